@@ -1,0 +1,1 @@
+"""The only code that can accept a proof."""

@@ -1,0 +1,1 @@
+"""Terms, claims and derivations: what an author wrote, with nothing evaluated."""

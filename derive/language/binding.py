@@ -1,0 +1,79 @@
+"""Traversal and capture-free substitution."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+
+from derive.language.terms import BINDERS, Term
+
+
+def subterms(*roots: Term) -> Iterator[Term]:
+    """Every distinct subterm, parents first, in the order written."""
+    seen: set[Term] = set()
+    pending = list(reversed(roots))
+    while pending:
+        term = pending.pop()
+        if term not in seen:
+            seen.add(term)
+            yield term
+            pending.extend(reversed(term.args))
+
+
+def free_symbols(*roots: Term) -> list[Term]:
+    """The free symbols, in the order written."""
+    free = frozenset().union(*(root.free for root in roots))
+    return [term for term in subterms(*roots) if term in free]
+
+
+def contains(term: Term, *ops: str) -> bool:
+    return any(part.op in ops for part in subterms(term))
+
+
+def transform(term: Term, change: Callable[[Term], Term]) -> Term:
+    """Apply `change` to every subterm, children first. It must not add free symbols."""
+    done: dict[Term, Term] = {}
+
+    def visit(part: Term) -> Term:
+        if part not in done:
+            done[part] = change(Term(part.op, tuple(map(visit, part.args)), part.data))
+        return done[part]
+
+    return visit(term)
+
+
+def fresh(variable: Term, taken: frozenset[Term]) -> Term:
+    """A copy of `variable`, without its declarations, that is none of `taken`."""
+    serial = 1 + max([0, *(symbol.data.serial for symbol in taken)])
+    return Term("symbol", variable.args, replace(variable.data, declared=(), serial=serial))
+
+
+def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Replace free symbols, all at once, renaming a bound variable that would capture one."""
+    done: dict[Term, Term] = {}
+
+    def visit(part: Term) -> Term:
+        if part in values:
+            return values[part]
+        if part.free.isdisjoint(values):
+            return part
+        if part not in done:
+            args = visit_binder(part) if part.op in BINDERS else tuple(map(visit, part.args))
+            done[part] = Term(part.op, args, part.data)
+        return done[part]
+
+    def visit_binder(part: Term) -> tuple[Term, ...]:
+        body, variable, *rest = part.args
+        inner = {old: new for old, new in values.items() if old in body.free - {variable}}
+        incoming = frozenset().union(*(new.free for new in inner.values()))
+        renamed = Term("symbol", tuple(map(visit, variable.args)), variable.data)
+        if renamed in incoming | (body.free - {variable}):
+            renamed = fresh(renamed, incoming | body.free)
+        if renamed is not variable:
+            inner[variable] = renamed
+        return (substitute(body, inner), renamed, *map(visit, rest))
+
+    return visit(term)
+
+
+def instantiate(binder: Term, value: Term) -> Term:
+    """The body of a binder with `value` for its variable."""
+    return substitute(binder.args[0], {binder.args[1]: value})

@@ -1,0 +1,90 @@
+"""A chain of steps, read as the page reads: one line per step, its reason beside it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from derive.errors import InputError
+from derive.language.claims import Claim, as_assumptions, as_value, declarations
+from derive.language.terms import Operand, Term
+
+
+@dataclass(frozen=True)
+class Step:
+    relation: str
+    rhs: Term
+    reason: str  # for the reader; it has no authority
+
+
+@dataclass(frozen=True, init=False)
+class Chain:
+    """`Chain(a, given=[x > 0]).eq(b, "why").le(c, "why")`. Each method returns a new chain.
+
+    Titles, notes and reasons are plain text.
+    """
+
+    start: Term
+    given: tuple[Term, ...]
+    title: str
+    note: str
+    steps: tuple[Step, ...]
+
+    def __init__(
+        self,
+        start: Operand,
+        given: Iterable[Operand] = (),
+        title: str = "",
+        note: str = "",
+        steps: tuple[Step, ...] = (),
+    ) -> None:
+        # The class is frozen, and its fields are converted on the way in.
+        self.__dict__.update(
+            start=as_value(start), given=as_assumptions(given), title=title, note=note, steps=steps
+        )
+
+    def eq(self, rhs: Operand, reason: str = "") -> Chain:
+        return self._then("=", rhs, reason)
+
+    def le(self, rhs: Operand, reason: str = "") -> Chain:
+        return self._then("<=", rhs, reason)
+
+    def lt(self, rhs: Operand, reason: str = "") -> Chain:
+        return self._then("<", rhs, reason)
+
+    def ge(self, rhs: Operand, reason: str = "") -> Chain:
+        return self._then(">=", rhs, reason)
+
+    def gt(self, rhs: Operand, reason: str = "") -> Chain:
+        return self._then(">", rhs, reason)
+
+    def _then(self, relation: str, rhs: Operand, reason: str) -> Chain:
+        if {"<", ">"} <= {relation[0], self.relation[0]}:
+            raise InputError("a chain that goes both up and down concludes nothing; split it")
+        return replace(self, steps=(*self.steps, Step(relation, as_value(rhs), reason)))
+
+    @property
+    def lines(self) -> tuple[Term, ...]:
+        return (self.start, *(step.rhs for step in self.steps))
+
+    @property
+    def end(self) -> Term:
+        return self.lines[-1]
+
+    @property
+    def relation(self) -> str:
+        """What the steps add up to, between the first line and the last."""
+        used = {step.relation for step in self.steps}
+        return next((sign for sign in ("<", ">", "<=", ">=") if sign in used), "=")
+
+    @property
+    def hypotheses(self) -> tuple[Term, ...]:
+        return tuple(dict.fromkeys([*declarations(*self.lines, *self.given), *self.given]))
+
+    @property
+    def claims(self) -> tuple[Claim, ...]:
+        """One claim per step."""
+        return tuple(
+            Claim(lhs, step.relation, step.rhs, self.given)
+            for lhs, step in zip(self.lines, self.steps, strict=False)
+        )

@@ -1,0 +1,80 @@
+"""A claim: two sides, a relation and a context."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from derive.errors import InputError
+from derive.language.binding import free_symbols
+from derive.language.logic import FORMULAS, ForAll, as_formula, is_integer, relation
+from derive.language.symbols import SIGNS, integer
+from derive.language.terms import FALSE, TRUE, Operand, Term, as_term
+
+RELATIONS = ("=", "<=", "<", ">=", ">")
+_SPELLINGS = {"==": "=", "≤": "<=", "≥": ">="}
+
+
+@dataclass(frozen=True)
+class Claim:
+    """True when, at every value that the facts allow, both sides are defined and it holds."""
+
+    lhs: Term
+    relation: str
+    rhs: Term
+    given: tuple[Term, ...] = ()
+
+    @staticmethod
+    def of(lhs: Operand, sign: str, rhs: Operand, given: Iterable[Operand] = ()) -> Claim:
+        sign = _SPELLINGS.get(sign, sign) if isinstance(sign, str) else repr(sign)
+        if sign not in RELATIONS:
+            raise InputError(f"unknown relation {sign!r}; choose from {', '.join(RELATIONS)}")
+        return Claim(as_value(lhs), sign, as_value(rhs), as_assumptions(given))
+
+    @property
+    def formula(self) -> Term:
+        return relation(self.lhs, self.relation, self.rhs)
+
+    @property
+    def facts(self) -> tuple[Term, ...]:
+        """What the free symbols were declared to be, and then the assumptions."""
+        return tuple(dict.fromkeys([*declarations(self.formula, *self.given), *self.given]))
+
+
+def as_value(value: Operand) -> Term:
+    term = as_term(value)
+    if term.op in FORMULAS:
+        raise InputError(f"`{term}` is a condition, but each side of a claim is a value")
+    return term
+
+
+def as_assumptions(given: Iterable[Operand]) -> tuple[Term, ...]:
+    listed = given if isinstance(given, Iterable) and not isinstance(given, str | Term) else [given]
+    facts = tuple(map(as_formula, listed))
+    if FALSE in facts:
+        raise InputError(
+            "an assumption is plainly False: it contradicts a symbol's declaration, "
+            "or it is `a == b`, which Python decides at once (write Eq(a, b))"
+        )
+    return tuple(fact for fact in facts if fact is not TRUE)
+
+
+def declarations(*terms: Term) -> list[Term]:
+    """The facts that the free symbols of `terms` carry."""
+    return [
+        _declared(symbol, quality)
+        for symbol in free_symbols(*terms)
+        for quality in symbol.data.declared
+    ]
+
+
+def _declared(symbol: Term, quality: str) -> Term:
+    indices = [integer(name) for name in "ijklmn"[: symbol.data.indices]]
+    member = symbol[tuple(indices)] if indices else symbol
+    if quality in SIGNS:
+        fact = relation(member, SIGNS[quality], 0)
+    else:
+        fact = is_integer(member / 2 if quality == "even" else (member - 1) / 2)
+    for index in reversed(indices):
+        fact = ForAll(fact, index)
+    return fact

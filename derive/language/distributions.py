@@ -1,0 +1,137 @@
+"""Families of distributions, named or abstract."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from derive.errors import InputError
+from derive.language.abstract import Signature, smooth
+from derive.language.binding import fresh
+from derive.language.logic import ForAll, all_of, as_formula, rebind
+from derive.language.symbols import as_symbol
+from derive.language.terms import Kind, Operand, Term, Variable, as_term, oo
+
+
+@dataclass(frozen=True)
+class Law:
+    """A density as a template: the data of a `distribution` term, with its label."""
+
+    name: Variable
+    variable: Term = field(repr=False)
+    parameters: tuple[Term, ...] = field(repr=False)
+    density: Term = field(repr=False)
+    support: tuple[Term, Term] = field(repr=False)  # open for a real variable, else closed
+    requires: Term = field(repr=False)
+
+    @property
+    def is_abstract(self) -> bool:
+        return self.density.op == "apply" and self.density.data.density_on is not None
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """A variable and its law. Calling it gives the density, or the mass function."""
+
+    variable: Term
+    term: Term  # distribution(*parameters), with the data (law, label or None)
+
+    def __call__(self, x: Operand) -> Term:
+        return Term("density", (self.term, as_term(x)))
+
+    def __repr__(self) -> str:
+        return f"{self.variable} ~ {self.term}"
+
+
+class Family:
+    """A family given by its density on an interval, or its mass function on a range of integers.
+
+    >>> Rayleigh = Family("Rayleigh", x, [s], x / s**2 * exp(-x**2 / (2 * s**2)),
+    ...                   support=(0, oo), requires=[s > 0])  # doctest: +SKIP
+    """
+
+    def __init__(
+        self,
+        name: str,
+        variable: Operand,
+        parameters: Sequence[Operand],
+        density: Operand,
+        *,
+        support: tuple[Operand, Operand] = (-oo, oo),
+        requires: Sequence[Operand] = (),
+        discrete: bool = False,
+        latex: str | None = None,
+    ) -> None:
+        from derive.language.claims import declarations
+
+        kind: Kind = "integer" if discrete else "real"
+        body, bound = rebind(as_term(density), as_symbol(variable), kind)
+        symbols = tuple(map(as_symbol, parameters))
+        lower, upper = map(as_term, support)
+        conditions = all_of([*declarations(*symbols), *map(as_formula, requires)])
+        stray = ((body.free - {bound}) | lower.free | upper.free | conditions.free) - set(symbols)
+        if stray:
+            names = ", ".join(sorted(map(str, stray)))
+            raise InputError(f"the family {name} uses {names}, which is not among its parameters")
+        label = Variable(name, latex=latex)
+        self.law = Law(label, bound, symbols, body, (lower, upper), conditions)
+
+    def __call__(
+        self, variable: Operand, *parameters: Operand, name: str | None = None
+    ) -> Distribution:
+        """The member with these parameters, as the law of `variable`. It prints as `name`."""
+        if len(parameters) != len(self.law.parameters):
+            expected = ", ".join(map(str, self.law.parameters))
+            raise InputError(f"{self.law.name.name} takes a variable and then {expected}")
+        label = None if name is None else Variable(name)
+        term = Term("distribution", tuple(map(as_term, parameters)), (self.law, label))
+        return Distribution(as_symbol(variable), term)
+
+
+class Density(Distribution):
+    """An arbitrary density of `variable`: at each value of the rest, ≥ 0 and of integral 1."""
+
+    def __init__(
+        self,
+        name: str,
+        variable: Operand,
+        *,
+        given: Sequence[Operand] = (),
+        parameters: Sequence[Operand] = (),
+        latex: str | None = None,
+    ) -> None:
+        bound = as_symbol(variable)
+        others = tuple(map(as_symbol, [*given, *parameters]))
+        if len({bound, *others}) <= len(others):
+            raise InputError(f"the density {name} names one of its arguments twice")
+        label, space = Variable(name, latex=latex), (bound.data.kind, bound.data.space)
+        signature = Signature(label, (0,) * (1 + len(others)), len(parameters), len(given), space)
+        density = Term("apply", (bound, *others), signature)
+        law = Law(label, bound, others, density, (-oo, oo), all_of([]))
+        super().__init__(bound, Term("distribution", others, (law, label)))
+
+    def __call__(self, x: Operand) -> Term:
+        return Term("apply", (as_term(x), *self.term.args), self.term.data[0].density.data)
+
+    def is_positive(self) -> Term:
+        """The hypothesis that its support is the whole space, whatever the parameters."""
+        formula = self(self.variable) > 0
+        for symbol in (*self.term.args, self.variable):
+            formula = ForAll(formula, symbol)
+        return formula
+
+    def is_smooth_in(self, *variables: Operand, order: int = 1) -> Term:
+        return smooth(self(self.variable), list(variables), order)
+
+
+def bind(body: Term, distribution: Distribution) -> tuple[Term, Term]:
+    """The body and the variable of an expectation, the variable being of the law's kind."""
+    template = distribution.term.data[0].variable
+    if template.data.kind != "point":
+        return rebind(body, distribution.variable, template.data.kind)
+    return body, distribution.variable
+
+
+def variable_for(distribution: Term, taken: frozenset[Term]) -> Term:
+    """A new variable to integrate a `distribution` term over."""
+    return fresh(distribution.data[0].variable, taken | distribution.free)

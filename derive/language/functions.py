@@ -1,0 +1,70 @@
+"""Scalar functions. Each builds a term whose operator is the function's name."""
+
+from collections.abc import Callable
+
+from derive.errors import InputError
+from derive.language.logic import as_formula
+from derive.language.terms import Operand, Term, as_term, call, half
+
+
+def _unary(op: str) -> Callable[[Operand], Term]:
+    def function(x: Operand) -> Term:
+        return call(op, x)
+
+    function.__name__ = function.__qualname__ = op
+    return function
+
+
+exp, log, sign = _unary("exp"), _unary("log"), _unary("sign")
+floor, ceiling = _unary("floor"), _unary("ceiling")
+sin, cos, tan = _unary("sin"), _unary("cos"), _unary("tan")
+asin, acos, atan = _unary("asin"), _unary("acos"), _unary("atan")
+sinh, cosh, tanh = _unary("sinh"), _unary("cosh"), _unary("tanh")
+asinh, acosh, atanh = _unary("asinh"), _unary("acosh"), _unary("atanh")
+gamma, loggamma, factorial = _unary("gamma"), _unary("loggamma"), _unary("factorial")
+erf, erfc = _unary("erf"), _unary("erfc")
+
+
+def sqrt(x: Operand) -> Term:
+    return as_term(x) ** half
+
+
+def polygamma(order: int, x: Operand) -> Term:
+    return call("polygamma", order, x)
+
+
+def digamma(x: Operand) -> Term:
+    return polygamma(0, x)
+
+
+def binomial(n: Operand, k: Operand) -> Term:
+    return call("binomial", n, k)
+
+
+def beta_function(a: Operand, b: Operand) -> Term:
+    return call("beta", a, b)
+
+
+def Min(first: Operand, second: Operand, *others: Operand) -> Term:
+    return call("min", first, second, *others)
+
+
+def Max(first: Operand, second: Operand, *others: Operand) -> Term:
+    return call("max", first, second, *others)
+
+
+def Piecewise(*cases: tuple[Operand, Operand]) -> Term:
+    """The value of the first (value, condition) whose condition holds; undefined if none does."""
+    if not cases:
+        raise InputError("Piecewise needs at least one (value, condition) pair")
+    pairs = [(as_term(value), as_formula(condition)) for value, condition in cases]
+    return Term("piecewise", tuple(part for pair in pairs for part in pair))
+
+
+def cases_of(piecewise: Term) -> list[tuple[Term, Term]]:
+    return list(zip(piecewise.args[::2], piecewise.args[1::2], strict=True))
+
+
+def provided(value: Operand, condition: Term) -> Term:
+    """`value`, but defined only where `condition` holds."""
+    return call("provided", value, condition)

@@ -1,0 +1,223 @@
+"""The inert expression tree. Building a term never simplifies or reorders it."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import threading
+import zlib
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, ClassVar, Literal, TypeAlias
+from weakref import WeakValueDictionary
+
+from derive.errors import InputError, TooLargeError
+
+MAX_DEPTH = 150
+
+# A binder's arguments are (body, variable, *rest), and it binds the variable in the body alone.
+BINDERS = frozenset(
+    {"integral", "measure", "sum", "product", "limit", "derivative", "forall"}
+    | {"expectation", "independent", "sample_expectation"}
+)
+
+# Anything that `as_term` accepts: a term, a number or a SymPy expression.
+Operand: TypeAlias = Any
+Kind: TypeAlias = Literal["real", "integer", "point"]
+
+
+@dataclass(frozen=True)
+class Variable:
+    """The data of a `symbol` term."""
+
+    name: str
+    kind: Kind = "real"
+    latex: str | None = None
+    declared: tuple[str, ...] = ()  # "positive" and the like; they bind only where it is free
+    indices: int = 0  # how many integer indices it takes
+    space: str = ""  # for a point: which measure space it ranges over
+    serial: int = 0  # nonzero for the copies that stand in for bound variables
+
+
+class Term:
+    """An operator, its arguments and its data. Equal terms are the same object."""
+
+    __slots__ = ("__weakref__", "_hash", "args", "data", "depth", "free", "op")
+    __match_args__ = ("op", "args", "data")
+    __array_ufunc__ = None  # NumPy scalars defer to the reflected operators
+    _interned: ClassVar[WeakValueDictionary[Any, Term]] = WeakValueDictionary()
+    _lock: ClassVar = threading.RLock()
+
+    op: str
+    args: tuple[Term, ...]
+    data: Any
+    depth: int
+    free: frozenset[Term]
+    _hash: int
+
+    def __new__(cls, op: str, args: tuple[Term, ...] = (), data: Any = None) -> Term:
+        with cls._lock:
+            term = cls._interned.get((op, args, data))
+            if term is None:
+                term = super().__new__(cls)
+                term._fill(op, args, data)
+                cls._interned[op, args, data] = term
+            return term
+
+    def _fill(self, op: str, args: tuple[Term, ...], data: Any) -> None:
+        self.op, self.args, self.data = op, args, data
+        self.depth = 1 + max((arg.depth for arg in args), default=0)
+        if self.depth > MAX_DEPTH:
+            raise TooLargeError(f"the expression is nested more than {MAX_DEPTH} levels deep")
+        # Unlike the hash of a string, this is the same in every process, and so is every search.
+        payload = hash(data) if isinstance(data, Fraction) else zlib.crc32(repr(data).encode())
+        self._hash = hash((zlib.crc32(op.encode()), payload, args))
+        parts = [arg.free for arg in args]
+        if op in BINDERS:
+            parts[:2] = [(parts[0] | parts[1]) - {args[1]}]
+        elif op == "symbol":
+            parts.append(frozenset({self}))
+        self.free = frozenset().union(*parts)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Term, (self.op, self.args, self.data)
+
+    def __repr__(self) -> str:
+        from derive.language.text import to_text
+
+        return to_text(self)
+
+    def _repr_latex_(self) -> str:
+        from derive.language.latex import to_latex
+
+        return f"$\\displaystyle {to_latex(self)}$"
+
+    def __bool__(self) -> bool:
+        raise InputError(
+            f"`{self}` has no truth value in Python. For 0 < p < 1, write between(0, p, 1); "
+            "for `and` and `or`, write & and |"
+        )
+
+    def __add__(self, other: Operand) -> Term:
+        return Term("add", (*self._parts("add"), as_term(other)))
+
+    def __radd__(self, other: Operand) -> Term:
+        return Term("add", (as_term(other), self))
+
+    def __sub__(self, other: Operand) -> Term:
+        return self + Term("neg", (as_term(other),))
+
+    def __rsub__(self, other: Operand) -> Term:
+        return as_term(other) - self
+
+    def __neg__(self) -> Term:
+        return Term("neg", (self,))
+
+    def __pos__(self) -> Term:
+        return self
+
+    def __mul__(self, other: Operand) -> Term:
+        return Term("mul", (*self._parts("mul"), as_term(other)))
+
+    def __rmul__(self, other: Operand) -> Term:
+        return Term("mul", (as_term(other), self))
+
+    def __truediv__(self, other: Operand) -> Term:
+        return Term("div", (self, as_term(other)))
+
+    def __rtruediv__(self, other: Operand) -> Term:
+        return as_term(other) / self
+
+    def __pow__(self, other: Operand) -> Term:
+        return Term("pow", (self, as_term(other)))
+
+    def __rpow__(self, other: Operand) -> Term:
+        return as_term(other) ** self
+
+    def __abs__(self) -> Term:
+        return Term("abs", (self,))
+
+    def __lt__(self, other: Operand) -> Term:
+        return Term("relation", (self, as_term(other)), "<")
+
+    def __le__(self, other: Operand) -> Term:
+        return Term("relation", (self, as_term(other)), "<=")
+
+    def __gt__(self, other: Operand) -> Term:
+        return Term("relation", (self, as_term(other)), ">")
+
+    def __ge__(self, other: Operand) -> Term:
+        return Term("relation", (self, as_term(other)), ">=")
+
+    def __and__(self, other: Operand) -> Term:
+        return Term("and", (*self._parts("and"), as_term(other)))
+
+    def __or__(self, other: Operand) -> Term:
+        return Term("or", (*self._parts("or"), as_term(other)))
+
+    def __invert__(self) -> Term:
+        return Term("not", (self,))
+
+    def __getitem__(self, key: Operand) -> Term:
+        indices = key if isinstance(key, tuple) else (key,)
+        if self.op != "symbol" or self.data.indices != len(indices):
+            raise InputError(f"`{self}` was not declared with {len(indices)} index(es)")
+        return Term("index", (self, *map(as_term, indices)))
+
+    __iter__ = None  # or Python would iterate for ever through __getitem__
+
+    def _parts(self, op: str) -> tuple[Term, ...]:
+        return self.args if self.op == op else (self,)
+
+
+def number(value: int | Fraction) -> Term:
+    return Term("number", (), Fraction(value))
+
+
+ZERO, ONE = number(0), number(1)
+TRUE, FALSE = Term("truth", (), True), Term("truth", (), False)
+pi = Term("constant", (), "pi")
+euler_gamma = Term("constant", (), "euler_gamma")
+oo = Term("infinity")
+half = number(Fraction(1, 2))
+
+
+def as_term(value: Operand) -> Term:
+    """Convert a number or a SymPy expression. A float stands for its shortest decimal."""
+    if isinstance(value, Term):
+        return value
+    if isinstance(value, bool):
+        return TRUE if value else FALSE
+    if type(value).__module__.startswith("sympy") or hasattr(value, "free_symbols"):
+        from derive.language.from_sympy import from_sympy
+
+        return from_sympy(value)
+    if isinstance(value, numbers.Rational):
+        return number(Fraction(int(value.numerator), int(value.denominator)))
+    if isinstance(value, numbers.Real) and not math.isnan(value):
+        if math.isinf(value):
+            return oo if float(value) > 0 else -oo
+        return Term("decimal", (), Fraction(str(value)))
+    raise InputError(f"{value!r} is not a real number, a term or a SymPy expression")
+
+
+def call(op: str, *args: Operand) -> Term:
+    return Term(op, tuple(map(as_term, args)))
+
+
+def total(terms: list[Term]) -> Term:
+    return Term("add", tuple(terms)) if len(terms) > 1 else terms[0] if terms else ZERO
+
+
+def product(terms: list[Term]) -> Term:
+    return Term("mul", tuple(terms)) if len(terms) > 1 else terms[0] if terms else ONE
+
+
+def infinity_sign(term: Term) -> int:
+    """1 for ∞, -1 for -∞ and 0 for anything else."""
+    if term.op == "neg":
+        return -infinity_sign(term.args[0])
+    return int(term is oo)

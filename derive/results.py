@@ -1,0 +1,76 @@
+"""Verdicts, and what comes with each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from derive.kernel.lemmas import Lemma
+from derive.kernel.proofs import Proof
+from derive.language.chains import Chain
+from derive.language.claims import Claim
+from derive.language.derivations import Derivation
+from derive.language.terms import Term
+
+
+class Verdict(StrEnum):
+    """From strongest to weakest."""
+
+    PROVED = "proved"
+    CONDITIONAL = "conditional"
+    TESTED = "tested"
+    UNKNOWN = "unknown"
+    REFUTED = "refuted"
+
+
+def weakest(verdicts: Iterable[Verdict]) -> Verdict:
+    """The weakest verdict; `unknown` if there is none, as nothing was shown."""
+    return max(verdicts, key=list(Verdict).index, default=Verdict.UNKNOWN)
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A point that the context allows and at which the claim fails."""
+
+    point: tuple[tuple[Term, Term], ...]  # (symbol or abstract function, its value)
+    lhs: str  # the sides there: exact, or with enough digits to tell them apart
+    rhs: str
+
+
+@dataclass(frozen=True)
+class Result:
+    """The verdict on one claim."""
+
+    claim: Claim
+    verdict: Verdict
+    reason: str = ""  # plain text: why it is tested, unknown, or refuted without a witness
+    conditions: tuple[Term, ...] = ()
+    witness: Witness | None = None
+    rules: tuple[str, ...] = ()
+    lemmas: tuple[Lemma, ...] = ()
+    proof: Proof | None = None
+
+    @property
+    def hypotheses(self) -> tuple[Term, ...]:
+        return self.claim.facts
+
+
+@dataclass(frozen=True)
+class ChainResult:
+    chain: Chain
+    steps: tuple[Result, ...]
+
+    @property
+    def verdict(self) -> Verdict:
+        return weakest(step.verdict for step in self.steps)
+
+
+@dataclass(frozen=True)
+class DerivationResult:
+    derivation: Derivation
+    chains: tuple[ChainResult, ...]
+
+    @property
+    def verdict(self) -> Verdict:
+        return weakest(chain.verdict for chain in self.chains)
