@@ -1,0 +1,303 @@
+"""What plain text and LaTeX share: precedence, brackets, signs and logic.
+
+A notation is a table of rules by operator. To print a new operator, add an entry to `RULES` in
+`text` and in `latex`; until then it prints as a call.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Context, Decimal
+from enum import IntEnum, auto
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
+
+from derive.language.binding import subterms
+from derive.language.terms import Term, Variable, infinity_sign
+
+# Shared subterms make a small term print exponentially long, so a longer part is elided.
+MAX_LENGTH = 20_000
+MAX_DIGITS = 60
+
+
+class Level(IntEnum):
+    """How tightly printed text holds together, loosest first."""
+
+    QUANTIFIED = auto()
+    IMPLIES = auto()
+    OR = auto()
+    AND = auto()
+    RELATION = auto()
+    SUM = auto()
+    NEGATIVE = auto()
+    QUOTIENT = auto()  # written with a slash
+    PREFIXED = auto()  # ends in an operator such as Σ or ∇, which would swallow a later factor
+    PRODUCT = auto()
+    POWER = auto()
+    ATOM = auto()
+
+
+class Printed(NamedTuple):
+    text: str
+    level: Level = Level.ATOM
+
+
+Rule: TypeAlias = Callable[["Printer", Term], Printed]
+
+
+class Printer(ABC):
+    rules: Mapping[str, Rule]
+    signs: Mapping[str, str]  # each with the space around it
+
+    def __init__(self) -> None:
+        self._done: dict[Term, Printed] = {}
+
+    @abstractmethod
+    def name(self, label: Variable) -> Printed: ...
+
+    @abstractmethod
+    def bracket(self, text: str, pair: str = "()") -> str: ...
+
+    @abstractmethod
+    def call(self, head: str, inside: str, pair: str = "()") -> str: ...
+
+    @abstractmethod
+    def subscript(self, base: str, script: str) -> str: ...
+
+    @abstractmethod
+    def fallback(self, term: Term) -> Printed: ...
+
+    def render(self, term: Term) -> str:
+        # Children first, so that a deep term needs no deep recursion.
+        for part in sorted(subterms(term), key=lambda part: part.depth):
+            self.show(part)
+        return self(term)
+
+    def show(self, term: Term) -> Printed:
+        if term not in self._done:
+            rule = self.rules.get(term.op)
+            printed = rule(self, term) if rule else self.fallback(term)
+            too_long = len(printed.text) > MAX_LENGTH
+            self._done[term] = Printed(self.signs["..."]) if too_long else printed
+        return self._done[term]
+
+    def __call__(self, term: Term, level: Level = Level.QUANTIFIED) -> str:
+        """The term, in brackets if it is looser than `level`."""
+        printed = self.show(term)
+        return printed.text if printed.level >= level else self.bracket(printed.text)
+
+    def listed(self, terms: Iterable[Term]) -> str:
+        return ", ".join(map(self, terms))
+
+    def factors(self, terms: tuple[Term, ...]) -> tuple[list[str], Level]:
+        """The factors of a product, and the level of the whole."""
+        last = self.show(terms[-1]).level
+        texts = [self(factor, Level.PRODUCT) for factor in terms[:-1]]
+        level = Level.PREFIXED if last is Level.PREFIXED else Level.PRODUCT
+        return [*texts, self(terms[-1], Level.PREFIXED)], level
+
+
+def magnitude(term: Term) -> Term | None:
+    """The term without its leading minus, or None if it has none: (-a)·b/c gives a·b/c."""
+    if term.op == "neg":
+        return term.args[0]
+    if term.op in ("number", "decimal") and term.data < 0:
+        return Term(term.op, (), -term.data)
+    if term.op in ("mul", "div") and (first := magnitude(term.args[0])) is not None:
+        return Term(term.op, (first, *term.args[1:]))
+    return None
+
+
+def signed(rule: Rule) -> Rule:
+    """Let `rule` see the term only after a leading minus has been moved to the front."""
+
+    def show(p: Printer, term: Term) -> Printed:
+        rest = magnitude(term)
+        return rule(p, term) if rest is None else _negative(p, rest)
+
+    return show
+
+
+def digits(value: Fraction | int) -> tuple[str, str]:
+    """A decimal's digits, and its power of ten if it needs one. A huge number ends in `...`."""
+    context = Context(prec=MAX_DIGITS, Emax=10**17, Emin=-(10**17))
+    rounded = context.divide(Decimal(value.numerator), Decimal(value.denominator))
+    cut = "..." if any(context.flags.values()) and Fraction(rounded) != value else ""
+    if -7 < rounded.adjusted() < (MAX_DIGITS if isinstance(value, int) else 16):
+        return f"{rounded:f}{cut}", ""
+    mantissa, exponent = f"{context.normalize(rounded):e}".split("e")
+    return mantissa + cut, exponent.lstrip("+")
+
+
+def is_whole_line(binder: Term) -> bool:
+    return [infinity_sign(end) for end in binder.args[2:]] == [-1, 1]
+
+
+def repeated_derivative(term: Term) -> tuple[Term, int]:
+    """The body under a run of derivatives in one variable, and their number."""
+    body, variable, _ = term.args
+    order = 1
+    while body.op == "derivative" and body.args[1:] == (variable, variable):
+        body, order = body.args[0], order + 1
+    return body, order
+
+
+def _negative(p: Printer, rest: Term) -> Printed:
+    return Printed(p.signs["neg"] + p(rest, Level.QUOTIENT), Level.NEGATIVE)
+
+
+def _sum(p: Printer, term: Term) -> Printed:
+    parts = [p(term.args[0], Level.SUM)]
+    for part in term.args[1:]:
+        rest = magnitude(part)
+        parts += [p.signs["+" if rest is None else "-"]]
+        parts += [p(part if rest is None else rest, Level.QUOTIENT)]
+    return Printed("".join(parts), Level.SUM)
+
+
+def _relation(p: Printer, term: Term) -> Printed:
+    return Printed(p.signs[term.data].join(p(arg, Level.SUM) for arg in term.args), Level.RELATION)
+
+
+def _connective(level: Level) -> Rule:
+    def show(p: Printer, term: Term) -> Printed:
+        return Printed(p.signs[term.op].join(p(arg, Level(level + 1)) for arg in term.args), level)
+
+    return show
+
+
+def _and(p: Printer, term: Term) -> Printed:
+    match term.args:
+        case (Term("relation", (_, x), "<" | "<=") as low, Term("relation", (y, end), sign)) if (
+            x is y and sign in ("<", "<=")
+        ):
+            return Printed(p(low) + p.signs[sign] + p(end, Level.SUM), Level.RELATION)
+    return _connective(Level.AND)(p, term)
+
+
+def _for_all(p: Printer, term: Term) -> Printed:
+    variables = []
+    while term.op == "forall":
+        variables.append(term.args[1])
+        term = term.args[0]
+    if term.op == "implies":
+        premise, conclusion = (p(arg, Level.OR) for arg in term.args)
+        text = conclusion + p.signs["forall"] + p.listed(variables) + p.signs["with"] + premise
+    else:
+        text = p(term, Level.OR) + p.signs["forall"] + p.listed(variables)
+    return Printed(text, Level.QUANTIFIED)
+
+
+def _remark(p: Printer, term: Term) -> Printed:
+    return Printed(p(term.args[0], Level.SUM) + p.signs[term.op], Level.RELATION)
+
+
+def _dominated(p: Printer, term: Term) -> Printed:
+    integral, parameter = term.args[0].args[:2]
+    return Printed(p(integral) + p.signs["dominated"] + p(parameter), Level.RELATION)
+
+
+def _named(p: Printer, term: Term) -> Printed:
+    name = p.name(term.data.label)
+    return Printed(p.call(name.text, p.listed(term.args[1:]))) if term.args[1:] else name
+
+
+def _application(p: Printer, term: Term, shows_variable: bool = True) -> Printed:
+    signature = term.data
+    bar = len(term.args) - signature.subscripts - signature.conditions
+    end = bar + signature.conditions
+    head = p.name(signature.label).text
+    if signature.subscripts:
+        head = p.subscript(head, p.listed(term.args[end:]))
+    if not shows_variable:
+        return Printed(head)
+    # A partial derivative names its argument by position, as the argument may be any term.
+    orders = list(enumerate(signature.orders, start=1))
+    if len(orders) == 1:
+        head += p.signs["prime"] * signature.orders[0]
+    elif positions := [str(position) for position, order in orders for _ in range(order)]:
+        head = p.bracket(p.subscript(p.signs["partial"], ",".join(positions)) + " " + head)
+    groups = [p.listed(group) for group in (term.args[:bar], term.args[bar:end]) if group]
+    return Printed(p.call(head, p.signs["|"].join(groups)))
+
+
+def _distribution(p: Printer, term: Term) -> Printed:
+    law, label = term.data
+    if law.is_abstract:
+        density = Term("apply", (law.variable, *term.args), law.density.data)
+        return _application(p, density, shows_variable=density.data.conditions > 0)
+    if label is not None:
+        return p.name(label)
+    return Printed(p.call(p.name(law.name).text, p.listed(term.args)))
+
+
+def _density(p: Printer, term: Term) -> Printed:
+    distribution, x = term.args
+    law, label = distribution.data
+    if law.is_abstract:
+        return p.show(Term("apply", (x, *distribution.args), law.density.data))
+    if label is not None:
+        return Printed(p.call(p.name(label).text, p(x)))
+    return Printed(p.call(p.name(law.name).text, f"{p(x)}; {p.listed(distribution.args)}"))
+
+
+def is_labelled(law: Term) -> bool:
+    """Whether a `distribution` or `independent` term prints as a name."""
+    return (law.data if law.op == "independent" else law.data[1]) is not None
+
+
+def _names_its_variable(expectation: Term) -> bool:
+    """Whether the law's name alone tells which variable is averaged over."""
+    body, variable, law = expectation.args
+    if not is_labelled(law) or any(part.args[2:] == (law,) for part in subterms(body)):
+        return False
+    is_abstract = law.op == "distribution" and law.data[0].is_abstract
+    return not is_abstract or law.data[0].variable.data.name == variable.data.name
+
+
+def _expectation(p: Printer, term: Term) -> Printed:
+    body, variable, law = term.args
+    over = p(law) if _names_its_variable(term) else p(variable) + p.signs["~"] + p(law)
+    return Printed(p.call(p.subscript(p.signs["E"], over), p(body), "[]"))
+
+
+def _first_argument(p: Printer, term: Term) -> Printed:
+    return p.show(term.args[0])
+
+
+SHARED_RULES: dict[str, Rule] = {
+    "symbol": lambda p, term: p.name(term.data),
+    "constant": lambda p, term: Printed(p.signs[term.data]),
+    "infinity": lambda p, term: Printed(p.signs["infinity"]),
+    "truth": lambda p, term: Printed(p.signs["true" if term.data else "false"]),
+    "index": lambda p, term: Printed(
+        p.subscript(p(term.args[0], Level.POWER), p.listed(term.args[1:])),
+        max(Level.POWER, p.show(term.args[0]).level),
+    ),
+    "add": _sum,
+    "neg": lambda p, term: _negative(p, term.args[0]),
+    "abs": lambda p, term: Printed(p.bracket(p(term.args[0]), "||")),
+    "floor": lambda p, term: Printed(p.bracket(p(term.args[0]), "⌊⌋")),
+    "ceiling": lambda p, term: Printed(p.bracket(p(term.args[0]), "⌈⌉")),
+    "factorial": lambda p, term: Printed(p(term.args[0], Level.ATOM) + "!", Level.POWER),
+    "relation": _relation,
+    "and": _and,
+    "or": _connective(Level.OR),
+    "implies": _connective(Level.IMPLIES),
+    "not": lambda p, term: Printed(p.signs["not"] + p(term.args[0], Level.ATOM), Level.RELATION),
+    "forall": _for_all,
+    "is_integer": _remark,
+    "finite": _remark,
+    "dominated": _dominated,
+    "named": _named,
+    "apply": _application,
+    "distribution": _distribution,
+    "density": _density,
+    "expectation": _expectation,
+    "sample_expectation": _expectation,
+    "kl": lambda p, term: Printed(p.call(p.signs["KL"], p.signs["||"].join(map(p, term.args)))),
+    "group": _first_argument,
+    "radicand": _first_argument,
+    "provided": _first_argument,
+}

@@ -1,0 +1,177 @@
+"""Terms as one line of plain text, in the order that their author wrote."""
+
+from derive.language.functions import cases_of
+from derive.language.names import SUPERSCRIPTS, unicode_name
+from derive.language.printing import (
+    SHARED_RULES,
+    Level,
+    Printed,
+    Printer,
+    Rule,
+    digits,
+    is_whole_line,
+    repeated_derivative,
+    signed,
+)
+from derive.language.terms import ZERO, Term, Variable, half, infinity_sign
+
+SIGNS = {
+    **{sign: f" {sign} " for sign in ("+", "-", "=", "<", ">", "|", "and", "or", "with")},
+    **{"<=": " ≤ ", ">=": " ≥ ", "!=": " ≠ ", "||": " ‖ ", "~": "~", "neg": "-", "...": "…"},
+    **{"pi": "π", "euler_gamma": "γ", "infinity": "∞", "true": "true", "false": "false"},
+    **{"E": "E", "KL": "KL", "prime": "′", "partial": "∂", "not": "not ", "implies": " ⇒ "},
+    "forall": " for all ",
+    "is_integer": " is an integer",
+    "finite": " is finite",
+    "dominated": " has a dominated derivative in ",
+}
+_FUNCTION_NAMES = {"gamma": "Γ", "beta": "B"}
+
+
+def to_text(term: Term, *, typeset: bool = False) -> str:
+    """Symbols appear under their names (`sigma2`) or, if `typeset`, as in a report (σ²)."""
+    return _TextPrinter(typeset).render(term)
+
+
+class _TextPrinter(Printer):
+    def __init__(self, typeset: bool) -> None:
+        super().__init__()
+        self.rules, self.signs, self._typeset = RULES, SIGNS, typeset
+
+    def name(self, label: Variable) -> Printed:
+        text = unicode_name(label) if self._typeset else label.name
+        return Printed(text, Level.POWER if text.endswith(tuple("⁰¹²³⁴⁵⁶⁷⁸⁹*")) else Level.ATOM)
+
+    def bracket(self, text: str, pair: str = "()") -> str:
+        return pair[0] + text + pair[1]
+
+    def call(self, head: str, inside: str, pair: str = "()") -> str:
+        return head + self.bracket(inside, pair)
+
+    def subscript(self, base: str, script: str) -> str:
+        return f"{base}_{_script(script)}"
+
+    def fallback(self, term: Term) -> Printed:
+        head = _FUNCTION_NAMES.get(term.op, term.op)
+        return Printed(self.call(head, self.listed(term.args)))
+
+
+def _script(text: str) -> str:
+    return text if text.isalnum() or text == "∞" else "{" + text + "}"
+
+
+def _decimal(value: int) -> str:
+    return "e".join(filter(None, digits(value)))
+
+
+def _number(p: Printer, term: Term) -> Printed:
+    if term.data.denominator == 1:
+        return Printed(_decimal(term.data.numerator))
+    return Printed("/".join(map(_decimal, term.data.as_integer_ratio())), Level.QUOTIENT)
+
+
+def _product(p: Printer, term: Term) -> Printed:
+    factors, level = p.factors(term.args)
+    return Printed("·".join(factors), level)
+
+
+def _quotient(p: Printer, term: Term) -> Printed:
+    above, below = term.args
+    return Printed(f"{p(above, Level.PRODUCT)}/{p(below, Level.POWER)}", Level.QUOTIENT)
+
+
+def _power(p: Printer, term: Term) -> Printed:
+    base, exponent = term.args
+    if exponent is half:
+        return Printed(p.call("sqrt", p(base)))
+    if exponent.op == "number" and p(exponent).lstrip("-").isdigit():
+        return Printed(p(base, Level.ATOM) + p(exponent).translate(SUPERSCRIPTS), Level.POWER)
+    return Printed(f"{p(base, Level.ATOM)}^{p(exponent, Level.ATOM)}", Level.POWER)
+
+
+def _polygamma(p: Printer, term: Term) -> Printed:
+    order, x = term.args
+    return Printed(p.call("digamma", p(x))) if order is ZERO else p.fallback(term)
+
+
+def _piecewise(p: Printer, term: Term) -> Printed:
+    cases = [
+        f"{p(value)} otherwise" if when.op == "truth" and when.data else f"{p(value)} if {p(when)}"
+        for value, when in cases_of(term)
+    ]
+    return Printed(p.bracket("; ".join(cases), "{}"))
+
+
+def _prefixed(p: Printer, head: str, body: Term) -> Printed:
+    return Printed(f"{head} {p(body, Level.PREFIXED)}", Level.PREFIXED)
+
+
+def _integral(p: Printer, term: Term) -> Printed:
+    body, variable, *ends = term.args
+    limits = "_{}^{}".format(*(_script(p(end)) for end in ends)) if ends else ""
+    head = "∫" if is_whole_line(term) else "∫" + limits
+    return Printed(f"{head} {p(body, Level.QUOTIENT)} d{p(variable)}", Level.PREFIXED)
+
+
+def _ranged(sign: str) -> Rule:
+    def show(p: Printer, term: Term) -> Printed:
+        body, index, first, last = term.args
+        if is_whole_line(term):
+            return _prefixed(p, p.subscript(sign, p(index)), body)
+        return _prefixed(p, f"{sign}_{{{p(index)}={p(first)}}}^{_script(p(last))}", body)
+
+    return show
+
+
+def _independent(p: Printer, term: Term) -> Printed:
+    return _ranged("⊗")(p, term) if term.data is None else p.name(term.data)
+
+
+def _limit(p: Printer, term: Term) -> Printed:
+    body, variable, target = term.args
+    side = "" if infinity_sign(target) else {"+": "⁺", "-": "⁻", "+-": ""}[term.data]
+    end = p(target, Level.ATOM) + side if side else p(target)
+    return _prefixed(p, f"lim_{{{p(variable)}→{end}}}", body)
+
+
+def _derivative(p: Printer, term: Term) -> Printed:
+    _, variable, at = term.args
+    body, order = repeated_derivative(term)
+    raised = str(order).translate(SUPERSCRIPTS) if order > 1 else ""
+    d = "∂" if body.free - {variable} else "d"
+    if term.data == "nabla":
+        head = p.subscript("∇" + raised, p(variable))
+    else:
+        head = f"{d}{raised}/{d}{p(variable, Level.ATOM)}{raised}"
+    printed = _prefixed(p, head, body)
+    if at is variable:
+        return printed
+    return Printed(f"({printed.text})|_{{{p(variable)}={p(at)}}}", Level.POWER)
+
+
+def _smooth(p: Printer, term: Term) -> Printed:
+    data = term.data
+    function = p(Term("apply", data.shown, data.function))
+    variables = p.listed(data.shown[position] for position in data.positions)
+    order = str(data.order).translate(SUPERSCRIPTS)
+    return Printed(f"{function} is C{order} in {variables}", Level.RELATION)
+
+
+RULES: dict[str, Rule] = SHARED_RULES | {
+    "number": signed(_number),
+    "decimal": signed(lambda p, term: Printed(_decimal(term.data))),
+    "index": lambda p, term: Printed(p.call(p(term.args[0]), p.listed(term.args[1:]), "[]")),
+    "mul": signed(_product),
+    "div": signed(_quotient),
+    "pow": _power,
+    "polygamma": _polygamma,
+    "piecewise": _piecewise,
+    "integral": _integral,
+    "measure": _integral,
+    "sum": _ranged("Σ"),
+    "product": _ranged("Π"),
+    "independent": _independent,
+    "limit": _limit,
+    "derivative": _derivative,
+    "smooth": _smooth,
+}
