@@ -1,0 +1,22 @@
+"""What a cross-check found."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Check:
+    """One emitted function, at one point, against one independent route."""
+
+    formula: str  # the emitted function's name
+    point: tuple[str, ...]  # its arguments, as short text, in the formula's order
+    method: Literal["monte-carlo", "mpmath"]
+    route: str  # how the referee got its value: "sampling", "quadrature", "search"
+    passed: bool
+    symbolic: str  # the emitted function's value, in decimal
+    measured: str  # the referee's value, in decimal; empty if it failed
+    detectable: float  # the smallest error in the formula that would have failed the check
+    stderr: float | None = None  # monte-carlo
+    samples: int | None = None  # monte-carlo
+    digits: int | None = None  # mpmath: the digits that agree
+    failure: str = ""  # why it failed, in plain text
