@@ -84,7 +84,8 @@ class _LatexPrinter(Printer):
         return head + r"\!" * bool(TALL.search(inside)) + self.bracket(inside, pair)
 
     def subscript(self, base: str, script: str) -> str:
-        return ("{" + base + "}" if "_" in _outermost(base) else base) + "_{" + script + "}"
+        # The empty group stops TeX from dropping the braces around an accented letter.
+        return ("{{}" + base + "}" if "_" in _outermost(base) else base) + "_{" + script + "}"
 
     def fallback(self, term: Term) -> Printed:
         head = _FUNCTION_NAMES.get(term.op) or latex_name(Variable(term.op.replace("_", " ")))

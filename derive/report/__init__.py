@@ -1,0 +1,1 @@
+"""Results to the terminal, JSON, LaTeX and HTML, all from one view model."""

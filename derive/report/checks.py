@@ -1,0 +1,86 @@
+"""The view of a derivation's cross-checks: a table per formula, a row per point."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import zip_longest
+
+from derive.crosscheck.outcomes import Check
+from derive.language.derivations import Formula
+from derive.report.maths import Maths, rounded
+from derive.report.prose import printable
+
+SHOWN_DIGITS = 8
+
+
+@dataclass(frozen=True)
+class Row:
+    """The cells of a route that was not taken are empty."""
+
+    point: str
+    symbolic: Maths | str
+    sampled: Maths | str
+    detectable: Maths | str
+    precise: Maths | str
+    route: str
+    digits: str
+    failures: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    arguments: Maths
+    summary: str
+    theorem: str  # the number of the theorem whose last line it is, if that is listed
+    rows: tuple[Row, ...]
+
+
+def table(formula: Formula, theorem: str, checks: Sequence[Check]) -> Table:
+    arguments = [Maths.of(argument) for argument in formula.arguments]
+    latex, text = ", ".join(a.latex for a in arguments), ", ".join(a.text for a in arguments)
+    own = [check for check in checks if check.formula == formula.name]
+    summary = printable(formula.summary)
+    listed = Maths(f"({latex})", f"({text})")
+    return Table(printable(formula.name), listed, summary, theorem, tuple(_rows(own)))
+
+
+def failure(check: Check) -> str:
+    found = f"{check.route} gives {check.measured or 'nothing'}, the formula {check.symbolic}"
+    return printable(f"{found}: {check.failure}" if check.failure else found)
+
+
+def _rows(checks: Sequence[Check]) -> Iterator[Row]:
+    for point in dict.fromkeys(check.point for check in checks):
+        here = [check for check in checks if check.point == point]
+        sampled = [check for check in here if check.method == "monte-carlo"]
+        precise = [check for check in here if check.method != "monte-carlo"]
+        for position, pair in enumerate(zip_longest(sampled, precise)):
+            yield _row(*pair, label="" if position else printable(", ".join(point)))
+
+
+def _row(sampled: Check | None, precise: Check | None, label: str) -> Row:
+    present = [check for check in (sampled, precise) if check]
+    return Row(
+        point=label,
+        symbolic=rounded(present[-1].symbolic, SHOWN_DIGITS),
+        sampled=_estimate(sampled) if sampled else "",
+        detectable=rounded(sampled.detectable, 2) if sampled else "",
+        precise=rounded(precise.measured, SHOWN_DIGITS) if precise else "",
+        route=precise.route if precise else "",
+        digits="" if precise is None or precise.digits is None else str(precise.digits),
+        failures=tuple(failure(check) for check in present if not check.passed),
+    )
+
+
+def _estimate(check: Check) -> Maths | str:
+    """The mean, to the second digit of its standard error."""
+    mean, stderr = rounded(check.measured, SHOWN_DIGITS), check.stderr
+    if isinstance(mean, str) or stderr is None or not math.isfinite(stderr):
+        return mean
+    places = 1 - Decimal(f"{stderr:.1e}").adjusted()
+    if stderr and 0 <= places <= 6:
+        both = f"{Decimal(check.measured):z.{places}f}", f"{stderr:.{places}f}"
+        return Maths(r" \pm ".join(both), " ± ".join(both))
+    return Maths.join(mean, Maths(r"\pm", "±"), Maths.number(stderr, 2))

@@ -1,0 +1,53 @@
+"""What the names in a theorem stand for."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from derive.language.binding import subterms
+from derive.language.printing import is_labelled
+from derive.language.terms import Term
+from derive.report.maths import Maths
+
+
+class Notation(NamedTuple):
+    name: Maths
+    meaning: Maths
+    variable: Maths | None  # for a law: what is averaged under it
+
+    @property
+    def equation(self) -> Maths:
+        drawn = [self.variable, Maths.sign("~")] if self.variable else []
+        return Maths.join(*drawn, self.name, Maths.sign("="), self.meaning)
+
+
+def notation(terms: Sequence[Term]) -> list[Notation]:
+    """Every name that the terms show, each after those that its meaning uses."""
+    expectations = [term for term in subterms(*terms) if term.op == "expectation"]
+    variables = {term.args[2]: Maths.of(term.args[1]) for term in reversed(expectations)}
+    found: dict[tuple[Maths, Maths], Notation] = {}
+    seen: set[Term] = set()
+
+    def visit(term: Term) -> None:
+        if term in seen:
+            return
+        seen.add(term)
+        # A call shows its definition and its arguments, but not the one put into the other.
+        for part in (*term.args[1:], term.data.body) if term.op == "named" else term.args:
+            visit(part)
+        if sides := _sides(term):
+            name, meaning = map(Maths.of, sides)
+            found.setdefault((name, meaning), Notation(name, meaning, variables.get(term)))
+
+    for term in terms:
+        visit(term)
+    return list(found.values())
+
+
+def _sides(term: Term) -> tuple[Term, Term] | None:
+    if term.op == "named":
+        return Term("named", (term.data.body, *term.data.parameters), term.data), term.data.body
+    if term.op == "independent" and is_labelled(term):
+        return term, Term(term.op, term.args)
+    if term.op == "distribution" and is_labelled(term) and not term.data[0].is_abstract:
+        return term, Term(term.op, term.args, (term.data[0], None))
+    return None

@@ -1,0 +1,57 @@
+"""Putting a report in its folder: all of it or none of it."""
+
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+
+from derive.errors import InputError
+
+
+def ensure_writable(folder: Path, names: Iterable[str]) -> None:
+    """Create the folder, and find out now whether these files could be put there."""
+    with _explained(folder):
+        if folder.exists() and not folder.is_dir():
+            raise NotADirectoryError("it is not a folder")
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+        for name in names:
+            if (folder / name).is_dir():
+                raise IsADirectoryError(f"{name} is a folder")
+
+
+def publish(folder: Path, files: Mapping[str, bytes | None]) -> None:
+    """Replace these files, removing those given as None. The folder's other files stay."""
+    # Staged inside the folder, because a rename is atomic only within one file system.
+    with _explained(folder), TemporaryDirectory(prefix=".staging-", dir=folder) as staging:
+        new, old = Path(staging, "new"), Path(staging, "old")
+        new.mkdir()
+        old.mkdir()
+        for name, content in files.items():
+            if content is not None:
+                (new / name).write_bytes(content)
+            if (folder / name).exists():
+                shutil.copy2(folder / name, old / name, follow_symlinks=False)
+        try:
+            _move(files, new, folder)
+        except BaseException:
+            _move(files, old, folder)
+            raise
+
+
+def _move(names: Iterable[str], source: Path, target: Path) -> None:
+    for name in names:
+        if (source / name).exists() or (source / name).is_symlink():
+            (source / name).replace(target / name)
+        else:
+            (target / name).unlink(missing_ok=True)
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = error.strerror or error
+        raise InputError(f"cannot write the report to {folder}: {cause}") from error

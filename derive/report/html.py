@@ -1,0 +1,54 @@
+"""index.html, which needs no script and no network, and fragments of it for notebooks."""
+
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from derive.report.mathml import to_mathml
+from derive.report.maths import Maths
+from derive.report.prose import printable, with_variables
+from derive.report.theorems import Judged, theorems
+from derive.report.view import Report
+from derive.results import DerivationResult
+
+
+def document(report: Report) -> str:
+    return _environment().get_template("page.html").render(report=report)
+
+
+def fragment(result: Judged) -> str:
+    """The result step by step, with styles that reach nothing outside it."""
+    whole = result if isinstance(result, DerivationResult) else None
+    template = _environment().get_template("fragment.html")
+    return template.render(whole=whole, theorems=theorems(result))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("derive.report"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=StrictUndefined,
+        finalize=_typeset,
+    )
+    environment.filters |= {"prose": _prose, "display": lambda latex: _formula(latex, True)}
+    return environment
+
+
+def _typeset(value: object) -> object:
+    if isinstance(value, Maths):
+        return _formula(value.latex, display=False)
+    if isinstance(value, tuple):
+        return Markup().join(map(_typeset, value))
+    return value
+
+
+def _formula(latex: str, display: bool) -> Markup:
+    return Markup(to_mathml(latex, display))
+
+
+def _prose(text: str) -> Markup:
+    return Markup(with_variables(printable(text), escape, lambda name: f"<var>{name}</var>"))

@@ -1,0 +1,79 @@
+"""results.json: the report for programs."""
+
+import json
+import math
+from dataclasses import asdict
+from typing import Any
+
+from derive.crosscheck.outcomes import Check
+from derive.language.text import to_text
+from derive.report.theorems import TheoremView
+from derive.report.view import Report, Section
+from derive.results import Result
+
+FORMAT = 1
+
+
+def document(report: Report) -> str:
+    content = {
+        "format": FORMAT,
+        "passed": report.passed,
+        **asdict(report.settings),
+        "derivations": [_derivation(section) for section in report.sections],
+        "lemmas": [asdict(lemma) for lemma in report.lemmas],
+    }
+    return json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def result_fields(result: Result) -> dict[str, Any]:
+    """A verdict and what comes with it. Symbols appear under their names."""
+    fields: dict[str, Any] = {
+        "claim": to_text(result.claim.formula),
+        "verdict": result.verdict,
+        "rules": result.rules,
+        "lemmas": [lemma.name for lemma in result.lemmas],
+    }
+    if result.reason:
+        fields["explanation"] = result.reason
+    if result.conditions:
+        fields["conditions"] = [to_text(condition) for condition in result.conditions]
+    if witness := result.witness:
+        point = {to_text(name): to_text(value) for name, value in witness.point}
+        fields["witness"] = {"point": point, "lhs": witness.lhs, "rhs": witness.rhs}
+    return fields
+
+
+def _derivation(section: Section) -> dict[str, Any]:
+    return {
+        "name": section.name,
+        "title": section.title,
+        "verdict": section.verdict,
+        "passed": section.passed,
+        "theorems": [_theorem(theorem) for theorem in section.theorems],
+        "steps": [
+            {"theorem": theorem.number, "reason": step.reason, **result_fields(step.result)}
+            for theorem in section.theorems
+            for step in theorem.steps
+        ],
+        "checks": [_check(check) for check in section.checks],
+    }
+
+
+def _theorem(theorem: TheoremView) -> dict[str, Any]:
+    return {
+        "number": theorem.number,
+        "title": theorem.title,
+        "verdict": theorem.verdict,
+        "definitions": [name.equation.latex for name in theorem.notation],
+        "hypotheses": [hypothesis.latex for hypothesis in theorem.hypotheses],
+        "statement": theorem.statement.latex,
+    }
+
+
+def _check(check: Check) -> dict[str, Any]:
+    # JSON has no NaN or infinity, and a failed check may hold either.
+    return {
+        key: None if isinstance(value, float) and not math.isfinite(value) else value
+        for key, value in asdict(check).items()
+        if value is not None
+    }

@@ -1,0 +1,148 @@
+"""The view model of a whole run, from which every format is written."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from derive.crosscheck.outcomes import Check
+from derive.kernel.lemmas import Lemma
+from derive.language.chains import Chain
+from derive.report.checks import Table, table
+from derive.report.maths import Maths
+from derive.report.prose import counted, printable
+from derive.report.theorems import Sentence, StepView, TheoremView, theorems
+from derive.results import DerivationResult, Verdict
+
+MEANINGS = {
+    Verdict.PROVED: "the kernel accepted an exact argument for every allowed value",
+    Verdict.CONDITIONAL: "proved, but only under conditions that the hypotheses do not imply",
+    Verdict.TESTED: "not proved, although the sides agreed at every probe",
+    Verdict.UNKNOWN: "neither proved nor refuted",
+    Verdict.REFUTED: "false at an allowed point, or with a side that is defined nowhere",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How the cross-checks were run."""
+
+    seed: int
+    samples: int
+    digits: int
+    false_alarm_rate: float
+
+
+@dataclass(frozen=True)
+class Section:
+    """One derivation."""
+
+    number: int
+    name: str
+    title: str
+    motivation: str
+    verdict: Verdict
+    headline: TheoremView | None
+    theorems: tuple[TheoremView, ...]
+    tables: tuple[Table, ...]
+    checks: tuple[Check, ...]
+    references: tuple[str, ...]
+
+    @property
+    def steps(self) -> list[StepView]:
+        return [step for theorem in self.theorems for step in theorem.steps]
+
+    @property
+    def steps_proved(self) -> int:
+        return sum(step.verdict is Verdict.PROVED for step in self.steps)
+
+    @property
+    def checks_passed(self) -> int:
+        return sum(check.passed for check in self.checks)
+
+    @property
+    def checks_failed(self) -> int:
+        return len(self.checks) - self.checks_passed
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict is Verdict.PROVED and not self.checks_failed
+
+
+@dataclass(frozen=True)
+class Report:
+    sections: tuple[Section, ...]
+    settings: Settings
+    lemmas: tuple[Lemma, ...]  # those used, in order of first use
+    references: tuple[str, ...]
+
+    @property
+    def passed(self) -> bool:
+        return all(section.passed for section in self.sections)
+
+    @property
+    def outcome(self) -> str:
+        steps = sum(len(section.steps) for section in self.sections)
+        proved = sum(section.steps_proved for section in self.sections)
+        checks = sum(len(section.checks) for section in self.sections)
+        passed = sum(section.checks_passed for section in self.sections)
+        checked = f"{passed} of {counted(checks, 'cross-check')} passed"
+        summary = f"{proved} of {counted(steps, 'step')} proved"
+        summary += f"; {checked}." if checks else "; nothing was cross-checked."
+        return summary if self.passed else f"Failed: {summary}"
+
+    @property
+    def legend(self) -> list[tuple[Verdict, str]]:
+        """The meaning of each verdict that occurs."""
+        used = {step.verdict for section in self.sections for step in section.steps}
+        return [(verdict, meaning) for verdict, meaning in MEANINGS.items() if verdict in used]
+
+    @property
+    def method(self) -> Sentence:
+        """How to read the tables of cross-checks, if there are any."""
+        settings = self.settings
+        if not any(section.checks for section in self.sections):
+            return ()
+        return (
+            "Proved formulas are emitted as code and cross-checked by routes that know nothing of "
+            f"the proofs. Monte Carlo averages the defining expectation over {settings.samples:,} "
+            f"samples or more (seed {settings.seed}) and is judged by its standard error, with the "
+            "false-alarm rate of the whole run set beforehand to ",
+            Maths.number(settings.false_alarm_rate, 2),
+            "; “detects” is the smallest error in the formula that would have failed the check. "
+            f"The mpmath route works to {settings.digits} digits, by quadrature of the definition "
+            "or by a search of the original objective; “digits” counts those that agree.",
+        )
+
+
+def build_report(
+    results: Sequence[DerivationResult], checks: Mapping[str, Sequence[Check]], settings: Settings
+) -> Report:
+    sections = tuple(
+        _section(number, result, checks.get(result.derivation.name, ()))
+        for number, result in enumerate(results, start=1)
+    )
+    lemmas = [lemma for s in sections for theorem in s.theorems for lemma in theorem.lemmas]
+    references = [reference for section in sections for reference in section.references]
+    return Report(
+        sections, settings, tuple(dict.fromkeys(lemmas)), tuple(dict.fromkeys(references))
+    )
+
+
+def _section(number: int, result: DerivationResult, checks: Sequence[Check]) -> Section:
+    derivation = result.derivation
+    views = theorems(result, f"{number}.")
+    by_chain: dict[Chain | None, TheoremView] = {
+        checked.chain: view for checked, view in zip(result.chains, views, strict=True)
+    }
+    numbers = {chain: view.number for chain, view in by_chain.items()}
+    return Section(
+        number=number,
+        name=printable(derivation.name),
+        title=printable(derivation.title or derivation.name),
+        motivation=printable(derivation.motivation),
+        verdict=result.verdict,
+        headline=by_chain.get(derivation.headline, views[0] if views else None),
+        theorems=views,
+        tables=tuple(table(f, numbers.get(f.chain, ""), checks) for f in derivation.formulas),
+        checks=tuple(checks),
+        references=tuple(map(printable, derivation.references)),
+    )
