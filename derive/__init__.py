@@ -1,5 +1,6 @@
 """derive: a verifier for the mathematics of machine learning and statistics."""
 
+from derive.codegen import emit
 from derive.errors import InputError
 from derive.language.abstract import Function, smooth
 from derive.language.calculus import Derivative, Grad, Integral, Limit, Product, Sum, dominated

@@ -1,0 +1,45 @@
+"""Python identifiers for an author's names."""
+
+import keyword
+import re
+import unicodedata
+
+from derive.errors import InputError
+
+# What emitted code needs for itself, and the letters that linters take for digits.
+_RESERVED = frozenset({"np", "special", "ArrayLike", "NDArray", "Floats", "float", "l", "I", "O"})
+_MAX_LENGTH = 40
+
+
+def check_function_name(name: str) -> None:
+    plain = re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) and len(name) <= 2 * _MAX_LENGTH
+    if not plain or keyword.iskeyword(name) or name in _RESERVED or name in ("tuple", "int"):
+        raise InputError(f"{name!r} cannot name an emitted function; choose a plain identifier")
+
+
+class Names:
+    """Hands out distinct ASCII identifiers, each as close to the name asked for as it can be."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+
+    def new(self, wish: str) -> str:
+        spelled = "".join(map(_spell, unicodedata.normalize("NFKC", wish)))
+        stem = re.sub(r"\W+", "_", spelled, flags=re.ASCII)[:_MAX_LENGTH].strip("_") or "x"
+        if stem[0].isdigit():
+            stem = f"x_{stem}"
+        name = f"{stem}_" if keyword.iskeyword(stem) or stem in _RESERVED else stem
+        serial = 1
+        while name in self._taken:
+            serial += 1
+            name = f"{stem}_{serial}"
+        self._taken.add(name)
+        return name
+
+
+def _spell(character: str) -> str:
+    words = unicodedata.name(character, "").split()
+    if words[:1] == ["GREEK"] and "LETTER" in words:
+        letter = words[-1].replace("LAMDA", "LAM")
+        return letter.capitalize() if "CAPITAL" in words else letter.lower()
+    return {"*": "_star", "'": "_prime"}.get(character, character)

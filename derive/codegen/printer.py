@@ -1,0 +1,114 @@
+"""SymPy's NumPy printer, made to keep the author's order and to format as ruff does."""
+
+import ast
+from typing import Any
+
+import sympy
+from sympy.printing.numpy import SciPyPrinter
+
+# SymPy has no nodes for these, and would fold the first three into products.
+Quotient, Negative, Power = (sympy.Function(name) for name in ("Quotient", "Negative", "Power"))
+Where, Spread = sympy.Function("Where"), sympy.Function("Spread")
+SumOfAxis, ProductOfAxis = sympy.Function("SumOfAxis"), sympy.Function("ProductOfAxis")
+# Nodes that print as one call, by the function's full name.
+CALLS = {
+    "min": "numpy.minimum",
+    "max": "numpy.maximum",
+    "abs": "numpy.abs",
+    "sign": "numpy.sign",
+    "sqrt": "numpy.sqrt",
+    "and": "numpy.logical_and",
+    "or": "numpy.logical_or",
+    "not": "numpy.logical_not",
+    "arange": "numpy.arange",
+    "factorial": "scipy.special.factorial",
+    "binomial": "scipy.special.binom",
+    "beta": "scipy.special.beta",
+    "loggamma": "scipy.special.gammaln",
+    "polygamma": "scipy.special.polygamma",
+}
+
+_COMPARISON, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(6)
+
+
+def call(name: str, *arguments: Any) -> Any:
+    return sympy.Function(name)(*arguments)
+
+
+class ArrayPrinter(SciPyPrinter):  # type: ignore[misc]
+    """Prints an unevaluated tree, operation for operation."""
+
+    def __init__(self) -> None:
+        super().__init__({"order": "none", "strict": True})
+
+    def _module_format(self, fqn: str, register: bool = True) -> str:
+        return fqn.replace("numpy.", "np.").replace("scipy.special.", "special.")
+
+    def _print(self, expr: Any, **settings: Any) -> str:
+        if isinstance(expr, sympy.core.function.AppliedUndef):
+            if expr.name not in CALLS:
+                return str(getattr(self, f"_print_{expr.name}")(expr))
+            arguments = ", ".join(map(self._print, expr.args))
+            return f"{self._module_format(CALLS[expr.name])}({arguments})"
+        return str(super()._print(expr, **settings))
+
+    def _operand(self, expr: Any, least: int) -> str:
+        text = self._print(expr)
+        return text if _binding(expr) >= least else f"({text})"
+
+    def _print_Pi(self, expr: Any) -> str:
+        return "np.pi"
+
+    def _print_Add(self, expr: Any) -> str:
+        text = self._operand(expr.args[0], _SUM)
+        for part in expr.args[1:]:
+            sign, operand = ("-", part.args[0]) if part.func == Negative else ("+", part)
+            text += f" {sign} {self._operand(operand, _PRODUCT)}"
+        return text
+
+    def _print_Mul(self, expr: Any) -> str:
+        rest = (self._operand(factor, _SIGN) for factor in expr.args[1:])
+        return " * ".join([self._operand(expr.args[0], _PRODUCT), *rest])
+
+    def _print_Quotient(self, expr: Any) -> str:
+        return f"{self._operand(expr.args[0], _PRODUCT)} / {self._operand(expr.args[1], _SIGN)}"
+
+    def _print_Negative(self, expr: Any) -> str:
+        operand = self._operand(expr.args[0], _ATOM if expr.args[0].func == Negative else _POWER)
+        hugged = expr.args[0].func == Power and all(part.is_Atom for part in expr.args[0].args)
+        return f"-({operand})" if hugged else f"-{operand}"
+
+    def _print_Power(self, expr: Any) -> str:
+        base, exponent = (self._operand(part, _ATOM) for part in expr.args)
+        if expr.args[1].func == Negative and expr.args[1].args[0].is_Atom:
+            exponent = self._print(expr.args[1])
+        return ("**" if _simple(base) and _simple(exponent) else " ** ").join([base, exponent])
+
+    def _print_Relational(self, expr: Any) -> str:
+        return f"{self._print(expr.lhs)} {expr.rel_op} {self._print(expr.rhs)}"
+
+    def _print_Where(self, expr: Any) -> str:
+        return f"np.where({', '.join(map(self._print, expr.args))})"
+
+    def _print_Spread(self, expr: Any) -> str:
+        return f"np.expand_dims({self._print(expr.args[0])}, -1)"
+
+    def _print_SumOfAxis(self, expr: Any) -> str:
+        return f"np.sum({self._print(expr.args[0])}, axis=-1)"
+
+    def _print_ProductOfAxis(self, expr: Any) -> str:
+        return f"np.prod({self._print(expr.args[0])}, axis=-1)"
+
+
+def _binding(expr: Any) -> int:
+    if expr.is_Relational:
+        return _COMPARISON
+    levels = {sympy.Add: _SUM, sympy.Mul: _PRODUCT, Quotient: _PRODUCT}
+    return (levels | {Negative: _SIGN, Power: _POWER}).get(expr.func, _ATOM)
+
+
+def _simple(code: str) -> bool:
+    """Formatters leave no space round ** between names and numbers."""
+    node = ast.parse(code, mode="eval").body
+    operand = node.operand if isinstance(node, ast.UnaryOp) else node
+    return isinstance(operand, ast.Name | ast.Constant | ast.Attribute)

@@ -1,0 +1,153 @@
+"""A lowered definition as a function of numbers, with its integrals done by quadrature."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from types import SimpleNamespace
+from typing import Any
+
+import mpmath
+import sympy
+from sympy.printing.pycode import MpmathPrinter
+
+from derive.crosscheck.nodes import Expression, degree, landmarks, opened
+from numeric import quadrature
+
+_MAX_DEGREE = 60
+_EXP_LIMIT = 2.0**200  # past it, mpmath would spend for ever on the exponent of the result
+
+
+def _exp(x: Any) -> Any:
+    if abs(x) > _EXP_LIMIT:
+        return mpmath.inf if x > 0 else mpmath.mpf(0)
+    return mpmath.exp(x)
+
+
+@lru_cache(maxsize=_MAX_DEGREE + 1)
+def _float_rule(order: int) -> list[tuple[float, float]]:
+    return [(float(node), float(weight)) for node, weight in quadrature.hermite_rule(order, 53)]
+
+
+def _float_mean(polynomial: Callable[[float], float], order: int) -> float:
+    return sum([weight * polynomial(node) for node, weight in _float_rule(order)])
+
+
+_PRECISE = {
+    "mpmath": SimpleNamespace(**{**vars(mpmath), "exp": _exp}),
+    **{name: getattr(quadrature, name) for name in ("integrate", "add_up", "differentiate")},
+    "normal_mean": quadrature.normal_mean,
+}
+# The same code in floats, for the many evaluations of a search.
+_ROUGH = _PRECISE | {
+    "mpmath": SimpleNamespace(
+        **vars(mpmath)
+        | {"mpf": float, "pi": math.pi, "e": math.e}
+        | {name: getattr(math, name) for name in ("exp", "log", "sqrt")}
+    ),
+    "normal_mean": _float_mean,
+}
+
+
+class _Printer(MpmathPrinter):  # type: ignore[misc]
+    """With `kinks`, a maximum outside every integral and branch is a call of `larger`."""
+
+    def __init__(self, kinks: bool) -> None:
+        super().__init__({"order": "none", "strict": True})
+        self._inner = _Printer(False) if kinks else self
+
+    def _print(self, expr: Any, **settings: Any) -> str:
+        if isinstance(expr, sympy.core.function.AppliedUndef):
+            return str(getattr(self._inner, f"_print_{expr.name}")(expr))
+        if isinstance(expr, sympy.Piecewise) and self._inner is not self:
+            return self._inner._print(expr)
+        if isinstance(expr, sympy.Min | sympy.Max | sympy.Abs):
+            return self._extreme(expr)
+        return str(super()._print(expr, **settings))
+
+    def _extreme(self, expr: Expression) -> str:
+        larger = "max" if self._inner is self else "larger"
+        if expr.func == sympy.Abs:
+            return f"(lambda u: {larger}(u, -u))({self._print(expr.args[0])})"
+        sign = "-" if expr.func == sympy.Min else ""
+        text, *others = (f"{sign}({self._print(arg)})" for arg in expr.args)
+        for other in others:
+            text = f"{larger}({text}, {other})"
+        return f"({sign}{text})"
+
+    def _function(self, x: Expression, body: Expression) -> str:
+        return f"lambda {x}: {self._print(body)}"
+
+    def _integral(self, x: Expression, body: Expression, *ends: Expression) -> str:
+        marks = "".join(f"lambda: {self._print(mark)}, " for mark in landmarks(body, x))
+        lower, upper = map(self._print, ends)
+        return f"integrate({self._function(x, body)}, {lower}, {upper}, defined({marks}))"
+
+    def _print_NormalMean(self, expr: Expression) -> str:
+        x, body = opened(expr.args[0])
+        order = degree(body, x)
+        if order is not None and order <= _MAX_DEGREE:
+            return f"normal_mean({self._function(x, body)}, {order})"
+        weight = sympy.exp(-(x**2) / 2) / sympy.sqrt(2 * sympy.pi)
+        return self._integral(x, weight * body, -sympy.oo, sympy.oo)
+
+    def _print_Area(self, expr: Expression) -> str:
+        x, weight = opened(expr.args[0])
+        return self._integral(x, weight * expr.args[1].expr, *expr.args[2:])
+
+    def _print_Series(self, expr: Expression) -> str:
+        k, weight = opened(expr.args[0])
+        first, last = map(self._print, expr.args[2:])
+        return f"add_up({self._function(k, weight * expr.args[1].expr)}, {first}, {last})"
+
+    def _print_Slope(self, expr: Expression) -> str:
+        return (
+            f"differentiate({self._function(*opened(expr.args[0]))}, {self._print(expr.args[1])})"
+        )
+
+    def _print_Infinity(self, expr: Expression) -> str:
+        return "mpmath.inf"
+
+    def _print_NegativeInfinity(self, expr: Expression) -> str:
+        return "(-mpmath.inf)"
+
+    def _print_polygamma(self, expr: Expression) -> str:
+        return f"mpmath.psi({', '.join(map(self._print, expr.args))})"
+
+    def _print_binomial(self, expr: Expression) -> str:
+        return f"mpmath.binomial({', '.join(map(self._print, expr.args))})"
+
+
+def _defined(*marks: Callable[[], Any]) -> list[Any]:
+    """The landmarks that exist at these parameters: a line of slope 0 has no root."""
+    values = []
+    for mark in marks:
+        try:
+            values.append(mark())
+        except ZeroDivisionError:
+            continue
+    return values
+
+
+class Reference:
+    """`expr` as a function of `symbols`: precise in mpmath numbers, or rough in floats."""
+
+    def __init__(self, expr: Expression, symbols: Sequence[Expression]) -> None:
+        parameters = "".join(f"{symbol}, " for symbol in symbols)
+        code = f"lambda larger, {parameters}: {_Printer(kinks=True).doprint(expr)}"
+        self.is_costly = "integrate(" in code or "add_up(" in code
+        self._precise, self._rough = (
+            eval(code, {**namespace, "defined": _defined}) for namespace in (_PRECISE, _ROUGH)
+        )
+
+    def precise(self, values: Sequence[Any], larger: Callable[[Any, Any], Any] = max) -> Any:
+        return as_real(self._precise(larger, *values))
+
+    def rough(self, values: Sequence[float], larger: Callable[[Any, Any], Any] = max) -> float:
+        value = self._rough(larger, *values)
+        return value if type(value) is float else float(as_real(value))
+
+
+def as_real(value: Any) -> Any:
+    """An mpmath real: NaN where the value is not real."""
+    number = mpmath.mpmathify(value)
+    return mpmath.mpf(number.real) if number.imag == 0 else mpmath.nan

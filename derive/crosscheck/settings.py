@@ -1,0 +1,6 @@
+"""The constants of a run, fixed before anything is measured."""
+
+SAMPLES = 2**20  # for each expectation
+DIGITS = 50  # of mpmath's values
+REQUIRED_DIGITS = 30  # that must agree
+FALSE_ALARM_RATE = 1e-6  # the chance that any Monte Carlo check of a run fails a right formula

@@ -1,0 +1,193 @@
+"""Integrals, series and derivatives at mpmath's working precision.
+
+`mpmath.quad` misses a narrow peak far from 0 and still reports a tiny error. Here the peaks are
+found first, and the range is cut at them.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import count, pairwise
+from typing import Any, TypeAlias
+
+from mpmath import mp
+
+from numeric.errors import ConvergenceError
+
+Real: TypeAlias = Any  # an mpmath number
+Function: TypeAlias = Callable[[Real], Real]
+
+GUARD_DIGITS = 15  # a result is good to the working precision less these
+MAX_TERMS = 200_000
+_MAX_LEVEL = 9
+_MAX_BISECTIONS = 40
+_MAX_PEAKS = 8
+
+
+def normal_mean(polynomial: Function, degree: int) -> Real:
+    """E[polynomial(ε)] for a standard normal ε, by the Gauss–Hermite rule that is exact for it."""
+    return sum(weight * polynomial(node) for node, weight in hermite_rule(degree, mp.prec))
+
+
+@lru_cache(maxsize=256)
+def hermite_rule(degree: int, precision: int) -> tuple[tuple[Real, Real], ...]:
+    with mp.workprec(precision + 30):
+        nodes, weights = mp.gauss_quadrature(degree // 2 + 1, "hermite")
+        pairs = zip(nodes, weights, strict=True)
+        return tuple((node * mp.sqrt(2), weight / mp.sqrt(mp.pi)) for node, weight in pairs)
+
+
+def differentiate(f: Function, at: Real) -> Real:
+    """The central difference, at a precision that makes up for what it cancels."""
+    step = mp.ldexp(1, -(mp.prec // 2)) * max(min(abs(at), 1), mp.mpf(10) ** -10)
+    with mp.extraprec(-mp.mag(step)):
+        return (f(at + step) - f(at - step)) / (2 * step)
+
+
+def integrate(f: Function, lower: Real, upper: Real, landmarks: Iterable[Real] = ()) -> Real:
+    """The integral of `f`. Give as `landmarks` its kinks, and peaks that hide in a background."""
+    lower, upper = mp.mpf(lower), mp.mpf(upper)
+    if lower >= upper:
+        return mp.zero if lower == upper else -integrate(f, upper, lower, landmarks)
+    cuts = {lower, upper, *(mp.mpf(mark) for mark in landmarks if lower < mark < upper)}
+    peaks = _peaks(f, lower, upper, cuts)
+    for centre, width in peaks:
+        if all(abs(centre - cut) > width for cut in cuts):
+            cuts.add(centre)
+        cuts.update(x for x in (centre - 24 * width, centre + 24 * width) if lower < x < upper)
+    if not any(map(mp.isfinite, cuts)):
+        cuts.add(mp.zero)
+    size = max((abs(f(centre)) * width for centre, width in peaks), default=mp.zero)
+    stride = max((width for _, width in peaks), default=mp.one)
+    accuracy = mp.mpf(10) ** (min(GUARD_DIGITS, mp.dps // 3) - mp.dps)
+
+    total, pending, bisections = mp.zero, list(pairwise(sorted(cuts))), 0
+    while pending:
+        a, b = pending.pop()
+        value = _double_exponential(f, a, b, stride, accuracy, size)
+        if value is not None:
+            total += value
+            continue
+        bisections += 1
+        if bisections > _MAX_BISECTIONS:
+            raise ConvergenceError(f"the integral does not settle near {mp.nstr(a, 6)}")
+        middle = (
+            a + 16 * stride if b == mp.inf else b - 16 * stride if a == -mp.inf else (a + b) / 2
+        )
+        pending += [(a, middle), (middle, b)]
+    return total
+
+
+def add_up(f: Function, first: Real, last: Real) -> Real:
+    """The sum over the integers of a range. An infinite tail must decay about geometrically."""
+    first, last = mp.mpf(first), mp.mpf(last)
+    if last - first < MAX_TERMS:
+        return mp.fsum(f(first + k) for k in range(int(last - first) + 1))
+    if first == -mp.inf:
+        split = min(last, 0)
+        return add_up(lambda k: f(-k), -split, mp.inf) + add_up(f, split + 1, last)
+    peaks = _peaks(lambda x: f(mp.floor(x)), first, last, {first}, resolution=1)
+    last_peak = max((centre for centre, _ in peaks), default=first)
+    total, size, negligible = mp.zero, mp.zero, 0
+    for k in range(MAX_TERMS if last_peak - first < MAX_TERMS else 0):
+        term = _finite(f, first + k)
+        total, size = total + term, size + abs(term)
+        negligible = negligible + 1 if abs(term) <= size * mp.eps else 0
+        if negligible >= 20 and first + k > last_peak:
+            return total
+    raise ConvergenceError(f"the series does not settle within {MAX_TERMS} terms")
+
+
+def _finite(f: Function, x: Real) -> Real:
+    value = mp.convert(f(x))
+    if mp.im(value) != 0 or not mp.isfinite(value):
+        raise ConvergenceError(f"the integrand is {mp.nstr(value, 6)} at {mp.nstr(x, 6)}")
+    return mp.re(value)
+
+
+def _peaks(
+    f: Function, lower: Real, upper: Real, anchors: set[Real], resolution: int = 0
+) -> list[tuple[Real, Real]]:
+    """The centre and width of the highest local maxima of |f|.
+
+    mpmath does not underflow, so even the far tail of a narrow peak shows which way it lies.
+    """
+
+    def height(x: Real) -> Real:
+        try:
+            return abs(_finite(f, x))
+        except ArithmeticError:
+            return mp.zero
+
+    offsets = [sign * mp.ldexp(1.1, power) for power in range(-20, 51, 2) for sign in (-1, 1)]
+    centres = {mp.zero, *filter(mp.isfinite, anchors)}
+    grid = sorted({x for c in centres for offset in offsets if lower < (x := c + offset) < upper})
+    heights = [height(x) for x in grid]
+    tops = [i for i in range(1, len(grid) - 1) if heights[i - 1] < heights[i] >= heights[i + 1]]
+    peaks = []
+    for top in sorted(tops, key=heights.__getitem__, reverse=True)[:_MAX_PEAKS]:
+        (a, b, c), (left, middle, right) = grid[top - 1 : top + 2], heights[top - 1 : top + 2]
+        for _ in range(mp.prec):
+            if 3 * min(left, right) >= middle or c - a <= resolution:
+                break
+            x = (a + b) / 2 if b - a > c - b else (b + c) / 2
+            value = height(x)
+            if value > middle:
+                a, left, c, right = (a, left, b, middle) if x < b else (b, middle, c, right)
+                b, middle = x, value
+            elif x < b:
+                a, left = x, value
+            else:
+                c, right = x, value
+        peaks.append((b, c - a))
+    return peaks
+
+
+def _double_exponential(
+    f: Function, a: Real, b: Real, stride: Real, accuracy: Real, size: Real
+) -> Real | None:
+    """The tanh-sinh or exp-sinh rule, halving the step until it settles; None if it does not."""
+    end, direction = (a, 1) if mp.isfinite(a) else (b, -1)
+
+    def term(t: float) -> Real:
+        growth, slope = _node(t, mp.prec)
+        if mp.isfinite(b - a):
+            # Measured from the nearer end, where a singularity needs every digit of the offset.
+            share = min(growth, 1) / (1 + growth)
+            near, offset = (a, share * (b - a)) if t < 0 else (b, share * (a - b))
+            weight = abs(offset) * (1 - share) * slope
+        else:
+            near, offset, weight = end, direction * stride * growth, stride * growth * slope
+        lost = min(mp.mag(near) - mp.mag(offset), 8 * mp.prec) if near else 0
+        with mp.extraprec(lost if lost > 10 else 0):
+            return weight * _finite(f, near + offset)
+
+    def outwards(sign: int) -> Iterator[Real]:
+        largest = size
+        for whole in count(1):
+            value = term(sign * whole)
+            yield value
+            largest = max(largest, abs(value))
+            if whole >= 4 and abs(value) <= accuracy * largest:
+                return
+            if whole > mp.log(5 * mp.prec):
+                raise ConvergenceError("the integral diverges, or decays too slowly at an end")
+
+    below, above = list(outwards(-1)), list(outwards(1))
+    terms = [*below, term(0), *above]
+    total, mass = mp.fsum(terms), mp.fsum(terms, absolute=True)
+    for level in range(1, _MAX_LEVEL + mp.prec // 300):
+        step = 2.0**-level
+        odd = range(1 - len(below) * 2**level, len(above) * 2**level, 2)
+        terms = [term(k * step) for k in odd]
+        previous, total = total, total / 2 + step * mp.fsum(terms)
+        mass = mass / 2 + step * mp.fsum(terms, absolute=True)
+        if level >= 3 and abs(total - previous) <= accuracy * max(mass, size):
+            return total
+    return None
+
+
+@lru_cache(maxsize=2**15)
+def _node(t: float, precision: int) -> tuple[Real, Real]:
+    """exp(π/2 sinh t) and its logarithmic derivative."""
+    with mp.workprec(precision):
+        return mp.exp(mp.pi / 2 * mp.sinh(t)), mp.pi / 2 * mp.cosh(t)
