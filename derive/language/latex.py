@@ -34,10 +34,11 @@ SIGNS = {
     **{sign: f" {sign} " for sign in ("+", "-", "=", "<", ">")},
     **{word: _words(word) for word in ("and", "or", "with")},
     **{"<=": r" \le ", ">=": r" \ge ", "!=": r" \ne ", "|": r" \mid ", "||": r"\,\|\,"},
-    **{"~": r" \sim ", "neg": "-", "...": r"\cdots", "prime": "{}'", "partial": r"\partial"},
+    **{"~": r" \sim ", "neg": "-", "...": r"\cdots", "prime": "'", "partial": r"\partial"},
     **{"pi": r"\pi", "euler_gamma": r"\gamma", "infinity": r"\infty"},
     **{"true": r"\text{true}", "false": r"\text{false}", "not": r"\text{not}\ "},
     **{"E": r"\mathbb{E}", "KL": r"\mathrm{KL}", "implies": r" \Rightarrow "},
+    "before primes": "{}",  # the name may have a superscript already
     "forall": _words("for all"),
     "is_integer": r" \in \mathbb{Z}",
     "finite": r"\ \text{is finite}",
@@ -211,7 +212,7 @@ def _independent(p: Printer, term: Term) -> Printed:
         return p.name(term.data)
     law, index, first, last = term.args
     if index not in law.free and first is ONE:
-        return Printed(rf"{{{p(law)}}}^{{\otimes {p(last, Level.ATOM)}}}", Level.POWER)
+        return Printed(rf"{p(law, Level.ATOM)}^{{\otimes {p(last, Level.ATOM)}}}", Level.POWER)
     return _ranged(r"\bigotimes")(p, term)
 
 

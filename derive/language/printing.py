@@ -211,10 +211,11 @@ def _application(p: Printer, term: Term, shows_variable: bool = True) -> Printed
     if signature.subscripts:
         head = p.subscript(head, p.listed(term.args[end:]))
     if not shows_variable:
-        return Printed(head)
+        return Printed(head, p.name(signature.label).level)
     # A partial derivative names its argument by position, as the argument may be any term.
     orders = list(enumerate(signature.orders, start=1))
     if len(orders) == 1:
+        head += p.signs["before primes"] * any(signature.orders)
         head += p.signs["prime"] * signature.orders[0]
     elif positions := [str(position) for position, order in orders for _ in range(order)]:
         head = p.bracket(p.subscript(p.signs["partial"], ",".join(positions)) + " " + head)

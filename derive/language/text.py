@@ -20,6 +20,7 @@ SIGNS = {
     **{"<=": " ≤ ", ">=": " ≥ ", "!=": " ≠ ", "||": " ‖ ", "~": "~", "neg": "-", "...": "…"},
     **{"pi": "π", "euler_gamma": "γ", "infinity": "∞", "true": "true", "false": "false"},
     **{"E": "E", "KL": "KL", "prime": "′", "partial": "∂", "not": "not ", "implies": " ⇒ "},
+    "before primes": "",
     "forall": " for all ",
     "is_integer": " is an integer",
     "finite": " is finite",

@@ -1,6 +1,7 @@
 """The view of a derivation's cross-checks: a table per formula, a row per point."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -8,6 +9,8 @@ from itertools import zip_longest
 
 from derive.crosscheck.outcomes import Check
 from derive.language.derivations import Formula
+from derive.language.names import SUPERSCRIPTS
+from derive.language.text import to_text
 from derive.report.maths import Maths, rounded
 from derive.report.prose import printable
 
@@ -41,9 +44,21 @@ def table(formula: Formula, theorem: str, checks: Sequence[Check]) -> Table:
     arguments = [Maths.of(argument) for argument in formula.arguments]
     latex, text = ", ".join(a.latex for a in arguments), ", ".join(a.text for a in arguments)
     own = [check for check in checks if check.formula == formula.name]
-    summary = printable(formula.summary)
+    summary = _typeset_summary(formula)
     listed = Maths(f"({latex})", f"({text})")
     return Table(printable(formula.name), listed, summary, theorem, tuple(_rows(own)))
+
+
+def _typeset_summary(formula: Formula) -> str:
+    """A summary is written for a docstring: `x ~ N(mu, s^2)` becomes x ∼ N(μ, s²)."""
+    spellings = {to_text(argument): Maths.of(argument).text for argument in formula.arguments}
+    spellings |= {"~": "∼", "||": "‖", ">=": "≥", "<=": "≤", " - ": " − "}
+    spellings |= {f"^{digit}": str(digit).translate(SUPERSCRIPTS) for digit in range(10)}
+    return re.sub(
+        r"\^\d(?![\d.]\d|\d)|\|\||[<>]=|~| - |\w+",
+        lambda found: spellings.get(found[0], found[0]),
+        printable(formula.summary),
+    )
 
 
 def failure(check: Check) -> str:

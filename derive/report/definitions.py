@@ -20,8 +20,8 @@ class Notation(NamedTuple):
         return Maths.join(*drawn, self.name, Maths.sign("="), self.meaning)
 
 
-def notation(terms: Sequence[Term]) -> list[Notation]:
-    """Every name that the terms show, each after those that its meaning uses."""
+def notation(terms: Sequence[Term], deep: bool = True) -> list[Notation]:
+    """The names that the terms show and, if `deep`, before each those that its meaning uses."""
     expectations = [term for term in subterms(*terms) if term.op == "expectation"]
     variables = {term.args[2]: Maths.of(term.args[1]) for term in reversed(expectations)}
     found: dict[tuple[Maths, Maths], Notation] = {}
@@ -31,10 +31,12 @@ def notation(terms: Sequence[Term]) -> list[Notation]:
         if term in seen:
             return
         seen.add(term)
-        # A call shows its definition and its arguments, but not the one put into the other.
-        for part in (*term.args[1:], term.data.body) if term.op == "named" else term.args:
+        sides = _sides(term)
+        # A name hides its meaning, but a call shows its arguments.
+        shown = term.args[1:] if term.op == "named" else () if sides else term.args
+        for part in (*shown, sides[1]) if sides and deep else shown:
             visit(part)
-        if sides := _sides(term):
+        if sides:
             name, meaning = map(Maths.of, sides)
             found.setdefault((name, meaning), Notation(name, meaning, variables.get(term)))
 

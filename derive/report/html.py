@@ -1,13 +1,15 @@
 """index.html, which needs no script and no network, and fragments of it for notebooks."""
 
+import re
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from derive.language.names import COMMANDS
 from derive.report.mathml import to_mathml
 from derive.report.maths import Maths
-from derive.report.prose import printable, with_variables
+from derive.report.prose import with_variables
 from derive.report.theorems import Judged, theorems
 from derive.report.view import Report
 from derive.results import DerivationResult
@@ -42,7 +44,7 @@ def _typeset(value: object) -> object:
     if isinstance(value, Maths):
         return _formula(value.latex, display=False)
     if isinstance(value, tuple):
-        return Markup().join(map(_typeset, value))
+        return Markup().join(escape(_typeset(part)) for part in value)
     return value
 
 
@@ -51,4 +53,15 @@ def _formula(latex: str, display: bool) -> Markup:
 
 
 def _prose(text: str) -> Markup:
-    return Markup(with_variables(printable(text), escape, lambda name: f"<var>{name}</var>"))
+    return Markup(with_variables(text, _words, lambda latex: to_mathml(latex, False)))
+
+
+def _words(text: str) -> str:
+    """Greek letters take the formulas' font, or the φ of a reason would differ from theirs."""
+    return re.sub(
+        "[α-ωϕϵ∇ℓ]",
+        lambda found: (
+            to_mathml("\\" + COMMANDS[found[0]], False) if found[0] in COMMANDS else found[0]
+        ),
+        escape(text),
+    )

@@ -45,7 +45,7 @@ def _typeset(value: object) -> str:
 
 
 def _prose(text: str) -> _Latex:
-    return _Latex(with_variables(printable(text), escape, lambda name: f"${name}$"))
+    return _Latex(with_variables(text, escape, lambda name: f"${name}$"))
 
 
 def _formula(latex: str) -> _Latex:

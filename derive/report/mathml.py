@@ -1,6 +1,7 @@
 """LaTeX to MathML that browsers set well and that can hold no other markup."""
 
 import html
+import re
 from functools import lru_cache
 from xml.etree.ElementTree import Element, tostring
 
@@ -27,7 +28,7 @@ def to_mathml(latex: str, display: bool) -> str:
 
 def _element(latex: str, display: bool) -> str:
     # The converter's own serialiser undoes escaping, so that a `<` in a name would open a tag.
-    root = convert_to_element(latex)
+    root = convert_to_element(_upright(latex), display="block" if display else "inline")
     root.attrib = {"displaystyle": "true"} if display else {}
     for node in root.iter():
         node.text = node.text and html.unescape(node.text)
@@ -36,6 +37,11 @@ def _element(latex: str, display: bool) -> str:
         if node.tag == "mrow":
             _space(node)
     return tostring(root, encoding="unicode", short_empty_elements=False)
+
+
+def _upright(latex: str) -> str:
+    """The converter sets a single roman letter, such as the d of dx, in italics."""
+    return re.sub(r"\\mathrm(\{[A-Za-z]\})", r"\\text\1", latex)
 
 
 def _mend(node: Element) -> None:

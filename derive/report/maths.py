@@ -15,7 +15,7 @@ from derive.report.prose import printable
 SHORT = 24
 
 _TOKEN = re.compile(
-    r"(?P<before> (?:[-+=<>/]|\\(?:le|ge|ne|leq|geq|cdot|Rightarrow|implies|iff)) |\\ (?=\\text))"
+    r"(?P<before> (?:[-+=<>/]|\\(?:le|ge|ne|leq|geq|cdot|Rightarrow|implies|iff)) )"
     r"|(?P<after>\\[,; ]|\\q?quad(?![a-z])|, )"
     r"|\\[A-Za-z]+|\\.|.",
     re.DOTALL,

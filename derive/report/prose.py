@@ -7,7 +7,7 @@ from collections.abc import Callable
 # After an equals sign, two letters are a product.
 _VARIABLE = re.compile(
     r"(?<![A-Za-zÀ-ɏ_'’.\\<&/])(?![aAI] (?!and |or |is )[^\W_]|[aAI] \()[A-Za-z]"
-    r"(?![A-Za-zÀ-ɏ_'’]|\.[A-Za-z])"
+    r"(?![A-Za-zÀ-ɏ_'’]|\.[A-Za-z])(?:\*(?![\w(*]))?"
     r"|(?<=[^\W_]/)[A-Za-z](?!\w)"
     r"|(?<== )(?!ln)[a-z]{2}(?![A-Za-z])"
 )
@@ -19,9 +19,17 @@ def printable(text: str) -> str:
 
 
 def with_variables(text: str, word: Callable[[str], str], variable: Callable[[str], str]) -> str:
-    """Typeset prose so that the b of "only b moves" looks like the b of the formulas."""
-    parts = re.split(f"({_VARIABLE.pattern})", text)
-    return "".join((variable if index % 2 else word)(part) for index, part in enumerate(parts))
+    """Typeset prose so that the b of "only b moves" looks like the b of the formulas.
+
+    `variable` receives LaTeX. No line starts with a relation sign.
+    """
+    parts = re.split(f"({_VARIABLE.pattern})", printable(text))
+    return "".join(
+        variable(part.replace("*", r"^{\star}"))
+        if index % 2
+        else word(re.sub(" (?=[=<>≤≥≠] )", "\N{NO-BREAK SPACE}", part))
+        for index, part in enumerate(parts)
+    )
 
 
 def counted(number: int, noun: str) -> str:

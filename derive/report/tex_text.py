@@ -9,7 +9,7 @@ _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "{}$%#&_"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
     | {"<": r"\ensuremath{<}", ">": r"\ensuremath{>}", "`": r"\textasciigrave{}"}
-    | {"[": "{[}", "]": "{]}", '"': r"\textquotedbl{}"}
+    | {"[": "{[}", "]": "{]}", '"': r"\textquotedbl{}", "\N{NO-BREAK SPACE}": "~"}
 )
 _MORE_SIGNS = (
     "∫int ∑sum ∏prod √surd ‖| ∥| ≈approx ≡equiv ∝propto ∉notin ⊂subset ⊆subseteq ∪cup ∩cap "
@@ -40,7 +40,7 @@ def declarations(document: str) -> str:
     for character in sorted(c for c in set(document) if not c.isascii()):
         code = f"{ord(character):04X}"
         if maths := _as_maths(character):
-            lines.append(rf"\DeclareUnicodeCharacter{{{code}}}{{\sign{{{maths}}}}}")
+            lines.append(rf"\DeclareUnicodeCharacter{{{code}}}{{\sign{{{maths}}}{{{code}}}}}")
         else:
             copied = character.encode("utf-16-be").hex().upper()
             lines.append(rf"\unlessknown{{{character}}}{{{code}}}{{{copied}}}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from derive.kernel.lemmas import Lemma
 from derive.language.chains import Chain, Step
@@ -14,7 +14,6 @@ from derive.results import ChainResult, DerivationResult, Result, Verdict
 
 Sentence: TypeAlias = tuple[str | Maths, ...]
 Judged: TypeAlias = Result | ChainResult | DerivationResult
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -37,8 +36,9 @@ class TheoremView:
     note: str
     verdict: Verdict
     notation: tuple[Notation, ...]  # every name that it uses
+    shown: tuple[Notation, ...]  # those that its own lines and hypotheses show
     introduced: tuple[Notation, ...]  # those that no earlier theorem left with this meaning
-    notation_from: tuple[str, ...]  # the numbers of the theorems that introduced the others
+    recalled: tuple[tuple[Maths, str], ...]  # any other name shown, and who introduced it
     hypotheses: tuple[Maths, ...]
     statement: Maths
     start: Maths
@@ -55,7 +55,8 @@ class TheoremView:
         if self.introduced:
             parts += ["Let ", *listing([name.equation for name in self.introduced]), ". "]
         if self.hypotheses:
-            parts += ["Assume ", *listing(self.hypotheses), ". "]
+            is_wordy = any(r"\text" in hypothesis.latex for hypothesis in self.hypotheses)
+            parts += ["Assume ", *listing(self.hypotheses, is_wordy), ". "]
         return (*parts, "Then") if parts else ()
 
     @property
@@ -73,11 +74,12 @@ class TheoremView:
         return tuple(dict.fromkeys(lemma for step in self.steps for lemma in step.result.lemmas))
 
 
-def listing(items: Sequence[T]) -> Iterator[T | str]:
+def listing(items: Sequence[Maths], semicolons: bool = False) -> Iterator[Maths | str]:
     """a, b and c."""
+    comma, last = ("; ", "; and ") if semicolons else (", ", " and ")
     for position, item in enumerate(items):
         if position:
-            yield " and " if position == len(items) - 1 else ", "
+            yield last if position == len(items) - 1 else comma
         yield item
 
 
@@ -93,33 +95,47 @@ def theorems(result: Judged, prefix: str = "") -> tuple[TheoremView, ...]:
     in_force: dict[Maths, tuple[Maths, str]] = {}  # by name: its meaning, and who gave it
     for position, view in enumerate(map(_theorem, result.chains), start=1):
         number = f"{prefix}{position}"
-        known = [n for n in view.notation if in_force.get(n.name, (None,))[0] == n.meaning]
-        sources = {in_force[name.name][1] for name in known}
-        new = tuple(name for name in view.notation if name not in known)
+        known = {
+            n.name: in_force[n.name][1]
+            for n in view.notation
+            if n.name in in_force and in_force[n.name][0] == n.meaning
+        }
+        recalled = tuple((n.name, known[n.name]) for n in view.shown if n.name in known)
+        new = tuple(
+            n for n in view.notation if n.name not in known or in_force[n.name][0] != n.meaning
+        )
         in_force |= {name.name: (name.meaning, number) for name in new}
-        earlier = tuple(other.number for other in views if other.number in sources)
-        views.append(replace(view, number=number, introduced=new, notation_from=earlier))
+        views.append(replace(view, number=number, introduced=new, recalled=recalled))
     return tuple(views)
 
 
 def _theorem(result: ChainResult) -> TheoremView:
     chain = result.chain
     conditions = [condition for step in result.steps for condition in step.conditions]
-    names = tuple(notation([*chain.lines, *chain.given, *conditions]))
-    start = Maths.of(chain.start)
+    terms = [*chain.lines, *chain.given, *conditions]
+    names = tuple(notation(terms))
     return TheoremView(
         number="",
         title=printable(chain.title),
         note=printable(chain.note),
         verdict=result.verdict,
         notation=names,
+        shown=tuple(notation(terms, deep=False)),
         introduced=names,
-        notation_from=(),
+        recalled=(),
         hypotheses=tuple(map(Maths.of, chain.hypotheses)),
-        statement=Maths.join(start, Maths.sign(chain.relation), Maths.of(chain.end)),
-        start=start,
+        statement=_statement(chain),
+        start=Maths.of(chain.start),
         steps=tuple(map(_step, chain.steps, result.steps)),
     )
+
+
+def _statement(chain: Chain) -> Maths:
+    """The first line against the last; but 0 < t ≤ 1 stays whole, as 0 < 1 would say nothing."""
+    ends = [Step(chain.relation, chain.end, "")]
+    steps = ends if chain.start.free | chain.end.free else chain.steps
+    rest = [part for step in steps for part in (Maths.sign(step.relation), Maths.of(step.rhs))]
+    return Maths.join(Maths.of(chain.start), *rest)
 
 
 def _step(step: Step, result: Result) -> StepView:

@@ -7,9 +7,10 @@ from derive.crosscheck.outcomes import Check
 from derive.kernel.lemmas import Lemma
 from derive.language.chains import Chain
 from derive.report.checks import Table, table
+from derive.report.definitions import notation
 from derive.report.maths import Maths
 from derive.report.prose import counted, printable
-from derive.report.theorems import Sentence, StepView, TheoremView, theorems
+from derive.report.theorems import Sentence, StepView, TheoremView, listing, theorems
 from derive.results import DerivationResult, Verdict
 
 MEANINGS = {
@@ -40,7 +41,7 @@ class Section:
     title: str
     motivation: str
     verdict: Verdict
-    headline: TheoremView | None
+    headline: Sentence  # the main statement, with the names in its last line defined
     theorems: tuple[TheoremView, ...]
     tables: tuple[Table, ...]
     checks: tuple[Check, ...]
@@ -130,19 +131,25 @@ def build_report(
 def _section(number: int, result: DerivationResult, checks: Sequence[Check]) -> Section:
     derivation = result.derivation
     views = theorems(result, f"{number}.")
-    by_chain: dict[Chain | None, TheoremView] = {
+    by_chain: dict[Chain, TheoremView] = {
         checked.chain: view for checked, view in zip(result.chains, views, strict=True)
     }
     numbers = {chain: view.number for chain, view in by_chain.items()}
+    main = derivation.headline if derivation.headline in by_chain else next(iter(by_chain), None)
     return Section(
         number=number,
         name=printable(derivation.name),
         title=printable(derivation.title or derivation.name),
         motivation=printable(derivation.motivation),
         verdict=result.verdict,
-        headline=by_chain.get(derivation.headline, views[0] if views else None),
+        headline=_headline(main, by_chain[main]) if main else (),
         theorems=views,
         tables=tuple(table(f, numbers.get(f.chain, ""), checks) for f in derivation.formulas),
         checks=tuple(checks),
         references=tuple(map(printable, derivation.references)),
     )
+
+
+def _headline(chain: Chain, view: TheoremView) -> Sentence:
+    names = [name.equation for name in notation([chain.end], deep=False)]
+    return (view.statement, ", where ", *listing(names)) if names else (view.statement,)
