@@ -19,7 +19,7 @@ Function: TypeAlias = Callable[[Real], Real]
 GUARD_DIGITS = 15  # a result is good to the working precision less these
 MAX_TERMS = 200_000
 _MAX_LEVEL = 9
-_MAX_BISECTIONS = 40
+_MAX_BISECTIONS = 24
 _MAX_PEAKS = 8
 
 
@@ -43,17 +43,29 @@ def differentiate(f: Function, at: Real) -> Real:
         return (f(at + step) - f(at - step)) / (2 * step)
 
 
-def integrate(f: Function, lower: Real, upper: Real, landmarks: Iterable[Real] = ()) -> Real:
-    """The integral of `f`. Give as `landmarks` its kinks, and peaks that hide in a background."""
+def integrate(
+    f: Function,
+    lower: Real,
+    upper: Real,
+    landmarks: Iterable[Real] = (),
+    switches: Iterable[Function] = (),
+) -> Real:
+    """The integral of `f`.
+
+    Its kinks and jumps must be among `landmarks`, or where one of `switches` changes sign. So must
+    a peak that is too narrow to show above a broad background.
+    """
     lower, upper = mp.mpf(lower), mp.mpf(upper)
     if lower >= upper:
-        return mp.zero if lower == upper else -integrate(f, upper, lower, landmarks)
+        return mp.zero if lower == upper else -integrate(f, upper, lower, landmarks, switches)
     cuts = {lower, upper, *(mp.mpf(mark) for mark in landmarks if lower < mark < upper)}
+    for switch in switches:
+        cuts.update(_sign_changes(switch, _grid(lower, upper, cuts, 0.25)))
     peaks = _peaks(f, lower, upper, cuts)
     for centre, width in peaks:
         if all(abs(centre - cut) > width for cut in cuts):
             cuts.add(centre)
-        cuts.update(x for x in (centre - 24 * width, centre + 24 * width) if lower < x < upper)
+        cuts.update(x for x in (centre - 12 * width, centre + 12 * width) if lower < x < upper)
     if not any(map(mp.isfinite, cuts)):
         cuts.add(mp.zero)
     size = max((abs(f(centre)) * width for centre, width in peaks), default=mp.zero)
@@ -70,9 +82,11 @@ def integrate(f: Function, lower: Real, upper: Real, landmarks: Iterable[Real] =
         bisections += 1
         if bisections > _MAX_BISECTIONS:
             raise ConvergenceError(f"the integral does not settle near {mp.nstr(a, 6)}")
-        middle = (
-            a + 16 * stride if b == mp.inf else b - 16 * stride if a == -mp.inf else (a + b) / 2
-        )
+        if mp.isfinite(b - a):
+            middle = (a + b) / 2
+        else:
+            stride *= 4
+            middle = a + stride if b == mp.inf else b - stride
         pending += [(a, middle), (middle, b)]
     return total
 
@@ -104,6 +118,29 @@ def _finite(f: Function, x: Real) -> Real:
     return mp.re(value)
 
 
+def _grid(lower: Real, upper: Real, anchors: set[Real], octaves: float) -> list[Real]:
+    """Points at distances from about 1e-6 to 1e15 from 0 and from each anchor, `octaves` apart."""
+    distances = [1.1 * 2.0 ** (k * octaves - 20) for k in range(int(70 / octaves) + 1)]
+    centres = {mp.zero, *filter(mp.isfinite, anchors)}
+    points = {c + sign * distance for c in centres for distance in distances for sign in (-1, 1)}
+    return sorted(x for x in points if lower < x < upper)
+
+
+def _sign_changes(f: Function, grid: list[Real]) -> Iterator[Real]:
+    def positive(x: Real) -> bool | None:
+        try:
+            return bool(_finite(f, x) > 0)
+        except ArithmeticError:
+            return None
+
+    for (a, left), (b, right) in pairwise(zip(grid, map(positive, grid), strict=True)):
+        if {left, right} == {True, False}:
+            for _ in range(mp.prec):
+                middle = (a + b) / 2
+                a, b = (middle, b) if positive(middle) == left else (a, middle)
+            yield a
+
+
 def _peaks(
     f: Function, lower: Real, upper: Real, anchors: set[Real], resolution: int = 0
 ) -> list[tuple[Real, Real]]:
@@ -118,9 +155,7 @@ def _peaks(
         except ArithmeticError:
             return mp.zero
 
-    offsets = [sign * mp.ldexp(1.1, power) for power in range(-20, 51, 2) for sign in (-1, 1)]
-    centres = {mp.zero, *filter(mp.isfinite, anchors)}
-    grid = sorted({x for c in centres for offset in offsets if lower < (x := c + offset) < upper})
+    grid = _grid(lower, upper, anchors, 2)
     heights = [height(x) for x in grid]
     tops = [i for i in range(1, len(grid) - 1) if heights[i - 1] < heights[i] >= heights[i + 1]]
     peaks = []
@@ -138,7 +173,13 @@ def _peaks(
                 a, left = x, value
             else:
                 c, right = x, value
-        peaks.append((b, c - a))
+        width = c - a  # too small, if the grid was already fine there
+        for _ in range(2 * mp.prec):
+            sides = (x for x in (b - width, b + width) if lower < x < upper)
+            if all(3 * height(x) < middle for x in sides):
+                break
+            width *= 2
+        peaks.append((b, width))
     return peaks
 
 

@@ -41,7 +41,7 @@ def maximise(
     if not math.isfinite(loss):
         raise ConvergenceError("the objective is undefined wherever the search went")
     # Where the Hessian is singular, the value pins down only a fraction of the point's digits.
-    for precision, iterations in ((2 * digits, 8), (7 * digits, 60)):
+    for precision, iterations in ((2 * digits, 6), (7 * digits, 60)):
         with mp.workdps(precision):
             if optimum := _polish(objective, mp.matrix(best), digits, iterations):
                 return optimum
@@ -123,40 +123,56 @@ def _newton(
         value, gaps = _branch(objective, point, sides)
         return [value, *(gaps[k] for k in ridges)]
 
-    point, size, reach = start, len(start), 1 + mp.norm(start)
-    multipliers, lengths = None, []
+    point, reach = start, 1 + mp.norm(start)
+    multipliers: list[Real] = []
+    lengths: list[Real] = []
+    tolerance, singular = reach / mp.mpf(10) ** digits, False
     for _ in range(iterations):
-        centre, slopes, curvatures = _derivatives(values, point)
-        normals = mp.matrix([list(slope) for slope in slopes[1:]]) if ridges else None
-        if normals is not None and multipliers is None:
-            multipliers = list(mp.lu_solve(normals * normals.T, -normals * slopes[0]))
-        system = mp.zeros(size + len(ridges))
-        # The shift leaves a direction in which nothing changes where it is.
-        hessian = curvatures[0] - mp.eye(size) * mp.cbrt(mp.eps)
-        for multiplier, curvature in zip(multipliers or (), curvatures[1:], strict=True):
-            hessian += multiplier * curvature
-        system[:size, :size] = hessian
-        if normals is not None:
-            system[size:, :size], system[:size, size:] = normals, normals.T
-        solution = list(mp.lu_solve(system, -mp.matrix([*slopes[0], *centre[1:]])))
-        step, multipliers = mp.matrix(solution[:size]), solution[size:]
-        lengths.append(mp.norm(step))
-        if lengths[-1] <= reach / mp.mpf(10) ** digits:
+        # The slight damping leaves a direction in which nothing changes where it is.
+        step, multipliers = _step(values, point, multipliers, mp.cbrt(mp.eps))
+        length = mp.norm(step)
+        # Off the floor of a flat valley, one short step does not show that the maximum is near.
+        if max([length, *lengths[-1:]] if singular else [length]) <= tolerance:
             return point + step
-        if (multiplicity := _multiplicity(lengths)) > 1:
-            lengths.clear()
+        singular = singular or (len(lengths) > 1 and length > 0.4 * lengths[-1])
+        lengths.append(length)
+        multiplicity = _multiplicity(lengths)
         point = point + multiplicity * step
         if mp.norm(point - start) > reach / 10:
             break
+        if multiplicity > 1:
+            lengths = [reach]
+        # A flat maximum lies in a curved valley. Damped steps return to its floor without moving
+        # along it, and only on the floor do Newton's steps show the multiplicity.
+        for _ in range(2 * singular):
+            point = point + _step(values, point, multipliers, length)[0]
     raise ConvergenceError("Newton's method did not settle")
 
 
+def _step(
+    values: Callable[[Vector], list[Real]], point: Vector, multipliers: list[Real], damping: Real
+) -> tuple[Vector, list[Real]]:
+    """Newton's step for the first of `values`, the others being held at 0, and new multipliers."""
+    (_, *gaps), (slope, *normals), (hessian, *curvatures) = _derivatives(values, point)
+    size = len(point)
+    system = mp.zeros(size + len(gaps))
+    if gaps:
+        rows = mp.matrix([list(normal) for normal in normals])
+        multipliers = multipliers or list(mp.lu_solve(rows * rows.T, -rows * slope))
+        for multiplier, curvature in zip(multipliers, curvatures, strict=True):
+            hessian += multiplier * curvature
+        system[size:, :size], system[:size, size:] = rows, rows.T
+    system[:size, :size] = hessian - damping * mp.eye(size)
+    solution = list(mp.lu_solve(system, -mp.matrix([*slope, *gaps])))
+    return mp.matrix(solution[:size]), solution[size:]
+
+
 def _multiplicity(lengths: list[Real]) -> int:
-    """At a root of multiplicity m, Newton's steps shrink by 1 - 1/m, and m times one lands on it."""
-    ratios = [after / before for before, after in zip(lengths[-3:], lengths[-2:], strict=False)]
-    if len(lengths) < 3 or not 0.4 < ratios[1] < 0.95 or abs(ratios[0] - ratios[1]) > 0.01:
+    """Near a root of multiplicity m the steps shrink by 1 - 1/m, and m times one lands on it."""
+    if len(lengths) < 2 or not 0.4 < (ratio := lengths[-1] / lengths[-2]) < 0.95:
         return 1
-    return round(float(1 / (1 - ratios[1])))
+    estimate = float(1 / (1 - ratio))
+    return round(estimate) if abs(estimate - round(estimate)) < 0.02 else 1
 
 
 def _derivatives(

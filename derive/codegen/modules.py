@@ -208,7 +208,7 @@ def _meanings(terms: list[Term]) -> list[str]:
 def _wrapped(texts: Iterable[str], indent: str, hanging: str) -> list[str]:
     """Lines of a docstring, with nothing in them that could end it or start an escape."""
     width = _LINE - len(_INDENT) - len('"""')
-    lines = []
+    lines: list[str] = []
     for text in texts:
         printable = "".join(c if c.isprintable() else " " for c in text)
         plain = textwrap.wrap(printable, width, initial_indent=indent, subsequent_indent=hanging)

@@ -7,6 +7,7 @@ from typing import Any
 import sympy
 
 from derive.codegen import printer
+from derive.codegen.axes import axes_of
 from derive.codegen.names import Names
 from derive.errors import InputError
 from derive.language.binding import subterms
@@ -14,7 +15,6 @@ from derive.language.from_sympy import OPERATORS
 from derive.language.functions import cases_of
 from derive.language.terms import TRUE, Term, half
 from derive.language.unfold import unfold
-from derive.codegen.axes import axes_of
 
 _CLASSES = {name: cls for cls, name in OPERATORS.items()} | {"mul": sympy.Mul}
 _NODES = {"div": printer.Quotient, "neg": printer.Negative, "pow": printer.Power}

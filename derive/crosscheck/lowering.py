@@ -11,6 +11,7 @@ from derive.crosscheck.nodes import (
     INTEGRALS,
     JUMPS,
     Area,
+    Bound,
     Expression,
     NormalMean,
     Series,
@@ -70,7 +71,7 @@ class Lowering:
                 t, at = self.variable(), self.lower(args[2], scope)
                 body = self.lower(args[0], {**scope, args[1]: t})
                 if body.has(*INTEGRALS):
-                    return Slope(sympy.Lambda(t, body), at)
+                    return Slope(Bound(t, body), at)
                 return body.diff(t).xreplace({t: at})
             case "integral" | "sum" | "product":
                 return self._ranged(term, scope)
@@ -92,7 +93,7 @@ class Lowering:
         nested = [factor for factor in factors if factor.has(*INTEGRALS)]
         weight = sympy.Mul(*(factor for factor in factors if factor not in nested))
         node = Series if term.op == "sum" else Area
-        return node(sympy.Lambda(x, weight), sympy.Lambda(x, sympy.Mul(*nested)), lower, upper)
+        return node(Bound(x, weight), Bound(x, sympy.Mul(*nested)), lower, upper)
 
     def _unrolled(self, ranged: Term, scope: Scope) -> list[Scope]:
         """The scope at each index of a range."""
@@ -130,12 +131,10 @@ class Lowering:
             if not any(x in jump.free_symbols for jump in value.atoms(*JUMPS)):
                 standardised = value.xreplace({x: mean + sympy.sqrt(variance) * x})
                 fixed, moving = _split(standardised, x)
-                return fixed + NormalMean(sympy.Lambda(x, moving))
+                return fixed + NormalMean(Bound(x, moving))
         weight = sympy.exp(self._log_density(distribution, scope, x))
         ends = (self.lower(end, parameters) for end in law.support)
-        return (Series if discrete else Area)(
-            sympy.Lambda(x, weight), sympy.Lambda(x, value), *ends
-        )
+        return (Series if discrete else Area)(Bound(x, weight), Bound(x, value), *ends)
 
     def _joint_mean(self, term: Term, scope: Scope) -> Expression:
         body, draws, coordinates = term.args

@@ -3,27 +3,36 @@
 The nodes are undefined functions, so SymPy never evaluates one.
 """
 
+from itertools import combinations
 from typing import Any, TypeAlias
 
 import sympy
 
 Expression: TypeAlias = Any
 
-# NormalMean(Lambda(ε, body)): the mean of a continuous body over a standard normal ε.
+# NormalMean(Bound(ε, body)): the mean of a continuous body over a standard normal ε.
 NormalMean = sympy.Function("NormalMean", real=True)
-# Area(Lambda(x, weight), Lambda(x, body), lower, upper): the integral of weight × body.
+# Area(Bound(x, weight), Bound(x, body), lower, upper): the integral of weight × body.
 Area = sympy.Function("Area", real=True)
-# Series(Lambda(k, weight), Lambda(k, body), first, last): the sum of weight × body.
+# Series(Bound(k, weight), Bound(k, body), first, last): the sum of weight × body.
 Series = sympy.Function("Series", real=True)
-# Slope(Lambda(t, body), at): the derivative of a body that holds one of the nodes above.
+# Slope(Bound(t, body), at): the derivative of a body that holds one of the nodes above.
 Slope = sympy.Function("Slope", real=True)
 
 INTEGRALS = (NormalMean, Area, Series)
 JUMPS = (sympy.Piecewise, sympy.sign, sympy.floor, sympy.ceiling)
 
 
+class Bound(sympy.Lambda):  # type: ignore[misc]
+    """A function of one variable. Unlike `Lambda`, it keeps its variable when it is the identity."""
+
+    def __new__(cls, variable: Expression, body: Expression) -> Expression:
+        signature = variable if isinstance(variable, sympy.Tuple) else sympy.Tuple(variable)
+        return sympy.Expr.__new__(cls, signature, body)
+
+
 def opened(function: Expression) -> tuple[Expression, Expression]:
-    """The variable and the body of a Lambda."""
+    """The variable and the body of a `Bound`."""
     return function.variables[0], function.expr
 
 
@@ -46,20 +55,28 @@ def degree(expr: Expression, x: Expression) -> int | None:
     return None
 
 
+def switches(expr: Expression, x: Expression) -> list[Expression]:
+    """Functions of `x` that change sign where `expr` has a kink or a jump."""
+    gaps = {part.args[0] for part in expr.atoms(sympy.Abs, sympy.sign)}
+    gaps |= {relation.lhs - relation.rhs for relation in expr.atoms(sympy.Rel)}
+    for extreme in expr.atoms(sympy.Min, sympy.Max):
+        gaps |= {u - v for u, v in combinations(extreme.args, 2)}
+    visible = (gap for gap in gaps if {x} <= gap.free_symbols <= expr.free_symbols)
+    return sorted(visible, key=sympy.default_sort_key)
+
+
+def is_line(expr: Expression, x: Expression) -> bool:
+    return degree(expr, x) == 1 and not expr.has(*INTEGRALS)
+
+
 def landmarks(expr: Expression, x: Expression) -> list[Expression]:
     """Where a part of `expr` that is linear in `x` changes sign: its likely kinks and peaks."""
-    parts = [part for part in expr.atoms(sympy.Add) if not part.has(*INTEGRALS)] + [x]
-    parts += [relation.lhs - relation.rhs for relation in expr.atoms(sympy.Rel)]
-    for extreme in expr.atoms(sympy.Min, sympy.Max):
-        parts += [u - v for u in extreme.args for v in extreme.args]
     roots = {
         -part.subs(x, 0) / slope
-        for part in parts
+        for part in [x, *expr.atoms(sympy.Add), *switches(expr, x)]
         if part.free_symbols <= expr.free_symbols
-        and not part.has(*INTEGRALS)
-        and degree(part, x) == 1
+        and is_line(part, x)
         and (slope := part.diff(x)) != 0
-        and x not in slope.free_symbols
     }
     return sorted(roots, key=sympy.default_sort_key)
 

@@ -10,9 +10,22 @@ import mpmath
 import sympy
 from sympy.printing.pycode import MpmathPrinter
 
-from derive.crosscheck.nodes import Expression, degree, landmarks, opened
+from derive.crosscheck.nodes import (
+    Area,
+    Expression,
+    NormalMean,
+    Series,
+    Slope,
+    degree,
+    is_line,
+    landmarks,
+    opened,
+    switches,
+)
+from derive.errors import TooLargeError
 from numeric import quadrature
 
+MAX_EVALUATIONS = 10**7
 _MAX_DEGREE = 60
 _EXP_LIMIT = 2.0**200  # past it, mpmath would spend for ever on the exponent of the result
 
@@ -48,6 +61,22 @@ _ROUGH = _PRECISE | {
 }
 
 
+def _exact_order(mean: Expression) -> int | None:
+    """The degree of a `NormalMean` that the Gauss–Hermite rule gives exactly."""
+    order = degree(*reversed(opened(mean.args[0])))
+    return order if order is not None and order <= _MAX_DEGREE else None
+
+
+def _evaluations(expr: Expression) -> int:
+    """About how often the innermost integrand is evaluated."""
+    inner = max(map(_evaluations, expr.args), default=1)
+    if expr.func == NormalMean and (order := _exact_order(expr)) is not None:
+        return (order // 2 + 1) * inner
+    if expr.func == Series and (span := expr.args[3] - expr.args[2]).is_Integer:
+        return max(1, int(span) + 1) * inner
+    return {NormalMean: 2000, Area: 2000, Series: 200, Slope: 2}.get(expr.func, 1) * inner
+
+
 class _Printer(MpmathPrinter):  # type: ignore[misc]
     """With `kinks`, a maximum outside every integral and branch is a call of `larger`."""
 
@@ -80,12 +109,15 @@ class _Printer(MpmathPrinter):  # type: ignore[misc]
     def _integral(self, x: Expression, body: Expression, *ends: Expression) -> str:
         marks = "".join(f"lambda: {self._print(mark)}, " for mark in landmarks(body, x))
         lower, upper = map(self._print, ends)
-        return f"integrate({self._function(x, body)}, {lower}, {upper}, defined({marks}))"
+        curves = "".join(
+            f"{self._function(x, gap)}, " for gap in switches(body, x) if not is_line(gap, x)
+        )
+        function = self._function(x, body)
+        return f"integrate({function}, {lower}, {upper}, defined({marks}), [{curves}])"
 
     def _print_NormalMean(self, expr: Expression) -> str:
         x, body = opened(expr.args[0])
-        order = degree(body, x)
-        if order is not None and order <= _MAX_DEGREE:
+        if (order := _exact_order(expr)) is not None:
             return f"normal_mean({self._function(x, body)}, {order})"
         weight = sympy.exp(-(x**2) / 2) / sympy.sqrt(2 * sympy.pi)
         return self._integral(x, weight * body, -sympy.oo, sympy.oo)
@@ -132,6 +164,10 @@ class Reference:
     """`expr` as a function of `symbols`: precise in mpmath numbers, or rough in floats."""
 
     def __init__(self, expr: Expression, symbols: Sequence[Expression]) -> None:
+        if _evaluations(expr) > MAX_EVALUATIONS:
+            raise TooLargeError(
+                f"the nested integrals would take more than {MAX_EVALUATIONS:,} evaluations"
+            )
         parameters = "".join(f"{symbol}, " for symbol in symbols)
         code = f"lambda larger, {parameters}: {_Printer(kinks=True).doprint(expr)}"
         self.is_costly = "integrate(" in code or "add_up(" in code

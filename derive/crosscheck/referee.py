@@ -140,7 +140,7 @@ class Referee:
         key = (kind, term, setting.shape, over)
         if key not in self._compiled:
             lowering = Lowering()
-            variables = {symbol: lowering.variable() for symbol in over}
+            variables: dict[Term, Expression] = {symbol: lowering.variable() for symbol in over}
             lowered = lowering.lower(term, setting.scope | variables)
             self._compiled[key] = kind(lowered, [*setting.values, *variables.values()])
         compiled: _Compiled = self._compiled[key]

@@ -195,7 +195,8 @@ class _Estimator:
         self._tables: list[Callable[[list[Any]], Proposal] | None] = []
         for drawn, table in draws.items():
             if drawn in used:
-                self._tables.append(table and _tabulator(table, drawn, known, len(symbols)))
+                tabulate = None if table is None else _tabulator(table, drawn, known, len(symbols))
+                self._tables.append(tabulate)
                 known += [drawn] if table is None else [drawn, table.weight]
         self._function = _compile(known, expr)
 
