@@ -3,7 +3,6 @@
 A result holds for every choice of points in the argument balls. So does `Undefined`.
 """
 
-import math
 import operator
 import threading
 from collections.abc import Callable, Iterator
@@ -226,7 +225,7 @@ def enclose(term: Term, bits: int) -> Any:
         try:
             return arb(_evaluate(term))
         except (Undefined, Undecided):
-            return arb(math.nan)
+            return arb.nan()
 
 
 def sign_of(term: Term) -> int | None:

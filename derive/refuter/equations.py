@@ -1,0 +1,59 @@
+"""Solving an equation for one symbol, so that it holds by construction."""
+
+from collections.abc import Callable
+
+from derive.language.binding import substitute
+from derive.language.functions import exp, log, provided
+from derive.language.logic import Ne
+from derive.language.terms import ONE, ZERO, Term, number, product, total
+
+
+def is_affine(term: Term, x: Term) -> bool:
+    moving = [arg for arg in term.args if x in arg.free]
+    if term is x or x not in term.free:
+        return True
+    if term.op in ("add", "neg") or (term.op == "mul" and len(moving) == 1):
+        return all(is_affine(arg, x) for arg in moving)
+    return term.op == "div" and x not in term.args[1].free and is_affine(term.args[0], x)
+
+
+def _unpower(target: Term, others: list[Term], position: int) -> Term | None:
+    if position == 1:
+        return log(target) / log(others[0])
+    exponent = others[0]
+    if exponent.op != "number" or exponent is ZERO:
+        return None
+    return provided(target ** number(1 / exponent.data), target >= 0)
+
+
+# By operator: what the moving argument must be, from the target and the other arguments.
+_INVERSES: dict[str, Callable[[Term, list[Term], int], Term | None]] = {
+    "add": lambda target, others, _: target - total(others),
+    "mul": lambda target, others, _: target / product(others),
+    "neg": lambda target, *_: -target,
+    "div": lambda target, others, position: provided(
+        others[0] / target if position else target * others[0], Ne(others[0], 0)
+    ),
+    "exp": lambda target, *_: log(target),
+    "log": lambda target, *_: exp(target),
+    "abs": lambda target, *_: provided(target, target >= 0),
+    "pow": _unpower,
+}
+
+
+def solve(term: Term, x: Term) -> Term | None:
+    """A value of x. Wherever that value is defined, `term` is defined there and is 0."""
+    target = ZERO
+    while term is not x:
+        moving = [i for i, arg in enumerate(term.args) if x in arg.free]
+        if len(moving) > 1 and is_affine(term, x):
+            at_zero, at_one = (substitute(term, {x: value}) for value in (ZERO, ONE))
+            return (target - at_zero) / (at_one - at_zero)
+        if len(moving) != 1 or term.op not in _INVERSES:
+            return None
+        others = [arg for i, arg in enumerate(term.args) if i != moving[0]]
+        inverse = _INVERSES[term.op](target, others, moving[0])
+        if inverse is None:
+            return None
+        term, target = term.args[moving[0]], inverse
+    return target

@@ -1,0 +1,56 @@
+"""Concrete functions and densities to stand for abstract ones. All are smooth in real arguments."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+from derive.language.abstract import Signature
+from derive.language.functions import exp, sqrt
+from derive.language.terms import Term, Variable, number, pi, product, total
+
+_SHAPES: tuple[Callable[[Term], Term], ...] = (
+    lambda s: s,
+    lambda s: s**2,
+    exp,
+    lambda s: 1 / (1 + s**2),
+    lambda s: s**3,
+)
+
+
+def _mixed(arguments: Sequence[Term], first_weight: int) -> Term:
+    """A combination with distinct weights, so that swapped arguments show."""
+    weighted = enumerate(arguments, first_weight)
+    return total([argument if weight == 1 else weight * argument for weight, argument in weighted])
+
+
+def function(signature: Signature, arguments: Sequence[Term], rank: int, variant: int) -> Term:
+    """The `rank`-th function of a claim. Its two coefficients are left to the search."""
+    offset, factor = (
+        Term("symbol", (), Variable(f"{signature.label.name}.{role}", serial=-1)) for role in "ab"
+    )
+    inner = _mixed(arguments, 1)
+    if len(arguments) > 1:
+        inner = inner + product(list(arguments)) if variant % 2 else inner
+    return offset + factor * _SHAPES[(variant + rank) % len(_SHAPES)](inner)
+
+
+def _normal(x: Term, mean: Term, variance: int) -> Term:
+    return exp(-((x - mean) ** 2) / (2 * variance)) / sqrt(2 * variance * pi)
+
+
+def density(kind: str, arguments: Sequence[Term], rank: int, variant: int, points: int) -> Term:
+    """Positive everywhere, and of total mass 1 in its first argument whatever the others are."""
+    x, shift = arguments[0], _mixed([*arguments[1:]], 1)
+    n = rank + variant
+    if kind == "point":
+
+        def weight(z: Term) -> Term:
+            return 1 + (z + 1) * (shift + (n + 1) * z - rank) ** 2
+
+        return weight(x) / total([weight(number(z)) for z in range(points)])
+    if kind == "integer":
+        ratio = 1 / (2 + n + shift**2)
+        return (1 - ratio) / (1 + ratio) * ratio ** abs(x - n)
+    if variant % 3 == 2:  # skewed, and with two modes
+        third = number(Fraction(1, 3))
+        return third * _normal(x, shift, 1) + 2 * third * _normal(x, n + 2 - shift, 2)
+    return _normal(x, shift + n, 1 + n)

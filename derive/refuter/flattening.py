@@ -1,0 +1,81 @@
+"""A body as a plain formula in its variable, ready for quadrature or expansion."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from derive.kernel.balls import Undecided, Undefined
+from derive.language.binding import instantiate
+from derive.language.functions import log
+from derive.language.terms import BINDERS, ONE, Term, number, product, total
+from derive.refuter.differentiation import formula_for, needs_neighbourhood
+
+if TYPE_CHECKING:
+    from derive.refuter.evaluator import Evaluator
+
+_LONGEST = 40
+
+
+def whole(term: Term, value: Evaluator) -> int:
+    found = value(term)
+    if type(found) is not fmpq or found.q != 1:
+        raise Undecided
+    return int(found.p)
+
+
+def index_range(first: Term, last: Term, value: Evaluator, longest: int) -> range:
+    """Conventions differ on a range that runs backwards, so nothing is said of one."""
+    start, stop = whole(first, value), whole(last, value) + 1
+    if not 0 <= stop - start <= longest:
+        raise Undecided
+    return range(start, stop)
+
+
+def written_out(term: Term, value: Evaluator) -> Term:
+    """A short finite sum or product, term by term."""
+    indices = index_range(term.args[2], term.args[3], value, _LONGEST)
+    value.budget.spend(len(indices))
+    return (total if term.op == "sum" else product)([instantiate(term, number(i)) for i in indices])
+
+
+def flatten(body: Term, x: Term, value: Evaluator) -> Term:
+    """No binder in the result mentions x. Where the result is defined, it equals `body`."""
+
+    @cache
+    def visit(term: Term) -> Term:
+        if x not in term.free:
+            return term
+        if term.op == "derivative" and not needs_neighbourhood(term):
+            return visit(formula_for(term))
+        if term.op in ("sum", "product") and x not in term.args[2].free | term.args[3].free:
+            return visit(written_out(term, value))
+        if term.op in BINDERS:
+            raise Undecided
+        args = tuple(map(visit, term.args))
+        if term.op == "log":  # a ball around a steep exponential reaches below zero
+            exponents, rest = _exponentials(args[0])
+            return total([*exponents, log(rest)])
+        return Term(term.op, args, term.data)
+
+    try:
+        return visit(body)
+    except Undefined:  # perhaps in a case that never applies
+        raise Undecided from None
+
+
+def _exponentials(term: Term) -> tuple[list[Term], Term]:
+    """`exponents` and `rest` such that term = exp(sum of exponents) · rest."""
+    if term.op == "exp":
+        return [term.args[0]], ONE
+    if term.op == "provided":
+        exponents, rest = _exponentials(term.args[0])
+        return exponents, Term("provided", (rest, term.args[1]))
+    if term.op not in ("mul", "div"):
+        return [], term
+    found, rests = zip(*map(_exponentials, term.args), strict=True)
+    if term.op == "div":
+        return [*found[0], *(-u for u in found[1])], Term("div", rests)
+    return [u for exponents in found for u in exponents], Term("mul", rests)

@@ -1,0 +1,211 @@
+"""From a term about sizes, tables and abstract functions to one about a few real numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import product as cartesian
+
+from derive.kernel.balls import Undecided
+from derive.language.abstract import Signature
+from derive.language.binding import contains, instantiate, substitute, subterms
+from derive.language.logic import all_of
+from derive.language.terms import (
+    TRUE,
+    Term,
+    Variable,
+    infinity_sign,
+    number,
+    product,
+    total,
+)
+from derive.language.unfold import average
+from derive.refuter import examples
+from derive.refuter.differentiation import differentiate
+from derive.refuter.evaluator import Evaluator
+from derive.refuter.flattening import index_range, whole
+from derive.refuter.hypotheses import bounded_range
+
+ABSTRACT = ("index", "apply", "measure", "sample_expectation")
+_LONGEST = 24
+_MAX_NODES = 20000
+
+
+@dataclass
+class Grounding:
+    """One choice of examples. Call it on terms whose sizes are numbers."""
+
+    variant: int
+    value: Evaluator
+    entries: dict[Term, Term] = field(
+        default_factory=dict
+    )  # x[1] and the symbol that stands for it
+    functions: dict[str, tuple[Term, Term]] = field(default_factory=dict)  # f(u) and its formula
+    _done: dict[Term, Term] = field(default_factory=dict)
+
+    @property
+    def points(self) -> int:
+        """An abstract space becomes 0, 1, ..., points - 1, under the counting measure."""
+        return 3 if self.variant % 3 else 2
+
+    def __call__(self, term: Term) -> Term:
+        if term not in self._done:
+            if len(self._done) > _MAX_NODES or self.value.budget.is_spent:
+                raise Undecided
+            self._done[term] = _RULES.get(term.op, Grounding._inside)(self, term)
+        return self._done[term]
+
+    def _inside(self, term: Term) -> Term:
+        return Term(term.op, tuple(map(self, term.args)), term.data) if term.args else term
+
+    def _each(self, body: Term, variable: Term, indices: range) -> list[Term]:
+        return [self(substitute(body, {variable: number(i)})) for i in indices]
+
+    def _range(self, first: Term, last: Term) -> range:
+        return index_range(first, last, self.value, _LONGEST)
+
+    def _sum(self, term: Term) -> Term:
+        body, index, first, last = term.args
+        if not contains(body, *ABSTRACT) or infinity_sign(first) or infinity_sign(last):
+            return self._inside(term)
+        parts = self._each(body, index, self._range(first, last))
+        return total(parts) if term.op == "sum" else product(parts)
+
+    def _measure(self, term: Term) -> Term:
+        return total(self._each(term.args[0], term.args[1], range(self.points)))
+
+    def _forall(self, term: Term) -> Term:
+        body, variable = term.args
+        if variable.data.kind == "point":
+            return all_of(self._each(body, variable, range(self.points)))
+        if (bounds := bounded_range(term)) and contains(body, *ABSTRACT):
+            return all_of(self._each(bounds[0], variable, self._range(*bounds[1:])))
+        return self._inside(term)
+
+    def _index(self, term: Term) -> Term:
+        table, *indices = term.args
+        position = [whole(index, self.value) for index in indices]
+        data = replace(table.data, name=f"{table.data.name}{position}", indices=0, latex=None)
+        if data.kind == "point":  # only as a draw, which `_sample` binds
+            data = replace(data, serial=-2)
+        entry = Term("index", (table, *map(number, position)))
+        return self.entries.setdefault(entry, Term("symbol", (), data))
+
+    def _sample(self, term: Term) -> Term:
+        body, draws, coordinates = term.args
+        result = self(body)
+        if draws in result.free | coordinates.free:
+            raise Undecided
+        for j in reversed(self._range(*coordinates.args[2:])):
+            draw, inner = self(draws[j]), result
+
+            def at(x: Term, draw: Term = draw, inner: Term = inner) -> Term:
+                return substitute(inner, {draw: x})
+
+            result = self(average(instantiate(coordinates, number(j)), at, inner.free))
+        if any(e.args[0] is draws and symbol in result.free for e, symbol in self.entries.items()):
+            raise Undecided  # a draw outside the sample
+        return result
+
+    def _apply(self, term: Term) -> Term:
+        plain: Signature = replace(term.data, orders=(0,) * len(term.args))
+        name = plain.label.name
+        if name not in self.functions:
+            self.functions[name] = self._example(plain)
+        head, formula = self.functions[name]
+        if head.data != plain:  # p(x) and p(x | z) are tied in ways that examples do not respect
+            raise Undecided
+        for argument, order in zip(head.args, term.data.orders, strict=True):
+            for _ in range(order):
+                formula = differentiate(formula, argument)
+        arguments = [self(argument) for argument in term.args]
+        if any(argument not in formula.free for argument in head.args):
+            formula = formula + total([0 * argument for argument in head.args])
+        return substitute(formula, dict(zip(head.args, arguments, strict=True)))
+
+    def _example(self, signature: Signature) -> tuple[Term, Term]:
+        count, rank = len(signature.orders), len(self.functions)
+        names = "uvw" if count <= 3 else [f"u_{i + 1}" for i in range(count)]
+        arguments = tuple(
+            Term("symbol", (), Variable(name, space="argument")) for name in names[:count]
+        )
+        if signature.density_on is None:
+            formula = examples.function(signature, arguments, rank, self.variant)
+        else:
+            kind = signature.density_on[0]
+            formula = examples.density(kind, arguments, rank, self.variant, self.points)
+        return Term("apply", arguments, signature), formula
+
+    def _smooth(self, term: Term) -> Term:
+        space = term.data.function.density_on
+        if space is not None and space[0] == "integer" and 0 in term.data.positions:
+            raise Undecided
+        return TRUE
+
+    def at_every_index(self, facts: list[Term]) -> list[Term]:
+        """Facts about all indices, at each index in use. Call it after everything else.
+
+        Any other index can copy the entries of one of these, so the facts hold there too.
+        """
+        for fact in facts:
+            for part in subterms(fact):
+                if part.op == "index":  # an index that a fact names is in use
+                    self._note_fixed_indices(part)
+        return [self(instance) for fact in facts for instance in self._instances(fact)]
+
+    def _note_fixed_indices(self, entry: Term) -> None:
+        self(Term("index", (entry.args[0], *(number(1) if i.free else i for i in entry.args[1:]))))
+
+    def _instances(self, fact: Term) -> Iterator[Term]:
+        variables, body = quantifiers(fact)
+        used = sorted({index.data for entry in self.entries for index in entry.args[1:]})
+        if len(used) ** len(variables) > _LONGEST**2:
+            raise Undecided
+        for position in cartesian(used, repeat=len(variables)):
+            yield substitute(body, dict(zip(variables, map(number, position), strict=True)))
+
+    def shown(self) -> Iterator[tuple[Term, Term]]:
+        """Each entry and function with its value. A density on points is a table."""
+        ordered = sorted(
+            self.entries, key=lambda e: (e.args[0].data.name, [i.data for i in e.args[1:]])
+        )
+        yield from ((entry, self.entries[entry]) for entry in ordered)
+        for head, formula in self.functions.values():
+            if (head.data.density_on or ("",))[0] != "point":
+                yield head, formula
+                continue
+            for z in range(self.points):
+                at: Mapping[Term, Term] = {head.args[0]: number(z)}
+                yield substitute(head, at), substitute(formula, at)
+
+
+def quantifiers(fact: Term) -> tuple[list[Term], Term]:
+    variables = []
+    while fact.op == "forall" and fact.args[1].data.kind == "integer" and not bounded_range(fact):
+        fact, variable = fact.args
+        variables.append(variable)
+    return variables, fact
+
+
+def is_about_every_index(fact: Term) -> bool:
+    """Whether it is `forall i` with i used as a bare index alone, and every other index fixed."""
+    variables, body = quantifiers(fact)
+    for part in subterms(body):
+        if part.op == "index":
+            if any(index.free and index not in variables for index in part.args[1:]):
+                return False
+        elif any(arg in variables for arg in part.args):
+            return False
+    return bool(variables) and contains(body, "index")
+
+
+_RULES: dict[str, Callable[[Grounding, Term], Term]] = {
+    "sum": Grounding._sum,
+    "product": Grounding._sum,
+    "measure": Grounding._measure,
+    "forall": Grounding._forall,
+    "index": Grounding._index,
+    "apply": Grounding._apply,
+    "smooth": Grounding._smooth,
+    "sample_expectation": Grounding._sample,
+}

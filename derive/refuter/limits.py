@@ -1,0 +1,97 @@
+"""Limits and derivatives at a point."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from flint import arb, ctx, fmpq
+
+from derive.kernel.balls import Number, Undecided, Undefined
+from derive.language.binding import fresh, instantiate, subterms
+from derive.language.terms import Term, infinity_sign
+from derive.refuter.differentiation import differentiate, needs_neighbourhood
+from derive.refuter.expansion import FAR, Expansion
+from derive.refuter.flattening import flatten
+from derive.refuter.germs import Divergent
+
+if TYPE_CHECKING:
+    from derive.refuter.evaluator import Evaluator
+
+
+def may_alternate(body: Term, index: Term, value: Evaluator) -> bool:
+    """Whether a base that may be negative is raised to a power that moves with `index`."""
+    for part in subterms(body):
+        if part.op == "pow" and index in part.args[1].free:
+            try:
+                if value.bind(index, fmpq(1001))(part.args[0] < 0):
+                    return True
+            except (Undefined, Undecided):
+                continue
+    return False
+
+
+def limit(term: Term, value: Evaluator) -> Number:
+    body, x, target = term.args
+    t = fresh(x, term.free | body.free)
+    direction = infinity_sign(target)
+    if not direction:
+        paths = [target + 1 / t if side == "+" else target - 1 / t for side in term.data]
+    elif x.data.kind == "integer" and may_alternate(body, x, value):
+        paths = [direction * 2 * t, direction * (2 * t + 1)]
+    else:
+        paths = [direction * t]
+    return _common_limit([instantiate(term, path) for path in paths], t, value)
+
+
+def _common_limit(bodies: list[Term], t: Term, value: Evaluator) -> Number:
+    expansion = Expansion(t, FAR, value)
+    finite, infinite = [], []
+    for body in bodies:
+        germ = expansion.germ(flatten(body, t, value))
+        try:
+            finite.append(expansion.limit(germ))
+        except Divergent as divergence:
+            infinite.append(divergence.direction)
+    if infinite:
+        raise Divergent(infinite[0] if not finite and len(set(infinite)) == 1 else 0)
+    first, last = finite[0], finite[-1]
+    if first != last:
+        raise Undefined("the limit depends on how the target is approached")
+    if first == last:
+        return first
+    ball = arb(first).union(arb(last))
+    if ball.rel_one_accuracy_bits() < ctx.prec // 2:  # the function may oscillate for ever
+        raise Undecided
+    return ball
+
+
+def slope_nearby(term: Term, value: Evaluator) -> Number:
+    """The derivative's formula on a whole neighbourhood of the point.
+
+    That it is finite there is the uniform bound which lets ∇ pass under ∫ and Σ.
+    """
+    body, x, at = term.args
+    centre = arb(value(at))
+    nearby = value.bind(x, centre + arb(0, (1 + centre.abs_upper()) / 2 ** (ctx.prec - 16)))
+    try:
+        return nearby(differentiate(body, x))
+    except Undefined:
+        raise Undecided from None
+
+
+def derivative(term: Term, value: Evaluator) -> Number:
+    body, x, at = term.args
+    there = value.bind(x, value(at))
+    try:
+        there(body)
+    except Divergent:
+        raise Divergent(0) from None
+    if needs_neighbourhood(body):
+        return slope_nearby(term, value)
+    try:
+        return there(differentiate(body, x))
+    except (Undefined, Undecided):  # at a kink, only the definition can tell
+        t = fresh(x, term.free | body.free)
+        base = instantiate(term, at)
+        quotients = [(instantiate(term, at + h) - base) / h for h in (1 / t, -1 / t)]
+        return _common_limit(quotients, t, value)

@@ -1,0 +1,201 @@
+"""Where to look. Nothing here is trusted: every point goes to a trial."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import chain, combinations, islice, pairwise, product, zip_longest
+
+from flint import fmpq
+
+from derive.errors import TooLargeError
+from derive.kernel.balls import Number, Undecided, Undefined, precision
+from derive.language.binding import subterms
+from derive.language.terms import BINDERS, Term
+from derive.refuter.budget import BITS, Budget
+from derive.refuter.equations import solve
+from derive.refuter.evaluator import Evaluator
+from derive.refuter.problems import Problem
+from derive.refuter.roots import distinct, rational_function, rational_near, real_roots, switches
+from derive.refuter.trials import Point
+
+
+def _numbers(text: str) -> list[Number]:
+    return [fmpq(*map(int, word.split("/"))) for word in text.split()]
+
+
+SIMPLE = _numbers(
+    "0 1 -1 2 1/2 -2 3 -1/2 1/3 1/4 3/4 4 5 -3 3/2 2/3 10 1/10 -10 9/10 6 7 100 1/100"
+)
+_GENERIC = _numbers("3/7 13/5 -5/3 2/11 7/4 -4/9 8/13 17/3 -16/5 1/9 11/12 9/7 3 4 5 -2 7 2")
+_SCALES = [fmpq(10) ** k for k in (2, -2, 4, -4, 9, -9, 30, -30, 300, -300)]
+_OFFSETS = (fmpq(1), fmpq(1, 1000), fmpq(1, 10**12))
+
+
+def _interleaved(*streams: Iterator[Point]) -> Iterator[Point]:
+    return (point for group in zip_longest(*streams) for point in group if point is not None)
+
+
+class Sampler:
+    """Points for one problem, in an order that depends on the problem alone."""
+
+    def __init__(self, problem: Problem, budget: Budget) -> None:
+        self._problem, self._unknowns = problem, problem.unknowns
+        self._budget = budget
+        self._random = random.Random(0)
+        self._cheap_facts = [f for f in problem.facts if not _has_binder(f)]
+        self._pools: dict[tuple[Term, str], list[Number]] = {}
+        self._repairs_left = 40
+
+    def _value(self, point: Point) -> Evaluator:
+        return Evaluator(point, Budget(self._budget.deadline, steps=50))
+
+    def _holds(self, facts: Sequence[Term], point: Point) -> bool:
+        with precision(BITS), suppress(Undefined, Undecided):
+            return all(map(self._value(point), facts))
+        return False
+
+    def _allowed(self, x: Term, values: Sequence[Number]) -> list[Number]:
+        """The values that the facts about x alone allow."""
+        own = [fact for fact in self._cheap_facts if fact.free == {x}]
+        if x.data.kind == "integer":
+            values = [fmpq(n) for v in values for n in (v.floor(), v.ceil())]
+        return [v for v in distinct(values) if not own or self._holds(own, {x: v})]
+
+    def _pool(self, x: Term, name: str) -> list[Number]:
+        if (x, name) not in self._pools:
+            self._pools[x, name] = self._allowed(x, self._candidates(x, name))
+            if len(self._pools[x, name]) < 3 and name != "edges":
+                self._pools[x, name] = distinct(self._pools[x, name] + self._pool(x, "edges"))
+        return self._pools[x, name]
+
+    def _candidates(self, x: Term, name: str) -> list[Number]:
+        if name == "simple":
+            return SIMPLE
+        if name == "generic":
+            return _GENERIC
+        if name == "extreme":
+            return [*self._constants, *(sign * scale for scale in _SCALES for sign in (1, -1))]
+        own = [fact for fact in self._cheap_facts if fact.free == {x}]
+        edges = self._roots(switches(*own), x, {})
+        far = [edge * factor for edge in edges for factor in (2, fmpq(1, 2), 1000)]
+        return _around(edges) + far if edges else SIMPLE
+
+    @cached_property
+    def _constants(self) -> list[Number]:
+        """The largest closed subterms of the sides, and the numbers in them."""
+        found, sides = [], (self._problem.lhs, self._problem.rhs)
+        with precision(BITS):
+            value = self._value({})
+            for part in islice((p for p in subterms(*sides) if not p.free), 24):
+                with suppress(Undefined, Undecided):
+                    if not isinstance(c := value(part), bool) and (c := rational_near(c)) != 0:
+                        found += [c, -c, 1 / c, 2 * c]
+        return [c for c in distinct(found) if c.height_bits() < 1200][:24]
+
+    def _roots(self, terms: Sequence[Term], x: Term, point: Point) -> list[Number]:
+        """The values of x at which a term vanishes, the other unknowns staying at `point`."""
+        found: list[Number] = []
+        with precision(BITS):
+            value = self._value(point)
+            for term in islice((t for t in terms if x in t.free), 30):
+                try:
+                    found += real_roots(
+                        rational_function(term, x, lambda c: rational_near(value(c)))[0]
+                    )
+                except Undecided:
+                    with suppress(Undefined, Undecided, TooLargeError):
+                        if (solution := solve(term, x)) is not None:
+                            found.append(rational_near(value(solution)))
+        return distinct(found)
+
+    def _repaired(self, point: Point) -> Point | None:
+        """The point, with unknowns moved one by one until the facts hold."""
+        facts = self._cheap_facts
+        if self._holds(facts, point):
+            return point
+        self._repairs_left -= 1
+        for count, fact in enumerate(facts if self._repairs_left > 0 else (), 1):
+            if not self._holds([fact], point):
+                movable = [x for x in self._unknowns if x in fact.free]
+                self._random.shuffle(movable)
+                moves = (
+                    point | {x: v}
+                    for x in movable[:4]
+                    for v in self._allowed(x, _around(self._roots(switches(*facts), x, point)))
+                    + self._pool(x, "simple")[:6]
+                )
+                moved = next((p for p in moves if self._holds(facts[:count], p)), None)
+                if moved is None:
+                    return None
+                point = moved
+        return point if self._repairs_left > 0 else None
+
+    def _drawn(self, *names: str) -> Iterator[Point]:
+        for _ in range(400):
+            pools = [self._pool(x, self._random.choice(names)) or SIMPLE for x in self._unknowns]
+            drawn = dict(zip(self._unknowns, map(self._random.choice, pools), strict=True))
+            if self._budget.is_spent:
+                return
+            if (point := self._repaired(drawn)) is not None:
+                yield point
+
+    def _simplest(self) -> Iterator[Point]:
+        width = {1: 24, 2: 7, 3: 4, 4: 3}.get(len(self._unknowns), 2)
+        pools = [list(enumerate(self._pool(x, "simple")[:width])) for x in self._unknowns]
+        for choice in sorted(islice(product(*pools), 100), key=lambda c: sum(i for i, _ in c)):
+            yield dict(zip(self._unknowns, (v for _, v in choice), strict=True))
+
+    def _special(self, base: Point) -> Iterator[Point]:
+        """Equal arguments, and the zeros of subexpressions."""
+        problem = self._problem
+        sums = [p for p in subterms(problem.lhs, problem.rhs) if p.op == "add" and p.free]
+        terms = [*switches(problem.lhs, problem.rhs, *self._cheap_facts), *sums[:10]]
+        terms = [t for t in (problem.lhs - problem.rhs, *terms) if t.free <= base.keys()]
+        lines = []
+        for x in self._unknowns[:8]:
+            values = self._allowed(x, _around(self._roots(terms, x, base)))
+            lines.append(iter([base | {x: v} for v in values]))
+            yield from islice(lines[-1], 2)
+        for x, y in islice(combinations(self._unknowns, 2), 15):
+            if x.data.kind == y.data.kind:
+                yield base | {y: base[x]}
+        for v in (next(iter(base.values())), fmpq(1)):
+            yield {x: v if x.data.kind == "real" else base[x] for x in base}
+        yield from _interleaved(*lines)
+
+    def _axes(self, base: Point) -> Iterator[Point]:
+        def along(x: Term) -> Iterator[Point]:
+            return (base | {x: v} for v in self._pool(x, "extreme"))
+
+        return _interleaved(*map(along, self._unknowns))
+
+    def points(self) -> Iterator[Point]:
+        if not self._unknowns:
+            yield {}
+            return
+        generic = self._drawn("generic")
+        bases = list(islice(generic, 2))
+        yield from bases
+        mixed = self._drawn("simple", "generic", "simple", "edges", "extreme")
+        special = chain.from_iterable(map(self._special, bases))
+        axes = chain.from_iterable(map(self._axes, bases[:1]))
+        yield from _interleaved(self._simplest(), special, axes, _interleaved(mixed, generic))
+
+    def completed(self, partial: Point) -> Iterator[Point]:
+        for point in islice(self._drawn("simple"), 1):
+            yield point | partial
+        yield dict.fromkeys(self._unknowns, fmpq(1)) | partial
+
+
+def _has_binder(term: Term) -> bool:
+    return any(part.op in BINDERS for part in subterms(term))
+
+
+def _around(roots: list[Number]) -> list[Number]:
+    """The roots, then a point between each two, then points close by on either side."""
+    between = [(a + b) / 2 for a, b in pairwise(sorted(roots))]
+    near = [root + sign * offset for offset in _OFFSETS for root in roots for sign in (1, -1)]
+    return [*roots, *between, *near]

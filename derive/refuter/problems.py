@@ -1,0 +1,133 @@
+"""A claim as problems in a few real and integer unknowns. A failure of one is a failure of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from derive.errors import TooLargeError
+from derive.kernel.balls import Undecided, Undefined, precision
+from derive.language.binding import contains, free_symbols, substitute, subterms
+from derive.language.logic import conjuncts, finite, is_integer
+from derive.language.terms import BINDERS, Term, number
+from derive.refuter.budget import Budget
+from derive.refuter.equations import is_affine, solve
+from derive.refuter.evaluator import Evaluator
+from derive.refuter.grounding import ABSTRACT, Grounding, is_about_every_index
+from derive.refuter.hypotheses import bounded_range
+from derive.refuter.sizes import size_choices
+
+
+@dataclass(frozen=True)
+class Problem:
+    lhs: Term
+    relation: str
+    rhs: Term
+    facts: tuple[Term, ...]
+    shown: tuple[tuple[Term, Term], ...]  # the claim's symbols and functions, in the unknowns
+
+    @cached_property
+    def unknowns(self) -> list[Term]:
+        return free_symbols(self.lhs, self.rhs, *self.facts)
+
+    @cached_property
+    def has_binders(self) -> bool:
+        return any(part.op in BINDERS for part in subterms(self.lhs, self.rhs, *self.facts))
+
+    @cached_property
+    def has_decimals(self) -> bool:
+        return any(part.op == "decimal" for part in subterms(self.lhs, self.rhs, *self.facts))
+
+    def with_values(self, values: dict[Term, Term]) -> Problem:
+        return Problem(
+            substitute(self.lhs, values),
+            self.relation,
+            substitute(self.rhs, values),
+            tuple(substitute(fact, values) for fact in self.facts),
+            tuple((name, substitute(value, values)) for name, value in self.shown),
+        )
+
+
+def problem_of(lhs: Term, relation: str, rhs: Term, facts: Sequence[Term]) -> Problem:
+    parts = tuple(part for fact in facts for part in conjuncts(fact))
+    scalars = [x for x in free_symbols(lhs, rhs, *parts) if not x.data.indices]
+    return Problem(lhs, relation, rhs, parts, tuple((x, x) for x in scalars))
+
+
+def is_abstract(problem: Problem) -> bool:
+    return any(
+        part.op in (*ABSTRACT, "smooth") or (part.op == "symbol" and part.data.kind == "point")
+        for part in subterms(problem.lhs, problem.rhs, *problem.facts)
+    )
+
+
+def _sizes(problem: Problem) -> list[Term]:
+    """The symbols that must be numbers before tables can be written out."""
+    terms, deciding = (problem.lhs, problem.rhs, *problem.facts), set()
+    for part in subterms(*terms):
+        ends: Sequence[Term] = ()
+        if part.op == "index":
+            ends = part.args[1:]
+        elif part.op == "independent" or (
+            part.op in ("sum", "product") and contains(part, *ABSTRACT)
+        ):
+            ends = part.args[2:]
+        elif part.op == "forall" and (bounds := bounded_range(part)):
+            ends = bounds[1:]
+        deciding |= {x for end in ends for x in end.free}
+    return [
+        x
+        for x in free_symbols(*terms)
+        if not x.data.indices and (x in deciding or x.data.kind == "point")
+    ]
+
+
+def examples_of(problem: Problem, count: int, budget: Budget) -> Iterator[Problem]:
+    """Concrete instances of an abstract problem, the smallest first."""
+    choices = size_choices(_sizes(problem), problem.facts, budget)
+    for variant in range(count if choices else 0):
+        try:
+            with precision(64):
+                grounding = Grounding(variant, Evaluator({}, budget))
+                sizes = choices[variant % len(choices)]
+                example = _grounded(problem, sizes, grounding)
+        except (Undefined, Undecided, TooLargeError):
+            continue
+        yield example
+
+
+def _grounded(problem: Problem, sizes: dict[Term, int], grounding: Grounding) -> Problem:
+    sized = problem.with_values(
+        {x: number(n % grounding.points if x.data.kind == "point" else n) for x, n in sizes.items()}
+    )
+    lhs, rhs = grounding(sized.lhs), grounding(sized.rhs)
+    general = [fact for fact in sized.facts if is_about_every_index(fact)]
+    facts = [grounding(fact) for fact in sized.facts if fact not in general]
+    facts = [part for fact in grounding.at_every_index(general) + facts for part in conjuncts(fact)]
+    unknowns = free_symbols(lhs, rhs, *facts)
+    if any(x.data.indices or x.data.kind == "point" for x in unknowns):
+        raise Undecided
+    named = [(n, v) for n, v in grounding.shown() if n.op != "index" or v in unknowns]
+    return Problem(lhs, problem.relation, rhs, tuple(facts), (*sized.shown, *named))
+
+
+def solved(problem: Problem) -> Problem:
+    """The problem with an unknown eliminated for each assumed equation that can be solved."""
+    for position in range(len(problem.facts)):
+        fact = problem.facts[position]
+        if fact.op != "relation" or fact.data != "=":
+            continue
+        difference = fact.args[0] - fact.args[1]
+        candidates = free_symbols(difference)[::-1]
+        candidates.sort(key=lambda x: (x.data.kind != "real", not is_affine(difference, x)))
+        for x in candidates:
+            try:
+                if (solution := solve(difference, x)) is not None:
+                    exists = is_integer(solution) if x.data.kind == "integer" else finite(solution)
+                    facts = (*problem.facts[:position], exists, *problem.facts[position + 1 :])
+                    problem = replace(problem, facts=facts).with_values({x: solution})
+                    break
+            except TooLargeError:
+                continue
+    return problem

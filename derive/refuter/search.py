@@ -1,0 +1,229 @@
+"""The search for a counterexample."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from typing import Literal
+
+from derive.errors import TooLargeError
+from derive.kernel.balls import Undecided, Undefined, precision
+from derive.language.claims import Claim, declarations
+from derive.language.terms import ZERO, Term
+from derive.language.unfold import unfold
+from derive.refuter.budget import BITS, Budget
+from derive.refuter.closed_forms import with_closed_forms, with_closed_forms_at
+from derive.refuter.descent import descend, margin, simplified
+from derive.refuter.display import assignment, both_values
+from derive.refuter.evaluator import Evaluator
+from derive.refuter.nowhere import why_nowhere_defined
+from derive.refuter.points import Sampler
+from derive.refuter.problems import Problem, examples_of, is_abstract, problem_of, solved
+from derive.refuter.roots import rational_near
+from derive.refuter.trials import FIFTY_DIGITS, Point, Status, Trial, trial
+from derive.results import Witness
+
+
+@dataclass(frozen=True)
+class Finding:
+    witness: Witness | None = None  # certified: the facts hold, both sides exist, the claim fails
+    nowhere_defined: str = ""  # why a side has a value at no allowed point
+    undefined_at: tuple[tuple[Term, Term], ...] | None = None  # an allowed point without a value
+    agreed: int = 0  # probes at which the relation held, within `precision`
+    doubtful: int = 0  # probes that speak against the claim, short of a certificate
+    precision: str = ""
+
+
+@dataclass(frozen=True)
+class Effort:
+    points: int  # in all
+    examples: int  # choices of sizes and of abstract functions
+    steps: int
+    most_bits: int
+    close_looks: int  # later probes rise in precision only while they lack 50 digits
+    descents: int  # tries in each descent
+
+
+_EFFORTS = {
+    "quick": Effort(points=24, examples=2, steps=1200, most_bits=1024, close_looks=0, descents=0),
+    "full": Effort(
+        points=320, examples=10, steps=40000, most_bits=4096, close_looks=12, descents=100
+    ),
+}
+
+
+def probe(
+    claim: Claim,
+    deadline: float,
+    hints: Sequence[Mapping[Term, Term]] = (),
+    effort: Literal["quick", "full"] = "full",
+) -> Finding:
+    """Seek a point where the claim fails, until `deadline` on `time.monotonic` at the latest."""
+    search = _Search(_EFFORTS[effort], deadline)
+    with suppress(TooLargeError):
+        facts = [unfold(fact) for fact in claim.facts]
+        whole = problem_of(unfold(claim.lhs), claim.relation, unfold(claim.rhs), facts)
+        for problem, count in search.problems(whole):
+            search.run(problem, count, hints)
+            if search.witness is not None:
+                break
+        if search.witness is None and search.undefined_at is not None and not search.agreed:
+            search.nowhere_defined = why_nowhere_defined(whole, search.undefined_side, deadline)
+    return search.finding()
+
+
+def find_model(facts: Sequence[Term], deadline: float) -> Mapping[Term, Term] | None:
+    """Values at which all the facts, and their symbols' declarations, certainly hold."""
+    search = _Search(_EFFORTS["full"], deadline)
+    with suppress(TooLargeError):
+        stated = [unfold(fact) for fact in dict.fromkeys([*declarations(*facts), *facts])]
+        for problem, count in search.problems(problem_of(ZERO, "=", ZERO, stated)):
+            for point in islice(Sampler(problem, search.budget).points(), count):
+                if search.budget.is_spent:
+                    return None
+                if trial(problem, point, search.budget, [BITS]).status is Status.AGREES:
+                    return dict(assignment(problem, point))
+    return None
+
+
+class _Search:
+    def __init__(self, effort: Effort, deadline: float) -> None:
+        self.effort, self.budget = effort, Budget(deadline, effort.steps)
+        self.witness: Witness | None = None
+        self.nowhere_defined = self.undefined_side = ""
+        self.undefined_at: tuple[tuple[Term, Term], ...] | None = None
+        self.agreed = self.doubtful = 0
+        self._error = 0.0
+        self._second_looks = effort.close_looks // 3
+        self._seen: dict[tuple[object, ...], Trial] = {}
+
+    def problems(self, whole: Problem) -> Iterator[tuple[Problem, int]]:
+        """Each concrete problem, with its share of the points."""
+        count, concrete = self.effort.points, iter([whole])
+        if is_abstract(whole):
+            concrete = examples_of(whole, self.effort.examples, self.budget)
+            count = max(4, count // (2 * self.effort.examples))
+        for problem in concrete:
+            problem = with_closed_forms(problem, self.budget)
+            reduced = solved(problem)
+            yield reduced, count
+            if reduced is not problem:  # solving keeps only one branch of the solutions
+                yield problem, count // 2
+
+    def run(self, problem: Problem, count: int, hints: Sequence[Mapping[Term, Term]]) -> None:
+        self.budget.longest_sum = 300 if problem.unknowns else 20000
+        sampler, held = Sampler(problem, self.budget), []
+        hinted = [p for hint in hints for p in sampler.completed(self._numbers(problem, hint))]
+        for point in chain(hinted, islice(sampler.points(), count)):
+            if self.budget.is_spent:
+                return
+            outcome = self._attempt(problem, point)
+            if self.witness is not None:
+                return
+            if outcome.status is Status.AGREES:
+                held.append((point, outcome))
+        if problem.relation != "=" and problem.unknowns and self.effort.descents:
+            self._descend(problem, held, self.effort.descents * count // self.effort.points)
+
+    def _descend(self, problem: Problem, held: list[tuple[Point, Trial]], tries: int) -> None:
+        # Far out, the sides often meet for ever without crossing, so modest points lead too.
+        modest = [pair for pair in held if all(v.height_bits() <= 5 for v in pair[0].values())]
+        for pairs, is_relative in (
+            (modest, False),
+            (held, True),
+            (held[:1], False),
+            (modest, True),
+        ):
+            if pairs and self.witness is None and not self.budget.is_spent:
+                start = min(pairs, key=lambda pair: margin(pair[1], is_relative))[0]
+                descend(start, lambda point: self._attempt(problem, point), is_relative, tries)
+
+    def _numbers(self, problem: Problem, hint: Mapping[Term, Term]) -> Point:
+        point: Point = {}
+        unknown_for = dict(problem.shown)
+        for name, value in hint.items():
+            x = unknown_for.get(name)
+            with precision(BITS), suppress(Undefined, Undecided):
+                if x is not None and x in problem.unknowns:
+                    number = rational_near(Evaluator({}, self.budget)(value))
+                    if x.data.kind == "real" or number.q == 1:
+                        point[x] = number
+        return point
+
+    def _trial(self, problem: Problem, point: Point) -> Trial:
+        """A first look, and a closer one if that is cheap or among the first few."""
+        outcome = trial(problem, point, self.budget, [BITS])
+        if problem.has_binders:
+            return self._second_look(problem, point, outcome)
+        is_open = outcome.status in (Status.UNDECIDED, Status.DOUBTFUL)
+        is_early = self.agreed < self.effort.close_looks
+        if is_open or outcome.error > (0 if is_early else FIFTY_DIGITS):
+            return trial(problem, point, self.budget, [self.effort.most_bits])
+        return outcome
+
+    def _second_look(self, problem: Problem, point: Point, outcome: Trial) -> Trial:
+        """With binders it is dear, so it is kept for the first agreement and a few open points."""
+        is_open = outcome.status in (Status.UNDECIDED, Status.DOUBTFUL)
+        if not self._second_looks or not (is_open or (outcome.error and not self.agreed)):
+            return outcome
+        self._second_looks -= 1
+        allowance = replace(self.budget, steps=self.effort.steps // 2)
+        if is_open and point:
+            problem = with_closed_forms_at(point, problem, allowance)
+        closer = trial(problem, point, allowance, [2 * BITS])
+        return closer if closer.status in (Status.AGREES, Status.FAILS) else outcome
+
+    def _attempt(self, problem: Problem, point: Point) -> Trial:
+        key = (problem, *((point[x].p, point[x].q) for x in problem.unknowns))
+        if self.budget.is_spent:
+            return Trial(Status.UNDECIDED)
+        if key not in self._seen:
+            outcome = self._seen[key] = self._trial(problem, point)
+            self._record(problem, point, outcome)
+        return self._seen[key]
+
+    def _record(self, problem: Problem, point: Point, outcome: Trial) -> None:
+        if outcome.status is Status.AGREES:
+            self.agreed += 1
+            self._error = max(self._error, outcome.error)
+        elif outcome.status is Status.DOUBTFUL:
+            self.doubtful += 1
+        elif outcome.status is Status.UNDEFINED and self.undefined_at is None:
+            point, outcome = self._simplest(problem, point, outcome)
+            self.undefined_at, self.undefined_side = assignment(problem, point), outcome.side
+        elif outcome.status is Status.FAILS and self.witness is None:
+            point, outcome = self._simplest(problem, point, outcome)
+            values = both_values(outcome.lhs, outcome.rhs)
+            self.witness = Witness(assignment(problem, point), *values)
+
+    def _simplest(self, problem: Problem, point: Point, outcome: Trial) -> tuple[Point, Trial]:
+        latest = outcome
+        budget = Budget(self.budget.deadline, 10000)
+
+        def is_alike(candidate: Point) -> bool:
+            nonlocal latest
+            if budget.is_spent:
+                return False
+            precisions = [BITS, 2 * BITS if problem.has_binders else self.effort.most_bits]
+            found = trial(problem, candidate, budget, precisions)
+            latest = found if found.status is outcome.status else latest
+            return found is latest
+
+        return simplified(point, is_alike, 9 if problem.has_binders else 24), latest
+
+    def finding(self) -> Finding:
+        if self._error <= FIFTY_DIGITS:
+            accuracy = "to 50 digits"
+        else:
+            accuracy = f"to within 1e{math.ceil(math.log10(self._error))}"
+        return Finding(
+            self.witness,
+            self.nowhere_defined,
+            self.undefined_at,
+            self.agreed,
+            self.doubtful,
+            accuracy if self.agreed else "",
+        )
