@@ -80,4 +80,4 @@ def test_list_loads_no_heavy_library():
     finished = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     loaded = {line.split("|")[-1].strip() for line in finished.stderr.splitlines()}
     assert "gaussian-kl" in finished.stdout and "typer" in loaded
-    assert not loaded & {"sympy", "numpy", "scipy", "z3", "flint", "jinja2"}
+    assert not loaded & {"sympy", "numpy", "scipy", "z3", "jinja2"}

@@ -61,7 +61,9 @@ def to_latex(term: Term) -> str:
 
 def width(latex: str) -> int:
     """Roughly how many characters wide it is, with the parts of a fraction side by side."""
-    return len(re.sub(r"\\[A-Za-z]+", "x", _INVISIBLE.sub("{}", latex)).replace("{}", ""))
+    shown = re.sub(r"\\[A-Za-z]+", "x", _INVISIBLE.sub("{}", latex)).replace("{}", "")
+    # A character that the fonts lack is spelled out as its code point.
+    return sum(1 if character.isascii() else 6 for character in shown)
 
 
 class _LatexPrinter(Printer):

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import zip_longest
 
@@ -55,7 +55,7 @@ def _typeset_summary(formula: Formula) -> str:
     spellings |= {"~": "∼", "||": "‖", ">=": "≥", "<=": "≤", " - ": " − "}
     spellings |= {f"^{digit}": str(digit).translate(SUPERSCRIPTS) for digit in range(10)}
     return re.sub(
-        r"\^\d(?![\d.]\d|\d)|\|\||[<>]=|~| - |\w+",
+        r"\^\d(?![\d.]\d|\d)|\|\||[<>]=|~| - |(?:[Tt]he )?\w+",
         lambda found: spellings.get(found[0], found[0]),
         printable(formula.summary),
     )
@@ -72,7 +72,8 @@ def _rows(checks: Sequence[Check]) -> Iterator[Row]:
         sampled = [check for check in here if check.method == "monte-carlo"]
         precise = [check for check in here if check.method != "monte-carlo"]
         for position, pair in enumerate(zip_longest(sampled, precise)):
-            yield _row(*pair, label="" if position else printable(", ".join(point)))
+            row = _row(*pair, label=printable(", ".join(point)))
+            yield replace(row, point="", symbolic="") if position else row
 
 
 def _row(sampled: Check | None, precise: Check | None, label: str) -> Row:
@@ -82,10 +83,18 @@ def _row(sampled: Check | None, precise: Check | None, label: str) -> Row:
         symbolic=rounded(present[-1].symbolic, SHOWN_DIGITS),
         sampled=_estimate(sampled) if sampled else "",
         detectable=rounded(sampled.detectable, 2) if sampled else "",
-        precise=rounded(precise.measured, SHOWN_DIGITS) if precise else "",
+        precise=_precise(precise) if precise else "",
         route=precise.route if precise else "",
         digits="" if precise is None or precise.digits is None else str(precise.digits),
         failures=tuple(failure(check) for check in present if not check.passed),
+    )
+
+
+def _precise(check: Check) -> Maths | str:
+    """Beside an exact zero stands only a remainder, whose size alone matters."""
+    return rounded(
+        check.measured,
+        1 if str(rounded(check.symbolic, 1)) == "0" and check.passed else SHOWN_DIGITS,
     )
 
 

@@ -38,7 +38,7 @@ def _typeset(value: object) -> str:
     if isinstance(value, _Latex):
         return value
     if isinstance(value, Maths):
-        return f"${_formula(value.latex)}$"
+        return f"${_formula(value.latex, display=False)}$"
     if isinstance(value, tuple):
         return "".join(map(_typeset, value))
     return escape(printable(str(value)))
@@ -48,10 +48,10 @@ def _prose(text: str) -> _Latex:
     return _Latex(with_variables(text, escape, lambda name: f"${name}$"))
 
 
-def _formula(latex: str) -> _Latex:
+def _formula(latex: str, display: bool = True) -> _Latex:
     """Let TeX break the formula, outside brackets if it can, and shrink what cannot break."""
     text = ""
-    for piece in pieces(latex):
+    for piece in pieces(latex, display):
         if text:
             text += rf"\brk{{{min(max(piece.depth, 0), 9)}}}"
         text += rf"\fitmaths{{{piece.latex}}}" if width(piece.latex) > SHORT else piece.latex

@@ -10,6 +10,7 @@ from latex2mathml.converter import convert_to_element
 from derive.report.maths import pieces
 
 _FUNCTIONS = {"log", "ln", "exp", "sin", "cos", "tan", "det", "max", "min", "sinh", "cosh", "tanh"}
+_OPERATORS = {"~": "∼", "±": "±", ";": ";"}
 _UPRIGHT = set("ΓΔΘΛΞΠΣΥΦΨΩ")
 _TIGHT = set("∇∂/‖|×")
 _CLOSING = set(")]}|!⌋⌉")
@@ -19,7 +20,7 @@ _THIN = "0.167em"
 @lru_cache(maxsize=4096)
 def to_mathml(latex: str, display: bool) -> str:
     """One element for each piece, as browsers break lines between elements but not within one."""
-    parts = [piece.latex for piece in pieces(latex)]
+    parts = [piece.latex for piece in pieces(latex, display)]
     # The empty group makes a leading sign binary.
     return "<wbr>".join(
         _element("{}" * bool(index) + part, display) for index, part in enumerate(parts)
@@ -48,8 +49,11 @@ def _mend(node: Element) -> None:
     """Set a sign as TeX does, where the converter does not."""
     if node.text == "." and "fence" in node.attrib:
         node.text = ""
-    elif node.tag == "mi" and node.text == "~":
-        node.tag, node.text = "mo", "∼"
+    elif node.tag == "mi" and node.text in _OPERATORS:
+        node.tag, node.text = "mo", _OPERATORS[node.text]
+    elif node.tag == "mover" and node[-1].text == "―":  # Chromium does not stretch this bar
+        node.remove(node[-1])
+        node.tag, node.attrib = "mrow", {"style": "border-top: 1px solid; padding-top: .1em"}
     elif node.tag == "mi" and node.text in _UPRIGHT:
         node.set("mathvariant", "normal")
     elif node.tag == "mo" and node.text in _TIGHT:

@@ -73,7 +73,7 @@ class Piece(NamedTuple):
     depth: int  # the higher, the worse a place to break
 
 
-def pieces(formula: str) -> list[Piece]:
+def pieces(formula: str, display: bool = True) -> list[Piece]:
     """Cut a formula before its signs and after its spaces, wherever no brace is open."""
     if latex.width(formula) <= SHORT:
         return [Piece(formula, 0)]
@@ -89,7 +89,7 @@ def pieces(formula: str) -> list[Piece]:
             if token == r"\!" and formula.startswith(r"\left", found.end()):
                 continue
             if token == r"\left":
-                sizes.append(_size(formula, tokens[position:]))
+                sizes.append(_size(formula, tokens[position:]) if display else r"\big")
             if token in _FIXED_SIZES:
                 token = (sizes.pop() if token == r"\right" else sizes[-1]) + _FIXED_SIZES[token]
             if found["before"] and current:

@@ -21,13 +21,11 @@ def printable(text: str) -> str:
 def with_variables(text: str, word: Callable[[str], str], variable: Callable[[str], str]) -> str:
     """Typeset prose so that the b of "only b moves" looks like the b of the formulas.
 
-    `variable` receives LaTeX. No line starts with a relation sign.
+    `variable` receives LaTeX.
     """
     parts = re.split(f"({_VARIABLE.pattern})", printable(text))
     return "".join(
-        variable(part.replace("*", r"^{\star}"))
-        if index % 2
-        else word(re.sub(" (?=[=<>≤≥≠] )", "\N{NO-BREAK SPACE}", part))
+        variable(part.replace("*", r"^{\star}")) if index % 2 else word(part)
         for index, part in enumerate(parts)
     )
 

@@ -9,7 +9,7 @@ _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "{}$%#&_"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
     | {"<": r"\ensuremath{<}", ">": r"\ensuremath{>}", "`": r"\textasciigrave{}"}
-    | {"[": "{[}", "]": "{]}", '"': r"\textquotedbl{}", "\N{NO-BREAK SPACE}": "~"}
+    | {"[": "{[}", "]": "{]}", '"': r"\textquotedbl{}"}
 )
 _MORE_SIGNS = (
     "∫int ∑sum ∏prod √surd ‖| ∥| ≈approx ≡equiv ∝propto ∉notin ⊂subset ⊆subseteq ∪cup ∩cap "
@@ -31,6 +31,7 @@ def escape(text: str) -> str:
     # NUL marks where a word too long for a column may break.
     text = re.sub(rf"(\S{{{_LONGEST_WORD}}})(?=\S{{4}})", "\\1\0", text.replace("\0", ""))
     text = re.sub(r"([-,'])(?=\1)", r"\1{}", text.translate(_ESCAPES))  # no ligatures
+    text = re.sub(" (?=[=≤≥≠] )", "~", text)  # no line starts with a relation sign
     return text.replace("\0", r"\allowbreak{}")
 
 

@@ -38,7 +38,7 @@ class TheoremView:
     notation: tuple[Notation, ...]  # every name that it uses
     shown: tuple[Notation, ...]  # those that its own lines and hypotheses show
     introduced: tuple[Notation, ...]  # those that no earlier theorem left with this meaning
-    recalled: tuple[tuple[Maths, str], ...]  # any other name shown, and who introduced it
+    recalled: tuple[tuple[Sentence, str], ...]  # the other names shown, by who introduced them
     hypotheses: tuple[Maths, ...]
     statement: Maths
     start: Maths
@@ -49,15 +49,20 @@ class TheoremView:
         return "Theorem" if self.verdict is Verdict.PROVED else "Claim"
 
     @property
+    def displayed(self) -> tuple[Maths, ...]:
+        """The new definitions, if they are too many to run into a sentence."""
+        return tuple(name.equation for name in self.introduced) if len(self.introduced) > 2 else ()
+
+    @property
     def setting(self) -> Sentence:
         """The words that lead up to the statement."""
         parts: list[str | Maths] = []
-        if self.introduced:
+        if self.introduced and not self.displayed:
             parts += ["Let ", *listing([name.equation for name in self.introduced]), ". "]
         if self.hypotheses:
             is_wordy = any(r"\text" in hypothesis.latex for hypothesis in self.hypotheses)
             parts += ["Assume ", *listing(self.hypotheses, is_wordy), ". "]
-        return (*parts, "Then") if parts else ()
+        return (*parts, "Then") if parts or self.displayed else ()
 
     @property
     def starts_inline(self) -> bool:
@@ -76,7 +81,7 @@ class TheoremView:
 
 def listing(items: Sequence[Maths], semicolons: bool = False) -> Iterator[Maths | str]:
     """a, b and c."""
-    comma, last = ("; ", "; and ") if semicolons else (", ", " and ")
+    comma, last = ("; ", "; and ") if semicolons and items[2:] else (", ", " and ")
     for position, item in enumerate(items):
         if position:
             yield last if position == len(items) - 1 else comma
@@ -100,7 +105,11 @@ def theorems(result: Judged, prefix: str = "") -> tuple[TheoremView, ...]:
             for n in view.notation
             if n.name in in_force and in_force[n.name][0] == n.meaning
         }
-        recalled = tuple((n.name, known[n.name]) for n in view.shown if n.name in known)
+        recalled = tuple(
+            (tuple(listing(names)), earlier.number)
+            for earlier in views
+            if (names := [n.name for n in view.shown if known.get(n.name) == earlier.number])
+        )
         new = tuple(
             n for n in view.notation if n.name not in known or in_force[n.name][0] != n.meaning
         )

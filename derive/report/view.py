@@ -96,6 +96,10 @@ class Report:
         used = {step.verdict for section in self.sections for step in section.steps}
         return [(verdict, meaning) for verdict, meaning in MEANINGS.items() if verdict in used]
 
+    def citations(self, section: Section) -> list[int]:
+        """The numbers of a section's references in the bibliography."""
+        return sorted({self.references.index(reference) + 1 for reference in section.references})
+
     @property
     def method(self) -> Sentence:
         """How to read the tables of cross-checks, if there are any."""
@@ -109,8 +113,9 @@ class Report:
             "false-alarm rate of the whole run set beforehand to ",
             Maths.number(settings.false_alarm_rate, 2),
             "; “detects” is the smallest error in the formula that would have failed the check. "
-            f"The mpmath route works to {settings.digits} digits, by quadrature of the definition "
-            "or by a search of the original objective; “digits” counts those that agree.",
+            f"The mpmath route works to {settings.digits} digits, by quadrature or evaluation of "
+            "the definition, or by a search of the original objective; “digits” counts those "
+            "that agree.",
         )
 
 

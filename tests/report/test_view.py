@@ -16,7 +16,7 @@ def test_a_name_is_defined_once_and_after_those_that_it_uses(report_on):
     first, second = theorems_of(report_on, Chain(J(2)).eq(x), Chain(J(3)).eq(x))
     assert [name.equation.text for name in first.introduced] == ["r = x + 1", "J(y) = r·y"]
     assert second.introduced == ()
-    assert [(name.text, number) for name, number in second.recalled] == [("J(y)", "1.1")]
+    assert second.recalled == (((first.introduced[1].name,), "1.1"),)
 
 
 def test_a_name_is_defined_again_whenever_its_meaning_changes(report_on):
