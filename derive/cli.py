@@ -32,7 +32,7 @@ app = typer.Typer(
 @app.command("all")
 def run_all(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME]...", help="Run only these derivations.")
+        list[str] | None, typer.Argument(metavar="NAME", help="Run only these derivations.")
     ] = None,
     out: Annotated[
         Path | None,
