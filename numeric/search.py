@@ -22,6 +22,7 @@ STARTS = 12
 _FINALISTS = 3
 _NEAR_KINK = 1e-3
 _MAX_KINKS = 3
+_RUNAWAY = 1e9
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ def maximise(
     loss, best = min(_refine(objective, point) for _, point in rough[:_FINALISTS])
     if not math.isfinite(loss):
         raise ConvergenceError("the objective is undefined wherever the search went")
+    if np.abs(best).max() > _RUNAWAY * np.abs(box).max():
+        raise ConvergenceError("the objective keeps rising far outside the range of the starts")
     # Where the Hessian is singular, the value pins down only a fraction of the point's digits.
     for precision, iterations in ((2 * digits, 6), (7 * digits, 60)):
         with mp.workdps(precision):

@@ -1,5 +1,6 @@
 """Python identifiers for an author's names."""
 
+import builtins
 import keyword
 import re
 import unicodedata
@@ -7,13 +8,13 @@ import unicodedata
 from derive.errors import InputError
 
 # What emitted code needs for itself, and the letters that linters take for digits.
-_RESERVED = frozenset({"np", "special", "ArrayLike", "NDArray", "Floats", "float", "l", "I", "O"})
+_RESERVED = frozenset({"np", "special", "ArrayLike", "NDArray", "Floats", "l", "I", "O"})
 _MAX_LENGTH = 40
 
 
 def check_function_name(name: str) -> None:
     plain = re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) and len(name) <= 2 * _MAX_LENGTH
-    if not plain or keyword.iskeyword(name) or name in _RESERVED or name in ("tuple", "int"):
+    if not plain or keyword.iskeyword(name) or name in _RESERVED or hasattr(builtins, name):
         raise InputError(f"{name!r} cannot name an emitted function; choose a plain identifier")
 
 

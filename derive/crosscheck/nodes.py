@@ -24,7 +24,7 @@ JUMPS = (sympy.Piecewise, sympy.sign, sympy.floor, sympy.ceiling)
 
 
 class Bound(sympy.Lambda):  # type: ignore[misc]
-    """A function of one variable. Unlike `Lambda`, it keeps its variable when it is the identity."""
+    """A function of one variable. Unlike `Lambda`, the identity keeps its own variable."""
 
     def __new__(cls, variable: Expression, body: Expression) -> Expression:
         signature = variable if isinstance(variable, sympy.Tuple) else sympy.Tuple(variable)
