@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class TooLargeError(InputError):
     """The work would pass a stated limit of size or nesting."""
+
+
+class InternalError(RuntimeError):
+    """The kernel and the refuter disagree, so one of them is at fault. Please report the claim."""

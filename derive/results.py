@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from derive.kernel.lemmas import Lemma
 from derive.kernel.proofs import Proof
@@ -38,8 +39,22 @@ class Witness:
     rhs: str
 
 
-@dataclass(frozen=True)
-class Result:
+class _Printable:
+    """Reads well in a terminal and typesets in Jupyter. The reports load only when needed."""
+
+    def __repr__(self: Any) -> str:
+        from derive.report.terminal import describe
+
+        return describe(self)
+
+    def _repr_html_(self: Any) -> str:
+        from derive.report.html import fragment
+
+        return fragment(self)
+
+
+@dataclass(frozen=True, repr=False)
+class Result(_Printable):
     """The verdict on one claim."""
 
     claim: Claim
@@ -56,8 +71,8 @@ class Result:
         return self.claim.facts
 
 
-@dataclass(frozen=True)
-class ChainResult:
+@dataclass(frozen=True, repr=False)
+class ChainResult(_Printable):
     chain: Chain
     steps: tuple[Result, ...]
 
@@ -66,8 +81,8 @@ class ChainResult:
         return weakest(step.verdict for step in self.steps)
 
 
-@dataclass(frozen=True)
-class DerivationResult:
+@dataclass(frozen=True, repr=False)
+class DerivationResult(_Printable):
     derivation: Derivation
     chains: tuple[ChainResult, ...]
 

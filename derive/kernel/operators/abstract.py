@@ -1,0 +1,85 @@
+"""Abstract functions and densities."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.kernel.lemmas import Lemma, lemma
+from derive.kernel.operators.derivatives import derivative
+from derive.kernel.operators.ranges import CLOSED_FORMS, Piece
+from derive.kernel.operators.ring import opaque
+from derive.kernel.poly import single, to_term
+from derive.kernel.scope import Scope
+from derive.kernel.tables import AXIOMS, DERIVATIVES, PREDICATES, VALUES
+from derive.language.abstract import Signature, Smoothness
+from derive.language.functions import provided
+from derive.language.terms import ONE, Term, total
+
+DENSITY = lemma(
+    "Definition of a density",
+    r"q \ge 0, \qquad \int q(z) \, \mathrm{d}z = 1",
+    "For an abstract density, at every value of its parameters.",
+)
+
+VALUES["apply"] = opaque
+
+
+def is_density(atom: Term) -> bool:
+    return atom.op == "apply" and atom.data.density_on is not None and not any(atom.data.orders)
+
+
+@AXIOMS.on("apply")
+def _density_sign(atom: Term) -> Iterator[Term | Lemma]:
+    if is_density(atom):
+        yield DENSITY
+        yield atom >= 0
+
+
+def _total_mass(piece: Piece) -> Term | None:
+    atom, x = to_term(single(piece.monomial)), piece.variable
+    if not (is_density(atom) and piece.is_whole_space and atom.args[0] is x):
+        return None
+    if atom.data.density_on != (x.data.kind, x.data.space):
+        return None
+    return None if any(x in arg.free for arg in atom.args[1:]) else ONE
+
+
+for _op in ("measure", "integral", "sum"):
+    CLOSED_FORMS[_op].append((DENSITY, _total_mass))
+
+
+def _underived(signature: Signature) -> Signature:
+    return replace(signature, orders=(0,) * len(signature.orders))
+
+
+@DERIVATIVES.on("apply")
+def _chain_rule(term: Term, x: Term) -> Term:
+    orders = term.data.orders
+    moving = [place for place, arg in enumerate(term.args) if x in arg.free]
+    parts = []
+    for place in moving:
+        raised = tuple(order + (other == place) for other, order in enumerate(orders))
+        partial = Term("apply", term.args, replace(term.data, orders=raised))
+        parts.append(partial * derivative(term.args[place], x))
+    places = tuple(place for place, order in enumerate(orders) if order or place in moving)
+    needed = Smoothness(_underived(term.data), places, sum(orders) + 1, _shown(term))
+    return provided(total(parts), Term("smooth", (), needed))
+
+
+def _shown(term: Term) -> tuple[Term, ...]:
+    """Arguments to print a hypothesis with: the symbols as they were first named."""
+    return tuple(
+        Term("symbol", arg.args, replace(arg.data, serial=0)) if arg.op == "symbol" else arg
+        for arg in term.args
+    )
+
+
+@PREDICATES.on("smooth")
+def _smooth(scope: Scope, formula: Term) -> bool:
+    needed: Smoothness = formula.data
+    return any(
+        fact.data.function == needed.function
+        and fact.data.order >= needed.order
+        and set(fact.data.positions) >= set(needed.positions)
+        for fact in scope.facts
+        if fact.op == "smooth"
+    )

@@ -1,0 +1,116 @@
+"""Differentiation under a sum or an integral."""
+
+from collections.abc import Iterator
+
+from derive.kernel.lemmas import lemma
+from derive.kernel.operators.derivatives import NO_RULE, derivative, derivative_at
+from derive.kernel.operators.neighbourhoods import neighbourhood
+from derive.kernel.operators.ranges import (
+    CONVERGENT,
+    Vector,
+    body_gaps,
+    is_backwards,
+    is_spanned,
+    nonempty,
+    pieces,
+)
+from derive.kernel.operators.sums import is_infinite
+from derive.kernel.rules import RULES, Goal, require
+from derive.kernel.scope import Scope
+from derive.kernel.tables import DERIVATIVES, PREDICATES
+from derive.language.binding import instantiate, substitute
+from derive.language.functions import provided
+from derive.language.logic import Eq, finite
+from derive.language.terms import Term
+
+LEIBNIZ = lemma(
+    "Leibniz's rule",
+    r"\frac{\partial}{\partial \phi} \int g(z, \phi) \, \mathrm{d}z"
+    r" = \int \frac{\partial g}{\partial \phi}(z, \phi) \, \mathrm{d}z",
+    "Near φ the integral is finite, its range is fixed, and one integrable function bounds the "
+    "derivative of g.",
+)
+_LINEAR = ("integral", "measure", "sum")
+
+
+@DERIVATIVES.on(*_LINEAR)
+def _under_the_sign(term: Term, x: Term) -> Term:
+    body, variable, *ends = term.args
+    if any(x in end.free for end in ends):
+        return NO_RULE
+    inner = Term(term.op, (derivative(body, x), variable, *ends))
+    if term.op == "sum" and not is_infinite(term):
+        return inner
+    return provided(inner, Term("dominated", (Term("derivative", (term, x, x), "d"),)))
+
+
+def _bare(term: Term) -> Term:
+    return _bare(term.args[0]) if term.op == "provided" else term
+
+
+def _declared(scope: Scope) -> Iterator[Term]:
+    """The derivatives, each of an integral over a fixed range, that are said to be dominated."""
+    for fact in scope.facts:
+        if fact.op == "dominated":
+            body, x, _ = fact.args[0].args
+            fixed = all(x not in end.free for end in _bare(body).args[2:])
+            if _bare(body).op in _LINEAR and fixed and not is_backwards(_bare(body)):
+                yield fact.args[0]
+
+
+def _finite_by_domination(scope: Scope) -> Iterator[Term]:
+    for declared in _declared(scope):
+        body, x, at = declared.args
+        yield substitute(_bare(body), {x: at})
+        inner = substitute(_bare(derivative(_bare(body), x)), {x: at})
+        if inner.op in _LINEAR and not body_gaps(scope, inner):
+            yield inner
+
+
+CONVERGENT.append(_finite_by_domination)
+
+
+def _integrand(near: Scope, integral: Term, x: Term) -> Vector:
+    """Coordinates in which only factors free of x count as constants."""
+    return {
+        (piece.atom, moving): fixed
+        for piece, coefficient in pieces(near, integral)
+        for moving, fixed in coefficient.split(x).items()
+    }
+
+
+@PREDICATES.on("dominated")
+def _dominated(scope: Scope, formula: Term) -> bool:
+    """Dominated integrands form a vector space."""
+    wanted = formula.args[0]
+    x, at = scope.fresh(wanted.args[1], wanted), wanted.args[2]
+    whole = instantiate(wanted, x)
+    integral = _bare(whole)
+    if integral.op not in _LINEAR or is_backwards(integral) or scope.gaps(at):
+        return False
+    if any(x in end.free for end in integral.args[2:]) or not scope.holds(nonempty(integral)):
+        return False
+    near = neighbourhood(scope, whole, x, at)
+    if body_gaps(near, integral):
+        return False
+    known = [
+        _integrand(near, other, x)
+        for declared in _declared(scope)
+        if scope.establishes(Eq(declared.args[2], at))
+        and scope.holds(nonempty(other := _bare(instantiate(declared, x))))
+    ]
+    if not is_spanned(near, _integrand(near, integral, x), known):
+        return False
+    scope.uses(LEIBNIZ)
+    return True
+
+
+@RULES.on("leibniz")
+def _leibniz(goal: Goal, term: Term) -> list[Goal]:
+    """Add that a derivative is what the rules give, whatever closed form it may also have."""
+    require(term.op == "derivative", "Leibniz's rule applies to a derivative")
+    x = goal.scope.fresh(term.args[1], term)
+    expanded = derivative_at(instantiate(term, x), x, term.args[2])
+    goal.establish(finite(term.args[2]) & finite(expanded))
+    goal.scope.uses(LEIBNIZ)
+    return [goal.assuming(Eq(expanded, term))]

@@ -1,0 +1,199 @@
+"""What sums and integrals share: the range, linearity and convergence.
+
+Linearity is applied formally, to pieces that need not converge one by one. That is sound: the
+integral extends to a linear map on all functions, and an atom stands for the value of that map.
+So an atom may be given an axiom, such as a sign, only if `Scope.gaps` finds it defined.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from derive.kernel.factors import is_zero, reduced
+from derive.kernel.lemmas import Lemma, lemma
+from derive.kernel.operators.formulas import for_all
+from derive.kernel.operators.powers import merge_exponentials
+from derive.kernel.operators.ring import argument
+from derive.kernel.poly import Monomial, Poly, add_all, constant, of, single, to_term
+from derive.kernel.scope import Scope
+from derive.language.binding import contains, instantiate, substitute, subterms
+from derive.language.logic import finite, within
+from derive.language.terms import BINDERS, TRUE, Term, Variable, infinity_sign, oo
+
+LINEARITY = lemma(
+    "Linearity",
+    r"\int (a f + b g) = a \int f + b \int g",
+    "For integrals and sums that converge absolutely.",
+)
+
+Vector: TypeAlias = dict[Hashable, Poly]
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A product of atoms, each of which depends on the variable, over a range that is not empty."""
+
+    scope: Scope
+    inside: Scope  # with the variable in its range
+    op: str
+    variable: Term
+    monomial: Monomial
+    ends: tuple[Term, ...]  # lower and upper, in normal form or infinite; none for a `measure`
+
+    @property
+    def is_whole_space(self) -> bool:
+        return self.ends in ((), (-oo, oo))
+
+    @property
+    def atom(self) -> Term:
+        return seal(self.op, to_term(single(self.monomial)), self.variable, *self.ends)
+
+
+# By operator. An entry may give a term such that, wherever that term is defined, the piece
+# converges absolutely and equals it. Conditions go in `provided`.
+CLOSED_FORMS: dict[str, list[tuple[Lemma, Callable[[Piece], Term | None]]]] = {
+    "integral": [],
+    "sum": [],
+    "measure": [],
+}
+# Each gives sums and integrals that the facts of a scope imply to converge absolutely.
+CONVERGENT: list[Callable[[Scope], Iterable[Term]]] = [lambda scope: scope.defined]
+# Each may tell that a sum or an integral, whose body is defined, converges absolutely.
+CONVERGENCE_TESTS: list[Callable[[Scope, Term], bool]] = []
+
+
+def range_of(binder: Term, x: Term) -> Term:
+    if binder.op == "measure":
+        return TRUE
+    return within(x, binder.args[2], binder.args[3], "<" if binder.op == "integral" else "<=")
+
+
+def nonempty(binder: Term) -> Term:
+    """That the range has points, for ends that are finite or infinite on their own side."""
+    if binder.op == "measure" or any(map(infinity_sign, binder.args[2:])):
+        return TRUE
+    lower, upper = binder.args[2:]
+    return lower < upper if binder.op == "integral" else lower <= upper
+
+
+def is_backwards(binder: Term) -> bool:
+    ends = [infinity_sign(end) for end in binder.args[2:]]
+    return bool(ends) and (ends[0] > 0 or ends[1] < 0)
+
+
+def enter(scope: Scope, binder: Term) -> tuple[Scope, Term, Term]:
+    """The scope with a fresh variable in the binder's range, that variable, and the body."""
+    x = scope.fresh(binder.args[1], binder)
+    return scope.about(x, range_of(binder, x)), x, instantiate(binder, x)
+
+
+def seal(op: str, body: Term, x: Term, *rest: Term, data: object = None) -> Term:
+    """A binder whose variable has a standard name, so that renamed copies are one term."""
+    inner = (part.args[1].data.serial for part in subterms(body) if part.op in BINDERS)
+    sort, serial = x.data, min([0, *inner]) - 1
+    name = Variable("_", sort.kind, indices=sort.indices, space=sort.space, serial=serial)
+    standard = Term("symbol", x.args, name)
+    return Term(op, (substitute(body, {x: standard}), standard, *rest), data)
+
+
+def body_gaps(scope: Scope, binder: Term) -> list[Term]:
+    inside, x, body = enter(scope, binder)
+    return for_all(x, range_of(binder, x), inside.gaps(body))
+
+
+def ends_of(scope: Scope, binder: Term) -> tuple[Term, ...]:
+    signs = {1: oo, -1: -oo}
+    return tuple(
+        signs[infinity_sign(end)] if infinity_sign(end) else argument(scope, end)
+        for end in binder.args[2:]
+    )
+
+
+def pieces(scope: Scope, binder: Term) -> Iterator[tuple[Piece, Poly]]:
+    """The body as pieces and their coefficients. The range must not be empty."""
+    inside, x, body = enter(scope, binder)
+    ends = ends_of(scope, binder)
+    for monomial, coefficient in reduced(inside.value(body)).split(x).items():
+        if not is_zero(coefficient):
+            yield Piece(scope, inside, binder.op, x, monomial, ends), coefficient
+
+
+@dataclass
+class Split:
+    closed: Poly
+    left: dict[Term, Poly] = field(default_factory=dict)  # atoms and their coefficients
+    wanted: list[Term] = field(default_factory=list)  # conditions that would close more
+
+    @property
+    def value(self) -> Poly:
+        return add_all([self.closed, *(of(atom) * factor for atom, factor in self.left.items())])
+
+
+def split(scope: Scope, binder: Term) -> Split:
+    """The part that has a closed form, and the rest. The range must not be empty."""
+    return scope.remember(("split", binder), lambda: _split(scope, binder))
+
+
+def _split(scope: Scope, binder: Term) -> Split:
+    scope.uses(LINEARITY)
+    result = Split(constant(0))
+    for piece, coefficient in pieces(scope, binder):
+        closed = _close(piece, result.wanted)
+        if closed is None:
+            result.left[piece.atom] = coefficient
+        else:
+            result.closed += closed * coefficient
+    if contains(to_term(result.closed), "group"):
+        result.closed = merge_exponentials(result.closed)
+    return result
+
+
+def _close(piece: Piece, wanted: list[Term]) -> Poly | None:
+    missing: list[Term] = []
+    for used, entry in CLOSED_FORMS[piece.op]:
+        if (term := entry(piece)) is not None:
+            if not (gaps := piece.scope.gaps(term)):
+                piece.scope.uses(used)
+                return piece.scope.value(term)
+            missing = missing or gaps
+    wanted += missing
+    return None
+
+
+def convergence_gaps(scope: Scope, binder: Term) -> list[Term]:
+    """For a range that is not empty and a body that is defined on it."""
+    parts = split(scope, binder)
+    if not parts.left:
+        return []
+    known: list[Vector] = [
+        dict(split(scope, other).left.items())
+        for source in CONVERGENT
+        for other in source(scope)
+        if other.op == binder.op and not is_backwards(other) and scope.holds(nonempty(other))
+    ]
+    if is_spanned(scope, dict(parts.left.items()), known):
+        return []
+    if any(test(scope, binder) for test in CONVERGENCE_TESTS):
+        return []
+    return parts.wanted or [finite(binder)]
+
+
+def is_spanned(scope: Scope, target: Vector, vectors: list[Vector]) -> bool:
+    """Whether, at each point, the target is a linear combination of the vectors."""
+    while vectors and target:
+        row, *vectors = vectors
+        pivot = next((key for key in row if scope.has_sign(row[key], "!=")), None)
+        if pivot is not None:
+            target, *vectors = (_eliminate(other, row, pivot) for other in [target, *vectors])
+    return not target
+
+
+def _eliminate(vector: Vector, row: Vector, pivot: Hashable) -> Vector:
+    if pivot not in vector:
+        return vector
+    zero = constant(0)
+    combined = {
+        key: vector.get(key, zero) * row[pivot] - row.get(key, zero) * vector[pivot]
+        for key in vector | row
+    }
+    return {key: value for key, value in combined.items() if not is_zero(value)}

@@ -1,0 +1,150 @@
+"""Signs and entailment: by inspection, by factors, by Arb and, last, by z3."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from derive.kernel import smt
+from derive.kernel.balls import sign_of
+from derive.kernel.factors import factored, is_zero
+from derive.kernel.instances import instances_for
+from derive.kernel.poly import Poly, Rational, from_powers, of, primitive, read, to_term
+from derive.kernel.screen import Samples
+from derive.language.binding import contains
+from derive.language.logic import ALLOWED_SIGNS, all_of, any_of, is_integer, negate, relation
+from derive.language.terms import BINDERS, FALSE, TRUE, Term
+
+if TYPE_CHECKING:
+    from derive.kernel.scope import Scope
+
+Signs = frozenset[int]
+_ANY = frozenset({-1, 0, 1})
+
+
+def has_sign(scope: Scope, poly: Poly, sign: str) -> bool:
+    allowed, signs = ALLOWED_SIGNS[sign], evident_signs(scope, poly)
+    if signs <= allowed:
+        return True
+    if not signs & allowed:
+        return False
+    if is_zero(poly):
+        return 0 in allowed
+    if looks_false(scope, relation(to_term(poly), sign, 0)):
+        return False
+    coefficient, powers = factored(poly)
+    if _product_signs(scope, coefficient, powers) <= allowed:
+        return True
+    # Factors that are plainly positive would only burden z3.
+    kept = {atom: power for atom, power in powers if atom_signs(scope, atom) != {1}}
+    return entails(scope, relation(to_term(from_powers(kept) * coefficient), sign, 0))
+
+
+def evident_signs(scope: Scope, poly: Poly) -> Signs:
+    """The signs that it may have where it is defined, as far as inspection tells."""
+    if (value := poly.rational) is not None:
+        return frozenset({(value > 0) - (value < 0)})
+    if not poly.free and not contains(to_term(poly), "apply", *BINDERS):
+        exact = sign_of(to_term(poly))
+        if exact is not None:
+            return frozenset({exact})
+    parts = [_product_signs(scope, value, monomial) for monomial, value in poly.terms.items()]
+    signs = frozenset().union(*parts)
+    if signs >= {-1, 1} and len(parts) > 1:
+        signs = _ANY
+    elif any(0 not in part for part in parts):
+        signs -= {0}
+    scale, key = primitive(poly)
+    return signs & {sign if scale > 0 else -sign for sign in scope.signs.get(key, _ANY)}
+
+
+def _product_signs(scope: Scope, value: Rational, powers: Iterable[tuple[Term, Rational]]) -> Signs:
+    signs = {(value > 0) - (value < 0)}
+    for atom, power in powers:
+        own = atom_signs(scope, atom)
+        own = own - {0} if power < 0 else own
+        signs = {a * (b if power % 2 else abs(b)) for a in signs for b in own}
+    return frozenset(signs)
+
+
+def atom_signs(scope: Scope, atom: Term) -> Signs:
+    if atom.op in ("exp", "constant"):
+        return frozenset({1})
+    if atom.op in ("group", "radicand", "abs"):
+        inner = evident_signs(scope, read(atom.args[0]))
+        return inner if atom.op == "group" else frozenset(map(abs, inner))
+    return scope.signs.get(of(atom), _ANY)
+
+
+def normal(scope: Scope, formula: Term) -> Term:
+    """A formula in `and`, `or`, relations `p ? 0` and opaque predicates, equal where defined."""
+    match formula:
+        case Term("truth"):
+            return formula
+        case Term("relation", (lhs, rhs), sign):
+            poly = scope.value(lhs) - scope.value(rhs)
+            signs = frozenset({0}) if is_zero(poly) else evident_signs(scope, poly)
+            if signs <= ALLOWED_SIGNS[sign]:
+                return TRUE
+            return relation(to_term(poly), sign, 0) if signs & ALLOWED_SIGNS[sign] else FALSE
+        case Term("not", (inner,)):
+            return negate(normal(scope, inner))
+        case Term("implies", (premise, conclusion)):
+            return normal(scope, any_of([negate(premise), conclusion]))
+        case Term("or", parts):
+            return negate(normal(scope, all_of(map(negate, parts))))
+        case Term("and", parts):
+            done = [normal(scope, parts[0])]
+            for before, part in pairwise(parts):
+                if done[-1] is FALSE:
+                    break
+                scope = scope.assume(before)
+                done.append(normal(scope, part))
+            return FALSE if done[-1] is FALSE else all_of(done)
+        case Term("is_integer", (inner,)):
+            poly = scope.value(inner)
+            if poly.rational is not None and not smt.is_whole(poly):
+                return FALSE
+            return TRUE if scope.is_integer(poly) else is_integer(to_term(poly))
+    return TRUE if scope.holds(formula) else formula
+
+
+def entails(scope: Scope, goal: Term, effort: int = 1) -> bool:
+    """Whether the facts imply a formula in normal form, wherever it is defined."""
+    if goal is TRUE:
+        return True
+    formulas = _denial(scope, goal)
+    if _samples(scope).satisfy(formulas):
+        return False
+    problem = smt.Problem(formulas, lambda atom: -1 not in atom_signs(scope, atom))
+    if not smt.is_unsatisfiable(problem.script, effort):
+        return False
+    scope.lemmas |= problem.lemmas
+    return True
+
+
+def looks_false(scope: Scope, goal: Term) -> bool:
+    """Whether a formula in normal form fails at a sample point. This proves nothing."""
+    return _samples(scope).satisfy(_denial(scope, goal))
+
+
+def _samples(scope: Scope) -> Samples:
+    return scope.remember("samples", lambda: Samples(scope.signs, scope.solved))
+
+
+def _denial(scope: Scope, goal: Term) -> list[Term]:
+    """The facts that bear on a goal, and its negation."""
+    facts = [*scope.known, *instances_for(scope, goal)]
+    if goal is not FALSE:
+        facts = _connected(facts, goal)
+    guards = smt.well_formed(read(goal.args[0])) if goal.op == "relation" else []
+    return [*facts, *guards, negate(goal)]
+
+
+def _connected(facts: list[Term], goal: Term) -> list[Term]:
+    reached, size = set(goal.free), -1
+    while size != len(reached):
+        size = len(reached)
+        reached.update(*(fact.free for fact in facts if not fact.free.isdisjoint(reached)))
+    return [fact for fact in facts if fact.free <= reached or contains(fact, "apply")]

@@ -1,0 +1,134 @@
+"""The rules of proof. Each takes a goal and its own arguments, and returns the goals left."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from derive.kernel import oracle
+from derive.kernel.instances import may_stand_for
+from derive.kernel.lemmas import Lemma
+from derive.kernel.proofs import RejectedError
+from derive.kernel.scope import Scope
+from derive.kernel.tables import Table
+from derive.language.binding import instantiate
+from derive.language.logic import FORMULAS, finite, negate, relation
+from derive.language.terms import FALSE, Term
+
+MAX_EFFORT = 50
+
+
+@dataclass(frozen=True)
+class Goal:
+    """That the formula is defined and true at every point of the scope."""
+
+    scope: Scope
+    formula: Term
+
+    def assuming(self, fact: Term) -> Goal:
+        return Goal(self.scope.assume(fact), self.formula)
+
+    def establish(self, formula: Term) -> None:
+        """Check a side condition, there and then."""
+        if missing := self.scope.needs(formula):
+            raise RejectedError(f"could not show that {missing[0]}")
+
+
+RULES: Table[Callable[..., list[Goal]]] = Table()
+_SCHEMAS: Table[tuple[Lemma, Callable[..., Term]]] = Table()
+
+
+def require(condition: object, complaint: str) -> None:
+    if not condition:
+        raise RejectedError(complaint)
+
+
+def schema(name: str, source: Lemma) -> Callable[[Callable[..., Term]], Callable[..., Term]]:
+    """Enter a formula of some real values that is true wherever it is defined."""
+
+    def register(statement: Callable[..., Term]) -> Callable[..., Term]:
+        _SCHEMAS.on(name)((source, statement))
+        return statement
+
+    return register
+
+
+@RULES.on("arithmetic")
+def _arithmetic(goal: Goal, effort: int = 1) -> list[Goal]:
+    """The normal form, or z3 on it, decides the goal."""
+    scope, formula = goal.scope, goal.formula
+    if effort == 1:
+        goal.establish(formula)
+    else:
+        goal.establish(finite(formula))
+        holds = oracle.entails(scope, oracle.normal(scope, formula), min(effort, MAX_EFFORT))
+        require(holds, f"could not show that {formula}")
+    return []
+
+
+@RULES.on("have")
+def _have(goal: Goal, fact: Term) -> list[Goal]:
+    require(fact.op in FORMULAS, f"`{fact}` is not a formula")
+    return [Goal(goal.scope, fact), goal.assuming(fact)]
+
+
+@RULES.on("cases")
+def _cases(goal: Goal, condition: Term) -> list[Goal]:
+    require(condition.op in FORMULAS, f"`{condition}` is not a formula")
+    goal.establish(finite(condition))
+    sides = (goal.scope.assume(side).refreshed() for side in (condition, negate(condition)))
+    return [Goal(scope, goal.formula) for scope in sides]
+
+
+@RULES.on("transitivity")
+def _transitivity(goal: Goal, middle: Term) -> list[Goal]:
+    """a < c from a < b and b <= c, and likewise for the other orders and for equality."""
+    require(goal.formula.op == "relation" and goal.formula.data != "!=", "it is not transitive")
+    (lhs, rhs), sign = goal.formula.args, goal.formula.data
+    weak = sign if "=" in sign else f"{sign}="
+    return [
+        Goal(goal.scope, step)
+        for step in (relation(lhs, sign, middle), relation(middle, weak, rhs))
+    ]
+
+
+@RULES.on("contradiction")
+def _contradiction(goal: Goal) -> list[Goal]:
+    """The scope has no points."""
+    return [Goal(goal.scope, FALSE)]
+
+
+@RULES.on("lemma")
+def _lemma(goal: Goal, name: str, *values: Term) -> list[Goal]:
+    require(name in _SCHEMAS, f"there is no lemma named {name!r}")
+    source, statement = _SCHEMAS[name]
+    fact = statement(*values)
+    goal.establish(finite(fact))
+    goal.scope.uses(source)
+    return [Goal(goal.scope.noting(fact), goal.formula)]
+
+
+@RULES.on("generalise")
+def _generalise(goal: Goal, universal: Term, value: Term) -> list[Goal]:
+    """The goal is the conclusion of `forall x: premise implies conclusion` at x = value."""
+    require(universal.op == "forall" and universal.args[0].op == "implies", "not a general law")
+    require(may_stand_for(goal.scope, value, universal.args[1]), f"`{value}` is out of range")
+    premise, conclusion = instantiate(universal, value).args
+    require(conclusion is goal.formula, "the goal is not an instance")
+    return [Goal(goal.scope, premise), Goal(goal.scope, universal)]
+
+
+@RULES.on("introduce")
+def _introduce(goal: Goal) -> list[Goal]:
+    """Take a conjunction, an implication or a `forall` apart."""
+    scope = goal.scope
+    match goal.formula:
+        case Term("and", parts):
+            return [Goal(scope, part) for part in parts]
+        case Term("implies", (premise, conclusion)):
+            goal.establish(finite(premise))
+            return [Goal(scope.assume(premise), conclusion)]
+        case Term("forall", (_, variable)):
+            x = scope.fresh(variable, goal.formula)
+            return [Goal(scope.about(x), instantiate(goal.formula, x))]
+    raise RejectedError(f"there is nothing to introduce in `{goal.formula}`")

@@ -1,0 +1,271 @@
+"""A set of points, given by facts, and what terms come to on it."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from derive.kernel import oracle
+from derive.kernel.factors import whole_power
+from derive.kernel.instances import same_sort
+from derive.kernel.lemmas import Lemma
+from derive.kernel.poly import Poly, add_all, multiply_all, of, primitive, read, single, to_term
+from derive.kernel.proofs import RejectedError
+from derive.kernel.smt import is_whole
+from derive.kernel.tables import DOMAINS, GAPS, PREDICATES, VALUES
+from derive.language.binding import contains, instantiate, subterms
+from derive.language.logic import ALLOWED_SIGNS, FORMULAS, conjuncts, negate
+from derive.language.terms import BINDERS, TRUE, Term
+
+Answer = TypeVar("Answer")
+
+_POLYNOMIAL = frozenset({"relation", "symbol", "number", "decimal", "add", "neg", "mul"})
+_CONNECTIVES = frozenset({"truth", "relation", "and", "or", "not", "implies"})
+
+
+class Scope:
+    """The points at which every fact is defined and true. Its terms are unfolded."""
+
+    def __init__(self) -> None:
+        self.facts: tuple[Term, ...] = ()  # as they were assumed
+        self.known: tuple[Term, ...] = ()  # in normal form
+        self.universals: tuple[tuple[Scope, Term], ...] = ()  # each with the scope before it
+        self.signs: dict[Poly, frozenset[int]] = {}  # of primitive polynomials
+        self.solved: dict[Term, Term] = {}  # atoms that an equation eliminates
+        self.defined: tuple[Term, ...] = ()  # what the facts could not be true without
+        self.lemmas: set[Lemma] = set()  # shared by all scopes that descend from this one
+        self._serial = 0
+        self._forget()
+
+    def _forget(self) -> None:
+        self._children: dict[Term, Scope] = {}
+        self._values: dict[Term, Poly] = {}
+        self._gaps: dict[Term, list[Term]] = {}
+        self._memo: dict[object, Any] = {}
+
+    def remember(self, key: Hashable, compute: Callable[[], Answer]) -> Answer:
+        if key not in self._memo:
+            self._memo[key] = compute()
+        answer: Answer = self._memo[key]
+        return answer
+
+    @staticmethod
+    def of(facts: Iterable[Term]) -> Scope:
+        """Plain signs come first, as they simplify the other facts."""
+        parts = [part for fact in facts for part in conjuncts(fact)]
+        scope = Scope()
+        for fact in sorted(parts, key=_difficulty):
+            scope = scope.assume(fact)
+        return scope
+
+    def uses(self, lemma: Lemma) -> None:
+        self.lemmas.add(lemma)
+
+    # Growing
+
+    def assume(self, formula: Term) -> Scope:
+        scope = self
+        for fact in conjuncts(formula):
+            if fact in scope.facts:
+                continue
+            if fact not in scope._children:
+                scope._children[fact] = scope._assume(fact)
+            scope = scope._children[fact]
+        return scope
+
+    def _assume(self, fact: Term) -> Scope:
+        if fact.op == "not" and (opposite := negate(fact.args[0])).op != "not":
+            return self.assume(opposite)
+        if fact.op == "implies" and self.holds(fact.args[0]):
+            return self.assume(fact.args[1])
+        scope, parts = self, tuple(needed_parts(fact))
+        for part in parts:
+            for condition in conjuncts(DOMAINS[part.op](part)) if part.op in DOMAINS else ():
+                if condition not in scope.facts and (
+                    condition.free or not scope.establishes(condition)
+                ):
+                    scope = scope._record(condition, ())
+        return scope._record(fact, parts)
+
+    def _record(self, fact: Term, defined: tuple[Term, ...]) -> Scope:
+        child = copy.copy(self)
+        child._forget()
+        child._gaps = {term: gaps for term, gaps in self._gaps.items() if not gaps}
+        child.facts += (fact,)
+        child.defined += tuple(part for part in defined if part.op in GAPS)
+        child._serial = max([self._serial, *(symbol.data.serial for symbol in fact.free)])
+        if fact.op == "forall":
+            child.universals += ((self, fact),)
+        try:
+            plain = fact.op in _CONNECTIVES or fact.op == "is_integer"
+            normal = oracle.normal(self, fact) if plain else fact
+        except RejectedError:
+            return child  # to ignore a fact is safe
+        for part in conjuncts(normal):
+            child._learn(part, preferred=fact.args[0] if fact.args else fact)
+        return child
+
+    def _learn(self, normal: Term, preferred: Term) -> None:
+        if normal not in self.known:
+            self.known += (normal,)
+        if normal.op != "relation":
+            return
+        scale, poly = primitive(read(normal.args[0]))
+        signs = frozenset(sign if scale > 0 else -sign for sign in ALLOWED_SIGNS[normal.data])
+        self.signs = self.signs | {poly: signs & self.signs.get(poly, signs)}
+        if normal.data == "=":
+            self.solved = self.solved | _solve(poly, preferred)
+
+    def noting(self, fact: Term) -> Scope:
+        """Assume a fact that serves z3 but simplifies nothing, and keep the normal forms."""
+        child = self._record(fact, ())
+        child._values = dict(self._values)
+        return child
+
+    def refreshed(self) -> Scope:
+        """The same points, with older facts simplified by the newer ones."""
+        scope = self
+        if self.solved or any(contains(fact, "abs", "piecewise", "pow") for fact in self.known):
+            for fact in self.facts:
+                if fact.op in _CONNECTIVES and (self.solved or _difficulty(fact)):
+                    scope = scope._record(fact, ())
+        return scope
+
+    def fresh(self, variable: Term, *terms: Term) -> Term:
+        """A copy of `variable` of which neither the facts nor `terms` speak."""
+        serials = (symbol.data.serial for term in terms for symbol in term.free)
+        data = replace(variable.data, declared=(), serial=1 + max([self._serial, *serials]))
+        return Term("symbol", variable.args, data)
+
+    def about(self, variable: Term, condition: Term = TRUE) -> Scope:
+        """With a condition on a fresh variable, and what the universal facts say about it."""
+        scope = self.assume(condition)
+        for _, fact in self.universals:
+            if same_sort(fact.args[1], variable):
+                scope = scope.assume(instantiate(fact, variable))
+        return scope
+
+    # Asking
+
+    def value(self, term: Term) -> Poly:
+        """A normal form that is defined, and equals the term, wherever the term is defined."""
+        if term not in self._values:
+            if term.op not in VALUES:
+                raise RejectedError(f"the kernel has no rule for `{term}`")
+            self._values[term] = self._eliminate(VALUES[term.op](self, term))
+        return self._values[term]
+
+    def _eliminate(self, poly: Poly) -> Poly:
+        if not self.solved or self.solved.keys().isdisjoint(poly.atoms):
+            return poly
+        return add_all(
+            multiply_all(
+                whole_power(self.value(self.solved[atom]), int(power))
+                if atom in self.solved
+                else of(atom, power)
+                for atom, power in monomial
+            )
+            * value
+            for monomial, value in poly.terms.items()
+        )
+
+    def gaps(self, term: Term) -> list[Term]:
+        """What is left to show, innermost first. With nothing left, the term is defined."""
+        if term not in self._gaps:
+            self._gaps[term] = list(dict.fromkeys(self._find_gaps(term)))
+        return self._gaps[term]
+
+    def _find_gaps(self, term: Term) -> list[Term]:
+        if term.op in GAPS:
+            return [] if term in self.defined else GAPS[term.op](self, term)
+        if term.op in BINDERS or not (term.op in VALUES or term.op in FORMULAS):
+            raise RejectedError(f"the kernel has no rule for `{term}`")
+        inner = self.gaps_of(term.args)
+        return inner or (self.needs(DOMAINS[term.op](term)) if term.op in DOMAINS else [])
+
+    def gaps_of(self, terms: Iterable[Term]) -> list[Term]:
+        return [gap for term in terms for gap in self.gaps(term)]
+
+    def needs(self, formula: Term) -> list[Term]:
+        """What is left to show for a formula to be defined and true."""
+        missing: list[Term] = []
+        for part in conjuncts(formula):
+            if part.op == "finite":
+                missing += self.gaps(part.args[0])
+            else:
+                missing += self.gaps(part) or ([] if self.holds(part) else [part])
+        return missing
+
+    def establishes(self, formula: Term) -> bool:
+        """Whether it is defined and true at every point."""
+        try:
+            return not self.needs(formula)
+        except RejectedError:
+            return False
+
+    def holds(self, formula: Term) -> bool:
+        """Whether it is true at every point where it is defined. False means not known."""
+        if formula is TRUE or formula in self.facts:
+            return True
+        match formula:
+            case Term("relation", (lhs, rhs), sign):
+                return self.has_sign(self.value(lhs) - self.value(rhs), sign)
+            case Term("and", parts):
+                return all(map(self.holds, parts))
+            case Term("implies", (premise, conclusion)):
+                return self.assume(premise).holds(conclusion)
+            case Term(op) if op in PREDICATES:
+                return PREDICATES[op](self, formula)
+        return oracle.entails(self, oracle.normal(self, formula))
+
+    def has_sign(self, poly: Poly, relation: str) -> bool:
+        """Whether `poly relation 0` is known, wherever the normal form is defined."""
+        if (poly, relation) not in self._memo:
+            self._memo[poly, relation] = False  # a question that leads back to itself stays open
+            self._memo[poly, relation] = oracle.has_sign(self, poly, relation)
+        return bool(self._memo[poly, relation])
+
+    def is_integer(self, poly: Poly) -> bool:
+        stated = [read(fact.args[0]) for fact in self.known if fact.op == "is_integer"]
+        candidates = [poly, *(poly + other * sign for other in stated for sign in (1, -1))]
+        return any(map(is_whole, candidates))
+
+
+def needed_parts(term: Term) -> Iterator[Term]:
+    """The subterms that are defined wherever a value is, or a fact is true; innermost first."""
+    seen: set[Term] = set()
+
+    def visit(part: Term) -> Iterator[Term]:
+        if part in seen:
+            return
+        seen.add(part)
+        if part.op in BINDERS or part.op == "piecewise":
+            children: tuple[Term, ...] = ()
+        elif part.op in ("relation", "is_integer") or part.op not in FORMULAS:
+            children = part.args[:1] if part.op == "provided" else part.args
+        else:
+            children = part.args if part is term and part.op == "finite" else ()
+        for child in children:
+            yield from visit(child)
+        yield part
+
+    return visit(term)
+
+
+def _difficulty(fact: Term) -> int:
+    if all(part.op in _POLYNOMIAL for part in subterms(fact)):
+        return 0
+    return 1 if fact.op in ("forall", "smooth") else 2 + contains(fact, *BINDERS)
+
+
+def _solve(poly: Poly, preferred: Term) -> dict[Term, Term]:
+    """Solve poly = 0 for an atom that occurs in it once, alone and to the first power."""
+    for atom in sorted(poly.atoms, key=lambda atom: (atom is not preferred, -atom.depth)):
+        alone = frozenset({(atom, 1)})
+        if alone in poly.terms and atom.op in BINDERS | {"symbol", "index", "apply"}:
+            rest = to_term(single(alone) - poly * (1 / poly.terms[alone]))
+            if atom not in set(subterms(rest)):
+                return {atom: rest}
+    return {}

@@ -1,0 +1,91 @@
+"""Replaying a proof. Nothing else in derive can make a `Theorem`."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from derive.errors import TooLargeError
+from derive.kernel.factors import canonical
+from derive.kernel.lemmas import Lemma
+from derive.kernel.poly import to_term
+from derive.kernel.proofs import Proof, RejectedError
+from derive.kernel.rules import RULES, Goal, require
+from derive.kernel.scope import Scope
+from derive.language.binding import contains, transform
+from derive.language.claims import Claim
+from derive.language.terms import BINDERS, FALSE, Term
+from derive.language.unfold import unfold
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """The claim holds, provided the conditions do."""
+
+    claim: Claim
+    conditions: tuple[Term, ...]
+    rules: tuple[str, ...]
+    lemmas: tuple[Lemma, ...]
+
+
+def goal_of(claim: Claim) -> Goal:
+    return Goal(Scope.of(map(unfold, claim.facts)), unfold(claim.formula))
+
+
+def subgoals(goal: Goal, rule: str, *arguments: object) -> list[Goal]:
+    require(rule in RULES, f"there is no rule named {rule!r}")
+    return RULES[rule](goal, *arguments)
+
+
+def under_condition(goal: Goal, condition: Term) -> Goal:
+    """A condition can only be something that stands between the claim and its being defined."""
+    require(condition in goal.scope.gaps(goal.formula), f"`{condition}` is not needed to define it")
+    narrower = goal.assuming(condition)
+    require(not narrower.scope.holds(FALSE), f"`{condition}` contradicts the assumptions")
+    return Goal(narrower.scope.refreshed(), goal.formula)
+
+
+def verify(claim: Claim, proof: Proof) -> Theorem:
+    """Check a proof from nothing but the claim, or raise `RejectedError`."""
+    goal, rest = goal_of(claim), proof
+    conditions: list[Term] = []
+    # Conditions speak of the whole claim, so they come before any step that narrows it.
+    while rest.rule in ("condition", "have"):
+        if rest.rule == "condition":
+            goal = under_condition(goal, *rest.arguments)
+            conditions += rest.arguments
+        else:
+            side, goal = subgoals(goal, "have", *rest.arguments)
+            replay(side, rest.premises[0])
+        rest = rest.premises[-1]
+    replay(goal, rest)
+    lemmas = sorted(goal.scope.lemmas, key=lambda used: used.name)
+    return Theorem(claim, tuple(conditions), tuple(dict.fromkeys(_rules(proof))), tuple(lemmas))
+
+
+def replay(goal: Goal, proof: Proof) -> None:
+    remaining = subgoals(goal, proof.rule, *proof.arguments)
+    require(len(remaining) == len(proof.premises), f"{proof.rule} leaves {len(remaining)} goal(s)")
+    for subgoal, premise in zip(remaining, proof.premises, strict=True):
+        replay(subgoal, premise)
+
+
+def _rules(proof: Proof) -> Iterator[str]:
+    yield proof.rule
+    for premise in proof.premises:
+        yield from _rules(premise)
+
+
+def closed_form(term: Term, facts: Iterable[Term] = ()) -> Term | None:
+    """A term without binders that equals `term`, if both are defined wherever the facts hold."""
+    try:
+        scope, meaning = Scope.of(map(unfold, facts)), unfold(term)
+        if scope.gaps(meaning):
+            return None
+        result = to_term(canonical(scope.value(meaning)))
+    except (RejectedError, TooLargeError, RecursionError):
+        return None
+    return None if contains(result, *BINDERS) else plain(result)
+
+
+def plain(term: Term) -> Term:
+    """Without the marks that the normal form puts on denominators and radicands."""
+    return transform(term, lambda part: part.args[0] if part.op in ("group", "radicand") else part)

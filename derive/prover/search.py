@@ -1,0 +1,154 @@
+"""Depth-first search over the tactics, after settling where the claim is defined."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from derive.errors import TooLargeError
+from derive.kernel.oracle import looks_false, normal
+from derive.kernel.proofs import Proof, RejectedError
+from derive.kernel.rules import Goal
+from derive.kernel.verify import goal_of, plain, subgoals, under_condition
+from derive.language.binding import contains
+from derive.language.claims import Claim
+from derive.language.terms import BINDERS, Term
+
+_MAX_DEPTH = 8
+_MAX_GAPS = 24
+
+Tactic: TypeAlias = Callable[["Search", Goal], Proof | None]
+_TACTICS: list[tuple[int, Tactic]] = []
+
+
+class NoProofError(Exception):
+    """The message says what was missing."""
+
+
+def tactic(order: int) -> Callable[[Tactic], Tactic]:
+    """Tactics are tried in rising order. One that does not apply should say so quickly."""
+
+    def register(function: Tactic) -> Tactic:
+        _TACTICS.append((order, function))
+        _TACTICS.sort(key=lambda entry: (entry[0], entry[1].__name__))
+        return function
+
+    return register
+
+
+@dataclass(frozen=True)
+class Search:
+    deadline: float  # on time.monotonic
+    depth: int = _MAX_DEPTH
+    used: frozenset[object] = frozenset()  # what tactics have marked as done on this branch
+
+    def solve(self, goal: Goal) -> Proof | None:
+        if (proof := self.directly(goal)) is not None or not self.depth or seems_false(goal):
+            return proof
+        deeper = replace(self, depth=self.depth - 1)
+        for _, attempt in _TACTICS:
+            try:
+                if (proof := attempt(deeper, goal)) is not None:
+                    return proof
+            except (RejectedError, TooLargeError):
+                continue
+        return None
+
+    def directly(self, goal: Goal) -> Proof | None:
+        return self.apply(goal, "arithmetic")
+
+    def after(self, mark: object) -> Search:
+        return replace(self, used=self.used | {mark})
+
+    def apply(
+        self,
+        goal: Goal,
+        rule: str,
+        *arguments: object,
+        then: Callable[[Goal], Proof | None] | None = None,
+    ) -> Proof | None:
+        """Apply a rule, and prove what it leaves by `then`, or else by the whole search."""
+        if time.monotonic() > self.deadline:
+            raise TimeoutError
+        try:
+            remaining = subgoals(goal, rule, *arguments)
+        except (RejectedError, TooLargeError):
+            return None
+        premises = []
+        for subgoal in remaining:
+            if (premise := (then or self.solve)(subgoal)) is None:
+                return None
+            premises.append(premise)
+        return Proof(rule, arguments, tuple(premises))
+
+    def chain(
+        self,
+        goal: Goal,
+        steps: Iterable[tuple[object, ...]],
+        then: Callable[[Goal], Proof | None] | None = None,
+    ) -> Proof | None:
+        """Apply, in turn, those steps (rule, *arguments) that apply. Each leaves one goal."""
+        taken = []
+        for rule, *arguments in steps:
+            try:
+                [goal] = subgoals(goal, str(rule), *arguments)
+            except (RejectedError, TooLargeError):
+                continue
+            taken.append(Proof(str(rule), tuple(arguments)))
+        proof = (then or self.solve)(goal) if taken else None
+        return None if proof is None else _prefixed(taken, proof)
+
+
+def seems_false(goal: Goal) -> bool:
+    """Whether floating-point samples speak against a goal in elementary functions."""
+    scope = goal.scope
+    try:
+        if goal.formula.op not in ("relation", "truth") or scope.gaps(goal.formula):
+            return False
+        formula = normal(scope, goal.formula)
+    except (RejectedError, TooLargeError):
+        return False
+    # The samples take these for free unknowns, which is all they are to arithmetic alone.
+    if scope.universals or any(contains(f, "apply", *BINDERS) for f in (formula, *scope.known)):
+        return False
+    return looks_false(scope, formula)
+
+
+def _prefixed(steps: list[Proof], proof: Proof) -> Proof:
+    for step in reversed(steps):
+        proof = replace(step, premises=(*step.premises, proof))
+    return proof
+
+
+def _can_be_assumed(gap: Term) -> bool:
+    """Whether a concrete integral converges is a matter of fact, not something to assume."""
+    if contains(gap, "finite", "dominated"):
+        return contains(gap, "apply")
+    return bool(gap.free) or contains(gap, "apply", "smooth")
+
+
+def find_proof(claim: Claim, deadline: float, depth: int = _MAX_DEPTH) -> Proof:
+    """A proof, perhaps under conditions. Raises `NoProofError` or `TimeoutError`."""
+    search, goal = Search(deadline, depth), goal_of(claim)
+    steps: list[Proof] = []
+    try:
+        while (gaps := goal.scope.gaps(goal.formula)) and len(steps) < _MAX_GAPS:
+            gap = gaps[0]
+            if gap in goal.scope.facts:
+                break
+            if (side := search.solve(Goal(goal.scope, gap))) is not None:
+                steps.append(Proof("have", (gap,), (side,)))
+                goal = goal.assuming(gap)
+            elif _can_be_assumed(gap):
+                steps.append(Proof("condition", (gap,)))
+                goal = under_condition(goal, gap)
+            else:
+                break
+        missing = f"could not show that {plain(gaps[0])}" if gaps else ""
+    except RejectedError as error:
+        missing = str(error)
+    if (proof := search.solve(goal)) is None:
+        raise NoProofError(missing or "both sides are defined, but no rule closes the gap")
+    return _prefixed(steps, proof)

@@ -1,0 +1,52 @@
+"""Case splits: on min, max, abs, sign and piecewise, as written or as left in the normal form."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from derive.kernel.poly import to_term
+from derive.kernel.proofs import Proof
+from derive.kernel.rules import Goal
+from derive.kernel.scope import Scope
+from derive.language.binding import subterms
+from derive.language.functions import cases_of
+from derive.language.logic import finite, negate
+from derive.language.terms import Term
+from derive.prover.search import Search, tactic
+
+
+def _conditions(term: Term) -> Iterator[Term]:
+    match term:
+        case Term("min" | "max", values):
+            yield from (one >= other for one, other in combinations(values, 2))
+        case Term("abs", (value,)):
+            yield value >= 0
+        case Term("sign", (value,)):
+            yield from (value > 0, value < 0)
+        case Term("piecewise"):
+            yield from (condition for _, condition in cases_of(term))
+        case Term("pow", (base, exponent)) if exponent.op != "number":
+            yield from (base > 0, base < 0)
+
+
+def _is_undecided(scope: Scope, condition: Term) -> bool:
+    if not scope.establishes(finite(condition)):
+        return False
+    return not scope.holds(condition) and not scope.holds(negate(condition))
+
+
+def _sources(goal: Goal) -> Iterator[Term]:
+    scope, formula = goal.scope, goal.formula
+    yield formula
+    if formula.op == "relation" and not scope.gaps(formula):
+        yield to_term(scope.value(formula.args[0] - formula.args[1]))
+    yield from (fact for fact in scope.facts if fact.free & formula.free or not formula.free)
+
+
+@tactic(30)
+def split_cases(search: Search, goal: Goal) -> Proof | None:
+    for source in _sources(goal):
+        for part in sorted(subterms(source), key=lambda part: part.depth):
+            for condition in _conditions(part) if part.free <= source.free else ():
+                if condition not in search.used and _is_undecided(goal.scope, condition):
+                    return search.after(condition).apply(goal, "cases", condition)
+    return None

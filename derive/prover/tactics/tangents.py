@@ -1,0 +1,107 @@
+"""Where to take tangents of log and exp, so that an inequality becomes polynomial."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import combinations, islice
+
+from derive.kernel.factors import exponent_of, is_zero
+from derive.kernel.poly import Poly, add_all, constant, monomial_rank, of, primitive, read, to_term
+from derive.kernel.proofs import Proof, RejectedError
+from derive.kernel.rules import Goal
+from derive.kernel.scope import Scope
+from derive.language.binding import subterms
+from derive.language.functions import exp
+from derive.language.logic import finite
+from derive.language.terms import Term
+from derive.prover.search import Search, tactic
+
+_MAX_POINTS = 12
+_MAX_POWER = 8
+
+
+def _written(scope: Scope, formula: Term) -> list[Poly]:
+    """The logarithms and the exponents that the author wrote, in normal form."""
+    return [
+        scope.value(part if part.op == "log" else part.args[0])
+        for part in subterms(formula)
+        if part.op in ("log", "exp") and part.free <= formula.free
+        if scope.establishes(finite(part))
+    ]
+
+
+def _logarithms(poly: Poly) -> Iterator[Poly]:
+    """Its logarithms, gathered into one for each distinct coefficient."""
+    gathered: dict[Poly, Poly] = {}
+    for atom in (atom for atom in poly.atoms if atom.op == "log"):
+        pair = (atom, 1)
+        coefficient = Poly({m - {pair}: value for m, value in poly.terms.items() if pair in m})
+        if coefficient:
+            scale, key = primitive(coefficient)
+            gathered[key] = gathered.get(key, constant(0)) + of(atom) * scale
+    for combined in gathered.values():
+        yield primitive(combined)[1]
+        yield combined * (1 / max(map(abs, combined.terms.values())))
+
+
+def _exponents(poly: Poly) -> list[Poly]:
+    return [exponent_of(monomial) for monomial in sorted(poly.terms, key=monomial_rank)]
+
+
+def _whole_logs(poly: Poly) -> Poly | None:
+    """A multiple of a fact's polynomial whose exponential has no roots."""
+    logs = add_all(
+        of(a) * poly.terms.get(frozenset({(a, 1)}), 0) for a in poly.atoms if a.op == "log"
+    )
+    return poly * (1 / primitive(logs)[0]) if logs else None
+
+
+def _points(goal: Goal) -> Iterator[Poly]:
+    """Values u for e^u ≥ 1 + u, which at u = log v is log v ≤ v − 1."""
+    scope, formula = goal.scope, goal.formula
+    polys = [read(part.args[0]) for part in subterms(*scope.known) if part.op == "relation"]
+    own = [scope.value(formula.args[0] - formula.args[1])] if formula.op == "relation" else []
+    for poly in own:
+        yield from _logarithms(poly)
+    written = _written(scope, formula)
+    for group in (written, *(list(dict.fromkeys(_exponents(poly))) for poly in own)):
+        yield from (one - other for one, other in islice(combinations(group, 2), _MAX_POINTS))
+        yield from group
+    for poly in polys:
+        if poly.free & formula.free or not formula.free:
+            if (scaled := _whole_logs(poly)) is not None:
+                yield scaled
+            yield from _logarithms(poly)
+            yield from _exponents(poly)
+
+
+def _is_modest(poly: Poly) -> bool:
+    """Whether its exponential has powers small enough for z3."""
+    logs = [value for m, value in poly.terms.items() if any(atom.op == "log" for atom, _ in m)]
+    return all(abs(v) <= _MAX_POWER and Fraction(v).denominator <= _MAX_POWER for v in logs)
+
+
+def _instance(u: Poly) -> tuple[object, ...]:
+    if all(len(m) == 1 and next(iter(m))[0].op == "log" for m in u.terms):
+        return "lemma", "log tangent", exp(to_term(u))
+    return "lemma", "exp tangent", to_term(u)
+
+
+@tactic(50)
+def take_tangents(search: Search, goal: Goal) -> Proof | None:
+    if "tangents" in search.used or goal.scope.gaps(goal.formula):
+        return None
+    points: list[Poly] = []
+    try:
+        for u in _points(goal):
+            if u not in points and -u not in points and _is_modest(u) and not is_zero(u):
+                points.append(u)
+    except RejectedError:
+        return None
+    pairs = [[_instance(u), _instance(-u)] for u in points[:_MAX_POINTS]]
+    groups = [*pairs, *(a + b for a, b in islice(combinations(pairs, 2), _MAX_POINTS))]
+    if len(pairs) > 2:
+        groups.append([step for pair in pairs for step in pair])
+    for steps in groups:
+        if (proof := search.chain(goal, steps, then=search.directly)) is not None:
+            return proof
+    return None

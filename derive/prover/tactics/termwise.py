@@ -1,0 +1,38 @@
+"""Prove an inequality in two parts, such as the terms with a weight and those without."""
+
+from collections.abc import Iterator
+
+from derive.kernel.poly import Poly, to_term
+from derive.kernel.proofs import Proof
+from derive.kernel.rules import Goal
+from derive.language.logic import relation
+from derive.prover.search import Search, seems_false, tactic
+
+_MAX_TRIES = 3
+
+
+def _parts(difference: Poly) -> Iterator[Poly]:
+    for atom in (atom for atom in difference.atoms if atom.op == "symbol"):
+        with_it = Poly({m: value for m, value in difference.terms.items() if atom in dict(m)})
+        rest = difference - with_it
+        if rest and atom not in rest.free and len(with_it.terms) > 1:
+            yield from (with_it, rest)
+
+
+@tactic(40)
+def split_terms(search: Search, goal: Goal) -> Proof | None:
+    scope, formula = goal.scope, goal.formula
+    if formula.op != "relation" or formula.data in ("=", "!=") or scope.gaps(formula):
+        return None
+    if "termwise" in search.used:
+        return None
+    (lhs, rhs), sign = formula.args, formula.data
+    tries = 0
+    for part in _parts(scope.value(lhs - rhs)):
+        middle = lhs - to_term(part)
+        halves = (relation(lhs, sign, middle), relation(middle, sign, rhs))
+        if tries < _MAX_TRIES and not any(seems_false(Goal(scope, half)) for half in halves):
+            tries += 1
+            if (proof := search.after("termwise").apply(goal, "transitivity", middle)) is not None:
+                return proof
+    return None
