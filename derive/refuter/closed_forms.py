@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from derive.kernel import closed_form
-from derive.language.binding import contains, fresh, instantiate
+from derive.language.binding import contains, fresh, instantiate, subterms
 from derive.language.logic import conjuncts, within
 from derive.language.terms import BINDERS, Term, infinity_sign
 from derive.refuter.budget import Budget
@@ -11,6 +11,16 @@ from derive.refuter.differentiation import needs_neighbourhood
 from derive.refuter.integrals import rational
 from derive.refuter.problems import Problem
 from derive.refuter.trials import Point
+
+
+def has_regimes(problem: Problem) -> bool:
+    """Whether a parameter of an integral is a min or a max, which is slow to treat symbolically."""
+    return any(
+        part.op in ("min", "max") and part.free <= binder.free
+        for binder in subterms(problem.lhs, problem.rhs)
+        if binder.op == "integral"
+        for part in subterms(binder.args[0])
+    )
 
 
 def with_closed_forms(problem: Problem, budget: Budget) -> Problem:

@@ -1,6 +1,7 @@
 """Solving an equation for one symbol, so that it holds by construction."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from derive.language.binding import substitute
 from derive.language.functions import exp, log, provided
@@ -8,6 +9,7 @@ from derive.language.logic import Ne
 from derive.language.terms import ONE, ZERO, Term, number, product, total
 
 
+@lru_cache(maxsize=4096)
 def is_affine(term: Term, x: Term) -> bool:
     moving = [arg for arg in term.args if x in arg.free]
     if term is x or x not in term.free:

@@ -13,13 +13,14 @@ from derive.language import functions as fn
 from derive.language.terms import Term, Variable, call, half, pi, product
 from derive.refuter.differentiation import differentiate, gamma_quotient
 from derive.refuter.germs import Algebra, Divergent, Germ, constant
+from derive.refuter.roots import rational_near
 from derive.refuter.scales import UNIT, Atom, Scale
 
 if TYPE_CHECKING:
     from derive.refuter.evaluator import Evaluator
 
 FAR = 2**20000  # a horizon beyond every constant that is worth probing
-_COST = 10  # steps of the budget for each node
+_COST = 5  # steps of the budget for each term of each germ
 _U = Term("symbol", (), Variable("u", serial=-1))
 _THETA = Term("symbol", (), Variable("theta", serial=-1))  # each use is some number in [0, 1]
 
@@ -48,8 +49,6 @@ _AT_INFINITY: dict[str, tuple[_Rewrite, _Rewrite | None]] = {
     ),
     "loggamma": (_stirling, None),
     "gamma": (lambda u: fn.exp(fn.loggamma(u)), None),
-    "floor": (lambda u: u - _THETA,) * 2,
-    "ceiling": (lambda u: u + _THETA,) * 2,
 }
 _AT_ZERO: dict[str, _Rewrite] = {
     "gamma": lambda u: fn.gamma(1 + u) / u,
@@ -107,6 +106,7 @@ class Expansion(Algebra):
                 return constant(self._value(term))
             self._value.budget.spend(_COST)
             self._known[term] = _RULES.get(term.op, Expansion._function)(self, term)
+            self._value.budget.steps -= _COST * len(self._known[term])
         germ: Germ = self._known[term]
         return germ
 
@@ -168,6 +168,20 @@ class Expansion(Algebra):
         u = term.args[0]
         return constant(fmpq(self.holds(u > 0) - self.holds(u < 0)))
 
+    def _floor(self, term: Term) -> Germ:
+        u = term.args[0]
+        germ = self._expand(u)
+        if self._is_whole(germ):
+            return germ
+        if any(scale.trend > 0 for scale in germ):
+            return self._expand(u - _THETA)
+        centre = germ.get(UNIT, fmpq(0))
+        nearest = int(rational_near(centre).floor())
+        for n in (nearest, nearest - 1):
+            if self.holds((u >= n) & (u < n + 1)):
+                return constant(fmpq(n))
+        raise Undecided
+
     def _extremum(self, term: Term) -> Germ:
         def better(a: Term, b: Term) -> Term:
             return a if self.holds(a <= b if term.op == "min" else a >= b) else b
@@ -213,6 +227,8 @@ _RULES: dict[str, Callable[[Expansion, Term], Germ]] = {
     "pow": Expansion._power,
     "abs": Expansion._absolute,
     "sign": Expansion._sign,
+    "floor": Expansion._floor,
+    "ceiling": lambda e, term: e._expand(-fn.floor(-term.args[0])),
     "min": Expansion._extremum,
     "max": Expansion._extremum,
     "piecewise": Expansion._piecewise,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from flint import fmpq
@@ -10,7 +10,7 @@ from flint import fmpq
 from derive.kernel.balls import Undecided, Undefined
 from derive.language.binding import instantiate
 from derive.language.functions import log
-from derive.language.terms import BINDERS, ONE, Term, number, product, total
+from derive.language.terms import BINDERS, ONE, ZERO, Term, number, product, total
 from derive.refuter.differentiation import formula_for, needs_neighbourhood
 
 if TYPE_CHECKING:
@@ -56,8 +56,8 @@ def flatten(body: Term, x: Term, value: Evaluator) -> Term:
             raise Undecided
         args = tuple(map(visit, term.args))
         if term.op == "log":  # a ball around a steep exponential reaches below zero
-            exponents, rest = _exponentials(args[0])
-            return total([*exponents, log(rest)])
+            exponent, rest = _exponential_part(args[0])
+            return log(rest) if exponent is ZERO else exponent + log(rest)
         return Term(term.op, args, term.data)
 
     try:
@@ -66,16 +66,17 @@ def flatten(body: Term, x: Term, value: Evaluator) -> Term:
         raise Undecided from None
 
 
-def _exponentials(term: Term) -> tuple[list[Term], Term]:
-    """`exponents` and `rest` such that term = exp(sum of exponents) · rest."""
+@lru_cache(maxsize=1024)
+def _exponential_part(term: Term) -> tuple[Term, Term]:
+    """`exponent` and `rest` such that term = exp(exponent) · rest."""
     if term.op == "exp":
-        return [term.args[0]], ONE
+        return term.args[0], ONE
     if term.op == "provided":
-        exponents, rest = _exponentials(term.args[0])
-        return exponents, Term("provided", (rest, term.args[1]))
+        exponent, rest = _exponential_part(term.args[0])
+        return exponent, Term("provided", (rest, term.args[1]))
     if term.op not in ("mul", "div"):
-        return [], term
-    found, rests = zip(*map(_exponentials, term.args), strict=True)
-    if term.op == "div":
-        return [*found[0], *(-u for u in found[1])], Term("div", rests)
-    return [u for exponents in found for u in exponents], Term("mul", rests)
+        return ZERO, term
+    exponents, rests = zip(*map(_exponential_part, term.args), strict=True)
+    if term.op == "div" and exponents[1] is not ZERO:
+        exponents = exponents[0], -exponents[1]
+    return total([u for u in exponents if u is not ZERO]), Term(term.op, rests)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from flint import acb, arb, ctx, fmpq
 
 from derive.kernel.balls import Number, Undecided, Undefined, satisfies, settle
-from derive.language.binding import fresh, substitute, transform
+from derive.language.binding import contains, fresh, substitute, transform
 from derive.language.terms import FALSE, TRUE, Term, infinity_sign, number
 from derive.refuter.analytic import Integrand
 from derive.refuter.budget import tolerance
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from derive.refuter.evaluator import Evaluator
 
 _EVALUATIONS_PER_BIT = 16
+_MOST_WAVES = 256  # quadrature must follow each one, so a loose tail is the lesser evil
 _HORIZONS = tuple(2**k for k in (4, 6, 8, 12, 20, 40, 80))
 
 
@@ -152,8 +153,11 @@ class _Piece:
         if not self._is_bad[side]:
             return end, arb(0)
         best = None
+        is_infinite = infinity_sign(self._ends[side])
+        is_wavy = is_infinite and contains(self._body, "sin", "cos", "floor", "ceiling")
         for horizon in _HORIZONS:
-            is_infinite = infinity_sign(self._ends[side])
+            if is_wavy and best is not None and horizon > _MOST_WAVES:
+                break
             cut = fmpq(outwards * horizon) if is_infinite else end - fmpq(outwards, horizon)
             if not self._a < cut < self._b:
                 continue

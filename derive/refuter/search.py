@@ -15,7 +15,7 @@ from derive.language.claims import Claim, declarations
 from derive.language.terms import ZERO, Term
 from derive.language.unfold import unfold
 from derive.refuter.budget import BITS, Budget
-from derive.refuter.closed_forms import with_closed_forms, with_closed_forms_at
+from derive.refuter.closed_forms import has_regimes, with_closed_forms, with_closed_forms_at
 from derive.refuter.descent import descend, margin, simplified
 from derive.refuter.display import assignment, both_values
 from derive.refuter.evaluator import Evaluator
@@ -43,14 +43,15 @@ class Effort:
     examples: int  # choices of sizes and of abstract functions
     steps: int
     most_bits: int
-    close_looks: int  # later probes rise in precision only while they lack 50 digits
-    descents: int  # tries in each descent
+    second_looks: int  # at points where a binder was left open
+    close_looks: int = 0  # later probes rise in precision only while they lack 50 digits
+    descents: int = 0  # tries in each descent
 
 
 _EFFORTS = {
-    "quick": Effort(points=24, examples=2, steps=1200, most_bits=1024, close_looks=0, descents=0),
+    "quick": Effort(24, examples=2, steps=1200, most_bits=1024, second_looks=1),
     "full": Effort(
-        points=320, examples=10, steps=40000, most_bits=4096, close_looks=12, descents=100
+        320, examples=10, steps=40000, most_bits=4096, second_looks=10, close_looks=12, descents=100
     ),
 }
 
@@ -97,7 +98,7 @@ class _Search:
         self.undefined_at: tuple[tuple[Term, Term], ...] | None = None
         self.agreed = self.doubtful = 0
         self._error = 0.0
-        self._second_looks = effort.close_looks // 3
+        self._second_looks = effort.second_looks
         self._seen: dict[tuple[object, ...], Trial] = {}
 
     def problems(self, whole: Problem) -> Iterator[tuple[Problem, int]]:
@@ -107,7 +108,8 @@ class _Search:
             concrete = examples_of(whole, self.effort.examples, self.budget)
             count = max(4, count // (2 * self.effort.examples))
         for problem in concrete:
-            problem = with_closed_forms(problem, self.budget)
+            if self.effort.close_looks or not has_regimes(problem):
+                problem = with_closed_forms(problem, self.budget)
             reduced = solved(problem)
             yield reduced, count
             if reduced is not problem:  # solving keeps only one branch of the solutions
@@ -167,13 +169,16 @@ class _Search:
     def _second_look(self, problem: Problem, point: Point, outcome: Trial) -> Trial:
         """With binders it is dear, so it is kept for the first agreement and a few open points."""
         is_open = outcome.status in (Status.UNDECIDED, Status.DOUBTFUL)
-        if not self._second_looks or not (is_open or (outcome.error and not self.agreed)):
+        is_first = outcome.error > 0 and not self.agreed and self.effort.close_looks > 0
+        if not self._second_looks or not (is_open or is_first):
             return outcome
         self._second_looks -= 1
-        allowance = replace(self.budget, steps=self.effort.steps // 2)
+        allowance = replace(self.budget, steps=min(self.budget.steps, self.effort.steps // 2))
         if is_open and point:
             problem = with_closed_forms_at(point, problem, allowance)
+        before = allowance.steps
         closer = trial(problem, point, allowance, [2 * BITS])
+        self.budget.steps -= (before - allowance.steps) // 2
         return closer if closer.status in (Status.AGREES, Status.FAILS) else outcome
 
     def _attempt(self, problem: Problem, point: Point) -> Trial:

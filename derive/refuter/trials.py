@@ -45,6 +45,8 @@ class Trial:
 
 
 def trial(problem: Problem, point: Point, budget: Budget, precisions: Sequence[int]) -> Trial:
+    if any(x.data.kind == "integer" and number.q != 1 for x, number in point.items()):
+        return Trial(Status.EXCLUDED)
     for bits in precisions:
         with precision(bits):
             outcome, is_final = _at_precision(problem, point, budget)
