@@ -75,7 +75,7 @@ def show(name: Annotated[str, typer.Argument(metavar="NAME", help="As `list` giv
     with _reporting_bad_input():
         (derivation,) = _from_catalogue([name])
         with _progress() as progress:
-            progress(f"Proving {name}")
+            progress(f"proving {name}")
             from derive.decide import check_derivation
             from derive.report import terminal
 
@@ -118,5 +118,5 @@ def _progress() -> Iterator[Callable[[str], None]]:
     if not console.is_terminal:
         yield lambda message: typer.echo(message, err=True)
         return
-    with console.status("Starting") as status:
+    with console.status("starting") as status:
         yield lambda message: status.update(Text(message))

@@ -40,16 +40,16 @@ def run(
         ensure_writable(out, [*_DOCUMENTS, PDF, FORMULAS])
     results = []
     for derivation in derivations:
-        progress(f"Proving {derivation.name}")
+        progress(f"proving {derivation.name}")
         results.append(decide.check_derivation(derivation))
-    progress("Emitting the formulas")
+    progress("emitting the formulas")
     source = codegen.module_source(results)
     checks = crosscheck.cross_check(results, source, seed, progress)
     settings = Settings(seed, crosscheck.SAMPLES, crosscheck.DIGITS, crosscheck.FALSE_ALARM_RATE)
     report = build_report(results, checks, settings)
     if out is None:
         return Run(report)
-    progress("Writing the report")
+    progress("writing the report")
     return _write(report, source, out)
 
 

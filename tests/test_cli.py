@@ -36,8 +36,8 @@ def test_show(derive):
 def test_named_derivations_write_only_where_told(derive, tmp_path):
     result = derive("all", "right", "right")
     assert result.exit_code == 0
-    assert "1 of 1 step proved" in result.stdout and "Proving" not in result.stdout
-    assert "Proving right" in result.stderr
+    assert "1 of 1 step proved" in result.stdout and "proving" not in result.stdout
+    assert "proving right" in result.stderr
     assert not list(tmp_path.iterdir())
     assert derive("all", "right", "--out", "a/b", "--seed", "5").exit_code == 0
     assert json.loads((tmp_path / "a/b/results.json").read_bytes())["seed"] == 5

@@ -100,6 +100,9 @@ class Report:
         """The numbers of a section's references in the bibliography."""
         return sorted({self.references.index(reference) + 1 for reference in section.references})
 
+    def lemma_numbers(self, step: StepView) -> list[int]:
+        return sorted({self.lemmas.index(lemma) + 1 for lemma in step.result.lemmas})
+
     @property
     def method(self) -> Sentence:
         """How to read the tables of cross-checks, if there are any."""
