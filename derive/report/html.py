@@ -58,10 +58,11 @@ def _prose(text: str) -> Markup:
 
 def _words(text: str) -> str:
     """Greek letters take the formulas' font, or the φ of a reason would differ from theirs."""
-    return re.sub(
-        "[α-ωϕϵ∇ℓ]",
-        lambda found: (
-            to_mathml("\\" + COMMANDS[found[0]], False) if found[0] in COMMANDS else found[0]
-        ),
-        escape(text),
-    )
+    return re.sub(r"([α-ωϕϵ∇ℓ])(-[A-Za-z]+)?", _letter, escape(text))
+
+
+def _letter(found: re.Match[str]) -> str:
+    if found[1] not in COMMANDS:
+        return found[0]
+    letter = to_mathml("\\" + COMMANDS[found[1]], False)
+    return f'<span style="white-space: nowrap">{letter}{found[2]}</span>' if found[2] else letter
