@@ -3,14 +3,17 @@
 from dataclasses import replace
 
 from derive.kernel import closed_form
-from derive.language.binding import contains, fresh, instantiate, subterms
+from derive.kernel.balls import precision
+from derive.language.binding import contains, fresh, instantiate, subterms, transform
 from derive.language.logic import conjuncts, within
-from derive.language.terms import BINDERS, Term, infinity_sign
-from derive.refuter.budget import Budget
+from derive.language.terms import BINDERS, ZERO, Term, infinity_sign
+from derive.refuter.budget import BITS, Budget
 from derive.refuter.differentiation import needs_neighbourhood
-from derive.refuter.integrals import rational
+from derive.refuter.evaluator import Evaluator
 from derive.refuter.problems import Problem
+from derive.refuter.roots import rational
 from derive.refuter.trials import Point
+from derive.refuter.zeros import is_zero
 
 
 def has_regimes(problem: Problem) -> bool:
@@ -37,6 +40,23 @@ def with_closed_forms_at(point: Point, problem: Problem, budget: Budget) -> Prob
     there = problem.with_values({x: rational(number) for x, number in point.items()})
     lhs, rhs = (_closed(side, [], budget) for side in (there.lhs, there.rhs))
     return replace(problem, lhs=lhs, rhs=rhs)
+
+
+def with_exact_zeros_at(point: Point, problem: Problem, budget: Budget) -> Problem:
+    """The same problem at this point, with 0 for each sum or difference that is exactly 0."""
+    if problem.has_binders or problem.has_decimals:
+        return problem
+    value = Evaluator(point, budget)
+
+    def exact(term: Term) -> Term:
+        if term.op == "relation" and is_zero(term.args[0] - term.args[1], value):
+            return Term("relation", (ZERO, ZERO), term.data)
+        return ZERO if term.op in ("add", "sin", "cos", "log") and is_zero(term, value) else term
+
+    with precision(BITS):
+        lhs, rhs, *facts = (transform(t, exact) for t in (problem.lhs, problem.rhs, *problem.facts))
+        rhs = lhs if is_zero(lhs - rhs, value) else rhs
+    return replace(problem, lhs=lhs, rhs=rhs, facts=tuple(facts))
 
 
 def _closed(side: Term, facts: list[Term], budget: Budget) -> Term:

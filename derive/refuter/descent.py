@@ -71,12 +71,10 @@ def simplified(point: Point, still_fails: Callable[[Point], bool], count: int) -
     for _ in range(2):
         before = point
         for x in before:
-            moves = (
-                point | {x: v}
-                for v in _simpler(point[x], count)
-                if x.data.kind == "real" or v.q == 1
-            )
-            point = next(filter(still_fails, moves), point)
+            tied = [y for y in point if point[y] == point[x]]
+            for group in (tied, [x])[len(tied) == 1 :]:  # the failure may need them equal
+                moves = [point | dict.fromkeys(group, v) for v in _simpler(point[x], count)]
+                point = next(filter(still_fails, moves), point)
         if point is before:
             break
     return point

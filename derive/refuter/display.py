@@ -9,8 +9,8 @@ from derive.language.binding import substitute, transform
 from derive.language.terms import ONE, ZERO, Term, product, total
 from derive.refuter.budget import BITS, Budget
 from derive.refuter.evaluator import Evaluator
-from derive.refuter.integrals import rational
 from derive.refuter.problems import Problem
+from derive.refuter.roots import rational
 from derive.refuter.trials import Point
 
 _SHORT_BITS = 64
@@ -34,6 +34,8 @@ def _tidy(term: Term) -> Term:
         with suppress(Undefined, Undecided):
             if type(number := Evaluator({}, Budget(0, 0))(term)) is fmpq:
                 return rational(number)
+    if term.op == "neg" and term.args[0].op == "neg":
+        return term.args[0].args[0]
     if term.op == "provided":
         return term.args[0]
     if term.op == "add":
@@ -44,11 +46,12 @@ def _tidy(term: Term) -> Term:
 
 
 def _written(x: Number, digits: int) -> str:
-    if type(x) is fmpq and x.height_bits() <= _SHORT_BITS:
+    if type(x) is fmpq and x.q == 1 and x.height_bits() <= _SHORT_BITS:
         return str(x)
     ball = arb(x)
     if ball.rel_accuracy_bits() < 14:
-        return str(ball.str(digits))
+        written = str(ball.str(digits)).strip("[]").replace("+/-", "±")
+        return f"0 {written}" if written.startswith("±") else written
     mantissa, e, exponent = str(ball.str(digits, radius=False)).partition("e")
     is_exact = type(x) is fmpq and "." in mantissa
     return (mantissa.rstrip("0").rstrip(".") if is_exact else mantissa) + e + exponent
@@ -56,6 +59,8 @@ def _written(x: Number, digits: int) -> str:
 
 def both_values(lhs: Number, rhs: Number) -> tuple[str, str]:
     """Exact if short, and otherwise with enough digits to tell them apart."""
+    if all(type(x) is fmpq and x.height_bits() <= _SHORT_BITS for x in (lhs, rhs)):
+        return str(lhs), str(rhs)
     with precision(8192):
         gap, size = arb(lhs - rhs).abs_lower(), arb(lhs).abs_upper()
         shared = float((size / gap).log() / arb(10).log()) if gap > 0 and size > gap else 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
+from math import factorial
 from typing import TYPE_CHECKING, Any
 
 from flint import arb, fmpq
@@ -12,6 +13,7 @@ from derive.kernel.balls import OPERATIONS, Number, Undecided, Undefined, evalua
 from derive.language import functions as fn
 from derive.language.terms import Term, Variable, call, half, pi, product
 from derive.refuter.differentiation import differentiate, gamma_quotient
+from derive.refuter.flattening import whole
 from derive.refuter.germs import Algebra, Divergent, Germ, constant
 from derive.refuter.roots import rational_near
 from derive.refuter.scales import UNIT, Atom, Scale
@@ -28,6 +30,15 @@ _THETA = Term("symbol", (), Variable("theta", serial=-1))  # each use is some nu
 def _stirling(u: Term) -> Term:
     leading = (u - half) * fn.log(u) - u + fn.log(2 * pi) / 2
     return leading + 1 / (12 * u) - _THETA / (360 * u**3)
+
+
+def _polygamma(order: int, u: Term) -> Term:
+    if not 0 <= order <= 20:
+        raise Undecided
+    first = factorial(order - 1) / u**order if order else -fn.log(u)
+    rest = factorial(order) / (2 * u ** (order + 1))
+    size: Term = first + rest + _THETA * factorial(order + 1) / (12 * u ** (order + 2))
+    return size if order % 2 else -size
 
 
 # What a function of u is for u > 0, and for u < 0, in terms that can be expanded when u is large.
@@ -128,8 +139,8 @@ class Expansion(Algebra):
         germ = self._expand(u)
         if any(scale.trend > 0 for scale in germ):
             is_positive = self.holds(u > 0)
-            if term.op == "polygamma" and is_positive and self._value(fixed[0]) == 0:
-                return self._expand(fn.log(u) - 1 / (2 * u) - _THETA / (12 * u**2))
+            if term.op == "polygamma" and is_positive:
+                return self._expand(_polygamma(whole(fixed[0], self._value), u))
             rewrite = _AT_INFINITY.get(term.op, (None, None))[not is_positive]
             if rewrite is None or not (is_positive or self.holds(u < 0)):
                 raise Undecided

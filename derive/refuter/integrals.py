@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from fractions import Fraction
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +16,7 @@ from derive.refuter.budget import tolerance
 from derive.refuter.expansion import FAR, Expansion
 from derive.refuter.flattening import flatten
 from derive.refuter.germs import Divergent
-from derive.refuter.roots import exact_landmarks, rational_function, rational_near, split
+from derive.refuter.roots import exact_landmarks, rational, rational_function, rational_near, split
 from derive.refuter.series import member
 
 if TYPE_CHECKING:
@@ -26,10 +25,6 @@ if TYPE_CHECKING:
 _EVALUATIONS_PER_BIT = 16
 _MOST_WAVES = 256  # quadrature must follow each one, so a loose tail is the lesser evil
 _HORIZONS = tuple(2**k for k in (4, 6, 8, 12, 20, 40, 80))
-
-
-def rational(x: Number) -> Term:
-    return number(Fraction(int(x.p), int(x.q)))
 
 
 def _position(end: Term, value: Evaluator) -> Any:

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 from flint import arb, ctx, fmpq
 
 from derive.kernel.balls import Number, Undecided, Undefined
-from derive.language.binding import fresh, instantiate, subterms
+from derive.language.binding import fresh, instantiate, substitute, subterms
 from derive.language.terms import Term, infinity_sign
 from derive.refuter.differentiation import differentiate, needs_neighbourhood
 from derive.refuter.expansion import FAR, Expansion
 from derive.refuter.flattening import flatten
 from derive.refuter.germs import Divergent
+from derive.refuter.zeros import is_zero
 
 if TYPE_CHECKING:
     from derive.refuter.evaluator import Evaluator
@@ -34,13 +35,41 @@ def limit(term: Term, value: Evaluator) -> Number:
     body, x, target = term.args
     t = fresh(x, term.free | body.free)
     direction = infinity_sign(target)
+    if direction > 0 and _is_partial_sum(body, x):
+        return value(Term("sum", (*body.args[:3], target)))
     if not direction:
         paths = [target + 1 / t if side == "+" else target - 1 / t for side in term.data]
     elif x.data.kind == "integer" and may_alternate(body, x, value):
         paths = [direction * 2 * t, direction * (2 * t + 1)]
     else:
         paths = [direction * t]
-    return _common_limit([instantiate(term, path) for path in paths], t, value)
+    try:
+        return _common_limit([instantiate(term, path) for path in paths], t, value)
+    except Undecided:
+        if direction or body.op != "div":
+            raise
+        return _by_lhopital(term, value)
+
+
+def _is_partial_sum(body: Term, n: Term) -> bool:
+    if body.op != "sum" or n.data.kind != "integer" or body.args[3] is not n:
+        return False
+    return n not in (body.args[0].free - {body.args[1]}) | body.args[2].free
+
+
+def _by_lhopital(term: Term, value: Evaluator) -> Number:
+    """For 0/0 between smooth terms, where balls cannot show that the constants cancel."""
+    body, x, target = term.args
+    value.budget.spend(200)
+    if not all(is_zero(substitute(part, {x: target}), value) for part in body.args):
+        raise Undecided
+    try:
+        slopes = [differentiate(flatten(part, x, value), x) for part in body.args]
+        for slope in slopes:
+            value.bind(x, value(target))(slope)
+        return value(Term("limit", (slopes[0] / slopes[1], x, target), term.data))
+    except Undefined:  # the rule is silent if the new limit does not exist
+        raise Undecided from None
 
 
 def _common_limit(bodies: list[Term], t: Term, value: Evaluator) -> Number:

@@ -155,6 +155,8 @@ class Sampler:
         terms = [*switches(problem.lhs, problem.rhs, *self._cheap_facts), *sums[:10]]
         terms = [t for t in (problem.lhs - problem.rhs, *terms) if t.free <= base.keys()]
         lines = []
+        own = {x: self._roots([t for t in terms if t.free == {x}], x, base) for x in base}
+        yield base | {x: roots[0] for x, roots in own.items() if roots}
         for x in self._unknowns[:8]:
             values = self._allowed(x, _around(self._roots(terms, x, base)))
             lines.append(iter([base | {x: v} for v in values]))

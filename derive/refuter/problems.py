@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+
+from flint import arb
 
 from derive.errors import TooLargeError
 from derive.kernel.balls import Undecided, Undefined, precision
 from derive.language.binding import contains, free_symbols, substitute, subterms
 from derive.language.logic import conjuncts, finite, is_integer
-from derive.language.terms import BINDERS, Term, number
+from derive.language.terms import BINDERS, Term, number, pi
 from derive.refuter.budget import Budget
 from derive.refuter.equations import is_affine, solve
 from derive.refuter.evaluator import Evaluator
 from derive.refuter.grounding import ABSTRACT, Grounding, is_about_every_index
 from derive.refuter.hypotheses import bounded_range
+from derive.refuter.roots import switches
 from derive.refuter.sizes import size_choices
 
 
@@ -110,6 +114,27 @@ def _grounded(problem: Problem, sizes: dict[Term, int], grounding: Grounding) ->
         raise Undecided
     named = [(n, v) for n, v in grounding.shown() if n.op != "index" or v in unknowns]
     return Problem(lhs, problem.relation, rhs, tuple(facts), (*sized.shown, *named))
+
+
+def at_irrationals(problem: Problem) -> Iterator[Problem]:
+    """The problem with one unknown at an irrational constant, or zero, of the claim."""
+    parts = list(subterms(problem.lhs, problem.rhs, *problem.facts))
+    places = [
+        part for part in parts if not part.free and part.op in ("constant", "exp", "log", "pow")
+    ]
+    places += [pi / 2, pi] * any(part.op in ("sin", "cos", "tan") for part in parts)
+    vanishing = [*switches(problem.lhs, problem.rhs), *(part for part in parts if part.op == "add")]
+    for x in (x for x in problem.unknowns if x.data.kind == "real"):
+        roots = [solve(term, x) for term in vanishing if term.free == {x}]
+        for place in dict.fromkeys([*roots, *places]):
+            if place is not None and _is_inexact(place):
+                yield problem.with_values({x: place})
+
+
+def _is_inexact(constant: Term) -> bool:
+    with precision(64), suppress(Undefined, Undecided):
+        return type(Evaluator({}, Budget(0, 0))(constant)) is arb
+    return False
 
 
 def solved(problem: Problem) -> Problem:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import combinations
 from typing import Any, TypeAlias
@@ -11,7 +12,7 @@ from flint import fmpq, fmpq_poly
 
 from derive.kernel.balls import Number, Undecided, Undefined
 from derive.language.binding import subterms
-from derive.language.terms import Term
+from derive.language.terms import Term, number
 
 Valuation: TypeAlias = Callable[[Term], Number]
 _MAX_DEGREE = 24
@@ -43,6 +44,10 @@ def switches(*terms: Term) -> list[Term]:
         if switch.op in ("mul", "neg", "pow", "abs") and len(found) < 200:
             found.extend(switch.args if switch.op == "mul" else switch.args[:1])
     return [switch for switch in dict.fromkeys(found) if switch.free]
+
+
+def rational(x: Number) -> Term:
+    return number(Fraction(int(x.p), int(x.q)))
 
 
 def rational_near(x: Number, bits: int = 64) -> Number:

@@ -15,15 +15,27 @@ from derive.language.claims import Claim, declarations
 from derive.language.terms import ZERO, Term
 from derive.language.unfold import unfold
 from derive.refuter.budget import BITS, Budget
-from derive.refuter.closed_forms import has_regimes, with_closed_forms, with_closed_forms_at
+from derive.refuter.closed_forms import (
+    has_regimes,
+    with_closed_forms,
+    with_closed_forms_at,
+    with_exact_zeros_at,
+)
 from derive.refuter.descent import descend, margin, simplified
 from derive.refuter.display import assignment, both_values
 from derive.refuter.evaluator import Evaluator
 from derive.refuter.nowhere import why_nowhere_defined
 from derive.refuter.points import Sampler
-from derive.refuter.problems import Problem, examples_of, is_abstract, problem_of, solved
+from derive.refuter.problems import (
+    Problem,
+    at_irrationals,
+    examples_of,
+    is_abstract,
+    problem_of,
+    solved,
+)
 from derive.refuter.roots import rational_near
-from derive.refuter.trials import FIFTY_DIGITS, Point, Status, Trial, trial
+from derive.refuter.trials import FIFTY_DIGITS, Point, Status, Trial, is_modest, trial
 from derive.results import Witness
 
 
@@ -43,7 +55,7 @@ class Effort:
     examples: int  # choices of sizes and of abstract functions
     steps: int
     most_bits: int
-    second_looks: int  # at points where a binder was left open
+    second_looks: int  # at points left open, with the kernel's help
     close_looks: int = 0  # later probes rise in precision only while they lack 50 digits
     descents: int = 0  # tries in each descent
 
@@ -114,6 +126,8 @@ class _Search:
             yield reduced, count
             if reduced is not problem:  # solving keeps only one branch of the solutions
                 yield problem, count // 2
+            if self.effort.close_looks and problem.unknowns and not problem.has_binders:
+                yield from ((pinned, 3) for pinned in islice(at_irrationals(reduced), 6))
 
     def run(self, problem: Problem, count: int, hints: Sequence[Mapping[Term, Term]]) -> None:
         self.budget.longest_sum = 300 if problem.unknowns else 20000
@@ -127,12 +141,13 @@ class _Search:
                 return
             if outcome.status is Status.AGREES:
                 held.append((point, outcome))
-        if problem.relation != "=" and problem.unknowns and self.effort.descents:
-            self._descend(problem, held, self.effort.descents * count // self.effort.points)
+        tries = self.effort.descents * count // self.effort.points
+        if problem.relation != "=" and problem.unknowns and tries:
+            self._descend(problem, held, tries)
 
     def _descend(self, problem: Problem, held: list[tuple[Point, Trial]], tries: int) -> None:
         # Far out, the sides often meet for ever without crossing, so modest points lead too.
-        modest = [pair for pair in held if all(v.height_bits() <= 5 for v in pair[0].values())]
+        modest = [pair for pair in held if is_modest(pair[0])]
         for pairs, is_relative in (
             (modest, False),
             (held, True),
@@ -163,23 +178,27 @@ class _Search:
         is_open = outcome.status in (Status.UNDECIDED, Status.DOUBTFUL)
         is_early = self.agreed < self.effort.close_looks
         if is_open or outcome.error > (0 if is_early else FIFTY_DIGITS):
-            return trial(problem, point, self.budget, [self.effort.most_bits])
+            outcome = trial(problem, point, self.budget, [self.effort.most_bits])
+        if outcome.status in (Status.UNDECIDED, Status.DOUBTFUL) and is_modest(point):
+            return self._second_look(problem, point, outcome)
         return outcome
 
     def _second_look(self, problem: Problem, point: Point, outcome: Trial) -> Trial:
-        """With binders it is dear, so it is kept for the first agreement and a few open points."""
+        """It is dear, so it is kept for the first agreement and a few open points."""
         is_open = outcome.status in (Status.UNDECIDED, Status.DOUBTFUL)
         is_first = outcome.error > 0 and not self.agreed and self.effort.close_looks > 0
         if not self._second_looks or not (is_open or is_first):
             return outcome
         self._second_looks -= 1
         allowance = replace(self.budget, steps=min(self.budget.steps, self.effort.steps // 2))
-        if is_open and point:
+        if is_open and not problem.has_binders:
+            problem = with_exact_zeros_at(point, problem, allowance)
+        elif is_open and point:
             problem = with_closed_forms_at(point, problem, allowance)
         before = allowance.steps
         closer = trial(problem, point, allowance, [2 * BITS])
         self.budget.steps -= (before - allowance.steps) // 2
-        return closer if closer.status in (Status.AGREES, Status.FAILS) else outcome
+        return outcome if closer.status in (Status.UNDECIDED, Status.EXCLUDED) else closer
 
     def _attempt(self, problem: Problem, point: Point) -> Trial:
         key = (problem, *((point[x].p, point[x].q) for x in problem.unknowns))

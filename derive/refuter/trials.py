@@ -15,8 +15,8 @@ from derive.language.terms import Term, call
 from derive.refuter.budget import Budget
 from derive.refuter.evaluator import Evaluator
 from derive.refuter.germs import Divergent
-from derive.refuter.integrals import rational
 from derive.refuter.problems import Problem
+from derive.refuter.roots import rational
 
 Point: TypeAlias = dict[Term, Number]
 
@@ -42,6 +42,10 @@ class Trial:
     rhs: Number = None
     error: float = 0.0  # of an agreement: how far apart the sides may be, over max(1, |side|)
     side: str = ""  # "left" or "right": the one that is undefined
+
+
+def is_modest(point: Point) -> bool:
+    return all(number.height_bits() <= 4 for number in point.values())
 
 
 def trial(problem: Problem, point: Point, budget: Budget, precisions: Sequence[int]) -> Trial:
@@ -114,8 +118,7 @@ def _overlapping(problem: Problem, point: Point, lhs: Number, rhs: Number) -> Tr
     values = {x: rational(number) for x, number in point.items()}
     if substitute(problem.lhs, values) is substitute(problem.rhs, values):
         return Trial(Status.UNDECIDED if problem.has_decimals else Status.FAILS, lhs, rhs)
-    is_modest = all(x.height_bits() <= 4 for x in point.values())
-    return Trial(Status.DOUBTFUL if is_modest else Status.UNDECIDED, lhs, rhs)
+    return Trial(Status.DOUBTFUL if is_modest(point) else Status.UNDECIDED, lhs, rhs)
 
 
 def _fails_beyond_rounding(problem: Problem, point: Point, budget: Budget) -> bool:

@@ -16,7 +16,7 @@ from derive.refuter.budget import BITS, Budget
 from derive.refuter.evaluator import Evaluator
 from derive.refuter.germs import Divergent
 
-x, y, k = real("x"), real("y"), integer("k")
+x, y, j, k = real("x"), real("y"), integer("j"), integer("k")
 one = as_term(1)
 
 
@@ -56,6 +56,9 @@ KNOWN = {
     "stirling": (Limit(fn.factorial(k) * exp(k) / k ** (k + half), k, oo), sqrt(2 * pi)),
     "mills": (Limit(x * exp(x**2) * fn.erfc(x), x, oo), 1 / sqrt(pi)),
     "digamma": (Limit(fn.digamma(x) - log(x), x, oo), 0),
+    "trigamma": (Limit(x**2 * (fn.polygamma(1, x) - 1 / x), x, oo), half),
+    "difference quotient": (Limit((exp(1 + x) - exp(1)) / x, x, 0), exp(1)),
+    "partial sums": (Limit(Sum(half**j, (j, 0, k)), k, oo), 2),
     "gamma pole": (Limit(gamma(x) - 1 / x, x, 0), -euler_gamma),
     "squashed": (Limit(fn.tanh(x) + fn.atan(x) + fn.erf(x), x, -oo), -2 - pi / 2),
     "powers": (Limit((2**k + 1) / 2 ** (k + 1), k, oo), half),
@@ -119,6 +122,7 @@ def test_certainly_undefined(term):
         Integral(sin(x) / x, (x, 0, oo)),
         Integral(1 / (x**2 - 2), (x, 0, 2)),
         Limit(sin(x), x, oo),
+        Limit((exp(1 + x) - exp(1 + one / 10**200)) / x, x, 0),
         Limit(sin(pi * k), k, oo),
         exp(-Sum(1 / k, (k, 1, oo))),
         1 / Integral(one, (x, 0, oo)),

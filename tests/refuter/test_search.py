@@ -62,6 +62,9 @@ PAIRS = {
     "huge scale": (log(a), ">=", a ** (one / 100), 1, [a > 3]),
     "narrow dip": (exp(x) - 3 * x, ">", number(Fraction(-2958, 10000)), -one / 3, []),
     "tangency": (a + b, ">", 2 * sqrt(a * b), sqrt(a * b), []),
+    "irrational root": ((x - pi) ** 2, ">", 0, -tiny, []),
+    "irrational minimum": (a * log(a), ">", -exp(-1), -exp(-1) - tiny, []),
+    "spike": (exp(-(10**6) * ((x - 57) ** 2 + (y - 71) ** 2)), "<=", half, 1, []),
     "narrow facts": (x, "<", y - one / 10**6, y + tiny, [x < y, y < x + one / 10**5, x > 777]),
     "circle": (x + y, "<=", 1 + one / 3, 3 * half, [Eq(x**2 + y**2, 1)]),
     "transcendental fact": (y, "=", x + 1, exp(x), [Eq(log(y), x)]),
@@ -189,9 +192,15 @@ def test_claims_that_may_be_meant_are_left_alone(claim):
     assert (finding.witness, finding.nowhere_defined) == (None, "")
 
 
-def test_a_strict_inequality_between_equal_irrationals_is_doubted():
-    finding = look(sqrt(2) * sqrt(3), "<", sqrt(6))
-    assert (finding.witness, finding.agreed, finding.doubtful) == (None, 0, 1)
+def test_a_strict_inequality_between_equal_irrationals_is_never_agreed():
+    assert look(sqrt(2) * sqrt(3), "<", sqrt(6)).witness is not None
+    finding = look(Sum(1 / i**2, (i, 1, oo)) * sin(1) ** 2, "<", pi**2 / 12 * (1 - sin(pi / 2 - 2)))
+    assert finding.agreed == 0
+    assert finding.doubtful or finding.witness
+
+
+def test_a_pole_at_an_irrational_point_is_found():
+    assert look((x**2 - 2) / (x**2 - 2), "=", 1).undefined_at == ((x, sqrt(2)),)
 
 
 def test_hints_are_tried_but_not_trusted():
