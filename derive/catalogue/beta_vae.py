@@ -191,7 +191,7 @@ derivation = Derivation(
     name="beta-vae",
     title="The optimum of a linear β-VAE",
     motivation="Data x of variance λ is encoded as z = ax plus noise of scale s, and decoded as "
-    "bz with variance σ². Weighting the KL by β trades reconstruction for compression. The "
+    "b·z with variance σ². Weighting the KL by β trades reconstruction for compression. The "
     "model is small enough to solve exactly, and it shows when a latent dimension collapses to "
     "the prior: exactly when β ≥ λ/σ².",
     chains=[

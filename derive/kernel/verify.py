@@ -58,7 +58,18 @@ def verify(claim: Claim, proof: Proof) -> Theorem:
         rest = rest.premises[-1]
     replay(goal, rest)
     lemmas = sorted(goal.scope.lemmas, key=lambda used: used.name)
-    return Theorem(claim, tuple(conditions), tuple(dict.fromkeys(_rules(proof))), tuple(lemmas))
+    rules = tuple(dict.fromkeys(_rules(proof)))
+    return Theorem(claim, _independent(claim, conditions), rules, tuple(lemmas))
+
+
+def _independent(claim: Claim, conditions: list[Term]) -> tuple[Term, ...]:
+    """Without those that the others imply."""
+    kept = list(conditions)
+    for condition in conditions if len(conditions) > 1 else ():
+        others = [other for other in kept if other is not condition]
+        if Scope.of([*map(unfold, claim.facts), *others]).establishes(condition):
+            kept = others
+    return tuple(kept)
 
 
 def replay(goal: Goal, proof: Proof) -> None:

@@ -1,0 +1,82 @@
+"""Every step is proved, and stops being proved when it is spoiled."""
+
+import time
+from dataclasses import replace
+from itertools import islice
+
+import pytest
+
+from derive.catalogue import CATALOGUE
+from derive.language.binding import subterms, transform
+from derive.language.logic import MIRRORED
+from derive.language.terms import Term, total
+from derive.refuter import probe
+from tests.claims import attempt, theorem_for
+
+CHAINS = {
+    f"{name}.{number}": chain
+    for name, derivation in CATALOGUE.items()
+    for number, chain in enumerate(derivation.chains, 1)
+}
+STEPS = {
+    f"{label}.{number}": claim
+    for label, chain in CHAINS.items()
+    for number, claim in enumerate(chain.claims, 1)
+}
+SWAPPED = {"min": "max", "max": "min"}
+PATIENCE = 2  # seconds for a spoiled step; the steps themselves need a fraction of it
+
+
+def changed(claim, ops, change):
+    """The claim with its first subterm of one of these kinds changed, right side first."""
+    for side in ("rhs", "lhs"):
+        term = getattr(claim, side)
+        for part in islice((part for part in subterms(term) if part.op in ops), 1):
+            spoiled = transform(term, lambda t, part=part: change(t) if t is part else t)
+            return [replace(claim, **{side: spoiled})]
+    return []
+
+
+def spoiled_versions(claim):
+    yield replace(claim, rhs=-claim.rhs)
+    yield replace(claim, rhs=2 * claim.rhs)
+    yield from changed(claim, ["add"], lambda t: total(list(t.args[:-1])))
+    yield from changed(claim, SWAPPED, lambda t: Term(SWAPPED[t.op], t.args))
+    if claim.relation != "=":
+        yield replace(claim, relation=MIRRORED[claim.relation])
+
+
+def is_still_true(claim, conditions=()):
+    """By the refuter, which shares no rule with the kernel. -0 for 0 spoils nothing."""
+    finding = probe(claim, time.monotonic() + 30)
+    return finding.witness is None and (bool(conditions) or finding.undefined_at is None)
+
+
+def is_proved(claim):
+    theorem = attempt(claim, PATIENCE)
+    return theorem is not None and not theorem.conditions
+
+
+@pytest.mark.parametrize("label", STEPS)
+def test_a_step_is_proved_and_its_spoiled_versions_are_not(label):
+    claim = STEPS[label]
+    assert not theorem_for(claim).conditions
+    for spoiled in spoiled_versions(claim):
+        theorem = attempt(spoiled, PATIENCE)
+        assert theorem is None or is_still_true(spoiled, theorem.conditions)
+    # This one is false whatever the step says, so the refuter gets no say.
+    assert not is_proved(replace(claim, relation=">" if "<" in claim.relation else "<"))
+
+
+@pytest.mark.parametrize("label", [label for label, chain in CHAINS.items() if chain.given])
+def test_a_chain_needs_its_hypotheses(label):
+    chain = CHAINS[label]
+    needed = 0
+    for dropped in chain.given:
+        given = tuple(fact for fact in chain.given if fact is not dropped)
+        claims = replace(chain, given=given).claims
+        if all(map(is_proved, claims)):
+            assert all(map(is_still_true, claims)), f"proved without {dropped}"
+        else:
+            needed += 1
+    assert needed
