@@ -141,9 +141,23 @@ def exponential_part(monomial: Monomial) -> Monomial:
     return frozenset(pair for pair in monomial if pair[0].op == "exp")
 
 
+def _on_circle(poly: Poly) -> Poly:
+    """A multiple of it that is 0 at the same points, with cos² u written as 1 - sin² u."""
+    for cosine in [atom for atom in poly.atoms if atom.op == "cos"]:
+        square = constant(1) - from_powers({Term("sin", cosine.args): 2})
+        rows = [(dict(monomial), value) for monomial, value in poly.terms.items()]
+        lowest = min([0, *(row.get(cosine, 0) for row, _ in rows)])
+        splits = [divmod(int(row.get(cosine, 0) - lowest), 2) for row, _ in rows]
+        poly = add_all(
+            from_powers(row | {cosine: odd}) * square**pairs * value
+            for (row, value), (pairs, odd) in zip(rows, splits, strict=True)
+        )
+    return poly
+
+
 def is_zero(poly: Poly) -> bool:
     """Whether it vanishes identically, once exponentials of equal exponents are merged."""
-    numerator = together(poly)[0]
+    numerator = _on_circle(together(poly)[0])
     classes: list[tuple[Poly, Poly]] = []  # (exponent, coefficient)
     if not any(
         atom.op == "group" for monomial in numerator.terms for atom in exponent_of(monomial).atoms

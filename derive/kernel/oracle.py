@@ -12,6 +12,7 @@ from derive.kernel.factors import factored, is_zero
 from derive.kernel.instances import instances_for
 from derive.kernel.poly import Poly, Rational, from_powers, of, primitive, read, to_term
 from derive.kernel.screen import Samples
+from derive.kernel.tables import SIGNS
 from derive.language.binding import contains
 from derive.language.logic import ALLOWED_SIGNS, all_of, any_of, is_integer, negate, relation
 from derive.language.terms import BINDERS, FALSE, TRUE, Term
@@ -74,7 +75,8 @@ def atom_signs(scope: Scope, atom: Term) -> Signs:
     if atom.op in ("group", "radicand", "abs"):
         inner = evident_signs(scope, read(atom.args[0]))
         return inner if atom.op == "group" else frozenset(map(abs, inner))
-    return scope.signs.get(of(atom), _ANY)
+    stated = scope.signs.get(of(atom), _ANY)
+    return stated & SIGNS[atom.op](scope, atom) if atom.op in SIGNS else stated
 
 
 def normal(scope: Scope, formula: Term) -> Term:

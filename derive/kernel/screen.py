@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -15,6 +16,16 @@ from derive.language.terms import BINDERS, TRUE, Term
 
 _POINTS, _MARGIN = 512, 1e-7
 
+
+def _special(name: str) -> Callable[..., Any]:
+    """SciPy is slow to import, and few claims need it."""
+    return lambda *args: getattr(importlib.import_module("scipy.special"), name)(*args)
+
+
+def _binomial(n: Any, k: Any) -> Any:
+    return np.where((k < 0) & (k == np.floor(k)), 0, _special("binom")(n, k))
+
+
 # Symbols, abstract functions and binders are as free here as they are to z3.
 FLOATS: dict[str, Callable[..., Any]] = {
     "group": np.positive,
@@ -24,6 +35,13 @@ FLOATS: dict[str, Callable[..., Any]] = {
     "exp": np.exp,
     "log": np.log,
     "pow": np.power,
+    "floor": lambda u: np.floor(u + _MARGIN),
+    "sin": np.sin,
+    "cos": np.cos,
+    "asin": np.arcsin,
+    "atan": np.arctan,
+    "binomial": _binomial,
+    **{name: _special(name) for name in ("erf", "gamma", "polygamma")},
 }
 
 

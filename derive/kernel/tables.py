@@ -45,6 +45,9 @@ PREDICATES: Table[Callable[[Scope, Term], bool]] = Table()
 # is what they rest on.
 AXIOMS: Table[Callable[[Term], Iterable[Term | Lemma]]] = Table()
 
+# The signs that an atom may have where it is defined, as far as is quick to tell.
+SIGNS: Table[Callable[[Scope, Term], set[int]]] = Table()
+
 # For a function of one argument: the interval, as a formula, on which it strictly increases.
 INCREASING: Table[Callable[[Term], Term]] = Table()
 
