@@ -30,6 +30,7 @@ MAX_BITS = 100_000  # of a coefficient
 Rational: TypeAlias = int | Fraction
 Monomial: TypeAlias = frozenset[tuple[Term, Rational]]
 UNIT: Monomial = frozenset()
+_NOUGHT = Fraction(0)
 MINUS_ONE = number(-1)
 _WITH_RELATION = frozenset({"group", "radicand", "abs", "pow"})
 
@@ -43,7 +44,7 @@ class Poly:
         self._atoms: list[Term] | None = None
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Poly) and self.terms == other.terms
+        return self is other or (isinstance(other, Poly) and self.terms == other.terms)
 
     def __hash__(self) -> int:
         if self._hash is None:
@@ -60,7 +61,7 @@ class Poly:
         return add_all([self, other if isinstance(other, Poly) else constant(other)])
 
     def __neg__(self) -> Poly:
-        return self * -1
+        return Poly({monomial: -value for monomial, value in self.terms.items()})
 
     def __sub__(self, other: Poly | Rational) -> Poly:
         return self + -other
@@ -68,6 +69,8 @@ class Poly:
     def __mul__(self, other: Poly | Rational) -> Poly:
         if not isinstance(other, Poly):
             return Poly({monomial: value * other for monomial, value in self.terms.items()})
+        if (scale := other.rational) is not None:
+            return self if scale == 1 else self * scale
         if len(self.terms) * len(other.terms) > MAX_PRODUCTS:
             raise TooLargeError(f"expanding it takes more than {MAX_PRODUCTS} products")
         terms: dict[Monomial, Fraction] = {}
@@ -98,11 +101,11 @@ class Poly:
     @property
     def rational(self) -> Fraction | None:
         """Its value, if it has no atoms."""
-        return self.offset if self.terms.keys() <= {UNIT} else None
+        return self.terms.get(UNIT) if len(self.terms) == 1 else None if self.terms else _NOUGHT
 
     @property
     def offset(self) -> Fraction:
-        return self.terms.get(UNIT, Fraction(0))
+        return self.terms.get(UNIT, _NOUGHT)
 
     @property
     def atoms(self) -> list[Term]:
@@ -140,6 +143,7 @@ def single(monomial: Monomial) -> Poly:
     return Poly({monomial: Fraction(1)})
 
 
+@lru_cache(maxsize=1 << 14)
 def of(atom: Term, exponent: Rational = 1) -> Poly:
     return from_powers({atom: exponent})
 
@@ -229,6 +233,7 @@ def monomial_rank(monomial: Monomial) -> tuple[Any, ...]:
     return bound_degree, sum(power for _, power in ranked), ranked
 
 
+@lru_cache(maxsize=1 << 14)
 def primitive(poly: Poly) -> tuple[Fraction, Poly]:
     """(c, p) with poly = c·p, where p has coprime integer coefficients and leads with a plus."""
     values = poly.terms.values()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from derive.kernel import oracle
@@ -22,6 +23,7 @@ from derive.language.terms import BINDERS, TRUE, Term
 Answer = TypeVar("Answer")
 
 _POLYNOMIAL = frozenset({"relation", "symbol", "number", "decimal", "add", "neg", "mul"})
+_FINISHED = _POLYNOMIAL | {"constant", "exp", "log", "group", "radicand"}
 _CONNECTIVES = frozenset({"truth", "relation", "and", "or", "not", "implies"})
 
 
@@ -37,6 +39,7 @@ class Scope:
         self.defined: tuple[Term, ...] = ()  # what the facts could not be true without
         self.lemmas: set[Lemma] = set()  # shared by all scopes that descend from this one
         self._serial = 0
+        self._wider: Scope | None = None  # whose finished normal forms hold here too
         self._forget()
 
     def _forget(self) -> None:
@@ -93,6 +96,7 @@ class Scope:
         child = copy.copy(self)
         child._forget()
         child._gaps = {term: gaps for term, gaps in self._gaps.items() if not gaps}
+        child._wider = self
         child.facts += (fact,)
         child.defined += tuple(part for part in defined if part.op in GAPS)
         child._serial = max([self._serial, *(symbol.data.serial for symbol in fact.free)])
@@ -105,6 +109,8 @@ class Scope:
             return child  # to ignore a fact is safe
         for part in conjuncts(normal):
             child._learn(part, preferred=fact.args[0] if fact.args else fact)
+        if child.solved is not self.solved:
+            child._wider = None
         return child
 
     def _learn(self, normal: Term, preferred: Term) -> None:
@@ -154,8 +160,19 @@ class Scope:
         if term not in self._values:
             if term.op not in VALUES:
                 raise RejectedError(f"the kernel has no rule for `{term}`")
-            self._values[term] = self._eliminate(VALUES[term.op](self, term))
+            poly = self._inherited(term)
+            self._values[term] = (
+                self._eliminate(VALUES[term.op](self, term)) if poly is None else poly
+            )
         return self._values[term]
+
+    def _inherited(self, term: Term) -> Poly | None:
+        scope = self._wider
+        while scope is not None and term not in scope._values:
+            scope = scope._wider
+        if scope is None or not all(map(_is_finished, scope._values[term].atoms)):
+            return None
+        return scope._values[term]
 
     def _eliminate(self, poly: Poly) -> Poly:
         if not self.solved or self.solved.keys().isdisjoint(poly.atoms):
@@ -252,6 +269,15 @@ def needed_parts(term: Term) -> Iterator[Term]:
         yield part
 
     return visit(term)
+
+
+@lru_cache(maxsize=1 << 13)
+def _is_finished(atom: Term) -> bool:
+    """Whether no further sign could simplify it."""
+    return all(
+        part.op in _FINISHED or (part.op == "pow" and part.args[1].op == "number")
+        for part in subterms(atom)
+    )
 
 
 def _difficulty(fact: Term) -> int:
