@@ -1,0 +1,79 @@
+"""Verdicts on generated claims, against an independent evaluation at 100 digits.
+
+For a long run: DERIVE_ATTACK_CLAIMS=10000 DERIVE_ATTACK_SEED=1 pytest -s tests/attack
+"""
+
+import os
+from collections import Counter
+from itertools import product
+
+from hypothesis import HealthCheck, Phase, given, seed, settings
+
+from derive import InputError
+from derive.decide import decide
+from tests.attack.referee import Unsure, judge, mp, value_of
+from tests.attack.strategies import claims, n, x, y
+from tests.claims import attempt
+
+COUNT = int(os.environ.get("DERIVE_ATTACK_CLAIMS", 100))
+SEED = int(os.environ.get("DERIVE_ATTACK_SEED", 0))
+POINTS = [
+    {x: mp.mpf(a), y: mp.mpf(b), n: mp.mpf(c)}
+    for a, b, c in product((0, 1, -1, 0.375, 1.5, -2.25), (0, 1, -2, 0.75, 3), (0, 1, 2, -3))
+]
+
+
+def outcomes_of(claim):
+    used = claim.formula.free.union(*(fact.free for fact in claim.given))
+    points = {tuple(point[symbol] for symbol in used): point for point in POINTS}
+    return Counter(judge(claim, point) for point in points.values())
+
+
+def verdict_after_checking(claim, is_true):
+    outcomes = outcomes_of(claim)
+    assert not (is_true and outcomes["fails"]), "a rewrite that is taken for valid is not"
+    theorem = attempt(claim, patience=1)  # the kernel alone: the refuter would hide its faults
+    if theorem is not None and not theorem.conditions:
+        assert not outcomes["fails"] and not outcomes["undefined"]
+    try:
+        result = decide(claim, timeout=2)
+    except InputError:
+        assert outcomes.keys() <= {"excluded", "unsure"}
+        return "contradictory"
+    if result.verdict in ("proved", "conditional"):
+        assert not outcomes["fails"]
+    if result.verdict == "refuted" and result.witness is None:
+        assert not outcomes["holds"] and not outcomes["fails"]
+    elif result.verdict == "refuted":
+        assert not is_true
+        assert _at_witness(claim, result.witness) in ("fails", "unsure")
+    return str(result.verdict)
+
+
+def _at_witness(claim, witness):
+    try:
+        point = {symbol: value_of(value, {}) for symbol, value in witness.point}
+    except Unsure:
+        return "unsure"
+    is_tiny = any(0 < abs(value) < 1e-6 for value in point.values())
+    return "unsure" if is_tiny else judge(claim, POINTS[0] | point)
+
+
+def test_no_false_claim_is_accepted_and_no_true_one_refuted():
+    tally = Counter()
+
+    @seed(SEED)
+    @settings(
+        max_examples=COUNT,
+        deadline=None,
+        database=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(claims())
+    def check(case):
+        tally[verdict_after_checking(*case)] += 1
+
+    check()
+    print(dict(tally))
+    assert all(tally[verdict] for verdict in ("proved", "conditional", "refuted"))
