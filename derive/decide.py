@@ -1,137 +1,144 @@
-"""From a claim to its verdict: the kernel's word for it, or the refuter's against it."""
+"""Verdicts on claims, chains and derivations. Workers do the deciding, so that limits hold."""
 
 import math
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from itertools import islice
 from numbers import Real
 
-from derive.errors import InputError, InternalError, TooLargeError
-from derive.kernel import Theorem, verify
-from derive.kernel.proofs import Proof, RejectedError
-from derive.kernel.verify import plain
-from derive.language.binding import contains
+from derive.errors import InputError, TooLargeError
 from derive.language.chains import Chain
 from derive.language.claims import Claim
 from derive.language.derivations import Derivation
-from derive.language.logic import finite
-from derive.language.terms import ZERO, Operand, Term
-from derive.prover import NoProofError, find_proof
-from derive.refuter import Finding, find_model, probe
+from derive.language.recording import announce
+from derive.language.terms import Operand
 from derive.results import ChainResult, DerivationResult, Result, Verdict
+from derive.workers import Crew, WorkerError, cores
 
-_PROVER_SHARE = 0.7  # of the time; the refuter has the rest
+TIMEOUT = 10  # seconds for one claim
+_LONGEST_TIMEOUT = 10**6  # the system's timers overflow on much more
+_LONGEST_RUN = 8  # steps of one chain that stay on one worker
 
 
 def prove(
-    lhs: Operand, relation: str, rhs: Operand, given: Iterable[Operand] = (), timeout: float = 10
+    lhs: Operand,
+    relation: str,
+    rhs: Operand,
+    given: Iterable[Operand] = (),
+    timeout: float = TIMEOUT,
 ) -> Result:
     """Decide `lhs relation rhs` for all values that `given` and the symbols' declarations allow."""
-    return decide(Claim.of(lhs, relation, rhs, given), timeout)
-
-
-def check_chain(chain: Chain, timeout: float = 10) -> ChainResult:
-    """Decide each step. `timeout` is for one step."""
-    return ChainResult(chain, tuple(decide(claim, timeout) for claim in chain.claims))
-
-
-def check_derivation(derivation: Derivation, timeout: float = 10) -> DerivationResult:
-    chains = tuple(check_chain(chain, timeout) for chain in derivation.chains)
-    return DerivationResult(derivation, chains)
-
-
-def decide(claim: Claim, timeout: float = 10) -> Result:
-    if not isinstance(timeout, Real) or not 0 < timeout < math.inf:
-        raise InputError(f"timeout is a positive number of seconds, not {timeout!r}")
     start = time.monotonic()
-    deadline = start + timeout
-    finding = probe(claim, deadline, effort="quick")
-    if finding.witness is not None:
-        _confirm_unprovable(claim, deadline)
-        return Result(claim, Verdict.REFUTED, witness=finding.witness)
-    if not finding.agreed and _is_impossible(claim.facts, start + timeout / 4):
-        listed = ", ".join(map(str, claim.facts))
-        raise InputError(f"the assumptions contradict each other: {listed}")
+    claim = Claim.of(lhs, relation, rhs, given)
+    announce(claim)
+    return _decide(Crew(), claim, _seconds(timeout), start)
+
+
+def decide(claim: Claim, timeout: float = TIMEOUT) -> Result:
+    return _decide(Crew(), claim, _seconds(timeout), time.monotonic())
+
+
+def check_chain(chain: Chain, timeout: float = TIMEOUT) -> ChainResult:
+    """Decide each step. `timeout` is for one step."""
+    _require(chain, Chain)
+    return _chain_result(chain, iter(decide_all(chain.claims, timeout)))
+
+
+def check_derivation(derivation: Derivation, timeout: float = TIMEOUT) -> DerivationResult:
+    return check_derivations([derivation], timeout)[0]
+
+
+def check_derivations(
+    derivations: Sequence[Derivation], timeout: float = TIMEOUT
+) -> list[DerivationResult]:
+    chains = [chain for derivation in derivations for chain in chains_of(derivation)]
+    outcomes = iter(decide_all([claim for chain in chains for claim in chain.claims], timeout))
+    return [
+        DerivationResult(whole, tuple(_chain_result(chain, outcomes) for chain in whole.chains))
+        for whole in derivations
+    ]
+
+
+def chains_of(derivation: Derivation) -> Sequence[Chain]:
+    _require(derivation, Derivation)
+    _require(derivation.chains, Sequence)
+    for chain in derivation.chains:
+        _require(chain, Chain)
+    return derivation.chains
+
+
+def decide_all(
+    claims: Iterable[Claim],
+    timeout: float = TIMEOUT,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    workers: int | None = None,
+) -> list[Result | InputError]:
+    """Decide the claims on every core. One that cannot be judged has its error in its place.
+
+    Each has the whole `timeout` from when a worker takes it up, however many workers there are.
+    """
+    listed, seconds, crew = list(claims), _seconds(timeout), Crew()
+    distinct = list(dict.fromkeys(listed))
+
+    def attempt(claim: Claim) -> Result | InputError:
+        try:
+            return _decide(crew, claim, seconds, None)
+        except InputError as error:
+            return error
+
+    def attempt_run(run: list[Claim]) -> dict[Claim, Result | InputError]:
+        return {claim: attempt(claim) for claim in run}
+
+    outcomes: dict[Claim, Result | InputError] = {}
+    threads = ThreadPoolExecutor(workers or cores())
     try:
-        proof = find_proof(claim, start + _PROVER_SHARE * timeout)
-        theorem = verify(claim, proof)
+        for finished in as_completed([threads.submit(attempt_run, r) for r in _runs(distinct)]):
+            outcomes |= finished.result()
+            progress(len(outcomes), len(distinct))
+    finally:
+        crew.stop()
+        threads.shutdown(wait=False, cancel_futures=True)
+    return [outcomes[claim] for claim in listed]
+
+
+def _runs(claims: Sequence[Claim]) -> list[list[Claim]]:
+    """Consecutive steps of a chain share a line, and so much of a worker's caches."""
+    runs: list[list[Claim]] = []
+    for claim in claims:
+        if runs and runs[-1][-1].rhs is claim.lhs and len(runs[-1]) < _LONGEST_RUN:
+            runs[-1].append(claim)
+        else:
+            runs.append([claim])
+    return runs
+
+
+def _decide(crew: Crew, claim: Claim, timeout: float, since: float | None) -> Result:
+    _ = claim.formula  # one that is too deep even to print is refused here
+    try:
+        result: Result = crew.call("derive.judge:judge", claim, timeout=timeout, since=since)
     except TimeoutError:
-        missing = f"no proof within {timeout:g} s"
-    except (NoProofError, RejectedError, TooLargeError) as error:
-        missing = str(error)
-    except RecursionError:
-        missing = "it is nested too deeply for the kernel"
-    else:
-        if not theorem.conditions:
-            _confirm_defined(claim, finding)
-            return _accepted(theorem, proof)
-        finding = probe(claim, deadline)
-        if _refutation(claim, finding) is None and _can_hold(theorem, deadline):
-            return _accepted(theorem, proof)
-        conditions = " and ".join(str(plain(condition)) for condition in theorem.conditions)
-        return _unproved(claim, finding, f"found no point at which {conditions}", deadline)
-    return _unproved(claim, probe(claim, deadline), missing, deadline)
+        return Result(claim, Verdict.UNKNOWN, f"no answer within {timeout:g} s")
+    except (WorkerError, TooLargeError) as error:
+        return Result(claim, Verdict.UNKNOWN, str(error))
+    return result
 
 
-def _accepted(theorem: Theorem, proof: Proof) -> Result:
-    return Result(
-        theorem.claim,
-        Verdict.CONDITIONAL if theorem.conditions else Verdict.PROVED,
-        conditions=tuple(map(plain, theorem.conditions)),
-        rules=theorem.rules,
-        lemmas=theorem.lemmas,
-        proof=proof,
-    )
+def _chain_result(chain: Chain, outcomes: Iterator[Result | InputError]) -> ChainResult:
+    steps = []
+    for outcome in islice(outcomes, len(chain.steps)):
+        if isinstance(outcome, InputError):
+            raise InputError(f"in {chain.title!r}, {outcome}") if chain.title else outcome
+        steps.append(outcome)
+    return ChainResult(chain, tuple(steps))
 
 
-def _refutation(claim: Claim, finding: Finding) -> Result | None:
-    if finding.witness is None and not finding.nowhere_defined:
-        return None
-    return Result(claim, Verdict.REFUTED, finding.nowhere_defined, witness=finding.witness)
+def _seconds(timeout: object) -> float:
+    if not isinstance(timeout, Real) or not 0 < float(timeout) < math.inf:
+        raise InputError(f"timeout is a positive number of seconds, not {timeout!r}")
+    return min(float(timeout), _LONGEST_TIMEOUT)
 
 
-def _unproved(claim: Claim, finding: Finding, missing: str, deadline: float) -> Result:
-    if (refuted := _refutation(claim, finding)) is not None:
-        return refuted
-    if finding.undefined_at is not None:
-        for name, side in (("left", claim.lhs), ("right", claim.rhs)):
-            if not finding.agreed and _is_impossible([*claim.facts, finite(side)], deadline):
-                return Result(claim, Verdict.REFUTED, f"the {name} side is defined nowhere")
-        point = ", ".join(f"{symbol} = {value}" for symbol, value in finding.undefined_at)
-        where = f" at {point}" if point else ""
-        return Result(claim, Verdict.UNKNOWN, f"a side is undefined{where}; {missing}")
-    if finding.agreed and not finding.doubtful:
-        probes = f"{finding.agreed} probe{'s' * (finding.agreed > 1)}"
-        return Result(claim, Verdict.TESTED, f"held at {probes}, {finding.precision}; {missing}")
-    doubt = "uncertified numerics speak against it; " if finding.doubtful else ""
-    return Result(claim, Verdict.UNKNOWN, doubt + missing)
-
-
-def _is_proved(claim: Claim, deadline: float, depth: int) -> bool:
-    with suppress(NoProofError, RejectedError, TooLargeError, TimeoutError, RecursionError):
-        return not verify(claim, find_proof(claim, deadline, depth)).conditions
-    return False
-
-
-def _is_impossible(facts: Iterable[Term], deadline: float) -> bool:
-    given = tuple(facts)
-    return bool(given) and _is_proved(Claim(ZERO, "<", ZERO, given), deadline, depth=3)
-
-
-def _can_hold(theorem: Theorem, deadline: float) -> bool:
-    """Conditions on numbers need a point that meets them; those on abstract functions, no clash."""
-    facts = [*theorem.claim.facts, *map(plain, theorem.conditions)]
-    if find_model(facts, deadline) is not None:
-        return True
-    is_abstract = any(contains(fact, "apply", "smooth", "distribution") for fact in facts)
-    return is_abstract and not _is_impossible(facts, deadline)
-
-
-def _confirm_unprovable(claim: Claim, deadline: float) -> None:
-    if _is_proved(claim, deadline, depth=0):
-        raise InternalError(f"the kernel proves `{claim.formula}`, yet it has a counterexample")
-
-
-def _confirm_defined(claim: Claim, finding: Finding) -> None:
-    if finding.undefined_at is not None or finding.nowhere_defined:
-        raise InternalError(f"the kernel proves `{claim.formula}`, yet a side of it is undefined")
+def _require(value: object, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise InputError(f"expected a {kind.__name__}, not a {type(value).__name__}")

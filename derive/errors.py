@@ -11,3 +11,12 @@ class TooLargeError(InputError):
 
 class InternalError(RuntimeError):
     """The kernel and the refuter disagree, so one of them is at fault. Please report the claim."""
+
+
+class Terminated(SystemExit):
+    """The command was sent SIGTERM. Unlike a checked file's own `sys.exit`, it ends the run."""
+
+
+def explain(error: BaseException) -> str:
+    """An exception's type and message, on one line."""
+    return " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")

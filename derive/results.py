@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from derive.kernel.lemmas import Lemma
-from derive.kernel.proofs import Proof
+from derive.evidence import Lemma, Proof
 from derive.language.chains import Chain
 from derive.language.claims import Claim
 from derive.language.derivations import Derivation

@@ -1,14 +1,8 @@
 """The textbook facts that the kernel trusts. Each is declared beside the code that applies it."""
 
-from dataclasses import dataclass
+from derive.evidence import Lemma
 
-
-@dataclass(frozen=True)
-class Lemma:
-    name: str
-    statement: str  # LaTeX, for maths mode
-    hypotheses: str = ""  # plain text
-
+__all__ = ["LEMMAS", "Lemma", "lemma"]
 
 LEMMAS: dict[str, Lemma] = {}
 

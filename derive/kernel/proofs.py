@@ -1,16 +1,8 @@
 """A proof is data: a tree of rule names and their arguments, which the kernel replays."""
 
-from __future__ import annotations
+from derive.evidence import Proof
 
-from dataclasses import dataclass
-from typing import Any
-
-
-@dataclass(frozen=True)
-class Proof:
-    rule: str
-    arguments: tuple[Any, ...] = ()
-    premises: tuple[Proof, ...] = ()  # one for each subgoal that the rule leaves
+__all__ = ["Proof", "RejectedError"]
 
 
 class RejectedError(Exception):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from derive.errors import InputError
 from derive.language.claims import Claim, as_assumptions, as_value, declarations
+from derive.language.recording import announce
 from derive.language.terms import Operand, Term
 
 
@@ -42,6 +43,7 @@ class Chain:
         self.__dict__.update(
             start=as_value(start), given=as_assumptions(given), title=title, note=note, steps=steps
         )
+        announce(self)
 
     def eq(self, rhs: Operand, reason: str = "") -> Chain:
         return self._then("=", rhs, reason)

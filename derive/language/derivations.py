@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from derive.language.chains import Chain
+from derive.language.recording import announce
 from derive.language.terms import Operand, Term
 
 # A value for each argument of a formula, in order. An indexed argument takes a sequence.
@@ -49,3 +50,6 @@ class Derivation:
     motivation: str = ""
     headline: Chain | None = None  # the one whose statement a summary shows; else the first
     references: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        announce(self)

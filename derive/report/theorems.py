@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from derive.kernel.lemmas import Lemma
+from derive.evidence import Lemma
 from derive.language.chains import Chain, Step
 from derive.language.terms import Term
 from derive.report.definitions import Notation, notation

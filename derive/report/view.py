@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from derive.crosscheck.outcomes import Check
-from derive.kernel.lemmas import Lemma
+from derive.evidence import Lemma
 from derive.language.chains import Chain
 from derive.report.checks import Table, table
 from derive.report.definitions import notation

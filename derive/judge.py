@@ -1,0 +1,126 @@
+"""From a claim to its verdict: the kernel's word for it, or the refuter's against it."""
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+from derive.errors import InputError, InternalError, TooLargeError, explain
+from derive.kernel import Theorem, verify
+from derive.kernel.proofs import Proof, RejectedError
+from derive.kernel.verify import plain
+from derive.language.binding import contains
+from derive.language.claims import Claim
+from derive.language.logic import finite
+from derive.language.terms import ZERO, Term
+from derive.prover import NoProofError, find_proof
+from derive.refuter import Finding, find_model, probe
+from derive.results import Result, Verdict
+from derive.workers.limits import before
+
+_PROVER_SHARE = 0.7  # of the time; the refuter has the rest
+_OVERRUN = 0.1  # seconds that the prover has to notice its deadline, before it is interrupted
+
+
+def judge(claim: Claim, timeout: float) -> Result:
+    """This runs in a worker, which is killed if it overruns. `derive.decide` is the way in."""
+    start = time.monotonic()
+    deadline = start + timeout
+    finding = probe(claim, deadline, effort="quick")
+    if finding.witness is not None:
+        _confirm_unprovable(claim, start + timeout / 4)
+        return Result(claim, Verdict.REFUTED, witness=finding.witness)
+    if not finding.agreed and _is_impossible(claim.facts, start + timeout / 4):
+        listed = ", ".join(map(str, claim.facts))
+        raise InputError(f"the assumptions contradict each other: {listed}")
+    try:
+        search_ends = start + _PROVER_SHARE * timeout
+        proof = before(search_ends + _OVERRUN, lambda: find_proof(claim, search_ends))
+        theorem = before(deadline, lambda: verify(claim, proof))
+    except TimeoutError:
+        missing = f"no proof within {timeout:g} s"
+    except (NoProofError, RejectedError, TooLargeError) as error:
+        missing = str(error)
+    except RecursionError:
+        missing = "it is nested too deeply for the kernel"
+    except (InputError, InternalError, MemoryError):
+        raise
+    except Exception as error:
+        failed = Result(claim, Verdict.UNKNOWN, f"the prover failed with {explain(error)}")
+        return _refutation(claim, probe(claim, deadline)) or failed
+    else:
+        if not theorem.conditions:
+            _confirm_defined(claim, finding)
+            return _accepted(theorem, proof)
+        finding = probe(claim, deadline)
+        if _refutation(claim, finding) is None and _can_hold(theorem, deadline):
+            return _accepted(theorem, proof)
+        conditions = " and ".join(str(plain(condition)) for condition in theorem.conditions)
+        return _unproved(claim, finding, f"found no point at which {conditions}", deadline)
+    return _unproved(claim, probe(claim, deadline), missing, deadline)
+
+
+def _accepted(theorem: Theorem, proof: Proof) -> Result:
+    return Result(
+        theorem.claim,
+        Verdict.CONDITIONAL if theorem.conditions else Verdict.PROVED,
+        conditions=tuple(map(plain, theorem.conditions)),
+        rules=theorem.rules,
+        lemmas=theorem.lemmas,
+        proof=proof,
+    )
+
+
+def _refutation(claim: Claim, finding: Finding) -> Result | None:
+    if finding.witness is None and not finding.nowhere_defined:
+        return None
+    return Result(claim, Verdict.REFUTED, finding.nowhere_defined, witness=finding.witness)
+
+
+def _unproved(claim: Claim, finding: Finding, missing: str, deadline: float) -> Result:
+    if (refuted := _refutation(claim, finding)) is not None:
+        return refuted
+    if finding.undefined_at is not None:
+        for name, side in (("left", claim.lhs), ("right", claim.rhs)):
+            if not finding.agreed and _is_impossible([*claim.facts, finite(side)], deadline):
+                return Result(claim, Verdict.REFUTED, f"the {name} side is defined nowhere")
+        point = ", ".join(f"{symbol} = {value}" for symbol, value in finding.undefined_at)
+        where = f" at {point}" if point else ""
+        return Result(claim, Verdict.UNKNOWN, f"a side is undefined{where}; {missing}")
+    if finding.agreed and not finding.doubtful:
+        probes = f"{finding.agreed} probe{'s' * (finding.agreed > 1)}"
+        return Result(claim, Verdict.TESTED, f"held at {probes}, {finding.precision}; {missing}")
+    doubt = "uncertified numerics speak against it; " if finding.doubtful else ""
+    return Result(claim, Verdict.UNKNOWN, doubt + missing)
+
+
+def _is_proved(claim: Claim, deadline: float, depth: int) -> bool:
+    with suppress(NoProofError, RejectedError, TooLargeError, TimeoutError, RecursionError):
+        theorem = before(
+            deadline + _OVERRUN, lambda: verify(claim, find_proof(claim, deadline, depth))
+        )
+        return not theorem.conditions
+    return False
+
+
+def _is_impossible(facts: Iterable[Term], deadline: float) -> bool:
+    given = tuple(facts)
+    return bool(given) and _is_proved(Claim(ZERO, "<", ZERO, given), deadline, depth=3)
+
+
+def _can_hold(theorem: Theorem, deadline: float) -> bool:
+    """Conditions on numbers need a point that meets them; those on abstract functions, no clash."""
+    facts = [*theorem.claim.facts, *map(plain, theorem.conditions)]
+    if find_model(facts, deadline) is not None:
+        return True
+    is_abstract = any(contains(fact, "apply", "smooth", "distribution") for fact in facts)
+    return is_abstract and not _is_impossible(facts, deadline)
+
+
+def _confirm_unprovable(claim: Claim, deadline: float) -> None:
+    if _is_proved(claim, deadline, depth=0):
+        raise InternalError(f"the kernel proves `{claim.formula}`, yet it has a counterexample")
+
+
+def _confirm_defined(claim: Claim, finding: Finding) -> None:
+    if finding.undefined_at is not None or finding.nowhere_defined:
+        raise InternalError(f"the kernel proves `{claim.formula}`, yet a side of it is undefined")

@@ -1,0 +1,7 @@
+"""Warm processes that run a function within limits of time and memory, or are killed."""
+
+from derive.workers.limits import MEMORY_LIMIT
+from derive.workers.pool import Crew, cores
+from derive.workers.process import WorkerError
+
+__all__ = ["MEMORY_LIMIT", "Crew", "WorkerError", "cores"]

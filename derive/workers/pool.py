@@ -1,0 +1,160 @@
+"""The warm workers of this process, which all its threads share."""
+
+import atexit
+import os
+import pickle
+import sys
+import threading
+import time
+from typing import Any
+
+from derive.workers.process import Worker, WorkerError
+
+_PRELOADED = "derive.judge"
+_START_SECONDS = 120
+# Both are within the second by which a call may pass its timeout.
+_FREE_WAIT = 0.5  # so much of the wait for a worker is not taken from the function's time
+_GRACE = 0.8  # after its timeout, until a worker is killed
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+class _Pool:
+    """A caller takes the first worker to be free, be it new or back from another caller."""
+
+    def __init__(self) -> None:
+        self.workers: set[Worker] = set()
+        self._idle: list[Worker] = []
+        self._failures: list[str] = []
+        self._starting = self._waiting = 0
+        self._changed = threading.Condition()
+
+    def take(self, deadline: float) -> Worker:
+        with self._changed:
+            self._waiting += 1
+            try:
+                return self._wait(deadline)
+            finally:
+                self._waiting -= 1
+                if not self._waiting:
+                    self._failures.clear()
+
+    def _wait(self, deadline: float) -> Worker:
+        while True:
+            while self._idle:
+                # The latest first: a caller gets its own back, with the caches of its last step.
+                if (worker := self._idle.pop()).is_alive:
+                    return worker
+                self.discard(worker)
+            if self._failures:
+                raise WorkerError(self._failures.pop())
+            if self._starting < min(self._waiting, cores()):
+                self._start()
+            if not self._changed.wait(deadline - time.monotonic()):
+                raise WorkerError("the time ran out while a worker process was starting")
+
+    def _start(self) -> None:
+        try:
+            worker = Worker(_PRELOADED)
+        except OSError as error:
+            raise WorkerError(f"no worker process could be started: {error}") from error
+        self.workers.add(worker)
+        self._starting += 1
+        threading.Thread(target=self._welcome, args=[worker], daemon=True).start()
+
+    def _welcome(self, worker: Worker) -> None:
+        failure = ""
+        try:
+            worker.exchange(b"", _START_SECONDS)
+        except (WorkerError, TimeoutError) as error:
+            failure = str(error) or "a worker process did not start"
+            self.discard(worker)
+        with self._changed:
+            self._starting -= 1
+            if not failure:
+                self.give_back(worker)
+            elif self._waiting:
+                self._failures.append(failure)
+            self._changed.notify_all()
+
+    def give_back(self, worker: Worker) -> None:
+        with self._changed:
+            self._idle.append(worker)
+            if len(self._idle) > cores() + self._waiting:
+                self.discard(self._idle.pop(0))
+            self._changed.notify_all()
+
+    def discard(self, worker: Worker) -> None:
+        worker.close()
+        self.workers.discard(worker)
+
+
+_pool = _Pool()
+_inherited: list[_Pool] = []  # kept, as collecting a parent's process objects would warn
+
+
+@atexit.register
+def _kill_all() -> None:
+    for worker in list(_pool.workers):
+        worker.kill()
+
+
+def _start_afresh() -> None:
+    global _pool
+    for worker in _pool.workers:
+        worker.let_go()
+    _inherited.append(_pool)
+    _pool = _Pool()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_start_afresh)
+
+
+class Crew:
+    """Calls, from any threads, that can be stopped together."""
+
+    def __init__(self) -> None:
+        self._busy: set[Worker] = set()
+        self._is_stopped = False
+
+    def call(
+        self, function: str, *arguments: object, timeout: float, since: float | None = None
+    ) -> Any:
+        """Run `module:name` on the arguments and, last, the seconds that it has.
+
+        The timeout counts from `since` on `time.monotonic`, or else from when a worker is ready.
+        Raises `TimeoutError`, `WorkerError`, or the function's `InputError` or `InternalError`.
+        """
+        self._check()
+        pool = _pool
+        latest = time.monotonic() + _START_SECONDS if since is None else since + timeout
+        worker, is_reusable = pool.take(latest + _FREE_WAIT), False
+        try:
+            self._busy.add(worker)
+            self._check()
+            left = timeout if since is None else latest - time.monotonic()
+            seconds = max(0.0, min(timeout, left + _FREE_WAIT))
+            try:
+                request = pickle.dumps((function, arguments, seconds))
+            except RecursionError:
+                raise WorkerError("it is nested too deeply") from None
+            reply = worker.exchange(request, left + _GRACE)
+            is_reusable = not reply.is_last
+        finally:
+            self._busy.discard(worker)
+            (pool.give_back if is_reusable and not self._is_stopped else pool.discard)(worker)
+        if reply.error is not None:
+            raise reply.error
+        return reply.value
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        for worker in list(self._busy):
+            worker.kill()
+
+    def _check(self) -> None:
+        if self._is_stopped:
+            raise WorkerError("it was stopped")

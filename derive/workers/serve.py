@@ -1,0 +1,48 @@
+"""A worker's own loop: read a request, call the function that it names, write the reply."""
+
+import os
+import pickle
+import sys
+from importlib import import_module
+from pkgutil import resolve_name
+from typing import Any
+
+from derive.errors import InputError, InternalError, explain
+from derive.workers import limits
+from derive.workers.process import Reply, WorkerError
+
+_RECURSION_LIMIT = 5000  # the kernel takes several frames for each level of a term
+_SPARE_SECONDS = 5
+
+
+def serve(lifeline: int, preloaded: str) -> None:
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # FLINT prints its errors to standard output
+    limits.impose(lifeline)
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    import_module(preloaded)
+    reply = pickle.dumps(Reply())
+    while True:
+        replies.write(reply)
+        replies.flush()
+        try:
+            function, arguments, seconds = pickle.load(sys.stdin.buffer)
+        except EOFError:
+            return
+        limits.end_after(seconds + _SPARE_SECONDS)
+        reply = _answer(function, arguments, seconds)
+
+
+def _answer(function: str, arguments: tuple[Any, ...], seconds: float) -> bytes:
+    try:
+        value = resolve_name(function)(*arguments, seconds)
+        return pickle.dumps(Reply(value, is_last=limits.was_interrupted))
+    except (InputError, InternalError) as error:
+        return pickle.dumps(Reply(error=error, is_last=limits.was_interrupted))
+    except MemoryError:
+        cause = f"it needs more than {limits.MEMORY_LIMIT / 2**30:g} GiB of memory"
+    except RecursionError:
+        cause = "it is nested too deeply"
+    except Exception as error:
+        cause = f"derive failed with {explain(error)}"
+    return pickle.dumps(Reply(error=WorkerError(cause), is_last=True))
