@@ -1,0 +1,54 @@
+"""Induction on an integer that bounds a sum, or stands in an exponent, a factorial or an index."""
+
+from collections.abc import Iterator
+
+from derive.kernel.proofs import Proof
+from derive.kernel.rules import Goal
+from derive.language.binding import free_symbols, subterms
+from derive.language.terms import Term, number
+from derive.prover.search import Search, tactic
+
+_LOWEST, _HIGHEST = -1, 12  # of a numeric base
+_RECURSIVE = {"sum": 2, "product": 2, "pow": 1, "index": 1} | dict.fromkeys(
+    ("factorial", "gamma", "binomial", "apply"), 0
+)  # the first argument in which an operator obeys a recurrence
+
+
+def _counters(goal: Goal) -> list[Term]:
+    has_laws = any(fact.op == "forall" for fact in goal.scope.facts)
+    places = [
+        arg
+        for part in subterms(goal.formula)
+        if part.op in _RECURSIVE and (has_laws or part.op not in ("index", "apply"))
+        for arg in reversed(part.args[_RECURSIVE[part.op] :])
+    ]
+    return [
+        symbol
+        for symbol in free_symbols(*places)
+        if symbol in goal.formula.free and symbol.data.kind == "integer" and not symbol.data.indices
+    ]
+
+
+def _bases(goal: Goal, n: Term) -> Iterator[Term]:
+    scope = goal.scope
+    for fact in scope.facts:
+        if fact.op == "relation" and fact.data in ("<=", ">=", "<", ">"):
+            lower, upper = fact.args if "<" in fact.data else reversed(fact.args)
+            if upper is n and lower.free and n not in lower.free:
+                yield lower if "=" in fact.data else lower + 1
+    base = _LOWEST
+    if scope.holds(n >= base):
+        while base < _HIGHEST and scope.holds(n >= base + 1):
+            base += 1
+        yield number(base)
+
+
+@tactic(70)
+def induct(search: Search, goal: Goal) -> Proof | None:
+    if goal.formula.op != "relation" or "induction" in search.used:
+        return None
+    for n in _counters(goal)[:2]:
+        for base in () if goal.scope.gaps(goal.formula) else _bases(goal, n):
+            if (proof := search.after("induction").apply(goal, "induction", n, base)) is not None:
+                return proof
+    return None
