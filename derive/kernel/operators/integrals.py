@@ -1,16 +1,20 @@
 """Integrals over an interval or a whole measure space. Only absolute convergence counts."""
 
+from derive.kernel.operators.kinks import ADDITIVITY, cut
 from derive.kernel.operators.ranges import (
+    CLOSED_FORMS,
+    Piece,
     body_gaps,
     convergence_gaps,
     is_backwards,
     nonempty,
     split,
 )
-from derive.kernel.poly import Poly
+from derive.kernel.poly import Poly, single, to_term
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
 from derive.kernel.tables import GAPS, VALUES
+from derive.language.binding import contains
 from derive.language.functions import Piecewise
 from derive.language.terms import Term, infinity_sign
 
@@ -33,7 +37,8 @@ def _is_forwards(scope: Scope, term: Term) -> bool:
 @VALUES.on("integral", "measure")
 def _integral(scope: Scope, term: Term) -> Poly:
     if _is_forwards(scope, term):
-        return split(scope, term).value
+        parts = cut(scope, term)
+        return split(scope, term).value if parts is None else scope.value(parts)
     return scope.value(_by_orientation(term))
 
 
@@ -42,5 +47,17 @@ def _integral_gaps(scope: Scope, term: Term) -> list[Term]:
     if gaps := scope.gaps_of(end for end in term.args[2:] if not infinity_sign(end)):
         return gaps
     if _is_forwards(scope, term):
+        if (parts := cut(scope, term)) is not None:
+            return scope.gaps(parts)
         return body_gaps(scope, term) or convergence_gaps(scope, term)
     return scope.gaps(_by_orientation(term))
+
+
+def _kinked(piece: Piece) -> Term | None:
+    """A concrete piece of an integrand that was too abstract to be cut as a whole."""
+    is_kinked = contains(to_term(single(piece.monomial)), "abs", "sign", "piecewise")
+    parts = cut(piece.scope, piece.atom) if is_kinked else None
+    return None if parts is None or piece.scope.gaps(parts) else parts
+
+
+CLOSED_FORMS["integral"].append((ADDITIVITY, _kinked))

@@ -9,12 +9,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from derive.kernel.factors import is_zero, reduced
+from derive.kernel.factors import is_zero, reduced, together
 from derive.kernel.lemmas import Lemma, lemma
 from derive.kernel.operators.formulas import for_all
 from derive.kernel.operators.powers import merge_exponentials
 from derive.kernel.operators.ring import argument
-from derive.kernel.poly import Monomial, Poly, add_all, constant, of, single, to_term
+from derive.kernel.poly import Monomial, Poly, add_all, constant, of, scaled, single, to_term
 from derive.kernel.scope import Scope
 from derive.language.binding import contains, instantiate, substitute, subterms
 from derive.language.logic import finite, within
@@ -109,11 +109,18 @@ def ends_of(scope: Scope, binder: Term) -> tuple[Term, ...]:
     )
 
 
-def pieces(scope: Scope, binder: Term) -> Iterator[tuple[Piece, Poly]]:
+def over_one_denominator(poly: Poly) -> Poly:
+    numerator, below = together(poly)
+    return scaled(numerator, below) if below else poly
+
+
+def pieces(
+    scope: Scope, binder: Term, arrange: Callable[[Poly], Poly] = reduced
+) -> Iterator[tuple[Piece, Poly]]:
     """The body as pieces and their coefficients. The range must not be empty."""
     inside, x, body = enter(scope, binder)
     ends = ends_of(scope, binder)
-    for monomial, coefficient in reduced(inside.value(body)).split(x).items():
+    for monomial, coefficient in arrange(inside.value(body)).split(x).items():
         if not is_zero(coefficient):
             yield Piece(scope, inside, binder.op, x, monomial, ends), coefficient
 
@@ -136,8 +143,19 @@ def split(scope: Scope, binder: Term) -> Split:
 
 def _split(scope: Scope, binder: Term) -> Split:
     scope.uses(LINEARITY)
+    result = _split_into(pieces(scope, binder))
+    if binder.op == "integral" and any(contains(atom, "group") for atom in result.left):
+        # Partial fractions may diverge one by one where their sum does not.
+        whole = _split_into(pieces(scope, binder, over_one_denominator))
+        if not whole.left:
+            return whole
+        result.wanted = whole.wanted if len(whole.left) == 1 else result.wanted
+    return result
+
+
+def _split_into(parts: Iterable[tuple[Piece, Poly]]) -> Split:
     result = Split(constant(0))
-    for piece, coefficient in pieces(scope, binder):
+    for piece, coefficient in parts:
         closed = _close(piece, result.wanted)
         if closed is None:
             result.left[piece.atom] = coefficient
