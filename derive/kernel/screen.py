@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from derive.kernel.poly import Poly, of, read
+from derive.kernel.poly import Poly, of, rank, read
 from derive.kernel.smt import is_whole
 from derive.language.logic import negate
 from derive.language.terms import BINDERS, TRUE, Term
@@ -117,7 +117,25 @@ class Samples:
         if atom.op not in BINDERS | {"symbol", "index", "apply"}:
             return np.nan
         sizes, signs = _draw(atom)
-        allowed = self._signs.get(of(atom), {-1, 1})
-        if -1 not in allowed or (atom.op == "apply" and atom.data.density_on):
-            return sizes
-        return sizes * signs if 1 in allowed else -sizes
+        lower, upper = self._bounds(atom)
+        if atom.op == "apply" and atom.data.density_on:
+            lower = np.maximum(lower, 0)
+        inside = lower + (upper - lower) * sizes / (1 + sizes)
+        beside = np.where(np.isfinite(upper), upper - sizes, sizes * signs)
+        value = np.where(
+            np.isfinite(lower), np.where(np.isfinite(upper), inside, lower + sizes), beside
+        )
+        return np.round(value) if is_whole(of(atom)) else value
+
+    def _bounds(self, atom: Term) -> tuple[Any, Any]:
+        """From the facts that are linear in the atom, and speak otherwise of earlier symbols."""
+        lower, upper, alone = -np.inf, np.inf, frozenset({(atom, 1)})
+        for poly, signs in self._signs.items():
+            if alone in poly.terms and (-1 in signs) != (1 in signs):
+                bound = of(atom) - poly * (1 / poly.terms[alone])
+                if all(atom.op == "symbol" and rank(other) < rank(atom) for other in bound.free):
+                    if (1 in signs) == (poly.terms[alone] > 0):
+                        lower = np.maximum(lower, self._poly(bound)[0])
+                    else:
+                        upper = np.minimum(upper, self._poly(bound)[0])
+        return lower, upper

@@ -9,7 +9,7 @@ from derive.kernel.rules import Goal
 from derive.kernel.scope import Scope
 from derive.language.binding import subterms
 from derive.language.functions import cases_of
-from derive.language.logic import finite, negate
+from derive.language.logic import Eq, finite, negate
 from derive.language.terms import Term
 from derive.prover.search import Search, tactic
 
@@ -21,11 +21,14 @@ def _conditions(term: Term) -> Iterator[Term]:
         case Term("abs", (value,)):
             yield value >= 0
         case Term("sign", (value,)):
-            yield from (value > 0, value < 0)
+            yield from (Eq(value, 0), value > 0)
+        case Term("binomial", (n, k)):
+            yield from (Eq(k, 0), k > 0, Eq(n, k), n > k)
         case Term("piecewise"):
             yield from (condition for _, condition in cases_of(term))
         case Term("pow", (base, exponent)) if exponent.op != "number":
-            yield from (base > 0, base < 0)
+            yield from (Eq(base, 0), base > 0)
+            yield Eq(exponent, 0)
 
 
 def _is_undecided(scope: Scope, condition: Term) -> bool:

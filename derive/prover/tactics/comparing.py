@@ -1,0 +1,143 @@
+"""Equivalent forms of a relation: rescaled, in logs, exponentiated or raised to a power."""
+
+import math
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from derive.kernel.factors import factored, inverse
+from derive.kernel.oracle import evident_signs
+from derive.kernel.poly import Poly, constant, from_powers, of, primitive, read, single, to_term
+from derive.kernel.proofs import Proof
+from derive.kernel.rules import Goal
+from derive.kernel.scope import Scope
+from derive.language.binding import contains
+from derive.language.logic import relation
+from derive.language.terms import BINDERS, ONE, ZERO, Term
+from derive.prover.search import Search, seems_false, tactic
+
+Step: TypeAlias = tuple[object, ...]  # a rule and its arguments
+
+_MAX_POWER = 6
+_MAX_TERMS = 200
+
+
+def difference(goal: Goal) -> Poly | None:
+    """lhs - rhs, for a relation that is defined."""
+    formula = goal.formula
+    if formula.op != "relation" or goal.scope.gaps(formula):
+        return None
+    return goal.scope.value(formula.args[0]) - goal.scope.value(formula.args[1])
+
+
+def divided(scope: Scope, poly: Poly, divisor: Poly) -> Step | None:
+    """The step that divides by the magnitude of a divisor, if its sign is known."""
+    for scale in (divisor, -divisor) if divisor.rational is None else ():
+        if scope.has_sign(scale, ">") and not scope.gaps(to_term(scale)):
+            coefficient, powers = factored(poly * inverse(scale))
+            return "compare", to_term(scale), to_term(from_powers(dict(powers)) * coefficient), ZERO
+    return None
+
+
+def without_signed_factors(scope: Scope, poly: Poly) -> Step | None:
+    signed = {
+        atom: power
+        for atom, power in factored(poly)[1]
+        for base in [read(atom.args[0]) if atom.op == "group" else of(atom)]
+        if scope.has_sign(base, ">") or scope.has_sign(base, "<")
+    }
+    return divided(scope, poly, from_powers(signed))
+
+
+def _sides(goal: Goal, poly: Poly) -> Iterator[tuple[Poly, Poly]]:
+    """Ways to write the difference as left - right: as it was written, and by the terms' signs."""
+    scope = goal.scope
+    left, right = map(scope.value, goal.formula.args)
+    if left and right:
+        yield left, right
+    above = Poly({m: v for m, v in poly.terms.items() if 1 in evident_signs(scope, single(m) * v)})
+    if above and above != poly and above != left:
+        yield above, above - poly
+
+
+def in_logs(goal: Goal, poly: Poly) -> Step | None:
+    if any(atom.op in ("exp", "radicand", "gamma") for atom in poly.atoms):
+        for sides in _sides(goal, poly):
+            if all(goal.scope.has_sign(side, ">") for side in sides):
+                return "compare", ONE, *map(to_term, sides), "log"
+    return None
+
+
+@tactic(45)
+def exponentiate(search: Search, goal: Goal) -> Proof | None:
+    """Logs with rational coefficients, beside other terms, become a product."""
+    poly = difference(goal)
+    if poly is None or "exponentiate" in search.used:
+        return None
+    logs = Poly({m: v for m, v in poly.terms.items() if any(a.op == "log" for a, _ in m)})
+    sources = [to_term(logs), *goal.scope.known]
+    if not logs or not any(contains(source, "exp") for source in sources):
+        return None
+    if any(to_term(single(monomial)).op != "log" for monomial in logs.terms):
+        return None
+    scale = abs(primitive(logs)[0])
+    if max(map(abs, logs.terms.values())) > _MAX_POWER * scale:
+        return None
+    step = to_term(constant(scale)), to_term(poly * (1 / scale)), ZERO, "exp"
+    return search.apply(goal, "compare", *step, then=search.directly)
+
+
+@tactic(46)
+def raise_sides(search: Search, goal: Goal) -> Proof | None:
+    poly = difference(goal)
+    if poly is None or ("raised", 2) in search.used:
+        return None
+    mark = ("raised", 1 + (("raised", 1) in search.used))
+    for sides in _sides(goal, poly):
+        lone = [next(iter(side.terms)) for side in sides if len(side.terms) == 1]
+        orders = [k.denominator for m in lone for atom, k in m if atom.op == "radicand"]
+        power = math.lcm(*orders) if orders else 2
+        has_roots = any(atom.op == "radicand" and atom.free for atom in poly.atoms)
+        if (orders or has_roots) and power <= _MAX_POWER:
+            terms = list(map(to_term, sides))
+            if not any(seems_false(Goal(goal.scope, side >= 0)) for side in terms):
+                return search.after(mark).apply(goal, "compare", ONE, *terms, power)
+    return None
+
+
+def _coefficient(poly: Poly, atom: Term, degree: int) -> Term:
+    rows = poly.terms.items()
+    return to_term(
+        Poly({m - {(atom, degree)}: v for m, v in rows if dict(m).get(atom, 0) == degree})
+    )
+
+
+@tactic(47)
+def complete_square(search: Search, goal: Goal) -> Proof | None:
+    """One variable at a time, for polynomials in more variables than z3 manages."""
+    poly = difference(goal)
+    if poly is None or goal.formula.data in ("=", "!=") or len(poly.terms) > _MAX_TERMS:
+        return None
+    if len(poly.atoms) < 3 or contains(to_term(poly), "exp", "log", *BINDERS):
+        return None
+    scope, sign = goal.scope, ">=" if ">" in goal.formula.data else "<="
+
+    def prove(part: Goal) -> Proof | None:
+        return search.directly(part) or complete_square(search, part)
+
+    coefficient, powers = factored(poly)
+    signs = {
+        atom: evident_signs(scope, read(atom.args[0]) if atom.op == "group" else of(atom))
+        for atom, _ in powers
+    }
+    open_ = {atom: 1 for atom, power in powers if power % 2 and -1 in signs[atom]}
+    core = to_term(from_powers(open_) * coefficient)
+    if read(core) != poly and "=" in goal.formula.data:
+        rest = from_powers({atom: power - open_.get(atom, 0) for atom, power in powers})
+        return search.apply(goal, "factor out", to_term(rest), core, then=prove)
+    for atom in poly.atoms:
+        if {0, 2} <= {dict(monomial).get(atom, 0) for monomial in poly.terms} <= {0, 1, 2}:
+            a, b, c = (_coefficient(poly, atom, degree) for degree in (2, 1, 0))
+            needed = (relation(a, sign, 0), relation(c, sign, 0), b**2 <= 4 * a * c)
+            if not any(seems_false(Goal(scope, part)) for part in needed):
+                return search.apply(goal, "discriminant", a, b, c, atom, then=prove)
+    return None

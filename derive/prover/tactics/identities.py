@@ -1,0 +1,67 @@
+"""Instances of the lemmas about special functions that the normal form does not apply itself."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from derive.kernel.poly import MINUS_ONE, Poly, primitive, read, single, to_term
+from derive.kernel.proofs import Proof
+from derive.kernel.rules import Goal
+from derive.language.binding import subterms
+from derive.language.logic import Eq
+from derive.language.terms import Term
+from derive.prover.roots import roots
+from derive.prover.search import Search, tactic
+from derive.prover.tactics.comparing import Step, difference
+
+_MAX_INSTANCES = 6
+_MAX_MULTIPLE = 12
+
+
+def _instances(goal: Goal, poly: Poly) -> Iterator[Step]:
+    term = to_term(poly)
+    parts = [part for part in subterms(term) if part.free <= term.free]
+    if any(part.op == "binomial" for part in parts):
+        written = (part for part in subterms(goal.formula) if part.free <= goal.formula.free)
+        yield from (("lemma", "pascal", *part.args) for part in written if part.op == "binomial")
+    gammas = [part for part in parts if part.op in ("gamma", "polygamma")]
+    for one, other in combinations(gammas, 2):
+        total = (read(one.args[-1]) + read(other.args[-1])).rational
+        if total is not None and total.denominator == 1 and one.args[:-1] == other.args[:-1]:
+            order = one.args[0] if one.op == "polygamma" else MINUS_ONE
+            yield "lemma", "reflection", order, one.args[-1]
+    for part in gammas if goal.formula.data != "=" else ():
+        if part.op == "polygamma" and not part.args[0].data:
+            yield "lemma", "digamma bounds", part.args[1]
+    angles = Poly(
+        {m: v for m, v in poly.terms.items() if to_term(single(m)).op in ("atan", "asin")}
+    )
+    if angles and max(map(abs, primitive(angles)[1].terms.values())) <= _MAX_MULTIPLE:
+        yield "lemma", "small angle", to_term(poly * (1 / primitive(angles)[0]))
+
+
+@tactic(28)
+def use_identities(search: Search, goal: Goal) -> Proof | None:
+    poly = difference(goal)
+    if poly is None:
+        return None
+    steps = list(dict.fromkeys(_instances(goal, poly)))[:_MAX_INSTANCES]
+    return search.chain(goal, steps, then=search.directly)
+
+
+def _solutions(goal: Goal) -> Iterator[Term]:
+    scope = goal.scope
+    for fact in scope.known:
+        if fact.op == "relation" and fact.data == "=" and fact.free & goal.formula.free:
+            poly = scope.value(fact.args[0])
+            for x in (atom for atom in reversed(poly.atoms) if atom.op == "symbol"):
+                found = [root for root in roots(scope, poly, x) if x not in root.free]
+                yield from (Eq(x, to_term(root)) for root in found)
+
+
+@tactic(27)
+def solve_equation(search: Search, goal: Goal) -> Proof | None:
+    """An assumption such as 1/p + 1/q = 1 eliminates a symbol once it is solved for it."""
+    for equation in _solutions(goal):
+        if equation not in search.used and goal.scope.establishes(equation):
+            return search.after(equation).apply(goal, "have", equation)
+    return None

@@ -1,0 +1,212 @@
+"""Signs from derivatives: walk from a point where the relation holds, or span two such points."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from itertools import islice, product
+
+from derive.errors import TooLargeError
+from derive.kernel.operators.comparisons import WEAK, is_continuous
+from derive.kernel.operators.derivatives import derivative
+from derive.kernel.poly import Poly, constant, of, read, to_term
+from derive.kernel.proofs import Proof, RejectedError
+from derive.kernel.rules import Goal
+from derive.kernel.scope import Scope
+from derive.kernel.verify import subgoals
+from derive.language.binding import contains, subterms, transform
+from derive.language.logic import all_of, finite, relation
+from derive.language.symbols import real
+from derive.language.terms import BINDERS, Term, oo
+from derive.prover.roots import roots
+from derive.prover.search import Search, seems_false, tactic
+from derive.prover.tactics.comparing import (
+    Step,
+    difference,
+    divided,
+    in_logs,
+    without_signed_factors,
+)
+
+_TRANSCENDENTAL = ("exp", "log", "sin", "cos", "atan", "asin", "erf", "gamma", "polygamma")
+_MAX_DEPTH = 6
+_MAX_GOALS = 40  # in one search
+_MAX_TERMS = 60
+_MAX_VARIABLES = 4
+_MAX_POINTS = 6
+
+
+@dataclass(frozen=True)
+class _Curve:
+    """A normal form as a function of one of its symbols, or of one indexed symbol."""
+
+    scope: Scope
+    poly: Poly
+    x: Term
+    at: Term
+
+    def slope(self, order: int) -> Poly:
+        poly = self.poly
+        for _ in range(order):
+            poly = self.scope.value(derivative(to_term(poly), self.x))
+        return poly
+
+    def points(self, polys: list[Poly]) -> list[Term]:
+        found = (root for poly in polys for root in roots(self.scope, poly, self.x))
+        terms = (to_term(root) for root in found if self.x not in root.free)
+        return [term for term in dict.fromkeys(terms) if self.scope.establishes(finite(term))]
+
+    def bounds(self) -> list[Term]:
+        """Where a fact about the variable is tight."""
+        facts = (fact for fact in self.scope.known if fact.op == "relation")
+        polys = [read(_replaced(fact.args[0], self.at, self.x)) for fact in facts]
+        return self.points([poly for poly in polys if self.x in poly.free])
+
+    def landmarks(self) -> list[Term]:
+        """Where the slope vanishes, or a function in it takes a plain value."""
+        parts = [part for part in subterms(to_term(self.poly)) if self.x in part.free]
+        inner = [read(p.args[-1]) - (p.op == "log") for p in parts if p.op in _TRANSCENDENTAL]
+        others = [of(atom) for atom in _variables(self.poly) if atom is not self.x]
+        plain = [*others, *map(constant, (0, 1, Fraction(1, 2)))]
+        return self.points([self.slope(1), *(of(self.x) - value for value in plain), *inner])
+
+
+def _replaced(term: Term, old: Term, new: Term) -> Term:
+    return term if old is new else transform(term, lambda part: new if part is old else part)
+
+
+def _variables(poly: Poly) -> list[Term]:
+    """The newest first."""
+    found = [
+        part
+        for part in subterms(to_term(poly))
+        if part.op in ("symbol", "index", "apply")
+        and not (part.op == "symbol" and part.data.indices)
+    ]
+    return sorted(found, key=lambda part: -part.data.serial if part.op == "symbol" else 0)
+
+
+def _curves(goal: Goal, poly: Poly) -> Iterator[_Curve]:
+    scope = goal.scope
+    for at in _variables(poly)[:_MAX_VARIABLES]:
+        is_plain = at.op == "symbol" and at.data.kind == "real"
+        x = at if is_plain else scope.fresh(real("t"), goal.formula)
+        body = _replaced(to_term(poly), at, x)
+        if is_continuous(body, x) and (at.op != "symbol" or at.data.kind != "point"):
+            signs = [x > 0] if not is_plain and scope.holds(at > 0) else []
+            yield _Curve(scope.assume(all_of(signs)), read(body), x, at)
+
+
+def _walks(goal: Goal, curve: _Curve) -> Iterator[Step]:
+    function = to_term(curve.poly), curve.x, curve.at
+    ways = (False,) if "=" in goal.formula.data else (True, False)
+    bounds = curve.bounds()
+    starts = list(dict.fromkeys([*curve.landmarks()[:_MAX_POINTS], *bounds]))
+    yield from (("mean value", *function, start, way) for start in starts for way in ways)
+    lower = [end for end in bounds if goal.scope.holds(end <= curve.at)]
+    upper = [end for end in bounds if goal.scope.holds(end >= curve.at)]
+    yield from (("chord", *function, ends, way) for ends in product(lower, upper) for way in ways)
+
+
+def _far_walks(goal: Goal, curve: _Curve) -> Iterator[Step]:
+    for end, side in ((oo, 1), (-oo, -1)):
+        wanted = relation(to_term(curve.slope(1) * -side), WEAK[goal.formula.data], 0)
+        if curve.x is curve.at and not seems_false(Goal(goal.scope, wanted)):
+            yield (
+                "mean value",
+                to_term(curve.poly),
+                curve.x,
+                curve.at,
+                end,
+                "=" not in goal.formula.data,
+            )
+
+
+def _splits(goal: Goal, curve: _Curve) -> Iterator[Step]:
+    """At a turning point or an inflection."""
+    scope = goal.scope
+    for point in curve.points([curve.slope(1), curve.slope(2)])[:_MAX_POINTS]:
+        if not scope.holds(curve.at <= point) and not scope.holds(curve.at >= point):
+            yield "cases", curve.at <= point
+
+
+def _forms(goal: Goal, poly: Poly) -> Iterator[Step | None]:
+    """Equivalent goals, whose derivatives may be simpler."""
+    scope = goal.scope
+    yield in_logs(goal, poly)
+    yield without_signed_factors(scope, poly)
+    for atom in (atom for atom in poly.atoms if atom.op in _TRANSCENDENTAL and atom.free):
+        pair = (atom, 1)
+        factor = Poly({m - {pair}: value for m, value in poly.terms.items() if pair in m})
+        if factor:
+            yield divided(scope, poly, factor * of(atom) if atom.op == "exp" else factor)
+
+
+def _from_each(
+    goal: Goal, curves: list[_Curve], source: Callable[[Goal, _Curve], Iterator[Step]]
+) -> Iterator[Step]:
+    for curve in curves:
+        with suppress(RejectedError, TooLargeError):
+            yield from source(goal, curve)
+
+
+class _Walker:
+    def __init__(self, search: Search) -> None:
+        self._search, self._left = search, _MAX_GOALS
+
+    def prove(self, goal: Goal, depth: int, may_reform: bool = True) -> Proof | None:
+        if (proof := self._search.directly(goal)) is not None:
+            return proof
+        return self.explore(goal, depth, may_reform)
+
+    def explore(self, goal: Goal, depth: int, may_reform: bool = True) -> Proof | None:
+        poly = difference(goal)
+        if poly is None or not depth or self._left <= 0 or not _is_suitable(poly):
+            return None
+        self._left -= 1
+        for step in self._steps(goal, poly, may_reform):
+            if self._left <= 0:
+                break
+            if self._is_promising(goal, step):
+                is_form = step[0] == "compare"
+                then = partial(self.prove, depth=depth - (not is_form), may_reform=not is_form)
+                if proof := self._search.apply(goal, str(step[0]), *step[1:], then=then):
+                    return proof
+        return None
+
+    def _steps(self, goal: Goal, poly: Poly, may_reform: bool) -> Iterator[Step]:
+        curves = list(_curves(goal, poly))
+        forms = filter(None, _forms(goal, poly) if may_reform and curves else ())
+        if any(atom.op == "exp" and atom.args[0].args for atom in poly.atoms):
+            yield from islice(forms, 1)  # differentiating never removes such an exponential
+        yield from _from_each(goal, curves, _walks)
+        yield from _from_each(goal, curves, _far_walks)
+        yield from forms
+        yield from _from_each(goal, curves, _splits)
+
+    def _is_promising(self, goal: Goal, step: Step) -> bool:
+        if time.monotonic() > self._search.deadline:
+            raise TimeoutError
+        try:
+            parts = subgoals(goal, str(step[0]), *step[1:])
+            return not any(part.scope.gaps(part.formula) or seems_false(part) for part in parts)
+        except (RejectedError, TooLargeError):
+            return False
+
+
+def _is_transcendental(atom: Term) -> bool:
+    return any(part.op in _TRANSCENDENTAL and part.free for part in subterms(atom))
+
+
+def _is_suitable(poly: Poly) -> bool:
+    is_plain = len(poly.terms) <= _MAX_TERMS and not contains(to_term(poly), *BINDERS)
+    return is_plain and any(map(_is_transcendental, poly.atoms))
+
+
+@tactic(55)
+def follow_slopes(search: Search, goal: Goal) -> Proof | None:
+    if goal.formula.op != "relation" or goal.formula.data == "!=":
+        return None
+    return _Walker(search).explore(goal, _MAX_DEPTH)
