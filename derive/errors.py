@@ -9,6 +9,10 @@ class TooLargeError(InputError):
     """The work would pass a stated limit of size or nesting."""
 
 
+class ShapeError(InputError):
+    """The shapes of matrices do not fit."""
+
+
 class InternalError(RuntimeError):
     """The kernel and the refuter disagree, so one of them is at fault. Please report the claim."""
 

@@ -31,7 +31,7 @@ def axioms_for(formulas: list[Term]) -> tuple[list[Term], set[Lemma]]:
     atoms: dict[Term, None] = {}
     axioms: list[Term] = []
     lemmas: set[Lemma] = set()
-    pending = [atom for formula in formulas for poly in _polys(formula) for atom in poly.atoms]
+    pending = [atom for formula in formulas for poly in polys_of(formula) for atom in poly.atoms]
     while pending:
         atom = pending.pop()
         if atom not in atoms:
@@ -40,7 +40,7 @@ def axioms_for(formulas: list[Term]) -> tuple[list[Term], set[Lemma]]:
             axioms += own
             lemmas |= sources
             pending += mentioned
-    logs = (order for formula in formulas for poly in _polys(formula) for order in _logs(poly))
+    logs = (order for formula in formulas for poly in polys_of(formula) for order in _logs(poly))
     if orders := [*logs, *_exponentials([*formulas, *axioms])]:
         lemmas.add(MONOTONE)
     return [*axioms, *orders, *_pairs(atoms)], lemmas
@@ -63,15 +63,15 @@ def well_formed(poly: Poly) -> list[Term]:
 
 
 @lru_cache(maxsize=1 << 13)
-def _polys(formula: Term) -> list[Poly]:
+def polys_of(formula: Term) -> list[Poly]:
     if formula.op == "relation":
         return [read(side) for side in formula.args]
     is_connective = formula.op in ("and", "or", "not", "implies")
-    return [poly for part in formula.args for poly in _polys(part)] if is_connective else []
+    return [poly for part in formula.args for poly in polys_of(part)] if is_connective else []
 
 
 def _arguments(atom: Term) -> list[Term]:
-    if atom.op in _OPAQUE or atom.op == "symbol":
+    if atom.op in _OPAQUE or atom.op == "symbol" or any(arg.shape for arg in atom.args):
         return []
     return [arg for arg in atom.args[atom.op == "index" :] if arg.op not in FORMULAS]
 
@@ -89,7 +89,7 @@ def _about(atom: Term) -> tuple[list[Term], set[Lemma], list[Term]]:
     if closed and atom.op not in ("group", "radicand"):
         found += _bounds(atom)
     axioms = [_guarded(axiom, [atom]) for axiom in found if isinstance(axiom, Term)]
-    polys = [*map(read, _arguments(atom)), *(poly for axiom in axioms for poly in _polys(axiom))]
+    polys = [*map(read, _arguments(atom)), *(poly for axiom in axioms for poly in polys_of(axiom))]
     lemmas = {source for source in found if isinstance(source, Lemma)}
     return axioms, lemmas, [inner for poly in polys for inner in poly.atoms]
 
@@ -127,7 +127,7 @@ def _logs(poly: Poly) -> list[Term]:
 
 
 def _exponentials(formulas: list[Term]) -> Iterator[Term]:
-    monomials = (m for formula in formulas for poly in _polys(formula) for m in poly.terms)
+    monomials = (m for formula in formulas for poly in polys_of(formula) for m in poly.terms)
     parts = sorted(set(map(exponential_part, monomials)) - {UNIT}, key=monomial_rank)
     yield from (_exponential_order(part, UNIT) for part in parts)
     if len(parts) <= _MAX_PAIRED:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from derive.kernel.scope import Scope
 
 _MAX_INSTANCES = 24  # of one fact
-_TRIGGERS = ("apply", "index")
+_TRIGGERS = ("apply", "index", "entry")
 
 
 def same_sort(one: Term, other: Term) -> bool:
@@ -29,7 +29,7 @@ def may_stand_for(scope: Scope, value: Term, variable: Term) -> bool:
     """Whether `value` is defined and lies in the range of `variable`, at every point."""
     if value.op == "symbol" and same_sort(value, variable):
         return True
-    if variable.data.indices or variable.args:
+    if variable.data.indices or variable.args or value.shape:
         return False
     symbol = value.args[0] if value.op == "index" else value
     is_point = symbol.op == "symbol" and symbol.data.kind == "point"

@@ -34,6 +34,7 @@ class Scope:
         self.facts: tuple[Term, ...] = ()  # as they were assumed
         self.known: tuple[Term, ...] = ()  # in normal form
         self.universals: tuple[tuple[Scope, Term], ...] = ()  # each with the scope before it
+        self.matrix_facts: tuple[tuple[Scope, Term], ...] = ()  # likewise
         self.signs: dict[Poly, frozenset[int]] = {}  # of primitive polynomials
         self.solved: dict[Term, Term] = {}  # atoms that an equation eliminates
         self.defined: tuple[Term, ...] = ()  # what the facts could not be true without
@@ -102,6 +103,8 @@ class Scope:
         child._serial = max([self._serial, *(symbol.data.serial for symbol in fact.free)])
         if fact.op == "forall":
             child.universals += ((self, fact),)
+        if fact.op in ("same", "definite"):
+            child.matrix_facts += ((self, fact),)
         try:
             plain = fact.op in _CONNECTIVES or fact.op == "is_integer"
             normal = oracle.normal(self, fact) if plain else fact
@@ -133,7 +136,7 @@ class Scope:
     def refreshed(self) -> Scope:
         """The same points, with older facts simplified by the newer ones."""
         scope = self
-        if self.solved or any(contains(fact, "abs", "piecewise", "pow") for fact in self.known):
+        if self.solved or any(contains(fact, "abs", "piecewise", "pow", "det") for fact in self.known):
             for fact in self.facts:
                 if fact.op in _CONNECTIVES and (self.solved or _difficulty(fact)):
                     scope = scope._record(fact, ())
@@ -158,7 +161,7 @@ class Scope:
     def value(self, term: Term) -> Poly:
         """A normal form that is defined, and equals the term, wherever the term is defined."""
         if term not in self._values:
-            if term.op not in VALUES:
+            if term.op not in VALUES or term.shape:
                 raise RejectedError(f"the kernel has no rule for `{term}`")
             poly = self._inherited(term)
             self._values[term] = (
@@ -283,6 +286,8 @@ def _is_finished(atom: Term) -> bool:
 def _difficulty(fact: Term) -> int:
     if all(part.op in _POLYNOMIAL for part in subterms(fact)):
         return 0
+    if fact.op in ("same", "definite"):  # those about a symbol alone come first
+        return 1 if fact.args[-1].op == "symbol" else 2
     return 1 if fact.op in ("forall", "smooth") else 2 + contains(fact, *BINDERS)
 
 

@@ -28,6 +28,8 @@ def Integral(body: Operand, limits: Operand) -> Term:
     if isinstance(limits, tuple):
         return _over_range("integral", "real", body, limits)
     variable = as_symbol(limits)
+    if variable.shape:
+        return Term("volume", (as_term(body), variable))
     if variable.data.kind == "point":
         return Term("measure", (as_term(body), variable))
     whole = (variable, -oo, oo)
@@ -46,7 +48,7 @@ def Grad(body: Operand, variable: Operand, at: Operand = None) -> Term:
 
 def _derivative(body: Operand, variable: Operand, at: Operand, style: str) -> Term:
     symbol = as_symbol(variable)
-    if symbol.data.kind != "real":
+    if symbol.data.kind not in ("real", "matrix"):
         raise InputError(f"cannot differentiate in `{symbol}`: it is not a real variable")
     return Term("derivative", (as_term(body), symbol, symbol if at is None else as_term(at)), style)
 

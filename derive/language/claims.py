@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from derive.errors import InputError
-from derive.language.binding import free_symbols
+from derive.language.binding import free_symbols, subterms
 from derive.language.logic import FORMULAS, ForAll, as_formula, is_integer, relation
+from derive.language.matrices import PROPERTIES, has_property
+from derive.language.random_variables import surely
 from derive.language.symbols import SIGNS, integer
 from derive.language.terms import FALSE, TRUE, Operand, Term, as_term
 
@@ -29,7 +32,9 @@ class Claim:
         sign = _SPELLINGS.get(sign, sign) if isinstance(sign, str) else repr(sign)
         if sign not in RELATIONS:
             raise InputError(f"unknown relation {sign!r}; choose from {', '.join(RELATIONS)}")
-        return Claim(as_value(lhs), sign, as_value(rhs), as_assumptions(given))
+        left, right = as_value(lhs), as_value(rhs)
+        relation(left, sign, right)  # refuses shapes that do not fit
+        return Claim(left, sign, right, as_assumptions(given))
 
     @property
     def formula(self) -> Term:
@@ -50,7 +55,11 @@ def as_value(value: Operand) -> Term:
 
 def as_assumptions(given: Iterable[Operand]) -> tuple[Term, ...]:
     listed = given if isinstance(given, Iterable) and not isinstance(given, str | Term) else [given]
-    facts = tuple(map(as_formula, listed))
+    listed = list(listed)
+    if any(fact is True for fact in listed):
+        message = "an assumption is just True: Python decides `a != b` at once (write Ne(a, b))"
+        warnings.warn(message, stacklevel=4)
+    facts = tuple(surely(as_formula(fact)) for fact in listed)
     if FALSE in facts:
         raise InputError(
             "an assumption is plainly False: it contradicts a symbol's declaration, "
@@ -61,14 +70,29 @@ def as_assumptions(given: Iterable[Operand]) -> tuple[Term, ...]:
 
 def declarations(*terms: Term) -> list[Term]:
     """The facts that the free symbols of `terms` carry."""
-    return [
+    return _size_facts(terms) + [
         _declared(symbol, quality)
         for symbol in free_symbols(*terms)
         for quality in symbol.data.declared
     ]
 
 
+def _size_facts(terms: tuple[Term, ...]) -> list[Term]:
+    """The size of a matrix is a positive integer."""
+    free = frozenset().union(*(term.free for term in terms))
+    facts = []
+    for size in dict.fromkeys(size for part in subterms(*terms) for size in part.shape or ()):
+        if size.free and size.free <= free:
+            is_plain = size.op == "symbol" and size.data.kind == "integer"
+            facts += [size >= 1] if is_plain else [is_integer(size), size >= 1]
+    return facts
+
+
 def _declared(symbol: Term, quality: str) -> Term:
+    if quality in PROPERTIES:
+        return has_property(symbol, quality)
+    if symbol.shape and quality == "nonzero":
+        return abs(symbol) > 0
     indices = [integer(name) for name in "ijklmn"[: symbol.data.indices]]
     member = symbol[tuple(indices)] if indices else symbol
     if quality in SIGNS:

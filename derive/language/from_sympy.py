@@ -7,6 +7,7 @@ from typing import Any
 import mpmath
 import sympy
 from sympy.core.function import AppliedUndef
+from sympy.tensor.array.array_derivatives import ArrayDerivative
 
 from derive.errors import InputError, TooLargeError
 from derive.language import calculus
@@ -14,12 +15,14 @@ from derive.language.abstract import Function
 from derive.language.functions import Piecewise, exp, sqrt
 from derive.language.logic import relation
 from derive.language.symbols import SIGNS
+from derive.language.sympy_matrices import MATRIX_NODES
 from derive.language.terms import (
     FALSE,
     MAX_DEPTH,
     TRUE,
     Term,
     Variable,
+    check_size,
     euler_gamma,
     number,
     oo,
@@ -71,6 +74,7 @@ def from_sympy(expression: Any) -> Term:
 
 def _node(node: Any, convert: Convert) -> Term:
     if isinstance(node, sympy.Rational):
+        check_size(max(node.p.bit_length(), node.q.bit_length()))
         return number(Fraction(node.p, node.q))
     if isinstance(node, sympy.Float):
         return Term("decimal", (), _shortest_decimal(node))
@@ -96,6 +100,8 @@ def _node(node: Any, convert: Convert) -> Term:
 
 
 def _shortest_decimal(value: Any) -> Fraction:
+    _, _, exponent, bits = value._mpf_
+    check_size(abs(exponent) + bits)
     if value._prec <= 53 and sympy.Float(float(value)) == sympy.Float(value, precision=53):
         return Fraction(repr(float(value)))
     return Fraction(mpmath.libmp.to_str(value._mpf_, mpmath.libmp.prec_to_dps(value._prec)))
@@ -173,6 +179,7 @@ def _indexed(node: Any, convert: Convert) -> Term:
 
 
 _COMPOUND: dict[Any, Callable[[Any, Convert], Term]] = {
+    **MATRIX_NODES,
     sympy.Mul: _product,
     sympy.Pow: _power,
     sympy.Piecewise: lambda node, convert: Piecewise(
@@ -182,6 +189,7 @@ _COMPOUND: dict[Any, Callable[[Any, Convert], Term]] = {
     sympy.Sum: _iterated(calculus.Sum),
     sympy.Product: _iterated(calculus.Product),
     sympy.Derivative: _derivative,
+    ArrayDerivative: _derivative,
     sympy.Subs: _substitution,
     sympy.Limit: lambda node, convert: calculus.Limit(
         convert(node.args[0]), convert(node.args[1]), convert(node.args[2]), str(node.args[3])

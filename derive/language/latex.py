@@ -8,6 +8,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from derive.language.functions import cases_of
+from derive.language.matrix_printing import MATRIX_LATEX, with_matrices
 from derive.language.names import latex_name
 from derive.language.printing import (
     SHARED_RULES,
@@ -17,6 +18,7 @@ from derive.language.printing import (
     Rule,
     digits,
     is_whole_line,
+    over_outcomes,
     repeated_derivative,
     signed,
 )
@@ -42,6 +44,9 @@ SIGNS = {
     "forall": _words("for all"),
     "is_integer": r" \in \mathbb{Z}",
     "finite": r"\ \text{is finite}",
+    "normalised": r"\ \text{has a density that is nonnegative and of total mass 1}",
+    "mutually_independent": r"\ \text{are independent}",
+    "every index": "i",
     "dominated": _words("has a dominated derivative in"),
 }
 _DELIMITERS = {"⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ", "⌉": r"\rceil "}
@@ -261,7 +266,7 @@ RULES: dict[str, Rule] = SHARED_RULES | {
     "polygamma": _polygamma,
     "piecewise": _piecewise,
     "integral": _integral,
-    "measure": _integral,
+    "measure": lambda p, term: over_outcomes(p, term) or _integral(p, term),
     "sum": _ranged(r"\sum"),
     "product": _ranged(r"\prod"),
     "independent": _independent,
@@ -269,3 +274,4 @@ RULES: dict[str, Rule] = SHARED_RULES | {
     "derivative": _derivative,
     "smooth": _smooth,
 }
+RULES |= with_matrices(dict(RULES), MATRIX_LATEX)

@@ -13,7 +13,8 @@ from derive.language.terms import FALSE, TRUE, Kind, Operand, Term, as_term, cal
 
 FORMULAS = frozenset(
     {"truth", "relation", "and", "or", "not", "implies", "forall"}
-    | {"is_integer", "finite", "smooth", "dominated"}
+    | {"is_integer", "finite", "smooth", "dominated", "normalised", "mutually_independent"}
+    | {"property", "same", "definite"}
 )
 # The signs of lhs - rhs that each relation allows.
 ALLOWED_SIGNS = {

@@ -14,16 +14,23 @@ from weakref import WeakValueDictionary
 from derive.errors import InputError, TooLargeError
 
 MAX_DEPTH = 150
+MAX_NUMBER_BITS = 2**17  # reducing or printing a number takes time quadratic in its length
 
 # A binder's arguments are (body, variable, *rest), and it binds the variable in the body alone.
 BINDERS = frozenset(
     {"integral", "measure", "sum", "product", "limit", "derivative", "forall"}
     | {"expectation", "independent", "sample_expectation"}
+    | {"diagonal", "table", "gaussian", "volume"}
 )
+# These make a matrix out of scalars, as does a symbol whose arguments are its shape.
+_MATRIX_MAKERS = frozenset({"symbol", "identity", "zeros", "ones", "unit", "explicit", "diagonal"})
+# These check the shapes of their arguments even if all are scalars.
+_SHAPE_CHECKERS = _MATRIX_MAKERS | {"distribution", "density"}
 
 # Anything that `as_term` accepts: a term, a number or a SymPy expression.
 Operand: TypeAlias = Any
-Kind: TypeAlias = Literal["real", "integer", "point"]
+Kind: TypeAlias = Literal["real", "integer", "point", "matrix"]
+Shape: TypeAlias = tuple["Term", "Term"]
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,7 @@ class Variable:
 class Term:
     """An operator, its arguments and its data. Equal terms are the same object."""
 
-    __slots__ = ("__weakref__", "_hash", "args", "data", "depth", "free", "op")
+    __slots__ = ("__weakref__", "_hash", "args", "data", "depth", "free", "op", "shape")
     __match_args__ = ("op", "args", "data")
     __array_ufunc__ = None  # NumPy scalars defer to the reflected operators
     _interned: ClassVar[WeakValueDictionary[Any, Term]] = WeakValueDictionary()
@@ -53,6 +60,7 @@ class Term:
     data: Any
     depth: int
     free: frozenset[Term]
+    shape: Shape | None  # rows and columns; None for a scalar or a formula
     _hash: int
 
     def __new__(cls, op: str, args: tuple[Term, ...] = (), data: Any = None) -> Term:
@@ -69,6 +77,8 @@ class Term:
         self.depth = 1 + max((arg.depth for arg in args), default=0)
         if self.depth > MAX_DEPTH:
             raise TooLargeError(f"the expression is nested more than {MAX_DEPTH} levels deep")
+        if isinstance(data, Fraction):
+            check_size(max(data.numerator.bit_length(), data.denominator.bit_length()))
         # Unlike the hash of a string, this is the same in every process, and so is every search.
         payload = hash(data) if isinstance(data, Fraction) else zlib.crc32(repr(data).encode())
         self._hash = hash((zlib.crc32(op.encode()), payload, args))
@@ -78,6 +88,11 @@ class Term:
         elif op == "symbol":
             parts.append(frozenset({self}))
         self.free = frozenset().union(*parts)
+        self.shape = None
+        if args and (op in _SHAPE_CHECKERS or any(arg.shape for arg in args)):
+            from derive.language.shapes import shape_of
+
+            self.shape = shape_of(op, args, data)
 
     def __hash__(self) -> int:
         return self._hash
@@ -137,6 +152,18 @@ class Term:
     def __rpow__(self, other: Operand) -> Term:
         return as_term(other) ** self
 
+    def __matmul__(self, other: Operand) -> Term:
+        from derive.language.matrices import multiply
+
+        return multiply(self, as_term(other))
+
+    def __rmatmul__(self, other: Operand) -> Term:
+        return as_term(other) @ self
+
+    @property
+    def T(self) -> Term:
+        return Term("transpose", (self,)) if self.shape else self
+
     def __abs__(self) -> Term:
         return Term("abs", (self,))
 
@@ -163,6 +190,10 @@ class Term:
 
     def __getitem__(self, key: Operand) -> Term:
         indices = key if isinstance(key, tuple) else (key,)
+        if self.shape:
+            from derive.language.matrices import entry_at
+
+            return entry_at(self, indices)
         if self.op != "symbol" or self.data.indices != len(indices):
             raise InputError(f"`{self}` was not declared with {len(indices)} index(es)")
         return Term("index", (self, *map(as_term, indices)))
@@ -171,6 +202,11 @@ class Term:
 
     def _parts(self, op: str) -> tuple[Term, ...]:
         return self.args if self.op == op else (self,)
+
+
+def check_size(bits: int) -> None:
+    if bits > MAX_NUMBER_BITS:
+        raise TooLargeError(f"a number has more than {MAX_NUMBER_BITS:,} bits; write it as a power")
 
 
 def number(value: int | Fraction) -> Term:
@@ -201,6 +237,8 @@ def as_term(value: Operand) -> Term:
         if math.isinf(value):
             return oo if float(value) > 0 else -oo
         return Term("decimal", (), Fraction(str(value)))
+    if isinstance(value, str):
+        raise InputError(f"{value[:60]!r} is a string, but derive needs an expression in symbols")
     raise InputError(f"{value!r} is not a real number, a term or a SymPy expression")
 
 

@@ -1,6 +1,7 @@
 """Terms as one line of plain text, in the order that their author wrote."""
 
 from derive.language.functions import cases_of
+from derive.language.matrix_printing import MATRIX_TEXT, with_matrices
 from derive.language.names import SUPERSCRIPTS, unicode_name
 from derive.language.printing import (
     SHARED_RULES,
@@ -10,6 +11,7 @@ from derive.language.printing import (
     Rule,
     digits,
     is_whole_line,
+    over_outcomes,
     repeated_derivative,
     signed,
 )
@@ -24,6 +26,9 @@ SIGNS = {
     "forall": " for all ",
     "is_integer": " is an integer",
     "finite": " is finite",
+    "normalised": " has a density that is nonnegative and of total mass 1",
+    "mutually_independent": " are independent",
+    "every index": "i",
     "dominated": " has a dominated derivative in ",
 }
 _FUNCTION_NAMES = {"gamma": "Γ", "beta": "B"}
@@ -168,7 +173,7 @@ RULES: dict[str, Rule] = SHARED_RULES | {
     "polygamma": _polygamma,
     "piecewise": _piecewise,
     "integral": _integral,
-    "measure": _integral,
+    "measure": lambda p, term: over_outcomes(p, term) or _integral(p, term),
     "sum": _ranged("Σ"),
     "product": _ranged("Π"),
     "independent": _independent,
@@ -176,3 +181,4 @@ RULES: dict[str, Rule] = SHARED_RULES | {
     "derivative": _derivative,
     "smooth": _smooth,
 }
+RULES |= with_matrices(dict(RULES), MATRIX_TEXT)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from derive.errors import TooLargeError
+from derive.errors import ShapeError, TooLargeError
 from derive.kernel.oracle import looks_false, normal
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
@@ -52,7 +52,7 @@ class Search:
             try:
                 if (proof := attempt(deeper, goal)) is not None:
                     return proof
-            except (RejectedError, TooLargeError):
+            except (RejectedError, ShapeError, TooLargeError):
                 continue
         return None
 
