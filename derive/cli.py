@@ -6,17 +6,21 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
 from rich.text import Text
 
-from derive.errors import InputError
+from derive.decide import TIMEOUT, as_timeout, check_derivation
+from derive.errors import InputError, InternalError, Terminated
 from derive.language.derivations import Derivation
 from derive.results import Verdict
 
-FAILED, BAD_INPUT = 1, 2
+if TYPE_CHECKING:
+    from derive.pipeline import Run
+
+FAILED, BAD_INPUT, INTERNAL_ERROR = 1, 2, 3
 DEFAULT_FOLDER = Path("reports")
 
 app = typer.Typer(
@@ -44,7 +48,7 @@ def run_all(
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Seed of the cross-checks.")] = 0,
 ) -> None:
     """Prove, emit, cross-check and report the catalogue."""
-    with _reporting_bad_input():
+    with _reporting_errors():
         derivations = _from_catalogue(names or ())
         folder = DEFAULT_FOLDER if out is None and not names else out
         with _progress() as progress:
@@ -53,11 +57,62 @@ def run_all(
 
             run = pipeline.run(derivations, folder, seed, progress)
     terminal.summarise(Console(), run.report)
-    if run.written:
-        typer.echo(f"Wrote to {folder}: {', '.join(run.written)}")
-    if run.no_pdf:
-        typer.echo(f"No PDF: {run.no_pdf}", err=True)
+    _say_what_was_written(run, folder)
     raise typer.Exit(0 if run.report.passed else FAILED)
+
+
+@app.command()
+def check(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="The files to check.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print every step, as JSON.")] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Fail on any step that is not proved.")
+    ] = False,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Also emit, cross-check and write a report there."),
+    ] = None,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every step.")] = False,
+    timeout: Annotated[float, typer.Option(metavar="S", help="Seconds for each step.")] = TIMEOUT,
+) -> None:
+    """Decide every step in your own files. A Python file is executed."""
+    from derive.checking import printing, readers, verdicts
+    from derive.report import terminal
+
+    with _reporting_errors():
+        seconds = as_timeout(timeout)
+        if report is not None:
+            from derive import pipeline
+            from derive.checking import reporting
+
+            pipeline.prepare(report)
+        sources = [readers.read(path) for path in dict.fromkeys(paths)]
+        with _progress(logged=False) as progress:
+            files = verdicts.check(
+                sources, seconds, lambda done, total: progress(f"decided {done} of {total} steps")
+            )
+    errors = [printing.error_line(f.source.path, problem) for f in files for problem in f.problems]
+    run, notes = None, list[str]()
+    if report is not None and any(file.steps for file in files):
+        try:
+            with _progress() as progress:
+                run, notes = reporting.write(files, report, seconds, progress)
+        except InputError as error:
+            errors.append(f"error: no report was written: {error}")
+    for line in [*errors, *(f"note: {note}" for note in notes)]:
+        typer.echo(line, err=True)
+    failing = set(Verdict) - {Verdict.PROVED} if strict else {Verdict.REFUTED}
+    if as_json:
+        typer.echo(printing.document(files, run.report if run else None))
+    else:
+        printing.show(Console(), files, set(Verdict) if verbose else failing)
+        if run:
+            terminal.summarise_checks(Console(), run.report)
+    has_failed = any(step.result.verdict in failing for file in files for step in file.steps)
+    if run:
+        _say_what_was_written(run, report, err=as_json)
+        has_failed |= any(section.checks_failed for section in run.report.sections)
+    raise typer.Exit(BAD_INPUT if errors else FAILED if has_failed else 0)
 
 
 @app.command("list")
@@ -72,11 +127,10 @@ def list_derivations() -> None:
 @app.command()
 def show(name: Annotated[str, typer.Argument(metavar="NAME", help="As `list` gives it.")]) -> None:
     """Prove one derivation and print it step by step."""
-    with _reporting_bad_input():
+    with _reporting_errors():
         (derivation,) = _from_catalogue([name])
         with _progress() as progress:
             progress(f"proving {name}")
-            from derive.decide import check_derivation
             from derive.report import terminal
 
             result = check_derivation(derivation)
@@ -88,8 +142,19 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has ∇
     # Unwind as for Ctrl-C, so that workers stop and a half-made report is taken back.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    signal.signal(signal.SIGTERM, _terminate)
     app(prog_name="derive")
+
+
+def _terminate(number: int, frame: object) -> None:
+    raise Terminated(128 + number)
+
+
+def _say_what_was_written(run: "Run", folder: Path | None, err: bool = False) -> None:
+    if run.written:
+        typer.echo(f"Wrote to {folder}: {', '.join(run.written)}", err=err)
+    if run.no_pdf:
+        typer.echo(f"No PDF: {run.no_pdf}", err=True)
 
 
 def _from_catalogue(names: Sequence[str]) -> list[Derivation]:
@@ -103,20 +168,23 @@ def _from_catalogue(names: Sequence[str]) -> list[Derivation]:
 
 
 @contextmanager
-def _reporting_bad_input() -> Iterator[None]:
+def _reporting_errors() -> Iterator[None]:
     try:
         yield
     except InputError as error:
         typer.echo(f"error: {error}", err=True)
         raise typer.Exit(BAD_INPUT) from error
+    except InternalError as error:
+        typer.echo(f"internal error, please report it: {error}", err=True)
+        raise typer.Exit(INTERNAL_ERROR) from error
 
 
 @contextmanager
-def _progress() -> Iterator[Callable[[str], None]]:
-    """One line that changes in a terminal, and a line per message in a log."""
+def _progress(logged: bool = True) -> Iterator[Callable[[str], None]]:
+    """One line that changes in a terminal, and, if `logged`, a line per message in a log."""
     console = Console(stderr=True)
     if not console.is_terminal:
-        yield lambda message: typer.echo(message, err=True)
+        yield lambda message: typer.echo(message, err=True) if logged else None
         return
     with console.status("starting") as status:
         yield lambda message: status.update(Text(message))

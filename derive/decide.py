@@ -8,11 +8,12 @@ from itertools import islice
 from numbers import Real
 
 from derive.errors import InputError, TooLargeError
+from derive.language.binding import subterms
 from derive.language.chains import Chain
 from derive.language.claims import Claim
 from derive.language.derivations import Derivation
 from derive.language.recording import announce
-from derive.language.terms import Operand
+from derive.language.terms import MAX_PARTS, Operand
 from derive.results import ChainResult, DerivationResult, Result, Verdict
 from derive.workers import Crew, WorkerError, cores
 
@@ -32,11 +33,11 @@ def prove(
     start = time.monotonic()
     claim = Claim.of(lhs, relation, rhs, given)
     announce(claim)
-    return _decide(Crew(), claim, _seconds(timeout), start)
+    return _decide(Crew(), claim, as_timeout(timeout), start)
 
 
 def decide(claim: Claim, timeout: float = TIMEOUT) -> Result:
-    return _decide(Crew(), claim, _seconds(timeout), time.monotonic())
+    return _decide(Crew(), claim, as_timeout(timeout), time.monotonic())
 
 
 def check_chain(chain: Chain, timeout: float = TIMEOUT) -> ChainResult:
@@ -78,7 +79,7 @@ def decide_all(
 
     Each has the whole `timeout` from when a worker takes it up, however many workers there are.
     """
-    listed, seconds, crew = list(claims), _seconds(timeout), Crew()
+    listed, seconds, crew = list(claims), as_timeout(timeout), Crew()
     distinct = list(dict.fromkeys(listed))
 
     def attempt(claim: Claim) -> Result | InputError:
@@ -114,7 +115,8 @@ def _runs(claims: Sequence[Claim]) -> list[list[Claim]]:
 
 
 def _decide(crew: Crew, claim: Claim, timeout: float, since: float | None) -> Result:
-    _ = claim.formula  # one that is too deep even to print is refused here
+    if any(True for _ in islice(subterms(claim.formula, *claim.given), MAX_PARTS, None)):
+        raise TooLargeError(f"the claim has more than {MAX_PARTS:,} parts")
     try:
         result: Result = crew.call("derive.judge:judge", claim, timeout=timeout, since=since)
     except TimeoutError:
@@ -133,7 +135,7 @@ def _chain_result(chain: Chain, outcomes: Iterator[Result | InputError]) -> Chai
     return ChainResult(chain, tuple(steps))
 
 
-def _seconds(timeout: object) -> float:
+def as_timeout(timeout: object) -> float:
     if not isinstance(timeout, Real) or not 0 < float(timeout) < math.inf:
         raise InputError(f"timeout is a positive number of seconds, not {timeout!r}")
     return min(float(timeout), _LONGEST_TIMEOUT)

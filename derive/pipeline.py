@@ -1,7 +1,7 @@
 """The whole run over any derivations: prove, emit, cross-check, report."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from derive.report import html, json, latex
 from derive.report.folder import ensure_writable, publish
 from derive.report.pdf import PdfError, compile_pdf
 from derive.report.view import Report, Settings, build_report
+from derive.results import DerivationResult
 
 TEX, PDF, FORMULAS = "derivations.tex", "derivations.pdf", "formulas.py"
 _DOCUMENTS = {TEX: latex.document, "index.html": html.document, "results.json": json.document}
@@ -37,14 +38,33 @@ def run(
         if count > 1:
             raise InputError(f"{count} derivations are named {name!r}")
     if out is not None:
-        ensure_writable(out, [*_DOCUMENTS, PDF, FORMULAS])
-    results = []
-    for derivation in derivations:
-        progress(f"proving {derivation.name}")
-        results.append(decide.check_derivation(derivation))
+        prepare(out)
+    progress(f"proving {', '.join(derivation.name for derivation in derivations)}")
+    return report_on(decide.check_derivations(derivations), out, seed, progress)
+
+
+def prepare(out: Path) -> None:
+    """Find out, before any work, whether a report could be written."""
+    ensure_writable(out, [*_DOCUMENTS, PDF, FORMULAS])
+
+
+def report_on(
+    results: Sequence[DerivationResult],
+    out: Path | None = None,
+    seed: int = 0,
+    progress: Progress = lambda message: None,
+    inferred: Container[str] = (),
+) -> Run:
+    """The run from its verdicts on.
+
+    No author asked for the `inferred` formulas, so a route that cannot measure one is left out.
+    """
     progress("emitting the formulas")
     source = codegen.module_source(results)
-    checks = crosscheck.cross_check(results, source, seed, progress)
+    checks = {
+        name: [check for check in listed if check.measured or check.formula not in inferred]
+        for name, listed in crosscheck.cross_check(results, source, seed, progress).items()
+    }
     settings = Settings(seed, crosscheck.SAMPLES, crosscheck.DIGITS, crosscheck.FALSE_ALARM_RATE)
     report = build_report(results, checks, settings)
     if out is None:

@@ -19,6 +19,7 @@ from derive.language.sympy_matrices import MATRIX_NODES
 from derive.language.terms import (
     FALSE,
     MAX_DEPTH,
+    MAX_PARTS,
     TRUE,
     Term,
     Variable,
@@ -65,6 +66,8 @@ def from_sympy(expression: Any) -> Term:
     def convert(node: Any, depth: int) -> Term:
         if depth > MAX_DEPTH:
             raise TooLargeError(f"the expression is nested more than {MAX_DEPTH} levels deep")
+        if len(done) > MAX_PARTS:
+            raise TooLargeError(f"the expression has more than {MAX_PARTS:,} parts")
         if id(node) not in done:
             done[id(node)] = node, _node(node, lambda child: convert(child, depth + 1))
         return done[id(node)][1]

@@ -14,6 +14,7 @@ from weakref import WeakValueDictionary
 from derive.errors import InputError, TooLargeError
 
 MAX_DEPTH = 150
+MAX_PARTS = 50_000  # distinct subterms of a claim
 MAX_NUMBER_BITS = 2**17  # reducing or printing a number takes time quadratic in its length
 
 # A binder's arguments are (body, variable, *rest), and it binds the variable in the body alone.

@@ -55,7 +55,7 @@ def _derivation(section: Section) -> dict[str, Any]:
             for theorem in section.theorems
             for step in theorem.steps
         ],
-        "checks": [_check(check) for check in section.checks],
+        "checks": [check_fields(check) for check in section.checks],
     }
 
 
@@ -70,7 +70,7 @@ def _theorem(theorem: TheoremView) -> dict[str, Any]:
     }
 
 
-def _check(check: Check) -> dict[str, Any]:
+def check_fields(check: Check) -> dict[str, Any]:
     # JSON has no NaN or infinity, and a failed check may hold either.
     return {
         key: None if isinstance(value, float) and not math.isfinite(value) else value

@@ -32,7 +32,7 @@ def show(console: Console, result: Judged) -> None:
 def summarise(console: Console, report: Report) -> None:
     """What went wrong, if anything did, and then a row for each derivation."""
     for section in report.sections:
-        problems = list(_problems(section))
+        problems = [*_open_steps(section), *_failed_checks(section)]
         for problem in problems[:MAX_PROBLEMS]:
             _print(console, iter(problem))
         if len(problems) > MAX_PROBLEMS:
@@ -45,9 +45,17 @@ def summarise(console: Console, report: Report) -> None:
         if section.checks_failed:
             checks = Text(f"failed: {checks}", "bold red")
         steps = f"{section.steps_proved}/{len(section.steps)}"
-        table.add_row(Text(section.name), _verdict(section.verdict), steps, checks)
+        table.add_row(Text(section.name), styled(section.verdict), steps, checks)
     console.print(table)
     console.print(Text(report.outcome, "" if report.passed else "bold red"))
+
+
+def summarise_checks(console: Console, report: Report) -> None:
+    """Each cross-check that failed, and then their number."""
+    for section in report.sections:
+        for problem in _failed_checks(section):
+            _print(console, iter(problem))
+    console.print(Text(report.checks_outcome))
 
 
 def _print(console: Console, lines: Iterator[Line]) -> None:
@@ -58,17 +66,20 @@ def _print(console: Console, lines: Iterator[Line]) -> None:
             console.print(Text(" " * indent) + text, soft_wrap=True)
 
 
-def _verdict(verdict: Verdict) -> Text:
+def styled(verdict: Verdict) -> Text:
     return Text(verdict.value, _STYLES.get(verdict, "yellow"))
 
 
-def _problems(section: Section) -> Iterator[list[Line]]:
+def _open_steps(section: Section) -> Iterator[list[Line]]:
     for theorem in section.theorems:
         for position, step in enumerate(theorem.steps, start=1):
             if step.verdict is not Verdict.PROVED:
                 place = f"{section.name}, {theorem.title or theorem.number}, step {position}: "
                 findings = [(2, Text("".join(map(str, finding)))) for finding in step.findings]
-                yield [(0, Text(place) + _verdict(step.verdict)), *findings]
+                yield [(0, Text(place) + styled(step.verdict)), *findings]
+
+
+def _failed_checks(section: Section) -> Iterator[list[Line]]:
     for check in section.checks:
         if not check.passed:
             place = printable(f"{section.name}, {check.formula}({', '.join(check.point)}): ")
@@ -81,7 +92,7 @@ def _lines(result: Judged) -> Iterator[Line]:
         return
     derivation = result.derivation
     title = printable(derivation.title or derivation.name)
-    yield 0, Text.assemble((title, "bold"), ": ", _verdict(result.verdict))
+    yield 0, Text.assemble((title, "bold"), ": ", styled(result.verdict))
     if derivation.motivation:
         yield 0, Text(printable(derivation.motivation))
     for theorem in theorems(result):
@@ -93,9 +104,9 @@ def _theorem(theorem: TheoremView) -> Iterator[Line]:
     heading = ". ".join(filter(None, [theorem.number, theorem.title]))
     is_bare = not heading and len(theorem.steps) == 1 and not theorem.steps[0].reason
     if heading:
-        yield 0, Text.assemble((heading, "bold"), ": ", _verdict(theorem.verdict))
+        yield 0, Text.assemble((heading, "bold"), ": ", styled(theorem.verdict))
     else:
-        yield 0, Text.assemble(_verdict(theorem.verdict), f": {theorem.statement}")
+        yield 0, Text.assemble(styled(theorem.verdict), f": {theorem.statement}")
     for name in theorem.introduced:
         yield 2, Text.assemble(("let ", "dim"), name.equation.text)
     if theorem.hypotheses:
@@ -106,12 +117,14 @@ def _theorem(theorem: TheoremView) -> Iterator[Line]:
         if not is_bare:
             yield 2, Text(f"{step.relation} {step.rhs}")
             reason = f": {step.reason}" if step.reason else ""
-            yield 8, Text.assemble(_verdict(step.verdict), (reason, "dim"))
+            yield 8, Text.assemble(styled(step.verdict), (reason, "dim"))
         for finding in step.findings:
             yield 2 if is_bare else 8, Text("".join(map(str, finding)))
     used = {"rules": theorem.rules, "lemmas": [lemma.name for lemma in theorem.lemmas]}
     for label, names in used.items():
         if names:
             yield 2, Text(f"{label}: {', '.join(names)}", "dim")
+    if not theorem.steps:
+        yield 2, Text("Why: the chain has no steps.")
     if theorem.note:
         yield 2, Text(theorem.note, "italic")

@@ -149,10 +149,10 @@ def _statement(chain: Chain) -> Maths:
 
 def _step(step: Step, result: Result) -> StepView:
     relation, rhs = Maths.sign(step.relation), Maths.of(step.rhs)
-    return StepView(relation, rhs, printable(step.reason), tuple(_findings(result)), result)
+    return StepView(relation, rhs, printable(step.reason), tuple(findings(result)), result)
 
 
-def _findings(result: Result) -> Iterator[Sentence]:
+def findings(result: Result) -> Iterator[Sentence]:
     if result.conditions:
         yield ("Holds provided ", *listing([Maths.of(c) for c in result.conditions]), ".")
     if witness := result.witness:

@@ -83,12 +83,15 @@ class Report:
     def outcome(self) -> str:
         steps = sum(len(section.steps) for section in self.sections)
         proved = sum(section.steps_proved for section in self.sections)
+        summary = f"{proved} of {counted(steps, 'step')} proved; {self.checks_outcome}."
+        return summary if self.passed else f"Failed: {summary}"
+
+    @property
+    def checks_outcome(self) -> str:
         checks = sum(len(section.checks) for section in self.sections)
         passed = sum(section.checks_passed for section in self.sections)
         checked = f"{passed} of {counted(checks, 'cross-check')} passed"
-        summary = f"{proved} of {counted(steps, 'step')} proved"
-        summary += f"; {checked}." if checks else "; nothing was cross-checked."
-        return summary if self.passed else f"Failed: {summary}"
+        return checked if checks else "nothing was cross-checked"
 
     @property
     def legend(self) -> list[tuple[Verdict, str]]:

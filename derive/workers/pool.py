@@ -14,7 +14,7 @@ _PRELOADED = "derive.judge"
 _START_SECONDS = 120
 # Both are within the second by which a call may pass its timeout.
 _FREE_WAIT = 0.5  # so much of the wait for a worker is not taken from the function's time
-_GRACE = 0.8  # after its timeout, until a worker is killed
+_GRACE = 0.7  # after its timeout, until a worker is killed
 
 
 def cores() -> int:
@@ -129,6 +129,10 @@ class Crew:
         Raises `TimeoutError`, `WorkerError`, or the function's `InputError` or `InternalError`.
         """
         self._check()
+        try:
+            request = pickle.dumps((function, arguments))
+        except RecursionError:
+            raise WorkerError("it is nested too deeply") from None
         pool = _pool
         latest = time.monotonic() + _START_SECONDS if since is None else since + timeout
         worker, is_reusable = pool.take(latest + _FREE_WAIT), False
@@ -137,11 +141,7 @@ class Crew:
             self._check()
             left = timeout if since is None else latest - time.monotonic()
             seconds = max(0.0, min(timeout, left + _FREE_WAIT))
-            try:
-                request = pickle.dumps((function, arguments, seconds))
-            except RecursionError:
-                raise WorkerError("it is nested too deeply") from None
-            reply = worker.exchange(request, left + _GRACE)
+            reply = worker.exchange(pickle.dumps((seconds, request)), left + _GRACE)
             is_reusable = not reply.is_last
         finally:
             self._busy.discard(worker)

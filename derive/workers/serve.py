@@ -5,7 +5,6 @@ import pickle
 import sys
 from importlib import import_module
 from pkgutil import resolve_name
-from typing import Any
 
 from derive.errors import InputError, InternalError, explain
 from derive.workers import limits
@@ -26,15 +25,16 @@ def serve(lifeline: int, preloaded: str) -> None:
         replies.write(reply)
         replies.flush()
         try:
-            function, arguments, seconds = pickle.load(sys.stdin.buffer)
+            seconds, request = pickle.load(sys.stdin.buffer)
         except EOFError:
             return
         limits.end_after(seconds + _SPARE_SECONDS)
-        reply = _answer(function, arguments, seconds)
+        reply = _answer(request, seconds)
 
 
-def _answer(function: str, arguments: tuple[Any, ...], seconds: float) -> bytes:
+def _answer(request: bytes, seconds: float) -> bytes:
     try:
+        function, arguments = pickle.loads(request)
         value = resolve_name(function)(*arguments, seconds)
         return pickle.dumps(Reply(value, is_last=limits.was_interrupted))
     except (InputError, InternalError) as error:

@@ -1,0 +1,1 @@
+"""`derive check`: a reader turns each file into located steps, which are decided and printed."""

@@ -1,0 +1,68 @@
+"""Points at which to cross-check a chain whose author gave none. This runs in a worker."""
+
+import random
+import time
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from derive.language.chains import Chain
+from derive.language.derivations import Point
+from derive.language.logic import Eq
+from derive.language.terms import Term, number
+from derive.refuter import find_model
+
+_POINTS = 3
+_LENGTH = 3  # of an indexed argument
+# Ranges to draw from, in hundredths: 0 and 1, where a search for a model starts, hide mistakes.
+_RANGES = ((11, 89), (111, 389), (-289, -11), (1, 9), (411, 4000))
+
+
+def choose(
+    chain: Chain,
+    arguments: Sequence[Term],
+    axes: Mapping[Term, tuple[int, Term]],
+    seconds: float,
+) -> list[Point]:
+    """`axes` gives each indexed argument its first index and the symbol for its length."""
+    deadline = time.monotonic() + seconds
+    entries = {
+        x: [x[first + offset] for offset in range(_LENGTH)] for x, (first, _) in axes.items()
+    }
+    unknowns = [entry for x in arguments for entry in entries.get(x, [x])]
+    facts = [*chain.hypotheses, *(Eq(length, _LENGTH) for _, length in axes.values())]
+    points: list[Point] = []
+    for seed in range(_POINTS):
+        values = _generic_model(facts, unknowns, random.Random(seed), deadline)
+        if values is not None:
+            point = [[values[e] for e in entries[x]] if x in axes else values[x] for x in arguments]
+            points += [point] * (point not in points)
+    return points
+
+
+def _generic_model(
+    facts: Sequence[Term], unknowns: Sequence[Term], draws: random.Random, deadline: float
+) -> Mapping[Term, Term] | None:
+    """Fix each unknown in turn at a random value, if the facts can then still hold."""
+    fixed: dict[Term, Term] = {}
+
+    def model(values: Mapping[Term, Term]) -> Mapping[Term, Term] | None:
+        return find_model([*facts, *(Eq(x, value) for x, value in values.items())], deadline)
+
+    if model(fixed) is None:
+        return None
+    for x in unknowns:
+        ranges = [*draws.sample(_RANGES[:3], 3), *_RANGES[3:]]
+        for value in (_draw(x, draws.randint(*ends)) for ends in ranges):
+            if model(fixed | {x: value}) is not None:
+                fixed[x] = value
+                break
+    found = model(fixed)
+    if found is None or not all(x in fixed or x in found for x in unknowns):
+        return None
+    return {**found, **fixed}
+
+
+def _draw(x: Term, hundredths: int) -> Term:
+    if (x.args[0] if x.op == "index" else x).data.kind == "integer":
+        return number(2 + hundredths // 100)
+    return Term("decimal", (), Fraction(hundredths, 100))
