@@ -13,6 +13,7 @@ from derive.kernel.poly import (
     add_all,
     constant,
     from_powers,
+    lowest_powers,
     monomial_rank,
     primitive,
     read,
@@ -25,12 +26,6 @@ from derive.language.terms import Term
 
 _MAX_DEGREE, _MAX_TERMS = 64, 2000  # larger polynomials stay unfactored
 _MAX_REDUCTIONS = 40
-
-
-def lowest_powers(poly: Poly) -> dict[Term, Rational]:
-    """For each atom, its least exponent in any monomial."""
-    monomials = [dict(monomial) for monomial in poly.terms]
-    return {atom: min(powers.get(atom, 0) for powers in monomials) for atom in poly.atoms}
 
 
 def together(poly: Poly) -> tuple[Poly, dict[Term, Rational]]:

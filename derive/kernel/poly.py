@@ -92,6 +92,10 @@ class Poly:
                 raise RejectedError("it divides by zero")
             return self
         if exponent < 0:
+            if below := {atom: -k for atom, k in lowest_powers(self).items() if k < 0}:
+                # A group has no denominators of its own.
+                above = from_powers({atom: -k * exponent for atom, k in below.items()})
+                return scaled(self, below) ** exponent * above
             scale, base = primitive(self)
             return of(Term("group", (to_term(base),)), exponent) * rational_power(scale, exponent)
         if exponent > 2000 or math.comb(len(self.terms) + exponent, exponent) > MAX_PRODUCTS:
@@ -201,6 +205,12 @@ def _multiply(left: Monomial, right: Monomial) -> tuple[tuple[Monomial, Rational
     for atom, power in right:
         powers[atom] = powers.get(atom, 0) + power
     return tuple(from_powers(powers).terms.items())
+
+
+def lowest_powers(poly: Poly) -> dict[Term, Rational]:
+    """For each atom, its least exponent in any monomial."""
+    monomials = [dict(monomial) for monomial in poly.terms]
+    return {atom: min(powers.get(atom, 0) for powers in monomials) for atom in poly.atoms}
 
 
 def scaled(poly: Poly, powers: Mapping[Term, Rational]) -> Poly:

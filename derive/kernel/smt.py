@@ -16,8 +16,17 @@ from typing import Any
 import flint
 
 from derive.kernel.axioms import axioms_for, well_formed
-from derive.kernel.factors import lowest_powers
-from derive.kernel.poly import Poly, Rational, is_parity, monomial_rank, rank, read, scaled
+from derive.kernel.poly import (
+    Poly,
+    Rational,
+    is_parity,
+    lowest_powers,
+    monomial_rank,
+    rank,
+    read,
+    scaled,
+)
+from derive.kernel.proofs import RejectedError
 from derive.language.logic import NEGATED, all_of
 from derive.language.terms import Term
 
@@ -118,6 +127,8 @@ class Problem:
 
     def _power(self, atom: Term, power: Rational) -> str:
         unit = self._units[atom]
+        if power <= 0 or unit <= 0:
+            raise RejectedError(f"the denominator `{atom}` could not be cleared")
         base, count = (unit, power // unit) if power // unit <= _MAX_DEGREE else (power, 1)
         return " ".join([self.unknowns.setdefault((atom, base), f"x{len(self.unknowns)}")] * count)
 

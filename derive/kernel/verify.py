@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from derive.errors import TooLargeError
+from derive.errors import InputError, TooLargeError
 from derive.kernel.factors import canonical
 from derive.kernel.lemmas import Lemma
 from derive.kernel.poly import to_term
@@ -12,6 +12,7 @@ from derive.kernel.rules import RULES, Goal, require
 from derive.kernel.scope import Scope
 from derive.language.binding import contains, transform
 from derive.language.claims import Claim
+from derive.language.sorts import check_sorts
 from derive.language.terms import BINDERS, FALSE, Term
 from derive.language.unfold import unfold
 
@@ -27,11 +28,19 @@ class Theorem:
 
 
 def goal_of(claim: Claim) -> Goal:
+    for term in (claim.formula, *claim.facts):
+        check_sorts(term)
     return Goal(Scope.of(map(unfold, claim.facts)), unfold(claim.formula))
 
 
 def subgoals(goal: Goal, rule: str, *arguments: object) -> list[Goal]:
     require(rule in RULES, f"there is no rule named {rule!r}")
+    try:
+        for argument in arguments:
+            if isinstance(argument, Term):
+                check_sorts(argument)
+    except InputError as error:
+        raise RejectedError(str(error)) from error
     return RULES[rule](goal, *arguments)
 
 

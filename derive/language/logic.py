@@ -108,9 +108,13 @@ def rebind(body: Term, variable: Term, kind: Kind) -> tuple[Term, Term]:
 
 
 def ForAll(condition: Operand, over: Operand) -> Term:
-    """`condition` for every value of a symbol, or for every integer of (i, first, last)."""
+    """`condition` for every value a symbol is declared to take, or integer of (i, first, last)."""
+    from derive.language.claims import declarations
+
     if not isinstance(over, tuple):
-        return Term("forall", (as_formula(condition), as_symbol(over)))
+        symbol = as_symbol(over)
+        declared = all_of(fact for fact in declarations(symbol) if symbol in fact.free)
+        return Term("forall", (implies(declared, as_formula(condition)), symbol))
     body, index = rebind(as_formula(condition), as_symbol(over[0]), "integer")
     first, last = map(as_term, over[1:])
     if index in first.free | last.free:

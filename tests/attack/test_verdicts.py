@@ -6,11 +6,13 @@ For a long run: DERIVE_ATTACK_CLAIMS=10000 DERIVE_ATTACK_SEED=1 pytest -s tests/
 import os
 from collections import Counter
 from itertools import product
+from unittest.mock import patch
 
 from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from derive import InputError
 from derive.decide import decide
+from derive.kernel.screen import Samples
 from tests.attack.referee import Unsure, judge, mp, value_of
 from tests.attack.strategies import claims, n, x, y
 from tests.claims import attempt
@@ -32,7 +34,9 @@ def outcomes_of(claim):
 def verdict_after_checking(claim, is_true):
     outcomes = outcomes_of(claim)
     assert not (is_true and outcomes["fails"]), "a rewrite that is taken for valid is not"
-    theorem = attempt(claim, patience=1)  # the kernel alone: the refuter would hide its faults
+    # The kernel alone, and without its samples: they and the refuter would hide its faults.
+    with patch.object(Samples, "satisfy", return_value=False):
+        theorem = attempt(claim, patience=0.3)
     if theorem is not None and not theorem.conditions:
         assert not outcomes["fails"] and not outcomes["undefined"]
     try:

@@ -31,13 +31,16 @@ from derive import (
     oo,
     pi,
     point,
+    positive,
     real,
     smooth,
     sqrt,
 )
 from derive.kernel import closed_form
 from derive.kernel.balls import enclose
+from derive.kernel.screen import Samples
 from derive.language.claims import Claim
+from derive.language.functions import polygamma
 from tests.claims import assert_conditional, assert_not_accepted, assert_proved, attempt
 
 x, y, a, phi, z = real("x"), real("y"), real("a"), real("phi"), point("z")
@@ -128,9 +131,18 @@ SOMETIMES_FALSE_OR_UNDEFINED = [
     (v[3], ">", 0, [ForAll(v[i] > 0, (i, 1, n)), n >= 2]),
     (x, ">", 0, [ForAll(exp(y) + 0 * f(y) > 0, y), Ne(x, 1) | (f(log(x)) > 0)]),
     (x, ">=", 1, [x > 0]),
+    (f(-1), ">", 0, [ForAll(f(positive("t")) > 0, positive("t"))]),
+    (polygamma(1, y + 1 / x), ">", 1 / (y + 1), [x > 0, y > 0, Eq(x * exp(x) + x**3, half**3)]),
     (E(draws, draws[1] * draws[i]), "=", a**2, [i >= 1, i <= n]),
     (E(halves, halves[1]), "=", E(half_law, x)),
 ]
+
+
+@pytest.fixture(autouse=True, params=["screened", "unscreened"])
+def screen(request, monkeypatch):
+    """The samples answer most wrong questions before z3 sees them, which could hide a fault."""
+    if request.param == "unscreened":
+        monkeypatch.setattr(Samples, "satisfy", lambda self, formulas: False)
 
 
 @pytest.mark.parametrize("claim", SOMETIMES_FALSE_OR_UNDEFINED, ids=lambda claim: str(claim)[:70])

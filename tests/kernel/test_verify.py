@@ -71,8 +71,16 @@ def test_a_rule(proof, right, near_miss):
         ((x, ">=", 1, [x > 0]), rule("generalise", WHOLE, x, leaves=2)),
         ((x**2, ">", x, [x >= 1]), rule("generalise", SQUARE, x, leaves=2)),
         ((x / x, "=", 1), Proof("cases", (y > 0,), (rule("condition", Ne(x, 0)),) * 2)),
+        ((x, "=", x), rule("have", Eq(Term("integral", (n, n, x, x)), 0), leaves=2)),
     ],
-    ids=["unknown rule", "a case left out", "wrong sort", "no instance", "a local condition"],
+    ids=[
+        "unknown rule",
+        "a case left out",
+        "wrong sort",
+        "no instance",
+        "a local condition",
+        "ill-sorted",
+    ],
 )
 def test_a_malformed_proof_is_rejected(claim, proof):
     with pytest.raises(RejectedError):
