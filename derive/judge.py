@@ -37,7 +37,7 @@ def judge(claim: Claim, timeout: float) -> Result:
         proof = before(search_ends + _OVERRUN, lambda: find_proof(claim, search_ends))
         theorem = before(deadline, lambda: verify(claim, proof))
     except TimeoutError:
-        missing = f"no proof within {timeout:g} s"
+        missing = "the time ran out before a proof was found"
     except (NoProofError, RejectedError, TooLargeError) as error:
         missing = str(error)
     except RecursionError:

@@ -6,6 +6,7 @@ import pickle
 import sys
 import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 from derive.workers.process import Worker, WorkerError
@@ -31,18 +32,24 @@ class _Pool:
         self._starting = self._waiting = 0
         self._changed = threading.Condition()
 
-    def take(self, deadline: float) -> Worker:
+    def take(self, deadline: float, check: Callable[[], None]) -> Worker:
+        """`check` raises if the caller no longer wants one; `wake` makes it look."""
         with self._changed:
             self._waiting += 1
             try:
-                return self._wait(deadline)
+                return self._wait(deadline, check)
             finally:
                 self._waiting -= 1
                 if not self._waiting:
                     self._failures.clear()
 
-    def _wait(self, deadline: float) -> Worker:
+    def wake(self) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+    def _wait(self, deadline: float, check: Callable[[], None]) -> Worker:
         while True:
+            check()
             while self._idle:
                 # The latest first: a caller gets its own back, with the caches of its last step.
                 if (worker := self._idle.pop()).is_alive:
@@ -128,14 +135,13 @@ class Crew:
         The timeout counts from `since` on `time.monotonic`, or else from when a worker is ready.
         Raises `TimeoutError`, `WorkerError`, or the function's `InputError` or `InternalError`.
         """
-        self._check()
         try:
             request = pickle.dumps((function, arguments))
         except RecursionError:
             raise WorkerError("it is nested too deeply") from None
         pool = _pool
         latest = time.monotonic() + _START_SECONDS if since is None else since + timeout
-        worker, is_reusable = pool.take(latest + _FREE_WAIT), False
+        worker, is_reusable = pool.take(latest + _FREE_WAIT, self._check), False
         try:
             self._busy.add(worker)
             self._check()
@@ -152,6 +158,7 @@ class Crew:
 
     def stop(self) -> None:
         self._is_stopped = True
+        _pool.wake()
         for worker in list(self._busy):
             worker.kill()
 
