@@ -40,6 +40,8 @@ def together(poly: Poly) -> tuple[Poly, dict[Term, Rational]]:
 def factored(poly: Poly) -> tuple[Fraction, tuple[tuple[Term, Rational], ...]]:
     """A coefficient and powers of atoms with this product; each sum is a `group` atom."""
     numerator, powers = together(poly)
+    if all(power > 0 for pairs in numerator.terms for atom, power in pairs if atom.op == "cos"):
+        numerator = min(numerator, _on_circle(numerator), key=lambda form: len(form.terms))
     if not numerator:
         return Fraction(0), ()
     common = lowest_powers(numerator)

@@ -11,6 +11,8 @@ import numpy as np
 
 from derive.kernel.poly import Poly, of, rank, read
 from derive.kernel.smt import is_whole
+from derive.language.binding import contains
+from derive.language.functions import cases_of
 from derive.language.logic import negate
 from derive.language.terms import BINDERS, TRUE, Term
 
@@ -32,7 +34,7 @@ FLOATS: dict[str, Callable[..., Any]] = {
     "radicand": np.positive,
     "abs": np.abs,
     "sign": np.sign,
-    "exp": np.exp,
+    "exp": lambda u: np.exp(np.where(abs(u) < 100, u, np.nan)),  # an underflow would pass for 0
     "log": np.log,
     "pow": np.power,
     "floor": lambda u: np.floor(u + _MARGIN),
@@ -112,6 +114,12 @@ class Samples:
             return self._poly(read(self._solved[atom]))[0]
         if atom.op in FLOATS:
             return FLOATS[atom.op](*(self._poly(read(arg))[0] for arg in atom.args))
+        if atom.op == "piecewise" and not any(contains(c, *BINDERS) for c in atom.args[1::2]):
+            value = np.nan
+            for branch, condition in reversed(cases_of(atom)):
+                otherwise = np.where(self._truth(negate(condition)), value, np.nan)
+                value = np.where(self._truth(condition), self._poly(read(branch))[0], otherwise)
+            return value
         if atom.op == "constant":
             return getattr(np, atom.data)
         if atom.op not in BINDERS | {"symbol", "index", "apply"}:

@@ -89,7 +89,7 @@ def _turn(scope: Scope, monomial: Monomial, value: Fraction) -> Turn:
     unit = single(monomial)
     if unit == of(pi):
         return _part_of_pi(value)
-    if not monomial or abs(value.numerator) > _MAX_MULTIPLE:
+    if abs(value.numerator) > _MAX_MULTIPLE:
         return _repeat(_unit_turn(scope, unit * abs(value)), 1 if value > 0 else -1)
     return _repeat(_unit_turn(scope, unit * Fraction(1, value.denominator)), value.numerator)
 
@@ -147,10 +147,18 @@ def _circle(atom: Term) -> Iterator[Term | Lemma]:
     yield implies((u > 0) & (u < 2 * pi), same_order(atom, ZERO, pi, u) & (atom < u))
     yield implies((u < 0) & (u > -2 * pi), same_order(atom, ZERO, -pi, u) & (atom > u))
     yield implies(Eq(u, 0), Eq(atom, 0))
-    [parts, *others] = (value.denominator for value in read(u).terms.values())
-    if not others and 1 < parts <= _MAX_MULTIPLE // 2 and u.free:
-        whole, repeated = _atoms(read(u) * parts), _repeat(_atoms(read(u)), parts)
-        yield from (Eq(to_term(a), to_term(b)) for a, b in zip(whole, repeated, strict=True))
+    yield from _multiple_angle(read(u))
+
+
+def _multiple_angle(angle: Poly) -> Iterator[Term]:
+    """Relate a part of an angle to the whole, and a part of π to a multiple of π/12."""
+    [(monomial, value), *others] = angle.terms.items()
+    is_of_pi = single(monomial) == of(pi)
+    parts = (12 * value if is_of_pi else value).denominator
+    if not others and 1 < parts <= _MAX_MULTIPLE // 2:
+        whole = _part_of_pi(value * parts) if is_of_pi else _atoms(angle * parts)
+        for one, other in zip(whole, _repeat(_atoms(angle), parts), strict=True):
+            yield Eq(to_term(one), to_term(other))
 
 
 @AXIOMS.on("asin", "atan")

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from derive.kernel.axioms import polys_of, well_formed
 from derive.kernel.operators.powers import magnitude_power
 from derive.kernel.operators.ring import opaque
 from derive.kernel.oracle import normal
-from derive.kernel.poly import Poly, constant, of, to_term
+from derive.kernel.poly import Poly, constant, of, read, to_term
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
 from derive.kernel.tables import AXIOMS, GAPS, VALUES
@@ -92,6 +93,17 @@ def _piecewise(scope: Scope, term: Term) -> Poly:
         kept = contains(condition, *BINDERS)
         cases.append((to_term(value), condition if kept else normal(scope, condition)))
     return of(Piecewise(*cases))
+
+
+@AXIOMS.on("piecewise")
+def _piecewise_cases(atom: Term) -> Iterator[Term]:
+    passed: list[Term] = []
+    for value, condition in cases_of(atom):
+        if contains(condition, *BINDERS):  # it is not in normal form
+            return
+        passed += (guard for poly in polys_of(condition) for guard in well_formed(poly))
+        yield implies(all_of([*passed, condition, *well_formed(read(value))]), Eq(atom, value))
+        passed.append(negate(condition))
 
 
 @GAPS.on("piecewise")

@@ -4,11 +4,11 @@ from derive.kernel.axioms import MONOTONE
 from derive.kernel.lemmas import lemma
 from derive.kernel.operators.derivatives import derivative
 from derive.kernel.operators.neighbourhoods import CONTINUOUS
-from derive.kernel.rules import RULES, Goal, require
+from derive.kernel.rules import RULES, Goal, require, schema
 from derive.language.binding import substitute, subterms
 from derive.language.functions import exp, log, provided
-from derive.language.logic import MIRRORED, Eq, Ne, finite, relation, within
-from derive.language.terms import ZERO, Term, infinity_sign
+from derive.language.logic import MIRRORED, Eq, Ne, all_of, finite, implies, relation, within
+from derive.language.terms import ZERO, Term, infinity_sign, product, total
 
 MEAN_VALUE = lemma(
     "Mean value theorem",
@@ -24,6 +24,11 @@ DISCRIMINANT = lemma(
     "Sign of a quadratic",
     r"a u^2 + b u + c \ge 0",
     "For real u, if a ≥ 0, c ≥ 0 and b² ≤ 4ac.",
+)
+MEANS = lemma(
+    "Arithmetic and geometric means",
+    r"\sqrt[n]{u_1 \cdots u_n} \le \frac{u_1 + \cdots + u_n}{n}",
+    "For numbers that are not negative.",
 )
 WEAK = {"<": "<=", "<=": "<=", "=": "=", ">=": ">=", ">": ">="}
 # Continuous on a domain that is closed.
@@ -70,6 +75,13 @@ def _discriminant(goal: Goal, a: Term, b: Term, c: Term, u: Term) -> list[Goal]:
     goal.scope.uses(DISCRIMINANT)
     roots = relation(b**2, "<=" if "=" in sign else "<", 4 * a * c)
     return [Goal(goal.scope, part) for part in (relation(a, sign, 0), relation(c, sign, 0), roots)]
+
+
+@schema("means", MEANS)
+def _means(mean: Term, first: Term, *others: Term) -> Term:
+    values = [first, *others]
+    premises = [*(value >= 0 for value in values), mean ** len(values) <= product(values)]
+    return implies(all_of(premises), len(values) * mean <= total(values))
 
 
 def is_continuous(body: Term, x: Term) -> bool:

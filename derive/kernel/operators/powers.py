@@ -31,7 +31,7 @@ from derive.kernel.poly import (
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
 from derive.kernel.smt import is_whole
-from derive.kernel.tables import AXIOMS, DOMAINS, GAPS, INCREASING, VALUES
+from derive.kernel.tables import AXIOMS, DOMAINS, GAPS, INCREASING, SIGNS, VALUES
 from derive.language.logic import Eq, Ne, implies, is_integer
 from derive.language.terms import ONE, TRUE, ZERO, Term, number
 
@@ -138,20 +138,74 @@ def _pow(scope: Scope, term: Term) -> Poly:
         if value.denominator == 1:
             return power_of(scope, term.args[0], int(value)) if value else constant(1)
         return magnitude_power(scope, scope.value(term.args[0]), value)
-    base = scope.value(term.args[0])
+    return _power(scope, scope.value(term.args[0]), exponent)
+
+
+def _power(scope: Scope, base: Poly, exponent: Poly) -> Poly:
+    """A product is split if the exponent is an integer, or else if the product is not negative."""
+    if (value := exponent.rational) is not None:
+        is_root = value.denominator != 1
+        return magnitude_power(scope, base, value) if is_root else whole_power(base, int(value))
     if scope.has_sign(base, ">"):
         return exponential(exponent * logarithm(scope, base))
-    if scope.has_sign(base, "<") and is_whole(exponent):
+    signed = is_whole(exponent)
+    if scope.has_sign(base, "<") and signed:
         return _alternating(exponent) * exponential(exponent * logarithm(scope, base))
     if scope.has_sign(base, "=") and scope.has_sign(exponent, ">"):
         return constant(0)
-    return _shifted_power(scope, base, exponent)
+    coefficient, powers = factored(base)
+    if not coefficient or not (signed or scope.has_sign(base, ">=")):
+        return _shifted_power(scope, base, exponent)
+    scale = _power(scope, constant(coefficient if signed else abs(coefficient)), exponent)
+    factors = (_factor_power(scope, atom, exponent * power, signed) for atom, power in powers)
+    return multiply_all([scale, *factors])
+
+
+def _factor_power(scope: Scope, atom: Term, exponent: Poly, signed: bool) -> Poly:
+    """The power of an atom or, unless `signed`, of its magnitude."""
+    if atom.op == "exp":
+        return exponential(read(atom.args[0]) * exponent)
+    if atom.op == "pow":
+        inner, first = map(read, atom.args)
+        inner = inner if signed else magnitude_power(scope, inner, 1)
+        return _power(scope, inner, canonical(first * exponent))
+    if atom.op == "abs" and is_whole(exponent):
+        return magnitude_power(scope, _power(scope, read(atom.args[0]), exponent), 1)
+    base = read(atom.args[0]) if atom.op in ("group", "radicand") else of(atom)
+    sign = constant(1)
+    if not signed:
+        base = _magnitude(scope, atom)
+    elif atom.op != "radicand" and scope.has_sign(base, "<="):
+        base, sign = -base, _alternating(exponent)
+    if scope.has_sign(base, ">"):
+        return sign * exponential(exponent * logarithm(scope, base))
+    return sign * _split_power(scope, base, exponent)
+
+
+def _split_power(scope: Scope, base: Poly, exponent: Poly) -> Poly:
+    """Over the terms of an exponent that is an integer, or whose base is not negative."""
+    inner, rest, factors = to_term(base), exponent.offset, []
+    is_free = is_whole(exponent) and scope.has_sign(base, "!=")
+    for monomial, value in (exponent - rest).terms.items():
+        unit = single(monomial)
+        if not is_free:  # no part of the exponent may be negative
+            unit, value = unit * (1 if value > 0 else -1), abs(value)
+            least = next((k for k in (3, 2, 1, 0) if scope.has_sign(unit - k, ">=")), None)
+            if least is None:
+                return _shifted_power(scope, base, exponent)
+            unit, rest = unit - least, rest + value * least
+        factors.append(_power(scope, of(inner ** to_term(unit)), constant(value)))
+    if rest < 0 and not is_free:
+        return _shifted_power(scope, base, exponent)
+    return multiply_all([*factors, _power(scope, base, constant(rest))])
 
 
 def _alternating(exponent: Poly) -> Poly:
-    """(-1)**exponent, for a polynomial in integers."""
+    """(-1)**exponent, for a polynomial in integers. An integer is as odd as its powers are."""
     return multiply_all(
-        of(MINUS_ONE ** to_term(single(monomial))) if monomial else constant(-1)
+        of(MINUS_ONE ** to_term(multiply_all(of(atom) for atom, _ in monomial)))
+        if monomial
+        else constant(-1)
         for monomial, value in exponent.terms.items()
         if value % 2
     )
@@ -170,13 +224,22 @@ def _shifted_power(scope: Scope, base: Poly, exponent: Poly) -> Poly:
     return of(inner ** to_term(exponent))
 
 
+@SIGNS.on("pow")
+def _power_signs(scope: Scope, atom: Term) -> set[int]:
+    if atom.args[0] is MINUS_ONE:
+        return {-1, 1}
+    return {0, 1} if scope.has_sign(read(atom.args[0]), ">=") else {-1, 0, 1}
+
+
 @AXIOMS.on("pow")
-def _power_signs(atom: Term) -> Iterator[Term]:
+def _power_axioms(atom: Term) -> Iterator[Term]:
     base, exponent = atom.args
     if base is MINUS_ONE:
         yield Eq(atom, 1) | Eq(atom, -1)
         return
-    yield implies(base > 0, atom > 0)
+    yield implies(base > 0, atom > 0) & implies(base >= 0, atom >= 0)
+    yield implies(Ne(base, 0), Ne(atom, 0))
+    yield implies((base >= -1) & (base <= 1) & (exponent >= 0), (atom >= -1) & (atom <= 1))
     yield implies(Eq(base, 0) & (exponent > 0), Eq(atom, 0))
     yield implies(Eq(exponent, 0), Eq(atom, 1))
     yield implies(Eq(exponent, 1), Eq(atom, base))

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterator
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from derive.kernel.factors import factored, inverse
+from derive.kernel.factors import factored, inverse, together
 from derive.kernel.oracle import evident_signs
 from derive.kernel.poly import Poly, constant, from_powers, of, primitive, read, single, to_term
 from derive.kernel.proofs import Proof
@@ -15,7 +15,7 @@ from derive.language.logic import relation
 from derive.language.terms import BINDERS, ONE, ZERO, Term
 from derive.prover.search import Search, seems_false, tactic
 
-Step: TypeAlias = tuple[object, ...]  # a rule and its arguments
+Step: TypeAlias = tuple[Any, ...]  # a rule and its arguments
 
 _MAX_POWER = 6
 _MAX_TERMS = 200
@@ -86,11 +86,26 @@ def exponentiate(search: Search, goal: Goal) -> Proof | None:
     return search.apply(goal, "compare", *step, then=search.directly)
 
 
+@tactic(48)
+def take_logs(search: Search, goal: Goal) -> Proof | None:
+    """For powers with symbolic exponents."""
+    poly = difference(goal)
+    if poly is None or "logs" in search.used:
+        return None
+    if not any(atom.op == "exp" and contains(atom, "log") for atom in poly.atoms):
+        return None
+    if len(together(poly)[0].terms) > 2 or (step := in_logs(goal, poly)) is None:
+        return None
+    return search.after("logs").apply(goal, *step)
+
+
 @tactic(46)
 def raise_sides(search: Search, goal: Goal) -> Proof | None:
     poly = difference(goal)
     if poly is None or ("raised", 2) in search.used:
         return None
+    if any(atom.op == "log" and atom.free for atom in poly.atoms) or contains(to_term(poly), "erf"):
+        return None  # its powers would only be harder
     mark = ("raised", 1 + (("raised", 1) in search.used))
     for sides in _sides(goal, poly):
         lone = [next(iter(side.terms)) for side in sides if len(side.terms) == 1]
@@ -102,6 +117,26 @@ def raise_sides(search: Search, goal: Goal) -> Proof | None:
             if not any(seems_false(Goal(goal.scope, side >= 0)) for side in terms):
                 return search.after(mark).apply(goal, "compare", ONE, *terms, power)
     return None
+
+
+@tactic(44)
+def compare_means(search: Search, goal: Goal) -> Proof | None:
+    """A sum of positive terms against one more term, their geometric mean."""
+    poly = difference(goal)
+    if poly is None or goal.formula.data not in ("<=", ">="):
+        return None
+    poly = poly if goal.formula.data == ">=" else -poly
+    terms = [single(monomial) * value for monomial, value in poly.terms.items()]
+    others = [term for term in terms if -1 in evident_signs(goal.scope, term)]
+    if len(others) != 1 or len(terms) < 4:
+        return None
+    scale = abs(primitive(poly - others[0])[0])
+    weights = {m: value / scale for m, value in (poly - others[0]).terms.items()}
+    if min(weights.values()) < 0 or (count := sum(weights.values())) > 2 * _MAX_POWER:
+        return None
+    values = [to_term(single(m)) for m, weight in weights.items() for _ in range(int(weight))]
+    mean = to_term(others[0] * (-1 / (count * scale)))
+    return search.apply(goal, "lemma", "means", mean, *values, then=search.directly)
 
 
 def _coefficient(poly: Poly, atom: Term, degree: int) -> Term:

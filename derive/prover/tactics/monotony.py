@@ -1,7 +1,7 @@
 """Signs from derivatives: walk from a point where the relation holds, or span two such points."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -31,8 +31,8 @@ from derive.prover.tactics.comparing import (
 )
 
 _TRANSCENDENTAL = ("exp", "log", "sin", "cos", "atan", "asin", "erf", "gamma", "polygamma")
-_MAX_DEPTH = 6
-_MAX_GOALS = 40  # in one search
+_ROUNDS = ((1, 6), (2, 12), (3, 16), (6, 24))  # how deep a search goes, and over how many goals
+_MAX_REFORMS = 2  # in a row
 _MAX_TERMS = 60
 _MAX_VARIABLES = 4
 _MAX_POINTS = 6
@@ -153,34 +153,37 @@ def _from_each(
 
 
 class _Walker:
-    def __init__(self, search: Search) -> None:
-        self._search, self._left = search, _MAX_GOALS
+    def __init__(self, search: Search, goals: int) -> None:
+        self._search, self._left = search, goals
+        self.was_cut_short = False  # by the limit on depth
 
-    def prove(self, goal: Goal, depth: int, may_reform: bool = True) -> Proof | None:
-        if (proof := self._search.directly(goal)) is not None:
-            return proof
-        return self.explore(goal, depth, may_reform)
+    def prove(self, goal: Goal, depth: int, reforms: int) -> Proof | None:
+        return self._search.directly(goal) or self.explore(goal, depth, reforms)
 
-    def explore(self, goal: Goal, depth: int, may_reform: bool = True) -> Proof | None:
+    def explore(self, goal: Goal, depth: int, reforms: int = _MAX_REFORMS) -> Proof | None:
         poly = difference(goal)
-        if poly is None or not depth or self._left <= 0 or not _is_suitable(poly):
+        if poly is None or self._left <= 0 or not _is_suitable(poly):
+            return None
+        if not depth:
+            self.was_cut_short = True
             return None
         self._left -= 1
-        for step in self._steps(goal, poly, may_reform):
+        for step in self._steps(goal, poly, reforms > 0):
             if self._left <= 0:
                 break
             if self._is_promising(goal, step):
-                is_form = step[0] == "compare"
-                then = partial(self.prove, depth=depth - (not is_form), may_reform=not is_form)
-                if proof := self._search.apply(goal, str(step[0]), *step[1:], then=then):
+                then = partial(self.prove, depth=depth - 1, reforms=_MAX_REFORMS)
+                if step[0] == "compare":
+                    then = partial(self.prove, depth=depth, reforms=reforms - 1)
+                if proof := self._search.apply(goal, *step, then=then):
                     return proof
         return None
 
     def _steps(self, goal: Goal, poly: Poly, may_reform: bool) -> Iterator[Step]:
         curves = list(_curves(goal, poly))
-        forms = filter(None, _forms(goal, poly) if may_reform and curves else ())
-        if any(atom.op == "exp" and atom.args[0].args for atom in poly.atoms):
-            yield from islice(forms, 1)  # differentiating never removes such an exponential
+        forms = _distinct(_forms(goal, poly) if may_reform and curves else ())
+        if any(_survives_derivatives(atom) for atom in poly.atoms):
+            yield from islice(forms, 1)
         yield from _from_each(goal, curves, _walks)
         yield from _from_each(goal, curves, _far_walks)
         yield from forms
@@ -200,6 +203,20 @@ def _is_transcendental(atom: Term) -> bool:
     return any(part.op in _TRANSCENDENTAL and part.free for part in subterms(atom))
 
 
+def _survives_derivatives(atom: Term) -> bool:
+    if atom.op == "group":
+        return contains(atom, "log")
+    return atom.op == "exp" and contains(atom, "log")
+
+
+def _distinct(steps: Iterable[Step | None]) -> Iterator[Step]:
+    seen: set[Step] = set()
+    for step in filter(None, steps):
+        if step[2:] not in seen:
+            seen.add(step[2:])
+            yield step
+
+
 def _is_suitable(poly: Poly) -> bool:
     is_plain = len(poly.terms) <= _MAX_TERMS and not contains(to_term(poly), *BINDERS)
     return is_plain and any(map(_is_transcendental, poly.atoms))
@@ -209,4 +226,8 @@ def _is_suitable(poly: Poly) -> bool:
 def follow_slopes(search: Search, goal: Goal) -> Proof | None:
     if goal.formula.op != "relation" or goal.formula.data == "!=":
         return None
-    return _Walker(search).explore(goal, _MAX_DEPTH)
+    for depth, goals in _ROUNDS[: 1 if goal.formula.data == "=" else None]:
+        walker = _Walker(search, goals)
+        if (proof := walker.explore(goal, depth)) or not walker.was_cut_short:
+            return proof
+    return None

@@ -1,22 +1,28 @@
 """Where to take tangents of log and exp, so that an inequality becomes polynomial."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations, islice
 
 from derive.kernel.factors import exponent_of, is_zero
+from derive.kernel.operators.powers import exponential
+from derive.kernel.oracle import atom_signs, normal
 from derive.kernel.poly import Poly, add_all, constant, monomial_rank, of, primitive, read, to_term
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
 from derive.kernel.scope import Scope
+from derive.kernel.smt import Problem, solver_for
+from derive.kernel.verify import subgoals
 from derive.language.binding import subterms
 from derive.language.functions import exp
-from derive.language.logic import finite
+from derive.language.logic import finite, negate
 from derive.language.terms import Term
 from derive.prover.search import Search, tactic
 
 _MAX_POINTS = 12
 _MAX_POWER = 8
+_FIRST_TRIES = 2
 
 
 def _written(scope: Scope, formula: Term) -> list[Poly]:
@@ -72,6 +78,7 @@ def _points(goal: Goal) -> Iterator[Poly]:
                 yield scaled
             yield from _logarithms(poly)
             yield from _exponents(poly)
+            yield from (of(atom) for atom in poly.atoms if atom.op == "log" and atom.free)
 
 
 def _is_modest(poly: Poly) -> bool:
@@ -86,22 +93,48 @@ def _instance(u: Poly) -> tuple[object, ...]:
     return "lemma", "exp tangent", to_term(u)
 
 
+def _candidates(goal: Goal) -> list[Poly]:
+    """Those that bring no new exponential come first."""
+    points: list[Poly] = []
+    for u in _points(goal):
+        if u not in points and -u not in points and _is_modest(u) and not is_zero(u):
+            points.append(u)
+    sources = subterms(normal(goal.scope, goal.formula), *goal.scope.known)
+    present = {part for part in sources if part.op == "exp"}
+
+    def novelty(u: Poly) -> int:
+        return sum(atom.op == "exp" and atom not in present for atom in exponential(u).atoms)
+
+    return sorted(points, key=novelty)[:_MAX_POINTS]
+
+
+def _answer(goal: Goal, steps: list[tuple[object, ...]]) -> str:
+    """What z3 says of the goal's being false, after these steps."""
+    for rule, *arguments in steps:
+        with suppress(RejectedError):
+            [goal] = subgoals(goal, str(rule), *arguments)
+    scope = goal.scope
+    formulas = [*scope.known, negate(normal(scope, goal.formula))]
+    problem = Problem(formulas, lambda atom: -1 not in atom_signs(scope, atom))
+    answer = str(solver_for(problem.script, "qfnra-nlsat", 1).check())
+    return "unknown" if scope.universals and answer == "sat" else answer
+
+
 @tactic(50)
 def take_tangents(search: Search, goal: Goal) -> Proof | None:
     if "tangents" in search.used or goal.scope.gaps(goal.formula):
         return None
-    points: list[Poly] = []
-    try:
-        for u in _points(goal):
-            if u not in points and -u not in points and _is_modest(u) and not is_zero(u):
-                points.append(u)
-    except RejectedError:
-        return None
-    pairs = [[_instance(u), _instance(-u)] for u in points[:_MAX_POINTS]]
+    pairs = [[_instance(u), _instance(-u)] for u in _candidates(goal)]
     groups = [*pairs, *(a + b for a, b in islice(combinations(pairs, 2), _MAX_POINTS))]
-    if len(pairs) > 2:
-        groups.append([step for pair in pairs for step in pair])
-    for steps in groups:
+    for place, steps in enumerate(groups):
+        if place == _FIRST_TRIES:
+            # What all tangents together leave possible, no choice of them rules out.
+            together = [step for pair in pairs for step in pair]
+            answer = _answer(goal, together)
+            if answer == "sat":
+                return None
+            if answer == "unsat" and (proof := search.chain(goal, together, then=search.directly)):
+                return proof
         if (proof := search.chain(goal, steps, then=search.directly)) is not None:
             return proof
     return None
