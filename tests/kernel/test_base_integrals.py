@@ -52,6 +52,10 @@ INTEGRALS = [
     (Piecewise((x**2 / 2, abs(x) <= 1), (abs(x) - half, True)) * exp(-(x**2)), -oo, oo),
     (sign(x - m) * x, 0, 1),
     (log(abs(x)), -1, 1),
+    (x * exp(-a * x) * sin(b * x + m), 1, oo),
+    (x * cos(b * x) * sin(m * x) ** 2, -1, c),
+    (x * exp(-a * x**2 + m * x) * cos(b * x + n) * sin(x), -oo, oo),
+    (x * exp(-a * x**2 + m * x) * erf(n * x + b), -oo, oo),
 ]
 
 

@@ -53,7 +53,7 @@ _MAX_MOMENT, _MAX_LOGS = 64, 4
 Entry: TypeAlias = tuple[Lemma, Callable[[Piece], Term | None]]
 
 
-def _moment(piece: Piece) -> tuple[int, dict[int, Term]] | None:
+def moment_of(piece: Piece) -> tuple[int, dict[int, Term]] | None:
     """For x**n · exp(a polynomial in x): n, and that polynomial's coefficients by degree."""
     rest = single(piece.monomial - exponential_part(piece.monomial))
     degrees = rest.coefficients(piece.variable)
@@ -66,7 +66,7 @@ def _moment(piece: Piece) -> tuple[int, dict[int, Term]] | None:
 
 def _normal(piece: Piece) -> tuple[int, Term, Term, Term, Term] | None:
     """For x**n · height · exp(-(x - mean)²/(2·variance)): those four, and that it decays."""
-    shape = _moment(piece)
+    shape = moment_of(piece)
     if shape is None or shape[1].keys() - {1} != {2}:
         return None
     n, exponent = shape
@@ -106,7 +106,7 @@ def _incomplete_gaussian(piece: Piece) -> Term | None:
 
 
 def _exponential(piece: Piece) -> Term | None:
-    shape = _moment(piece)
+    shape = moment_of(piece)
     if shape is None or piece.is_whole_space or shape[1].keys() != {1}:
         return None
     n, rate = shape[0], shape[1][1]
@@ -120,22 +120,22 @@ def _exponential(piece: Piece) -> Term | None:
     value = primitive(piece.ends[1]) - primitive(piece.ends[0])
     if side := sum(map(infinity_sign, piece.ends)):
         return provided(value, positivity(piece.scope, read(rate) * -side))
-    return Piecewise((value, Ne(rate, 0)), (_between(n, *piece.ends), True))
+    return Piecewise((value, Ne(rate, 0)), (between(n, *piece.ends), True))
 
 
-def _between(n: int, lower: Term, upper: Term) -> Term:
+def between(n: int, lower: Term, upper: Term) -> Term:
     return (upper ** (n + 1) - lower ** (n + 1)) / (n + 1)
 
 
 def _power(piece: Piece) -> Term | None:
-    shape = _moment(piece)
+    shape = moment_of(piece)
     if shape is None or shape[1] or any(map(infinity_sign, piece.ends)):
         return None
-    return _between(shape[0], *piece.ends)
+    return between(shape[0], *piece.ends)
 
 
-def _with_logs(value: Term, exponents: dict[Term, tuple[Poly, int]]) -> Term:
-    """Differentiate in each exponent once for each log of its base, and then fill them in."""
+def with_derivatives(value: Term, exponents: dict[Term, tuple[Poly, int]]) -> Term:
+    """Differentiate so many times in each symbol, and then fill in its value."""
     for exponent, (_, count) in exponents.items():
         for _ in range(count):
             value = derivative(value, exponent)
@@ -165,7 +165,7 @@ def _gamma(piece: Piece) -> Term | None:
     ratio = x / to_term(c)
     value = rest.sign * gamma(ratio) * to_term(-rate) ** -ratio / to_term(c * side)
     converges = all_of([positivity(scope, -rate), positivity(scope, s * side)])
-    return provided(_with_logs(value, {x: (s, logs)}), converges)
+    return provided(with_derivatives(value, {x: (s, logs)}), converges)
 
 
 def _binomial(rest: Shape) -> tuple[Poly, Poly, int] | None:
@@ -205,7 +205,7 @@ def _beta(piece: Piece) -> Term | None:
     else:
         return None
     converges = all_of(positivity(scope, poly) for poly in positive)
-    return provided(_with_logs(value, {x: (s, logs), y: (r, base_logs)}), converges)
+    return provided(with_derivatives(value, {x: (s, logs), y: (r, base_logs)}), converges)
 
 
 BASE_INTEGRALS: list[Entry] = [

@@ -7,7 +7,7 @@ from derive.kernel.operators.ranges import (
     body_gaps,
     convergence_gaps,
     is_backwards,
-    nonempty,
+    is_forwards,
     split,
 )
 from derive.kernel.poly import Poly, single, to_term
@@ -30,13 +30,9 @@ def _by_orientation(term: Term) -> Term:
     return -reverse
 
 
-def _is_forwards(scope: Scope, term: Term) -> bool:
-    return not is_backwards(term) and scope.holds(nonempty(term))
-
-
 @VALUES.on("integral", "measure")
 def _integral(scope: Scope, term: Term) -> Poly:
-    if _is_forwards(scope, term):
+    if is_forwards(scope, term):
         parts = cut(scope, term)
         return split(scope, term).value if parts is None else scope.value(parts)
     return scope.value(_by_orientation(term))
@@ -46,7 +42,7 @@ def _integral(scope: Scope, term: Term) -> Poly:
 def _integral_gaps(scope: Scope, term: Term) -> list[Term]:
     if gaps := scope.gaps_of(end for end in term.args[2:] if not infinity_sign(end)):
         return gaps
-    if _is_forwards(scope, term):
+    if is_forwards(scope, term):
         if (parts := cut(scope, term)) is not None:
             return scope.gaps(parts)
         return body_gaps(scope, term) or convergence_gaps(scope, term)

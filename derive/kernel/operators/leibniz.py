@@ -4,24 +4,28 @@ from collections.abc import Iterator
 
 from derive.kernel.lemmas import lemma
 from derive.kernel.operators.derivatives import NO_RULE, derivative, derivative_at
+from derive.kernel.operators.integrands import is_concrete
+from derive.kernel.operators.majorants import Majorant
 from derive.kernel.operators.neighbourhoods import neighbourhood
 from derive.kernel.operators.ranges import (
     CONVERGENT,
     Vector,
     body_gaps,
+    enter,
     is_backwards,
     is_spanned,
     nonempty,
     pieces,
 )
 from derive.kernel.operators.sums import is_infinite
+from derive.kernel.proofs import RejectedError
 from derive.kernel.rules import RULES, Goal, require
 from derive.kernel.scope import Scope
 from derive.kernel.tables import DERIVATIVES, PREDICATES
-from derive.language.binding import instantiate, substitute
+from derive.language.binding import fresh, instantiate, substitute
 from derive.language.functions import provided
 from derive.language.logic import Eq, finite
-from derive.language.terms import Term
+from derive.language.terms import Term, total
 
 LEIBNIZ = lemma(
     "Leibniz's rule",
@@ -37,11 +41,23 @@ _LINEAR = ("integral", "measure", "sum")
 def _under_the_sign(term: Term, x: Term) -> Term:
     body, variable, *ends = term.args
     if any(x in end.free for end in ends):
-        return NO_RULE
+        is_plain = term.op == "integral" and x not in body.free - {variable}
+        return _moving_ends(term, x) if is_plain else NO_RULE
     inner = Term(term.op, (derivative(body, x), variable, *ends))
     if term.op == "sum" and not is_infinite(term):
         return inner
     return provided(inner, Term("dominated", (Term("derivative", (term, x, x), "d"),)))
+
+
+def _moving_ends(integral: Term, x: Term) -> Term:
+    """An integrand that has a derivative at an end is continuous there, and bounded nearby."""
+    y = fresh(integral.args[1], integral.free)
+    body, parts = instantiate(integral, y), []
+    for side, end in zip((-1, 1), integral.args[2:], strict=True):
+        if x in end.free:
+            height = provided(instantiate(integral, end), finite(derivative_at(body, y, end)))
+            parts.append(side * height * derivative(end, x))
+    return total(parts)
 
 
 def _bare(term: Term) -> Term:
@@ -79,6 +95,22 @@ def _integrand(near: Scope, integral: Term, x: Term) -> Vector:
     }
 
 
+def _has_majorant(scope: Scope, near: Scope, integral: Term, x: Term, at: Term) -> bool:
+    """Whether, near the point, one integrable function bounds the body and its derivative."""
+    if integral.op != "integral" or not is_concrete(*integral.args[:2]):
+        return False
+    inside, z, body = enter(near, integral, x, at)
+    slope = derivative(body, x)
+    if inside.gaps(slope):
+        return False
+    majorant = Majorant(scope, inside, z, x, at)
+    try:
+        bound = majorant.of(inside.value(body)) + majorant.of(inside.value(slope))
+    except RejectedError:
+        return False
+    return scope.establishes(finite(Term("integral", (bound, z, *integral.args[2:]))))
+
+
 @PREDICATES.on("dominated")
 def _dominated(scope: Scope, formula: Term) -> bool:
     """Dominated integrands form a vector space."""
@@ -99,7 +131,8 @@ def _dominated(scope: Scope, formula: Term) -> bool:
         if scope.establishes(Eq(declared.args[2], at))
         and scope.holds(nonempty(other := _bare(instantiate(declared, x))))
     ]
-    if not is_spanned(near, _integrand(near, integral, x), known):
+    is_declared = is_spanned(near, _integrand(near, integral, x), known)
+    if not is_declared and not _has_majorant(scope, near, integral, x, at):
         return False
     scope.uses(LEIBNIZ)
     return True

@@ -17,7 +17,7 @@ from derive.kernel.operators.ring import argument
 from derive.kernel.poly import Monomial, Poly, add_all, constant, of, scaled, single, to_term
 from derive.kernel.scope import Scope
 from derive.language.binding import contains, instantiate, substitute, subterms
-from derive.language.logic import finite, within
+from derive.language.logic import finite, negate, within
 from derive.language.terms import BINDERS, TRUE, Term, Variable, infinity_sign, oo
 
 LINEARITY = lemma(
@@ -81,9 +81,13 @@ def is_backwards(binder: Term) -> bool:
     return bool(ends) and (ends[0] > 0 or ends[1] < 0)
 
 
-def enter(scope: Scope, binder: Term) -> tuple[Scope, Term, Term]:
+def is_forwards(scope: Scope, binder: Term) -> bool:
+    return not is_backwards(binder) and scope.holds(nonempty(binder))
+
+
+def enter(scope: Scope, binder: Term, *others: Term) -> tuple[Scope, Term, Term]:
     """The scope with a fresh variable in the binder's range, that variable, and the body."""
-    x = scope.fresh(binder.args[1], binder)
+    x = scope.fresh(binder.args[1], binder, *others)
     return scope.about(x, range_of(binder, x)), x, instantiate(binder, x)
 
 
@@ -187,13 +191,14 @@ def convergence_gaps(scope: Scope, binder: Term) -> list[Term]:
         dict(split(scope, other).left.items())
         for source in CONVERGENT
         for other in source(scope)
-        if other.op == binder.op and not is_backwards(other) and scope.holds(nonempty(other))
+        if other.op == binder.op and is_forwards(scope, other)
     ]
     if is_spanned(scope, dict(parts.left.items()), known):
         return []
     if any(test(scope, binder) for test in CONVERGENCE_TESTS):
         return []
-    return parts.wanted or [finite(binder)]
+    can_hold = not any(scope.establishes(negate(gap)) for gap in parts.wanted)
+    return parts.wanted if parts.wanted and can_hold else [finite(binder)]
 
 
 def is_spanned(scope: Scope, target: Vector, vectors: list[Vector]) -> bool:

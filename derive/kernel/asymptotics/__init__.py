@@ -1,0 +1,1 @@
+"""How a term behaves as its variable approaches a point: series with remainders."""

@@ -1,0 +1,122 @@
+"""Absolute convergence of integrals that have no closed form."""
+
+from functools import partial
+
+from derive.kernel.asymptotics.expansion import Approach, UndefinedError
+from derive.kernel.asymptotics.scales import T, power, times
+from derive.kernel.asymptotics.series import ImpreciseError
+from derive.kernel.lemmas import lemma
+from derive.kernel.operators.derivatives import derivative
+from derive.kernel.operators.kinks import ADDITIVITY
+from derive.kernel.operators.limits import ask, by_cases
+from derive.kernel.operators.ranges import (
+    CONVERGENCE_TESTS,
+    CONVERGENT,
+    Vector,
+    enter,
+    is_forwards,
+    is_spanned,
+    split,
+)
+from derive.kernel.poly import to_term
+from derive.kernel.scope import Scope
+from derive.language.binding import contains
+from derive.language.terms import BINDERS, TRUE, Term, infinity_sign
+
+COMPARISON = lemma(
+    "Comparison at the ends",
+    r"f(t) = O\!\left(\frac{1}{t \log^2 t}\right) \implies \int^\infty |f(t)| \, \mathrm{d}t"
+    r" < \infty",
+    "For f measurable and bounded on closed subintervals. A finite end is sent to ∞ by 1/t.",
+)
+# Each is continuous on its domain.
+_CONTINUOUS = frozenset(
+    {"symbol", "add", "neg", "mul", "div", "exp", "log", "abs", "min", "max", "group", "radicand"}
+    | {"sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh"}
+    | {"atanh", "erf", "erfc", "gamma", "loggamma", "factorial", "beta"}
+)
+_KEEP_BOUNDS = frozenset({"add", "neg", "mul", "abs", "min", "max", "floor", "ceiling"})
+_INTEGRABLE = times(power(T, -1), power(1, -2))
+
+
+def _is_continuous(inside: Scope, term: Term, x: Term) -> bool:
+    if x not in term.free:
+        return True
+    if term.op == "pow" and x in term.args[1].free and not inside.holds(term.args[0] > 0):
+        return False
+    if term.op in _CONTINUOUS or term.op == "pow":
+        return all(_is_continuous(inside, arg, x) for arg in term.args)
+    return term.op not in BINDERS and not inside.gaps(derivative(term, x))
+
+
+def _is_locally_bounded(inside: Scope, term: Term, x: Term) -> bool:
+    """For a term that is defined on the whole open range."""
+    if term.op in _KEEP_BOUNDS:
+        return all(_is_locally_bounded(inside, arg, x) for arg in term.args)
+    return term.op == "sign" or _is_continuous(inside, term, x)
+
+
+def _is_small(body: Term, near: Approach) -> Term:
+    series = near(body)
+    if not infinity_sign(near.target):
+        series *= series.like(1, power(T, -2))
+    if not series.is_below(_INTEGRABLE, series.sizes):
+        raise ImpreciseError
+    return TRUE
+
+
+def _at_end(body: Term, x: Term, end: Term, side: int, scope: Scope) -> Term | None:
+    try:
+        return ask(scope, x, end, side, partial(_is_small, body))
+    except UndefinedError:
+        return None
+
+
+def _by_comparison(scope: Scope, integral: Term) -> bool:
+    if integral.op != "integral":
+        return False
+    inside, x, body = enter(scope, integral)
+    if contains(body, "piecewise", "provided", *BINDERS):
+        body = to_term(inside.value(body))
+    if not _is_locally_bounded(inside, body, x) or inside.gaps(body):
+        return False
+    for end, side in zip(integral.args[2:], (1, -1), strict=True):
+        if any(found is None for _, found in by_cases(scope, partial(_at_end, body, x, end, side))):
+            return False
+    scope.uses(COMPARISON)
+    return True
+
+
+def _is_within(scope: Scope, inner: Term, outer: Term) -> bool:
+    for side, end, bound in zip((-1, 1), inner.args[2:], outer.args[2:], strict=True):
+        if infinity_sign(bound) != side and (
+            infinity_sign(end) or not scope.establishes(side * (bound - end) >= 0)
+        ):
+            return False
+    return True
+
+
+def _by_restriction(scope: Scope, integral: Term) -> bool:
+    """What converges on a range converges on a part of it."""
+    if integral.op != "integral":
+        return False
+    wider = [
+        other
+        for source in CONVERGENT
+        for other in source(scope)
+        if other.op == "integral" and is_forwards(scope, other)
+        if _is_within(scope, integral, other)
+    ]
+    if all(other.args[2:] == integral.args[2:] for other in wider):
+        return False
+    known: list[Vector] = [
+        dict(split(scope, Term("integral", (*other.args[:2], *integral.args[2:]))).left.items())
+        for other in wider
+    ]
+    if not is_spanned(scope, dict(split(scope, integral).left.items()), known):
+        return False
+    scope.uses(ADDITIVITY)
+    return True
+
+
+CONVERGENCE_TESTS += [_by_restriction, _by_comparison]

@@ -1,0 +1,97 @@
+"""Guesses at an antiderivative. The kernel differentiates each one back."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from derive.errors import InputError
+from derive.kernel.operators.integrands import is_concrete
+from derive.kernel.poly import Poly, constant, of, read, scaled, single, to_term
+from derive.kernel.scope import Scope
+from derive.kernel.verify import plain
+from derive.language.binding import contains, free_symbols, substitute, subterms, transform
+from derive.language.functions import atan, log, sqrt
+from derive.language.terms import BINDERS, Term, total
+
+_MAX_SIZE = 24  # of an integrand that SymPy is asked about, in distinct subterms
+
+
+def antiderivatives(inside: Scope, body: Term, x: Term) -> Iterator[Term]:
+    if body.op == "derivative" and body.args[2] is x:
+        yield substitute(body.args[0], {body.args[1]: x})
+    poly = inside.value(body)
+    if not is_concrete(to_term(poly), x):
+        yield from _by_parts(poly, x)
+        return
+    if (guess := _over_quadratic(inside, poly, x)) is not None:
+        yield guess
+        return
+    for form in dict.fromkeys([plain(body), plain(to_term(poly))]):
+        if not contains(form, "apply", "index", *BINDERS) and len([*subterms(form)]) <= _MAX_SIZE:
+            signs = tuple(inside.holds(symbol > 0) for symbol in free_symbols(form))
+            if (guess := _from_sympy(form, x, signs)) is not None:
+                yield guess
+
+
+def _by_parts(poly: Poly, x: Term) -> Iterator[Term]:
+    """From w·f′ + …, where f′ is the highest derivative of an abstract function, guess w·f."""
+    slopes = [atom for atom in poly.atoms if atom.op == "apply" and any(atom.data.orders)]
+    for atom in sorted(slopes, key=lambda atom: -sum(atom.data.orders)):
+        if x not in atom.args or not atom.data.orders[place := atom.args.index(x)]:
+            continue
+        orders = tuple(order - (k == place) for k, order in enumerate(atom.data.orders))
+        lower = Term("apply", atom.args, replace(atom.data, orders=orders))
+        yield total(
+            [
+                to_term(single(monomial) * of(atom, -1) * of(lower) * value)
+                / (dict(monomial).get(lower, 0) + 1)
+                for monomial, value in poly.terms.items()
+                if dict(monomial).get(atom) == 1 and dict(monomial).get(lower) != -1
+            ]
+        )
+
+
+def _over_quadratic(inside: Scope, poly: Poly, x: Term) -> Term | None:
+    """(p·x + q)/(a·x² + b·x + c), with no real pole. SymPy cannot see why there is none."""
+    groups = [atom for atom in poly.atoms if atom.op == "group" and x in atom.free]
+    if len(groups) != 1:
+        return None
+    numerator = scaled(poly, {groups[0]: 1}).coefficients(x)
+    below = read(groups[0].args[0]).coefficients(x)
+    if not numerator or not below or max(numerator) > 1 or max(below) != 2:
+        return None
+    q, p = (to_term(numerator.get(k, constant(0))) for k in range(2))
+    c, b, a = (to_term(below.get(k, constant(0))) for k in range(3))
+    if not inside.holds(4 * a * c > b**2):
+        return None
+    root = sqrt(4 * a * c - b**2)
+    angle = (2 * q - p * b / a) * atan((2 * a * x + b) / root) / root
+    return angle + p * log(abs(groups[0].args[0])) / (2 * a)
+
+
+@lru_cache(maxsize=256)
+def _from_sympy(body: Term, x: Term, positive: tuple[bool, ...]) -> Term | None:
+    import sympy
+    from sympy.integrals.manualintegrate import manualintegrate
+    from sympy.integrals.rationaltools import ratint
+
+    from derive.language.from_sympy import from_sympy
+    from derive.language.to_sympy import to_sympy
+
+    names = {
+        symbol: sympy.Symbol(f"s{k}", **{"positive" if is_positive else "real": True})
+        for k, (symbol, is_positive) in enumerate(zip(free_symbols(body), positive, strict=True))
+    }
+    if x not in names:
+        return None
+    try:
+        integrand, variable = to_sympy(body, dict(names)), names[x]
+        if integrand.is_rational_function(variable):
+            found = ratint(integrand, variable, real=True)
+        else:
+            found = manualintegrate(integrand, variable)
+        guess = from_sympy(found)
+    except (InputError, NotImplementedError, sympy.PolynomialError):
+        return None
+    guess = substitute(guess, {from_sympy(name): symbol for symbol, name in names.items()})
+    return transform(guess, lambda part: log(abs(part.args[0])) if part.op == "log" else part)
