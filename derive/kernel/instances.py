@@ -7,9 +7,10 @@ from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from derive.kernel.poly import Poly
 from derive.kernel.proofs import RejectedError
 from derive.language.binding import fresh, instantiate, substitute, subterms
-from derive.language.logic import implies
+from derive.language.logic import all_of, implies
 from derive.language.terms import BINDERS, Term
 
 if TYPE_CHECKING:
@@ -45,16 +46,83 @@ def instances_for(scope: Scope, goal: Term) -> Iterator[Term]:
 
     if not scope.universals:
         return
-    targets = [term for term in _outside_binders(goal, *scope.known) if term.op in _TRIGGERS]
-    for before, fact in scope.universals:
+    targets = targets_in(goal, *scope.known)
+    # Definitions come first: the other facts may speak of the members that they eliminate.
+    for before, fact in sorted(scope.universals, key=lambda law: _definition(law[1]) is None):
         variables, body = prenex(fact)
-        for values in islice(_matches(variables, body, targets, {}), _MAX_INSTANCES):
+        for values in list(islice(matches(variables, body, targets, {}), _MAX_INSTANCES)):
             try:
                 if all(may_stand_for(scope, values[name], name) for name in variables):
                     # An earlier scope, so that simplifying the instance cannot ask for it again.
-                    yield normal(before, substitute(body, values))
+                    instance = normal(before, substitute(body, values))
+                    if _definition(fact) is not None:
+                        targets = list(dict.fromkeys([*targets, *targets_in(instance)]))
+                    yield instance
             except RejectedError:
                 continue
+
+
+def targets_in(*roots: Term) -> list[Term]:
+    return [term for term in outside_binders(*roots) if term.op in _TRIGGERS]
+
+
+@lru_cache(maxsize=1024)
+def _definition(fact: Term) -> tuple[Term, Term, Term] | None:
+    """The premise and the sides of `forall i: y[i] = ...`, unless y stands on the right too."""
+    variables, body = prenex(fact)
+    premises = []
+    while body.op == "implies":
+        premises.append(body.args[0])
+        body = body.args[1]
+    if body.op != "relation" or body.data != "=" or body.args[0].op not in _TRIGGERS:
+        return None
+    member, meaning = body.args
+    slots = member.args[member.op == "index" :]
+    if len(slots) != len(variables) or set(slots) != set(variables):
+        return None
+    premise = all_of(premises)
+    return None if _head(member) in _heads(meaning, premise) else (premise, member, meaning)
+
+
+def _heads(*roots: Term) -> set[object]:
+    return {_head(term) for term in subterms(*roots) if term.op in _TRIGGERS}
+
+
+@lru_cache(maxsize=256)
+def _definitions(facts: tuple[Term, ...]) -> dict[object, list[tuple[Term, Term, Term]]]:
+    """By what they define, leaving out any that would close a circle."""
+    found: dict[object, list[tuple[Term, Term, Term]]] = {}
+    for premise, member, meaning in filter(None, map(_definition, facts)):
+        reached = _heads(premise, meaning)
+        for _ in found:
+            laws = (law for head in list(reached) for law in found.get(head, ()))
+            reached |= _heads(*(part for law in laws for part in law))
+        if _head(member) not in reached:
+            found.setdefault(_head(member), []).append((premise, member, meaning))
+    return found
+
+
+def defined_value(scope: Scope, term: Term) -> Poly | None:
+    """The value that a universal equation gives to an indexed symbol or an abstract function."""
+    if term.op not in _TRIGGERS or not scope.universals:
+        return None
+    laws = _definitions(tuple(fact for _, fact in scope.universals)).get(_head(term), ())
+    active: set[Term] = scope.remember("being defined", set)
+    if not laws or term in active:
+        return None
+    active.add(term)  # checking the premise may ask for this value again
+    try:
+        for premise, member, meaning in laws:
+            start = member.op == "index"
+            values = dict(zip(member.args[start:], term.args[start:], strict=True))
+            in_range = all(may_stand_for(scope, value, slot) for slot, value in values.items())
+            if in_range and scope.establishes(substitute(premise, values)):
+                return scope.value(substitute(meaning, values))
+    except RejectedError:
+        return None
+    finally:
+        active.remove(term)
+    return None
 
 
 @lru_cache(maxsize=1024)
@@ -74,14 +142,14 @@ def prenex(fact: Term) -> tuple[tuple[Term, ...], Term]:
     return tuple(variables), body
 
 
-def _outside_binders(*roots: Term) -> list[Term]:
+def outside_binders(*roots: Term) -> list[Term]:
     found: dict[Term, None] = {}
     pending = list(roots)
     while pending:
         term = pending.pop()
-        if term not in found and term.op not in BINDERS:
+        if term not in found:
             found[term] = None
-            pending.extend(term.args)
+            pending.extend(() if term.op in BINDERS else term.args)
     return list(found)
 
 
@@ -89,7 +157,7 @@ def _head(term: Term) -> object:
     return term.data if term.op == "apply" else term.args[0]
 
 
-def _matches(
+def matches(
     variables: tuple[Term, ...], body: Term, targets: list[Term], values: dict[Term, Term]
 ) -> Iterator[dict[Term, Term]]:
     """Candidate values. Any would be sound; these make a pattern in the body meet a target."""
@@ -111,4 +179,4 @@ def _matches(
                         found[variable] = argument - Term("add", slot.args[1:])
             if wanted in found and found not in seen:
                 seen.append(found)
-                yield from _matches(variables, body, targets, found | values)
+                yield from matches(variables, body, targets, found | values)

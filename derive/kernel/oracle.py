@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.kernel import smt
 from derive.kernel.balls import sign_of
 from derive.kernel.factors import factored, is_zero
-from derive.kernel.instances import instances_for
+from derive.kernel.instances import instances_for, outside_binders
 from derive.kernel.poly import Poly, Rational, from_powers, of, primitive, read, to_term
 from derive.kernel.screen import Samples
-from derive.kernel.tables import SIGNS
-from derive.language.binding import contains
+from derive.kernel.tables import FACTS, SIGNS
+from derive.language.binding import contains, subterms
 from derive.language.logic import ALLOWED_SIGNS, all_of, any_of, is_integer, negate, relation
 from derive.language.terms import BINDERS, FALSE, TRUE, Term
 
@@ -137,11 +138,34 @@ def _samples(scope: Scope) -> Samples:
 
 def _denial(scope: Scope, goal: Term) -> list[Term]:
     """The facts that bear on a goal, and its negation."""
-    facts = [*scope.known, *instances_for(scope, goal)]
+    if _is_about_indices(goal):  # facts about sums would only burden z3
+        facts = [fact for fact in scope.known if not _has_sums(fact)]
+        if any(s.data.indices and s.data.kind == "integer" for f in facts for s in f.free):
+            facts += instances_for(scope, goal)
+    else:
+        facts = [*scope.known, *instances_for(scope, goal)]
     if goal is not FALSE:
         facts = _connected(facts, goal)
     guards = smt.well_formed(read(goal.args[0])) if goal.op == "relation" else []
-    return [*facts, *guards, negate(goal)]
+    return [*facts, *_facts_about(scope, goal, *facts), *guards, negate(goal)]
+
+
+@lru_cache(maxsize=1 << 12)
+def _has_sums(formula: Term) -> bool:
+    members = (part.args[0] for part in subterms(formula) if part.op == "index")
+    return contains(formula, "sum", "product") or any(m.data.kind == "real" for m in members)
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_about_indices(goal: Term) -> bool:
+    return goal.op == "relation" and all(
+        atom.op == "symbol" and atom.data.kind == "integer" for atom in read(goal.args[0]).atoms
+    )
+
+
+def _facts_about(scope: Scope, *formulas: Term) -> list[Term]:
+    atoms = (part for part in outside_binders(*formulas) if part.op in FACTS)
+    return [fact for atom in atoms for fact in FACTS[atom.op](scope, atom)]
 
 
 def _connected(facts: list[Term], goal: Term) -> list[Term]:

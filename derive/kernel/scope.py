@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
 from derive.kernel import oracle
 from derive.kernel.factors import whole_power
-from derive.kernel.instances import same_sort
+from derive.kernel.instances import defined_value, same_sort
 from derive.kernel.lemmas import Lemma
 from derive.kernel.poly import Poly, add_all, multiply_all, of, primitive, read, single, to_term
 from derive.kernel.proofs import RejectedError
@@ -25,6 +26,7 @@ Answer = TypeVar("Answer")
 _POLYNOMIAL = frozenset({"relation", "symbol", "number", "decimal", "add", "neg", "mul"})
 _FINISHED = _POLYNOMIAL | {"constant", "exp", "log", "group", "radicand"}
 _CONNECTIVES = frozenset({"truth", "relation", "and", "or", "not", "implies"})
+_in_use: ContextVar[tuple[Term, ...]] = ContextVar("universal facts in use", default=())
 
 
 class Scope:
@@ -124,7 +126,7 @@ class Scope:
         scale, poly = primitive(read(normal.args[0]))
         signs = frozenset(sign if scale > 0 else -sign for sign in ALLOWED_SIGNS[normal.data])
         self.signs = self.signs | {poly: signs & self.signs.get(poly, signs)}
-        if normal.data == "=":
+        if normal.data == "=" or self.signs[poly] == {0}:
             self.solved = self.solved | _solve(poly, preferred)
 
     def noting(self, fact: Term) -> Scope:
@@ -152,8 +154,13 @@ class Scope:
         """With a condition on a fresh variable, and what the universal facts say about it."""
         scope = self.assume(condition)
         for _, fact in self.universals:
-            if same_sort(fact.args[1], variable):
-                scope = scope.assume(instantiate(fact, variable))
+            # A fact may hold a sum of its own, inside which it must not be used again.
+            if same_sort(fact.args[1], variable) and fact not in _in_use.get():
+                token = _in_use.set((*_in_use.get(), fact))
+                try:
+                    scope = scope.assume(instantiate(fact, variable))
+                finally:
+                    _in_use.reset(token)
         return scope
 
     # Asking
@@ -164,6 +171,7 @@ class Scope:
             if term.op not in VALUES or term.shape:
                 raise RejectedError(f"the kernel has no rule for `{term}`")
             poly = self._inherited(term)
+            poly = defined_value(self, term) if poly is None else poly
             self._values[term] = (
                 self._eliminate(VALUES[term.op](self, term)) if poly is None else poly
             )

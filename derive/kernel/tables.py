@@ -48,6 +48,9 @@ AXIOMS: Table[Callable[[Term], Iterable[Term | Lemma]]] = Table()
 # The signs that an atom may have where it is defined, as far as is quick to tell.
 SIGNS: Table[Callable[[Scope, Term], set[int]]] = Table()
 
+# Like AXIOMS, for what depends on the scope: formulas in normal form that are true throughout it.
+FACTS: Table[Callable[[Scope, Term], Iterable[Term]]] = Table()
+
 # For a function of one argument: the interval, as a formula, on which it strictly increases.
 INCREASING: Table[Callable[[Term], Term]] = Table()
 

@@ -1,9 +1,13 @@
 """Derivatives, integrals, sums, products and limits."""
 
+from functools import cache
+
 from derive.errors import InputError
-from derive.language.logic import rebind
-from derive.language.symbols import as_symbol
-from derive.language.terms import Kind, Operand, Term, as_term, infinity_sign, oo
+from derive.language.binding import fresh, substitute, subterms
+from derive.language.functions import Piecewise, provided
+from derive.language.logic import Eq, finite, rebind
+from derive.language.symbols import as_symbol, integer, real
+from derive.language.terms import ZERO, Kind, Operand, Term, as_term, infinity_sign, oo, product
 
 
 def _over_range(op: str, kind: Kind, body: Operand, limits: Operand) -> Term:
@@ -37,7 +41,7 @@ def Integral(body: Operand, limits: Operand) -> Term:
 
 
 def Derivative(body: Operand, variable: Operand, at: Operand = None) -> Term:
-    """The two-sided derivative in `variable`, there or at the point `at`."""
+    """The two-sided derivative in a symbol, there or at the point `at`, or in a member `x[k]`."""
     return _derivative(body, variable, at, "d")
 
 
@@ -47,10 +51,40 @@ def Grad(body: Operand, variable: Operand, at: Operand = None) -> Term:
 
 
 def _derivative(body: Operand, variable: Operand, at: Operand, style: str) -> Term:
+    if (member := as_term(variable)).op == "index" and member.args[0].data.kind == "real":
+        if at is not None:
+            raise InputError(f"a derivative in `{member}` is taken at `{member}` itself")
+        return Term("partial", (as_term(body), member), style)
     symbol = as_symbol(variable)
     if symbol.data.kind not in ("real", "matrix"):
         raise InputError(f"cannot differentiate in `{symbol}`: it is not a real variable")
     return Term("derivative", (as_term(body), symbol, symbol if at is None else as_term(at)), style)
+
+
+def kronecker(i: Operand, j: Operand) -> Term:
+    return Piecewise((1, Eq(i, j)), (0, True))
+
+
+def along_member(partial: Term) -> Term:
+    """The derivative in x[k] is that at t = 0, once x[i] has gained t wherever i = k."""
+    body, member = partial.args
+    family, *indices = member.args
+    taken = frozenset(part for part in subterms(partial) if part.op == "symbol")
+    t = fresh(real("t"), taken)
+    # These stand for k until the end, as a sum in the body may have an index of the same name.
+    holes = [fresh(integer(f"k{place}"), taken) for place in range(len(indices))]
+
+    @cache
+    def moved(part: Term) -> Term:
+        if family not in part.free or part is family:
+            return part
+        same = Term(part.op, tuple(map(moved, part.args)), part.data)
+        if part.op != "index" or part.args[0] is not family:
+            return same
+        return same + t * product(list(map(kronecker, same.args[1:], holes)))
+
+    shifted = substitute(moved(body), dict(zip(holes, indices, strict=True)))
+    return provided(Term("derivative", (shifted, t, ZERO), "d"), finite(member))
 
 
 def Limit(body: Operand, variable: Operand, target: Operand, side: str = "+-") -> Term:

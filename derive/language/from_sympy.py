@@ -198,6 +198,7 @@ _COMPOUND: dict[Any, Callable[[Any, Convert], Term]] = {
         convert(node.args[0]), convert(node.args[1]), convert(node.args[2]), str(node.args[3])
     ),
     sympy.Indexed: _indexed,
+    sympy.KroneckerDelta: lambda node, convert: calculus.kronecker(*map(convert, node.args[:2])),
     sympy.Idx: lambda node, convert: _symbol(sympy.Symbol(str(node.label), integer=True)),
     sympy.UnevaluatedExpr: lambda node, convert: convert(node.args[0]),
 }

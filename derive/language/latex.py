@@ -230,6 +230,12 @@ def _limit(p: Printer, term: Term) -> Printed:
     return _prefixed(p, rf"\lim_{{{p(variable)} \to {end}}}", body)
 
 
+def _partial(p: Printer, term: Term) -> Printed:
+    body, member = term.args
+    fraction = _fraction(r"\partial", rf"\partial {p(member)}").text
+    return _prefixed(p, rf"\nabla_{{{p(member)}}}" if term.data == "nabla" else fraction, body)
+
+
 def _derivative(p: Printer, term: Term) -> Printed:
     _, variable, at = term.args
     body, order = repeated_derivative(term)
@@ -272,6 +278,7 @@ RULES: dict[str, Rule] = SHARED_RULES | {
     "independent": _independent,
     "limit": _limit,
     "derivative": _derivative,
+    "partial": _partial,
     "smooth": _smooth,
 }
 RULES |= with_matrices(dict(RULES), MATRIX_LATEX)

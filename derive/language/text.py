@@ -140,6 +140,12 @@ def _limit(p: Printer, term: Term) -> Printed:
     return _prefixed(p, f"lim_{{{p(variable)}→{end}}}", body)
 
 
+def _partial(p: Printer, term: Term) -> Printed:
+    body, member = term.args
+    head = p.subscript("∇", p(member)) if term.data == "nabla" else f"∂/∂{p(member)}"
+    return _prefixed(p, head, body)
+
+
 def _derivative(p: Printer, term: Term) -> Printed:
     _, variable, at = term.args
     body, order = repeated_derivative(term)
@@ -179,6 +185,7 @@ RULES: dict[str, Rule] = SHARED_RULES | {
     "independent": _independent,
     "limit": _limit,
     "derivative": _derivative,
+    "partial": _partial,
     "smooth": _smooth,
 }
 RULES |= with_matrices(dict(RULES), MATRIX_TEXT)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from derive.language.binding import fresh, instantiate, substitute, subterms, transform
+from derive.language.calculus import along_member
 from derive.language.distributions import Law, variable_for
 from derive.language.functions import Piecewise, log, provided
 from derive.language.logic import all_of, is_integer, within
@@ -149,4 +150,5 @@ DEFINITIONS |= {
     "density": _density,
     "expectation": _expectation,
     "kl": _kl,
+    "partial": along_member,
 }

@@ -1,27 +1,25 @@
-"""Sums and products over a range of integers."""
+"""Sums over a range of integers, and where they and products are defined."""
 
-from derive.kernel.operators.derivatives import NO_RULE, derivative
+from derive.kernel.operators.convergence import series_gaps
+from derive.kernel.operators.indices import REINDEXING, reindexed
 from derive.kernel.operators.ranges import (
     CLOSED_FORMS,
     LINEARITY,
     Piece,
     body_gaps,
     convergence_gaps,
-    ends_of,
-    enter,
     is_backwards,
     nonempty,
-    seal,
     split,
 )
 from derive.kernel.operators.ring import argument
-from derive.kernel.poly import Poly, of
+from derive.kernel.poly import Poly, add_all, of
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
-from derive.kernel.tables import DERIVATIVES, GAPS, VALUES
+from derive.kernel.tables import GAPS, VALUES
 from derive.language.binding import instantiate
-from derive.language.functions import Piecewise, exp, log
-from derive.language.logic import all_of, is_integer
+from derive.language.functions import Piecewise
+from derive.language.logic import all_of, finite, is_integer
 from derive.language.terms import Term, infinity_sign, number, product, total
 
 _MAX_WRITTEN_OUT = 100
@@ -31,7 +29,7 @@ def is_infinite(term: Term) -> bool:
     return any(map(infinity_sign, term.args[2:]))
 
 
-def _written_out(scope: Scope, term: Term) -> Term | None:
+def written_out(scope: Scope, term: Term) -> Term | None:
     """The terms one by one, if there is a known small number of them."""
     if is_backwards(term) or (term.op == "product" and is_infinite(term)):
         raise RejectedError(f"the kernel has no rule for the range of `{term}`")
@@ -55,29 +53,37 @@ def index_range_gaps(scope: Scope, lower: Term, upper: Term) -> list[Term]:
 def _range_gaps(scope: Scope, term: Term) -> list[Term]:
     if gaps := index_range_gaps(scope, *term.args[2:]):
         return gaps
-    if (written := _written_out(scope, term)) is not None:
+    if (written := written_out(scope, term)) is not None:
         return scope.gaps(written)
-    return body_gaps(scope, term) or (convergence_gaps(scope, term) if is_infinite(term) else [])
+    return body_gaps(scope, term) or (_convergence_gaps(scope, term) if is_infinite(term) else [])
+
+
+def _convergence_gaps(scope: Scope, series: Term) -> list[Term]:
+    """The conditions of a closed form come first, as they also give the value."""
+    gaps = convergence_gaps(scope, series)
+    tested = series_gaps(scope, series) if gaps else None
+    return tested if tested is not None and (not tested or gaps == [finite(series)]) else gaps
+
+
+def _with_standard_index(scope: Scope, atom: Term) -> Poly:
+    """The formal value of a series that may diverge does not survive a shift."""
+    shifted = reindexed(atom)
+    if shifted is atom or (is_infinite(atom) and scope.gaps(atom)):
+        return of(atom)
+    scope.uses(REINDEXING)
+    return split(scope, shifted).value
 
 
 @VALUES.on("sum")
 def _sum(scope: Scope, term: Term) -> Poly:
-    if (written := _written_out(scope, term)) is not None:
+    if (written := written_out(scope, term)) is not None:
         return scope.value(written)
     if scope.holds(nonempty(term)):
-        return split(scope, term).value
+        parts = split(scope, term)
+        left = (_with_standard_index(scope, atom) * factor for atom, factor in parts.left.items())
+        return add_all([parts.closed, *left])
     # A factor such as 1/n may be undefined when there are no terms to take it out of.
     return scope.value(Piecewise((term, nonempty(term)), (0, True)))
-
-
-@VALUES.on("product")
-def _product(scope: Scope, term: Term) -> Poly:
-    if (written := _written_out(scope, term)) is not None:
-        return scope.value(written)
-    inside, k, body = enter(scope, term)
-    if inside.holds(body > 0):
-        return scope.value(exp(Term("sum", (log(body), k, *term.args[2:]))))
-    return of(seal("product", argument(inside, body), k, *ends_of(scope, term)))
 
 
 def _count(piece: Piece) -> Term | None:
@@ -87,11 +93,3 @@ def _count(piece: Piece) -> Term | None:
 
 
 CLOSED_FORMS["sum"].append((LINEARITY, _count))
-
-
-@DERIVATIVES.on("product")
-def _logarithmic_rule(term: Term, x: Term) -> Term:
-    body, k, *ends = term.args
-    if any(x in end.free for end in ends):
-        return NO_RULE
-    return term * Term("sum", (derivative(body, x) / body, k, *ends))

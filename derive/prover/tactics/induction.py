@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from derive.kernel.instances import outside_binders
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.language.binding import free_symbols, subterms
@@ -22,10 +23,14 @@ def _counters(goal: Goal) -> list[Term]:
         if part.op in _RECURSIVE and (has_laws or part.op not in ("index", "apply"))
         for arg in reversed(part.args[_RECURSIVE[part.op] :])
     ]
+    # What the facts say of a sum up to n tells nothing of a shorter one.
+    sums = [part for part in outside_binders(*goal.scope.known) if part.op in ("sum", "product")]
+    fixed = frozenset().union(*(end.free for part in sums for end in part.args[2:]))
     return [
         symbol
         for symbol in free_symbols(*places)
-        if symbol in goal.formula.free and symbol.data.kind == "integer" and not symbol.data.indices
+        if symbol in goal.formula.free - fixed
+        if symbol.data.kind == "integer" and not symbol.data.indices
     ]
 
 
@@ -41,6 +46,23 @@ def _bases(goal: Goal, n: Term) -> Iterator[Term]:
         while base < _HIGHEST and scope.holds(n >= base + 1):
             base += 1
         yield number(base)
+
+
+@tactic(23)
+def induct_early(search: Search, goal: Goal) -> Proof | None:
+    """Little else helps with a recurrence, or with a sum over a triangle."""
+    if goal.formula.op != "relation" or goal.formula.data != "=":
+        return None
+    bounds = (b for part in subterms(goal.formula) if part.op == "sum" for b in part.args[2:])
+    is_triangular = any(not bound.free <= goal.formula.free for bound in bounds)
+    has_recurrence = any(_is_recurrence(fact) for _, fact in goal.scope.universals)
+    return induct(search, goal) if is_triangular or has_recurrence else None
+
+
+def _is_recurrence(fact: Term) -> bool:
+    equations = (part for part in subterms(fact) if part.op == "relation" and part.data == "=")
+    members = [part for part in subterms(*equations) if part.op in ("index", "apply")]
+    return len({member.args[0] if member.data is None else member.data for member in members}) < len(members)
 
 
 @tactic(70)

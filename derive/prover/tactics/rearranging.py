@@ -1,0 +1,221 @@
+"""Make sums meet: cut ranges at each other's ends, exchange nested sums, telescope."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice, permutations
+
+from derive.errors import InputError
+from derive.kernel.operators.ranges import enter, is_backwards, nonempty, split
+from derive.kernel.operators.ring import argument
+from derive.kernel.operators.sums import is_infinite
+from derive.kernel.poly import of, read, to_term
+from derive.kernel.proofs import Proof, RejectedError
+from derive.kernel.rules import Goal
+from derive.kernel.verify import plain, subgoals
+from derive.language.binding import contains, instantiate, substitute, subterms
+from derive.language.logic import negate
+from derive.language.terms import Term, infinity_sign
+from derive.prover.search import Search, tactic
+
+NO_SUMS = "no sums"  # marks a search in which sums are taken as they stand
+_MAX_CUTS = 8
+_MAX_NESTING = 4
+
+
+def outermost(*roots: Term) -> list[Term]:
+    """The sums and products in these terms that mention no variable bound around them."""
+    return [
+        part
+        for root in roots
+        for part in subterms(root)
+        if part.op in ("sum", "product") and part.free <= root.free and not is_backwards(part)
+    ]
+
+
+def difference(goal: Goal) -> Term:
+    return to_term(goal.scope.value(goal.formula.args[0] - goal.formula.args[1]))
+
+
+def concerns_sums(search: Search, goal: Goal) -> bool:
+    if goal.formula.op != "relation" or NO_SUMS in search.used:
+        return False
+    terms = (goal.formula, *goal.scope.facts)
+    return any(contains(t, "sum", "product") for t in terms) and not goal.scope.gaps(goal.formula)
+
+
+def atoms_of(goal: Goal) -> list[Term]:
+    """The sums and products left in the normal forms of the goal and of the facts."""
+    scope = goal.scope
+    known = [fact for fact in scope.known if fact.op == "relation"]
+    return list(dict.fromkeys(outermost(difference(goal), *known)))
+
+
+def _borders(goal: Goal, atom: Term) -> list[Term]:
+    first, last = atom.args[2:]
+    ends = [] if infinity_sign(first) else [argument(goal.scope, first - 1)]
+    return ends if infinity_sign(last) else [*ends, last]
+
+
+def _shared_cuts(goal: Goal) -> Iterator[tuple[Term, Term]]:
+    atoms = atoms_of(goal)
+    for atom, other in permutations(atoms, 2):
+        if atom.op == other.op and atom.args[:2] == other.args[:2]:
+            yield from ((atom, end) for end in _borders(goal, other))
+
+
+def _cuts_round_terms(goal: Goal) -> Iterator[tuple[Term, Term]]:
+    """Single out the terms of which the goal or a fact speaks."""
+    roots = [difference(goal), *(fact for fact in goal.scope.known if fact.op == "relation")]
+    members = [p for root in roots for p in subterms(root) if p.op in ("index", "apply")]
+    free = frozenset().union(*(root.free for root in roots))
+    for atom in atoms_of(goal):
+        for pattern in subterms(atom.args[0]):
+            if pattern.op in ("index", "apply") and atom.args[1] in pattern.args:
+                place = pattern.args.index(atom.args[1])
+                for member in members:
+                    index = member.args[place] if len(member.args) == len(pattern.args) else None
+                    if index is None or not member.free <= free:
+                        continue
+                    if substitute(pattern, {atom.args[1]: index}) is member:
+                        yield from ((atom, index), (atom, argument(goal.scope, index - 1)))
+
+
+def _cut_all(search: Search, goal: Goal, round_terms: bool) -> Proof | None:
+    steps: list[tuple[object, ...]] = []
+    current, tried = goal, set()
+    while len(steps) < _MAX_CUTS:
+        cuts = _cuts_round_terms(current) if round_terms else _shared_cuts(current)
+        for atom, middle in cuts:
+            if (atom, middle) in tried or middle in _borders(current, atom):
+                continue
+            tried.add((atom, middle))
+            try:
+                [current] = subgoals(current, "cut", atom, middle)
+            except RejectedError:
+                continue
+            steps.append(("cut", atom, middle))
+            break
+        else:
+            break
+    if round_terms:
+        search = replace(search, depth=min(search.depth, 2)).after(NO_SUMS).after("induction")
+    return search.chain(goal, steps)
+
+
+@tactic(21)
+def align_ranges(search: Search, goal: Goal) -> Proof | None:
+    if "align" in search.used or not concerns_sums(search, goal):
+        return None
+    return _cut_all(search.after("align"), goal, round_terms=False)
+
+
+@tactic(24)
+def single_out_terms(search: Search, goal: Goal) -> Proof | None:
+    if "single out" in search.used or not concerns_sums(search, goal):
+        return None
+    return _cut_all(search.after("single out"), goal, round_terms=True)
+
+
+def _flattened(goal: Goal, atom: Term) -> tuple[Term, list[tuple[Term, ...]]]:
+    """A term and ranges (index, first, last), outermost first, whose nested sum is the atom."""
+    body, ranges = of(atom), list[tuple[Term, ...]]()
+    while len(ranges) < _MAX_NESTING and len(body.terms) == 1:
+        [monomial] = body.terms
+        sums = [a for a in body.atoms if a.op == "sum" and dict(monomial)[a] > 0]
+        if not sums or is_infinite(sums[0]):
+            break
+        k = goal.scope.fresh(sums[0].args[1], atom, *(bounds[0] for bounds in ranges))
+        ranges.append((k, *sums[0].args[2:]))
+        body = body * of(sums[0], -1) * read(instantiate(sums[0], k))
+    return to_term(body), ranges
+
+
+def _nested(body: Term, ranges: list[tuple[Term, ...]]) -> Term:
+    for bounds in reversed(ranges):
+        body = Term("sum", (body, *bounds))
+    return body
+
+
+def _triangles(ranges: list[tuple[Term, ...]]) -> Iterator[list[tuple[Term, ...]]]:
+    """The other order, where one inner end is the outer index plus a constant."""
+    (i, a, b), (j, c, d) = ranges
+    if i not in c.free and i not in (offset := read(d) - of(i)).free:
+        yield [(j, c, b + to_term(offset)), (i, j - to_term(offset), b)]
+    if i not in d.free and i not in (offset := read(c) - of(i)).free:
+        yield [(j, a + to_term(offset), d), (i, a, j - to_term(offset))]
+
+
+def _exchanges(goal: Goal, atom: Term) -> Iterator[tuple[object, ...]]:
+    body, ranges = _flattened(goal, atom)
+    indices = {bounds[0] for bounds in ranges}
+    term = _nested(body, ranges)
+    if all(indices.isdisjoint(end.free) for bounds in ranges for end in bounds[1:]):
+        for order in islice(permutations(range(len(ranges))), 1, None):
+            yield "exchange", term, _nested(body, [ranges[place] for place in order]), order
+    elif len(ranges) == 2:
+        yield from (("exchange", term, _nested(body, new), (1, 0)) for new in _triangles(ranges))
+
+
+@tactic(21)
+def exchange_sums(search: Search, goal: Goal) -> Proof | None:
+    if "exchange" in search.used or not concerns_sums(search, goal):
+        return None
+    nested = [atom for atom in outermost(difference(goal)) if contains(atom.args[0], "sum")]
+    steps = [step for atom in nested[:_MAX_CUTS] for step in _exchanges(goal, atom)]
+    brief = replace(search, depth=min(search.depth, 2)).after("exchange").after("induction")
+    return brief.chain(goal, steps)
+
+
+@tactic(32)
+def split_degenerate(search: Search, goal: Goal) -> Proof | None:
+    """A ratio of 1 and an empty range are cases of their own."""
+    if not concerns_sums(search, goal):
+        return None
+    scope = goal.scope
+    for atom in outermost(difference(goal)):
+        if not scope.holds(nonempty(atom)):
+            conditions = [nonempty(atom)]
+        else:
+            conditions = split(scope, atom).wanted if atom.op == "sum" else []
+        for condition in conditions:
+            is_new = condition.op == "relation" and condition not in search.used
+            if is_new and not scope.holds(negate(condition)):
+                return search.after(condition).apply(goal, "cases", condition)
+    return None
+
+
+def _antidifference(body: Term, k: Term) -> Term | None:
+    """By Gosper's algorithm."""
+    import sympy
+    from sympy.concrete.gosper import gosper_term
+
+    from derive.language.from_sympy import from_sympy
+    from derive.language.to_sympy import to_sympy
+
+    symbols = sorted(body.free | {k}, key=hash)
+    names = {s: sympy.Symbol(f"s{i}", real=True) for i, s in enumerate(symbols)}
+    try:
+        term = to_sympy(plain(body), names)
+        if (ratio := gosper_term(term, names[k])) is None:
+            return None
+        found = from_sympy(sympy.factor(sympy.gammasimp(ratio * term)))
+    except (InputError, sympy.PolynomialError, NotImplementedError):
+        return None
+    return substitute(found, {from_sympy(name): symbol for symbol, name in names.items()})
+
+
+@tactic(75)
+def telescope(search: Search, goal: Goal) -> Proof | None:
+    if "telescope" in search.used or "induction" in search.used or not concerns_sums(search, goal):
+        return None
+    if goal.formula.data != "=" or not contains(difference(goal), "sum"):
+        return None
+    for term in outermost(goal.formula):
+        if term.op != "sum" or contains(term.args[0], "index", "apply", "sum", "piecewise"):
+            continue
+        _, k, body = enter(goal.scope, term)
+        if (guess := _antidifference(body, k)) is not None:
+            proof = search.after("telescope").apply(goal, "telescope", term, k, guess)
+            if proof is not None:
+                return proof
+    return None

@@ -1,0 +1,230 @@
+"""Prove a claim about sums from one about their terms."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import combinations, islice, permutations
+
+from derive.kernel.factors import is_zero
+from derive.kernel.instances import prenex
+from derive.kernel.operators.derivatives import derivative
+from derive.kernel.operators.ranges import enter, nonempty
+from derive.kernel.operators.sums import is_infinite
+from derive.kernel.oracle import looks_false, normal
+from derive.kernel.poly import Poly, of, single, to_term
+from derive.kernel.proofs import Proof, RejectedError
+from derive.kernel.rules import Goal
+from derive.kernel.verify import subgoals
+from derive.language.binding import instantiate, substitute, subterms, transform
+from derive.language.functions import log
+from derive.language.logic import conjuncts
+from derive.language.symbols import real
+from derive.language.terms import ONE, ZERO, Term, total
+from derive.prover.search import Search, tactic
+from derive.prover.tactics.rearranging import NO_SUMS, atoms_of, concerns_sums, difference, outermost
+
+_MAX_TRIES, _DEPTH = 10, 3
+_ORIENTATION = {"=": ("=", 1), ">=": (">=", 1), ">": (">", 1), "<=": (">=", -1), "<": (">", -1)}
+
+
+def _over(model: Term, k: Term, body: Term) -> Term:
+    return Term(model.op, (body, k, *model.args[2:]))
+
+
+def _each_term(search: Search, goal: Goal, each: Goal) -> Proof | None:
+    """A short search, in which a sum that is the same for every term is just a number."""
+    if each.scope.gaps(each.formula):
+        return None
+    indices = each.formula.free - goal.formula.free
+    search = replace(search, depth=min(search.depth, _DEPTH))
+    if any(i.data.serial for term in outermost(each.formula) for i in term.free & indices):
+        return search.solve(each)
+    if looks_false(each.scope, normal(each.scope, each.formula)):
+        return None
+    return search.after(NO_SUMS).after("induction").solve(each)
+
+
+def _gather(
+    search: Search, goal: Goal, steps: Iterable[tuple[object, ...]], *, finish: bool = False
+) -> Proof | None:
+    """Take each step whose claim about the terms can be proved, until the goal follows."""
+    taken: list[Proof] = []
+    proof = None
+    for rule, *arguments in islice(steps, _MAX_TRIES):
+        try:
+            each, rest = subgoals(goal, str(rule), *arguments)
+            side = _each_term(search, goal, each)
+        except RejectedError:
+            continue
+        if side is not None:
+            taken.append(Proof(str(rule), tuple(arguments), (side,)))
+            goal = rest
+            if (proof := search.directly(goal)) is not None:
+                break
+    if proof is None and taken and finish:
+        proof = replace(search, depth=min(search.depth, _DEPTH)).after(NO_SUMS).solve(goal)
+    for step in reversed(taken) if proof is not None else ():
+        proof = Proof(step.rule, step.arguments, (*step.premises, proof))
+    return proof
+
+
+def _nonnegative(term: Term, sign: str = ">=") -> tuple[object, ...]:
+    return "termwise", term, sign, _over(term, term.args[1], ZERO)
+
+
+def _as_one_sum(goal: Goal, poly: Poly, model: Term, k: Term) -> tuple[Term, Term]:
+    """A term and a rest, such that the polynomial is the sum of that term, plus the rest."""
+    terms, rest = [], []
+    for monomial, value in poly.terms.items():
+        part = single(monomial) * value
+        sums = [a for a in part.atoms if a.op == "sum" and a.args[2:] == model.args[2:]]
+        if sums := [atom for atom in sums if dict(monomial)[atom] > 0]:
+            terms.append(to_term(part * of(sums[0], -1)) * instantiate(sums[0], k))
+        else:
+            rest.append(to_term(part))
+    return total(terms), total(rest)
+
+
+def _spread(goal: Goal, poly: Poly, model: Term, k: Term) -> Term:
+    """A term whose sum is the polynomial, if the range is finite."""
+    body, rest = _as_one_sum(goal, poly, model, k)
+    first, last = model.args[2:]
+    is_countable = not is_infinite(model) and goal.scope.holds(nonempty(model))
+    return body + rest / (last - first + 1) if is_countable else body
+
+
+def _written_terms(formula: Term, model: Term, k: Term) -> Term | None:
+    """The difference of the sides' terms, where each side is one sum."""
+    if all(side.op == "sum" and side.args[2:] == model.args[2:] for side in formula.args):
+        return instantiate(formula.args[0], k) - instantiate(formula.args[1], k)
+    return None
+
+
+def _comparisons(goal: Goal) -> Iterator[tuple[object, ...]]:
+    scope, formula = goal.scope, goal.formula
+    sign, side = _ORIENTATION.get(formula.data, (">", 1))
+    written = outermost(formula)
+    poly = scope.value(formula.args[0] - formula.args[1])
+    models = {term.args[2:]: term for term in [*poly.atoms, *written] if term.op == "sum"}
+    for model in models.values():
+        k = scope.fresh(model.args[1], formula)
+        bodies = [_written_terms(formula, model, k)]
+        if any(atom.op == "sum" and atom.args[2:] == model.args[2:] for atom in poly.atoms):
+            bodies.append(_spread(goal, poly, model, k))
+        for body in bodies:
+            if body is not None:
+                yield _nonnegative(_over(model, k, side * body), sign)
+    for term in written if sign != "=" else ():
+        if term.op == "sum":
+            yield from (_nonnegative(term, strength) for strength in (">", ">="))
+        else:
+            yield "termwise", _over(term, term.args[1], ONE), ">=", term
+    for one, other in permutations(written, 2):
+        if one.op == other.op and one.args[2:] == other.args[2:]:
+            yield "termwise", one, sign, other
+
+
+@tactic(22)
+def compare_terms(search: Search, goal: Goal) -> Proof | None:
+    if not concerns_sums(search, goal):
+        return None
+    return _gather(search.after("induction"), goal, _comparisons(goal))
+
+
+def _factors(term: Term) -> list[Term]:
+    if term.op == "neg":
+        return _factors(term.args[0])
+    if term.op == "div":
+        return [*_factors(term.args[0]), 1 / term.args[1]] if term.args[0] is not ONE else [term]
+    return [leaf for part in term.args for leaf in _factors(part)] if term.op == "mul" else [term]
+
+
+def _curved(factor: Term, k: Term, hole: Term) -> Iterator[tuple[Term, Term]]:
+    """Ways to read a factor as a function of `hole`, at some point."""
+    if factor.op in ("log", "exp"):
+        yield Term(factor.op, (hole,)), factor.args[0]
+    if factor.op == "log":
+        yield log(hole), 1 / factor.args[0]
+    if factor.op == "pow" and k not in factor.args[1].free:
+        yield hole ** factor.args[1], factor.args[0]
+    if factor.op == "div":
+        yield 1 / hole, factor.args[1]
+
+
+def _tangents(goal: Goal) -> Iterator[tuple[object, ...]]:
+    """Jensen's inequality: each term lies on one side of the tangent at the weighted mean."""
+    scope = goal.scope
+    sums = [term for term in outermost(goal.formula, difference(goal)) if term.op == "sum"]
+    for term in dict.fromkeys(sums):
+        k = scope.fresh(term.args[1], goal.formula)
+        hole = scope.fresh(real("u"), goal.formula, k)
+        factors = [factor for factor in _factors(instantiate(term, k)) if k in factor.free]
+        for place, factor in enumerate(factors):
+            weight = Term("mul", (ONE, *factors[:place], *factors[place + 1 :], ONE))
+            for curve, u in _curved(factor, k, hole):
+                mean = _over(term, k, weight * u) / _over(term, k, weight)
+                if scope.gaps(mean) or not _is_relevant(goal, mean):
+                    continue
+                height, slope = (substitute(f, {hole: mean}) for f in (curve, derivative(curve, hole)))
+                above = substitute(curve, {hole: u}) - height - slope * (u - mean)
+                is_concave = curve.op == "log" or (
+                    curve.op == "pow" and scope.holds((curve.args[1] > 0) & (curve.args[1] < 1))
+                )
+                yield _nonnegative(_over(term, k, weight * (-above if is_concave else above)))
+
+
+def _bounds(goal: Goal) -> Iterator[tuple[object, ...]]:
+    """Put the bound of `forall i: x[i] <= c` in the place of x[i], which may bound a sum."""
+    for _, fact in goal.scope.universals:
+        variables, law = prenex(fact)
+        law = law.args[1] if law.op == "implies" else law
+        for bound in conjuncts(law) if len(variables) == 1 else ():
+            if bound.op != "relation" or bound.data in ("=", "!="):
+                continue
+            for atom in outermost(difference(goal)):
+                k = goal.scope.fresh(atom.args[1], atom, fact)
+                body = instantiate(atom, k)
+                for old, new in permutations(substitute(bound, {variables[0]: k}).args):
+                    if old.op in ("index", "apply") and new is not ZERO and old in subterms(body):
+                        other = _over(atom, k, _replaced(body, old, new))
+                        yield from (("termwise", a, ">=", b) for a, b in permutations((atom, other)))
+
+
+def _replaced(term: Term, old: Term, new: Term) -> Term:
+    return transform(term, lambda part: new if part is old else part)
+
+
+def _is_relevant(goal: Goal, term: Term) -> bool:
+    """Whether it brings in no sum of which nothing is known."""
+    return set(outermost(to_term(goal.scope.value(term)))) <= set(atoms_of(goal))
+
+
+def _cauchy_schwarz(goal: Goal) -> Iterator[tuple[object, ...]]:
+    sums = [t for t in dict.fromkeys([*outermost(goal.formula), *atoms_of(goal)]) if t.op == "sum"]
+    for model in {term.args[2:]: term for term in sums}.values():
+        inside, k, _ = enter(goal.scope, model)
+        group = [term for term in sums if term.args[2:] == model.args[2:]]
+        group += [] if is_infinite(model) else [_over(model, k, ONE)]
+        terms = {inside.value(instantiate(term, k)): term for term in group[: 2 * _MAX_TRIES]}
+        for a, b in combinations(terms, 2):
+            for c in (c for c in terms if c not in (a, b) and is_zero(c * c - a * b)):
+                yield "cauchy-schwarz", terms[a], terms[b], terms[c]
+
+
+@tactic(23)
+def bound_sums(search: Search, goal: Goal) -> Proof | None:
+    if goal.formula.data == "=" or not concerns_sums(search, goal):
+        return None
+    search = search.after("induction")
+    for steps in (_cauchy_schwarz, _bounds, _tangents):
+        if (proof := _gather(search, goal, steps(goal), finish=True)) is not None:
+            return proof
+    return None
+
+
+@tactic(21)
+def take_magnitudes(search: Search, goal: Goal) -> Proof | None:
+    if "magnitude" in search.used or not concerns_sums(search, goal):
+        return None
+    logs = [part for part in subterms(difference(goal)) if part.op == "log"]
+    steps = [("magnitude", term) for term in outermost(*logs) if term.op == "product"]
+    return search.after("magnitude").chain(goal, steps)
