@@ -1,0 +1,15 @@
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from derive.cli import app
+
+EXAMPLES = sorted((Path(__file__).parents[1] / "examples").glob("*.py"))
+
+
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
+def test_every_step_of_an_example_is_proved(path):
+    result = CliRunner().invoke(app, ["check", str(path), "--strict", "--timeout", "60"])
+    assert result.exit_code == 0, result.output
+    assert "proved" in result.stdout
