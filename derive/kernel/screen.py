@@ -115,14 +115,14 @@ class Samples:
         if atom.op in FLOATS:
             return FLOATS[atom.op](*(self._poly(read(arg))[0] for arg in atom.args))
         if atom.op == "piecewise" and not any(contains(c, *BINDERS) for c in atom.args[1::2]):
-            value = np.nan
+            value: Any = np.nan
             for branch, condition in reversed(cases_of(atom)):
                 otherwise = np.where(self._truth(negate(condition)), value, np.nan)
                 value = np.where(self._truth(condition), self._poly(read(branch))[0], otherwise)
             return value
         if atom.op == "constant":
             return getattr(np, atom.data)
-        if atom.op not in BINDERS | {"symbol", "index", "apply"}:
+        if atom.op not in BINDERS | {"symbol", "index", "apply", "entry", "trace", "det"}:
             return np.nan
         sizes, signs = _draw(atom)
         lower, upper = self._bounds(atom)

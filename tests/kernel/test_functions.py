@@ -43,6 +43,8 @@ CLAIMS = [
     (fn.tanh(x), "=", 2 / (1 + exp(-2 * x)) - 1, 2 / (1 + exp(-x)) - 1),
     (cos(x), "=", 1 - 2 * sin(x / 2) ** 2, 2 * sin(x / 2) ** 2 - 1),
     (sqrt(1 - sin(x) ** 2), "=", abs(cos(x)), cos(x)),
+    (cos(pi / 5), "=", (1 + sqrt(5)) / 4, (sqrt(5) - 1) / 4),
+    (log(sin(x) ** 2 + cos(x) ** 2), "=", 0, 1),
     (cos(n * pi), "=", (-1) ** n, 1),
     (fn.atan(x) + fn.atan(1 / x), "=", -pi / 2, pi / 2, x < 0),
     (fn.asin(sin(x)), "=", pi - x, x, x >= 2, x <= 4),
@@ -83,6 +85,8 @@ def fails(formula, point):
         gap = ball(formula.args[0] - formula.args[1], point)
         wrong = {"=": abs(gap) > 0, "!=": gap == 0, "<": gap >= 0, ">": gap <= 0}
         return (wrong | {"<=": gap > 0, ">=": gap < 0})[formula.data]
+    if formula.op == "truth":
+        return not formula.data
     if formula.op == "implies":
         premise, conclusion = formula.args
         return ball(Piecewise((1, premise)), point) == 1 and fails(conclusion, point)
@@ -118,19 +122,19 @@ def test_normal_forms_and_domains_agree_with_arb(term):
     [
         *(gamma(x), gamma(n), fn.polygamma(1, x), fn.polygamma(2, x), binomial(x, k)),
         *(binomial(n, k), fn.erf(x), sin(x), sin(x * third), fn.asin(x), fn.atan(x), x**y),
-        floor(half * n),
+        *(floor(half * n), sin(pi * fifth), Piecewise((x**-1, x > 1), (y, y > 0), (2, True))),
     ],
     ids=str,
 )
 def test_axioms_hold_numerically(atom):
-    axioms, _ = axioms_for([atom > 0])
+    axioms, _ = axioms_for([to_term(Scope().value(atom)) > 0])
     assert axioms
     assert not [(one, p) for p in points(atom) for one in axioms if fails(one, p)]
 
 
 @pytest.mark.parametrize(
     ("name", "values"),
-    [("pascal", (x, k)), ("digamma bounds", (x,)), ("small angle", (x,))]
+    [("pascal", (x, k)), ("digamma bounds", (x,)), ("small angle", (x,)), ("means", (k, x, y))]
     + [("reflection", (number(order), x)) for order in (-1, 0, 1)],
 )
 def test_lemmas_hold_numerically(name, values):

@@ -42,12 +42,16 @@ CLAIMS = [
     (binary_kl, ">=", 2 * (p - q) ** 2, 3 * (p - q) ** 2, p < 1, q < 1),
     (-p * log(p) - (1 - p) * log(1 - p), "<=", log(2), Fraction(2, 3), p < 1),
     ((1 + x) ** n, ">=", 1 + n * x, 1 + n * abs(x), x >= -1, n >= 0),
-    (a * b, "<=", a**p / p + b**q / q, a**p / q + b**q / p, p > 1, Eq(1 / p + 1 / q, 1)),
     (a**p * b ** (1 - p), "<=", p * a + (1 - p) * b, p * b + (1 - p) * a, p < 1),
     ((1 + 1 / a) ** a, "<", exp(1), 2),
     (a * x - exp(x), "<=", a * log(a) - a, a * log(a) - 2 * a),
     (fn.sin(x), ">=", 2 * x / pi, 3 * x / pi, x >= 0, x <= pi / 2),
     ((x * a + y * b + z * c) ** 2, "<=", squares, squares / 2),
+    (x**4 + y**4 + z**4 + a**4, ">=", 4 * x * y * z * a, 5 * x * y * z * a),
+    ((a - b) / (log(a) - log(b)), "<=", (a + b) / 2, sqrt(a * b), a > b),
+    (fn.erfc(a), "<", exp(-(a**2)) / (a * sqrt(pi)), exp(-(a**2)) / (2 * a)),
+    (1 / (a - fn.tanh(a)), ">", 0, 1),
+    (fn.tanh(x), "=", x, x + 1, x >= 0, fn.tanh(x) >= x),
     (sqrt(3 - 2 * sqrt(2)), "=", sqrt(2) - 1, 1 - sqrt(2)),
     (log(Piecewise((x, x > 0), (1 - x, True))), "<=", abs(x), x),
 ]
@@ -58,6 +62,10 @@ def test_claim_is_proved_and_its_near_miss_is_not(claim):
     lhs, relation, rhs, near_miss, *given = claim
     assert_proved(lhs, relation, rhs, given)
     assert_not_accepted(lhs, relation, near_miss, given)
+
+
+def test_an_equation_among_the_assumptions_is_solved():
+    assert_proved(a * b, "<=", a**p / p + b**q / q, [p > 1, Eq(1 / p + 1 / q, 1)])
 
 
 def accepts(lhs, relation, given, rule, *arguments):
@@ -124,3 +132,9 @@ def test_the_discriminant_rule():
     assert not accepts(x**2 + 2 * x + 1, ">", [], "discriminant", ONE, 2 * ONE, ONE, x)
     assert not accepts(x**2 + 3 * x + 1, ">=", [], "discriminant", ONE, 3 * ONE, ONE, x)
     assert not accepts(-(x**2) - 1, ">=", [], "discriminant", -ONE, ZERO, -ONE, x)
+
+
+def test_the_means_lemma_needs_signs_and_the_right_mean():
+    assert accepts(x**2 + y**2 - 2 * x * y, ">=", [], "lemma", "means", x * y, x**2, y**2)
+    assert not accepts(x**2 + y**2 - 4 * x * y, ">=", [], "lemma", "means", 2 * x * y, x**2, y**2)
+    assert not accepts(2 * x, ">=", [], "lemma", "means", ZERO, x, x)

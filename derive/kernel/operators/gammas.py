@@ -124,7 +124,8 @@ def _polygamma_of(scope: Scope, order: int, u: Poly) -> Poly:
     passed = add_all(
         inverse(anchor + k) ** (order + 1) for k in range(min(steps, 0), max(steps, 0))
     )
-    return value + passed * (math.factorial(order) * (-1) ** order * (1 if steps > 0 else -1))
+    passed *= math.factorial(order)
+    return value + passed if (steps > 0) == (order % 2 == 0) else value - passed
 
 
 def order_of(term: Term) -> int:
@@ -224,8 +225,9 @@ def _gamma_signs(scope: Scope, atom: Term) -> set[int]:
 
 
 @AXIOMS.on("gamma")
-def _gamma_axioms(atom: Term) -> Iterator[Term]:
+def _gamma_axioms(atom: Term) -> Iterator[Term | Lemma]:
     u = atom.args[0]
+    yield RECURRENCE
     yield Ne(atom, 0) & implies(u > 0, atom > 0) & implies((u > -1) & (u < 0), atom < 0)
     yield implies(Eq(u, 1) | Eq(u, 2), Eq(atom, 1))
     if is_whole(read(u)):

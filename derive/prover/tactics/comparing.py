@@ -112,7 +112,7 @@ def raise_sides(search: Search, goal: Goal) -> Proof | None:
         orders = [k.denominator for m in lone for atom, k in m if atom.op == "radicand"]
         power = math.lcm(*orders) if orders else 2
         has_roots = any(atom.op == "radicand" and atom.free for atom in poly.atoms)
-        if (orders or has_roots) and power <= _MAX_POWER:
+        if (has_roots or (orders and not poly.free)) and power <= _MAX_POWER:
             terms = list(map(to_term, sides))
             if not any(seems_false(Goal(goal.scope, side >= 0)) for side in terms):
                 return search.after(mark).apply(goal, "compare", ONE, *terms, power)
@@ -176,3 +176,35 @@ def complete_square(search: Search, goal: Goal) -> Proof | None:
             if not any(seems_false(Goal(scope, part)) for part in needed):
                 return search.apply(goal, "discriminant", a, b, c, atom, then=prove)
     return None
+
+
+@tactic(53)
+def sign_denominators(search: Search, goal: Goal) -> Proof | None:
+    """Find first the sign of a denominator that seems to keep one."""
+    poly = difference(goal)
+    if poly is None or goal.formula.data == "=":
+        return None
+    scope = goal.scope
+    below = [atom.args[0] for atom in poly.atoms if atom.op == "group"]
+    for factor in (part for part in below if part not in search.used):
+        signs = [fact for fact in (factor > 0, factor < 0) if not seems_false(Goal(scope, fact))]
+        if len(signs) == 1 and not scope.holds(signs[0]):
+            return search.after(factor).apply(goal, "have", signs[0])
+    return None
+
+
+@tactic(60)
+def by_order(search: Search, goal: Goal) -> Proof | None:
+    """≠ from a strict inequality, and = from two weak ones, of which one is plain."""
+    formula = goal.formula
+    if formula.op != "relation" or formula.data not in ("=", "!=") or "order" in search.used:
+        return None
+    lhs, rhs = formula.args
+    if formula.data == "!=":
+        wanted = [
+            fact for fact in (lhs > rhs, lhs < rhs) if not seems_false(Goal(goal.scope, fact))
+        ]
+    else:
+        pairs = ((lhs <= rhs, lhs >= rhs), (lhs >= rhs, lhs <= rhs))
+        wanted = [other for one, other in pairs if goal.scope.establishes(one)]
+    return search.after("order").apply(goal, "have", wanted[0]) if len(wanted) == 1 else None

@@ -69,7 +69,7 @@ class _Curve:
         parts = [part for part in subterms(to_term(self.poly)) if self.x in part.free]
         inner = [read(p.args[-1]) - (p.op == "log") for p in parts if p.op in _TRANSCENDENTAL]
         others = [of(atom) for atom in _variables(self.poly) if atom is not self.x]
-        plain = [*others, *map(constant, (0, 1, Fraction(1, 2)))]
+        plain = [*others, constant(0), constant(1), constant(Fraction(1, 2))]
         return self.points([self.slope(1), *(of(self.x) - value for value in plain), *inner])
 
 
@@ -206,7 +206,7 @@ def _is_transcendental(atom: Term) -> bool:
 def _survives_derivatives(atom: Term) -> bool:
     if atom.op == "group":
         return contains(atom, "log")
-    return atom.op == "exp" and contains(atom, "log")
+    return atom.op == "exp" and contains(atom, "log", "pow")
 
 
 def _distinct(steps: Iterable[Step | None]) -> Iterator[Step]:

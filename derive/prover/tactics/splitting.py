@@ -14,7 +14,7 @@ from derive.language.terms import Term
 from derive.prover.search import Search, tactic
 
 
-def _conditions(term: Term) -> Iterator[Term]:
+def _conditions(scope: Scope, term: Term) -> Iterator[Term]:
     match term:
         case Term("min" | "max", values):
             yield from (one >= other for one, other in combinations(values, 2))
@@ -28,7 +28,8 @@ def _conditions(term: Term) -> Iterator[Term]:
             yield from (condition for _, condition in cases_of(term))
         case Term("pow", (base, exponent)) if exponent.op != "number":
             yield from (Eq(base, 0), base > 0)
-            yield Eq(exponent, 0)
+            if scope.establishes(Eq(base, 0)):
+                yield Eq(exponent, 0)
 
 
 def _is_undecided(scope: Scope, condition: Term) -> bool:
@@ -49,7 +50,7 @@ def _sources(goal: Goal) -> Iterator[Term]:
 def split_cases(search: Search, goal: Goal) -> Proof | None:
     for source in _sources(goal):
         for part in sorted(subterms(source), key=lambda part: part.depth):
-            for condition in _conditions(part) if part.free <= source.free else ():
+            for condition in _conditions(goal.scope, part) if part.free <= source.free else ():
                 if condition not in search.used and _is_undecided(goal.scope, condition):
                     return search.after(condition).apply(goal, "cases", condition)
     return None
