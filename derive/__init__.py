@@ -8,8 +8,22 @@ from derive.language.calculus import Derivative, Grad, Integral, Limit, Product,
 from derive.language.chains import Chain
 from derive.language.derivations import Derivation, Formula, Maximum
 from derive.language.distributions import Density, Family
-from derive.language.families import Bernoulli, Exponential, Normal, Uniform
+from derive.language.families import (
+    Bernoulli,
+    Beta,
+    Binomial,
+    Categorical,
+    Exponential,
+    Gamma,
+    Geometric,
+    Laplace,
+    LogNormal,
+    Normal,
+    Poisson,
+    Uniform,
+)
 from derive.language.functions import Max, Min, Piecewise, exp, log, sqrt
+from derive.language.joint import Joint
 from derive.language.logic import Eq, ForAll, Ne, between, finite
 from derive.language.matrices import (
     Matrix,
@@ -31,7 +45,8 @@ from derive.language.matrices import (
     zeros,
 )
 from derive.language.multinormal import MultivariateNormal
-from derive.language.probability import KL, E, Independent, Sample
+from derive.language.probability import KL, Cov, CrossEntropy, E, Entropy, Independent, Sample, Var
+from derive.language.random_variables import RandomSequence, independent, random_variable
 from derive.language.symbols import define, indexed, integer, named, point, positive, real
 from derive.language.terms import Term, half, oo, pi
 from derive.results import ChainResult, DerivationResult, Result, Verdict
@@ -40,24 +55,35 @@ from derive.testing import assert_proved
 __all__ = [
     "KL",
     "Bernoulli",
+    "Beta",
+    "Binomial",
+    "Categorical",
     "Chain",
     "ChainResult",
+    "Cov",
+    "CrossEntropy",
     "Density",
     "Derivation",
     "DerivationResult",
     "Derivative",
     "E",
+    "Entropy",
     "Eq",
     "Exponential",
     "Family",
     "ForAll",
     "Formula",
     "Function",
+    "Gamma",
+    "Geometric",
     "Grad",
     "Independent",
     "InputError",
     "Integral",
+    "Joint",
+    "Laplace",
     "Limit",
+    "LogNormal",
     "Matrix",
     "Max",
     "Maximum",
@@ -66,12 +92,15 @@ __all__ = [
     "Ne",
     "Normal",
     "Piecewise",
+    "Poisson",
     "Product",
+    "RandomSequence",
     "Result",
     "Sample",
     "Sum",
     "Term",
     "Uniform",
+    "Var",
     "Verdict",
     "assert_proved",
     "between",
@@ -88,6 +117,7 @@ __all__ = [
     "hadamard",
     "half",
     "identity",
+    "independent",
     "indexed",
     "integer",
     "inverse",
@@ -103,6 +133,7 @@ __all__ = [
     "positive_definite",
     "positive_semidefinite",
     "prove",
+    "random_variable",
     "real",
     "smooth",
     "sqrt",

@@ -53,7 +53,7 @@ class Lowering:
                 if len(args) > 2 or index not in entries:
                     raise InputError(f"the point gives no value for `{term}` at the index {index}")
                 return entries[index]
-            case "named" | "provided":
+            case "named" | "statistic" | "provided":
                 return self.lower(args[0], scope)
             case "density":
                 return self.lower(DEFINITIONS["density"](term), scope)

@@ -9,6 +9,14 @@ from derive.language.terms import Operand, Term, Variable, as_term
 
 
 @dataclass(frozen=True)
+class Margin:
+    """Which variables of a joint density a function takes, in the order of its arguments."""
+
+    sorts: tuple[tuple[str, str], ...]  # (kind, space) of every variable of the joint
+    members: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Signature:
     """The data of an `apply` term: a measurable real function, or a partial derivative of one."""
 
@@ -17,6 +25,12 @@ class Signature:
     subscripts: int = 0  # this many trailing arguments print as a subscript
     conditions: int = 0  # and this many before them, after a bar
     density_on: tuple[str, str] | None = None  # (kind, space) of a density's first argument
+    margin: Margin | None = None
+    is_random: bool = False  # its first argument is the outcome, and the others are indices
+
+    @property
+    def is_density(self) -> bool:
+        return (self.density_on is not None or self.margin is not None) and not any(self.orders)
 
 
 class Function:

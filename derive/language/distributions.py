@@ -23,6 +23,8 @@ class Law:
     density: Term = field(repr=False)
     support: tuple[Term, Term] = field(repr=False)  # open for a real variable, else closed
     requires: Term = field(repr=False)
+    is_unchecked: bool = field(default=False, repr=False)  # it may fail to be a density
+    may_vanish: bool = field(default=False, repr=False)  # within its support
 
     @property
     def is_abstract(self) -> bool:
@@ -74,7 +76,11 @@ class Family:
             names = ", ".join(sorted(map(str, stray)))
             raise InputError(f"the family {name} uses {names}, which is not among its parameters")
         label = Variable(name, latex=latex)
-        self.law = Law(label, bound, symbols, body, (lower, upper), conditions)
+        self.law = Law(label, bound, symbols, body, (lower, upper), conditions, is_unchecked=True)
+
+    def is_normalised(self) -> Term:
+        """The hypothesis that the density is ≥ 0 and has total mass 1, where that is not proved."""
+        return Term("normalised", (), self.law)
 
     def __call__(
         self, variable: Operand, *parameters: Operand, name: str | None = None
@@ -110,8 +116,14 @@ class Density(Distribution):
         law = Law(label, bound, others, density, (-oo, oo), all_of([]))
         super().__init__(bound, Term("distribution", others, (law, label)))
 
-    def __call__(self, x: Operand) -> Term:
-        return Term("apply", (as_term(x), *self.term.args), self.term.data[0].density.data)
+    def __call__(self, x: Operand, given: Sequence[Operand] | None = None) -> Term:
+        """The density at `x`. `given` has other values for the variables after the bar."""
+        signature, others = self.term.data[0].density.data, self.term.args
+        if given is not None:
+            if len(given) != signature.conditions:
+                raise InputError(f"{self.term} is conditioned on {signature.conditions} value(s)")
+            others = (*map(as_term, given), *others[signature.conditions :])
+        return Term("apply", (as_term(x), *others), signature)
 
     def is_positive(self) -> Term:
         """The hypothesis that its support is the whole space, whatever the parameters."""

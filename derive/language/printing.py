@@ -14,7 +14,8 @@ from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from derive.language.binding import subterms
-from derive.language.terms import Term, Variable, infinity_sign
+from derive.language.random_variables import CHANCE, OUTCOME
+from derive.language.terms import Term, Variable, infinity_sign, product
 
 # Shared subterms make a small term print exponentially long, so a longer part is elided.
 MAX_LENGTH = 20_000
@@ -178,6 +179,8 @@ def _and(p: Printer, term: Term) -> Printed:
 
 def _for_all(p: Printer, term: Term) -> Printed:
     variables = []
+    if term.args[1].data.space == OUTCOME.data.space:
+        return p.show(term.args[0])
     while term.op == "forall":
         variables.append(term.args[1])
         term = term.args[0]
@@ -205,6 +208,9 @@ def _named(p: Printer, term: Term) -> Printed:
 
 def _application(p: Printer, term: Term, shows_variable: bool = True) -> Printed:
     signature = term.data
+    if signature.is_random:
+        name = p.name(signature.label)
+        return Printed(p.subscript(name.text, p.listed(term.args[1:]))) if term.args[1:] else name
     bar = len(term.args) - signature.subscripts - signature.conditions
     end = bar + signature.conditions
     head = p.name(signature.label).text
@@ -257,10 +263,48 @@ def _names_its_variable(expectation: Term) -> bool:
     return not is_abstract or law.data[0].variable.data.name == variable.data.name
 
 
+def _averaging(p: Printer, head: str, expectations: list[Term]) -> str:
+    """An operator with the laws that it averages over as its subscript."""
+    laws = [
+        p(term.args[2]) if _names_its_variable(term) else p.signs["~"].join(map(p, term.args[1:]))
+        for term in expectations
+        if term.args[2] is not CHANCE.term
+    ]
+    return p.subscript(head, ", ".join(laws)) if laws else head
+
+
 def _expectation(p: Printer, term: Term) -> Printed:
-    body, variable, law = term.args
-    over = p(law) if _names_its_variable(term) else p(variable) + p.signs["~"] + p(law)
-    return Printed(p.call(p.subscript(p.signs["E"], over), p(body), "[]"))
+    return Printed(p.call(_averaging(p, p.signs["E"], [term]), p(term.args[0]), "[]"))
+
+
+def over_outcomes(p: Printer, term: Term) -> Printed | None:
+    """An integral over the hidden outcome, as the expectation that it was written as."""
+    body, variable = term.args[:2]
+    if variable.data.space != OUTCOME.data.space or body.op != "mul":
+        return None
+    rest = [factor for factor in body.args if factor is not CHANCE(variable)]
+    if len(rest) != len(body.args) - 1:
+        return None
+    return Printed(p.call(p.signs["E"], p(product(rest)), "[]"))
+
+
+def _statistic(p: Printer, term: Term) -> Printed:
+    shown, layers = term.args[1:], []
+    for _ in range(term.data.layers):
+        layers.append(shown[0])
+        shown = tuple(part.args[0] for part in shown)
+    head = _averaging(p, p.name(Variable(term.data.name)).text, layers)
+    labels = "; ".join(p.name(label).text for label in term.data.labels)
+    return Printed(p.call(head, labels or p.listed(shown)))
+
+
+def _mutually_independent(p: Printer, term: Term) -> Printed:
+    members = [
+        p.subscript(name, p.signs["every index"]) if len(signature.orders) > 1 else name
+        for signature in term.data
+        for name in [p.name(signature.label).text]
+    ]
+    return Printed(", ".join(members) + p.signs[term.op], Level.RELATION)
 
 
 def _first_argument(p: Printer, term: Term) -> Printed:
@@ -297,6 +341,12 @@ SHARED_RULES: dict[str, Rule] = {
     "density": _density,
     "expectation": _expectation,
     "sample_expectation": _expectation,
+    "statistic": _statistic,
+    "supported": lambda p, term: p.show(term.args[0].args[0]),
+    "normalised": lambda p, term: Printed(
+        p.name(term.data.name).text + p.signs[term.op], Level.RELATION
+    ),
+    "mutually_independent": _mutually_independent,
     "kl": lambda p, term: Printed(p.call(p.signs["KL"], p.signs["||"].join(map(p, term.args)))),
     "group": _first_argument,
     "radicand": _first_argument,

@@ -1,15 +1,17 @@
 """Expectations and the quantities built from them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from derive.errors import InputError
-from derive.language.binding import fresh
+from derive.language.binding import fresh, instantiate
 from derive.language.distributions import Distribution, bind
+from derive.language.functions import log
 from derive.language.logic import rebind
+from derive.language.random_variables import CHANCE
 from derive.language.symbols import as_symbol, integer
-from derive.language.terms import Operand, Term, Variable, as_term
+from derive.language.terms import Operand, Term, Variable, as_term, product
 
 
 class Independent:
@@ -35,10 +37,18 @@ def Sample(distribution: Distribution, size: Operand) -> Independent:
 Source: TypeAlias = Distribution | Independent
 
 
-def E(over: Source | Sequence[Source], body: Operand) -> Term:
-    """The expectation of `body`. In a list, a law may depend on the variables before it."""
+def _listed(over: Source | Sequence[Source]) -> Sequence[Source]:
+    return over if isinstance(over, Sequence) else [over]
+
+
+def E(over: Operand, body: Operand = None) -> Term:
+    """`E(q, body)`, or `E(X)` for random variables. In a list, a law may use earlier variables."""
+    if body is None:
+        if isinstance(over, Distribution | Independent | Sequence):
+            raise InputError("an expectation takes a distribution and then the body")
+        over, body = CHANCE, over
     term = as_term(body)
-    for source in reversed(over if isinstance(over, Sequence) else [over]):
+    for source in reversed(_listed(over)):
         if isinstance(source, Independent):
             term = Term("sample_expectation", (term, source.variable, source.term))
         elif isinstance(source, Distribution):
@@ -60,3 +70,62 @@ def KL(q: Source, p: Source) -> Term:
     if _space(q.term) != _space(p.term):
         raise InputError(f"KL needs two laws on one space, but got `{q.term}` and `{p.term}`")
     return Term("kl", (q.term, p.term))
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """The data of a `statistic` term, whose arguments are its meaning and then those it shows."""
+
+    name: str
+    layers: int = 0  # if any, it shows the bodies of its arguments, which are expectations
+    labels: tuple[Variable, ...] = ()  # bound variables that it shows
+
+
+def Var(over: Operand, body: Operand = None) -> Term:
+    """The variance E[f²] − E[f]², as `Var(q, f)` or `Var(X)`."""
+    mean = E(over, body)
+    if body is None:
+        over, body = CHANCE, over
+    meaning = E(over, as_term(body) ** 2) - mean**2
+    return Term("statistic", (meaning, mean), Statistic("Var", len(_listed(over))))
+
+
+def Cov(over: Operand, one: Operand, other: Operand = None) -> Term:
+    """The covariance E[fg] − E[f]·E[g], as `Cov(q, f, g)` or `Cov(X, Y)`."""
+    if other is None:
+        if isinstance(over, Distribution | Independent | Sequence):
+            raise InputError("Cov takes a distribution and then two values")
+        over, one, other = CHANCE, over, one
+    means = (E(over, one), E(over, other))
+    meaning = E(over, as_term(one) * other) - means[0] * means[1]
+    return Term("statistic", (meaning, *means), Statistic("Cov", len(_listed(over))))
+
+
+def _density_at(law: Source, draw: Source) -> Term:
+    """The density of `law` at the variable of `draw`."""
+    if isinstance(law, Independent):
+        j = fresh(law.term.args[1], law.term.free)
+        factor = Term("density", (instantiate(law.term, j), draw.variable[j]))
+        return Term("product", (factor, j, *law.term.args[2:]))
+    if not isinstance(law, Distribution):
+        raise InputError(f"an entropy is that of a distribution, and `{law}` is not one")
+    if draw.variable in law.term.free:
+        raise InputError(f"`{law.term}` has the variable `{draw.variable}` among its parameters")
+    return law(draw.variable)
+
+
+def Entropy(over: Source | Sequence[Source]) -> Term:
+    """H(q) = −E_q[log q], in nats. A list of laws, as in `E`, gives their joint entropy."""
+    laws = _listed(over)
+    meaning = -E(laws, log(product([_density_at(law, law) for law in laws])))
+    shown = [law.term for law in laws]
+    if any(not part.free <= meaning.free for part in shown):
+        return meaning  # to show a later law would set an earlier variable free
+    return Term("statistic", (meaning, *shown), Statistic("H"))
+
+
+def CrossEntropy(q: Source, p: Source) -> Term:
+    """H(q, p) = −E_q[log p]."""
+    if _space(q.term) != _space(p.term):
+        raise InputError(f"a cross-entropy needs laws on one space, not `{q.term}` and `{p.term}`")
+    return Term("statistic", (-E(q, log(_density_at(p, q))), q.term, p.term), Statistic("H"))

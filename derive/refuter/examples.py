@@ -1,9 +1,10 @@
 """Concrete functions and densities to stand for abstract ones. All are smooth in real arguments."""
 
+import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from derive.language.abstract import Signature
+from derive.language.abstract import Margin, Signature
 from derive.language.functions import exp, sqrt
 from derive.language.terms import Term, Variable, number, pi, product, total
 
@@ -54,3 +55,46 @@ def density(kind: str, arguments: Sequence[Term], rank: int, variant: int, point
         third = number(Fraction(1, 3))
         return third * _normal(x, shift, 1) + 2 * third * _normal(x, n + 2 - shift, 2)
     return _normal(x, shift + n, 1 + n)
+
+
+def marginal(margin: Margin, arguments: Sequence[Term], rank: int, variant: int, points: int) -> Term:
+    """Of a mixture of two products, in which to marginalise is to leave factors out."""
+    parameters = arguments[len(margin.members) :]
+    components = [
+        product(
+            [
+                density(margin.sorts[m][0], [x, *parameters], rank + m + 3 * c, variant, points)
+                for m, x in zip(margin.members, arguments, strict=False)
+            ]
+        )
+        for c in range(2)
+    ]
+    return (components[0] + 2 * components[1]) / 3
+
+
+# Independent tosses, each 0 or 1, with their chances of 1. An outcome has one bit for each.
+COINS = {
+    Term("symbol", (), Variable(f"coin_{place}", space="argument")): Fraction(*heads)
+    for place, heads in enumerate([(1, 2), (1, 5), (1, 10)], start=1)
+}
+
+
+def tosses(outcome: int) -> dict[Term, Term]:
+    return {coin: number(outcome >> place & 1) for place, coin in enumerate(COINS)}
+
+
+def chance(outcome: int) -> Term:
+    chances = (p if outcome >> place & 1 else 1 - p for place, p in enumerate(COINS.values()))
+    return number(math.prod(chances))
+
+
+def chance_of_heads(coin: Term) -> Term:
+    return Term("symbol", (), Variable(f"P({coin} = 1)"))
+
+
+def random_variable(member: Term, rank: int, variant: int) -> Term:
+    """Its coefficients are left to the search. In odd variants, variables share tosses."""
+    coins = list(COINS)
+    a, b, c = (Term("symbol", (), Variable(f"{member}.{role}", serial=-1)) for role in "abc")
+    own = a + b * coins[rank % len(coins)]
+    return own + c * coins[0] if variant % 2 and rank else own

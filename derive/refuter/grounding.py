@@ -10,6 +10,7 @@ from derive.kernel.balls import Undecided
 from derive.language.abstract import Signature
 from derive.language.binding import contains, instantiate, substitute, subterms
 from derive.language.logic import all_of
+from derive.language.random_variables import CHANCE, OUTCOME
 from derive.language.terms import (
     TRUE,
     Term,
@@ -41,6 +42,8 @@ class Grounding:
         default_factory=dict
     )  # x[1] and the symbol that stands for it
     functions: dict[str, tuple[Term, Term]] = field(default_factory=dict)  # f(u) and its formula
+    joints: dict[Variable, int] = field(default_factory=dict)  # the rank of each joint density
+    randoms: dict[Term, Term] = field(default_factory=dict)  # X and its formula in the tosses
     _done: dict[Term, Term] = field(default_factory=dict)
 
     @property
@@ -71,13 +74,17 @@ class Grounding:
         parts = self._each(body, index, self._range(first, last))
         return total(parts) if term.op == "sum" else product(parts)
 
+    def _space(self, variable: Term) -> range:
+        is_outcome = variable.data.space == OUTCOME.data.space
+        return range(2 ** len(examples.COINS) if is_outcome else self.points)
+
     def _measure(self, term: Term) -> Term:
-        return total(self._each(term.args[0], term.args[1], range(self.points)))
+        return total(self._each(term.args[0], term.args[1], self._space(term.args[1])))
 
     def _forall(self, term: Term) -> Term:
         body, variable = term.args
         if variable.data.kind == "point":
-            return all_of(self._each(body, variable, range(self.points)))
+            return all_of(self._each(body, variable, self._space(variable)))
         if (bounds := bounded_range(term)) and contains(body, *ABSTRACT):
             return all_of(self._each(bounds[0], variable, self._range(*bounds[1:])))
         return self._inside(term)
@@ -107,9 +114,28 @@ class Grounding:
             raise Undecided  # a draw outside the sample
         return result
 
+    def _random(self, term: Term) -> Term:
+        """A random variable is a function of tosses of coins: of its own, in even variants."""
+        outcome, *indices = (whole(argument, self.value) for argument in term.args)
+        if not term.data.is_random:
+            return examples.chance(outcome)
+        member = Term("apply", (OUTCOME, *map(number, indices)), term.data)
+        if member not in self.randoms:
+            if len(self.randoms) == len(examples.COINS) and self.variant % 2 == 0:
+                raise Undecided
+            self.randoms[member] = examples.random_variable(member, len(self.randoms), self.variant)
+        return substitute(self.randoms[member], examples.tosses(outcome))
+
+    def _independent(self, term: Term) -> Term:
+        if self.variant % 2:
+            raise Undecided
+        return TRUE
+
     def _apply(self, term: Term) -> Term:
+        if term.data.is_random or term.data == CHANCE(OUTCOME).data:
+            return self._random(term)
         plain: Signature = replace(term.data, orders=(0,) * len(term.args))
-        name = plain.label.name
+        name = plain.label.name + (str(plain.margin.members) if plain.margin else "")
         if name not in self.functions:
             self.functions[name] = self._example(plain)
         head, formula = self.functions[name]
@@ -129,7 +155,10 @@ class Grounding:
         arguments = tuple(
             Term("symbol", (), Variable(name, space="argument")) for name in names[:count]
         )
-        if signature.density_on is None:
+        if signature.margin is not None:
+            rank = self.joints.setdefault(signature.label, len(self.joints))
+            formula = examples.marginal(signature.margin, arguments, rank, self.variant, self.points)
+        elif signature.density_on is None:
             formula = examples.function(signature, arguments, rank, self.variant)
         else:
             kind = signature.density_on[0]
@@ -170,6 +199,10 @@ class Grounding:
             self.entries, key=lambda e: (e.args[0].data.name, [i.data for i in e.args[1:]])
         )
         yield from ((entry, self.entries[entry]) for entry in ordered)
+        yield from self.randoms.items()
+        for toss, heads in examples.COINS.items():
+            if any(toss in formula.free for formula in self.randoms.values()):
+                yield examples.chance_of_heads(toss), number(heads)
         for head, formula in self.functions.values():
             if (head.data.density_on or ("",))[0] != "point":
                 yield head, formula
@@ -207,5 +240,6 @@ _RULES: dict[str, Callable[[Grounding, Term], Term]] = {
     "index": Grounding._index,
     "apply": Grounding._apply,
     "smooth": Grounding._smooth,
+    "mutually_independent": Grounding._independent,
     "sample_expectation": Grounding._sample,
 }

@@ -9,10 +9,11 @@ from derive.kernel.operators.ranges import CLOSED_FORMS, Piece
 from derive.kernel.operators.ring import opaque
 from derive.kernel.poly import single, to_term
 from derive.kernel.scope import Scope
-from derive.kernel.tables import AXIOMS, DERIVATIVES, PREDICATES, VALUES
+from derive.kernel.tables import AXIOMS, DERIVATIVES, PREDICATES, SIGNS, VALUES
 from derive.language.abstract import Signature, Smoothness
 from derive.language.functions import provided
 from derive.language.terms import ONE, Term, total
+from derive.language.unfold import DEFINITIONS
 
 DENSITY = lemma(
     "Definition of a density",
@@ -20,11 +21,25 @@ DENSITY = lemma(
     "For an abstract density, at every value of its parameters.",
 )
 
+MARGINAL = lemma(
+    "Definition of a marginal",
+    r"p(x) = \int p(x, z) \, \mathrm{d}z",
+    "For an abstract joint density, whose marginals are finite everywhere.",
+)
+
 VALUES["apply"] = opaque
 
 
 def is_density(atom: Term) -> bool:
-    return atom.op == "apply" and atom.data.density_on is not None and not any(atom.data.orders)
+    return atom.op == "apply" and atom.data.is_density
+
+
+@SIGNS.on("apply")
+def _density_signs(scope: Scope, atom: Term) -> set[int]:
+    if not is_density(atom):
+        return {-1, 0, 1}
+    scope.uses(DENSITY)
+    return {0, 1}
 
 
 @AXIOMS.on("apply")
@@ -43,8 +58,23 @@ def _total_mass(piece: Piece) -> Term | None:
     return None if any(x in arg.free for arg in atom.args[1:]) else ONE
 
 
+def _marginal(piece: Piece) -> Term | None:
+    atom, x = to_term(single(piece.monomial)), piece.variable
+    if not (is_density(atom) and atom.data.margin and piece.is_whole_space):
+        return None
+    members, sorts = atom.data.margin.members, atom.data.margin.sorts
+    [place, *others] = [place for place, arg in enumerate(atom.args) if x in arg.free]
+    if others or atom.args[place] is not x or place >= len(members) or len(members) == 1:
+        return None
+    if sorts[members[place]] != (x.data.kind, x.data.space):
+        return None
+    margin = replace(atom.data.margin, members=members[:place] + members[place + 1 :])
+    rest = atom.args[:place] + atom.args[place + 1 :]
+    return DEFINITIONS["apply"](Term("apply", rest, replace(atom.data, margin=margin, orders=())))
+
+
 for _op in ("measure", "integral", "sum"):
-    CLOSED_FORMS[_op].append((DENSITY, _total_mass))
+    CLOSED_FORMS[_op] += [(DENSITY, _total_mass), (MARGINAL, _marginal)]
 
 
 def _underived(signature: Signature) -> Signature:

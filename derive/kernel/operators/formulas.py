@@ -27,7 +27,7 @@ def _left_to_right(scope: Scope, formula: Term) -> list[Term]:
     return []
 
 
-@GAPS.on("finite", "smooth", "dominated")
+@GAPS.on("finite", "smooth", "dominated", "normalised", "mutually_independent")
 def _always_defined(scope: Scope, formula: Term) -> list[Term]:
     return []
 

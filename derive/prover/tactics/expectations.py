@@ -1,0 +1,266 @@
+"""Tactics for expectations: pointwise bounds, Jensen, Gibbs, Cauchy-Schwarz and Fubini."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import combinations, islice
+
+from derive.errors import TooLargeError
+from derive.kernel.operators.averages import AVERAGES, Combination, Frame, same_range
+from derive.kernel.operators.densities import weight_and_product
+from derive.kernel.operators.independence import is_finite_sum, replaced
+from derive.kernel.poly import Poly, of, single, to_term
+from derive.kernel.proofs import Proof, RejectedError
+from derive.kernel.rules import Goal
+from derive.kernel.verify import subgoals
+from derive.language.binding import contains, instantiate, subterms
+from derive.language.functions import exp
+from derive.language.logic import FORMULAS, is_integer
+from derive.language.symbols import real
+from derive.language.terms import BINDERS, ONE, ZERO, Term, oo, product, total
+from derive.prover.search import Search, tactic
+
+Step = tuple[object, ...]
+_MAX_TRIES, _DEPTH = 24, 4
+_ORIENTATION = {">=": 1, ">": 1, "<=": -1, "<": -1}
+_INTERVALS = ((-oo, oo), (ZERO, oo), (ZERO, ONE))
+
+
+def _written(*roots: Term) -> list[Term]:
+    """The outermost integrals, sums and expectations."""
+    found: dict[Term, None] = {}
+    for root in roots:
+        if root.op in AVERAGES:
+            found[root] = None
+        elif root.op not in BINDERS:
+            found |= dict.fromkeys(_written(*root.args[: 1 if root.op == "provided" else None]))
+    return list(found)
+
+
+def _is_abstract(*terms: Term) -> bool:
+    return any(contains(term, "apply", "sample_expectation", "supported") for term in terms)
+
+
+def _linear(term: Term, factor: Term) -> tuple[list[tuple[Term, Term]], list[Term]]:
+    """factor × term, as multiples of integrals and a rest."""
+    if term.op in AVERAGES:
+        return [(factor, term)], []
+    if term.op in ("neg", "provided"):
+        return _linear(term.args[0], -factor if term.op == "neg" else factor)
+    if term.op == "add":
+        splits = [_linear(part, factor) for part in term.args]
+        return [p for parts, _ in splits for p in parts], [r for _, rest in splits for r in rest]
+    holding = [place for place, part in enumerate(term.args) if _written(part)]
+    if term.op == "mul" and len(holding) == 1:
+        others = [part for place, part in enumerate(term.args) if place != holding[0]]
+        return _linear(term.args[holding[0]], product([factor, *others]))
+    if term.op == "div" and holding == [0]:
+        return _linear(term.args[0], factor / term.args[1])
+    return [], [factor * term]
+
+
+def _readings(binder: Term, x: Term) -> Iterator[tuple[Term, Term]]:
+    """Ways to read the integrand as a weight times a value, the way that E writes it first."""
+    body = instantiate(binder, x)
+    body = weight_and_product(body)[1] if body.op == "supported" else body
+    if binder.op == "sample_expectation" or body.op != "mul":
+        yield ONE, body
+        return
+    for place in reversed(range(len(body.args))):
+        if x in body.args[place].free:
+            yield product([*body.args[:place], *body.args[place + 1 :]]), body.args[place]
+    yield ONE, body
+
+
+def _groups(goal: Goal, side: int) -> Iterator[tuple[Combination, list[Term]]]:
+    """For each range, the integrals over it in side × (lhs - rhs), and the rest."""
+    lhs, rhs = goal.formula.args
+    parts, rest = _linear(lhs - rhs, ONE if side > 0 else -ONE)
+    while parts:
+        group = [part for part in parts if same_range(part[1], parts[0][1])]
+        parts = [part for part in parts if part not in group]
+        yield tuple(group), rest
+
+
+def _curves(value: Term, x: Term, t: Term) -> Iterator[tuple[Term, Term]]:
+    """Ways to read a value as a function of t, at a term that holds all there is of x."""
+    for part in list(subterms(value))[1:_MAX_TRIES]:
+        if x in part.free and part.op not in FORMULAS and part.free <= value.free:
+            curve = replaced(value, part, t)
+            is_number = part is not x or (x.data.kind != "point" and not x.data.indices)
+            if x not in curve.free and is_number:
+                yield curve, part
+
+
+def _jensen(goal: Goal, binders: list[Term]) -> Iterator[list[Step]]:
+    for binder in binders:
+        x = goal.scope.fresh(binder.args[1], goal.formula, binder)
+        t = goal.scope.fresh(real("t"), goal.formula, binder, x)
+        for weight, value in islice(_readings(binder, x), 2):
+            for curve, inner in islice(_curves(value, x, t), 3):
+                yield [
+                    ("jensen", binder, (x, weight, inner), (t, curve), side, ends)
+                    for ends in _INTERVALS
+                    for side in (1, -1)
+                ]
+
+
+def _log_sums(goal: Goal, binders: list[Term]) -> Iterator[list[Step]]:
+    combinations_: list[Combination] = [((sign, b),) for b in binders for sign in (-ONE, ONE)]
+    if goal.formula.op == "relation":
+        groups = (group for side in (1, -1) for group, _ in _groups(goal, side))
+        combinations_[:0] = [group for group in groups if len(group) > 1]
+    for parts in combinations_:
+        if not all(contains(binder, "log") for _, binder in parts):
+            continue
+        try:
+            frame = Frame.of(goal, parts)
+            weight, _ = next(_readings(parts[0][1], frame.x))
+            other = frame.where_positive(weight).value(weight * exp(frame.integrand / weight))
+        except (RejectedError, TooLargeError):
+            continue
+        yield [("log-sum", parts, frame.x, weight, to_term(other))]
+
+
+def _cauchy_schwarz(goal: Goal, binders: list[Term]) -> Iterator[list[Step]]:
+    """For the functions whose squares are averaged, as they are and less their means."""
+    x = goal.scope.fresh(binders[0].args[1], goal.formula, *binders)
+    squares = [
+        (binder, weight, value.args[0])
+        for binder in binders
+        if binder.args[1].data.kind == x.data.kind and binder.args[1].data.space == x.data.space
+        for weight, value in islice(_readings(binder, x), 1)
+        if value.op == "pow" and value.args[1].data == 2
+    ]
+    for (binder, w, f), (other, v, g) in combinations(squares, 2):
+        if w is v and same_range(binder, other):
+            centred = [h - Term(binder.op, (w * h, x, *binder.args[2:])) for h in (f, g)]
+            for pair in ((f, g), centred, (abs(f), abs(g))):
+                yield [("cauchy-schwarz for integrals", binder, x, w, *pair)]
+
+
+def _collect(search: Search, goal: Goal, choices: Iterable[list[Step]]) -> Proof | None:
+    """Add the first fact of each choice that the kernel accepts, until the goal follows."""
+    taken: list[Proof] = []
+    proof = None
+    for choice in islice(choices, _MAX_TRIES):
+        for rule, *arguments in choice:
+            try:
+                [goal] = subgoals(goal, str(rule), *arguments)
+            except (RejectedError, TooLargeError):
+                continue
+            taken.append(Proof(str(rule), tuple(arguments)))
+            proof = search.directly(goal)
+            break
+        if proof is not None:
+            break
+    if proof is None and taken:
+        proof = replace(search, depth=min(search.depth, _DEPTH - 1)).solve(goal)
+    for step in reversed(taken) if proof is not None else ():
+        proof = Proof(step.rule, step.arguments, (proof,))
+    return proof
+
+
+@tactic(16)
+def bound_averages(search: Search, goal: Goal) -> Proof | None:
+    formula = goal.formula
+    if formula.op != "relation" or ("averages", formula) in search.used:
+        return None
+    own = _written(formula)
+    if not own or not _is_abstract(*own) or goal.scope.gaps(formula):
+        return None
+    assumed = _written(*(fact for fact in goal.scope.facts if fact.op == "relation"))
+    search = search.after(("averages", formula))
+    if formula.data == "=":  # the case of equality, where an assumption says that it arises
+        return _collect(search, goal, _log_sums(goal, assumed)) if assumed else None
+    sources = (_log_sums(goal, own), _cauchy_schwarz(goal, own), _jensen(goal, own))
+    return _collect(search, goal, (choice for source in sources for choice in source))
+
+
+@tactic(17)
+def compare_integrands(search: Search, goal: Goal) -> Proof | None:
+    formula = goal.formula
+    if formula.op != "relation" or formula.data not in _ORIENTATION:
+        return None
+    if ("integrands", formula) in search.used:
+        return None
+    own = [binder for binder in _written(formula) if not is_finite_sum(binder, binder.args[1])]
+    if not own or not _is_abstract(*own) or goal.scope.gaps(formula):
+        return None
+    search = replace(search.after(("integrands", formula)), depth=min(search.depth, _DEPTH))
+    for parts, rest in _groups(goal, _ORIENTATION[formula.data]):
+        first = parts[0][1]
+        x = goal.scope.fresh(first.args[1], formula)
+        weight, _ = next(_readings(first, x))
+        mass = Term(first.op, (weight, x, *first.args[2:]))
+        if rest and goal.scope.establishes(mass > 0):
+            parts = (*parts, (total(rest) / mass, mass))
+        strict = weight if formula.data in ("<", ">") else None
+        if proof := search.apply(goal, "integrate inequality", parts, x, strict):
+            return proof
+    return None
+
+
+@tactic(18)
+def bound_by_one_term(search: Search, goal: Goal) -> Proof | None:
+    """As in Σ w_l - w_j > 0, for the mean that leaves one draw out."""
+    formula = goal.formula
+    if formula.op != "relation" or formula.data == "=" or ("one term", formula) in search.used:
+        return None
+    sums = [term for term in _written(formula) if term.op == "sum" and _is_abstract(term)]
+    indices = [
+        part.args[1]
+        for part in subterms(formula)
+        if part.op == "index" and part.free <= formula.free and sums
+        if goal.scope.establishes(is_integer(part.args[1]))
+    ]
+    steps = [("term of a sum", whole, j) for whole in sums for j in dict.fromkeys(indices)]
+    return search.after(("one term", formula)).chain(goal, steps[:_MAX_TRIES], then=search.directly)
+
+
+def _doubles(goal: Goal, poly: Poly) -> Iterator[Term]:
+    """Its double integrals, together where their ranges agree, and then one by one."""
+    singles: list[tuple[Term, Term, Term]] = []  # the atom, the inner integral, the integrand
+    for atom in poly.atoms:
+        if atom.op in AVERAGES[:3] and contains(atom.args[0], *AVERAGES[:3]):
+            x = goal.scope.fresh(atom.args[1], goal.formula)
+            body = goal.scope.about(x).value(instantiate(atom, x))
+            inner = [a for a in body.atoms if a.op in AVERAGES[:3] and not is_finite_sum(a, x)]
+            if len(inner) == 1:
+                z = goal.scope.fresh(inner[0].args[1], goal.formula, x)
+                integrand = to_term(body * of(inner[0], -1)) * instantiate(inner[0], z)
+                if not contains(to_term(body * of(inner[0], -1)), *AVERAGES):
+                    nested = Term(inner[0].op, (integrand, z, *inner[0].args[2:]))
+                    singles.append((atom, Term(atom.op, (nested, x, *atom.args[2:])), integrand))
+    for model in dict.fromkeys(_shape(double) for _, double, _ in singles):
+        group = [entry for entry in singles if _shape(entry[1]) == model]
+        if len(group) > 1:
+            body_ = total([_coefficient(poly, atom) * integrand for atom, _, integrand in group])
+            outer = group[0][1]
+            yield Term(outer.op, (Term(outer.args[0].op, (body_, *model[1])), *model[0]))
+    yield from (double for _, double, _ in singles)
+
+
+def _shape(double: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
+    return double.args[1:], double.args[0].args[1:]
+
+
+def _coefficient(poly: Poly, atom: Term) -> Term:
+    rows = (single(m - {(atom, 1)}) * value for m, value in poly.terms.items() if (atom, 1) in m)
+    return total([to_term(row) for row in rows])
+
+
+@tactic(14)
+def change_order(search: Search, goal: Goal) -> Proof | None:
+    formula = goal.formula
+    if formula.op not in ("relation", "finite") or ("fubini", formula) in search.used:
+        return None
+    if not any(contains(binder.args[0], *AVERAGES[:3]) for binder in _written(formula)):
+        return None
+    term = formula.args[0] if formula.op == "finite" else formula.args[0] - formula.args[1]
+    choices = ([("fubini", double)] for double in _doubles(goal, goal.scope.value(term)))
+    return _collect(search.after(("fubini", formula)), goal, choices)
+
+
+@tactic(11)
+def normalise(search: Search, goal: Goal) -> Proof | None:
+    return search.apply(goal, "normalisation") if goal.formula.op == "normalised" else None
