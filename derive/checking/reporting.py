@@ -78,6 +78,8 @@ class _Inference:
     def _formula(self, located: LocatedChain, path: Path) -> Formula:
         chain = located.chain
         symbols = free_symbols(chain.end, chain.start)
+        if any(symbol.shape for symbol in symbols):
+            raise InputError("formulas are inferred only from chains without matrices")
         arrays = [symbol for symbol in symbols if symbol.data.indices]
         axes = axes_of(chain.end, arrays)
         lengths = {axis.length for axis in axes.values()}
