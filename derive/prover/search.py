@@ -14,6 +14,7 @@ from derive.kernel.rules import Goal
 from derive.kernel.verify import goal_of, plain, subgoals, under_condition
 from derive.language.binding import contains
 from derive.language.claims import Claim
+from derive.language.matrix_meaning import has_matrices
 from derive.language.terms import BINDERS, Term
 
 _MAX_DEPTH = 8
@@ -113,7 +114,7 @@ def seems_false(goal: Goal) -> bool:
     # The samples take these for free unknowns, which is all they are to arithmetic alone.
     if scope.universals or any(contains(f, "apply", *BINDERS) for f in (formula, *scope.known)):
         return False
-    return looks_false(scope, formula)
+    return not has_matrices(formula, *scope.facts) and looks_false(scope, formula)
 
 
 def _prefixed(steps: list[Proof], proof: Proof) -> Proof:

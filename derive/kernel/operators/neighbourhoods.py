@@ -14,6 +14,7 @@ from derive.language.terms import BINDERS, FALSE, Term
 # Continuous, on a domain that is open.
 CONTINUOUS = {"symbol", "add", "neg", "mul", "div", "exp", "log", "abs", "min", "max", "group"}
 _ROUGH = BINDERS | {"abs", "min", "max", "sign", "piecewise", "provided"}
+_FINITE = ("sum", "product", "diagonal", "table")  # binders that are differentiated term by term
 _ROUNDS = 4  # of finding conditions that hold nearby
 
 
@@ -55,7 +56,7 @@ def _simplified(near: Scope, term: Term, x: Term) -> Term | None:
     except RejectedError:
         return None
     left = (part for part in subterms(result) if x in part.free and part.op in BINDERS)
-    return None if any(part.op not in ("sum", "product") for part in left) else result
+    return None if any(part.op not in _FINITE for part in left) else result
 
 
 def _smoothed(near: Scope, term: Term, x: Term) -> Term:

@@ -1,0 +1,77 @@
+"""What a scope's facts say about matrices. Each is read in the scope before it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import partial
+
+from derive.kernel.factors import inverse
+from derive.kernel.matrices import algebra
+from derive.kernel.matrices.forms import UNITY, Form, Word
+from derive.kernel.proofs import RejectedError
+from derive.kernel.scope import Scope
+from derive.language.binding import free_symbols
+from derive.language.terms import Term
+
+
+@dataclass
+class Knowledge:
+    symmetric: set[Term] = field(default_factory=set)  # symbols
+    solved: dict[Term, Term] = field(default_factory=dict)  # symbols that an equation eliminates
+    rules: dict[Word, Form] = field(default_factory=dict)  # each word equals a sum of lower ones
+    definite: list[tuple[Form, bool]] = field(default_factory=list)  # and whether strictly
+
+
+def knowledge(scope: Scope) -> Knowledge:
+    return scope.remember("matrix knowledge", lambda: _gather(scope))
+
+
+def _gather(scope: Scope) -> Knowledge:
+    known = Knowledge()
+    for before, fact in scope.matrix_facts:
+        part = before.remember(("matrix fact", fact), partial(_read, before, fact))
+        known.symmetric |= part.symmetric
+        known.solved |= part.solved
+        known.rules |= part.rules
+        known.definite += part.definite
+    return known
+
+
+def _read(scope: Scope, fact: Term) -> Knowledge:
+    matrix = fact.args[0]
+    try:
+        if fact.op == "same":
+            return _equation(scope, *fact.args)
+        known = _equation(scope, matrix.T, matrix)
+        known.definite.append((algebra.form(scope, matrix), fact.data))
+    except RejectedError:
+        return Knowledge()  # to ignore a fact is safe
+    return known
+
+
+def _isolated(scope: Scope, zero: Form, word: Word) -> Form | None:
+    """What a word equals, by the equation zero = 0."""
+    value = dict(zero.terms).get(word)
+    if value is None or not word or not scope.has_sign(value, "!="):
+        return None
+    return Form(zero.shape, ((word, UNITY),)) - zero * inverse(value)
+
+
+def _equation(scope: Scope, lhs: Term, rhs: Term) -> Knowledge:
+    solved = knowledge(scope).solved
+    for one, other in ((lhs, rhs), (rhs, lhs)):
+        if one.op == "symbol" and one not in solved and other is one.T:
+            return Knowledge(symmetric={one})
+    zero = algebra.form(scope, lhs) - algebra.form(scope, rhs)
+    for symbol in dict.fromkeys([lhs, rhs, *free_symbols(lhs, rhs)]):
+        if symbol.op == "symbol" and symbol.shape == zero.shape and symbol not in solved:
+            own = algebra.form(scope, symbol)
+            is_word = [value for _, value in own.terms] == [UNITY] and symbol in own.term.free
+            rest = _isolated(scope, zero, own.words[0]) if is_word else None
+            if rest is not None and symbol not in rest.term.free:
+                return Knowledge(solved={symbol: rest.term})
+    known = Knowledge()
+    for equation in (zero, algebra.transposed(scope, zero)):
+        if equation and (rest := _isolated(scope, equation, equation.words[-1])) is not None:
+            known.rules[equation.words[-1]] = rest
+    return known

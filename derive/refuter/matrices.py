@@ -1,0 +1,249 @@
+"""A claim about matrices as claims about scalars: small sizes, and rational entries."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from itertools import product as cartesian
+from random import Random
+from typing import Literal, TypeAlias
+
+from flint import fmpq
+
+from derive.errors import ShapeError, TooLargeError
+from derive.kernel.balls import Undecided, Undefined, precision
+from derive.language.binding import contains, free_symbols, substitute, subterms
+from derive.language.claims import Claim, declarations
+from derive.language.entrywise import NotConcreteError, Rows, Writer, add, count, multiply
+from derive.language.logic import conjuncts
+from derive.language.matrix_meaning import has_matrices
+from derive.language.matrix_printing import written
+from derive.language.shapes import shape
+from derive.language.terms import ONE, Term, Variable, number
+from derive.language.unfold import unfold
+from derive.refuter import search
+from derive.refuter.budget import BITS, Budget
+from derive.refuter.cubature import AveragingWriter
+from derive.refuter.display import both_values
+from derive.refuter.evaluator import Evaluator
+from derive.refuter.matrix_examples import SCALES, STYLES, Style
+from derive.refuter.roots import rational
+from derive.refuter.search import Finding
+from derive.results import Witness
+
+Assignment: TypeAlias = tuple[tuple[Term, Term], ...]
+
+_EXAMPLES = {"quick": 2, "full": 36}
+_GENERIC = 6  # examples before special matrices and other scales are tried
+_CLOSE_LOOKS = (9, 11, 12)  # examples whose vectors are left to a full search
+_DRAWS = 12  # for one example, until the facts hold
+_FAILURES = (NotConcreteError, ShapeError, TooLargeError)
+
+
+@dataclass(frozen=True)
+class _Example:
+    sizes: dict[Term, Term]
+    matrices: dict[Term, Rows]  # by the claim's own symbols
+    writer: Writer
+    facts: tuple[Term, ...]
+    variant: int
+
+    def cells(self, term: Term) -> Rows:
+        sized = substitute(term, self.sizes)
+        return self.writer.rows(sized) if term.shape else [[self.writer.scalar(sized)]]
+
+    def assignment(self, scalars: Assignment) -> Assignment:
+        shown = [
+            (
+                symbol,
+                Term("explicit", tuple(_tidy(x, scalars) for r in rows for x in r), len(rows[0])),
+            )
+            for symbol, rows in self.matrices.items()
+        ]
+        own = [pair for pair in scalars if pair[0].op != "symbol" or pair[0].data.space != "entry"]
+        return (*self.sizes.items(), *own, *shown)
+
+
+def probe(
+    claim: Claim,
+    deadline: float,
+    hints: Sequence[Mapping[Term, Term]] = (),
+    effort: Literal["quick", "full"] = "full",
+) -> Finding:
+    """Seek a point where the claim fails, until `deadline` on `time.monotonic` at the latest."""
+    if not has_matrices(claim.formula, *claim.given):
+        return search.probe(claim, deadline, hints, effort)
+    sides, total = (unfold(claim.lhs), unfold(claim.rhs)), Finding()
+    examples = _examples(sides, [unfold(fact) for fact in claim.facts], deadline)
+    for place, example in enumerate(islice(examples, _EXAMPLES[effort])):
+        with suppress(*_FAILURES):
+            lhs, rhs = map(example.cells, sides)
+            left, right = (_summary(rows, claim.relation, place) for rows in (lhs, rhs))
+            scalar = Claim(left, claim.relation, right, example.facts)
+            is_close = example.variant in _CLOSE_LOOKS or contains(scalar.formula, "integral")
+            found = search.probe(scalar, deadline, effort=effort if is_close else "quick")
+            if found.witness is not None:
+                return Finding(_witness(found.witness, example, lhs, rhs))
+            total = _merged(total, found, example)
+    return total
+
+
+def _summary(rows: Rows, relation: str, place: int) -> Term:
+    """Equal matrices have equal weighted sums. An inequality is tried at each entry in turn."""
+    cells = [x for row in rows for x in row]
+    if relation != "=":
+        return cells[place % len(cells)]
+    return add([multiply([number(k**3 + 7**k), x]) for k, x in enumerate(cells)])
+
+
+def _merged(total: Finding, found: Finding, example: _Example) -> Finding:
+    undefined = total.undefined_at
+    if undefined is None and found.undefined_at is not None:
+        undefined = example.assignment(found.undefined_at)
+    accuracy = max(total.precision, found.precision, key=len)
+    agreed, doubtful = total.agreed + found.agreed, total.doubtful + found.doubtful
+    return Finding(None, "", undefined, agreed, doubtful, accuracy)
+
+
+def _witness(found: Witness, example: _Example, lhs: Rows, rhs: Rows) -> Witness:
+    point = example.assignment(found.point)
+    if len(lhs) == len(lhs[0]) == len(rhs) == len(rhs[0]) == 1:
+        return replace(found, point=point)
+    larger = max(lhs, rhs, key=lambda rows: len(rows) * len(rows[0]))
+    lhs, rhs = (
+        r if len(r) * len(r[0]) > 1 else [r[0] * len(larger[0])] * len(larger) for r in (lhs, rhs)
+    )
+    try:
+        with precision(BITS):
+            pairs = [
+                [
+                    both_values(_value(a, found.point), _value(b, found.point))
+                    for a, b in zip(*rows, strict=True)
+                ]
+                for rows in zip(lhs, rhs, strict=True)
+            ]
+    except (Undefined, Undecided):
+        return Witness(point, *(f"{x} (a weighted sum of entries)" for x in (found.lhs, found.rhs)))
+    return Witness(point, *(written([[pair[k] for pair in row] for row in pairs]) for k in (0, 1)))
+
+
+def _value(term: Term, scalars: Assignment = ()) -> object:
+    values = dict.fromkeys(term.free, ONE) | {x: v for x, v in scalars if x.op == "symbol"}
+    return Evaluator({}, Budget(time.monotonic() + 1, 10000))(substitute(term, values))
+
+
+def _tidy(term: Term, scalars: Assignment) -> Term:
+    with precision(BITS), suppress(Undefined, Undecided):
+        if type(value := _value(term, scalars)) is fmpq:
+            return rational(value)
+    return substitute(term, {x: v for x, v in scalars if x.op == "symbol"})
+
+
+def find_model(facts: Sequence[Term], deadline: float) -> Mapping[Term, Term] | None:
+    """Values at which all the facts, and their symbols' declarations, certainly hold."""
+    if not has_matrices(*facts):
+        return search.find_model(facts, deadline)
+    stated = [unfold(fact) for fact in dict.fromkeys([*declarations(*facts), *facts])]
+    for example in islice(_examples((), stated, deadline), _EXAMPLES["full"]):
+        if (model := search.find_model(example.facts, deadline)) is not None:
+            return dict(example.assignment(tuple(model.items())))
+    return None
+
+
+def _examples(sides: Sequence[Term], facts: list[Term], deadline: float) -> Iterator[_Example]:
+    terms = (*sides, *facts)
+    symbols = free_symbols(*terms)
+    in_sizes = {x for part in subterms(*terms) for size in part.shape or () for x in size.free}
+    sizes = [x for x in symbols if x in in_sizes]
+    own = [fact for fact in facts if fact.free <= in_sizes and not has_matrices(fact)]
+    choices = [
+        choice
+        for numbers in _size_candidates(len(sizes))
+        if _may_hold(own, choice := dict(zip(sizes, map(number, numbers), strict=True)))
+    ][:9]
+    for variant in range(2 * _EXAMPLES["full"] if choices else 0):
+        if time.monotonic() > deadline:
+            return
+        with suppress(*_FAILURES):
+            matrices = [x for x in symbols if x.shape]
+            if example := _example(matrices, facts, choices[variant % len(choices)], variant):
+                yield example
+
+
+def _size_candidates(count: int) -> list[tuple[int, ...]]:
+    """Distinct sizes come first, as equal ones hide mistakes, and so does 1."""
+    numbers = islice(cartesian((2, 3, 1, 4), repeat=count), 1024)
+    return sorted(numbers, key=lambda ns: (4 in ns, 1 in ns, -len(set(ns)), sum(ns)))
+
+
+def _may_hold(facts: Sequence[Term], values: Mapping[Term, Term] | None = None) -> bool:
+    """Whether those without unknowns are true."""
+    closed = [known for fact in facts if not (known := substitute(fact, values or {})).free]
+    with precision(BITS):
+        try:
+            return all(map(_value, closed))
+        except (Undefined, Undecided) as obstacle:
+            return isinstance(obstacle, Undecided)
+
+
+def _example(
+    symbols: list[Term], facts: list[Term], sizes: dict[Term, Term], variant: int
+) -> _Example | None:
+    random = Random(variant)
+    sized = {symbol: substitute(symbol, sizes) for symbol in symbols}
+    parts = [part for fact in facts for part in conjuncts(substitute(fact, sizes))]
+    defined, unknown = _constrained(parts)
+    if variant in _CLOSE_LOOKS:
+        unknown |= {symbol for symbol in sized.values() if ONE in shape(symbol)}
+    for attempt in range(_DRAWS):
+        is_special = variant > _GENERIC or attempt >= _DRAWS // 2
+        values = {}
+        for symbol in (symbol for symbol in sized.values() if symbol not in defined):
+            drawn = None if symbol in unknown else _drawn(symbol, parts, random, is_special)
+            if drawn is None and symbol not in unknown and variant not in _CLOSE_LOOKS:
+                return None
+            values[symbol] = drawn or _unknowns(symbol)
+        values |= {symbol: AveragingWriter(values).rows(value) for symbol, value in defined.items()}
+        writer = AveragingWriter(values)
+        if _may_hold(stated := tuple(map(writer.scalar, parts))):
+            return _Example(sizes, {x: values[sized[x]] for x in symbols}, writer, stated, variant)
+    return None
+
+
+def _constrained(facts: list[Term]) -> tuple[dict[Term, Term], set[Term]]:
+    """Symbols that an equation defines, and those whose entries are left to solve one."""
+    defined: dict[Term, Term] = {}
+    unknown: set[Term] = set()
+    for fact in (fact for fact in facts if fact.op in ("same", "relation")):
+        lhs, rhs = (substitute(side, defined) for side in fact.args)
+        symbols = [x for x in free_symbols(lhs, rhs) if x.shape]
+        if lhs.op == "symbol" and lhs.shape and lhs not in rhs.free:
+            defined = {x: substitute(value, {lhs: rhs}) for x, value in defined.items()}
+            defined[lhs] = rhs
+        elif len(symbols) > 1 if fact.op == "same" else symbols and fact.data == "=":
+            unknown.add(max(symbols[::-1], key=lambda x: (x not in unknown, x.shape == lhs.shape)))
+    return defined, unknown
+
+
+def _unknowns(symbol: Term) -> Rows:
+    rows, columns = map(count, shape(symbol))
+    names = ([f"{symbol.data.name}[{i}, {j}]" for j in range(columns)] for i in range(rows))
+    return [[Term("symbol", (), Variable(name, space="entry")) for name in row] for row in names]
+
+
+def _drawn(symbol: Term, facts: list[Term], random: Random, is_special: bool) -> Rows | None:
+    """The most generic kind of matrix that its own facts allow or, if special, any such kind."""
+    own = [fact for fact in facts if fact.free == {symbol}]
+    styles: list[Style] = [style for style in STYLES for _ in range(2)]
+    if is_special and random.randrange(3):
+        random.shuffle(styles)
+    for style in styles:
+        scale = random.choice(SCALES) if is_special else 1
+        drawn = style(random, *map(count, shape(symbol)))
+        rows = [[number(x * scale) for x in row] for row in drawn]
+        if _may_hold([AveragingWriter({symbol: rows}).scalar(fact) for fact in own]):
+            return rows
+    return None
