@@ -109,7 +109,7 @@ def _polygamma_of(scope: Scope, order: int, u: Poly) -> Poly:
     anchor = u - steps
     if _halves(scope, anchor):
         scope.uses(DUPLICATION)
-        value = _polygamma_of(scope, order, anchor * 2) * 2 ** (order + 1)
+        value: Poly = _polygamma_of(scope, order, anchor * 2) * 2 ** (order + 1)
         value -= _polygamma_of(scope, order, anchor + Fraction(1, 2))
         value -= scope.value(log(1 if order else 4))
     elif anchor.rational == 1 and (order % 2 or not order):

@@ -1,7 +1,6 @@
 """Where to take tangents of log and exp, so that an inequality becomes polynomial."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations, islice
 
@@ -9,11 +8,10 @@ from derive.kernel.factors import exponent_of, is_zero
 from derive.kernel.operators.powers import exponential
 from derive.kernel.oracle import atom_signs, normal
 from derive.kernel.poly import Poly, add_all, constant, monomial_rank, of, primitive, read, to_term
-from derive.kernel.proofs import Proof, RejectedError
+from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.kernel.scope import Scope
 from derive.kernel.smt import Problem, solver_for
-from derive.kernel.verify import subgoals
 from derive.language.binding import subterms
 from derive.language.functions import exp
 from derive.language.logic import finite, negate
@@ -108,16 +106,14 @@ def _candidates(goal: Goal) -> list[Poly]:
     return sorted(points, key=novelty)[:_MAX_POINTS]
 
 
-def _answer(goal: Goal, steps: list[tuple[object, ...]]) -> str:
-    """What z3 says of the goal's being false, after these steps."""
-    for rule, *arguments in steps:
-        with suppress(RejectedError):
-            [goal] = subgoals(goal, str(rule), *arguments)
+def _has_model(goal: Goal) -> bool:
+    """Whether z3 finds values of the atoms that meet the facts and not the goal."""
     scope = goal.scope
+    if scope.universals:
+        return False
     formulas = [*scope.known, negate(normal(scope, goal.formula))]
     problem = Problem(formulas, lambda atom: -1 not in atom_signs(scope, atom))
-    answer = str(solver_for(problem.script, "qfnra-nlsat", 1).check())
-    return "unknown" if scope.universals and answer == "sat" else answer
+    return str(solver_for(problem.script, "qfnra-nlsat", 1).check()) == "sat"
 
 
 @tactic(50)
@@ -126,15 +122,19 @@ def take_tangents(search: Search, goal: Goal) -> Proof | None:
         return None
     pairs = [[_instance(u), _instance(-u)] for u in _candidates(goal)]
     groups = [*pairs, *(a + b for a, b in islice(combinations(pairs, 2), _MAX_POINTS))]
-    for place, steps in enumerate(groups):
-        if place == _FIRST_TRIES:
-            # What all tangents together leave possible, no choice of them rules out.
-            together = [step for pair in pairs for step in pair]
-            answer = _answer(goal, together)
-            if answer == "sat":
-                return None
-            if answer == "unsat" and (proof := search.chain(goal, together, then=search.directly)):
-                return proof
-        if (proof := search.chain(goal, steps, then=search.directly)) is not None:
+    together = [step for pair in pairs for step in pair]
+    if len(pairs) > _FIRST_TRIES:
+        groups.insert(_FIRST_TRIES, together)
+    reached: list[Goal] = []
+
+    def finish(rest: Goal) -> Proof | None:
+        reached.append(rest)
+        return search.directly(rest)
+
+    for steps in groups:
+        if (proof := search.chain(goal, steps, then=finish)) is not None:
             return proof
+        # What all tangents together leave possible, no choice of them rules out.
+        if steps is together and reached and _has_model(reached[-1]):
+            break
     return None
