@@ -158,10 +158,8 @@ def series_gaps(scope: Scope, series: Term) -> list[Term] | None:
         scope.uses(COMPARISON)
         return []
     tails = {tail for other in known for tail in _tails(scope, other)}
-    left, gaps = split(scope, series).left, []
-    for piece, _ in pieces(scope, series):
-        if piece.atom not in left:
-            continue
+    by_atom, gaps = {piece.atom: piece for piece, _ in pieces(scope, series)}, []
+    for piece in (by_atom[atom] for atom in split(scope, series).left):
         if tails and _tail(scope, piece.atom) in tails:
             scope.uses(REINDEXING)
             continue

@@ -114,7 +114,9 @@ def _cut(piece: Piece) -> Term | None:
         ):
             continue
         else:
-            halves = [Term("sum", (body, k, *ends)) for ends in ((first, border), (border + 1, last))]
+            halves = [
+                Term("sum", (body, k, *ends)) for ends in ((first, border), (border + 1, last))
+            ]
             value = halves[0] + halves[1]
         if not scope.gaps(value):
             return value

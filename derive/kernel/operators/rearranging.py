@@ -33,7 +33,9 @@ def _cut(goal: Goal, term: Term, middle: Term) -> list[Goal]:
     require(term.op in ("sum", "product"), f"`{term}` is not a sum or a product")
     goal.establish(is_integer(middle))
     body, k, first, last = term.args
-    lower, upper = (Term(term.op, (body, k, *ends)) for ends in ((first, middle), (middle + 1, last)))
+    lower, upper = (
+        Term(term.op, (body, k, *ends)) for ends in ((first, middle), (middle + 1, last))
+    )
     result = _equating(goal, term, lower + upper if term.op == "sum" else lower * upper)
     goal.scope.uses(ADJACENT)
     return [result]

@@ -9,11 +9,23 @@ from derive.kernel.factors import canonical, exponent_of, exponential_part, inve
 from derive.kernel.lemmas import lemma
 from derive.kernel.operators.ranges import CLOSED_FORMS, Piece
 from derive.kernel.operators.ring import argument
-from derive.kernel.poly import Poly, of, read, single, to_term
+from derive.kernel.poly import Poly, multiply_all, of, read, single, to_term
 from derive.kernel.proofs import RejectedError
 from derive.language.binding import substitute
-from derive.language.functions import Piecewise, binomial, exp, factorial, gamma, provided
-from derive.language.logic import Eq, Ne, all_of
+from derive.language.functions import (
+    Piecewise,
+    binomial,
+    cos,
+    cosh,
+    exp,
+    factorial,
+    gamma,
+    provided,
+    sin,
+    sinh,
+    sqrt,
+)
+from derive.language.logic import Eq, Ne
 from derive.language.terms import ZERO, Term, infinity_sign, number, product, total
 
 POLYNOMIAL = lemma(
@@ -30,6 +42,12 @@ EXPONENTIAL = lemma(
     "Exponential series",
     r"\sum_{k=0}^{\infty} \frac{x^k}{k!} = e^x",
     "For real x. It may be differentiated term by term.",
+)
+TRIGONOMETRIC = lemma(
+    "Series of the cosine and the sine",
+    r"\cos x = \sum_{k=0}^{\infty} \frac{(-1)^k x^{2k}}{(2k)!}, \quad"
+    r" \sin x = \sum_{k=0}^{\infty} \frac{(-1)^k x^{2k+1}}{(2k+1)!}",
+    "For real x; without the signs, they give cosh and sinh.",
 )
 BINOMIAL_THEOREM = lemma(
     "Binomial theorem",
@@ -221,6 +239,32 @@ def _exponential(piece: Piece) -> Term | None:
     return None
 
 
+def _every_other(piece: Piece) -> Term | None:
+    """The even or the odd terms of the exponential series, with or without alternating signs."""
+    if (shape := shape_of(piece)) is None or not shape.is_series:
+        return None
+    scope, (first, _), k = piece.scope, piece.ends, piece.variable
+    for odd in (0, 1) if any(atom.op == "gamma" for atom in shape.weight.atoms) else ():
+        ratio = canonical(shape.weight * piece.inside.value(factorial(2 * (k - first) + odd)))
+        for sign, functions in ((1, (cosh, sinh)), (-1, (cos, sin))):
+            if ratio.rational is None or not scope.holds(sign * shape.x >= 0):
+                continue
+            root = _either_root(scope.value(sqrt(sign * shape.x)))
+            value = functions[odd](root)
+            value = Piecewise((1, Eq(root, 0)), (value / root, True)) if odd else value
+            return shape.scale * to_term(ratio) * value
+    return None
+
+
+def _either_root(size: Poly) -> Term:
+    """A square root without the magnitudes in it, for use in an even function."""
+    if len(size.terms) != 1:
+        return to_term(size)
+    [(monomial, value)] = size.terms.items()
+    factors = (read(a.args[0]) ** int(p) if a.op == "abs" else of(a, p) for a, p in monomial)
+    return to_term(multiply_all(factors) * value)
+
+
 def _binomial_theorem(piece: Piece) -> Term | None:
     if (shape := shape_of(piece)) is None or shape.is_series:
         return None
@@ -280,6 +324,7 @@ CLOSED_FORMS["sum"] += [
     (POLYNOMIAL, _polynomial),
     (GEOMETRIC, _geometric),
     (EXPONENTIAL, _exponential),
+    (TRIGONOMETRIC, _every_other),
     (BINOMIAL_THEOREM, _binomial_theorem),
     (BINOMIAL_SERIES, _binomial_series),
 ]

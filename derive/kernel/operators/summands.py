@@ -91,7 +91,7 @@ def _member_facts(scope: Scope, member: Term) -> Iterator[Term]:
             continue
         is_term = instantiate(atom, index) is member and scope.is_integer(read(index))
         if is_term and ">=" in _signs_of_terms(scope, atom):
-            yield implies(normal(scope, range_of(atom, index)), member <= atom)
+            yield implies(normal(scope, range_of(atom, index)), member - atom <= 0)
 
 
 def _sums_of_members(scope: Scope) -> list[Term]:

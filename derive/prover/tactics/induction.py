@@ -62,7 +62,9 @@ def induct_early(search: Search, goal: Goal) -> Proof | None:
 def _is_recurrence(fact: Term) -> bool:
     equations = (part for part in subterms(fact) if part.op == "relation" and part.data == "=")
     members = [part for part in subterms(*equations) if part.op in ("index", "apply")]
-    return len({member.args[0] if member.data is None else member.data for member in members}) < len(members)
+    return len(
+        {member.args[0] if member.data is None else member.data for member in members}
+    ) < len(members)
 
 
 @tactic(70)

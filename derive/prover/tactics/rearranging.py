@@ -11,8 +11,9 @@ from derive.kernel.operators.sums import is_infinite
 from derive.kernel.poly import of, read, to_term
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
+from derive.kernel.tables import SIGNS
 from derive.kernel.verify import plain, subgoals
-from derive.language.binding import contains, instantiate, substitute, subterms
+from derive.language.binding import contains, instantiate, substitute, subterms, transform
 from derive.language.logic import negate
 from derive.language.terms import Term, infinity_sign
 from derive.prover.search import Search, tactic
@@ -59,7 +60,8 @@ def _borders(goal: Goal, atom: Term) -> list[Term]:
 def _shared_cuts(goal: Goal) -> Iterator[tuple[Term, Term]]:
     atoms = atoms_of(goal)
     for atom, other in permutations(atoms, 2):
-        if atom.op == other.op and atom.args[:2] == other.args[:2]:
+        are_nested = all(contains(term.args[0], "sum") for term in (atom, other))
+        if atom.op == other.op and (atom.args[:2] == other.args[:2] or are_nested):
             yield from ((atom, end) for end in _borders(goal, other))
 
 
@@ -69,6 +71,8 @@ def _cuts_round_terms(goal: Goal) -> Iterator[tuple[Term, Term]]:
     members = [p for root in roots for p in subterms(root) if p.op in ("index", "apply")]
     free = frozenset().union(*(root.free for root in roots))
     for atom in atoms_of(goal):
+        if goal.formula.data != "=" and len(SIGNS[atom.op](goal.scope, atom)) == 3:
+            continue  # nothing would be known of the other terms
         for pattern in subterms(atom.args[0]):
             if pattern.op in ("index", "apply") and atom.args[1] in pattern.args:
                 place = pattern.args.index(atom.args[1])
@@ -98,15 +102,16 @@ def _cut_all(search: Search, goal: Goal, round_terms: bool) -> Proof | None:
         else:
             break
     if round_terms:
-        search = replace(search, depth=min(search.depth, 2)).after(NO_SUMS).after("induction")
+        depth = 0 if goal.formula.data == "=" else min(search.depth, 2)
+        search = replace(search, depth=depth).after(NO_SUMS).after("induction")
     return search.chain(goal, steps)
 
 
 @tactic(21)
 def align_ranges(search: Search, goal: Goal) -> Proof | None:
-    if "align" in search.used or not concerns_sums(search, goal):
+    if ("align", goal.formula) in search.used or not concerns_sums(search, goal):
         return None
-    return _cut_all(search.after("align"), goal, round_terms=False)
+    return _cut_all(search.after(("align", goal.formula)), goal, round_terms=False)
 
 
 @tactic(24)
@@ -158,12 +163,27 @@ def _exchanges(goal: Goal, atom: Term) -> Iterator[tuple[object, ...]]:
 
 @tactic(21)
 def exchange_sums(search: Search, goal: Goal) -> Proof | None:
-    if "exchange" in search.used or not concerns_sums(search, goal):
+    if not concerns_sums(search, goal):
         return None
     nested = [atom for atom in outermost(difference(goal)) if contains(atom.args[0], "sum")]
     steps = [step for atom in nested[:_MAX_CUTS] for step in _exchanges(goal, atom)]
-    brief = replace(search, depth=min(search.depth, 2)).after("exchange").after("induction")
-    return brief.chain(goal, steps)
+    if (proof := search.chain(goal, steps, then=search.directly)) is not None or not steps:
+        return proof
+    turned = transform(goal.formula, _lower_triangle)
+    if turned is goal.formula or "turned" in search.used:
+        return None
+    return search.after("turned").apply(goal, "have", turned)
+
+
+def _lower_triangle(term: Term) -> Term:
+    """A sum over i < j as one whose inner range does not move with the last index."""
+    if term.op != "sum" or (inner := term.args[0]).op != "sum" or is_infinite(term):
+        return term
+    (i, first, last), (j, start, end) = term.args[1:], inner.args[1:]
+    for step in (0, 1):
+        if end is last and i is not j and start is (i + step if step else i):
+            return _nested(inner.args[0], [(j, first + step, last), (i, first, j - step)])
+    return term
 
 
 @tactic(32)

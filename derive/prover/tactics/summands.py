@@ -20,7 +20,13 @@ from derive.language.logic import conjuncts
 from derive.language.symbols import real
 from derive.language.terms import ONE, ZERO, Term, total
 from derive.prover.search import Search, tactic
-from derive.prover.tactics.rearranging import NO_SUMS, atoms_of, concerns_sums, difference, outermost
+from derive.prover.tactics.rearranging import (
+    NO_SUMS,
+    atoms_of,
+    concerns_sums,
+    difference,
+    outermost,
+)
 
 _MAX_TRIES, _DEPTH = 10, 3
 _ORIENTATION = {"=": ("=", 1), ">=": (">=", 1), ">": (">", 1), "<=": (">=", -1), "<": (">", -1)}
@@ -164,7 +170,9 @@ def _tangents(goal: Goal) -> Iterator[tuple[object, ...]]:
                 mean = _over(term, k, weight * u) / _over(term, k, weight)
                 if scope.gaps(mean) or not _is_relevant(goal, mean):
                     continue
-                height, slope = (substitute(f, {hole: mean}) for f in (curve, derivative(curve, hole)))
+                height, slope = (
+                    substitute(f, {hole: mean}) for f in (curve, derivative(curve, hole))
+                )
                 above = substitute(curve, {hole: u}) - height - slope * (u - mean)
                 is_concave = curve.op == "log" or (
                     curve.op == "pow" and scope.holds((curve.args[1] > 0) & (curve.args[1] < 1))
@@ -186,7 +194,9 @@ def _bounds(goal: Goal) -> Iterator[tuple[object, ...]]:
                 for old, new in permutations(substitute(bound, {variables[0]: k}).args):
                     if old.op in ("index", "apply") and new is not ZERO and old in subterms(body):
                         other = _over(atom, k, _replaced(body, old, new))
-                        yield from (("termwise", a, ">=", b) for a, b in permutations((atom, other)))
+                        yield from (
+                            ("termwise", a, ">=", b) for a, b in permutations((atom, other))
+                        )
 
 
 def _replaced(term: Term, old: Term, new: Term) -> Term:
