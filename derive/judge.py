@@ -108,12 +108,15 @@ def _is_impossible(facts: Iterable[Term], deadline: float) -> bool:
 
 
 def _can_hold(theorem: Theorem, deadline: float) -> bool:
-    """Conditions on numbers need a point that meets them; those on abstract functions, no clash."""
-    facts = [*theorem.claim.facts, *map(plain, theorem.conditions)]
+    """There is an example; or, among abstract hypotheses, one of the conditions and no clash."""
+    conditions = [plain(condition) for condition in theorem.conditions]
+    facts = [*theorem.claim.facts, *conditions]
     if find_model(facts, deadline) is not None:
         return True
     is_abstract = any(contains(fact, "apply", "smooth", "distribution") for fact in facts)
-    return is_abstract and not _is_impossible(facts, deadline)
+    if not is_abstract or find_model(conditions, deadline) is None:
+        return False
+    return not _is_impossible(facts, deadline)
 
 
 def _confirm_unprovable(claim: Claim, deadline: float) -> None:

@@ -13,7 +13,7 @@ from derive.kernel.factors import factored, is_zero
 from derive.kernel.instances import instances_for, outside_binders
 from derive.kernel.poly import Poly, Rational, from_powers, of, primitive, read, to_term
 from derive.kernel.screen import Samples
-from derive.kernel.tables import FACTS, SIGNS
+from derive.kernel.tables import FACTS, PREDICATES, SIGNS
 from derive.language.binding import contains, subterms
 from derive.language.logic import ALLOWED_SIGNS, all_of, any_of, is_integer, negate, relation
 from derive.language.terms import BINDERS, FALSE, TRUE, Term
@@ -110,7 +110,7 @@ def normal(scope: Scope, formula: Term) -> Term:
             if poly.rational is not None and not smt.is_whole(poly):
                 return FALSE
             return TRUE if scope.is_integer(poly) else is_integer(to_term(poly))
-    return TRUE if scope.holds(formula) else formula
+    return TRUE if formula.op in PREDICATES and scope.holds(formula) else formula
 
 
 def entails(scope: Scope, goal: Term, effort: int = 1) -> bool:

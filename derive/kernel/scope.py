@@ -138,7 +138,9 @@ class Scope:
     def refreshed(self) -> Scope:
         """The same points, with older facts simplified by the newer ones."""
         scope = self
-        if self.solved or any(contains(fact, "abs", "piecewise", "pow", "det") for fact in self.known):
+        if self.solved or any(
+            contains(fact, "abs", "piecewise", "pow", "det") for fact in self.known
+        ):
             for fact in self.facts:
                 if fact.op in _CONNECTIVES and (self.solved or _difficulty(fact)):
                     scope = scope._record(fact, ())
@@ -147,7 +149,9 @@ class Scope:
     def fresh(self, variable: Term, *terms: Term) -> Term:
         """A copy of `variable` of which neither the facts nor `terms` speak."""
         serials = (symbol.data.serial for term in terms for symbol in term.free)
-        data = replace(variable.data, declared=(), serial=1 + max([self._serial, *serials]))
+        data = replace(
+            variable.data, declared=(), bounds=(), serial=1 + max([self._serial, *serials])
+        )
         return Term("symbol", variable.args, data)
 
     def about(self, variable: Term, condition: Term = TRUE) -> Scope:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from derive.errors import InputError
 from derive.language.binding import free_symbols, subterms
-from derive.language.logic import FORMULAS, ForAll, as_formula, is_integer, relation
+from derive.language.logic import FORMULAS, ForAll, as_formula, is_integer, relation, within
 from derive.language.matrices import PROPERTIES, has_property
 from derive.language.random_variables import surely
 from derive.language.symbols import SIGNS, integer
@@ -34,7 +34,9 @@ class Claim:
             raise InputError(f"unknown relation {sign!r}; choose from {', '.join(RELATIONS)}")
         left, right = as_value(lhs), as_value(rhs)
         relation(left, sign, right)  # refuses shapes that do not fit
-        return Claim(left, sign, right, as_assumptions(given))
+        facts = as_assumptions(given)
+        _check_names(left, right, *facts)
+        return Claim(left, sign, right, facts)
 
     @property
     def formula(self) -> Term:
@@ -70,11 +72,22 @@ def as_assumptions(given: Iterable[Operand]) -> tuple[Term, ...]:
 
 def declarations(*terms: Term) -> list[Term]:
     """The facts that the free symbols of `terms` carry."""
-    return _size_facts(terms) + [
-        _declared(symbol, quality)
-        for symbol in free_symbols(*terms)
-        for quality in symbol.data.declared
-    ]
+    facts = _size_facts(terms)
+    for symbol in free_symbols(*terms):
+        facts += [_declared(symbol, quality) for quality in symbol.data.declared]
+        if symbol.data.bounds:
+            lower, upper = symbol.data.bounds
+            facts += [*declarations(lower, upper), within(symbol, lower, upper, "<=")]
+    return facts
+
+
+def _check_names(*terms: Term) -> None:
+    """SymPy takes x and a positive x for two symbols, but they would print, and be read, as one."""
+    seen: dict[tuple[str, int, int], Term] = {}
+    for symbol in free_symbols(*terms):
+        data = symbol.data
+        if seen.setdefault((data.name, data.indices, data.serial), symbol) is not symbol:
+            raise InputError(f"two symbols are named {data.name}, but declared differently")
 
 
 def _size_facts(terms: tuple[Term, ...]) -> list[Term]:

@@ -1,6 +1,7 @@
 """SymPy expressions to terms, node by node, with nothing evaluated on the way."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -88,7 +89,7 @@ def _node(node: Any, convert: Convert) -> Term:
     if isinstance(node, sympy.core.relational.Relational):
         return relation(convert(node.lhs), node.rel_op.replace("==", "="), convert(node.rhs))
     if isinstance(node, AppliedUndef):
-        return Function(node.name)(*map(convert, node.args))
+        return _function(node)(*map(convert, node.args))
     if isinstance(node, sympy.log) and len(node.args) == 2:
         return Term("log", (convert(node.args[0]),)) / Term("log", (convert(node.args[1]),))
     if type(node) in OPERATORS:
@@ -110,16 +111,40 @@ def _shortest_decimal(value: Any) -> Fraction:
     return Fraction(mpmath.libmp.to_str(value._mpf_, mpmath.libmp.prec_to_dps(value._prec)))
 
 
+def _function(node: Any) -> Function:
+    plain = sympy.Function("f", real=True).default_assumptions
+    for quality, value in node.func.default_assumptions.items():
+        if value is not None and plain.get(quality) != value:
+            raise InputError(
+                f"derive cannot use what {node.name} is declared to be; leave it plain or real, "
+                f"and give a hypothesis such as ForAll({node.name}(x) > 0, x)"
+            )
+    return Function(node.name)
+
+
+def _index(node: Any, convert: Convert) -> Term:
+    bounds = () if node.lower is None else (convert(node.lower), convert(node.upper))
+    data = _symbol(node.label).data
+    return Term("symbol", (), replace(data, kind="integer", bounds=bounds))
+
+
 def _symbol(node: Any, indices: int = 0) -> Term:
     if node.is_real is False or (node.is_real is None and node.is_complex):
         raise InputError(f"{node} is not declared real, but derive works over the reals")
+    name = f"{node.name}_{node.dummy_index}" if node.is_Dummy else node.name
+    if node.is_real is None:  # for a real symbol, "not negative" means nonnegative
+        try:
+            node = sympy.Symbol(node.name, **node.assumptions0, real=True)
+        except ValueError as error:
+            raise InputError(f"{node} is declared to be what no real number is") from error
+    if node.is_rational and not node.is_integer:
+        raise InputError(f"{node} is declared rational, which derive cannot use")
     for quality in _UNSUPPORTED_QUALITIES:
         if getattr(node, f"is_{quality}"):
             raise InputError(f"{node} is declared {quality}, which derive cannot use")
     signs = [sign for sign in SIGNS if getattr(node, f"is_{sign}")]
     declared = signs if node.is_zero else signs[:1]
     declared += [parity for parity in ("even", "odd") if getattr(node, f"is_{parity}")]
-    name = f"{node.name}_{node.dummy_index}" if node.is_Dummy else node.name
     kind: Any = "integer" if node.is_integer else "real"
     return Term("symbol", (), Variable(name, kind, None, tuple(declared), indices))
 
@@ -199,6 +224,6 @@ _COMPOUND: dict[Any, Callable[[Any, Convert], Term]] = {
     ),
     sympy.Indexed: _indexed,
     sympy.KroneckerDelta: lambda node, convert: calculus.kronecker(*map(convert, node.args[:2])),
-    sympy.Idx: lambda node, convert: _symbol(sympy.Symbol(str(node.label), integer=True)),
+    sympy.Idx: _index,
     sympy.UnevaluatedExpr: lambda node, convert: convert(node.args[0]),
 }

@@ -45,6 +45,7 @@ class Variable:
     indices: int = 0  # how many integer indices it takes
     space: str = ""  # for a point: which measure space it ranges over
     serial: int = 0  # nonzero for the copies that stand in for bound variables
+    bounds: tuple[Term, ...] = ()  # the least and greatest value of an index, where it is free
 
 
 class Term:
@@ -90,7 +91,8 @@ class Term:
             parts.append(frozenset({self}))
         self.free = frozenset().union(*parts)
         self.shape = None
-        if args and (op in _SHAPE_CHECKERS or any(arg.shape for arg in args)):
+        is_scalar_symbol = op == "symbol" and not args and data.kind != "matrix"
+        if not is_scalar_symbol and (op in _SHAPE_CHECKERS or any(arg.shape for arg in args)):
             from derive.language.shapes import shape_of
 
             self.shape = shape_of(op, args, data)
@@ -228,7 +230,7 @@ def as_term(value: Operand) -> Term:
         return value
     if isinstance(value, bool):
         return TRUE if value else FALSE
-    if type(value).__module__.startswith("sympy") or hasattr(value, "free_symbols"):
+    if hasattr(value, "free_symbols") or type(value).__module__.startswith("sympy"):
         from derive.language.from_sympy import from_sympy
 
         return from_sympy(value)
