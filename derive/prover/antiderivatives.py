@@ -5,14 +5,17 @@ from dataclasses import replace
 from functools import lru_cache
 
 from derive.errors import InputError
+from derive.kernel.factors import canonical, inverse
+from derive.kernel.operators.derivatives import derivative
 from derive.kernel.operators.integrands import is_concrete
-from derive.kernel.poly import Poly, constant, of, read, scaled, single, to_term
+from derive.kernel.poly import Poly, constant, of, rank, read, scaled, single, to_term
 from derive.kernel.scope import Scope
 from derive.kernel.verify import plain
 from derive.language.binding import contains, free_symbols, substitute, subterms, transform
 from derive.language.functions import atan, log, sqrt
-from derive.language.terms import BINDERS, Term, total
+from derive.language.terms import BINDERS, Term, number, total
 
+_WAVES = ("exp", "sin", "cos")
 _MAX_SIZE = 24  # of an integrand that SymPy is asked about, in distinct subterms
 
 
@@ -23,14 +26,40 @@ def antiderivatives(inside: Scope, body: Term, x: Term) -> Iterator[Term]:
     if not is_concrete(to_term(poly), x):
         yield from _by_parts(poly, x)
         return
-    if (guess := _over_quadratic(inside, poly, x)) is not None:
-        yield guess
+    for method in (_by_chain_rule, _over_quadratic):
+        if (guess := method(inside, poly, x)) is not None:
+            yield guess
+            return
+    if _seems_hopeless(poly, x):
         return
     for form in dict.fromkeys([plain(body), plain(to_term(poly))]):
         if not contains(form, "apply", "index", *BINDERS) and len([*subterms(form)]) <= _MAX_SIZE:
             signs = tuple(inside.holds(symbol > 0) for symbol in free_symbols(form))
             if (guess := _from_sympy(form, x, signs)) is not None:
                 yield guess
+
+
+def _seems_hopeless(poly: Poly, x: Term) -> bool:
+    """Mixtures such as eˣ/x and x/(eˣ - 1), on which SymPy spends seconds and finds nothing."""
+
+    def kinds(term: Term) -> set[str]:
+        if x not in term.free:
+            return set()
+        if term is x or term.op in _WAVES:
+            return {"power" if term is x else "wave"}
+        return set().union(*map(kinds, term.args))
+
+    for monomial in poly.split(x):
+        found = kinds(to_term(single(monomial)))
+        below = [a for a, power in monomial if a.op != "exp" and (power < 0 or a.op == "radicand")]
+        logs = [a for a, _ in monomial if a.op == "log"]
+        waves = [read(a.args[0]) for a, _ in monomial if a.op in _WAVES]
+        is_curved = any(max(wave.coefficients(x) or [2]) > 1 for wave in waves)
+        if (len(found) == 2 or is_curved) and (below or logs):
+            return True
+        if any("wave" in kinds(a) for a in logs) and len(monomial) == 1:
+            return True
+    return contains(to_term(poly), "erf", "gamma", "polygamma")
 
 
 def _by_parts(poly: Poly, x: Term) -> Iterator[Term]:
@@ -49,6 +78,33 @@ def _by_parts(poly: Poly, x: Term) -> Iterator[Term]:
                 if dict(monomial).get(atom) == 1 and dict(monomial).get(lower) != -1
             ]
         )
+
+
+def by_raising_powers(poly: Poly, x: Term) -> Term | None:
+    """From xⁿ·g + …, with g an error function, guess xⁿ⁺¹·g/(n + 1) + …, to integrate by parts."""
+    parts = []
+    for monomial, coefficient in poly.split(x).items():
+        degree = dict(monomial).get(x, 0)
+        if degree < 0 or any(atom is not x and atom.op != "erf" for atom, _ in monomial):
+            continue
+        parts.append(to_term(single(monomial) * coefficient) * x / (degree + 1))
+    return total(parts) if contains(total(parts), "erf") else None
+
+
+def _by_chain_rule(inside: Scope, poly: Poly, x: Term) -> Term | None:
+    """c·gᵏ·g′, for a factor g."""
+    parts = poly.split(x)
+    for atom, power in sorted(*parts, key=lambda pair: rank(pair[0])) if len(parts) == 1 else ():
+        inner = atom.args[0] if atom.op in ("group", "radicand") else atom
+        if atom.op == "exp":
+            continue
+        guess = log(abs(inner)) if power == -1 else inner ** number(power + 1)
+        slope = derivative(guess, x)
+        if not inside.gaps(slope) and (value := inside.value(slope)):
+            ratio = canonical(poly * inverse(value))
+            if x not in ratio.free:
+                return to_term(ratio) * guess
+    return None
 
 
 def _over_quadratic(inside: Scope, poly: Poly, x: Term) -> Term | None:
@@ -86,8 +142,14 @@ def _from_sympy(body: Term, x: Term, positive: tuple[bool, ...]) -> Term | None:
         return None
     try:
         integrand, variable = to_sympy(body, dict(names)), names[x]
+        u = sympy.Dummy("u", positive=True)
+        rates = [wave.args[0].diff(variable) for wave in integrand.atoms(sympy.exp)]
+        rate = next((k for k in sympy.ordered(rates) if k != 0 and not k.has(variable)), None)
+        in_u = rate and (integrand.subs(variable, sympy.log(u) / rate) / (rate * u))
         if integrand.is_rational_function(variable):
             found = ratint(integrand, variable, real=True)
+        elif in_u and in_u.is_rational_function(u):
+            found = ratint(in_u, u, real=True).subs(u, sympy.exp(rate * variable))
         else:
             found = manualintegrate(integrand, variable)
         guess = from_sympy(found)

@@ -2,13 +2,14 @@
 
 import mpmath
 import pytest
+import sympy
 
 from derive import Derivative, E, Integral, Normal, exp, log, oo, pi, sqrt
 from derive.kernel.proofs import RejectedError
 from derive.kernel.verify import goal_of, subgoals
 from derive.language.abstract import Function, smooth
 from derive.language.claims import Claim
-from derive.language.functions import atan, cos, sin, tan, tanh
+from derive.language.functions import atan, cos, erf, erfc, sin, tan, tanh
 from derive.language.logic import finite
 from derive.language.symbols import positive, real
 from derive.language.terms import as_term, half, number
@@ -38,6 +39,8 @@ NUMBERS = [
     (over(1 / (x * (x + 1)), 1, oo), log(2)),
     (over(1 / (x * log(x) ** 2), 2, oo), 1 / log(2)),
     (over(exp(-x) * sin(x), 0, oo), half),
+    (over(erfc(x), 0, oo), 1 / sqrt(pi)),
+    (over(exp(-(x**2)) * erf(x), 0, oo), sqrt(pi) / 4),
     (over(atan(x), 0, 1), pi / 4 - log(2) / 2),
     (over(x / sqrt(1 + x**2), 0, 1), sqrt(2) - 1),
     (over(sigmoid(x), 0, 1), log((1 + exp(1)) / 2)),
@@ -51,10 +54,11 @@ def test_the_fundamental_theorem(integral, value):
     assert_not_accepted(integral, "=", value + number(1) / 100)
 
 
-def test_the_theorem_agrees_with_quadrature():
-    assert float(to_sympy(as_term(NUMBERS[-1][1]))) == pytest.approx(
-        mpmath.quad(lambda y: mpmath.log(1 + y**2), [0, 1])
-    )
+@pytest.mark.parametrize(("integral", "value"), NUMBERS[:3] + NUMBERS[-4:], ids=str)
+def test_the_values_agree_with_quadrature(integral, value):
+    body, variable, *ends = map(to_sympy, integral.args)
+    expected = mpmath.quad(sympy.lambdify(variable, body, "mpmath"), list(map(float, ends)))
+    assert float(to_sympy(as_term(value))) == pytest.approx(float(expected))
 
 
 def test_antiderivatives_with_parameters():
@@ -114,7 +118,7 @@ def test_convergence_by_comparison(integral):
         over(1 / (x + sin(x) / 2), 1, oo),
         over(1 / sin(x), 1, 4),
         over(exp(-x) / (x**3 - 2), 0, oo),
-        over(f(x), 0, 1) - over(f(x), 0, 2) + over(1 / (exp(x) - 1), 0, 1),
+        over(1 / (exp(x) - 1), 0, 1),
     ],
     ids=str,
 )

@@ -22,7 +22,7 @@ from derive.language.functions import (
     sin,
     tanh,
 )
-from derive.language.logic import between
+from derive.language.logic import Eq, between
 from derive.language.symbols import integer, positive, real
 from derive.language.terms import as_term, half, infinity_sign, number
 from derive.language.to_sympy import to_sympy
@@ -147,3 +147,13 @@ def test_the_difference_quotient_of_a_smooth_function():
     f = Function("f")
     quotient = Limit((f(x + t) - f(x)) / t, t, 0)
     assert_proved(quotient, "=", Derivative(f(x), x), [smooth(f(x), x)])
+
+
+def test_limits_that_are_assumed():
+    f, g = Function("f"), Function("g")
+    given = [Eq(Limit(f(n), n, oo), a), Eq(Limit(g(n), n, oo), c)]
+    assert_proved(Limit(g(n) / f(n) + log(f(n)), n, oo), "=", c / a + log(a), given)
+    assert_not_accepted(Limit(2 * f(t), t, oo), "=", 2 * a, given)
+    assert_not_accepted(Limit(n * (f(n) - a), n, oo), "=", 0, given)
+    conditions = assert_conditional(Limit(sign(g(n)), n, oo), "=", sign(c), given)
+    assert list(map(str, conditions)) == ["c ≠ 0"]

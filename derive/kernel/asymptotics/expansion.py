@@ -16,7 +16,7 @@ from derive.kernel.operators.derivatives import derivative
 from derive.kernel.poly import Poly, constant, to_term
 from derive.kernel.scope import Scope
 from derive.kernel.tables import Table
-from derive.language.binding import substitute
+from derive.language.binding import instantiate, substitute
 from derive.language.functions import cases_of
 from derive.language.logic import ALLOWED_SIGNS, is_integer
 from derive.language.symbols import real
@@ -52,6 +52,7 @@ class Approach:
     def __init__(self, scope: Scope, x: Term, target: Term, side: int, order: int) -> None:
         self.scope, self.x, self.target, self.side, self.order = scope, x, target, side, order
         self.zero = Series(scope, {})
+        self._body: Term | None = None
         self._normalised: set[Term] = set()
         if infinity_sign(target):
             self._series = {x: self.zero.like(infinity_sign(target), T)}
@@ -60,22 +61,40 @@ class Approach:
         scope.uses(GROWTH)
 
     def __call__(self, term: Term) -> Series:
+        if self._body is None:
+            self._body = term
         if term not in self._series:
             self._series[term] = self._expand(term)
         return self._series[term]
 
     def _expand(self, term: Term) -> Series:
+        if term.shape:
+            raise NoExpansionError
         if self.x not in term.free:
             if self.scope.gaps(term):
                 raise UndefinedError(term)
             return self.zero + self.scope.value(term)
-        if term.op in SERIES:
-            return SERIES[term.op](self, term)
-        return self.by_general_rules(term)
+        try:
+            return SERIES.get(term.op, Approach.by_general_rules)(self, term)
+        except (NoExpansionError, ImpreciseError):
+            if (limit := self._assumed_limit(term)) is None:
+                raise
+        return self.bounded().bound(little=True) + self.scope.value(limit)
+
+    def _assumed_limit(self, term: Term) -> Term | None:
+        """A limit of this very term, of which the facts speak."""
+        side = "+" if self.side > 0 else "-"
+        for limit in self.scope.defined:
+            if limit.op == "limit" and limit.args[2] is self.target and side in limit.data:
+                covers = limit.args[1].data.kind in ("real", self.x.data.kind)
+                # The limit of the whole body is what is being asked.
+                if covers and term is not self._body and instantiate(limit, self.x) is term:
+                    return limit
+        return None
 
     def by_general_rules(self, term: Term) -> Series:
         moving = {arg for arg in term.args if self.x in arg.free}
-        if term.op not in BINDERS and len(moving) == 1:
+        if term.op not in BINDERS and len(moving) == 1 and not any(a.shape for a in moving):
             [inner], y = moving, self.real_variable(term)
             args = tuple(y if arg is inner else arg for arg in term.args)
             with suppress(NoExpansionError):

@@ -164,7 +164,7 @@ class Series:
         scale, value, h = self._factored()
         if sign_of(self.scope, value) < 0:
             raise NoExpansionError
-        coefficients = [0, *(Fraction((-1) ** (k + 1), k) for k in range(1, order + 1))]
+        coefficients = [Fraction(0), *(Fraction((-1) ** k, k + 1) for k in range(order))]
         small = h.polynomial(coefficients, h.bound(order + 1))
         return small + logarithm(self.scope, value) + Series(self.scope, log_of(scale))
 

@@ -77,7 +77,7 @@ def positivity(scope: Scope, poly: Poly) -> Term:
         coefficient, powers = factored(poly)
         poly = constant(coefficient)
         for atom, power in powers:
-            factor = from_powers({atom: abs(power)})
+            factor = from_powers({atom: max(power, -power)})
             poly *= sign_in(scope, factor) or factor
     if poly.rational is not None:
         return to_term(poly) > 0

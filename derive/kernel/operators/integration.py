@@ -5,7 +5,6 @@ from derive.kernel.operators.kinks import ADDITIVITY, cut_at
 from derive.kernel.operators.limits import diverges
 from derive.kernel.operators.ranges import enter, is_forwards
 from derive.kernel.operators.substitutions import SUBSTITUTION
-from derive.kernel.poly import to_term
 from derive.kernel.proofs import RejectedError
 from derive.kernel.rules import RULES, Goal, require
 from derive.kernel.scope import Scope
@@ -36,7 +35,8 @@ def _limits(function: Term, x: Term, integral: Term) -> list[Term]:
     return [Term("limit", (function, x, end), side) for end, side in ends]
 
 
-def _has_one_sign(inside: Scope, body: Term) -> bool:
+def has_one_sign(scope: Scope, integral: Term) -> bool:
+    inside, _, body = enter(scope, integral)
     return inside.holds(body >= 0) or inside.holds(body <= 0)
 
 
@@ -54,11 +54,11 @@ def _antiderivative(goal: Goal, integral: Term, primitive: Term) -> list[Goal]:
     function = instantiate(of_primitive, x)
     Goal(inside, goal.formula).establish(Eq(Term("derivative", (function, x, x), "d"), body))
     converges = scope.establishes(finite(integral))
-    require(converges or _has_one_sign(inside, body), f"could not show that {finite(integral)}")
+    require(converges or has_one_sign(scope, integral), f"could not show that {finite(integral)}")
     values = []
     for limit in _limits(function, x, integral):
         if not scope.gaps(limit):
-            values.append(to_term(scope.value(limit)))
+            values.append(limit)
         elif converges and infinity_sign(limit.args[2]) and not scope.gaps(of_primitive):
             values.append(ZERO)
         else:
@@ -85,7 +85,7 @@ def _substitution(goal: Goal, integral: Term, change: Term) -> list[Goal]:
     require(side, f"`{old}` is not known to be strictly monotone")
     for limit, end in zip(_limits(old, u, change), integral.args[2:][::side], strict=True):
         require(_tends_to(scope, limit, end), f"could not show that {limit} is {end}")
-    body = instantiate(integral, old) * to_term(inside.value(side * slope))
+    body = instantiate(integral, old) * (side * slope)
     changed = Term("integral", (body, u, *change.args[2:]))
     if not scope.establishes(finite(changed)):
         goal.establish(finite(integral))
@@ -96,7 +96,7 @@ def _substitution(goal: Goal, integral: Term, change: Term) -> list[Goal]:
 @RULES.on("additivity")
 def _additivity(goal: Goal, integral: Term, point: Term) -> list[Goal]:
     _require_range(goal, integral)
-    goal.establish(finite(point) & within(point, *integral.args[2:], "<="))
+    goal.establish(finite(point) & within(point, integral.args[2], integral.args[3], "<="))
     parts = cut_at(integral, point)
     if not goal.scope.establishes(finite(parts)):
         goal.establish(finite(integral))

@@ -45,7 +45,8 @@ class Majorant:
         factors = [self._exponential(exponent_of(monomial))]
         for atom in single(monomial).atoms:
             if atom.op != "exp" and atom in powers:
-                factors.append(self._atom(atom, powers[atom] > 0) ** number(abs(powers[atom])))
+                power = powers[atom]
+                factors.append(self._atom(atom, power > 0) ** number(max(power, -power)))
         rest = frozenset(pair for pair in fixed if pair[0].op != "exp")
         return product([abs(to_term(single(rest))), *factors])
 

@@ -6,7 +6,9 @@ from itertools import islice, permutations
 from typing import TypeAlias
 
 from derive.kernel.factors import inverse
+from derive.kernel.operators.derivatives import derivative
 from derive.kernel.operators.integrands import is_concrete
+from derive.kernel.operators.integration import has_one_sign
 from derive.kernel.operators.ranges import enter, is_forwards
 from derive.kernel.poly import Poly, constant, of, to_term
 from derive.kernel.proofs import Proof, RejectedError
@@ -16,7 +18,7 @@ from derive.kernel.verify import subgoals
 from derive.language.binding import contains, instantiate, subterms
 from derive.language.functions import exp, log, sqrt
 from derive.language.terms import TRUE, Term, infinity_sign, total
-from derive.prover.antiderivatives import antiderivatives
+from derive.prover.antiderivatives import antiderivatives, by_raising_powers
 from derive.prover.search import Search, tactic
 
 _MAX_PAIRS = 12  # of integrals, between which a substitution is sought
@@ -46,7 +48,7 @@ def _difference(goal: Goal) -> Poly:
 
 def _left_over(goal: Goal) -> list[Term]:
     parts = [part for atom in _difference(goal).atoms for part in needed_parts(atom)]
-    return _open(goal.scope, parts)
+    return [atom for atom in _open(goal.scope, parts) if not goal.scope.gaps(atom)]
 
 
 def _combined(goal: Goal) -> Iterator[Term]:
@@ -185,7 +187,10 @@ def find_antiderivative(search: Search, goal: Goal) -> Proof | None:
         return None
     written = _written(goal)
     unsure = [integral for integral in written if goal.scope.gaps(integral)]
-    candidates = unsure or [*_left_over(goal), *_combined(goal), *written]
+    if unsure:
+        candidates = [integral for integral in unsure if has_one_sign(goal.scope, integral)]
+    else:
+        candidates = [*_left_over(goal), *_combined(goal), *written]
     return _first(search, goal, _primitives(goal.scope, candidates))
 
 
@@ -194,3 +199,6 @@ def _primitives(scope: Scope, integrals: list[Term]) -> Iterator[Step]:
         inside, x, body = enter(scope, integral)
         renamed = Term("integral", (body, x, *integral.args[2:]))
         yield from (("antiderivative", renamed, F) for F in antiderivatives(inside, body, x))
+        if (guess := by_raising_powers(inside.value(body), x)) is not None:
+            slope = Term("integral", (derivative(guess, x), x, *integral.args[2:]))
+            yield "antiderivative", slope, guess
