@@ -107,7 +107,8 @@ def _damped(piece: Piece) -> Term | None:
         value = with_derivatives(total(ends) / (x**2 + k**2), {x: (read(rate), n)})
         if not side:
             flat = cos(c) * between(n, *piece.ends)
-            value = Piecewise((value, Ne(rate**2 + k**2, 0)), (flat, True))
+            moves = Ne(k if rate is ZERO else rate**2 + k**2, 0)
+            value = Piecewise((value, moves), (flat, True))
         parts.append(value)
     mean = total(parts) / len(parts)
     return provided(mean, positivity(piece.scope, read(rate) * -side)) if side else mean
