@@ -33,7 +33,8 @@ def has_sign(scope: Scope, poly: Poly, sign: str) -> bool:
         return False
     if is_zero(poly):
         return 0 in allowed
-    if looks_false(scope, relation(to_term(poly), sign, 0)):
+    # Near a repeated root, rounding makes a sample look like a zero.
+    if sign != "!=" and looks_false(scope, relation(to_term(poly), sign, 0)):
         return False
     coefficient, powers = factored(poly)
     if _product_signs(scope, coefficient, powers) <= allowed:
