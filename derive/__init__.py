@@ -8,6 +8,7 @@ from derive.language.calculus import Derivative, Grad, Integral, Limit, Product,
 from derive.language.chains import Chain
 from derive.language.derivations import Derivation, Formula, Maximum
 from derive.language.distributions import Density, Family
+from derive.language.experiments import Experiment, Observations, Quantity
 from derive.language.families import (
     Bernoulli,
     Beta,
@@ -69,6 +70,7 @@ __all__ = [
     "E",
     "Entropy",
     "Eq",
+    "Experiment",
     "Exponential",
     "Family",
     "ForAll",
@@ -91,9 +93,11 @@ __all__ = [
     "MultivariateNormal",
     "Ne",
     "Normal",
+    "Observations",
     "Piecewise",
     "Poisson",
     "Product",
+    "Quantity",
     "RandomSequence",
     "Result",
     "Sample",

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
 
 from derive.errors import InputError
 from derive.language.claims import Claim, as_assumptions, as_value, declarations
 from derive.language.recording import announce
 from derive.language.terms import Operand, Term
+
+Cited: TypeAlias = "Chain | list[Chain] | tuple[Chain, ...]"
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,7 @@ class Step:
     relation: str
     rhs: Term
     reason: str  # for the reader; it has no authority
+    using: tuple[Chain, ...] = field(default=(), repr=False)  # a report links to these
 
 
 @dataclass(frozen=True, init=False)
@@ -45,25 +49,28 @@ class Chain:
         )
         announce(self)
 
-    def eq(self, rhs: Operand, reason: str = "") -> Chain:
-        return self._then("=", rhs, reason)
+    def eq(self, rhs: Operand, reason: str = "", *, using: Cited = ()) -> Chain:
+        return self._then("=", rhs, reason, using)
 
-    def le(self, rhs: Operand, reason: str = "") -> Chain:
-        return self._then("<=", rhs, reason)
+    def le(self, rhs: Operand, reason: str = "", *, using: Cited = ()) -> Chain:
+        return self._then("<=", rhs, reason, using)
 
-    def lt(self, rhs: Operand, reason: str = "") -> Chain:
-        return self._then("<", rhs, reason)
+    def lt(self, rhs: Operand, reason: str = "", *, using: Cited = ()) -> Chain:
+        return self._then("<", rhs, reason, using)
 
-    def ge(self, rhs: Operand, reason: str = "") -> Chain:
-        return self._then(">=", rhs, reason)
+    def ge(self, rhs: Operand, reason: str = "", *, using: Cited = ()) -> Chain:
+        return self._then(">=", rhs, reason, using)
 
-    def gt(self, rhs: Operand, reason: str = "") -> Chain:
-        return self._then(">", rhs, reason)
+    def gt(self, rhs: Operand, reason: str = "", *, using: Cited = ()) -> Chain:
+        return self._then(">", rhs, reason, using)
 
-    def _then(self, relation: str, rhs: Operand, reason: str) -> Chain:
+    def _then(self, relation: str, rhs: Operand, reason: str, using: Cited) -> Chain:
         if {"<", ">"} <= {relation[0], self.relation[0]}:
             raise InputError("a chain that goes both up and down concludes nothing; split it")
-        return replace(self, steps=(*self.steps, Step(relation, as_value(rhs), reason)))
+        cited = tuple(using) if isinstance(using, list | tuple) else (using,)
+        if not all(isinstance(chain, Chain) for chain in cited):
+            raise InputError("`using` takes a chain, or a list of chains")
+        return replace(self, steps=(*self.steps, Step(relation, as_value(rhs), reason, cited)))
 
     @property
     def lines(self) -> tuple[Term, ...]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from derive.language.chains import Chain
+from derive.language.experiments import Experiment
 from derive.language.recording import announce
 from derive.language.terms import Operand, Term
 
@@ -50,6 +51,8 @@ class Derivation:
     motivation: str = ""
     headline: Chain | None = None  # the one whose statement a summary shows; else the first
     references: Sequence[str] = ()
+    remarks: Sequence[str] = ()  # prose that carries no verdict
+    experiments: Sequence[Experiment] = ()
 
     def __post_init__(self) -> None:
         announce(self)
