@@ -6,6 +6,7 @@ import sympy
 
 from derive import (
     Eq,
+    ForAll,
     Ne,
     Piecewise,
     Product,
@@ -140,6 +141,13 @@ def test_only_a_convergent_series_is_shifted():
     assert_proved(whole, "=", x[0] + rest, [finite(whole)])
     steps = Sum(x[k + 1] - x[k], (k, 0, oo))
     assert_not_accepted(steps, "=", -x[0], [finite(steps)])
+
+
+def test_discounted_terms_must_be_bounded():
+    discounted, bounded = Sum(p**k * x[k], (k, 0, oo)), ForAll(abs(x[k]) <= 1, k)
+    assert_proved(discounted, "<=", 1 / (1 - p), [CHANCE, bounded])
+    for bound in (x[k] <= 1, abs(x[k]) <= 2**k):
+        assert_not_accepted(0 * discounted, "=", 0, [CHANCE, ForAll(bound, k)])
 
 
 def test_degenerate_ratios_are_cases():

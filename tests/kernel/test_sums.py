@@ -95,7 +95,7 @@ NEAR_MISSES = [
     (S(p[i]), ">", 0, [n >= 0]),
     (S(S(A[i, j], j, 1, i)), "=", S(S(A[i, j], i, 1, j), j), [SOME]),
     (S(kronecker(i, j) * x[i]), "=", x[j], [SOME]),
-    (P(a * x[i]), "=", a * P(x[i]), [SOME]),
+    (P(2 * x[i]), "=", 2 * P(x[i]), [SOME]),
     (P(x[i]), "<=", 1, [SOME, ForAll(x[i] <= 1, i)]),
     (p[j], "<=", 1, [SOME, LAW_P]),
     (x[j], "<=", 1, [J, Eq(S(x[i]), 1)]),

@@ -12,9 +12,9 @@ from derive.kernel.operators.ring import argument
 from derive.kernel.operators.series import slope_of
 from derive.kernel.poly import Monomial, Poly, Rational, constant, of, read, single, to_term
 from derive.kernel.scope import Scope
-from derive.language.binding import instantiate
+from derive.language.binding import instantiate, subterms
 from derive.language.functions import exp, log
-from derive.language.terms import ONE, Term, infinity_sign, number, product
+from derive.language.terms import ONE, Term, infinity_sign, number, product, total
 
 GROWTH = lemma(
     "Ratio test and p-series",
@@ -72,7 +72,20 @@ def _add_factor(piece: Piece, growth: _Growth, atom: Term, power: Rational) -> b
             return False
         growth.x.append(atom.args[0] ** to_term(slope * power))
         return True
-    return atom.op in _BOUNDED and power > 0
+    return power > 0 and (atom.op in _BOUNDED or _is_bounded(piece, atom))
+
+
+def _is_bounded(piece: Piece, atom: Term) -> bool:
+    """By the constants with which the universal facts compare things."""
+    sides = [
+        abs(side)
+        for _, fact in piece.scope.universals
+        for part in subterms(fact)
+        if part.op == "relation"
+        for side in part.args
+        if side.free <= fact.free and not piece.scope.gaps(side)
+    ]
+    return bool(sides) and piece.inside.holds(abs(atom) <= total(sides))
 
 
 def _add_exponent(piece: Piece, growth: _Growth, exponent: Poly) -> bool:
@@ -167,5 +180,5 @@ def series_gaps(scope: Scope, series: Term) -> list[Term] | None:
         if not (options := [option for option in found if option is not None]):
             return None
         scope.uses(GROWTH)
-        gaps += min(options, key=len)
+        gaps += options[0] if all(options) else []
     return gaps

@@ -63,7 +63,7 @@ def _hurwitz(piece: Piece) -> Term | None:
     shape, scale, start, order = found
 
     def zeta(u: Term) -> Term:
-        return (-1) ** order * polygamma(order - 1, u) / math.factorial(order - 1)
+        return MINUS_ONE**order * polygamma(order - 1, u) / math.factorial(order - 1)
 
     if order == 1 or shape.x not in (ONE, MINUS_ONE):
         return None

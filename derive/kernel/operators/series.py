@@ -106,7 +106,7 @@ def _shape(piece: Piece) -> Shape | None:
     k, whole = piece.variable, single(piece.monomial)
     if infinity_sign(piece.ends[0]) or any(a.op in ("index", "apply") for a in whole.atoms):
         return None
-    rising, falling, xs, ys = [], [], [], []
+    rising, falling, xs, ys = (list[Term]() for _ in range(4))
     rest = piece.monomial - exponential_part(piece.monomial)
     if exponent := exponent_of(piece.monomial):
         if (slope := slope_of(exponent, k)) is None:

@@ -1,5 +1,7 @@
 """Sums over a range of integers, and where they and products are defined."""
 
+from fractions import Fraction
+
 from derive.kernel.operators.convergence import series_gaps
 from derive.kernel.operators.indices import REINDEXING, reindexed
 from derive.kernel.operators.ranges import (
@@ -36,7 +38,10 @@ def written_out(scope: Scope, term: Term) -> Term | None:
     if is_infinite(term):
         return None
     lower, upper = term.args[2:]
-    count = (scope.value(upper) - scope.value(lower) + 1).rational
+    size = scope.value(upper) - scope.value(lower) + 1
+    count = size.rational
+    if count is None and scope.has_sign(size - 1, "="):  # as where n >= 1 and n < 2
+        count = Fraction(1)
     if count is None or count.denominator != 1 or not 0 <= count <= _MAX_WRITTEN_OUT:
         return None
     parts = [instantiate(term, argument(scope, lower + number(k))) for k in range(int(count))]

@@ -1,11 +1,13 @@
 """Induction on an integer that bounds a sum, or stands in an exponent, a factorial or an index."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from derive.kernel.instances import outside_binders
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
-from derive.language.binding import free_symbols, subterms
+from derive.language.binding import contains, free_symbols, subterms
+from derive.language.logic import relation
 from derive.language.terms import Term, number
 from derive.prover.search import Search, tactic
 
@@ -73,6 +75,18 @@ def induct(search: Search, goal: Goal) -> Proof | None:
         return None
     for n in _counters(goal)[:2]:
         for base in () if goal.scope.gaps(goal.formula) else _bases(goal, n):
-            if (proof := search.after("induction").apply(goal, "induction", n, base)) is not None:
+            then = partial(_step, search.after("induction"), goal)
+            if (proof := search.apply(goal, "induction", n, base, then=then)) is not None:
                 return proof
     return None
+
+
+def _step(search: Search, whole: Goal, case: Goal) -> Proof | None:
+    """An inequality often lasts because the margin between its sides does not shrink."""
+    (lhs, rhs), sign = case.formula.args, case.formula.data
+    if case.scope is whole.scope or sign in ("=", "!="):
+        return search.solve(case)
+    if (before := case.scope.facts[-1]).op != "relation" or not contains(before, "sum"):
+        return search.solve(case)
+    growth = relation(lhs - before.args[0], sign[0] + "=", rhs - before.args[1])
+    return search.apply(case, "have", growth) or search.solve(case)

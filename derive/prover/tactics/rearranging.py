@@ -172,7 +172,17 @@ def exchange_sums(search: Search, goal: Goal) -> Proof | None:
     turned = transform(goal.formula, _lower_triangle)
     if turned is goal.formula or "turned" in search.used:
         return None
-    return search.after("turned").apply(goal, "have", turned)
+
+    def then(case: Goal) -> Proof | None:
+        if case.formula is turned:
+            return search.after("turned").solve(case)
+        nested = (atom for atom in atoms_of(case) if contains(atom.args[0], "sum"))
+        again = [step for atom in nested for step in _exchanges(case, atom)]
+        return search.chain(case, again, then=search.directly) or align_ranges(
+            search.after("turned"), case
+        )
+
+    return search.apply(goal, "have", turned, then=then)
 
 
 def _lower_triangle(term: Term) -> Term:

@@ -14,7 +14,7 @@ from derive.kernel.poly import Poly, of, single, to_term
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
 from derive.kernel.verify import subgoals
-from derive.language.binding import instantiate, substitute, subterms, transform
+from derive.language.binding import contains, instantiate, substitute, subterms, transform
 from derive.language.functions import log
 from derive.language.logic import conjuncts
 from derive.language.symbols import real
@@ -68,7 +68,9 @@ def _gather(
                 break
     if proof is None and taken and finish:
         proof = replace(search, depth=min(search.depth, _DEPTH)).after(NO_SUMS).solve(goal)
-    for step in reversed(taken) if proof is not None else ():
+    if proof is None:
+        return None
+    for step in reversed(taken):
         proof = Proof(step.rule, step.arguments, (*step.premises, proof))
     return proof
 
@@ -160,7 +162,7 @@ def _tangents(goal: Goal) -> Iterator[tuple[object, ...]]:
     """Jensen's inequality: each term lies on one side of the tangent at the weighted mean."""
     scope = goal.scope
     sums = [term for term in outermost(goal.formula, difference(goal)) if term.op == "sum"]
-    for term in dict.fromkeys(sums):
+    for term in dict.fromkeys(term for term in sums if contains(term, "index", "apply")):
         k = scope.fresh(term.args[1], goal.formula)
         hole = scope.fresh(real("u"), goal.formula, k)
         factors = [factor for factor in _factors(instantiate(term, k)) if k in factor.free]
@@ -192,11 +194,20 @@ def _bounds(goal: Goal) -> Iterator[tuple[object, ...]]:
                 k = goal.scope.fresh(atom.args[1], atom, fact)
                 body = instantiate(atom, k)
                 for old, new in permutations(substitute(bound, {variables[0]: k}).args):
+                    old = old.args[0] if old.op == "abs" else old
                     if old.op in ("index", "apply") and new is not ZERO and old in subterms(body):
                         other = _over(atom, k, _replaced(body, old, new))
                         yield from (
                             ("termwise", a, ">=", b) for a, b in permutations((atom, other))
                         )
+
+
+def _known_sums(goal: Goal) -> Iterator[tuple[object, ...]]:
+    """Compare the goal's sums with those of which a fact speaks."""
+    own = outermost(difference(goal))
+    for other in (atom for atom in atoms_of(goal) if atom not in own):
+        for atom in (atom for atom in own if atom.args[2:] == other.args[2:]):
+            yield from (("termwise", a, ">=", b) for a, b in permutations((atom, other)))
 
 
 def _replaced(term: Term, old: Term, new: Term) -> Term:
@@ -225,7 +236,7 @@ def bound_sums(search: Search, goal: Goal) -> Proof | None:
     if goal.formula.data == "=" or not concerns_sums(search, goal):
         return None
     search = search.after("induction")
-    for steps in (_cauchy_schwarz, _bounds, _tangents):
+    for steps in (_cauchy_schwarz, _bounds, _tangents, _known_sums):
         if (proof := _gather(search, goal, steps(goal), finish=True)) is not None:
             return proof
     return None
