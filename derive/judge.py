@@ -14,6 +14,7 @@ from derive.language.logic import finite
 from derive.language.terms import ZERO, Term
 from derive.prover import NoProofError, find_proof
 from derive.refuter import Finding, find_model, probe
+from derive.refuter.families import require_densities
 from derive.results import Result, Verdict
 from derive.workers.limits import before
 
@@ -25,6 +26,7 @@ def judge(claim: Claim, timeout: float) -> Result:
     """This runs in a worker, which is killed if it overruns. `derive.decide` is the way in."""
     start = time.monotonic()
     deadline = start + timeout
+    require_densities(claim, start + timeout / 4)
     finding = probe(claim, deadline, effort="quick")
     if finding.witness is not None:
         _confirm_unprovable(claim, start + timeout / 4)

@@ -233,7 +233,8 @@ def _distribution(p: Printer, term: Term) -> Printed:
     law, label = term.data
     if law.is_abstract:
         density = Term("apply", (law.variable, *term.args), law.density.data)
-        return _application(p, density, shows_variable=density.data.conditions > 0)
+        is_ambiguous = density.data.conditions > 0 or density.data.margin is not None
+        return _application(p, density, shows_variable=is_ambiguous)
     if label is not None:
         return p.name(label)
     return Printed(p.call(p.name(law.name).text, p.listed(term.args)))

@@ -86,7 +86,11 @@ def Var(over: Operand, body: Operand = None) -> Term:
     mean = E(over, body)
     if body is None:
         over, body = CHANCE, over
-    meaning = E(over, as_term(body) ** 2) - mean**2
+    value = as_term(body)
+    if value.shape:
+        meaning = E(over, value @ value.T) - mean @ mean.T
+    else:
+        meaning = E(over, value**2) - mean**2
     return Term("statistic", (meaning, mean), Statistic("Var", len(_listed(over))))
 
 
@@ -97,7 +101,10 @@ def Cov(over: Operand, one: Operand, other: Operand = None) -> Term:
             raise InputError("Cov takes a distribution and then two values")
         over, one, other = CHANCE, over, one
     means = (E(over, one), E(over, other))
-    meaning = E(over, as_term(one) * other) - means[0] * means[1]
+    if means[0].shape or means[1].shape:
+        meaning = E(over, as_term(one) @ as_term(other).T) - means[0] @ means[1].T
+    else:
+        meaning = E(over, as_term(one) * other) - means[0] * means[1]
     return Term("statistic", (meaning, *means), Statistic("Cov", len(_listed(over))))
 
 

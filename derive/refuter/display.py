@@ -9,6 +9,7 @@ from derive.language.binding import substitute, transform
 from derive.language.terms import ONE, ZERO, Term, product, total
 from derive.refuter.budget import BITS, Budget
 from derive.refuter.evaluator import Evaluator
+from derive.refuter.examples import COINS
 from derive.refuter.problems import Problem
 from derive.refuter.roots import rational
 from derive.refuter.trials import Point
@@ -23,7 +24,7 @@ def assignment(problem: Problem, point: Point) -> tuple[tuple[Term, Term], ...]:
     for name, value in problem.shown:
         # A function's arguments stay symbols, and an unknown that nothing mentions may be 1.
         arguments = name.free if name.op == "apply" else frozenset()
-        chosen = {x: values.get(x, ONE) for x in value.free - arguments}
+        chosen = {x: values.get(x, ONE) for x in value.free - arguments - COINS.keys()}
         with precision(BITS):
             shown.append((name, transform(substitute(value, chosen), _tidy)))
     return tuple(shown)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from derive.language.abstract import Margin, Signature
+from derive.language.binding import transform
 from derive.language.functions import exp, sqrt
-from derive.language.terms import Term, Variable, number, pi, product, total
+from derive.language.terms import TRUE, Term, Variable, number, pi, product, total
 
 _SHAPES: tuple[Callable[[Term], Term], ...] = (
     lambda s: s,
@@ -57,7 +58,9 @@ def density(kind: str, arguments: Sequence[Term], rank: int, variant: int, point
     return _normal(x, shift + n, 1 + n)
 
 
-def marginal(margin: Margin, arguments: Sequence[Term], rank: int, variant: int, points: int) -> Term:
+def marginal(
+    margin: Margin, arguments: Sequence[Term], rank: int, variant: int, points: int
+) -> Term:
     """Of a mixture of two products, in which to marginalise is to leave factors out."""
     parameters = arguments[len(margin.members) :]
     components = [
@@ -98,3 +101,20 @@ def random_variable(member: Term, rank: int, variant: int) -> Term:
     a, b, c = (Term("symbol", (), Variable(f"{member}.{role}", serial=-1)) for role in "abc")
     own = a + b * coins[rank % len(coins)]
     return own + c * coins[0] if variant % 2 and rank else own
+
+
+def for_examples(term: Term) -> Term:
+    """Example densities are positive, and `families` examines each family beforehand."""
+    return transform(term, _for_examples)
+
+
+def _for_examples(term: Term) -> Term:
+    if term.op == "supported":
+        weighted, positive = term.args[0].args[:2]
+        weight = positive.args[0]
+        parts = weight.args if weight.op == "div" else (weight,)
+        is_example = all(part.op == "apply" and part.data.is_density for part in parts)
+        return weighted if is_example else term.args[0]
+    if term.op == "provided" and term.args[1] is TRUE:
+        return term.args[0]
+    return TRUE if term.op == "normalised" else term

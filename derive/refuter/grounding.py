@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import product as cartesian
 
 from derive.kernel.balls import Undecided
-from derive.language.abstract import Signature
+from derive.language.abstract import Margin, Signature
 from derive.language.binding import contains, instantiate, substitute, subterms
 from derive.language.logic import all_of
 from derive.language.random_variables import CHANCE, OUTCOME
@@ -109,7 +109,8 @@ class Grounding:
             def at(x: Term, draw: Term = draw, inner: Term = inner) -> Term:
                 return substitute(inner, {draw: x})
 
-            result = self(average(instantiate(coordinates, number(j)), at, inner.free))
+            mean = average(instantiate(coordinates, number(j)), at, inner.free)
+            result = self(examples.for_examples(mean))
         if any(e.args[0] is draws and symbol in result.free for e, symbol in self.entries.items()):
             raise Undecided  # a draw outside the sample
         return result
@@ -136,6 +137,9 @@ class Grounding:
             return self._random(term)
         plain: Signature = replace(term.data, orders=(0,) * len(term.args))
         name = plain.label.name + (str(plain.margin.members) if plain.margin else "")
+        namesakes = (h.data for h, _ in self.functions.values() if h.data.label == plain.label)
+        if any((other.margin is None) != (plain.margin is None) for other in namesakes):
+            raise Undecided
         if name not in self.functions:
             self.functions[name] = self._example(plain)
         head, formula = self.functions[name]
@@ -157,7 +161,9 @@ class Grounding:
         )
         if signature.margin is not None:
             rank = self.joints.setdefault(signature.label, len(self.joints))
-            formula = examples.marginal(signature.margin, arguments, rank, self.variant, self.points)
+            formula = examples.marginal(
+                signature.margin, arguments, rank, self.variant, self.points
+            )
         elif signature.density_on is None:
             formula = examples.function(signature, arguments, rank, self.variant)
         else:
@@ -204,12 +210,33 @@ class Grounding:
             if any(toss in formula.free for formula in self.randoms.values()):
                 yield examples.chance_of_heads(toss), number(heads)
         for head, formula in self.functions.values():
+            if head.data.margin is not None:
+                yield from self._joint_table(head)
+                continue
             if (head.data.density_on or ("",))[0] != "point":
                 yield head, formula
                 continue
             for z in range(self.points):
                 at: Mapping[Term, Term] = {head.args[0]: number(z)}
                 yield substitute(head, at), substitute(formula, at)
+
+    def _joint_table(self, head: Term) -> Iterator[tuple[Term, Term]]:
+        """The whole joint, in place of the first of its marginals, which would print alike."""
+        siblings = (h for h, _ in self.functions.values() if h.data.label == head.data.label)
+        if head is not next(siblings):
+            return
+        sorts = head.data.margin.sorts
+        whole = replace(
+            head.data,
+            orders=(0,) * (len(sorts) + head.data.subscripts),
+            density_on=None,
+            margin=Margin(sorts, tuple(range(len(sorts)))),
+        )
+        head, formula = self._example(whole)
+        points = [x for x, sort in zip(head.args, sorts, strict=False) if sort[0] == "point"]
+        for values in cartesian(range(self.points), repeat=len(points)):
+            at = dict(zip(points, map(number, values), strict=True))
+            yield substitute(head, at), substitute(formula, at)
 
 
 def quantifiers(fact: Term) -> tuple[list[Term], Term]:

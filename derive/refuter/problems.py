@@ -11,12 +11,13 @@ from flint import arb
 
 from derive.errors import TooLargeError
 from derive.kernel.balls import Undecided, Undefined, precision
-from derive.language.binding import contains, free_symbols, substitute, subterms, transform
+from derive.language.binding import contains, free_symbols, substitute, subterms
 from derive.language.logic import conjuncts, finite, is_integer
-from derive.language.terms import BINDERS, TRUE, Term, number, pi
+from derive.language.terms import BINDERS, Term, number, pi
 from derive.refuter.budget import Budget
 from derive.refuter.equations import is_affine, solve
 from derive.refuter.evaluator import Evaluator
+from derive.refuter.examples import for_examples
 from derive.refuter.grounding import ABSTRACT, Grounding, is_about_every_index
 from derive.refuter.hypotheses import bounded_range
 from derive.refuter.roots import switches
@@ -53,23 +54,8 @@ class Problem:
         )
 
 
-def _for_examples(term: Term) -> Term:
-    """Example densities are positive, and a family is taken at its word that it is normalised."""
-    if term.op == "supported":
-        weighted, positive = term.args[0].args[:2]
-        return weighted if _is_made_of_examples(positive.args[0]) else term.args[0]
-    if term.op == "provided" and term.args[1] is TRUE:
-        return term.args[0]
-    return TRUE if term.op == "normalised" else term
-
-
-def _is_made_of_examples(weight: Term) -> bool:
-    parts = weight.args if weight.op == "div" else (weight,)
-    return all(part.op == "apply" and part.data.is_density for part in parts)
-
-
 def problem_of(lhs: Term, relation: str, rhs: Term, facts: Sequence[Term]) -> Problem:
-    lhs, rhs, *facts = (transform(term, _for_examples) for term in (lhs, rhs, *facts))
+    lhs, rhs, *facts = map(for_examples, (lhs, rhs, *facts))
     parts = tuple(part for fact in facts for part in conjuncts(fact))
     scalars = [x for x in free_symbols(lhs, rhs, *parts) if not x.data.indices]
     return Problem(lhs, relation, rhs, parts, tuple((x, x) for x in scalars))
@@ -77,7 +63,8 @@ def problem_of(lhs: Term, relation: str, rhs: Term, facts: Sequence[Term]) -> Pr
 
 def is_abstract(problem: Problem) -> bool:
     return any(
-        part.op in (*ABSTRACT, "smooth", "mutually_independent") or (part.op == "symbol" and part.data.kind == "point")
+        part.op in (*ABSTRACT, "smooth", "mutually_independent")
+        or (part.op == "symbol" and part.data.kind == "point")
         for part in subterms(problem.lhs, problem.rhs, *problem.facts)
     )
 

@@ -12,6 +12,7 @@ from derive.kernel.operators.abstract import is_density
 from derive.kernel.operators.densities import weight_and_product
 from derive.kernel.operators.ranges import is_backwards, nonempty, range_of
 from derive.kernel.operators.samples import in_support
+from derive.kernel.oracle import evident_signs
 from derive.kernel.poly import read
 from derive.kernel.proofs import RejectedError
 from derive.kernel.rules import RULES, Goal, require
@@ -136,11 +137,15 @@ def _sign_facts(scope: Scope, atom: Term) -> Iterator[Term]:
 
 
 def _evident(scope: Scope, atom: Term) -> set[int] | None:
+    """By inspection of the integrand. A finer argument is the business of the rules below."""
+    factors = (pair for monomial in read(atom.args[0]).terms for pair in monomial)
+    if any(part.op == "log" and power % 2 for part, power in factors):
+        return None
     if not _is_forwards(scope, atom):
         return None
     x = scope.fresh(atom.args[1], atom)
     inside, body = _in_range(scope, atom, x), read(instantiate(atom, x))
-    if not inside.has_sign(body, ">=") or scope.gaps(atom):
+    if -1 in evident_signs(inside, body) or scope.gaps(atom):
         return None
     scope.uses(MONOTONICITY)
     weights = [part for part in body.atoms if is_density(part)]
@@ -150,7 +155,7 @@ def _evident(scope: Scope, atom: Term) -> set[int] | None:
             has_mass = scope.holds(nonempty(atom))
         else:
             has_mass = mass.args[0] is not instantiate(atom, x) and scope.establishes(mass > 0)
-        if has_mass and inside.assume(weight > 0).has_sign(body, ">"):
+        if has_mass and evident_signs(inside.assume(weight > 0), body) == {1}:
             return {1}
     return {0, 1}
 

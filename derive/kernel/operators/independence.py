@@ -17,6 +17,7 @@ from derive.language.binding import instantiate, substitute, subterms, transform
 from derive.language.functions import Piecewise
 from derive.language.logic import Eq, Ne, is_integer
 from derive.language.random_variables import CHANCE, OUTCOME
+from derive.language.symbols import integer
 from derive.language.terms import BINDERS, ONE, Term, infinity_sign, product, total
 
 INDEPENDENCE = lemma(
@@ -40,6 +41,12 @@ def first_sum(monomial: Monomial, variable: Term) -> Term | None:
     return next(
         (a for a in single(monomial).atoms if is_finite_sum(a, variable) and powers[a] > 0), None
     )
+
+
+def new_index(scope: Scope, *terms: Term) -> Term:
+    """A fresh integer whose name reads well in a condition about these terms."""
+    taken = {symbol.data.name for term in terms for symbol in term.free}
+    return scope.fresh(integer(next((name for name in "ijklm" if name not in taken), "l")), *terms)
 
 
 def replaced(term: Term, old: Term, new: Term) -> Term:
@@ -104,10 +111,10 @@ class Draws(ABC):
             taken = list(dict.fromkeys(draw.args[1] for draw in indexed))
             return self._by_terms(scope, monomial, atom, taken, apart)
         factors: dict[Term, list[Term]] = {}
-        for atom, draw in draws.items():
-            if draw is None:
+        for atom, own in draws.items():
+            if own is None:
                 return None
-            factors.setdefault(draw, []).append(to_term(of(atom, dict(monomial)[atom])))
+            factors.setdefault(own, []).append(to_term(of(atom, dict(monomial)[atom])))
         return product([self.marginal(product(parts), draw) for draw, parts in factors.items()])
 
     def _by_terms(
@@ -115,7 +122,7 @@ class Draws(ABC):
     ) -> Term:
         """Take every term for independent of the other factors, then correct those that are not."""
         rest = to_term(single(monomial) * of(atom, -1))
-        k = scope.fresh(atom.args[1], rest, atom, self.whole(ONE), *(i for p in apart for i in p))
+        k = new_index(scope, rest, atom, self.whole(ONE), *(i for p in apart for i in p))
         further = apart | {frozenset({k, j}) for j in taken}
         generic = self.mean(scope.about(k, range_of(atom, k)), rest * instantiate(atom, k), further)
         parts = [Term("sum", (generic, k, *atom.args[2:]))]

@@ -8,11 +8,10 @@ from typing import TypeAlias
 from derive.kernel.factors import factored
 from derive.kernel.instances import same_sort
 from derive.kernel.lemmas import lemma
-from derive.kernel.operators.independence import first_sum
+from derive.kernel.operators.independence import first_sum, new_index
 from derive.kernel.operators.ranges import (
     CLOSED_FORMS,
     CONVERGENCE_TESTS,
-    CONVERGENT,
     LINEARITY,
     Piece,
     Vector,
@@ -20,6 +19,7 @@ from derive.kernel.operators.ranges import (
     enter,
     is_backwards,
     is_spanned,
+    known_to_converge,
     nonempty,
     range_of,
     split,
@@ -27,7 +27,7 @@ from derive.kernel.operators.ranges import (
 from derive.kernel.poly import Rational, constant, from_powers, of, read, single, to_term
 from derive.kernel.rules import RULES, Goal, require
 from derive.kernel.scope import Scope
-from derive.language.binding import instantiate
+from derive.language.binding import contains, instantiate
 from derive.language.logic import Eq, finite
 from derive.language.terms import ZERO, Term, infinity_sign, product
 
@@ -54,7 +54,7 @@ def _term_by_term(piece: Piece) -> Term | None:
     if (atom := first_sum(piece.monomial, x)) is None:
         return None
     rest = to_term(single(piece.monomial) * of(atom, -1))
-    k = piece.inside.fresh(atom.args[1], rest, atom, *piece.ends)
+    k = new_index(piece.inside, rest, atom, *piece.ends)
     inner = Term(piece.op, (rest * instantiate(atom, k), x, *piece.ends))
     return Term("sum", (inner, k, *atom.args[2:]))
 
@@ -92,7 +92,7 @@ def _lies_between(size: Powers, one: Powers, other: Powers) -> bool:
 
 
 def _is_dominated(scope: Scope, atom: Term, integrable: list[Term]) -> bool:
-    inside, x, _ = enter(scope, atom)
+    x = scope.fresh(atom.args[1], atom, *integrable)
     own = _powers(atom, x)
 
     def over(body: Term) -> Term:
@@ -100,6 +100,8 @@ def _is_dominated(scope: Scope, atom: Term, integrable: list[Term]) -> bool:
 
     def closes(powers: Powers) -> bool:
         whole = over(to_term(from_powers(powers)))
+        if contains(whole.args[0], *LINEAR):
+            return False  # their convergence would lead back here
         return not body_gaps(scope, whole) and not split(scope, whole).left
 
     if any(part.op == "abs" and power > 0 for part, power in own.items()):
@@ -127,12 +129,7 @@ def _is_dominated(scope: Scope, atom: Term, integrable: list[Term]) -> bool:
 
 
 def _by_domination(scope: Scope, binder: Term) -> bool:
-    known: list[Vector] = [
-        dict(split(scope, other).left.items())
-        for source in CONVERGENT
-        for other in source(scope)
-        if other.op == binder.op and not is_backwards(other) and scope.holds(nonempty(other))
-    ]
+    known = known_to_converge(scope, binder.op)
     left = split(scope, binder).left
     atoms = list(dict.fromkeys(a for vector in known for a in vector if isinstance(a, Term)))
     integrable = [atom for atom in atoms if is_spanned(scope, {atom: constant(1)}, known)]

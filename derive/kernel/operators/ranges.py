@@ -6,6 +6,7 @@ So an atom may be given an axiom, such as a sign, only if `Scope.gaps` finds it 
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -27,6 +28,7 @@ LINEARITY = lemma(
 )
 
 Vector: TypeAlias = dict[Hashable, Poly]
+_splitting: ContextVar[frozenset[Term]] = ContextVar("splitting", default=frozenset())
 
 
 @dataclass(frozen=True)
@@ -182,17 +184,25 @@ def _close(piece: Piece, wanted: list[Term]) -> Poly | None:
     return None
 
 
+def known_to_converge(scope: Scope, op: str) -> list[Vector]:
+    """As vectors of atoms. A closed form that asks again, while one is split, does without it."""
+    known: list[Vector] = []
+    for other in (other for source in CONVERGENT for other in source(scope)):
+        if other.op == op and other not in _splitting.get() and is_forwards(scope, other):
+            token = _splitting.set(_splitting.get() | {other})
+            try:
+                known.append(dict(split(scope, other).left.items()))
+            finally:
+                _splitting.reset(token)
+    return known
+
+
 def convergence_gaps(scope: Scope, binder: Term) -> list[Term]:
     """For a range that is not empty and a body that is defined on it."""
     parts = split(scope, binder)
     if not parts.left:
         return []
-    known: list[Vector] = [
-        dict(split(scope, other).left.items())
-        for source in CONVERGENT
-        for other in source(scope)
-        if other.op == binder.op and is_forwards(scope, other)
-    ]
+    known = known_to_converge(scope, binder.op)
     if is_spanned(scope, dict(parts.left.items()), known):
         return []
     if any(test(scope, binder) for test in CONVERGENCE_TESTS):

@@ -14,6 +14,7 @@ from derive.kernel.operators.independence import (
     Draws,
     first_sum,
     is_finite_sum,
+    new_index,
     replaced,
 )
 from derive.kernel.operators.ranges import Vector, ends_of, is_spanned, range_of, seal
@@ -25,7 +26,7 @@ from derive.kernel.scope import Scope
 from derive.kernel.tables import GAPS, VALUES
 from derive.language.binding import instantiate, substitute, subterms, transform
 from derive.language.logic import Eq, all_of, finite, implies, is_integer, within
-from derive.language.symbols import integer, real
+from derive.language.symbols import real
 from derive.language.terms import BINDERS, ONE, TRUE, Term, infinity_sign
 from derive.language.unfold import average, fill
 
@@ -104,10 +105,10 @@ class _Sample(Draws):
         law, index, first, last = self.coordinates.args
         ends = [argument(scope, part.args[-1]) for part in (*sums, *direct)]
         for end in ends:
-            if scope.holds(end < last) and all(scope.holds(other <= end) for other in ends):
-                if scope.establishes(is_integer(end) & (end >= first - 1)):
-                    fewer = Term("independent", (law, index, first, end))
-                    return _Sample(self.variable, fewer).whole(body)
+            covers = all_of([end < last, *(other <= end for other in ends), end >= first - 1])
+            if scope.establishes(is_integer(end) & covers):
+                fewer = Term("independent", (law, index, first, end))
+                return _Sample(self.variable, fewer).whole(body)
         return None if index in law.free or not sums else self._exchanged(scope, body, sums)
 
     def _exchanged(self, scope: Scope, body: Term, sums: list[Term]) -> Term | None:
@@ -116,7 +117,8 @@ class _Sample(Draws):
         if not self.is_draw(scope, self.variable[last]):
             return None
         names: dict[Term, Term] = {}  # for each summand at the last index, its whole sum's name
-        values, general = {}, {}
+        values: dict[Term, Term] = {}
+        general: dict[Term, Term] = {}
         for part in sums:
             summand, index, first, end = part.args
             final = instantiate(part, last)
@@ -148,7 +150,7 @@ def _open(scope: Scope, term: Term) -> tuple[Scope, _Sample, Term]:
 
 def _standard(scope: Scope, coordinates: Term) -> Term:
     """One form for coordinates that differ in their names or in how their range is written."""
-    j, in_range, law = _each(scope, coordinates)
+    j, _, law = _each(scope, coordinates)
     unnamed = Term(law.op, law.args, (law.data[0], None))
     return seal("independent", unnamed, j, *ends_of(scope, coordinates))
 
@@ -213,7 +215,7 @@ def _by_shape(scope: Scope, sample: _Sample, body: Term) -> Term | None:
     if is_multiple or body.op in ("add", "neg"):
         return all_of(finite(sample.whole(part)) for part in moving)
     if is_finite_sum(body, draws):
-        k = scope.fresh(integer("l"), body, sample.whole(ONE))
+        k = new_index(scope, body, sample.whole(ONE))
         return finite(Term("sum", (sample.whole(instantiate(body, k)), k, *body.args[2:])))
     if (draw := sample.only_draw(scope, normal := argument(scope, body))) is not None:
         return finite(sample.marginal(normal, draw))

@@ -1,6 +1,6 @@
 """Tactics for expectations: pointwise bounds, Jensen, Gibbs, Cauchy-Schwarz and Fubini."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, islice
 
@@ -81,13 +81,18 @@ def _groups(goal: Goal, side: int) -> Iterator[tuple[Combination, list[Term]]]:
         yield tuple(group), rest
 
 
+def _indices(term: Term) -> set[Term]:
+    return {arg for part in subterms(term) if part.op == "index" for arg in part.args}
+
+
 def _curves(value: Term, x: Term, t: Term) -> Iterator[tuple[Term, Term]]:
     """Ways to read a value as a function of t, at a term that holds all there is of x."""
     for part in list(subterms(value))[1:_MAX_TRIES]:
         if x in part.free and part.op not in FORMULAS and part.free <= value.free:
             curve = replaced(value, part, t)
-            is_number = part is not x or (x.data.kind != "point" and not x.data.indices)
-            if x not in curve.free and is_number:
+            symbol = part.args[0] if part.op == "index" else part
+            is_number = symbol.op != "symbol" or symbol.data.kind != "point"
+            if x not in curve.free and is_number and t not in _indices(curve):
                 yield curve, part
 
 
@@ -96,19 +101,28 @@ def _jensen(goal: Goal, binders: list[Term]) -> Iterator[list[Step]]:
         x = goal.scope.fresh(binder.args[1], goal.formula, binder)
         t = goal.scope.fresh(real("t"), goal.formula, binder, x)
         for weight, value in islice(_readings(binder, x), 2):
-            for curve, inner in islice(_curves(value, x, t), 3):
-                yield [
-                    ("jensen", binder, (x, weight, inner), (t, curve), side, ends)
-                    for ends in _INTERVALS
-                    for side in (1, -1)
-                ]
+            yield [
+                ("jensen", binder, (x, weight, inner), (t, curve), side, ends)
+                for curve, inner in islice(_curves(value, x, t), 3)
+                for ends in _INTERVALS
+                for side in (1, -1)
+            ]
+
+
+def _sign(goal: Goal, factor: Term) -> Term:
+    """A weight such as β is left to the bound on its own term."""
+    if not factor.free:
+        return factor
+    return -ONE if goal.scope.holds(factor <= 0) else ONE
 
 
 def _log_sums(goal: Goal, binders: list[Term]) -> Iterator[list[Step]]:
     combinations_: list[Combination] = [((sign, b),) for b in binders for sign in (-ONE, ONE)]
     if goal.formula.op == "relation":
         groups = (group for side in (1, -1) for group, _ in _groups(goal, side))
-        combinations_[:0] = [group for group in groups if len(group) > 1]
+        several = [group for group in groups if len(group) > 1]
+        unweighted = [tuple((_sign(goal, c), b) for c, b in group) for group in several]
+        combinations_[:0] = dict.fromkeys([*several, *unweighted])
     for parts in combinations_:
         if not all(contains(binder, "log") for _, binder in parts):
             continue
@@ -131,6 +145,9 @@ def _cauchy_schwarz(goal: Goal, binders: list[Term]) -> Iterator[list[Step]]:
         for weight, value in islice(_readings(binder, x), 1)
         if value.op == "pow" and value.args[1].data == 2
     ]
+    if len(squares) == 1:
+        [(binder, w, f)] = squares
+        yield [("cauchy-schwarz for integrals", binder, x, w, abs(f), ONE)]
     for (binder, w, f), (other, v, g) in combinations(squares, 2):
         if w is v and same_range(binder, other):
             centred = [h - Term(binder.op, (w * h, x, *binder.args[2:])) for h in (f, g)]
@@ -138,7 +155,7 @@ def _cauchy_schwarz(goal: Goal, binders: list[Term]) -> Iterator[list[Step]]:
                 yield [("cauchy-schwarz for integrals", binder, x, w, *pair)]
 
 
-def _collect(search: Search, goal: Goal, choices: Iterable[list[Step]]) -> Proof | None:
+def _collect(search: Search, goal: Goal, choices: Iterable[Sequence[Step]]) -> Proof | None:
     """Add the first fact of each choice that the kernel accepts, until the goal follows."""
     taken: list[Proof] = []
     proof = None
@@ -155,7 +172,9 @@ def _collect(search: Search, goal: Goal, choices: Iterable[list[Step]]) -> Proof
             break
     if proof is None and taken:
         proof = replace(search, depth=min(search.depth, _DEPTH - 1)).solve(goal)
-    for step in reversed(taken) if proof is not None else ():
+    if proof is None:
+        return None
+    for step in reversed(taken):
         proof = Proof(step.rule, step.arguments, (proof,))
     return proof
 
@@ -172,8 +191,17 @@ def bound_averages(search: Search, goal: Goal) -> Proof | None:
     search = search.after(("averages", formula))
     if formula.data == "=":  # the case of equality, where an assumption says that it arises
         return _collect(search, goal, _log_sums(goal, assumed)) if assumed else None
-    sources = (_log_sums(goal, own), _cauchy_schwarz(goal, own), _jensen(goal, own))
+    sources = [_log_sums(goal, own), _cauchy_schwarz(goal, own), _jensen(goal, own)]
+    if not any(contains(binder, "measure", "integral", "supported") for binder in own):
+        sources.reverse()
     return _collect(search, goal, (choice for source in sources for choice in source))
+
+
+@tactic(12)
+def compare_samples(search: Search, goal: Goal) -> Proof | None:
+    """Between two means over one sample, the comparison draw by draw is the likelier proof."""
+    ranges = [term.args[2] for term in _written(goal.formula) if term.op == "sample_expectation"]
+    return compare_integrands(search, goal) if len(set(ranges)) < len(ranges) else None
 
 
 @tactic(17)
@@ -200,7 +228,7 @@ def compare_integrands(search: Search, goal: Goal) -> Proof | None:
     return None
 
 
-@tactic(18)
+@tactic(13)
 def bound_by_one_term(search: Search, goal: Goal) -> Proof | None:
     """As in Σ w_l - w_j > 0, for the mean that leaves one draw out."""
     formula = goal.formula
@@ -264,3 +292,23 @@ def change_order(search: Search, goal: Goal) -> Proof | None:
 @tactic(11)
 def normalise(search: Search, goal: Goal) -> Proof | None:
     return search.apply(goal, "normalisation") if goal.formula.op == "normalised" else None
+
+
+@tactic(9)
+def name_members(search: Search, goal: Goal) -> Proof | None:
+    """Use what is assumed of every X[i] at the members that the goal names."""
+    if "members" in search.used or not goal.scope.universals:
+        return None
+    indices = [i for i in _members(goal.formula) if i.free <= goal.formula.free]
+    steps = [
+        ("instance", fact, index)
+        for _, fact in goal.scope.universals
+        if fact.args[1] in _members(fact)
+        for index in indices
+    ]
+    return search.after("members").chain(goal, steps[:_MAX_TRIES])
+
+
+def _members(term: Term) -> list[Term]:
+    randoms = (part for part in subterms(term) if part.op == "apply" and part.data.is_random)
+    return list(dict.fromkeys(index for part in randoms for index in part.args[1:]))
