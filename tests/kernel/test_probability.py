@@ -206,14 +206,9 @@ def test_the_order_of_integration_needs_absolute_convergence():
     other = Density("s", x)
     sides = E([q, other], f(z, x)), "=", E([other, q], f(z, x))
     assert_not_accepted(*sides)
-    assert_proved(
-        *sides,
-        [
-            finite(sides[0]),
-            finite(sides[2]),
-            finite(Integral(Integral(abs(q(z) * other(x) * f(z, x)), x), z)),
-        ],
-    )
+    given = [finite(sides[0]), finite(sides[2])]
+    assert_not_accepted(*sides, given)
+    assert_proved(*sides, [*given, finite(E([q, other], abs(f(z, x))))])
 
 
 def test_draws_of_different_laws_are_not_exchanged():

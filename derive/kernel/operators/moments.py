@@ -158,6 +158,20 @@ def _absolute_versions(scope: Scope, double: Term, swapped: Term) -> Iterator[Te
         yield Term(order.op, (Term(inner.op, (abs(body), *inner.args[1:])), *order.args[1:]))
 
 
+def _assumed_bounds(scope: Scope, order: Term) -> Iterator[Term]:
+    """The integrands of the double integrals in this order that the facts take to be finite."""
+
+    def is_like(one: Term, other: Term) -> bool:
+        same_ends = one.op == other.op and one.args[2:] == other.args[2:]
+        return same_ends and same_sort(one.args[1], other.args[1])
+
+    for known in (known for known in scope.defined if is_like(known, order)):
+        body = instantiate(known, order.args[1])
+        *weight, inner = body.args if body.op == "mul" else (body,)
+        if is_like(inner, order.args[0]):
+            yield product([*weight, instantiate(inner, order.args[0].args[1])])
+
+
 @RULES.on("fubini")
 def _fubini(goal: Goal, written: Term) -> list[Goal]:
     """The inner integrals may diverge on a null set, which the formal values do not see."""
@@ -175,7 +189,12 @@ def _fubini(goal: Goal, written: Term) -> list[Goal]:
     double = Term(written.op, (Term(inner.op, (body, *over_z)), *over_x))
     swapped = Term(inner.op, (Term(written.op, (body, *over_x)), *over_z))
     versions = _absolute_versions(inside, double, swapped)
-    require(any(not scope.gaps(term) for term in versions), "it may not converge absolutely")
+    bounds = (bound for order in (double, swapped) for bound in _assumed_bounds(scope, order))
+    require(
+        any(not scope.gaps(term) for term in versions)
+        or any(inside.establishes(abs(body) <= bound) for bound in bounds),
+        "it may not converge absolutely",
+    )
     scope.uses(FUBINI)
     for order in (double, swapped):
         if not body_gaps(scope, order):
