@@ -12,6 +12,8 @@ from functools import lru_cache
 from itertools import combinations
 from typing import TypeAlias
 
+from flint import fmpq, fmpq_mat
+
 from derive.errors import TooLargeError
 from derive.language.binding import instantiate
 from derive.language.functions import Piecewise
@@ -20,7 +22,8 @@ from derive.language.matrix_meaning import entry, has_matrices
 from derive.language.shapes import shape
 from derive.language.terms import ONE, ZERO, Term, number, product, total
 
-MAX_SIZE = 4
+MAX_SIZE = 10
+_MAX_EXPANDED = 4  # the size of a determinant whose entries are not all numbers
 Rows: TypeAlias = list[list[Term]]
 
 
@@ -49,6 +52,11 @@ def divide(above: Term, below: Term) -> Term:
 def determinant(rows: Rows) -> Term:
     if not rows:
         return ONE
+    if all(x.op == "number" for row in rows for x in row):
+        exact = fmpq_mat([[fmpq(*x.data.as_integer_ratio()) for x in row] for row in rows]).det()
+        return number(Fraction(int(exact.p), int(exact.q)))
+    if len(rows) > _MAX_EXPANDED:
+        raise NotConcreteError
     return add([multiply([x, _cofactor(rows, 0, j)]) for j, x in enumerate(rows[0])])
 
 

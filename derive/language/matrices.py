@@ -93,9 +93,16 @@ def hadamard(first: Operand, second: Operand) -> Term:
 
 
 def entry_at(term: Term, indices: Sequence[Operand]) -> Term:
-    """`term[i, j]`, or `term[i]` for a vector."""
+    """`term[i, j]`, or `term[i]` for a vector, or a row or a column."""
+    if any(isinstance(i, slice) and (i != slice(None) or len(indices) != 2) for i in indices):
+        raise InputError("the only slices are a row, A[i, :], and a column, A[:, j]")
     if len(indices) == 1 and is_vector(term):
         indices = (indices[0], 1) if shape(term)[1] is ONE else (1, indices[0])
+    if len(indices) == 2 and slice(None) in indices:
+        i, j = indices
+        rows, columns = shape(term)
+        picked = term if isinstance(j, slice) else term @ call("unit", columns, j)
+        return picked if isinstance(i, slice) else call("unit", rows, i).T @ picked
     if len(indices) != 2:
         raise ShapeError(f"{described(term)}, so it does not take {len(indices)} index(es)")
     return call("entry", term, *indices)

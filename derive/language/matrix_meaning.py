@@ -131,7 +131,8 @@ def _property(term: Term) -> Term:
         case "invertible":
             return Ne(call("det", matrix), 0)
         case "of full column rank":
-            return definite(matmul(matrix.T, matrix))
+            rows, columns = shape(matrix)
+            return (rows >= columns) & definite(matmul(matrix.T, matrix))
     return definite(matrix, term.data == "positive definite")
 
 

@@ -4,6 +4,7 @@ So a scalar operator never receives a matrix, except where `matrix_meaning` says
 """
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from derive.errors import ShapeError
@@ -86,7 +87,7 @@ def _elementwise(op: str, args: Args) -> Shape:
 
 
 def _product(args: Args, data: Any) -> Shape:
-    for left, right in zip(args, args[1:], strict=False):
+    for left, right in pairwise(args):
         if shape(left)[1] is not shape(right)[0]:
             raise _misfit("multiply", left, right)
     return shape(args[0])[0], shape(args[-1])[1]
@@ -136,6 +137,8 @@ def _same_space(point: Term, variable: Term) -> None:
 def _symbol(args: Args, data: Any) -> Shape:
     if data.kind != "matrix":
         raise ShapeError(f"`{data.name}` is a matrix, but a scalar variable is needed here")
+    if not args or data.indices:
+        raise ShapeError(f"`{data.name}` is a vector, and there are no families or samples of them")
     return _sizes(*args)
 
 
@@ -186,6 +189,7 @@ _RULES: dict[str, Callable[[Args, Any], Shape | None]] = {
     "diag": _diag,
     "neg": lambda args, data: args[0].shape,
     "named": lambda args, data: args[0].shape,
+    "statistic": lambda args, data: args[0].shape,
     "trace": _square("take its trace"),
     "det": _square("take its determinant"),
     "definite": _square("call it definite"),

@@ -20,7 +20,7 @@ from derive.language.terms import ONE, Term, number, product, total
 
 Convert = Callable[[Any], Term]
 
-_PREDICATES = {
+_PREDICATES: dict[str, Callable[[Term], Term]] = {
     "symmetric": matrices.symmetric,
     "invertible": matrices.invertible,
     "positive_definite": matrices.positive_definite,
@@ -98,7 +98,9 @@ def _explicit(node: Any, convert: Convert) -> Term:
 
 
 MATRIX_NODES: dict[Any, Callable[[Any, Convert], Term]] = {
-    sympy.MatrixSymbol: lambda node, convert: matrices.matrix(node.name, *map(convert, node.shape)),
+    sympy.MatrixSymbol: lambda node, convert: matrices.matrix(
+        node.name, convert(node.rows), convert(node.cols)
+    ),
     sympy.MatMul: _product,
     sympy.MatAdd: lambda node, convert: total(list(map(convert, node.args))),
     sympy.MatPow: _power,

@@ -21,6 +21,8 @@ def to_sympy(term: Term, symbols: dict[Term, Any] | None = None) -> Any:
     def convert(part: Term) -> Any:
         if part in known:
             return known[part]
+        if part.shape:
+            raise InputError(f"`{part}` is a matrix, but only scalars can be handed to SymPy")
         if part.op == "symbol":
             return known.setdefault(part, _symbol(part))
         return _compound(part, [convert(arg) for arg in part.args], convert)

@@ -79,7 +79,7 @@ def _weight(node: int, nodes: range, variance: Term) -> Term:
     coefficients = [Fraction(1)]
     for other in nodes:
         if other != node:
-            pairs = zip([0, *coefficients], [*coefficients, 0], strict=True)
+            pairs = zip([Fraction(0), *coefficients], [*coefficients, Fraction(0)], strict=True)
             coefficients = [Fraction(a - other * b, node - other) for a, b in pairs]
     return add(
         [

@@ -77,7 +77,7 @@ def probe(
     if not has_matrices(claim.formula, *claim.given):
         return search.probe(claim, deadline, hints, effort)
     sides, total = (unfold(claim.lhs), unfold(claim.rhs)), Finding()
-    examples = _examples(sides, [unfold(fact) for fact in claim.facts], deadline)
+    examples = _examples(sides, [unfold(fact) for fact in claim.facts], deadline, effort)
     for place, example in enumerate(islice(examples, _EXAMPLES[effort])):
         with suppress(*_FAILURES):
             lhs, rhs = map(example.cells, sides)
@@ -94,9 +94,9 @@ def probe(
 def _summary(rows: Rows, relation: str, place: int) -> Term:
     """Equal matrices have equal weighted sums. An inequality is tried at each entry in turn."""
     cells = [x for row in rows for x in row]
-    if relation != "=":
-        return cells[place % len(cells)]
-    return add([multiply([number(k**3 + 7**k), x]) for k, x in enumerate(cells)])
+    places = range(len(cells))
+    weights = [k**3 + 7**k if relation == "=" else int(k == place % len(cells)) for k in places]
+    return add([multiply([number(weight), x]) for weight, x in zip(weights, cells, strict=True)])
 
 
 def _merged(total: Finding, found: Finding, example: _Example) -> Finding:
@@ -147,24 +147,27 @@ def find_model(facts: Sequence[Term], deadline: float) -> Mapping[Term, Term] | 
     if not has_matrices(*facts):
         return search.find_model(facts, deadline)
     stated = [unfold(fact) for fact in dict.fromkeys([*declarations(*facts), *facts])]
-    for example in islice(_examples((), stated, deadline), _EXAMPLES["full"]):
+    for example in islice(_examples((), stated, deadline, "full"), _EXAMPLES["full"]):
         if (model := search.find_model(example.facts, deadline)) is not None:
             return dict(example.assignment(tuple(model.items())))
     return None
 
 
-def _examples(sides: Sequence[Term], facts: list[Term], deadline: float) -> Iterator[_Example]:
+def _examples(
+    sides: Sequence[Term], facts: list[Term], deadline: float, effort: str
+) -> Iterator[_Example]:
     terms = (*sides, *facts)
     symbols = free_symbols(*terms)
     in_sizes = {x for part in subterms(*terms) for size in part.shape or () for x in size.free}
     sizes = [x for x in symbols if x in in_sizes]
-    own = [fact for fact in facts if fact.free <= in_sizes and not has_matrices(fact)]
+    parts = (part for fact in facts for part in conjuncts(fact))
+    own = [part for part in parts if part.free <= in_sizes and not has_matrices(part)]
     choices = [
         choice
         for numbers in _size_candidates(len(sizes))
         if _may_hold(own, choice := dict(zip(sizes, map(number, numbers), strict=True)))
     ][:9]
-    for variant in range(2 * _EXAMPLES["full"] if choices else 0):
+    for variant in range(2 * _EXAMPLES[effort] if choices else 0):
         if time.monotonic() > deadline:
             return
         with suppress(*_FAILURES):

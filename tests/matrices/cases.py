@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from derive import (
     KL,
+    Cov,
     Derivative,
     E,
     Eq,
@@ -14,6 +15,7 @@ from derive import (
     Ne,
     Product,
     Sum,
+    Var,
     det,
     diag,
     exp,
@@ -132,6 +134,8 @@ ALGEBRA = {
     "orthonormal columns": Case(
         squared_norm(U @ w), "=", squared_norm(w), trace(U @ U.T), (Eq(U.T @ U, Ik),)
     ),
+    "orthogonal": Case(A @ A.T, "=", In, A @ A, (Eq(A.T @ A, In),)),
+    "orthogonal determinant": Case(det(A) ** 2, "=", 1, det(A), (Eq(A.T @ A, In),)),
     "idempotent": Case((In - A) @ (In - A), "=", In - A, In + A, (Eq(A @ A, A),)),
     "centring": Case((In - ones(n) @ ones(n).T / n) @ ones(n), "=", zeros(n), ones(n) / n),
     "rotation": Case(det(rotation), "=", a**2 + t**2, a**2 - t**2),
@@ -156,6 +160,7 @@ ENTRIES = {
     "frobenius": Case(
         squared_norm(U), "=", Sum(Sum(U[i, j] ** 2, (j, 1, k)), (i, 1, n)), trace(U.T @ U) ** 2
     ),
+    "rows": Case(Sum(U[i, :].T @ U[i, :], (i, 1, n)), "=", U.T @ U, Ik),
     "trace with a diagonal": Case(
         trace(A @ diag(u)), "=", Sum(A[j, j] * u[j], (j, 1, n)), trace(A) * trace(diag(u))
     ),
@@ -182,6 +187,8 @@ SIGNS = {
     "least of a quadratic": Case(
         u.T @ S @ u - 2 * v.T @ u, ">=", -v.T @ inv(S) @ v, -v.T @ inv(S) @ v / 2
     ),
+    "schwarz": Case((u.T @ v) ** 2, "<=", squared_norm(u) * squared_norm(v), squared_norm(u)),
+    "monotone determinant": Case(det(S + T), ">=", det(S), 2 * det(S)),
     "loewner order": Case(
         u.T @ S @ u, ">=", u.T @ T @ u, 9 * u.T @ T @ u, (positive_definite(S - T),)
     ),
@@ -241,6 +248,7 @@ LEAST_SQUARES = {
 }
 
 p, r = MultivariateNormal(y, u, S), MultivariateNormal(y, v, T)
+code, decoder = vector("z", 3), matrix("W", 8, 3)
 standard = MultivariateNormal(y, 0, In)
 
 GAUSSIANS = {
@@ -256,6 +264,14 @@ GAUSSIANS = {
         2 * trace(H @ H @ S @ S) + 4 * u.T @ H @ S @ H @ u,
     ),
     "sixth moment": Case(E(standard, squared_norm(y) ** 3), "=", n * (n + 2) * (n + 4), 15 * n),
+    "covariance": Case(Cov(p, y, A @ y), "=", S @ A.T, A @ S),
+    "variance": Case(Var(p, V @ y), "=", V @ S @ V.T, V @ V.T),
+    "numbers for sizes": Case(
+        E(MultivariateNormal(code, 0, identity(3)), squared_norm(decoder @ code)),
+        "=",
+        trace(decoder @ decoder.T),
+        3 * trace(decoder @ decoder.T),
+    ),
     "total mass": Case(Integral(p(y), y), "=", 1, 2),
     "generating function": Case(
         E(p, exp(v.T @ y)), "=", exp(v.T @ u + v.T @ S @ v / 2), exp(v.T @ u + v.T @ S @ v)
@@ -285,6 +301,9 @@ q = MultivariateNormal(z, m, diag(s**2))
 in_logs = E(MultivariateNormal(z, m, diag(exp(2 * ell))), log(likelihood(x)))
 elbo = E(q, log(likelihood(x))) - KL(q, prior)
 gap = log(Product(P[j, j], (j, 1, K)) / det(P)) / 2
+precision = matrix("P", K, K, "positive_definite")
+off_centre = (m - centre).T @ P @ (m - centre) / 2
+mismatch = Sum(P[j, j] * s[j] ** 2 - 1 - log(P[j, j] * s[j] ** 2), (j, 1, K)) / 2
 pathwise = W.T @ (x - W @ z - b) / sigma**2
 
 LINEAR_GAUSSIAN = {
@@ -321,7 +340,17 @@ LINEAR_GAUSSIAN = {
     "mean field gap": Case(
         KL(MultivariateNormal(z, centre, diag(1 / diag(P))), posterior), "=", gap, 2 * gap
     ),
-    "mean field is best": Case(KL(q, posterior), ">=", gap, gap + 1),
+    "kl to the posterior": Case(
+        KL(q, posterior), "=", off_centre + mismatch + gap, off_centre + mismatch
+    ),
+    "mean field is best": Case(off_centre + mismatch + gap, ">=", gap, gap + 1),
+    "mean field for any precision": Case(
+        KL(q, MultivariateNormal(z, 0, inv(precision))),
+        ">=",
+        log(Product(precision[j, j], (j, 1, K)) / det(precision)) / 2,
+        log(Product(precision[j, j], (j, 1, K)) / det(precision)) / 2 + 1,
+    ),
+    "mean field is narrower": Case(1 / S[1, 1], "<=", inv(S)[1, 1], inv(S)[1, 1] / 2),
     "gap is not negative": Case(gap, ">=", 0, 1),
     "pathwise variance": Case(
         E(q, squared_norm(pathwise)) - squared_norm(E(q, pathwise)),

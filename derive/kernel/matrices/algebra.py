@@ -7,11 +7,11 @@ from functools import reduce
 from typing import NamedTuple
 
 from derive.errors import TooLargeError
-from derive.kernel.factors import canonical, inverse, is_zero, lowest_powers
+from derive.kernel.factors import canonical, inverse, is_zero
 from derive.kernel.matrices import contraction, indices, inverses, knowledge
 from derive.kernel.matrices.forms import UNITY, Form, Word, bare, identity, order, spelled
 from derive.kernel.operators.ring import argument
-from derive.kernel.poly import Poly, constant, multiply_all
+from derive.kernel.poly import Poly, constant, lowest_powers, multiply_all
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
 from derive.language.matrix_meaning import basis, entry, tabulate, unit
@@ -118,7 +118,7 @@ class _Rewrite(NamedTuple):
 def normalised(scope: Scope, size: Shape, pairs: Iterable[tuple[Word, Poly]]) -> Form:
     """Rewrite the highest word first, so that like terms meet before they are rewritten."""
     pending: dict[Word, Poly] = {}
-    done = []
+    done: list[tuple[Word, Poly]] = []
 
     def add(word: Word, value: Poly) -> None:
         pending[word] = pending[word] + value if word in pending else value

@@ -14,10 +14,10 @@ from derive.kernel.operators.ranges import Piece
 from derive.kernel.operators.ring import argument
 from derive.kernel.poly import Poly, add_all, constant, of, rank, single, to_term
 from derive.kernel.scope import Scope
-from derive.language.binding import substitute
+from derive.language.binding import substitute, subterms
 from derive.language.matrix_meaning import entry, matmul, unit
 from derive.language.shapes import shape
-from derive.language.terms import ONE, Term, call
+from derive.language.terms import ONE, Term, call, infinity_sign
 
 
 def entry_value(scope: Scope, term: Term) -> Poly:
@@ -114,19 +114,14 @@ def _cyclic(scope: Scope, word: Word) -> Poly:
 
 def contracted(piece: Piece) -> Term | None:
     """A sum over all of an index, as an entry of a product or as a trace."""
-    i = piece.variable
-    sizes = (
-        size
-        for atom in single(piece.monomial).atoms
-        if atom.op == "entry" and not indices.is_primitive(atom)
-        for size in shape(atom.args[0])
-    )
-    size = next((n for n in sizes if piece.ends == (ONE, argument(piece.scope, n))), None)
+    i, body, size = piece.variable, to_term(single(piece.monomial)), _size_ranged_over(piece)
     if size is None:
         return None
+    if (first := piece.ends[0]) is not ONE:
+        return Term("sum", (substitute(body, {i: i + first - 1}), i, ONE, size))
     if (place := _kronecker(piece, size)) is not None:
         # The factor is kept, so that the result is defined only if the place is in range.
-        return substitute(to_term(single(piece.monomial)), {i: place})
+        return substitute(body, {i: place})
     parts = indices.factors_in(piece.monomial, i, size)
     if not indices.is_plain(parts.rest, i):
         return None
@@ -138,6 +133,24 @@ def contracted(piece: Piece) -> Term | None:
         [square] = parts.squares
         if parts.rest is ONE or any(letter.op == "diagonal" for letter in square.args):
             return call("trace", matmul(square, weights))
+    return None
+
+
+def _size_ranged_over(piece: Piece) -> Term | None:
+    """The side of a matrix along which the index runs from end to end, perhaps with an offset."""
+    entries = [
+        part
+        for part in subterms(*single(piece.monomial).atoms)
+        if part.op == "entry" and piece.variable in part.free
+    ]
+    if not entries or any(map(infinity_sign, piece.ends)):
+        return None
+    scope, (first, last) = piece.scope, piece.ends
+    count, place = scope.value(last - first + 1), argument(piece.inside, piece.variable - first + 1)
+    for part in entries:
+        for size, index in zip(shape(part.args[0]), part.args[1:], strict=True):
+            if index is place and scope.value(size) == count:
+                return size
     return None
 
 

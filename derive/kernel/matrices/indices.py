@@ -13,7 +13,7 @@ from derive.kernel.poly import Monomial, Poly, read, single, to_term
 from derive.kernel.scope import Scope
 from derive.language.binding import instantiate, subterms
 from derive.language.logic import within
-from derive.language.matrix_meaning import column, entry, matmul, unit
+from derive.language.matrix_meaning import column, entry, matmul, tabulate, unit
 from derive.language.shapes import is_vector, shape
 from derive.language.symbols import integer
 from derive.language.terms import ONE, Term
@@ -91,7 +91,10 @@ def diagonal(scope: Scope, term: Term) -> Form:
 
 
 def table(scope: Scope, term: Term) -> Form:
-    rows, columns = shape(term)
+    rows, columns = size = shape(term)
+    if ONE in size:
+        vector = tabulate(size, lambda i, j: entry(instantiate(term, j), i), term.free)
+        return algebra.form(scope, vector)
     outer, j = over(scope, columns, term)
     inside, i = over(outer, rows, term, j)
     body = reduced(inside.value(entry(instantiate(term, j), i)))

@@ -7,10 +7,11 @@ from functools import partial
 
 from derive.kernel.factors import inverse
 from derive.kernel.matrices import algebra
-from derive.kernel.matrices.forms import UNITY, Form, Word
+from derive.kernel.matrices.forms import UNITY, Form, Word, rotations
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
 from derive.language.binding import free_symbols
+from derive.language.shapes import shape
 from derive.language.terms import Term
 
 
@@ -73,5 +74,12 @@ def _equation(scope: Scope, lhs: Term, rhs: Term) -> Knowledge:
     known = Knowledge()
     for equation in (zero, algebra.transposed(scope, zero)):
         if equation and (rest := _isolated(scope, equation, equation.words[-1])) is not None:
-            known.rules[equation.words[-1]] = rest
+            known.rules |= dict.fromkeys(_turns(scope, equation.words[-1], rest), rest)
     return known
+
+
+def _turns(scope: Scope, word: Word, value: Form) -> list[Word]:
+    """The word and, if it is a nonzero multiple of I, its square factors in the other order."""
+    if value.words != [()] or not scope.has_sign(value.scalar, "!="):
+        return [word]
+    return [turned for turned in rotations(word) if shape(turned[0])[0] is value.shape[0]]

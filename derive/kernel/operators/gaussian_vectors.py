@@ -14,7 +14,7 @@ from derive.kernel.tables import DERIVATIVES, GAPS, VALUES
 from derive.language.binding import fresh, instantiate, substitute
 from derive.language.degrees import degree
 from derive.language.functions import exp, provided
-from derive.language.logic import finite
+from derive.language.logic import all_of, finite
 from derive.language.matrix_meaning import definite, entry, matmul, tabulate, unit
 from derive.language.multinormal import normal_density
 from derive.language.shapes import shape
@@ -136,11 +136,13 @@ def _through_the_moments(term: Term, x: Term) -> Term:
     body, (mean, spread) = instantiate(term, z), term.args[2:]
     if degree(body, z) is None or x in z.free:
         return NO_RULE
-    moved = derivative(body, x)
+    moved, conditions = derivative(body, x), []
     if x in mean.free:
         moved += along(body, z, slope(mean, x))
-    if x not in spread.free:
-        return Term("gaussian", (moved, z, mean, spread))
-    moved += _laplacian(body, z, slope(spread, x)) / 2
-    stays = TRUE if spread.op == "diagonal" else Term("forall", (call("same", spread.T, spread), x))
-    return provided(Term("gaussian", (moved, z, mean, spread)), stays)
+        conditions.append(finite(slope(mean, x)))
+    if x in spread.free:
+        moved += _laplacian(body, z, slope(spread, x)) / 2
+        conditions.append(finite(slope(spread, x)))
+        if spread.op != "diagonal":
+            conditions.append(Term("forall", (call("same", spread.T, spread), x)))
+    return provided(Term("gaussian", (moved, z, mean, spread)), all_of(conditions))

@@ -10,16 +10,12 @@ from derive.kernel.matrices.forms import Form
 from derive.kernel.operators.formulas import for_all
 from derive.kernel.operators.ranges import CLOSED_FORMS
 from derive.kernel.poly import Poly
-from derive.kernel.rules import RULES, Goal, require, schema
 from derive.kernel.scope import Scope
 from derive.kernel.tables import DOMAINS, FACTS, GAPS, PREDICATES, SIGNS, VALUES
-from derive.language.binding import fresh, instantiate, transform
-from derive.language.entrywise import written_out
-from derive.language.functions import log
-from derive.language.logic import Ne, all_of, finite, implies, is_integer, within
-from derive.language.matrix_meaning import definite, entry, has_matrices, matmul
-from derive.language.shapes import shape, side
-from derive.language.symbols import integer
+from derive.language.binding import instantiate, transform
+from derive.language.logic import Ne, all_of, is_integer, within
+from derive.language.matrix_meaning import entry
+from derive.language.shapes import shape
 from derive.language.terms import ONE, ZERO, Term, call
 
 PRODUCT = lemma(
@@ -27,12 +23,6 @@ PRODUCT = lemma(
     r"(AB)_{ik} = \sum_j A_{ij} B_{jk}, \qquad \operatorname{tr} A = \sum_i A_{ii}",
     "For shapes that fit.",
 )
-LOG_DET = lemma(
-    "Tangent of log det",
-    r"\log\det A \le \log\det B + \operatorname{tr}(B^{-1} A) - n",
-    "A and B are positive definite, and n by n.",
-)
-HADAMARD = lemma("Hadamard's inequality", r"\det A \le \prod_i A_{ii}", "A is positive definite.")
 _MAX_CLEARED = 3  # inverses that are multiplied out, one after another
 _IS_BUSY = ContextVar("is_busy", default=False)
 
@@ -71,7 +61,7 @@ def _unit_domain(term: Term) -> Term:
 
 @DOMAINS.on("entry")
 def _entry_domain(term: Term) -> Term:
-    (matrix, i, j), (rows, columns) = term.args, shape(term.args[0])
+    (i, j), (rows, columns) = term.args[1:], shape(term.args[0])
     return all_of([*_in_range(i, rows), *_in_range(j, columns)])
 
 
@@ -159,39 +149,3 @@ def _cleared(scope: Scope, matrix: Form) -> Iterator[Form]:
             if letter.op == "inverse":
                 factors = [algebra.form(scope, letter.args[0]), matrix]
                 yield algebra.times(scope, *(factors[::-1] if end else factors))
-
-
-@RULES.on("definiteness")
-def _definiteness(goal: Goal, value: Term) -> list[Goal]:
-    """Add the sign of a quadratic form, trace or determinant, which expanding it would hide."""
-    goal.establish(finite(value))
-    sign = definiteness.of_scalar(goal.scope, value)
-    require(sign, f"could not tell the sign of `{value}`")
-    return [
-        Goal(goal.scope.noting(value > 0 if sign is Sign.POSITIVE else value >= 0), goal.formula)
-    ]
-
-
-@RULES.on("write out")
-def _write_out(goal: Goal) -> list[Goal]:
-    """Matrices whose sizes are small numbers, entry by entry, in the goal and in the facts."""
-    scope, formula = goal.scope, written_out(goal.formula)
-    require(formula is not None, "the sizes are not small numbers")
-    for fact in goal.scope.facts:
-        if has_matrices(fact) and (written := written_out(fact)) is not None:
-            scope = scope.assume(written)
-    assert formula is not None
-    return [Goal(scope, formula)]
-
-
-@schema("log det tangent", LOG_DET)
-def _log_det_tangent(a: Term, b: Term) -> Term:
-    slope = call("trace", matmul(call("inverse", b), a)) - side(a)
-    return implies(definite(a) & definite(b), log(call("det", a)) <= log(call("det", b)) + slope)
-
-
-@schema("hadamard", HADAMARD)
-def _hadamard(a: Term) -> Term:
-    i = fresh(integer("i"), a.free)
-    bound = Term("product", (entry(a, i, i), i, ONE, side(a)))
-    return implies(definite(a), (call("det", a) <= bound) & (log(call("det", a)) <= log(bound)))

@@ -1,6 +1,7 @@
 """Tactics for matrices: signs that expanding hides, completing the square, and small sizes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice, permutations
 
 from derive.kernel.matrices import algebra
@@ -8,12 +9,12 @@ from derive.kernel.operators.gaussian_vectors import quadratic_parts
 from derive.kernel.poly import to_term
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
-from derive.language.binding import free_symbols, subterms
+from derive.language.binding import contains, free_symbols, subterms
 from derive.language.degrees import degree
 from derive.language.logic import finite
-from derive.language.matrix_meaning import definite, entry, has_matrices, matmul
+from derive.language.matrix_meaning import definite, entry, has_matrices, matmul, unit
 from derive.language.shapes import shape, side
-from derive.language.terms import FALSE, ONE, Term, call
+from derive.language.terms import ONE, Term, call
 from derive.prover.search import Search, tactic
 
 _MAX_PAIRS = 8
@@ -41,7 +42,26 @@ def _determinant_bounds(goal: Goal, scalars: list[Term]) -> Iterator[Step]:
     yield from (("lemma", "hadamard", matrix) for matrix in matrices)
     matrices += dict.fromkeys(call("identity", side(matrix)) for matrix in matrices)
     pairs = ((a, b) for a, b in permutations(matrices, 2) if shape(a) == shape(b))
-    yield from (("lemma", "log det tangent", *pair) for pair in islice(pairs, _MAX_PAIRS))
+    for a, b in islice(pairs, _MAX_PAIRS):
+        yield "lemma", "log det tangent", a, b
+        yield "definiteness", call("trace", matmul(call("inverse", b), b - a))
+
+
+def _inner_products(scalars: list[Term]) -> Iterator[Step]:
+    """uᵀMv against the forms of u and of v, and uᵀM⁻¹u against uᵀMu."""
+    for value in scalars:
+        matrix, *places = value.args
+        factors = list(matrix.args) if matrix.op == "matmul" else [matrix]
+        if value.op == "entry" and ONE not in shape(matrix):
+            first, last = map(unit, shape(matrix), places)
+            factors = [first.T, *factors, last]
+        if value.op == "det" or len(factors) < 2 or factors[0].T.shape != factors[-1].shape:
+            continue
+        u, v = factors[0].T, factors[-1]
+        middle = matmul(*factors[1:-1] or [call("identity", shape(v)[0])])
+        if middle.op == "inverse":
+            yield "lemma", "inner products", middle.args[0], u, matmul(middle, v)
+        yield "lemma", "inner products", middle, u, v
 
 
 @tactic(18)
@@ -56,14 +76,33 @@ def use_definiteness(search: Search, goal: Goal) -> Proof | None:
     if (proof := search.chain(goal, signs, search.directly)) is not None:
         return proof
     difference = to_term(scope.value(formula.args[0] - formula.args[1]))
-    bounds = list(_determinant_bounds(goal, scalars))
+    squares: list[Step] = []
     for square in _squares(goal, difference):
-        steps = [("definiteness", square), *bounds]
-        if (proof := search.chain(goal, steps, search.directly)) is not None:
+        squares.append(("definiteness", square))
+        if (proof := search.chain(goal, squares, search.directly)) is not None:
             return proof
-        if (proof := _without_square(search, goal, square)) is not None:
+        # Sums, unlike traces, may yield to a comparison term by term.
+        if contains(formula, "sum", "product") and (proof := _without_square(search, goal, square)):
             return proof
-    return search.chain(goal, [*signs, *bounds], search.directly)
+    for lemmas in (_determinant_bounds(goal, scalars), _inner_products(scalars)):
+        if steps := list(lemmas):
+            proof = proof or search.chain(goal, [*signs, *squares, *steps], search.directly)
+    return proof
+
+
+@tactic(16)
+def forget_sizes(search: Search, goal: Goal) -> Proof | None:
+    """Sums over a known number of terms are written out, which hides the products in them."""
+    if "any size" in search.used or not has_matrices(goal.formula):
+        return None
+    return replace(search.after("any size"), depth=min(search.depth, 2)).apply(goal, "any size")
+
+
+@tactic(17)
+def take_traces_and_determinants(search: Search, goal: Goal) -> Proof | None:
+    if not goal.scope.matrix_facts or goal.formula.op not in ("relation", "truth"):
+        return None
+    return search.apply(goal, "traces and determinants", then=search.directly)
 
 
 def _without_square(search: Search, goal: Goal, square: Term) -> Proof | None:
@@ -81,8 +120,9 @@ def _without_square(search: Search, goal: Goal, square: Term) -> Proof | None:
 
 @tactic(19)
 def write_out(search: Search, goal: Goal) -> Proof | None:
-    if "written out" in search.used or not has_matrices(goal.formula, *goal.scope.facts):
+    if search.used & {"written out", "any size"}:
         return None
-    if goal.formula is FALSE and not goal.scope.matrix_facts:
+    parts = subterms(goal.formula, *goal.scope.facts)
+    if not any(part.shape and not part.shape[0].free | part.shape[1].free for part in parts):
         return None
     return search.after("written out").apply(goal, "write out")
