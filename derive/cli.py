@@ -45,7 +45,7 @@ def run_all(
             help="Where to write the report. By default `reports`; with names, nowhere.",
         ),
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, metavar="N", help="Seed of the cross-checks.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="Seed of all sampling.")] = 0,
 ) -> None:
     """Prove, emit, cross-check and report the catalogue."""
     with _reporting_errors():
@@ -111,7 +111,7 @@ def check(
     has_failed = any(step.result.verdict in failing for file in files for step in file.steps)
     if run:
         _say_what_was_written(run, report, err=as_json)
-        has_failed |= any(section.checks_failed for section in run.report.sections)
+        has_failed |= any(s.checks_failed or s.experiments_failed for s in run.report.sections)
     raise typer.Exit(BAD_INPUT if errors else FAILED if has_failed else 0)
 
 

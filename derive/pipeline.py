@@ -1,14 +1,17 @@
-"""The whole run over any derivations: prove, emit, cross-check, report."""
+"""The whole run over any derivations: prove, emit, cross-check, experiment, report."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from derive import codegen, crosscheck, decide
 from derive.errors import InputError
+from derive.experiments import run_experiments
 from derive.language.derivations import Derivation
 from derive.report import html, json, latex
+from derive.report.experiments import PICTURE_FILE
 from derive.report.folder import ensure_writable, publish
 from derive.report.pdf import PdfError, compile_pdf
 from derive.report.view import Report, Settings, build_report
@@ -66,19 +69,45 @@ def report_on(
         for name, listed in crosscheck.cross_check(results, source, seed, progress).items()
     }
     settings = Settings(seed, crosscheck.SAMPLES, crosscheck.DIGITS, crosscheck.FALSE_ALARM_RATE)
-    report = build_report(results, checks, settings)
+    outcomes = run_experiments(results, source, _borrowed(results), seed, progress)
+    report = build_report(results, checks, settings, outcomes)
     if out is None:
         return Run(report)
     progress("writing the report")
     return _write(report, source, out)
 
 
+def _borrowed(results: Sequence[DerivationResult]) -> list[DerivationResult]:
+    """The verdicts on the catalogue's formulas that experiments need and the run lacks."""
+    derivations = [result.derivation for result in results]
+    needed = {name for one in derivations for each in one.experiments for name in each.needs}
+    needed -= {formula.name for one in derivations for formula in one.formulas}
+    if not needed:
+        return []
+    from derive.catalogue import CATALOGUE
+
+    parts = [
+        replace(one, chains=[formula.chain for formula in formulas], formulas=formulas)
+        for one in CATALOGUE.values()
+        if (formulas := [formula for formula in one.formulas if formula.name in needed])
+    ]
+    return decide.check_derivations(parts)
+
+
 def _write(report: Report, source: str, out: Path) -> Run:
     texts = {name: document(report) for name, document in _DOCUMENTS.items()} | {FORMULAS: source}
     files: dict[str, bytes | None] = {name: text.encode() for name, text in texts.items()}
+    files |= dict.fromkeys(_pictures_in(out)) | report.pictures
     try:
-        files[PDF], no_pdf = compile_pdf(texts[TEX])[0], ""
+        files[PDF], no_pdf = compile_pdf(texts[TEX], report.pictures)[0], ""
     except PdfError as error:
         files[PDF], no_pdf = None, str(error)  # an earlier PDF would contradict the rest
     publish(out, files)
     return Run(report, tuple(sorted(name for name in files if files[name] is not None)), no_pdf)
+
+
+def _pictures_in(folder: Path) -> list[str]:
+    """Those of an earlier report."""
+    pattern = "[0-9]+".join(map(re.escape, PICTURE_FILE.split("{}")))
+    paths = folder.glob(PICTURE_FILE.format("*"))
+    return [path.name for path in paths if path.is_file() and re.fullmatch(pattern, path.name)]

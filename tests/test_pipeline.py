@@ -44,7 +44,7 @@ def test_the_seed_decides_the_bytes(first_run, tmp_path):
 
 @pytest.mark.parametrize("fault", [KeyboardInterrupt, RuntimeError])
 def test_a_run_that_stops_leaves_the_previous_report(previous, monkeypatch, fault):
-    def stop(source):
+    def stop(*arguments):
         raise fault
 
     before = contents(previous)
@@ -55,7 +55,7 @@ def test_a_run_that_stops_leaves_the_previous_report(previous, monkeypatch, faul
 
 
 def test_without_tex_no_stale_pdf_stays(previous, monkeypatch):
-    def no_tex(source):
+    def no_tex(*arguments):
         raise PdfError("no TeX")
 
     (previous / "derivations.pdf").write_bytes(b"stale")

@@ -31,4 +31,4 @@ class Experiment:
     title: str
     run: Callable[[Any, int], Observations]
     note: str = ""
-    needs: Sequence[str] = ()  # the emitted functions it calls; it is left out without them
+    needs: Sequence[str] = ()  # the emitted functions it calls; it fails unless they are proved

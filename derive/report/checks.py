@@ -1,17 +1,15 @@
 """The view of a derivation's cross-checks: a table per formula, a row per point."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from itertools import zip_longest
 
 from derive.crosscheck.outcomes import Check
 from derive.language.derivations import Formula
 from derive.language.names import SUPERSCRIPTS
 from derive.language.text import to_text
-from derive.report.maths import Maths, rounded
+from derive.report.maths import Maths, estimate, rounded
 from derive.report.prose import printable
 
 SHOWN_DIGITS = 8
@@ -81,7 +79,7 @@ def _row(sampled: Check | None, precise: Check | None, label: str) -> Row:
     return Row(
         point=label,
         symbolic=rounded(present[-1].symbolic, SHOWN_DIGITS),
-        sampled=_estimate(sampled) if sampled else "",
+        sampled=estimate(sampled.measured, sampled.stderr, SHOWN_DIGITS) if sampled else "",
         detectable=rounded(sampled.detectable, 2) if sampled else "",
         precise=_precise(precise) if precise else "",
         route=precise.route if precise else "",
@@ -96,15 +94,3 @@ def _precise(check: Check) -> Maths | str:
         check.measured,
         1 if str(rounded(check.symbolic, 1)) == "0" and check.passed else SHOWN_DIGITS,
     )
-
-
-def _estimate(check: Check) -> Maths | str:
-    """The mean, to the second digit of its standard error."""
-    mean, stderr = rounded(check.measured, SHOWN_DIGITS), check.stderr
-    if isinstance(mean, str) or stderr is None or not math.isfinite(stderr):
-        return mean
-    places = 1 - Decimal(f"{stderr:.1e}").adjusted()
-    if stderr and 0 <= places <= 6:
-        both = f"{Decimal(check.measured):z.{places}f}", f"{stderr:.{places}f}"
-        return Maths(r" \pm ".join(both), " ± ".join(both))
-    return Maths.join(mean, Maths(r"\pm", "±"), Maths.number(stderr, 2))

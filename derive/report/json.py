@@ -7,6 +7,7 @@ from typing import Any
 
 from derive.crosscheck.outcomes import Check
 from derive.language.text import to_text
+from derive.report.experiments import ExperimentView
 from derive.report.theorems import TheoremView
 from derive.report.view import Report, Section
 from derive.results import Result
@@ -56,7 +57,19 @@ def _derivation(section: Section) -> dict[str, Any]:
             for step in theorem.steps
         ],
         "checks": [check_fields(check) for check in section.checks],
+        "remarks": section.remarks,
+        "experiments": [_experiment(view) for view in section.experiments],
     }
+
+
+def _experiment(view: ExperimentView) -> dict[str, Any]:
+    fields: dict[str, Any] = {"name": view.name, "title": view.title, "passed": not view.failure}
+    if view.failure:
+        fields["failure"] = view.failure
+    if view.figure:
+        fields |= {"picture": view.file, "caption": view.caption}
+    quantities = [_present(asdict(quantity)) for quantity in view.outcome.quantities]
+    return fields | {"quantities": {quantity.pop("name"): quantity for quantity in quantities}}
 
 
 def _theorem(theorem: TheoremView) -> dict[str, Any]:
@@ -71,9 +84,15 @@ def _theorem(theorem: TheoremView) -> dict[str, Any]:
 
 
 def check_fields(check: Check) -> dict[str, Any]:
-    # JSON has no NaN or infinity, and a failed check may hold either.
-    return {
-        key: None if isinstance(value, float) and not math.isfinite(value) else value
-        for key, value in asdict(check).items()
-        if value is not None
-    }
+    return _present(asdict(check))
+
+
+def _present(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: _finite(value) for key, value in fields.items() if value is not None}
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity, and a failed check may hold either."""
+    if isinstance(value, list):
+        return list(map(_finite, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -28,7 +28,7 @@ def document(report: Report) -> str:
         undefined=StrictUndefined,
         finalize=_typeset,
     )
-    environment.filters |= {"prose": _prose, "formula": _formula}
+    environment.filters |= {"prose": _prose, "formula": _formula, "file": _Latex}
     body = environment.get_template("body.tex").render(report=report)
     characters = _Latex(declarations(body))
     return environment.get_template("preamble.tex").render(characters=characters) + body

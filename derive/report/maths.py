@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
@@ -64,6 +65,22 @@ def rounded(value: str | float, significant: int) -> Maths | str:
     except InvalidOperation:
         return printable(str(value))
     return Maths.number(number, significant) if number.is_finite() else str(value)
+
+
+def estimate(value: str | float, stderr: float | None, significant: int) -> Maths | str:
+    """A mean, to the second digit of its standard error; without one, to so many digits."""
+    mean = rounded(value, significant)
+    if isinstance(mean, str) or stderr is None or not math.isfinite(stderr):
+        return mean
+    places = 1 - Decimal(f"{stderr:.1e}").adjusted()
+    if stderr and -2 <= places <= 6:
+        both = [f"{round(float(x), places):z.{max(places, 0)}f}" for x in (value, stderr)]
+        return Maths(r" \pm ".join(both), " ± ".join(both))
+    if stderr:
+        significant = min(max(Decimal(value).adjusted() + places + 1, 1), significant)
+    return Maths.join(
+        Maths.number(Decimal(value), significant), Maths(r"\pm", "±"), Maths.number(stderr, 2)
+    )
 
 
 class Piece(NamedTuple):

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,14 +25,16 @@ class PdfError(Exception):
     """There is no PDF. The message says why, in a line."""
 
 
-def compile_pdf(source: str) -> tuple[bytes, str]:
-    """The PDF, and TeX's log."""
+def compile_pdf(source: str, pictures: Mapping[str, bytes] | None = None) -> tuple[bytes, str]:
+    """The PDF, and TeX's log. `pictures` are the files that the source includes."""
     engine = shutil.which("pdflatex")
     if engine is None:
         raise PdfError(f"pdflatex was not found; {HOW_TO_GET_TEX}")
     with TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "derivations.tex").write_text(source, encoding="utf-8")
+        for file, content in (pictures or {}).items():
+            (folder / file).write_bytes(content)
         for _ in range(MAX_PASSES):
             log = _run(engine, folder)
             if "Rerun" not in log:

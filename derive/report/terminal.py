@@ -51,7 +51,7 @@ def summarise(console: Console, report: Report) -> None:
 
 
 def summarise_checks(console: Console, report: Report) -> None:
-    """Each cross-check that failed, and then their number."""
+    """Each cross-check or experiment that failed, and then their number."""
     for section in report.sections:
         for problem in _failed_checks(section):
             _print(console, iter(problem))
@@ -84,6 +84,10 @@ def _failed_checks(section: Section) -> Iterator[list[Line]]:
         if not check.passed:
             place = printable(f"{section.name}, {check.formula}({', '.join(check.point)}): ")
             yield [(0, Text.assemble(place, ("failed", "bold red"))), (2, Text(failure(check)))]
+    for view in section.experiments:
+        if view.failure:
+            place = f"{section.name}, experiment {view.name}: "
+            yield [(0, Text.assemble(place, ("failed", "bold red"))), (2, Text(view.failure))]
 
 
 def _lines(result: Judged) -> Iterator[Line]:
@@ -98,6 +102,9 @@ def _lines(result: Judged) -> Iterator[Line]:
     for theorem in theorems(result):
         yield 0, Text()
         yield from _theorem(theorem)
+    for remark in derivation.remarks:
+        yield 0, Text()
+        yield 0, Text.assemble(("Remark. ", "italic"), printable(remark))
 
 
 def _theorem(theorem: TheoremView) -> Iterator[Line]:

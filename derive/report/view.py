@@ -1,13 +1,16 @@
 """The view model of a whole run, from which every format is written."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 from derive.crosscheck.outcomes import Check
 from derive.evidence import Lemma
+from derive.experiments import Outcome
 from derive.language.chains import Chain
 from derive.report.checks import Table, table
 from derive.report.definitions import notation
+from derive.report.experiments import ExperimentView
 from derive.report.maths import Maths
 from derive.report.prose import counted, printable
 from derive.report.theorems import Sentence, StepView, TheoremView, listing, theorems
@@ -46,6 +49,8 @@ class Section:
     tables: tuple[Table, ...]
     checks: tuple[Check, ...]
     references: tuple[str, ...]
+    remarks: tuple[str, ...]
+    experiments: tuple[ExperimentView, ...]
 
     @property
     def steps(self) -> list[StepView]:
@@ -64,8 +69,13 @@ class Section:
         return len(self.checks) - self.checks_passed
 
     @property
+    def experiments_failed(self) -> int:
+        return sum(bool(experiment.failure) for experiment in self.experiments)
+
+    @property
     def passed(self) -> bool:
-        return self.verdict is Verdict.PROVED and not self.checks_failed
+        has_failed = self.checks_failed or self.experiments_failed
+        return self.verdict is Verdict.PROVED and not has_failed
 
 
 @dataclass(frozen=True)
@@ -91,7 +101,15 @@ class Report:
         checks = sum(len(section.checks) for section in self.sections)
         passed = sum(section.checks_passed for section in self.sections)
         checked = f"{passed} of {counted(checks, 'cross-check')} passed"
-        return checked if checks else "nothing was cross-checked"
+        checked = checked if checks else "nothing was cross-checked"
+        failed = sum(section.experiments_failed for section in self.sections)
+        return f"{checked}; {counted(failed, 'experiment')} failed" if failed else checked
+
+    @property
+    def pictures(self) -> dict[str, bytes]:
+        """The files that the LaTeX includes."""
+        views = [view for section in self.sections for view in section.experiments]
+        return {view.file: view.outcome.picture.pdf for view in views if view.outcome.picture}
 
     @property
     def legend(self) -> list[tuple[Verdict, str]]:
@@ -126,11 +144,15 @@ class Report:
 
 
 def build_report(
-    results: Sequence[DerivationResult], checks: Mapping[str, Sequence[Check]], settings: Settings
+    results: Sequence[DerivationResult],
+    checks: Mapping[str, Sequence[Check]],
+    settings: Settings,
+    outcomes: Mapping[str, Sequence[Outcome]] | None = None,
 ) -> Report:
+    figures, names = count(1), [result.derivation.name for result in results]
     sections = tuple(
-        _section(number, result, checks.get(result.derivation.name, ()))
-        for number, result in enumerate(results, start=1)
+        _section(number, result, checks.get(name, ()), (outcomes or {}).get(name, ()), figures)
+        for number, (name, result) in enumerate(zip(names, results, strict=True), start=1)
     )
     lemmas = [lemma for s in sections for theorem in s.theorems for lemma in theorem.lemmas]
     references = [reference for section in sections for reference in section.references]
@@ -139,7 +161,13 @@ def build_report(
     )
 
 
-def _section(number: int, result: DerivationResult, checks: Sequence[Check]) -> Section:
+def _section(
+    number: int,
+    result: DerivationResult,
+    checks: Sequence[Check],
+    outcomes: Sequence[Outcome],
+    figures: Iterator[int],
+) -> Section:
     derivation = result.derivation
     views = theorems(result, f"{number}.")
     by_chain: dict[Chain, TheoremView] = {
@@ -158,6 +186,16 @@ def _section(number: int, result: DerivationResult, checks: Sequence[Check]) -> 
         tables=tuple(table(f, numbers.get(f.chain, ""), checks) for f in derivation.formulas),
         checks=tuple(checks),
         references=tuple(map(printable, derivation.references)),
+        remarks=tuple(map(printable, derivation.remarks)),
+        experiments=tuple(
+            ExperimentView.of(
+                derivation.experiments[place],
+                outcome,
+                f"{number}.{place + 1}",
+                next(figures) if outcome.picture else 0,
+            )
+            for place, outcome in enumerate(outcomes)
+        ),
     )
 
 

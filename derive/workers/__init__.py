@@ -3,5 +3,6 @@
 from derive.workers.limits import MEMORY_LIMIT
 from derive.workers.pool import Crew, cores
 from derive.workers.process import WorkerError
+from derive.workers.spreading import spread
 
-__all__ = ["MEMORY_LIMIT", "Crew", "WorkerError", "cores"]
+__all__ = ["MEMORY_LIMIT", "Crew", "WorkerError", "cores", "spread"]

@@ -1,0 +1,90 @@
+"""The view of an experiment: a table of its quantities, and its picture."""
+
+from base64 import b64encode
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from derive.experiments import Measured, Outcome
+from derive.language.experiments import Experiment
+from derive.report.maths import Maths, estimate, rounded
+from derive.report.prose import printable
+
+PICTURE_FILE = "derivations-figure-{}.pdf"
+_EXACT_DIGITS, _SAMPLED_DIGITS = 9, 5
+
+
+@dataclass(frozen=True)
+class Row:
+    """One entry of a quantity. Only the first has the label."""
+
+    label: str
+    index: str
+    exact: Maths | str
+    sampled: Maths | str
+
+
+@dataclass(frozen=True)
+class ExperimentView:
+    number: str
+    name: str
+    title: str
+    note: str
+    figure: int  # the number of its picture in the report, if it has one
+    outcome: Outcome
+
+    @staticmethod
+    def of(experiment: Experiment, outcome: Outcome, number: str, figure: int) -> "ExperimentView":
+        name, title, note = map(printable, (experiment.name, experiment.title, experiment.note))
+        return ExperimentView(number, name, title, note, figure, outcome)
+
+    @property
+    def failure(self) -> str:
+        return printable(self.outcome.failure)
+
+    @property
+    def caption(self) -> str:
+        return printable(self.outcome.caption)
+
+    @property
+    def file(self) -> str:
+        return PICTURE_FILE.format(self.figure)
+
+    @property
+    def image(self) -> str:
+        """As an image, an SVG can run no script, and its ids meet no others."""
+        assert self.outcome.picture is not None
+        return "data:image/svg+xml;base64," + b64encode(self.outcome.picture.svg).decode()
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for quantity in self.outcome.quantities for row in _rows(quantity)]
+
+    @property
+    def has_exact(self) -> bool:
+        return any(quantity.exact is not None for quantity in self.outcome.quantities)
+
+    @property
+    def has_sampled(self) -> bool:
+        return any(quantity.sampled is not None for quantity in self.outcome.quantities)
+
+
+def _rows(quantity: Measured) -> Iterator[Row]:
+    exact, sampled, stderr = (
+        dict(_entries(value)) for value in (quantity.exact, quantity.sampled, quantity.stderr)
+    )
+    for position, index in enumerate(exact or sampled):
+        yield Row(
+            label="" if position else printable(quantity.label or quantity.name),
+            index=", ".join(map(str, index)),
+            exact=rounded(exact[index], _EXACT_DIGITS) if exact else "",
+            sampled=estimate(sampled[index], stderr.get(index), _SAMPLED_DIGITS) if sampled else "",
+        )
+
+
+def _entries(value: Any, index: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], float]]:
+    if isinstance(value, list):
+        for place, entry in enumerate(value, start=1):
+            yield from _entries(entry, (*index, place))
+    elif value is not None:
+        yield index, value
