@@ -17,3 +17,4 @@ JEFXIONG = (
     "Jefxiong. Tutorial on the ELBO and reparameterisation, which poses the linear model "
     "used here. jefxiong.cn, 2026."
 )
+BURDA = "Burda, Grosse and Salakhutdinov. Importance Weighted Autoencoders. arXiv:1509.00519."

@@ -1,0 +1,1 @@
+"""Numbers and pictures for the catalogue, computed with the emitted functions."""
