@@ -4,13 +4,14 @@ from derive.errors import ShapeError
 from derive.language.distributions import Distribution, Law
 from derive.language.functions import exp
 from derive.language.matrices import det, inverse, matrix, positive_definite, vector, zeros
+from derive.language.matrix_meaning import entry, matmul
 from derive.language.shapes import described
 from derive.language.symbols import as_symbol
 from derive.language.terms import ONE, ZERO, Operand, Term, Variable, as_term, half, oo, pi
 
 
 def normal_density(x: Term, mean: Term, covariance: Term, size: Term) -> Term:
-    exponent = -((x - mean).T @ inverse(covariance) @ (x - mean)) / 2
+    exponent = -entry(matmul((x - mean).T, inverse(covariance), x - mean)) / 2
     return exp(exponent) / ((2 * pi) ** (size / 2) * det(covariance) ** half)
 
 

@@ -136,6 +136,7 @@ ALGEBRA = {
     ),
     "orthogonal": Case(A @ A.T, "=", In, A @ A, (Eq(A.T @ A, In),)),
     "orthogonal determinant": Case(det(A) ** 2, "=", 1, det(A), (Eq(A.T @ A, In),)),
+    "skew": Case(u.T @ A @ u, "=", 0, u.T @ A @ v, (Eq(A.T, -A),)),
     "idempotent": Case((In - A) @ (In - A), "=", In - A, In + A, (Eq(A @ A, A),)),
     "centring": Case((In - ones(n) @ ones(n).T / n) @ ones(n), "=", zeros(n), ones(n) / n),
     "rotation": Case(det(rotation), "=", a**2 + t**2, a**2 - t**2),
@@ -189,6 +190,8 @@ SIGNS = {
     ),
     "schwarz": Case((u.T @ v) ** 2, "<=", squared_norm(u) * squared_norm(v), squared_norm(u)),
     "monotone determinant": Case(det(S + T), ">=", det(S), 2 * det(S)),
+    "leverage": Case(hat[1, 1], "<=", 1, 1 / n),
+    "squared trace": Case(trace(A) ** 2, "<=", n * squared_norm(A), squared_norm(A)),
     "loewner order": Case(
         u.T @ S @ u, ">=", u.T @ T @ u, 9 * u.T @ T @ u, (positive_definite(S - T),)
     ),
@@ -249,6 +252,8 @@ LEAST_SQUARES = {
 
 p, r = MultivariateNormal(y, u, S), MultivariateNormal(y, v, T)
 code, decoder = vector("z", 3), matrix("W", 8, 3)
+shrunk = inv(inv(S) + inv(T))
+fused = MultivariateNormal(y, shrunk @ (inv(S) @ u + inv(T) @ v), shrunk)
 standard = MultivariateNormal(y, 0, In)
 
 GAUSSIANS = {
@@ -271,6 +276,9 @@ GAUSSIANS = {
         "=",
         trace(decoder @ decoder.T),
         3 * trace(decoder @ decoder.T),
+    ),
+    "product of densities": Case(
+        p(y) * r(y), "=", MultivariateNormal(y, v, S + T)(u) * fused(y), r(u) * fused(y)
     ),
     "total mass": Case(Integral(p(y), y), "=", 1, 2),
     "generating function": Case(

@@ -35,9 +35,6 @@ from tests.matrices.cases import (
     y,
 )
 
-# The refuter has no rule for these integrals beyond one dimension.
-BEYOND_THE_REFUTER = {"gaussians: generating function"}
-
 
 def spoiled(name):
     case = CASES[name]
@@ -57,7 +54,7 @@ def test_spoiled_claims_are_not_proved(name):
         verify(spoiled(name), find_proof(spoiled(name), time.monotonic() + PATIENCE, depth))
 
 
-@pytest.mark.parametrize("name", [name for name in CASES if name not in BEYOND_THE_REFUTER])
+@pytest.mark.parametrize("name", CASES)
 def test_spoiled_claims_are_refuted(name):
     assert probe(spoiled(name), time.monotonic() + PATIENCE).witness is not None
 

@@ -14,7 +14,7 @@ from derive.kernel.operators.ring import argument
 from derive.kernel.poly import Poly, constant, lowest_powers, multiply_all
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
-from derive.language.matrix_meaning import basis, entry, tabulate, unit
+from derive.language.matrix_meaning import basis, entry, matmul, tabulate, unit
 from derive.language.shapes import shape
 from derive.language.terms import ONE, Shape, Term, number
 
@@ -173,16 +173,25 @@ def _rewrites(scope: Scope, word: Word) -> Iterator[_Rewrite]:
 
 
 def _cancellations(scope: Scope, word: Word, place: int) -> Iterator[_Rewrite]:
-    """S⁻¹S = SS⁻¹ = I, solved for the highest word of S."""
+    """SS⁻¹ = I solved for its highest word, and likewise S⁻¹S = I.
+
+    If that word of S is L, then L⁻¹SS⁻¹ = L⁻¹ is needed too, as the two cancellations overlap.
+    """
     letter = word[place]
     inner = form(scope, letter.args[0])
     if not inner or not inner.words[-1]:
         return
-    *lower, (lead, divisor) = inner.terms
-    start, end = place - len(lead), place + 1 + len(lead)
-    if word[place + 1 : end] == lead:
-        rest = [((letter, *other), -value) for other, value in lower]
-        yield _Rewrite(place, end, Form.of(inner.shape, [((), UNITY), *rest]), divisor)
-    if start >= 0 and word[start:place] == lead:
-        rest = [((*other, letter), -value) for other, value in lower]
-        yield _Rewrite(start, place + 1, Form.of(inner.shape, [((), UNITY), *rest]), divisor)
+    *lower, (lead, value) = inner.terms
+    undone = (Term("inverse", (matmul(*lead),)),)
+    for step in (1, -1):  # words as read from the inverse outwards: to the right, then to the left
+        equations: list[tuple[list[tuple[Word, Poly]], Word]] = [
+            ([(other[::step], c) for other, c in inner.terms], ())
+        ]
+        if lower and undone[0] in word:
+            equations.append(([((), value), *((w[::step] + undone, c) for w, c in lower)], undone))
+        for (*others, (pattern, divisor)), whole in equations:
+            if word[place::step][1 : 1 + len(pattern)] == pattern:
+                rest = [((letter, *other)[::step], -c) for other, c in others]
+                ends = sorted([place, place + step * len(pattern)])
+                result = Form.of(inner.shape, [(whole, UNITY), *rest])
+                yield _Rewrite(ends[0], ends[1] + 1, result, divisor)

@@ -61,6 +61,8 @@ def _closed(scope: Scope, word: Word) -> Poly:
     scale, mirrored = UNITY, algebra.transposed(scope, spelled(*middle))
     if len(mirrored.terms) == 1:
         [(other, value)] = mirrored.terms
+        if other == middle and first is last and value == -UNITY:
+            return constant(0)  # a scalar is its own transpose
         if other and (order(other), rank(last)) < (order(middle), rank(first)):
             first, middle, last, scale = last, other, first, value
     (left, i), (right, j) = _as_index(first), _as_index(last)

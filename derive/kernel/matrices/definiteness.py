@@ -19,6 +19,7 @@ DEFINITE = lemma(
     r" \ \det A > 0, \ A_{ii} > 0, \ \operatorname{tr}(AB) \ge 0",
     "Likewise for semidefinite A, with weak signs; UᵀAU is definite if U has full column rank.",
 )
+_MAX_PROJECTION_WORDS = 3
 
 
 class Sign(IntEnum):
@@ -66,7 +67,17 @@ def _by_form(scope: Scope, term: Term) -> Sign:
                 rest = matrix * (lead * lead) - other * (value * lead)
                 if len(rest.terms) < len(matrix.terms) and (sign := of_matrix(scope, rest.term)):
                     signs.append(max(sign, Sign(1 + strictly)))
-    return max(signs)
+    return max(signs) or Sign(_is_projection(scope, matrix))
+
+
+def _is_projection(scope: Scope, matrix: Form) -> bool:
+    """M = MᵀM. Only an equation, or an inverse, could bring that about."""
+    has_inverse = any(letter.op == "inverse" for word in matrix.words for letter in word)
+    if matrix.shape[0] is ONE or len(matrix.terms) > _MAX_PROJECTION_WORDS:
+        return False
+    if not (has_inverse or knowledge.knowledge(scope).rules):
+        return False
+    return not algebra.times(scope, algebra.transposed(scope, matrix), matrix) - matrix
 
 
 def _by_structure(scope: Scope, term: Term) -> Sign:

@@ -26,6 +26,13 @@ def _scalars(*terms: Term) -> list[Term]:
     return [p for p in subterms(*terms) if p.op in ("entry", "trace", "det") and p.free <= free]
 
 
+def _complements(scalars: list[Term]) -> Iterator[Term]:
+    """The same entries of I - M, which is a projection if M is."""
+    for matrix, *places in (value.args for value in scalars if value.op == "entry"):
+        if matrix.shape == matrix.T.shape and side(matrix) is not ONE:
+            yield entry(call("identity", side(matrix)) - matrix, *places)
+
+
 def _squares(goal: Goal, difference: Term) -> Iterator[Term]:
     """For each vector in which it is quadratic, the square that completing it sets apart."""
     for z in free_symbols(difference):
@@ -55,6 +62,8 @@ def _inner_products(scalars: list[Term]) -> Iterator[Step]:
         if value.op == "entry" and ONE not in shape(matrix):
             first, last = map(unit, shape(matrix), places)
             factors = [first.T, *factors, last]
+        if value.op == "trace" and len(factors) == 1:
+            factors = [call("identity", side(matrix)), matrix]
         if value.op == "det" or len(factors) < 2 or factors[0].T.shape != factors[-1].shape:
             continue
         u, v = factors[0].T, factors[-1]
@@ -73,6 +82,7 @@ def use_definiteness(search: Search, goal: Goal) -> Proof | None:
         return None
     search, scalars = search.after("definiteness"), _scalars(formula)
     signs: list[Step] = [("definiteness", value) for value in scalars]
+    signs += (("definiteness", value) for value in _complements(scalars))
     if (proof := search.chain(goal, signs, search.directly)) is not None:
         return proof
     difference = to_term(scope.value(formula.args[0] - formula.args[1]))
