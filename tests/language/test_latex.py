@@ -48,7 +48,7 @@ q, p = Density("q", z, parameters=[phi]), Density("p", z)
         (Grad(E(q, f(z)), phi), r"\nabla_{\phi} \mathbb{E}_{q_{\phi}}[f(z)]"),
         (KL(q, p), r"\mathrm{KL}(q_{\phi}\,\|\,p)"),
         (Normal(a, 0, variance=b)(a), r"\mathcal{N}(a; 0, b)"),
-        (call("trace", a), r"\mathrm{trace}(a)"),
+        (call("hinge", a), r"\mathrm{hinge}(a)"),
     ],
 )
 def test_terms_print_as_written(term, expected):

@@ -67,7 +67,7 @@ q = Density("q", z, parameters=[phi])
         (call("group", a + b) * call("radicand", c), "(a + b)·c"),
         (call("provided", a, b > 0), "a"),
         (fresh(x, frozenset({x})), "x"),
-        (call("trace", a, b), "trace(a, b)"),
+        (call("hinge", a, b), "hinge(a, b)"),
     ],
 )
 def test_terms_print_as_written(term, expected):
