@@ -31,9 +31,9 @@ def judge(claim: Claim, timeout: float) -> Result:
     if finding.witness is not None:
         _confirm_unprovable(claim, start + timeout / 4)
         return Result(claim, Verdict.REFUTED, witness=finding.witness)
-    if not finding.agreed and _is_impossible(claim.facts, start + timeout / 4):
-        listed = ", ".join(map(str, claim.facts))
-        raise InputError(f"the assumptions contradict each other: {listed}")
+    if not finding.agreed:
+        _require_consistent(claim, start + timeout / 4)
+    is_unchecked = not finding.agreed and time.monotonic() > start + timeout / 4
     try:
         search_ends = start + _PROVER_SHARE * timeout
         proof = before(search_ends + _OVERRUN, lambda: find_proof(claim, search_ends))
@@ -50,6 +50,10 @@ def judge(claim: Claim, timeout: float) -> Result:
         failed = Result(claim, Verdict.UNKNOWN, f"the prover failed with {explain(error)}")
         return _refutation(claim, probe(claim, deadline)) or failed
     else:
+        if proof.rule == "contradiction":
+            raise _contradictory(claim)
+        if is_unchecked:
+            _require_consistent(claim, (time.monotonic() + deadline) / 2)
         if not theorem.conditions:
             _confirm_defined(claim, finding)
             return _accepted(theorem, proof)
@@ -59,6 +63,15 @@ def judge(claim: Claim, timeout: float) -> Result:
         conditions = " and ".join(str(plain(condition)) for condition in theorem.conditions)
         return _unproved(claim, finding, f"found no point at which {conditions}", deadline)
     return _unproved(claim, probe(claim, deadline), missing, deadline)
+
+
+def _require_consistent(claim: Claim, deadline: float) -> None:
+    if _is_impossible(claim.facts, deadline):
+        raise _contradictory(claim)
+
+
+def _contradictory(claim: Claim) -> InputError:
+    return InputError(f"the assumptions contradict each other: {', '.join(map(str, claim.facts))}")
 
 
 def _accepted(theorem: Theorem, proof: Proof) -> Result:

@@ -60,6 +60,10 @@ class Search:
     def directly(self, goal: Goal) -> Proof | None:
         return self.apply(goal, "arithmetic")
 
+    def _mind_the_time(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise TimeoutError
+
     def after(self, mark: object) -> Search:
         return replace(self, used=self.used | {mark})
 
@@ -71,8 +75,7 @@ class Search:
         then: Callable[[Goal], Proof | None] | None = None,
     ) -> Proof | None:
         """Apply a rule, and prove what it leaves by `then`, or else by the whole search."""
-        if time.monotonic() > self.deadline:
-            raise TimeoutError
+        self._mind_the_time()
         try:
             remaining = subgoals(goal, rule, *arguments)
         except (RejectedError, TooLargeError):
@@ -93,6 +96,7 @@ class Search:
         """Apply, in turn, those steps (rule, *arguments) that apply. Each leaves one goal."""
         taken = []
         for rule, *arguments in steps:
+            self._mind_the_time()
             try:
                 [goal] = subgoals(goal, str(rule), *arguments)
             except (RejectedError, TooLargeError):
