@@ -1,0 +1,1 @@
+"""Documents to claims: find the maths, parse it, resolve its names, and judge each step."""

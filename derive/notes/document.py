@@ -1,0 +1,33 @@
+"""A document as the later passes see it: prose and formulas, in order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True, order=True)
+class Position:
+    path: Path
+    line: int  # from 1
+    column: int  # from 1, in characters
+
+
+@dataclass(frozen=True)
+class Prose:
+    text: str  # without markup, but with \eqref{..} and \ref{..}; a blank line ends a paragraph
+    is_heading: bool = False
+
+
+@dataclass(frozen=True)
+class Maths:
+    """One formula: without delimiters or comments, macros expanded, environments kept."""
+
+    text: str
+    places: Sequence[Position]  # of each character, and one more for the end
+    is_display: bool = False
+    is_declaration: bool = False  # from a `derive:` comment or from --given
+    is_skipped: bool = False  # marked as wrong on purpose
+    fault: str = ""  # why its text could not be made, if so
+
+
+Block = Prose | Maths

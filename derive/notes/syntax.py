@@ -1,0 +1,80 @@
+"""The tree of a formula as it was written. What its names mean is decided later.
+
+kind        text                                    children
+number      "0.5"
+letter      "x", "sigma", "Gamma"                   (\\varepsilon is "epsilon", and so on)
+word        "Var", "d", "T": upright, or \\text
+styled      "mathbb", "mathcal", "mathbf"           the letter or word
+accent      "hat", "bar", "tilde", "vec", "dot"     what it stands on
+function    "log", "ln", "exp", "det", "max"        none: its argument follows in the product
+big         "sum", "prod", "int", "lim", "nabla", "partial"; likewise
+mark        "infty", "dots", "top", "*", "bullet", "+", "-", "prime", ...
+sub, sup                                            base, script; sub is inside sup
+postfix     "'", "!", "!!", "%"                     base
+product                                             factors side by side, and `operator`s
+operator    "cdot", "times", "/", "odot", "otimes", "circ", "cap", "cup", "setminus"
+sum                                                 terms, each perhaps `signed`
+signed      "+", "-", "pm", "mp"                    the term
+fraction, binomial                                  above, below
+root                                                radicand, then the index if there is one
+bracket     "()", "[]", "{}", "<>", "||" (bars), "‖‖", "⌊⌋", "⌈⌉", "(]", "[)"; the content
+evaluated   a bar that closes the product before it; its scripts stand round it; that product
+list        ",", ";", "|" (given), "‖", ":"         the items; loosest first: ‖ | ; : ,
+relation    the signs, joined by spaces             the operands (inside a bracket or script)
+table       "cases", "matrix", "vmatrix", "stack"   `row`s, whose children are cells
+empty       nothing stood here
+unread      the cause; only as a whole operand
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Node:
+    """Nodes compare by what they say, wherever they stand."""
+
+    kind: str
+    text: str = ""
+    children: tuple[Node, ...] = ()
+    start: int = field(default=0, compare=False)  # offsets into the formula's text
+    end: int = field(default=0, compare=False)
+
+    def walk(self) -> Iterator[Node]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def __repr__(self) -> str:
+        return f"({' '.join(filter(None, [self.kind, self.text, *map(repr, self.children)]))})"
+
+
+@dataclass(frozen=True)
+class Link:
+    """A relation sign between two operands."""
+
+    sign: str  # = < <= > >= != := =: approx propto sim in notin to equiv subset perp succ ...
+    start: int
+    over: str = ""  # what is written above or below it
+    cited: tuple[str, ...] = ()  # the labels of equations named there
+
+
+@dataclass(frozen=True)
+class Statement:
+    """Operands joined by relations, over one row or many. With no links, a bare expression."""
+
+    operands: tuple[Node, ...]  # the first is `empty` if it continues an earlier formula
+    links: tuple[Link, ...]
+    lead: str = ""  # words or an arrow before it in its formula: "for", "where", "=>", "<=>"
+    labels: tuple[str, ...] = ()  # of \label and \tag
+    is_new_row: bool = True  # False if it follows another statement on the same row
+
+
+class UnreadError(Exception):
+    """A formula, or a part of it, cannot be read."""
+
+    def __init__(self, cause: str, start: int) -> None:
+        super().__init__(cause, start)
+        self.cause, self.start = cause, start
