@@ -1,4 +1,4 @@
-"""Integrals, series and derivatives at mpmath's working precision.
+"""Integrals, series, derivatives and limits at mpmath's working precision.
 
 `mpmath.quad` misses a narrow peak far from 0 and still reports a tiny error. Here the peaks are
 found first, and the range is cut at them.
@@ -21,6 +21,7 @@ MAX_TERMS = 200_000
 _MAX_LEVEL = 9
 _MAX_BISECTIONS = 24
 _MAX_PEAKS = 8
+_LIMIT_DIGITS = 2000  # enough for what cancels in a quotient by t⁷
 
 
 def normal_mean(polynomial: Function, degree: int) -> Real:
@@ -41,6 +42,15 @@ def differentiate(f: Function, at: Real) -> Real:
     step = mp.ldexp(1, -(mp.prec // 2)) * max(min(abs(at), 1), mp.mpf(10) ** -10)
     with mp.extraprec(-mp.mag(step)):
         return (f(at + step) - f(at - step)) / (2 * step)
+
+
+def limit(f: Function) -> Real:
+    """The limit of f(t) as t falls to 0, if f comes close to it as fast as a power of t does."""
+    with mp.workdps(_LIMIT_DIGITS):
+        near, nearer = (_finite(f, mp.mpf(10) ** -places) for places in (150, 250))
+        if abs(near - nearer) > max(abs(nearer), 1) * mp.mpf(10) ** -40:
+            raise ConvergenceError("the limit is approached too slowly, or not at all")
+    return +nearer
 
 
 def integrate(

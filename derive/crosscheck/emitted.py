@@ -40,7 +40,7 @@ def load_precise(source: str) -> dict[str, Any]:
         np=SimpleNamespace(**numpy),
         special=SimpleNamespace(**special),
         _floats=lambda *values: tuple(np.array(value, dtype=object) for value in values),
-        _result=lambda value, *_, **__: as_real(np.asarray(value, dtype=object).item()),
+        _result=lambda value, *_, **__: _lift(as_real)(value),
         _decimal=mpmath.mpf,
         _Div=_lift(operator.truediv),
         _Pow=_lift(operator.pow),

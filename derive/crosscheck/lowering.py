@@ -7,13 +7,15 @@ from typing import Any, TypeAlias
 
 import sympy
 
+from derive.crosscheck.gaussians import normal_density, normal_mean, standard_mean, volume
+from derive.crosscheck.matrices import OPERATORS, each, filled, picked, power
 from derive.crosscheck.nodes import (
     INTEGRALS,
     JUMPS,
+    Approach,
     Area,
     Bound,
     Expression,
-    NormalMean,
     Series,
     Slope,
     degree,
@@ -21,12 +23,13 @@ from derive.crosscheck.nodes import (
 )
 from derive.errors import InputError
 from derive.language.distributions import Law
+from derive.language.shapes import is_vector
 from derive.language.symbols import real
 from derive.language.terms import Term, Variable
 from derive.language.to_sympy import to_sympy
 from derive.language.unfold import DEFINITIONS
 
-# The value of each symbol: an expression, or for an indexed symbol a dict of them by index.
+# The value of each symbol: an expression, an array of them, or a dict of them by index.
 Scope: TypeAlias = Mapping[Term, Any]
 
 MAX_UNROLLED = 64  # terms of a sum or product, or independent coordinates
@@ -41,7 +44,8 @@ class Lowering:
     def variable(self, integer: bool = False) -> Expression:
         return sympy.Symbol(f"v{next(self._serials)}", **{"integer" if integer else "real": True})
 
-    def lower(self, term: Term, scope: Scope) -> Expression:
+    def lower(self, term: Term, scope: Scope) -> Any:
+        """An expression, or for a matrix an array of them."""
         args = term.args
         match term.op:
             case "symbol":
@@ -49,16 +53,18 @@ class Lowering:
                     raise InputError(f"the definition uses {term}, which is not an argument")
                 return scope[term]
             case "index":
-                entries, index = self.lower(args[0], scope), self.lower(args[1], scope)
-                if len(args) > 2 or index not in entries:
-                    raise InputError(f"the point gives no value for `{term}` at the index {index}")
-                return entries[index]
+                if len(args) > 2:
+                    raise InputError(f"the point gives no value for `{term}`")
+                return picked(self.lower(args[0], scope), self.lower(args[1], scope))
             case "named" | "statistic" | "provided":
                 return self.lower(args[0], scope)
-            case "density":
-                return self.lower(DEFINITIONS["density"](term), scope)
+            case "density" if args[1].shape:
+                return self._vector_density(args[0], scope, self.lower(args[1], scope))
+            case "density" | "partial":
+                return self.lower(DEFINITIONS[term.op](term), scope)
             case "log":
-                return logarithm(self.lower(args[0], scope), _is_made_of_densities(args[0]))
+                is_density = _is_made_of_densities(args[0])
+                return each(lambda x: logarithm(x, is_density), self.lower(args[0], scope))
             case "expectation":
                 return self._mean(
                     args[2], scope, lambda x: self.lower(args[0], {**scope, args[1]: x})
@@ -68,32 +74,86 @@ class Lowering:
             case "kl":
                 return self._divergence(args[0], scope, args[1], scope)
             case "derivative":
-                t, at = self.variable(), self.lower(args[2], scope)
-                body = self.lower(args[0], {**scope, args[1]: t})
-                if body.has(*INTEGRALS):
-                    return Slope(Bound(t, body), at)
-                return body.diff(t).xreplace({t: at})
+                return self._derivative(term, scope)
             case "integral" | "sum" | "product":
                 return self._ranged(term, scope)
-            case "apply" | "measure" | "limit" | "forall":
+            case "volume":
+                x = self.variables(args[1], scope)
+                body = self.lower(args[0], {**scope, args[1]: x})
+                return each(lambda entry: volume(entry, x), body)
+            case "limit":
+                return self._limit(term, scope)
+            case "apply" | "measure" | "forall":
                 raise InputError(f"`{term}` cannot be computed at a point")
+        values = [self.lower(arg, scope) for arg in args]
+        if term.op in OPERATORS:
+            return OPERATORS[term.op](term, *values)
+        if term.op == "pow" and term.shape and not is_vector(term):
+            return power(*values)
         slots = tuple(real(f"slot{position}") for position in range(len(args)))
-        values = {slot: self.lower(arg, scope) for slot, arg in zip(slots, args, strict=True)}
-        return to_sympy(Term(term.op, slots, term.data), values)
+        scalar = Term(term.op, slots, term.data)
 
-    def _ranged(self, term: Term, scope: Scope) -> Expression:
+        def convert(*entries: Expression) -> Expression:
+            return to_sympy(scalar, dict(zip(slots, entries, strict=True)))
+
+        return each(convert, *values) if term.shape else convert(*values)
+
+    def variables(self, symbol: Term, scope: Scope) -> Any:
+        """A new variable for a symbol, or for each of its entries."""
+        if not symbol.shape:
+            return self.variable()
+        rows, columns = (self.lower(size, scope) for size in symbol.shape)
+        return filled(rows, columns, lambda i, j: self.variable())
+
+    def _derivative(self, term: Term, scope: Scope) -> Any:
+        body, variable, place = term.args
+        t, at = self.variable(), self.lower(place, scope)
+
+        def slope(value: Expression, at: Expression) -> Expression:
+            if value.has(*INTEGRALS):
+                return Slope(Bound(t, value), at)
+            return value.diff(t).xreplace({t: at})
+
+        def partial(i: int, j: int) -> Expression:
+            moved = at.copy()
+            moved[i, j] = t
+            return slope(self.lower(body, {**scope, variable: moved}), at[i, j])
+
+        if variable.shape:
+            return filled(at.shape[0], at.shape[1], partial)
+        return each(slope, self.lower(body, {**scope, variable: t}), at)
+
+    def _limit(self, term: Term, scope: Scope) -> Any:
+        """From both sides it is the mean of two limits, and their gap counts as an error."""
+        body, variable, target = term.args
+        t, end, limits = self.variable(), self.lower(target, scope), []
+        for side in term.data:
+            step = t if side == "+" else -t
+            x = -1 / step if end.is_infinite else end + step
+            x = sympy.floor(x) if variable.data.kind == "integer" else x
+            value = self.lower(body, {**scope, variable: x})
+            limits.append(each(lambda entry: Approach(Bound(t, entry)), value))
+        return each(lambda one, other: (one + other) / 2 + abs(one - other), limits[0], limits[-1])
+
+    def _ranged(self, term: Term, scope: Scope) -> Any:
         body, variable = term.args[:2]
         lower, upper = (self.lower(end, scope) for end in term.args[2:])
         short = lower.is_Integer and upper.is_Integer and upper - lower < MAX_UNROLLED
         if term.op == "product" or (term.op == "sum" and short):
             parts = [self.lower(body, inner) for inner in self._unrolled(term, scope)]
+            if term.shape:
+                return sum(parts, self.lower(Term("zeros", term.shape), scope))
             return (sympy.Add if term.op == "sum" else sympy.Mul)(*parts)
         x = self.variable(integer=term.op == "sum")
-        factors = sympy.Mul.make_args(self.lower(body, {**scope, variable: x}))
-        nested = [factor for factor in factors if factor.has(*INTEGRALS)]
-        weight = sympy.Mul(*(factor for factor in factors if factor not in nested))
-        node = Series if term.op == "sum" else Area
-        return node(Bound(x, weight), Bound(x, sympy.Mul(*nested)), lower, upper)
+
+        def over_range(value: Expression) -> Expression:
+            factors = sympy.Mul.make_args(value)
+            nested = [factor for factor in factors if factor.has(*INTEGRALS)]
+            weight = sympy.Mul(*(factor for factor in factors if factor not in nested))
+            node = Series if term.op == "sum" else Area
+            return node(Bound(x, weight), Bound(x, sympy.Mul(*nested)), lower, upper)
+
+        return each(over_range, self.lower(body, {**scope, variable: x}))
 
     def _unrolled(self, ranged: Term, scope: Scope) -> list[Scope]:
         """The scope at each index of a range."""
@@ -109,32 +169,45 @@ class Lowering:
         values = (self.lower(arg, scope) for arg in distribution.args)
         return dict(zip(law.parameters, values, strict=True))
 
-    def _log_density(self, distribution: Term, scope: Scope, x: Expression) -> Expression:
+    def _log_density(self, distribution: Term, scope: Scope, x: Any) -> Expression:
         """At an `x` that is inside the support."""
         law: Law = distribution.data[0]
+        if law.variable.shape:
+            return logarithm(self._vector_density(distribution, scope, x), density=True)
         inner = {**self._parameters(distribution, scope), law.variable: x}
         return logarithm(self.lower(law.density, inner), density=True)
 
-    def _mean(
-        self, distribution: Term, scope: Scope, body: Callable[[Expression], Expression]
-    ) -> Expression:
+    def _vector_density(self, distribution: Term, scope: Scope, x: Any) -> Expression:
+        """The multivariate normal is the one law of a vector."""
+        mean, covariance = self._parameters(distribution, scope).values()
+        return normal_density(x, mean, covariance)
+
+    def _mean(self, distribution: Term, scope: Scope, body: Callable[[Any], Any]) -> Any:
         law: Law = distribution.data[0]
         parameters = self._parameters(distribution, scope)
+        if law.variable.shape:
+            mean, covariance = parameters.values()
+            x = filled(len(mean), 1, lambda i, j: self.variable())
+            return normal_mean(body(x), x, mean, covariance)
         discrete = law.variable.data.kind == "integer"
         x = self.variable(integer=discrete)
-        value = body(x)
-        if gaussian := _as_gaussian(law):
-            symbols, *moments = gaussian
-            values = dict(zip(symbols, parameters.values(), strict=True))
-            mean, variance = (moment.xreplace(values) for moment in moments)
+
+        def mean_of(value: Expression) -> Expression:
             # Moving the samples with the parameters would miss what a jump adds to a derivative.
-            if not any(x in jump.free_symbols for jump in value.atoms(*JUMPS)):
-                standardised = value.xreplace({x: mean + sympy.sqrt(variance) * x})
-                fixed, moving = _split(standardised, x)
-                return fixed + NormalMean(Bound(x, moving))
-        weight = sympy.exp(self._log_density(distribution, scope, x))
-        ends = (self.lower(end, parameters) for end in law.support)
-        return (Series if discrete else Area)(Bound(x, weight), Bound(x, value), *ends)
+            has_jump = any(x in jump.free_symbols for jump in value.atoms(*JUMPS))
+            if not has_jump and (gaussian := _as_gaussian(law)):
+                symbols, *moments = gaussian
+                values = dict(zip(symbols, parameters.values(), strict=True))
+                mean, variance = (moment.xreplace(values) for moment in moments)
+                return standard_mean(value.xreplace({x: mean + sympy.sqrt(variance) * x}), x)
+            weight = sympy.exp(self._log_density(distribution, scope, x))
+            if law.may_vanish:  # 0·log 0 = 0
+                mass = self.lower(law.density, {**parameters, law.variable: x})
+                value = sympy.Piecewise((value, sympy.Lt(0, mass, evaluate=False)), (0, True))
+            ends = (self.lower(end, parameters) for end in law.support)
+            return (Series if discrete else Area)(Bound(x, weight), Bound(x, value), *ends)
+
+        return each(mean_of, body(x))
 
     def _joint_mean(self, term: Term, scope: Scope) -> Expression:
         body, draws, coordinates = term.args
@@ -156,7 +229,10 @@ class Lowering:
         at = Term("symbol", (), Variable("at", serial=-1))
 
         def log_ratio(x: Expression) -> Expression:
-            other = self.lower(Term("density", (p, at)), {**p_scope, at: x})
+            if q.data[0].variable.shape:
+                other = self._vector_density(p, p_scope, x)
+            else:
+                other = self.lower(Term("density", (p, at)), {**p_scope, at: x})
             return self._log_density(q, q_scope, x) - logarithm(other, density=True)
 
         return self._mean(q, q_scope, log_ratio)
@@ -168,13 +244,6 @@ def _is_made_of_densities(term: Term) -> bool:
     if term.op in ("product", "named"):
         return _is_made_of_densities(term.args[0])
     return term.op == "density"
-
-
-def _split(expr: Expression, x: Expression) -> tuple[Expression, Expression]:
-    """The terms of a sum that are free of `x`, and the others."""
-    parts = sympy.Add.make_args(expr)
-    moving = [part for part in parts if x in part.free_symbols]
-    return sympy.Add(*(part for part in parts if part not in moving)), sympy.Add(*moving)
 
 
 @lru_cache(maxsize=64)

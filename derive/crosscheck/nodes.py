@@ -1,8 +1,9 @@
-"""What a definition is lowered to: SymPy's scalar expressions and these four nodes.
+"""What a definition is lowered to: SymPy's scalar expressions and these five nodes.
 
 The nodes are undefined functions, so SymPy never evaluates one.
 """
 
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Any, TypeAlias
 
@@ -18,6 +19,8 @@ Area = sympy.Function("Area", real=True)
 Series = sympy.Function("Series", real=True)
 # Slope(Bound(t, body), at): the derivative of a body that holds one of the nodes above.
 Slope = sympy.Function("Slope", real=True)
+# Approach(Bound(t, body)): the limit of the body as t falls to 0.
+Approach = sympy.Function("Approach", real=True)
 
 INTEGRALS = (NormalMean, Area, Series)
 JUMPS = (sympy.Piecewise, sympy.sign, sympy.floor, sympy.ceiling)
@@ -53,6 +56,19 @@ def degree(expr: Expression, x: Expression) -> int | None:
         if len(known) == len(parts):
             return max(known) if expr.is_Add else sum(known)
     return None
+
+
+def quadratic_exponent(
+    product: Expression, variables: Sequence[Expression]
+) -> tuple[Expression, Expression]:
+    """(q, rest), where the product is exp(q) × rest and q is at most quadratic in each variable."""
+    exponents, rest = [], []
+    for factor in sympy.Mul.make_args(product):
+        if factor.func == sympy.exp and all(degree(factor.exp, x) in (0, 1, 2) for x in variables):
+            exponents.append(factor.exp)
+        else:
+            rest.append(factor)
+    return sympy.Add(*exponents), sympy.Mul(*rest)
 
 
 def switches(expr: Expression, x: Expression) -> list[Expression]:

@@ -20,3 +20,7 @@ class Check:
     samples: int | None = None  # monte-carlo
     digits: int | None = None  # mpmath: the digits that agree
     failure: str = ""  # why it failed, in plain text
+    # Of a vector or matrix, every entry is checked. The values above are those of one entry: the
+    # first that failed, or else the largest. `digits` and `detectable` hold for all.
+    entries: int | None = None
+    entry: tuple[int, ...] | None = None  # from 1

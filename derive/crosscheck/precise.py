@@ -10,13 +10,10 @@ import mpmath
 import sympy
 from sympy.printing.pycode import MpmathPrinter
 
+from derive.crosscheck.nesting import MAX_DEGREE, evaluations, exact_order, untangled
 from derive.crosscheck.nodes import (
-    Area,
+    INTEGRALS,
     Expression,
-    NormalMean,
-    Series,
-    Slope,
-    degree,
     is_line,
     landmarks,
     opened,
@@ -26,7 +23,6 @@ from derive.errors import TooLargeError
 from numeric import quadrature
 
 MAX_EVALUATIONS = 10**7
-_MAX_DEGREE = 60
 _EXP_LIMIT = 2.0**200  # past it, mpmath would spend for ever on the exponent of the result
 
 
@@ -36,7 +32,7 @@ def _exp(x: Any) -> Any:
     return mpmath.exp(x)
 
 
-@lru_cache(maxsize=_MAX_DEGREE + 1)
+@lru_cache(maxsize=MAX_DEGREE + 1)
 def _float_rule(order: int) -> list[tuple[float, float]]:
     return [(float(node), float(weight)) for node, weight in quadrature.hermite_rule(order, 53)]
 
@@ -49,6 +45,8 @@ _PRECISE = {
     "mpmath": SimpleNamespace(**{**vars(mpmath), "exp": _exp}),
     **{name: getattr(quadrature, name) for name in ("integrate", "add_up", "differentiate")},
     "normal_mean": quadrature.normal_mean,
+    "limit": quadrature.limit,
+    "number": lambda *parts: mpmath.mpf(parts),
 }
 # The same code in floats, for the many evaluations of a search.
 _ROUGH = _PRECISE | {
@@ -58,23 +56,8 @@ _ROUGH = _PRECISE | {
         | {name: getattr(math, name) for name in ("exp", "log", "sqrt")}
     ),
     "normal_mean": _float_mean,
+    "number": lru_cache(maxsize=4096)(lambda *parts: float(mpmath.mpf(parts))),
 }
-
-
-def _exact_order(mean: Expression) -> int | None:
-    """The degree of a `NormalMean` that the Gauss–Hermite rule gives exactly."""
-    order = degree(*reversed(opened(mean.args[0])))
-    return order if order is not None and order <= _MAX_DEGREE else None
-
-
-def _evaluations(expr: Expression) -> int:
-    """About how often the innermost integrand is evaluated."""
-    inner = max(map(_evaluations, expr.args), default=1)
-    if expr.func == NormalMean and (order := _exact_order(expr)) is not None:
-        return (order // 2 + 1) * inner
-    if expr.func == Series and (span := expr.args[3] - expr.args[2]).is_Integer:
-        return max(1, int(span) + 1) * inner
-    return {NormalMean: 2000, Area: 2000, Series: 200, Slope: 2}.get(expr.func, 1) * inner
 
 
 class _Printer(MpmathPrinter):  # type: ignore[misc]
@@ -83,15 +66,23 @@ class _Printer(MpmathPrinter):  # type: ignore[misc]
     def __init__(self, kinks: bool) -> None:
         super().__init__({"order": "none", "strict": True})
         self._inner = _Printer(False) if kinks else self
+        self._serials: dict[Expression, int] = {}
 
     def _print(self, expr: Any, **settings: Any) -> str:
         if isinstance(expr, sympy.core.function.AppliedUndef):
-            return str(getattr(self._inner, f"_print_{expr.name}")(expr))
+            code = str(getattr(self._inner, f"_print_{expr.name}")(expr))
+            return self._inner._remembered(expr, code) if expr.func in INTEGRALS else code
         if isinstance(expr, sympy.Piecewise) and self._inner is not self:
             return self._inner._print(expr)
         if isinstance(expr, sympy.Min | sympy.Max | sympy.Abs):
             return self._extreme(expr)
         return str(super()._print(expr, **settings))
+
+    def _remembered(self, integral: Expression, code: str) -> str:
+        alike = integral.xreplace({opened(integral.args[0])[0]: sympy.Symbol("bound")})
+        serial = self._serials.setdefault(alike, len(self._serials))
+        inputs = ", ".join(sorted(map(str, integral.free_symbols)))
+        return f"recall(known, {serial}, [{inputs}], lambda: {code})"
 
     def _extreme(self, expr: Expression) -> str:
         larger = "max" if self._inner is self else "larger"
@@ -117,7 +108,7 @@ class _Printer(MpmathPrinter):  # type: ignore[misc]
 
     def _print_NormalMean(self, expr: Expression) -> str:
         x, body = opened(expr.args[0])
-        if (order := _exact_order(expr)) is not None:
+        if (order := exact_order(expr)) is not None:
             return f"normal_mean({self._function(x, body)}, {order})"
         weight = sympy.exp(-(x**2) / 2) / sympy.sqrt(2 * sympy.pi)
         return self._integral(x, weight * body, -sympy.oo, sympy.oo)
@@ -135,6 +126,15 @@ class _Printer(MpmathPrinter):  # type: ignore[misc]
         return (
             f"differentiate({self._function(*opened(expr.args[0]))}, {self._print(expr.args[1])})"
         )
+
+    def _print_Approach(self, expr: Expression) -> str:
+        return f"limit({self._function(*opened(expr.args[0]))})"
+
+    def _print_Float(self, expr: Expression) -> str:
+        return f"number{tuple(map(int, expr._mpf_))}"
+
+    def _print_NaN(self, expr: Expression) -> str:
+        return "mpmath.nan"
 
     def _print_Infinity(self, expr: Expression) -> str:
         return "mpmath.inf"
@@ -160,26 +160,35 @@ def _defined(*marks: Callable[[], Any]) -> list[Any]:
     return values
 
 
+def _recall(known: dict[int, Any], serial: int, inputs: list[Any], work: Callable[[], Any]) -> Any:
+    """An integral's last value, while its inputs stay the same."""
+    if serial not in known or known[serial][0] != inputs:
+        known[serial] = inputs, work()
+    return known[serial][1]
+
+
 class Reference:
     """`expr` as a function of `symbols`: precise in mpmath numbers, or rough in floats."""
 
     def __init__(self, expr: Expression, symbols: Sequence[Expression]) -> None:
-        if _evaluations(expr) > MAX_EVALUATIONS:
+        expr = untangled(expr)
+        if evaluations(expr) > MAX_EVALUATIONS:
             raise TooLargeError(
                 f"the nested integrals would take more than {MAX_EVALUATIONS:,} evaluations"
             )
         parameters = "".join(f"{symbol}, " for symbol in symbols)
-        code = f"lambda larger, {parameters}: {_Printer(kinks=True).doprint(expr)}"
+        code = f"lambda known, larger, {parameters}: {_Printer(kinks=True).doprint(expr)}"
         self.is_costly = "integrate(" in code or "add_up(" in code
         self._precise, self._rough = (
-            eval(code, {**namespace, "defined": _defined}) for namespace in (_PRECISE, _ROUGH)
+            eval(code, {**namespace, "defined": _defined, "recall": _recall})
+            for namespace in (_PRECISE, _ROUGH)
         )
 
     def precise(self, values: Sequence[Any], larger: Callable[[Any, Any], Any] = max) -> Any:
-        return as_real(self._precise(larger, *values))
+        return as_real(self._precise({}, larger, *values))
 
     def rough(self, values: Sequence[float], larger: Callable[[Any, Any], Any] = max) -> float:
-        value = self._rough(larger, *values)
+        value = self._rough({}, larger, *values)
         return value if type(value) is float else float(as_real(value))
 
 

@@ -1,10 +1,9 @@
 """One emitted function at one point, against sampling, quadrature and search."""
 
 import hashlib
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 import mpmath
@@ -13,109 +12,133 @@ import sympy
 
 from derive.crosscheck import emitted
 from derive.crosscheck.lowering import Lowering
+from derive.crosscheck.matrices import entries
 from derive.crosscheck.nodes import Expression
 from derive.crosscheck.outcomes import Check
-from derive.crosscheck.points import Setting, describe
+from derive.crosscheck.points import Setting
 from derive.crosscheck.precise import Reference
+from derive.crosscheck.routes import routes, unmeasured
 from derive.crosscheck.sampling import Sampler
-from derive.crosscheck.settings import DIGITS, FALSE_ALARM_RATE, REQUIRED_DIGITS, SAMPLES
+from derive.crosscheck.settings import (
+    CLOSED_FORM_DIGITS,
+    DIGITS,
+    FALSE_ALARM_RATE,
+    REQUIRED_DIGITS,
+    SAMPLES,
+)
 from derive.errors import InputError
-from derive.language.binding import contains
 from derive.language.derivations import Formula, Maximum, Point
 from derive.language.symbols import as_symbol
-from derive.language.terms import Term, as_term
-from derive.language.unfold import unfold
+from derive.language.terms import ONE, Term, as_term
 from numeric import judgement
 from numeric.quadrature import GUARD_DIGITS
 from numeric.search import Optimum, maximise
 
 _Compiled = TypeVar("_Compiled", Reference, Sampler)
 
-# A closed form is cheap, and on a border its square root halves the digits of a rounding error.
-_CLOSED_FORM_DIGITS = 4 * DIGITS
 _FLOAT_TOLERANCE = 1e-6  # of the float64 run, relative to max(1, |value|)
+
+
+def check(
+    referee: tuple[str, int, int, int], formula: Formula, point: Point, route: str, seconds: float
+) -> Check:
+    """In a worker. `referee` holds the arguments of the run's `Referee`."""
+    return _referee(*referee).check_by(formula, point, route)
 
 
 class Referee:
     """Checks the functions of one source, sharing compiled definitions and searches among them."""
 
-    def __init__(self, source: str, seed: int, points: int) -> None:
-        self._source, self._seed = source, seed
-        self._critical = judgement.critical_value(FALSE_ALARM_RATE, points)
+    def __init__(self, source: str, seed: int, points: int, samples: int = SAMPLES) -> None:
+        self._source, self._seed, self._points, self._samples = source, seed, points, samples
         self._compiled: dict[Any, Any] = {}
         self._optima: dict[Any, Optimum | ArithmeticError] = {}
 
     def check(self, formula: Formula, point: Point) -> list[Check]:
-        blank = Check(formula.name, describe(point), "mpmath", "", False, "", "", math.inf)
-        random = contains(unfold(formula.chain.start), "integral", "sum", "sample_expectation")
-        routes = [("quadrature" if random else "evaluation", self._by_quadrature)]
-        if random:
-            routes.insert(0, ("sampling", self._by_sampling))
-        if formula.maximum is not None:
-            routes.append(("search", self._by_search))
-        checks = []
-        for route, measure in routes:
-            check = replace(blank, route=route)
-            if route == "sampling":
-                check = replace(check, method="monte-carlo")
-            try:
-                setting = Setting(formula, point)
-                rough, precise = self._emitted_values(formula, setting)
-                check = replace(check, symbolic=mpmath.nstr(precise, DIGITS))
-                checks.append(
-                    _with_floats(measure(check, formula, setting, precise), rough, precise)
-                )
-            except Exception as error:  # whatever went wrong, the formula is not confirmed
-                own = isinstance(error, InputError | ArithmeticError) and str(error)
-                checks.append(replace(check, failure=own or f"{type(error).__name__}: {error}"))
-        return checks
+        return [self.check_by(formula, point, route) for route in routes(formula)]
+
+    def check_by(self, formula: Formula, point: Point, route: str) -> Check:
+        check = unmeasured(formula, point, route)
+        measure = {"sampling": self._by_sampling, "search": self._by_search}.get(
+            route, self._by_quadrature
+        )
+        try:
+            setting = Setting(formula, point)
+            rough, precise = self._emitted_values(formula, setting)
+            values = list(precise.flat)
+            blanks = [replace(check, symbolic=mpmath.nstr(value, DIGITS)) for value in values]
+            largest = max(range(len(values)), key=lambda place: abs(values[place]))
+            check = blanks[largest]
+            measured = measure(blanks, formula, setting, values)
+            return _joined(list(map(_with_floats, measured, rough.flat, values)), precise, largest)
+        except Exception as error:  # whatever went wrong, the formula is not confirmed
+            own = isinstance(error, InputError | ArithmeticError) and str(error)
+            return replace(check, failure=own or f"{type(error).__name__}: {error}")
 
     @cached_property
     def _modules(self) -> tuple[dict[str, Any], dict[str, Any]]:
         return emitted.load(self._source), emitted.load_precise(self._source)
 
-    def _emitted_values(self, formula: Formula, setting: Setting) -> tuple[float, Any]:
-        """What the emitted function gives in float64, and in mpmath."""
+    def _emitted_values(self, formula: Formula, setting: Setting) -> tuple[Any, Any]:
+        """What the emitted function gives in float64, and in mpmath, as arrays."""
         if formula.name not in self._modules[0]:
             raise InputError(f"the emitted source has no function {formula.name}")
         rough, precise = (module[formula.name] for module in self._modules)
-        with np.errstate(all="ignore"), mpmath.workdps(_CLOSED_FORM_DIGITS):
-            value = mpmath.mpf(precise(*setting.arguments(_precisely)))
-            return float(rough(*setting.arguments(float))), value
+        with np.errstate(all="ignore"), mpmath.workdps(CLOSED_FORM_DIGITS):
+            value = np.asarray(precise(*setting.arguments(_precisely)), dtype=object)
+            floats = np.asarray(rough(*setting.arguments(float)), dtype=np.float64)
+        sizes = [size for size in formula.chain.start.shape or () if size is not ONE]
+        shape = tuple(int(Lowering().lower(size, setting.scope)) for size in sizes)
+        if floats.shape != shape:
+            raise InputError(f"the emitted function gives the shape {floats.shape}, not {shape}")
+        return floats, value.reshape(shape)
 
-    def _by_sampling(self, check: Check, formula: Formula, setting: Setting, value: Any) -> Check:
-        sampler = self._compile(Sampler, formula.chain.start, setting)
-        seed = self._seed_for(formula.name, check.point)
-        estimate = sampler.estimate(setting.numbers(float), SAMPLES, seed, self._critical)
-        verdict = judgement.judge_estimate(float(value), estimate, self._critical)
-        check = replace(check, stderr=estimate.stderr, samples=estimate.samples)
-        failure = f"it lies more than {self._critical:.1f} standard errors from the estimate"
-        return _judged(
-            check, verdict, estimate.mean + estimate.stderr, repr(estimate.mean), failure
-        )
+    def _by_sampling(
+        self, checks: list[Check], formula: Formula, setting: Setting, values: list[Any]
+    ) -> Iterator[Check]:
+        samplers = self._compile(Sampler, formula.chain.start, setting)
+        # The entries share the point's part of the false-alarm rate.
+        critical = judgement.critical_value(FALSE_ALARM_RATE, self._points * len(values))
+        failure = f"it lies more than {critical:.1f} standard errors from the estimate"
+        seed = self._seed_for(formula.name, checks[0].point)
+        for check, sampler, value in zip(checks, samplers, values, strict=True):
+            found = sampler.estimate(setting.numbers(float), self._samples, seed, critical)
+            verdict = judgement.judge_estimate(float(value), found, critical)
+            check = replace(check, stderr=found.stderr, samples=found.samples)
+            yield _judged(check, verdict, found.mean + found.stderr, repr(found.mean), failure)
 
-    def _by_quadrature(self, check: Check, formula: Formula, setting: Setting, value: Any) -> Check:
-        reference = self._compile(Reference, formula.chain.start, setting)
+    def _by_quadrature(
+        self, checks: list[Check], formula: Formula, setting: Setting, values: list[Any]
+    ) -> list[Check]:
+        references = self._compile(Reference, formula.chain.start, setting)
         # The point itself is given more finely, in case it lies on a border.
-        with mpmath.workdps(_CLOSED_FORM_DIGITS):
+        with mpmath.workdps(CLOSED_FORM_DIGITS):
             numbers = setting.numbers(_precisely)
-        with mpmath.workdps(DIGITS + GUARD_DIGITS if reference.is_costly else _CLOSED_FORM_DIGITS):
-            return _by_digits(check, value, reference.precise(numbers))
+        is_costly = any(reference.is_costly for reference in references)
+        with mpmath.workdps(DIGITS + GUARD_DIGITS if is_costly else CLOSED_FORM_DIGITS):
+            return _by_digits(checks, values, [one.precise(numbers) for one in references])
 
-    def _by_search(self, check: Check, formula: Formula, setting: Setting, value: Any) -> Check:
+    def _by_search(
+        self, checks: list[Check], formula: Formula, setting: Setting, values: list[Any]
+    ) -> list[Check]:
         maximum = formula.maximum
         assert maximum is not None
         optimum = self._optimum(maximum, setting)
         with mpmath.workdps(2 * DIGITS):
             if maximum.observed is None:
-                return _by_digits(check, value, optimum.value)
+                return _by_digits(checks, values, [optimum.value])
             observed = self._compile(Reference, as_term(maximum.observed), setting, maximum)
             numbers = [*setting.numbers(_precisely), *optimum.point]
-            return _by_digits(check, value, observed.precise(numbers))
+            return _by_digits(checks, values, [one.precise(numbers) for one in observed])
 
     def _optimum(self, maximum: Maximum, setting: Setting) -> Optimum:
-        reference = self._compile(Reference, as_term(maximum.objective), setting, maximum)
-        box, rough = list(maximum.over.values()), setting.numbers(float)
+        (reference,) = self._compile(Reference, as_term(maximum.objective), setting, maximum)
+        box = [
+            ends
+            for symbol, ends in maximum.over.items()
+            for _ in entries(Lowering().variables(as_symbol(symbol), setting.scope))
+        ]
+        rough = setting.numbers(float)
         key = (reference, repr(box), *setting.values.values())
 
         def objective(point: Sequence[Any], larger: Callable[[Any, Any], Any]) -> Any:
@@ -134,21 +157,39 @@ class Referee:
 
     def _compile(
         self, kind: type[_Compiled], term: Term, setting: Setting, maximum: Maximum | None = None
-    ) -> _Compiled:
-        """`term` as a function of the point's symbols, and then of the variables searched over."""
+    ) -> list[_Compiled]:
+        """Each entry as a function of the point's symbols, and then of those searched over."""
         over = tuple(map(as_symbol, maximum.over)) if maximum else ()
         key = (kind, term, setting.shape, over)
         if key not in self._compiled:
             lowering = Lowering()
-            variables: dict[Term, Expression] = {symbol: lowering.variable() for symbol in over}
+            variables = {symbol: lowering.variables(symbol, setting.scope) for symbol in over}
+            symbols = [*setting.values, *(x for one in variables.values() for x in entries(one))]
             lowered = lowering.lower(term, setting.scope | variables)
-            self._compiled[key] = kind(lowered, [*setting.values, *variables.values()])
-        compiled: _Compiled = self._compiled[key]
+            self._compiled[key] = [kind(entry, symbols) for entry in entries(lowered)]
+        compiled: list[_Compiled] = self._compiled[key]
         return compiled
 
     def _seed_for(self, *labels: object) -> int:
         """A check's numbers depend on the run's seed and on the check, not on what else runs."""
         return int.from_bytes(hashlib.sha256(repr((self._seed, labels)).encode()).digest()[:8])
+
+
+_referee = lru_cache(maxsize=1)(Referee)
+
+
+def _joined(checks: list[Check], values: Any, largest: int) -> Check:
+    """One check from those of the entries."""
+    if not values.shape:
+        return checks[0]
+    shown = next((place for place, check in enumerate(checks) if not check.passed), largest)
+    return replace(
+        checks[shown],
+        detectable=max(check.detectable for check in checks),
+        digits=min((check.digits for check in checks if check.digits is not None), default=None),
+        entries=len(checks),
+        entry=tuple(int(index) + 1 for index in np.unravel_index(shown, values.shape)),
+    )
 
 
 def _precisely(value: Expression) -> Any:
@@ -157,7 +198,13 @@ def _precisely(value: Expression) -> Any:
     return mpmath.mpf(sympy.N(value, mpmath.mp.dps + 5)._mpf_)
 
 
-def _by_digits(check: Check, value: Any, reference: Any) -> Check:
+def _by_digits(checks: list[Check], values: list[Any], references: list[Any]) -> list[Check]:
+    if len(references) != len(values):
+        raise InputError(f"the formula has {len(values)} entries, and the route {len(references)}")
+    return list(map(_with_digits, checks, values, references))
+
+
+def _with_digits(check: Check, value: Any, reference: Any) -> Check:
     digits = judgement.agreeing_digits(value, reference, DIGITS)
     verdict = judgement.judge_digits(value, reference, REQUIRED_DIGITS)
     failure = f"{digits} digits agree, but {REQUIRED_DIGITS} must"
@@ -184,5 +231,7 @@ def _with_floats(check: Check, rough: float, precise: Any) -> Check:
     if not mpmath.isfinite(precise):
         return replace(check, passed=False, failure=f"the emitted function gives {precise}")
     if not abs(rough - precise) <= _FLOAT_TOLERANCE * max(1, abs(precise)):
-        return replace(check, passed=False, failure=f"in float64 the function gives {rough!r}")
+        return replace(
+            check, passed=False, failure=f"in float64 the function gives {float(rough)!r}"
+        )
     return check

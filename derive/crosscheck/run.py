@@ -1,10 +1,15 @@
-"""Every check of a run, in order."""
+"""Every check of a run, on every core. No result depends on which worker takes it, or when."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from derive.codegen import proved_formulas
 from derive.crosscheck.outcomes import Check
+from derive.crosscheck.routes import routes, unmeasured
+from derive.crosscheck.settings import SAMPLES, TIMEOUT
+from derive.language.derivations import Formula, Point
 from derive.results import DerivationResult
+from derive.workers import Crew, WorkerError, spread
 
 
 def cross_check(
@@ -14,16 +19,40 @@ def cross_check(
     progress: Callable[[str], None] = lambda message: None,
 ) -> dict[str, tuple[Check, ...]]:
     """Check each proved formula's function in `source` at its points. Keyed by derivation."""
-    from derive.crosscheck.referee import Referee
+    by_derivation = {result.derivation.name: proved_formulas(result) for result in results}
+    formulas = [formula for listed in by_derivation.values() for formula in listed]
+    referee = (source, seed, sum(len(formula.points) for formula in formulas), SAMPLES)
 
-    formulas = {result.derivation.name: proved_formulas(result) for result in results}
-    points = sum(len(formula.points) for listed in formulas.values() for formula in listed)
-    referee = Referee(source, seed, points)
-    checks = {}
-    for name, listed in formulas.items():
-        found: list[Check] = []
-        for formula in listed:
+    def check(crew: Crew, formula: Formula, point: Point, route: str) -> Check:
+        try:
+            found: Check = crew.call(
+                "derive.crosscheck.referee:check", referee, formula, point, route, timeout=TIMEOUT
+            )
+        except (TimeoutError, WorkerError) as error:
+            failure = str(error) or f"no answer within {TIMEOUT:g} s"
+            return replace(unmeasured(formula, point, route), failure=failure)
+        return found
+
+    def check_group(crew: Crew, group: list[Formula]) -> dict[str, list[Check]]:
+        found = {}
+        for formula in group:
             progress(f"cross-checking {formula.name}")
-            found += [check for point in formula.points for check in referee.check(formula, point)]
-        checks[name] = tuple(found)
-    return checks
+            jobs = [(point, route) for point in formula.points for route in routes(formula)]
+            found[formula.name] = [check(crew, formula, *job) for job in jobs]
+        return found
+
+    groups = spread(check_group, _groups(formulas))
+    checks = {name: listed for group in groups for name, listed in group.items()}
+    return {
+        name: tuple(check for formula in listed for check in checks[formula.name])
+        for name, listed in by_derivation.items()
+    }
+
+
+def _groups(formulas: Sequence[Formula]) -> list[list[Formula]]:
+    """Formulas with one objective stay on one worker, which then searches each point once."""
+    groups: dict[object, list[Formula]] = {}
+    for formula in formulas:
+        key = formula.maximum.objective if formula.maximum else formula.name
+        groups.setdefault(key, []).append(formula)
+    return sorted(groups.values(), key=len, reverse=True)

@@ -100,7 +100,12 @@ class Sampler:
             return self._estimator(self._draw(expr.args[0])[1])
         if expr.func in (Area, Series):
             return self._weighted(expr)
-        return _exactly(expr)
+        try:
+            return _exactly(expr)
+        except InputError:
+            if not (expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp <= _MAX_INNER_DEGREE):
+                raise
+            return self._estimator(sympy.Mul(*[expr.base] * int(expr.exp), evaluate=False))
 
     def _draw(self, function: Expression) -> tuple[Expression, Expression]:
         """A new variable, and the function at it."""
@@ -160,11 +165,14 @@ def _exactly(expr: Expression) -> Expression:
     if expr.func not in INTEGRALS:
         return expr.func(*map(_exactly, expr.args))
     x, body = opened(expr.args[0])
+    if expr.func == Series and (count := expr.args[3] - expr.args[2] + 1).is_Integer:
+        term = _exactly(body * expr.args[1].expr)
+        return sympy.Add(*(term.xreplace({x: expr.args[2] + k}) for k in range(count)))
     order = degree(body, x) if expr.func == NormalMean else None
     if order is None or order > _MAX_INNER_DEGREE:
         raise InputError(
-            "a nonlinear function of an inner expectation can be sampled only if that is the "
-            "mean of a polynomial under a Gaussian"
+            "a nonlinear function of an inner expectation can be sampled only if that is a "
+            "finite sum, or the mean of a polynomial under a Gaussian"
         )
     body = _exactly(body)
     rule = ((sympy.Float(node, 20), sympy.Float(w, 20)) for node, w in hermite_rule(order, 70))

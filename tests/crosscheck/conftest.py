@@ -8,7 +8,7 @@ from derive.results import ChainResult, DerivationResult, Result, Verdict
 
 @pytest.fixture(autouse=True)
 def few_samples(monkeypatch):
-    monkeypatch.setattr("derive.crosscheck.referee.SAMPLES", 2**16)
+    monkeypatch.setattr("derive.crosscheck.run.SAMPLES", 2**16)
 
 
 @pytest.fixture(scope="session")

@@ -19,7 +19,7 @@ def shifted(source, error):
 @pytest.mark.parametrize("derivation", CATALOGUE.values(), ids=list(CATALOGUE))
 def test_every_check_of_the_catalogue_passes_and_fails_a_wrong_formula(derivation, as_proved):
     source = module_source([as_proved(derivation)])
-    right, wrong = Referee(source, 0, 100), Referee(shifted(source, 1000), 0, 100)
+    right, wrong = (Referee(text, 0, 100, 2**16) for text in (source, shifted(source, 1000)))
     wrong._optima, wrong._compiled = right._optima, right._compiled  # search only once
     methods = set()
     for formula in derivation.formulas:
@@ -91,4 +91,4 @@ def test_progress_names_each_formula(as_proved):
     results, told = [as_proved(CATALOGUE["gaussian-kl"])], []
     checks = cross_check(results, module_source(results), 0, told.append)
     names = list(dict.fromkeys(check.formula for check in checks["gaussian-kl"]))
-    assert [line.split()[-1] for line in told] == names != []
+    assert sorted(line.split()[-1] for line in told) == sorted(names) != []
