@@ -19,6 +19,7 @@ from derive import (
     real,
     sqrt,
 )
+from derive.catalogue import gaussian_kl
 from derive.catalogue.linear_vae import (
     MSE,
     MeanKL,
@@ -38,7 +39,7 @@ from derive.catalogue.linear_vae import (
     weights,
     x,
 )
-from derive.catalogue.references import HIGGINS, JEFXIONG
+from derive.catalogue.references import HIGGINS, JEFXIONG, KINGMA_WELLING
 
 u, ell = real("u"), real("log_s", r"\ell")
 objective = define("F", [a, b, s], -MSE(a, b, s) / (2 * sigma2) - beta * MeanKL(a, s))
@@ -55,7 +56,11 @@ error = (
 
 divergence = (
     Chain(divergence_definition, given=[lam > 0, s > 0], title="The data-averaged KL")
-    .eq(E(data, half * (a**2 * x**2 + s**2 - 1 - log(s**2))), "the Gaussian KL")
+    .eq(
+        E(data, half * (a**2 * x**2 + s**2 - 1 - log(s**2))),
+        "the Gaussian KL",
+        using=gaussian_kl.standard,
+    )
     .eq(half * (a**2 * lam + s**2 - 1 - log(s**2)), "average over the data")
 )
 
@@ -67,7 +72,7 @@ best_decoder = (
         note="Here r is the variance of the code, and t is the share of it that is noise. "
         "Equality holds exactly at b = aλ/r.",
     )
-    .eq(lam * t + r * (b - a * lam / r) ** 2, "complete the square in b")
+    .eq(lam * t + r * (b - a * lam / r) ** 2, "complete the square in b", using=error)
     .ge(lam * t, "a square")
 )
 
@@ -78,7 +83,7 @@ best_scale = (
         title="The best scale of the code",
         note="Equality holds exactly at r = 1.",
     )
-    .eq(half * (r - 1 - log(r) - log(t)), "s² = rt")
+    .eq(half * (r - 1 - log(r) - log(t)), "s² = rt", using=divergence)
     .ge(-half * log(t), "log r ≤ r − 1")
 )
 
@@ -112,15 +117,15 @@ upper_bound = (
         note="The bound covers every (a, b, s), in both regimes and on their border. A vanishing "
         "gradient would not be enough: a = b = 0, s = 1 is always stationary.",
     )
-    .le(-lam * t / (2 * sigma2) - beta * MeanKL(a, s), "the best decoder")
-    .le(J(t), "the best scale")
-    .le(J(t_star), "log lies below its tangent at t*, and t ≤ 1")
+    .le(-lam * t / (2 * sigma2) - beta * MeanKL(a, s), "the best decoder", using=best_decoder)
+    .le(J(t), "the best scale", using=best_scale)
+    .le(J(t_star), "log lies below its tangent at t*, and t ≤ 1", using=[share_range, unique])
 )
 
 attained = (
     Chain(objective(a_star, b_star, s_star), given=model, title="The maximum is attained")
     .eq(objective(-a_star, -b_star, s_star), "negating both a and b changes nothing")
-    .eq(J(t_star), "there r = 1, t = t* and b = aλ/r")
+    .eq(J(t_star), "there r = 1, t = t* and b = aλ/r", using=[best_decoder, best_scale])
 )
 
 best_t = Chain(
@@ -129,18 +134,18 @@ best_t = Chain(
 
 best_error = (
     Chain(MSE(a_star, b_star, s_star), given=model, title="The error at the optimum")
-    .eq(lam * t_star, "the best decoder")
+    .eq(lam * t_star, "the best decoder", using=best_decoder)
     .eq(Min(beta * sigma2, lam), "λ is positive")
 )
 
 best_divergence = Chain(MeanKL(a_star, s_star), given=model, title="The KL at the optimum").eq(
-    -half * log(t_star), "the best scale"
+    -half * log(t_star), "the best scale", using=best_scale
 )
 
 collapsed = (
     Chain(MeanKL(a_star, s_star), given=[*model, beta >= lam / sigma2], title="Collapse")
     .eq(MeanKL(0, 1), "t* = 1")
-    .eq(0, "the encoder is the prior")
+    .eq(0, "the encoder is the prior", using=gaussian_kl.zero_at_prior)
 )
 
 alive = (
@@ -149,21 +154,29 @@ alive = (
         given=[*model, beta < lam / sigma2],
         title="No collapse below the threshold",
     )
-    .eq(log(sqrt(lam / (beta * sigma2))), "t* = βσ²/λ")
+    .eq(log(sqrt(lam / (beta * sigma2))), "t* = βσ²/λ", using=best_divergence)
     .gt(0, "the ratio exceeds 1")
 )
 
 gradient_a = Chain(
     Derivative(objective(a, b, s), a), given=[*model, s > 0], title="The gradient in a"
-).eq(lam * b * (1 - a * b) / sigma2 - beta * lam * a, "differentiate the two closed forms")
+).eq(
+    lam * b * (1 - a * b) / sigma2 - beta * lam * a,
+    "differentiate the two closed forms",
+    using=[error, divergence],
+)
 
 gradient_b = Chain(
     Derivative(objective(a, b, s), b), given=[*model, s > 0], title="The gradient in b"
-).eq((lam * a * (1 - a * b) - b * s**2) / sigma2, "only the error depends on b")
+).eq((lam * a * (1 - a * b) - b * s**2) / sigma2, "only the error depends on b", using=error)
 
 gradient_log_s = Chain(
     Derivative(objective(a, b, exp(ell)), ell), given=model, title="The gradient in ℓ = log s"
-).eq(beta - (b**2 / sigma2 + beta) * exp(2 * ell), "differentiate the two closed forms")
+).eq(
+    beta - (b**2 / sigma2 + beta) * exp(2 * ell),
+    "differentiate the two closed forms",
+    using=[error, divergence],
+)
 
 stationary = (
     Chain(
@@ -171,8 +184,8 @@ stationary = (
         given=[*model, Eq(a, 0), Eq(b, 0), Eq(s, 1)],
         title="The collapsed point is always stationary",
     )
-    .eq(Derivative(objective(a, b, s), b), "both vanish")
-    .eq(Derivative(objective(a, b, s), s), "so does this")
+    .eq(Derivative(objective(a, b, s), b), "both vanish", using=[gradient_a, gradient_b])
+    .eq(Derivative(objective(a, b, s), s), "so does this", using=gradient_log_s)
     .eq(0, "substitute")
 )
 
@@ -256,5 +269,5 @@ derivation = Derivation(
             [(0.6, 1.1, -0.4, 2, 1.5, 0.25), (-1.2, 0.4, 0.5, 0.5, 4, 2)],
         ),
     ],
-    references=[HIGGINS, JEFXIONG],
+    references=[KINGMA_WELLING, HIGGINS, JEFXIONG],
 )

@@ -18,6 +18,7 @@ from derive import (
     real,
     sqrt,
 )
+from derive.catalogue import beta_vae
 from derive.catalogue.linear_vae import (
     MSE,
     MeanKL,
@@ -54,6 +55,7 @@ unit_scale = (
     .le(
         -MSE(a, b, s) / (2 * sigma2) - beta * Max(R, C),
         "the KL is at least R, and max is monotone",
+        using=beta_vae.best_scale,
     )
     .eq(
         objective(a / sqrt(r), b * sqrt(r), s / sqrt(r)),
@@ -61,29 +63,43 @@ unit_scale = (
     )
 )
 
-rate_range = Chain(R, given=[lam > 0, s > 0], title="The rate is nonnegative").ge(0, "t ≤ 1")
+rate_range = Chain(R, given=[lam > 0, s > 0], title="The rate is nonnegative").ge(
+    0, "t ≤ 1", using=beta_vae.share_range
+)
 
 upper_bound = (
     Chain(objective(a, b, s), given=[*given, s > 0], title="The global maximum")
-    .le(-lam * t / (2 * sigma2) - beta * Max(R, C), "the best decoder and the best scale")
+    .le(
+        -lam * t / (2 * sigma2) - beta * Max(R, C),
+        "the best decoder and the best scale",
+        using=[beta_vae.best_decoder, beta_vae.best_scale],
+    )
     .eq(G(R), "t = exp(−2R)")
-    .le(G(R_star), "below C only the error moves; above it, exp lies over its tangent at R*")
+    .le(
+        G(R_star),
+        "below C only the error moves; above it, exp lies over its tangent at R*",
+        using=rate_range,
+    )
 )
 
 unique = Chain(G(rho), given=[*given, rho >= 0, Ne(rho, R_star)], title="The rate is unique").lt(
-    G(R_star), "the same bounds, which are strict away from R*"
+    G(R_star), "the same bounds, which are strict away from R*", using=upper_bound
 )
 
 attained = Chain(
     objective(a_star, b_star, s_star), given=given, title="The maximum is attained"
-).eq(G(R_star), "there r = 1, R = R* and b = aλ/r")
+).eq(
+    G(R_star),
+    "there r = 1, R = R* and b = aλ/r",
+    using=[beta_vae.best_decoder, beta_vae.best_scale],
+)
 
 best_divergence = Chain(MeanKL(a_star, s_star), given=given, title="The KL at the optimum").eq(
-    best_rate, "r = 1, so the KL is the rate"
+    best_rate, "r = 1, so the KL is the rate", using=beta_vae.best_scale
 )
 
 best_error = Chain(MSE(a_star, b_star, s_star), given=given, title="The error at the optimum").eq(
-    lam * exp(-2 * R_star), "the best decoder"
+    lam * exp(-2 * R_star), "the best decoder", using=beta_vae.best_decoder
 )
 
 best_weight = Chain(a_star, given=given, title="The encoder's weight at the optimum").eq(

@@ -21,7 +21,7 @@ from derive import (
     log,
     real,
 )
-from derive.catalogue.references import KINGMA_WELLING
+from derive.catalogue.references import KINGMA_WELLING, REZENDE
 
 z = real("z")
 mu_q, sigma_q = real("mu_q", r"\mu_1"), real("sigma_q", r"\sigma_1")
@@ -57,7 +57,7 @@ closed_form = half * (mu**2 + s**2 - 1 - log(s**2))
 
 standard = (
     Chain(to_prior, given=[s > 0], title="Against the standard normal")
-    .eq(log(1 / s) + (s**2 + mu**2) / 2 - half, "two Gaussians, the second standard")
+    .eq(log(1 / s) + (s**2 + mu**2) / 2 - half, "two Gaussians, the second standard", using=general)
     .eq(closed_form, "log s = ½ log s²")
 )
 
@@ -67,7 +67,11 @@ in_logvar = (
         title="In the log-variance",
         note="Encoders output v = log s², which needs no constraint.",
     )
-    .eq(half * (mu**2 + exp(logvar) - 1 - log(exp(logvar))), "against the standard normal")
+    .eq(
+        half * (mu**2 + exp(logvar) - 1 - log(exp(logvar))),
+        "against the standard normal",
+        using=standard,
+    )
     .eq(half * (mu**2 + exp(logvar) - 1 - logvar), "log undoes exp")
 )
 
@@ -92,12 +96,13 @@ diagonal = (
     .eq(
         half * Sum(means[j] ** 2 + scales[j] ** 2 - 1 - log(scales[j] ** 2), (j, 1, K)),
         "against the standard normal",
+        using=standard,
     )
 )
 
 gradient_in_mean = (
     Chain(Derivative(to_prior, mu), given=[s > 0], title="The gradient in the mean")
-    .eq(Derivative(closed_form, mu), "against the standard normal")
+    .eq(Derivative(closed_form, mu), "against the standard normal", using=standard)
     .eq(mu, "differentiate")
 )
 
@@ -107,13 +112,17 @@ gradient_in_log_scale = (
         title="The gradient in the log-scale",
         note="With ℓ = log s, this is s² − 1.",
     )
-    .eq(Derivative(half * (mu**2 + exp(2 * ell) - 1) - ell, ell), "against the standard normal")
+    .eq(
+        Derivative(half * (mu**2 + exp(2 * ell) - 1) - ell, ell),
+        "against the standard normal",
+        using=standard,
+    )
     .eq(exp(2 * ell) - 1, "differentiate")
 )
 
 nonnegative = (
     Chain(to_prior, given=[s > 0], title="It is nonnegative")
-    .eq(closed_form, "against the standard normal")
+    .eq(closed_form, "against the standard normal", using=standard)
     .ge(half * mu**2, "log u ≤ u − 1")
     .ge(0, "a square")
 )
@@ -124,7 +133,7 @@ zero_at_prior = Chain(to_prior, given=[Eq(mu, 0), Eq(s, 1)], title="It is zero a
 
 positive_elsewhere = (
     Chain(to_prior, given=[s > 0, Ne(mu, 0) | Ne(s, 1)], title="It is zero nowhere else")
-    .eq(closed_form, "against the standard normal")
+    .eq(closed_form, "against the standard normal", using=standard)
     .gt(0, "log u < u − 1 unless u = 1")
 )
 
@@ -182,5 +191,5 @@ derivation = Derivation(
             points=[(0, 0), (0.7, -0.9), (-2, 1.1)],
         ),
     ],
-    references=[KINGMA_WELLING],
+    references=[KINGMA_WELLING, REZENDE],
 )

@@ -23,7 +23,7 @@ from derive import (
     point,
     real,
 )
-from derive.catalogue.references import REZENDE
+from derive.catalogue.references import KINGMA_WELLING, REZENDE
 
 z, phi = point("z"), real("phi")
 draw, L = integer("l"), integer("L")
@@ -59,7 +59,7 @@ unbiased = (
     )
     .eq(1 / L * Sum(E(zs, estimate), (draw, 1, L)), "linearity")
     .eq(E(q, f(z) * Grad(log(q(z)), phi)), "each draw has the law q")
-    .eq(Grad(E(q, f(z)), phi), "the gradient of an expectation")
+    .eq(Grad(E(q, f(z)), phi), "the gradient of an expectation", using=score)
 )
 
 zero_mean = (
@@ -102,7 +102,7 @@ normal_case = (
         given=[sigma > 0],
         title="Example: a Gaussian",
     )
-    .eq(Grad(E(normal, x**3), mu), "the gradient of an expectation")
+    .eq(Grad(E(normal, x**3), mu), "the gradient of an expectation", using=score)
     .eq(3 * (mu**2 + sigma**2), "Gaussian moments")
 )
 
@@ -112,7 +112,7 @@ exponential_case = (
         given=[rate > 0],
         title="Example: an exponential law",
     )
-    .eq(Grad(E(exponential, x**2), rate), "the gradient of an expectation")
+    .eq(Grad(E(exponential, x**2), rate), "the gradient of an expectation", using=score)
     .eq(-4 / rate**3, "the Gamma integral")
 )
 
@@ -123,7 +123,7 @@ bernoulli_case = (
         given=[between(0, p, 1)],
         title="Example: a Bernoulli law",
     )
-    .eq(Grad(E(coin, (x - c) ** 2), p), "the gradient of an expectation")
+    .eq(Grad(E(coin, (x - c) ** 2), p), "the gradient of an expectation", using=score)
     .eq(1 - 2 * c, "sum over the two outcomes")
 )
 
@@ -165,5 +165,5 @@ derivation = Derivation(
             points=[(0.5, 0.45), (0.1, 2), (0.9, -1)],
         ),
     ],
-    references=[REZENDE],
+    references=[KINGMA_WELLING, REZENDE],
 )

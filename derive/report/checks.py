@@ -10,9 +10,10 @@ from derive.language.derivations import Formula
 from derive.language.names import SUPERSCRIPTS
 from derive.language.text import to_text
 from derive.report.maths import Maths, estimate, rounded
-from derive.report.prose import printable
+from derive.report.prose import counted, printable
 
 SHOWN_DIGITS = 8
+_LONGEST_VALUE = 24  # characters of a vector or matrix in a point
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,9 @@ class Table:
     arguments: Maths
     summary: str
     theorem: str  # the number of the theorem whose last line it is, if that is listed
+    extent: str  # how much was checked
     rows: tuple[Row, ...]
+    selected: tuple[Row, ...]  # those of one point, and of each that failed
 
 
 def table(formula: Formula, theorem: str, checks: Sequence[Check]) -> Table:
@@ -44,7 +47,34 @@ def table(formula: Formula, theorem: str, checks: Sequence[Check]) -> Table:
     own = [check for check in checks if check.formula == formula.name]
     summary = _typeset_summary(formula)
     listed = Maths(f"({latex})", f"({text})")
-    return Table(printable(formula.name), listed, summary, theorem, tuple(_rows(own)))
+    rows, selected = tuple(_rows(own)), tuple(_rows(_selection(own)))
+    return Table(printable(formula.name), listed, summary, theorem, _extent(own), rows, selected)
+
+
+def _selection(checks: Sequence[Check]) -> list[Check]:
+    """The first point whose value is not 0 stands for those that passed."""
+    typical = min(checks, key=lambda check: str(rounded(check.symbolic, 1)) == "0", default=None)
+    points = {check.point for check in checks if check is typical or not check.passed}
+    return [check for check in checks if check.point in points]
+
+
+def _extent(checks: Sequence[Check]) -> str:
+    points = counted(len({check.point for check in checks}), "point")
+    digits = [check.digits for check in checks if check.digits is not None]
+    is_many = len(digits) > 1 and all(check.passed for check in checks)
+    return f"{points}, each to {min(digits)} digits" if is_many else points
+
+
+def _label(check: Check) -> str:
+    """The point, with a long vector or matrix reduced to its shape."""
+
+    def brief(value: str) -> str:
+        if len(value) <= _LONGEST_VALUE or not value.startswith("["):
+            return value
+        rows, entries = value.count("[") - 1, value.count(",") + 1
+        return f"[{rows}×{entries // rows}]" if rows else f"[{entries} entries]"
+
+    return printable(", ".join(map(brief, check.point)))
 
 
 def _typeset_summary(formula: Formula) -> str:
@@ -61,6 +91,8 @@ def _typeset_summary(formula: Formula) -> str:
 
 def failure(check: Check) -> str:
     found = f"{check.route} gives {check.measured or 'nothing'}, the formula {check.symbolic}"
+    if check.entry:
+        found = f"in entry {', '.join(map(str, check.entry))}, {found}"
     return printable(f"{found}: {check.failure}" if check.failure else found)
 
 
@@ -70,7 +102,7 @@ def _rows(checks: Sequence[Check]) -> Iterator[Row]:
         sampled = [check for check in here if check.method == "monte-carlo"]
         precise = [check for check in here if check.method != "monte-carlo"]
         for position, pair in enumerate(zip_longest(sampled, precise)):
-            row = _row(*pair, label=printable(", ".join(point)))
+            row = _row(*pair, label=_label(here[0]))
             yield replace(row, point="", symbolic="") if position else row
 
 

@@ -52,7 +52,12 @@ def _derivation(section: Section) -> dict[str, Any]:
         "passed": section.passed,
         "theorems": [_theorem(theorem) for theorem in section.theorems],
         "steps": [
-            {"theorem": theorem.number, "reason": step.reason, **result_fields(step.result)}
+            {
+                "theorem": theorem.number,
+                "reason": step.reason,
+                "using": [cited.number for cited in step.cites if cited.number],
+                **result_fields(step.result),
+            }
             for theorem in section.theorems
             for step in theorem.steps
         ],
@@ -75,6 +80,7 @@ def _experiment(view: ExperimentView) -> dict[str, Any]:
 def _theorem(theorem: TheoremView) -> dict[str, Any]:
     return {
         "number": theorem.number,
+        "kind": theorem.kind.lower(),
         "title": theorem.title,
         "verdict": theorem.verdict,
         "definitions": [name.equation.latex for name in theorem.notation],

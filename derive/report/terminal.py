@@ -124,6 +124,8 @@ def _theorem(theorem: TheoremView) -> Iterator[Line]:
         if not is_bare:
             yield 2, Text(f"{step.relation} {step.rhs}")
             reason = f": {step.reason}" if step.reason else ""
+            if step.cites:
+                reason += f" (by {'; '.join(cited.number or cited.title for cited in step.cites)})"
             yield 8, Text.assemble(styled(step.verdict), (reason, "dim"))
         for finding in step.findings:
             yield 2 if is_bare else 8, Text("".join(map(str, finding)))

@@ -1,8 +1,8 @@
 """The view of a chain: its statement, its steps and what came of each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from derive.evidence import Lemma
 from derive.language.chains import Chain, Step
@@ -15,6 +15,13 @@ from derive.results import ChainResult, DerivationResult, Result, Verdict
 Sentence: TypeAlias = tuple[str | Maths, ...]
 Judged: TypeAlias = Result | ChainResult | DerivationResult
 
+_KINDS = ("Counterexample", "Example")  # a title may start with one of these and a colon
+
+
+class Citation(NamedTuple):
+    number: str  # empty if the result is not in the report
+    title: str
+
 
 @dataclass(frozen=True)
 class StepView:
@@ -23,6 +30,7 @@ class StepView:
     reason: str
     findings: tuple[Sentence, ...]  # what comes with a verdict short of `proved`
     result: Result
+    cites: tuple[Citation, ...]
 
     @property
     def verdict(self) -> Verdict:
@@ -46,7 +54,20 @@ class TheoremView:
 
     @property
     def kind(self) -> str:
-        return "Theorem" if self.verdict is Verdict.PROVED else "Claim"
+        own = (kind for kind in _KINDS if self.title.startswith(f"{kind}: "))
+        return next(own, "Theorem") if self.is_proved else "Claim"
+
+    @property
+    def is_proved(self) -> bool:
+        return self.verdict is Verdict.PROVED
+
+    @property
+    def heading(self) -> str:
+        """The title, less what `kind` says."""
+        rest = self.title.removeprefix(f"{self.kind}: ")
+        first = rest.partition(" ")[0]
+        is_word = first.isascii() and first.isalpha() and (len(first) > 1 or first == "a")
+        return rest[0].upper() + rest[1:] if is_word and rest != self.title else rest
 
     @property
     def displayed(self) -> tuple[Maths, ...]:
@@ -88,18 +109,28 @@ def listing(items: Sequence[Maths], semicolons: bool = False) -> Iterator[Maths 
         yield item
 
 
-def theorems(result: Judged, prefix: str = "") -> tuple[TheoremView, ...]:
-    """A derivation's theorems are numbered, and define each name where it first appears."""
+def numbering(result: DerivationResult, prefix: str) -> dict[Chain, str]:
+    return {one.chain: f"{prefix}{place}" for place, one in enumerate(result.chains, start=1)}
+
+
+def theorems(
+    result: Judged, prefix: str = "", elsewhere: Mapping[Chain, str] | None = None
+) -> tuple[TheoremView, ...]:
+    """A derivation's theorems are numbered, and define each name where it first appears.
+
+    `elsewhere` numbers the other results that a step may cite.
+    """
     if isinstance(result, Result):
         claim = result.claim
         chain = Chain(claim.lhs, claim.given, steps=(Step(claim.relation, claim.rhs, ""),))
         result = ChainResult(chain, (result,))
     if isinstance(result, ChainResult):
-        return (_theorem(result),)
+        return (_theorem(result, {}),)
     views: list[TheoremView] = []
     in_force: dict[Maths, tuple[Maths, str]] = {}  # by name: its meaning, and who gave it
-    for position, view in enumerate(map(_theorem, result.chains), start=1):
-        number = f"{prefix}{position}"
+    numbers = {**(elsewhere or {}), **numbering(result, prefix)}
+    for position, checked in enumerate(result.chains, start=1):
+        view, number = _theorem(checked, numbers), f"{prefix}{position}"
         known = {
             n.name: in_force[n.name][1]
             for n in view.notation
@@ -118,7 +149,7 @@ def theorems(result: Judged, prefix: str = "") -> tuple[TheoremView, ...]:
     return tuple(views)
 
 
-def _theorem(result: ChainResult) -> TheoremView:
+def _theorem(result: ChainResult, numbers: Mapping[Chain, str]) -> TheoremView:
     chain = result.chain
     conditions = [condition for step in result.steps for condition in step.conditions]
     terms = [*chain.lines, *chain.given, *conditions]
@@ -135,7 +166,7 @@ def _theorem(result: ChainResult) -> TheoremView:
         hypotheses=tuple(map(Maths.of, chain.hypotheses)),
         statement=_statement(chain),
         start=Maths.of(chain.start),
-        steps=tuple(map(_step, chain.steps, result.steps)),
+        steps=tuple(_step(*pair, numbers) for pair in zip(chain.steps, result.steps, strict=False)),
     )
 
 
@@ -147,9 +178,11 @@ def _statement(chain: Chain) -> Maths:
     return Maths.join(Maths.of(chain.start), *rest)
 
 
-def _step(step: Step, result: Result) -> StepView:
+def _step(step: Step, result: Result, numbers: Mapping[Chain, str]) -> StepView:
     relation, rhs = Maths.sign(step.relation), Maths.of(step.rhs)
-    return StepView(relation, rhs, printable(step.reason), tuple(findings(result)), result)
+    cited = (Citation(numbers.get(chain, ""), printable(chain.title)) for chain in step.using)
+    cites = tuple(dict.fromkeys(filter(any, cited)))
+    return StepView(relation, rhs, printable(step.reason), tuple(findings(result)), result, cites)
 
 
 def findings(result: Result) -> Iterator[Sentence]:

@@ -1,5 +1,6 @@
 """The view model of a whole run, from which every format is written."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -13,7 +14,7 @@ from derive.report.definitions import notation
 from derive.report.experiments import ExperimentView
 from derive.report.maths import Maths
 from derive.report.prose import counted, printable
-from derive.report.theorems import Sentence, StepView, TheoremView, listing, theorems
+from derive.report.theorems import Sentence, StepView, TheoremView, listing, numbering, theorems
 from derive.results import DerivationResult, Verdict
 
 MEANINGS = {
@@ -23,6 +24,7 @@ MEANINGS = {
     Verdict.UNKNOWN: "neither proved nor refuted",
     Verdict.REFUTED: "false at an allowed point, or with a side that is defined nowhere",
 }
+_LONGEST_HEADLINE = 100  # characters, about two lines of the summary
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Section:
     title: str
     motivation: str
     verdict: Verdict
+    main: str  # the number of the main theorem
     headline: Sentence  # the main statement, with the names in its last line defined
     theorems: tuple[TheoremView, ...]
     tables: tuple[Table, ...]
@@ -55,6 +58,13 @@ class Section:
     @property
     def steps(self) -> list[StepView]:
         return [step for theorem in self.theorems for step in theorem.steps]
+
+    @property
+    def tally(self) -> str:
+        """What it holds, for the contents."""
+        kinds = Counter(theorem.kind.lower() for theorem in self.theorems)
+        kinds["experiment"] = len(self.experiments)
+        return ", ".join(counted(number, kind) for kind, number in kinds.items() if number)
 
     @property
     def steps_proved(self) -> int:
@@ -124,6 +134,12 @@ class Report:
     def lemma_numbers(self, step: StepView) -> list[int]:
         return sorted({self.lemmas.index(lemma) + 1 for lemma in step.result.lemmas})
 
+    def uses(self, lemma: Lemma) -> list[str]:
+        """The numbers of the theorems whose proofs rest on it."""
+        return [
+            t.number for section in self.sections for t in section.theorems if lemma in t.lemmas
+        ]
+
     @property
     def method(self) -> Sentence:
         """How to read the tables of cross-checks, if there are any."""
@@ -139,7 +155,9 @@ class Report:
             "; “detects” is the smallest error in the formula that would have failed the check. "
             f"The mpmath route works to {settings.digits} digits, by quadrature or evaluation of "
             "the definition, or by a search of the original objective; “digits” counts those "
-            "that agree.",
+            "that agree. A table shows one point of each formula, and any that failed; "
+            "results.json has them all. Every entry of a vector or matrix is checked, and the "
+            "largest is shown.",
         )
 
 
@@ -149,10 +167,20 @@ def build_report(
     settings: Settings,
     outcomes: Mapping[str, Sequence[Outcome]] | None = None,
 ) -> Report:
-    figures, names = count(1), [result.derivation.name for result in results]
+    figures, numbered = count(1), list(enumerate(results, start=1))
+    numbers: dict[Chain, str] = {}
+    for number, result in numbered:
+        numbers = numbering(result, f"{number}.") | numbers
     sections = tuple(
-        _section(number, result, checks.get(name, ()), (outcomes or {}).get(name, ()), figures)
-        for number, (name, result) in enumerate(zip(names, results, strict=True), start=1)
+        _section(
+            number,
+            result,
+            theorems(result, f"{number}.", numbers),
+            checks.get(result.derivation.name, ()),
+            (outcomes or {}).get(result.derivation.name, ()),
+            figures,
+        )
+        for number, result in numbered
     )
     lemmas = [lemma for s in sections for theorem in s.theorems for lemma in theorem.lemmas]
     references = [reference for section in sections for reference in section.references]
@@ -164,12 +192,12 @@ def build_report(
 def _section(
     number: int,
     result: DerivationResult,
+    views: tuple[TheoremView, ...],
     checks: Sequence[Check],
     outcomes: Sequence[Outcome],
     figures: Iterator[int],
 ) -> Section:
     derivation = result.derivation
-    views = theorems(result, f"{number}.")
     by_chain: dict[Chain, TheoremView] = {
         checked.chain: view for checked, view in zip(result.chains, views, strict=True)
     }
@@ -181,6 +209,7 @@ def _section(
         title=printable(derivation.title or derivation.name),
         motivation=printable(derivation.motivation),
         verdict=result.verdict,
+        main=by_chain[main].number if main else "",
         headline=_headline(main, by_chain[main]) if main else (),
         theorems=views,
         tables=tuple(table(f, numbers.get(f.chain, ""), checks) for f in derivation.formulas),
@@ -201,4 +230,6 @@ def _section(
 
 def _headline(chain: Chain, view: TheoremView) -> Sentence:
     names = [name.equation for name in notation([chain.end], deep=False)]
-    return (view.statement, ", where ", *listing(names)) if names else (view.statement,)
+    if not names or sum(part.width for part in (view.statement, *names)) > _LONGEST_HEADLINE:
+        return (view.statement,)
+    return (view.statement, ", where ", *listing(names))
