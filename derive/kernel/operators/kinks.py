@@ -10,6 +10,7 @@ from derive.kernel.factors import canonical, exponent_of, factored, inverse
 from derive.kernel.lemmas import lemma
 from derive.kernel.operators.integrands import is_concrete
 from derive.kernel.operators.ranges import enter
+from derive.kernel.operators.thresholds import straightened
 from derive.kernel.poly import UNIT, Poly, constant, read, single, to_term
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
@@ -103,6 +104,8 @@ def _cut(scope: Scope, integral: Term) -> Term | None:
     lower, upper = integral.args[2:]
     if scope.gaps_of(end for end in (lower, upper) if not infinity_sign(end)):
         return None
+    if (plain := straightened(scope, integral)) is not None:
+        return plain
     unplaced: dict[Term, list[Term]] = {}
     for point, is_kink in _points(scope, integral):
         sides = [

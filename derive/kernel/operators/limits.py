@@ -133,8 +133,23 @@ def _limit(scope: Scope, term: Term) -> Poly:
     return of(seal("limit", instantiate(term, x), x, term.args[2], data=term.data))
 
 
+def _is_said_to_diverge(scope: Scope, limit: Term, side: int) -> bool:
+    for fact in (fact for fact in scope.facts if fact.op == "relation" and fact.data == "="):
+        other, end = sorted(fact.args, key=lambda part: abs(infinity_sign(part)))
+        if other.op == "limit" and infinity_sign(end) == side and other.data == limit.data:
+            x = scope.fresh(limit.args[1], limit, other)
+            is_alike = other.args[2] is limit.args[2] and other.args[1].data.kind == x.data.kind
+            if is_alike and scope.about(x).establishes(
+                Eq(instantiate(other, x), instantiate(limit, x))
+            ):
+                return True
+    return False
+
+
 def diverges(scope: Scope, limit: Term, side: int) -> bool:
     """Whether the limit is ∞, for side 1, or -∞, for side -1."""
+    if _is_said_to_diverge(scope, limit, side):
+        return True
     values = (value for _, value in _cases(scope, limit))
     return all(value is not None and infinity_sign(value) == side for value in values)
 

@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Iterator
-from itertools import islice, permutations
+from itertools import chain, islice, permutations
 from typing import TypeAlias
 
-from derive.kernel.factors import inverse
+from derive.kernel.factors import inverse, reduced
+from derive.kernel.operators.averages import same_range
 from derive.kernel.operators.derivatives import derivative
 from derive.kernel.operators.integrands import is_concrete
 from derive.kernel.operators.integration import has_one_sign
@@ -15,7 +16,7 @@ from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
 from derive.kernel.scope import Scope, needed_parts
 from derive.kernel.verify import subgoals
-from derive.language.binding import contains, instantiate, subterms
+from derive.language.binding import contains, instantiate, substitute, subterms
 from derive.language.functions import exp, log, sqrt
 from derive.language.terms import TRUE, Term, infinity_sign, total
 from derive.prover.antiderivatives import antiderivatives, by_raising_powers
@@ -109,6 +110,19 @@ def relate_integrals(search: Search, goal: Goal) -> Proof | None:
     return _first(search, goal, steps)
 
 
+@tactic(13)
+def compare_inner_integrals(search: Search, goal: Goal) -> Proof | None:
+    """Two iterated integrals that differ by a step on the inner one, or in their order."""
+    if goal.formula.data != "=" or not contains(goal.formula, "integral") or _gaps(goal):
+        return None
+    nested = [term for term in _written(goal) if contains(term.args[0], "integral")]
+    if len(nested) != 2 or "inner" in search.used:
+        return None
+    if same_range(*nested):
+        return search.after("inner").apply(goal, "equal integrands", *nested)
+    return search.chain(goal, [("fubini", term) for term in nested[:1]], then=search.directly)
+
+
 def _cuts(scope: Scope, one: Term, other: Term) -> Iterator[Step]:
     (lower, upper), (start, end) = one.args[2:], other.args[2:]
     if lower is start and upper is not end and not infinity_sign(end):
@@ -122,13 +136,13 @@ def _cuts(scope: Scope, one: Term, other: Term) -> Iterator[Step]:
 def _substitutions(scope: Scope, one: Term, other: Term) -> Iterator[Step]:
     """Those that turn the integrand of one into a constant multiple of the other's."""
     inside, u, body = enter(scope, other, one)
-    target = inside.value(body).split(u).keys()
+    target = reduced(inside.value(body)).split(u).keys()
     for old in dict.fromkeys(_changes(scope, one, other, u)):
         try:
             slope = Term("derivative", (old, u, u), "d")
             if inside.value(old) == of(u) or inside.gaps(slope):
                 continue
-            found = inside.value(instantiate(one, old) * slope).split(u).keys()
+            found = reduced(inside.value(instantiate(one, old) * slope)).split(u).keys()
         except RejectedError:
             continue
         if found == target:
@@ -191,7 +205,20 @@ def find_antiderivative(search: Search, goal: Goal) -> Proof | None:
         candidates = [integral for integral in unsure if has_one_sign(goal.scope, integral)]
     else:
         candidates = [*_left_over(goal), *_combined(goal), *written]
-    return _first(search, goal, _primitives(goal.scope, candidates))
+    steps = chain(_claimed_primitives(goal, candidates), _primitives(goal.scope, candidates))
+    return _first(search, goal, steps)
+
+
+def _claimed_primitives(goal: Goal, integrals: list[Term]) -> Iterator[Step]:
+    """A claim about an integral up to a symbol names its antiderivative."""
+    for integral in dict.fromkeys(integrals):
+        body, x, _, end = integral.args
+        if end.op == "symbol" and end not in body.free and not _gaps(goal):
+            terms = _difference(goal).terms.items()
+            rest = to_term(Poly({m: c for m, c in terms if all(a.op != "integral" for a, _ in m)}))
+            if end in rest.free and x not in rest.free:
+                for claimed in (-rest, rest):
+                    yield "antiderivative", integral, substitute(claimed, {end: x})
 
 
 def _primitives(scope: Scope, integrals: list[Term]) -> Iterator[Step]:

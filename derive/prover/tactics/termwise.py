@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from derive.kernel.oracle import looks_false, normal
 from derive.kernel.poly import Poly, to_term
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
@@ -19,6 +20,13 @@ def _parts(difference: Poly) -> Iterator[Poly]:
             yield from (with_it, rest)
 
 
+def _is_unlikely(goal: Goal) -> bool:
+    """A split is only a guess, so samples may speak against it even among members like x[i]."""
+    if goal.scope.universals:
+        return looks_false(goal.scope, normal(goal.scope, goal.formula))
+    return seems_false(goal)
+
+
 @tactic(40)
 def split_terms(search: Search, goal: Goal) -> Proof | None:
     scope, formula = goal.scope, goal.formula
@@ -31,7 +39,7 @@ def split_terms(search: Search, goal: Goal) -> Proof | None:
     for part in _parts(scope.value(lhs - rhs)):
         middle = lhs - to_term(part)
         halves = (relation(lhs, sign, middle), relation(middle, sign, rhs))
-        if tries < _MAX_TRIES and not any(seems_false(Goal(scope, half)) for half in halves):
+        if tries < _MAX_TRIES and not any(_is_unlikely(Goal(scope, half)) for half in halves):
             tries += 1
             if (proof := search.after("termwise").apply(goal, "transitivity", middle)) is not None:
                 return proof

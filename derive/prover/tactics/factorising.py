@@ -1,0 +1,30 @@
+"""Means of products over independent draws, such as the exponential of their sum."""
+
+from collections.abc import Iterator
+
+from derive.kernel.proofs import Proof
+from derive.kernel.rules import Goal
+from derive.kernel.scope import needed_parts
+from derive.language.binding import contains, subterms, transform
+from derive.language.terms import Term
+from derive.prover.search import Search, tactic
+
+
+def _factors(mean: Term) -> Iterator[tuple[str, Term, Term, Term]]:
+    body = mean.args[0]
+    if body.op == "product":
+        yield "product of draws", mean, body.args[1], body.args[0]
+    sums = [part for part in subterms(body) if part.op == "sum"]
+    if body.op in ("exp", "pow") and len(sums) == 1:
+        summand, index = sums[0].args[:2]
+        factor = transform(body, lambda part: summand if part is sums[0] else part)
+        yield "product of draws", mean, index, factor
+
+
+@tactic(11)
+def factorise_means(search: Search, goal: Goal) -> Proof | None:
+    if "factorise" in search.used or not contains(goal.formula, "sample_expectation"):
+        return None
+    means = [part for part in needed_parts(goal.formula) if part.op == "sample_expectation"]
+    steps = [step for mean in means for step in _factors(mean)]
+    return search.after("factorise").chain(goal, steps)
