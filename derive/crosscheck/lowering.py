@@ -203,7 +203,11 @@ class Lowering:
             weight = sympy.exp(self._log_density(distribution, scope, x))
             if law.may_vanish:  # 0·log 0 = 0
                 mass = self.lower(law.density, {**parameters, law.variable: x})
-                value = sympy.Piecewise((value, sympy.Lt(0, mass, evaluate=False)), (0, True))
+                cases = mass.args if mass.is_Piecewise else [(mass, True)]
+                known = [(size, at) for size, at in cases if size is not sympy.nan]
+                value = sympy.Piecewise(
+                    *((sympy.Piecewise((value, size > 0), (0, True)), at) for size, at in known)
+                )
             ends = (self.lower(end, parameters) for end in law.support)
             return (Series if discrete else Area)(Bound(x, weight), Bound(x, value), *ends)
 
