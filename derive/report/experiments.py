@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from derive.experiments import Measured, Outcome
@@ -11,6 +11,7 @@ from derive.report.maths import Maths, estimate, rounded
 from derive.report.prose import printable
 
 PICTURE_FILE = "derivations-figure-{}.pdf"
+_LONGEST_LINE = 50  # characters of a vector that is written on one line
 _EXACT_DIGITS, _SAMPLED_DIGITS = 9, 5
 
 
@@ -20,7 +21,7 @@ class Row:
 
     label: str
     index: str
-    exact: Maths | str
+    exact: object  # a number, or a sentence of several
     sampled: Maths | str
 
 
@@ -58,7 +59,7 @@ class ExperimentView:
 
     @property
     def rows(self) -> list[Row]:
-        return [row for quantity in self.outcome.quantities for row in _rows(quantity)]
+        return [row for quantity in self.outcome.quantities for row in self._rows(quantity)]
 
     @property
     def has_exact(self) -> bool:
@@ -67,6 +68,15 @@ class ExperimentView:
     @property
     def has_sampled(self) -> bool:
         return any(quantity.sampled is not None for quantity in self.outcome.quantities)
+
+    def _rows(self, quantity: Measured) -> list[Row]:
+        """With nothing sampled to stand beside them, the entries of a short vector share a line."""
+        rows = list(_rows(quantity))
+        line = tuple(part for row in rows for part in (", ", row.exact))[1:]
+        is_vector = len(rows) > 1 and rows[0].index == "1"
+        if self.has_sampled or not is_vector or len("".join(map(str, line))) > _LONGEST_LINE:
+            return rows
+        return [replace(rows[0], index="", exact=line)]
 
 
 def _rows(quantity: Measured) -> Iterator[Row]:

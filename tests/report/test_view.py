@@ -1,6 +1,9 @@
 from dataclasses import replace
 
-from derive import Chain, Derivation, define, named, real
+from derive import Chain, Derivation, Formula, Verdict, define, named, real
+from derive.crosscheck import Check
+from derive.report import html, latex
+from derive.report.checks import table
 from derive.report.view import build_report
 
 x, y = real("x"), real("y")
@@ -53,3 +56,42 @@ def test_the_routes_at_one_point_share_a_row(mixed_report):
     assert (str(good.sampled), str(good.precise), good.digits) == ("1.0012 ± 0.0019", "1", "50")
     assert not good.failures
     assert bad.failures == ("sampling gives nothing, the formula 3: NaN",)
+
+
+def citing_derivations():
+    y = real("y")
+    double = Chain(y + y, title="Doubling").eq(2 * y)
+    slip = Chain(2 * y + 1, title="Counterexample: one more").gt(y + y, "why", using=[double])
+    return Derivation("first", "First", [double]), Derivation("second", "Second", [slip])
+
+
+def test_a_step_links_to_the_result_that_it_cites_in_another_derivation(report_on):
+    report = report_on(*citing_derivations())
+    assert report.sections[1].steps[0].cites == (("1.1", "Doubling"),)
+    assert r"(by \hyperlink{theorem:1.1}{1.1}; " in latex.document(report)
+    assert '(by <a href="#theorem-1.1" title="Doubling">1.1</a>; ' in html.document(report)
+
+
+def test_a_cited_result_that_is_not_in_the_run_is_named(report_on):
+    report = report_on(citing_derivations()[1])
+    assert all("(by “Doubling”; " in form.document(report) for form in (latex, html))
+
+
+def test_only_a_proved_counterexample_is_headed_as_one(report_on):
+    (view,) = report_on(citing_derivations()[1]).sections[0].theorems
+    assert (view.kind, view.heading) == ("Counterexample", "One more")
+    unproved = replace(view, verdict=Verdict.UNKNOWN)
+    assert (unproved.kind, unproved.heading) == ("Claim", "Counterexample: one more")
+
+
+def test_a_table_keeps_one_typical_point_and_every_failure():
+    def check(point, value, passed):
+        return Check("f", (point,), "mpmath", "evaluation", passed, value, value, 0.0, digits=50)
+
+    matrix = str([[0.125] * 3] * 4)
+    checks = [check("0", "0.0", True), check(matrix, "1", True), check("2", "2", True)]
+    formula = Formula("f", [real("y")], Chain(0))
+    shown = table(formula, "", [*checks, check("3", "3", False)])
+    assert [row.point for row in shown.selected] == ["[4×3]", "3"]
+    assert (len(shown.rows), shown.extent) == (4, "4 points")
+    assert table(formula, "", checks).extent == "3 points, each to 50 digits"
