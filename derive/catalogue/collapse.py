@@ -142,9 +142,9 @@ lams, As, Bs, Ss = indexed("lam", r"\lambda"), indexed("a"), indexed("b"), index
 spectrum = [K >= 1, beta > 0, sigma2 > 0, ForAll(lams[j] > 0, coordinates)]
 scales = ForAll(Ss[j] > 0, coordinates)
 
-xs = Independent(Normal(x, 0, variance=lams[j]), coordinates, name="p_x")
-zs = Independent(Normal(z, As[j] * xs[j], sd=Ss[j]), coordinates, name="q")
-priors = Independent(Normal(z, 0, variance=1), coordinates, name="p_z")
+xs = Independent(Normal(x, 0, variance=lams[j]), coordinates, name="P_x")
+zs = Independent(Normal(z, As[j] * xs[j], sd=Ss[j]), coordinates, name="Q")
+priors = Independent(Normal(z, 0, variance=1), coordinates, name="P_z")
 whole = named(
     "F_K",
     -E([xs, zs], Sum((xs[j] - Bs[j] * zs[j]) ** 2, coordinates)) / (2 * sigma2)

@@ -84,7 +84,7 @@ gamma_law = (
         given=[n >= 1, rate > 0, t > 0],
         title="Composition: Gamma of integer shape",
         note="The sum g of n exponential draws has the Laplace transform of Gamma(n, λ), and that "
-        "determines a law. The previous theorem with b = 1 gives the same by induction.",
+        "determines a law. The sum of two Gammas, with b = 1, gives the same by induction.",
     )
     .eq(Product(E(uniform, (1 - u) ** (t / rate)), draws), "the draws are independent")
     .eq(E(Gamma(z, n, rate=rate), exp(-t * z)), "each factor is λ/(λ + t); the Gamma integral")
