@@ -1,0 +1,37 @@
+"""Bytes to blocks: the prose and the formulas of a document, whatever its format."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from derive.notes.document import Block
+from derive.notes.formats import latex, markdown, notebook
+from derive.notes.formats.builder import Builder, Document
+from derive.notes.formats.excerpts import decode
+
+__all__ = ["GIVEN", "Document", "blocks_of", "document_of"]
+
+GIVEN = Path("--given")  # where declarations from the command line are said to stand
+_LOOKS_LIKE_LATEX = re.compile(r"^\\(documentclass|begin\{document\}|section)|^% *derive:", re.M)
+
+
+def blocks_of(path: Path, content: bytes) -> list[Block]:
+    return document_of(path, content).blocks
+
+
+def document_of(path: Path, content: bytes, given: Sequence[str] = ()) -> Document:
+    """The suffix names the format; without one, the text does. Raises `InputError`."""
+    builder, text, suffix = Builder(), decode(content), path.suffix.lower()
+    declarations = "\n".join(" ".join(one.split()) for one in given)
+    if given:
+        source = builder.atlas.excerpt(GIVEN, declarations)
+        for line in re.finditer(".+", declarations):
+            builder.directive(source[line.start() : line.end()])
+            builder.prose("\n\n")
+    if suffix == ".ipynb" or (not suffix and re.match(r'\s*\{\s*"', text)):
+        notebook.read(path, text, builder)
+    elif suffix in (".tex", ".ltx") or (not suffix and _LOOKS_LIKE_LATEX.search(text)):
+        latex.read(path, text, builder)
+    else:
+        markdown.read(builder.atlas.excerpt(path, text), builder, is_plain=suffix in ("", ".txt"))
+    return builder.finish()

@@ -1,0 +1,122 @@
+"""Collects a document's blocks, as its reader comes upon them."""
+
+import re
+from dataclasses import dataclass, field
+
+from derive.notes.document import Block, Maths, Position, Prose
+from derive.notes.formats.delimiters import closer_of, closing
+from derive.notes.formats.excerpts import DIRECTIVE, FAULT, Atlas, Excerpt, Places
+from derive.notes.formats.limits import MAX_FORMULA
+from derive.notes.formats.macros import Macros
+
+_FAULT = re.compile(f"{FAULT}([^{FAULT}]*){FAULT}")
+_DIRECTIVE = re.compile(f"{DIRECTIVE}([^{DIRECTIVE}]*){DIRECTIVE}")
+_PUNCTUATION = re.compile(r"\\.|[(\[{]|[)\]}]|;|$", re.DOTALL)
+
+
+@dataclass
+class Document:
+    blocks: list[Block] = field(default_factory=list)
+    atlas: Atlas = field(default_factory=Atlas)
+    problems: list[tuple[Position, str]] = field(default_factory=list)  # files not included
+
+
+class Builder:
+    def __init__(self) -> None:
+        self.document = Document()
+        self.atlas = self.document.atlas
+        self.macros = Macros()
+        self.is_heading = False
+        self._words: list[str] = []
+        self._skips = False
+
+    def prose(self, text: str) -> None:
+        self._words.append(text)
+
+    def heading(self, is_heading: bool) -> None:
+        """Start or end one."""
+        if not is_heading:
+            self._flush()
+        self.prose("\n\n")
+        if is_heading:
+            self._flush()
+        self.is_heading = is_heading
+
+    def maths(self, source: Excerpt, is_display: bool, fault: str = "") -> None:
+        for found in _DIRECTIVE.finditer(source.text):
+            self.directive(source[found.start(1) : found.end(1)])
+        if self._add(source.sub(_DIRECTIVE, lambda _: ""), fault, is_display, False, self._skips):
+            self._skips = False
+
+    def directive(self, source: Excerpt) -> None:
+        """What follows `derive:` in a comment: `skip`, or declarations between semicolons."""
+        start = depth = 0
+        for found in _PUNCTUATION.finditer(source.text):
+            depth += (found[0][-1:] in tuple("([{")) - (found[0][-1:] in tuple(")]}"))
+            if not found[0] or (found[0] == ";" and depth <= 0):
+                self._declare(source[start : found.start()].strip())
+                start = found.end()
+
+    def finish(self) -> Document:
+        self._flush()
+        return self.document
+
+    def _declare(self, source: Excerpt) -> None:
+        if re.match(r"skip\b", source.text, re.IGNORECASE):
+            self._skips = True
+        elif "$" not in source.text:
+            self._add(source, is_declaration=True)
+        else:  # words and formulas, as on the page
+            for number, found in enumerate(re.finditer(r"([^$]*)(\$+|$)", source.text)):
+                if number % 2:
+                    self._add(source[found.start() : found.end(1)], is_declaration=True)
+                else:
+                    self.prose(found[1])
+
+    def _add(
+        self,
+        source: Excerpt,
+        fault: str = "",
+        is_display: bool = False,
+        is_declaration: bool = False,
+        is_skipped: bool = False,
+    ) -> bool:
+        source = source.strip()
+        if not source.text:
+            return False
+        if found := _FAULT.search(source.text):
+            fault, source = found[1], Excerpt.at(found[1].split()[0], source.offsets[found.start()])
+        elif len(source.text) > MAX_FORMULA:
+            fault = fault or f"it is longer than {MAX_FORMULA:,} characters"
+        if fault:
+            source = source[:80]
+        offsets = source.offsets[:]
+        offsets.append(offsets[-1] + 1)
+        places = Places(self.atlas, offsets)
+        self._flush()
+        self.document.blocks.append(
+            Maths(source.text, places, is_display, is_declaration, is_skipped, fault)
+        )
+        return True
+
+    def _flush(self) -> None:
+        text = re.sub(r"[^\S\n]+", " ", "".join(self._words))
+        if text := re.sub(r" ?\n ?\n\s*", "\n\n", text):
+            self.document.blocks.append(Prose(text, self.is_heading))
+        self._words.clear()
+
+
+def is_display(opener: str) -> bool:
+    return opener not in ("$", r"\(", r"\\(", r"\begin{math}")
+
+
+def delimited(
+    source: Excerpt, opener: re.Match[str], spans_paragraphs: bool
+) -> tuple[Excerpt, int, str]:
+    """The formula that opens here, where it ends, and what is wrong with it."""
+    stop, is_closed = closing(source.text, opener.end(), opener[0], spans_paragraphs)
+    if not is_closed:
+        return source[opener.start() : stop], stop, f"{opener[0]} is never closed"
+    end = stop + len(closer_of(opener[0]))
+    is_kept = "begin" in opener[0] and not opener[0].endswith("math}")
+    return source[opener.start() : end] if is_kept else source[opener.end() : stop], end, ""

@@ -1,0 +1,73 @@
+"""What opens and closes a formula, and how to tell a formula from prose."""
+
+import re
+
+from derive.notes.formats.excerpts import DIRECTIVE
+
+ENVIRONMENT = (
+    r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|math|split"
+    r"|aligned|alignedat|gathered|dmath|IEEEeqnarray)\*?"
+)
+BEGIN = rf"\\begin ?\{{{ENVIRONMENT}\}}"
+_CLOSERS = {"$$": "$$", "$": "$", r"\[": r"\]", r"\(": r"\)", r"\\(": r"\\)", r"\\[": r"\\]"}
+_WORDLESS = re.compile(
+    r"\\(?:[a-z]*text[a-z]*|math[a-z]+|mbox|operatorname|label|tag|begin|end|eqref)\*?"
+    r"\s*\{[^{}]*\}|\\[A-Za-z]+|[_^]\{[^{}]*\}|(?<!\\)%.*"
+)
+_LETTERS = "a-zß-öø-ÿа-я"
+_SENTENCE = re.compile(rf"[{_LETTERS}]{{2}} [{_LETTERS}]{{3}}|[぀-ヿ一-鿿가-힣]")
+_WORD = re.compile(rf"[{_LETTERS}]{{3}}|[぀-ヿ一-鿿가-힣]")
+_FUNCTIONS = re.compile(r"\b(?:log|exp|sinh?|cosh?|tanh?|det|max|min|sqrt|Var|Cov)\b")
+_PIECES = re.compile(
+    rf"{DIRECTIVE}[^{DIRECTIVE}]*{DIRECTIVE}|\\(?:begin|end) ?\{{[A-Za-z*]+\}}|\\.|[${{}}]"
+    r"|\n[ \t]*\n",
+    re.DOTALL,
+)
+
+
+def closer_of(opener: str) -> str:
+    return _CLOSERS.get(opener) or opener.replace("begin", "end")
+
+
+def has_words(text: str) -> bool:
+    return _WORD.search(_FUNCTIONS.sub("", _WORDLESS.sub("#", text))) is not None
+
+
+def is_prose(text: str) -> bool:
+    return _SENTENCE.search(_FUNCTIONS.sub("#", _WORDLESS.sub("#", text))) is not None
+
+
+def closing(text: str, start: int, opener: str, spans_paragraphs: bool) -> tuple[int, bool]:
+    """Where the closer stands, and True; or where the search ended, and False."""
+    closer, braces, nested, first_inside = closer_of(opener), 0, 0, None
+    for found in _PIECES.finditer(text, start):
+        piece = found[0]
+        if text.startswith(closer, found.start()):
+            if braces > 0 and opener == "$":  # as in \text{if $x$}, or after a brace too many
+                first_inside = first_inside or found.start()
+                if not re.search(r"\\(text|mbox)", text[start:first_inside][-200:]):
+                    return first_inside, True
+            elif nested:
+                nested -= 1
+            else:
+                return found.start(), True
+        elif piece == opener:
+            if opener in _CLOSERS:
+                return found.start(), False
+            nested += 1
+        elif piece[0] == "\n" and not spans_paragraphs:
+            return found.start(), False
+        braces += (piece == "{") - (piece == "}")
+    return len(text), False
+
+
+def is_between_prices(content: str, following: str) -> bool:
+    """Whether two dollar signs of Markdown, with this between them, are just dollar signs."""
+    is_loose = content[-1].isspace() or following.isdigit()
+    if content[0].isdigit():
+        if is_loose and not re.search(r"[=<>≤≥\\^_]", content):
+            return True
+        return has_words(content) if is_loose else is_prose(content)
+    if is_loose or content[0].isspace():
+        return is_prose(content) or (has_words(content) and not re.search(r"[=<>\\^_]", content))
+    return False

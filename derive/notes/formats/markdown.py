@@ -1,0 +1,208 @@
+"""Markdown and plain text: markdown-it finds the blocks, and each is searched for formulas."""
+
+import html
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from functools import cache
+from itertools import accumulate
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.front_matter import front_matter_plugin
+
+from derive.errors import InputError
+from derive.notes.formats.builder import Builder, delimited, is_display
+from derive.notes.formats.delimiters import (
+    BEGIN,
+    closer_of,
+    has_words,
+    is_between_prices,
+    is_prose,
+)
+from derive.notes.formats.excerpts import DIRECTIVE, Excerpt
+from derive.notes.formats.limits import MAX_DEPTH
+from derive.notes.formats.macros import DEFINERS
+
+_HIDDEN = {"<!--": "-->", "%%": "%%"} | {
+    f"<{tag}": f"</{tag}>" for tag in ("pre", "code", "script", "style")
+}
+_HIDER = r"<!--|%%|<(?:pre|code|script|style)(?=[ >])"
+_SPECIAL = re.compile(
+    rf"(?P<opener>\$\$?|\\\\?[(\[]|{BEGIN})|(?P<hider>{_HIDER})|(?P<code>`+)"
+    rf"|(?P<definer>{DEFINERS.pattern})|\\(?P<escaped>[^A-Za-z])|\]\([^\s()]*\)|https?://[!-~]+"
+)
+_LINE_PIECES = re.compile(
+    rf"(?P<opener>\$\$|\\\\?\[(?![\d.]+[a-z]{{2}}\])|{BEGIN}|{_HIDER})"
+    r"|\\.|`+[^`]*`+|`+|\$[^\s$](?:[^$]*[^\s$])?\$"
+)
+_MARKUP = re.compile(
+    r"\[![\w-]+\][+-]?|</?[A-Za-z][^<>]*>|\{[#:%][^{}]*\}|[*\[\]]|~~|(?<![^\W_])_|_(?![^\W_])"
+)
+_IN_MATHS = re.compile(r"\\.|(?<!\d)%.*|<!--(?:(?!<!--).)*?-->|&(?:lt|gt|amp);")
+_DERIVE = re.compile(r"\s*derive:")
+_MATHS_FENCE = re.compile(r"\s*\{?math\}?(\s|$)")
+_RELATION = re.compile(r"[=<>≤≥≈∝∼∈]|\\(?:[lg]eq?|in|sim)\b")
+
+
+def read(source: Excerpt, builder: Builder, is_plain: bool = False) -> None:
+    """In plain text, indentation is not code, and a line of symbols alone is a formula."""
+    lines = source.text.split("\n")
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+
+    def content(token: Token, first: int) -> Excerpt:
+        """The token's lines, without the marks of the quotes and lists round them."""
+        parts = []
+        for number, line in enumerate(token.content.removesuffix("\n").split("\n"), start=first):
+            text = line.strip()
+            start = starts[number] + max(0, lines[number].rfind(text))
+            end = start + len(text)
+            parts += [source[start:end], Excerpt.at("\n", source.offsets[end - 1] + 1)]
+        return Excerpt.join(parts[:-1])
+
+    previous_end, is_heading = -1, False
+    for token in _parser(is_plain).parse(source.text):
+        if token.level >= 2 * MAX_DEPTH:
+            raise InputError(f"its quotes or lists are nested more than {MAX_DEPTH} deep")
+        if token.type in ("heading_open", "heading_close"):
+            builder.heading(is_heading := token.type == "heading_open")
+        elif token.type == "list_item_open":
+            previous_end = -1
+        elif token.map and token.content.strip():
+            if token.type == "inline":
+                if not is_heading:
+                    builder.prose("\n" if token.map[0] == previous_end else "\n\n")
+                (_plain if is_plain else _inline)(content(token, token.map[0]), builder)
+                previous_end = token.map[1]
+            elif token.type == "fence" and _MATHS_FENCE.match(token.info):
+                builder.prose("\n\n")
+                _maths(content(token, token.map[0] + 1), builder, is_display=True)
+    builder.prose("\n\n")
+
+
+@cache
+def _parser(is_plain: bool) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH + 2})
+    parser.use(front_matter_plugin).use(admon_plugin)
+    parser.disable(["inline", "text_join", "html_block", "reference"])
+    if is_plain:
+        parser.disable(["code", "lheading"])
+    parser.block.ruler.before("lheading", "unbroken", _unbroken, {"alt": ["paragraph"]})
+    return parser
+
+
+def _unbroken(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    """Keep the lines of a formula or comment together: a row that starts with + is no list."""
+
+    def line(number: int) -> str:
+        return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
+
+    searched = state.env.setdefault("searched in vain", {})
+    last, closer = first, _left_open(line(first))
+    while closer and searched.get(closer, 0) <= last:
+        is_past_gap = False
+        for number in range(last + 1, end + 1):
+            text = line(number) if number < end else ""
+            inside, is_closed, rest = text.partition(closer)
+            has_strayed = is_past_gap and (is_prose(inside) or inside.startswith(("#", "```")))
+            if number == end or (has_strayed and closer not in _HIDDEN.values()):
+                searched[closer] = number
+                break
+            if is_closed:
+                last, closer = number, _left_open(rest)
+                break
+            is_past_gap |= not text
+    if last > first and not silent:
+        token = state.push("inline", "", 0)
+        token.content = "\n".join(map(line, range(first, last + 1)))
+        token.map, state.line = [first, last + 1], last + 1
+    return last > first
+
+
+def _left_open(line: str) -> str:
+    """The closer that a line still awaits at its end."""
+    cursor = 0
+    while found := _LINE_PIECES.search(line, cursor):
+        cursor = found.end()
+        if found["opener"]:
+            closer = _HIDDEN.get(found[0]) or closer_of(found[0])
+            if (end := line.find(closer, cursor)) < 0:
+                return closer
+            cursor = end + len(closer)
+    return ""
+
+
+def _plain(source: Excerpt, builder: Builder) -> None:
+    if re.search(rf"\$|\\[(\[]|\\begin|{_HIDER}", source.text):
+        return _inline(source, builder)
+    for line in re.finditer(r".+\n?", source.text):
+        part = source[line.start() : line.end()]
+        if _RELATION.search(line[0]) and re.search(r"\w", line[0]) and not has_words(line[0]):
+            _maths(part, builder, is_display=True)
+            builder.prose("\n")
+        else:
+            _inline(part, builder)
+
+
+def _inline(source: Excerpt, builder: Builder) -> None:
+    text, cursor = source.text, 0
+    backticks, absent = defaultdict(list), set()
+    for run in re.finditer("`+", text):
+        backticks[run[0]].append(run.start())
+    while found := _SPECIAL.search(text, cursor):
+        builder.prose(_words(text[cursor : found.start()]))
+        cursor = found.end()
+        if found["opener"]:
+            cursor = _formula(source, found, builder)
+        elif found["definer"]:
+            cursor = builder.macros.use(source, found.start())[1]
+        elif found["escaped"]:
+            builder.prose(found["escaped"])
+        elif found["code"]:
+            runs = backticks[found[0]]
+            if (index := bisect_right(runs, found.start())) < len(runs):
+                cursor = runs[index] + len(found[0])
+        elif found["hider"] and (closer := _HIDDEN[found[0]]) not in absent:
+            if (end := text.find(closer, cursor)) < 0:
+                absent.add(closer)
+                continue
+            if directive := _DERIVE.match(text, cursor, end):
+                builder.directive(builder.macros.expand(source[directive.end() : end]))
+            cursor = end + len(closer)
+    builder.prose(_words(text[cursor:]))
+
+
+def _formula(source: Excerpt, opener: re.Match[str], builder: Builder) -> int:
+    content, end, fault = delimited(source, opener, spans_paragraphs=True)
+    if opener[0] == "$":
+        if fault and re.match(r"\$[^\d\s][^$]*[=<>]", content.text[:200]):
+            builder.maths(content, False, fault)
+            return end
+        if fault or is_between_prices(content.text, source.text[end : end + 1]):
+            builder.prose("$")
+            return opener.end()
+        if content.text[0] == content.text[-1] == "`":
+            content = content[1:-1]
+    elif opener[0].endswith("[") and not re.search(r"[=<>≤≥\\^_]", content.text[2 * bool(fault) :]):
+        return opener.end()  # a bracket, escaped so as not to start a link
+    _maths(content, builder, is_display(opener[0]), fault)
+    return end
+
+
+def _maths(source: Excerpt, builder: Builder, is_display: bool, fault: str = "") -> None:
+    def visible(found: re.Match[str]) -> str:
+        if found[0][0] in "\\&":
+            return html.unescape(found[0])
+        comment = found[0].removeprefix("%").removeprefix("<!--").removesuffix("-->")
+        directive = _DERIVE.match(comment)
+        return f"{DIRECTIVE}{comment[directive.end() :]}{DIRECTIVE}" if directive else ""
+
+    builder.maths(builder.macros.expand(source.sub(_IN_MATHS, visible)), is_display, fault)
+
+
+def _words(text: str) -> str:
+    references = re.split(r"(\\(?:eq)?ref\{[^{}]*\})", text)
+    references[::2] = [html.unescape(_MARKUP.sub("", part)) for part in references[::2]]
+    return "".join(references)
