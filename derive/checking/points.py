@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from derive.language.chains import Chain
 from derive.language.derivations import Point
-from derive.language.logic import Eq
-from derive.language.terms import Term, number
+from derive.language.logic import Eq, finite
+from derive.language.terms import ONE, Term, number
 from derive.refuter import find_model
 
 _POINTS = 3
@@ -28,15 +28,28 @@ def choose(
     entries = {
         x: [x[first + offset] for offset in range(_LENGTH)] for x, (first, _) in axes.items()
     }
-    unknowns = [entry for x in arguments for entry in entries.get(x, [x])]
+    unknowns = [entry for x in arguments if not x.shape for entry in entries.get(x, [x])]
     facts = [*chain.hypotheses, *(Eq(length, _LENGTH) for _, length in axes.values())]
+    facts += [finite(x) for x in arguments if x.shape]  # so that the model gives them values
     points: list[Point] = []
     for seed in range(_POINTS):
         values = _generic_model(facts, unknowns, random.Random(seed), deadline)
         if values is not None:
-            point = [[values[e] for e in entries[x]] if x in axes else values[x] for x in arguments]
+            point = [
+                [values[e] for e in entries[x]] if x in axes else _listed(x, values[x])
+                for x in arguments
+            ]
             points += [point] * (point not in points)
     return points
+
+
+def _listed(symbol: Term, value: Term) -> object:
+    """A vector as a list, and a matrix as a list of rows."""
+    if not symbol.shape:
+        return value
+    cells, width = list(value.args), value.data
+    rows = [cells[start : start + width] for start in range(0, len(cells), width)]
+    return cells if ONE in symbol.shape else rows
 
 
 def _generic_model(

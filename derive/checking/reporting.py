@@ -78,11 +78,10 @@ class _Inference:
     def _formula(self, located: LocatedChain, path: Path) -> Formula:
         chain = located.chain
         symbols = free_symbols(chain.end, chain.start)
-        if any(symbol.shape for symbol in symbols):
-            raise InputError("formulas are inferred only from chains without matrices")
         arrays = [symbol for symbol in symbols if symbol.data.indices]
         axes = axes_of(chain.end, arrays)
         lengths = {axis.length for axis in axes.values()}
+        lengths |= {size for symbol in symbols for size in symbol.shape or ()}
         arguments = sorted(set(symbols) - lengths, key=lambda symbol: symbol.data.name)
         name = self._name(located.name or f"{path.stem}_{located.places[-1].line}")
         formula = Formula(name, arguments, chain, chain.title)

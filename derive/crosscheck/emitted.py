@@ -9,10 +9,17 @@ from typing import Any
 import mpmath
 import numpy as np
 
+from derive.crosscheck import linalg
 from derive.crosscheck.precise import as_real
 
 _SAME_NAME = "exp expm1 log log1p sqrt sign floor ceil sin cos tan sinh cosh tanh"
-_STRUCTURAL = "abs where sum prod expand_dims broadcast_arrays errstate nan inf"
+# These only move, add and multiply entries, so they keep mpmath's numbers as they are.
+_STRUCTURAL = (
+    "abs where sum prod square expand_dims broadcast_arrays broadcast_to broadcast_shapes errstate "
+    "nan inf newaxis array asarray stack concatenate reshape squeeze shape ndim transpose swapaxes "
+    "matrix_transpose eye identity zeros ones zeros_like ones_like diag diagonal trace matmul dot "
+    "vecdot outer einsum"
+)
 _LOGICAL = "logical_and logical_or logical_not"
 _SPECIAL = {"gammaln": "loggamma", "binom": "binomial", "psi": "digamma", "polygamma": "psi"}
 
@@ -32,7 +39,7 @@ def load_precise(source: str) -> dict[str, Any]:
     numpy |= {name: _lift(getattr(mpmath, name)) for name in _SAME_NAME.split()}
     for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):
         numpy[f"arc{name}"] = _lift(getattr(mpmath, f"a{name}"))
-    numpy |= {"minimum": _lift(min), "maximum": _lift(max), "arange": _arange}
+    numpy |= {"minimum": _lift(min), "maximum": _lift(max), "arange": _arange, "linalg": linalg}
     numpy |= {"pi": mpmath.pi, "e": mpmath.e, "euler_gamma": mpmath.euler}
     same = {name: name for name in ("gamma", "factorial", "beta", "erf", "erfc")}
     special = {name: _lift(getattr(mpmath, own)) for name, own in (same | _SPECIAL).items()}

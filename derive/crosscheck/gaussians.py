@@ -31,15 +31,15 @@ def normal_mean(body: Any, x: Array, mean: Array, covariance: Array) -> Any:
     return each(mean_of, body)
 
 
-def normal_density(x: Array, mean: Array, covariance: Array) -> Expression:
-    exponent = -((x - mean).T @ inverse(covariance) @ (x - mean))[0, 0] / 2
-    return sympy.exp(exponent) / sympy.sqrt((2 * sympy.pi) ** len(x) * determinant(covariance))
+def normal_log_density(x: Array, mean: Array, covariance: Array) -> Expression:
+    distance = ((x - mean).T @ inverse(covariance) @ (x - mean))[0, 0]
+    return -(distance + len(x) * sympy.log(2 * sympy.pi) + sympy.log(determinant(covariance))) / 2
 
 
 def volume(body: Expression, x: Array) -> Expression:
     """The integral over every value of `x`. A Gaussian factor shows where to look."""
     variables, size = list(x.flat), len(x)
-    exponent, _ = quadratic_exponent(body, variables)
+    exponent, rest = quadratic_exponent(body, variables)
     slopes = filled(size, 1, lambda i, j: exponent.diff(variables[i]))
     if degree(exponent, variables[0]) == 2:
         precision = filled(size, size, lambda i, j: -slopes[i, 0].diff(variables[j]))
@@ -47,7 +47,7 @@ def volume(body: Expression, x: Array) -> Expression:
         if is_constant and determinant(precision) != 0:
             covariance, origin = inverse(precision), dict.fromkeys(variables, sympy.S.Zero)
             law = covariance @ each(lambda s: s.xreplace(origin), slopes), _WIDENING * covariance
-            ratio = sympy.powsimp(body / normal_density(x, *law), combine="exp")
+            ratio = rest * sympy.exp(exponent - normal_log_density(x, *law))
             return normal_mean(ratio, x, *law)
     weight, body = body, sympy.S.One
     for one in variables:

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 import sympy
 
-from derive.crosscheck.gaussians import normal_density, normal_mean, standard_mean, volume
-from derive.crosscheck.matrices import OPERATORS, each, filled, picked, power
+from derive.crosscheck.gaussians import normal_log_density, normal_mean, standard_mean, volume
+from derive.crosscheck.matrices import OPERATORS, each, filled, hashable, picked, power
 from derive.crosscheck.nodes import (
     INTEGRALS,
     JUMPS,
@@ -40,12 +40,19 @@ class Lowering:
 
     def __init__(self) -> None:
         self._serials = count()
+        self._known: dict[Any, Any] = {}
 
     def variable(self, integer: bool = False) -> Expression:
         return sympy.Symbol(f"v{next(self._serials)}", **{"integer" if integer else "real": True})
 
     def lower(self, term: Term, scope: Scope) -> Any:
         """An expression, or for a matrix an array of them."""
+        key = (term, *(hashable(scope.get(symbol)) for symbol in term.free))
+        if key not in self._known:
+            self._known[key] = self._lower(term, scope)
+        return self._known[key]
+
+    def _lower(self, term: Term, scope: Scope) -> Any:
         args = term.args
         match term.op:
             case "symbol":
@@ -59,7 +66,10 @@ class Lowering:
             case "named" | "statistic" | "provided":
                 return self.lower(args[0], scope)
             case "density" if args[1].shape:
-                return self._vector_density(args[0], scope, self.lower(args[1], scope))
+                return sympy.exp(self.lower(Term("log", (term,)), scope))
+            case "log" if args[0].op == "density" and args[0].args[1].shape:
+                law, x = args[0].args
+                return self._log_density(law, scope, self.lower(x, scope))
             case "density" | "partial":
                 return self.lower(DEFINITIONS[term.op](term), scope)
             case "log":
@@ -172,15 +182,11 @@ class Lowering:
     def _log_density(self, distribution: Term, scope: Scope, x: Any) -> Expression:
         """At an `x` that is inside the support."""
         law: Law = distribution.data[0]
-        if law.variable.shape:
-            return logarithm(self._vector_density(distribution, scope, x), density=True)
+        if law.variable.shape:  # the multivariate normal is the one law of a vector
+            mean, covariance = self._parameters(distribution, scope).values()
+            return normal_log_density(x, mean, covariance)
         inner = {**self._parameters(distribution, scope), law.variable: x}
         return logarithm(self.lower(law.density, inner), density=True)
-
-    def _vector_density(self, distribution: Term, scope: Scope, x: Any) -> Expression:
-        """The multivariate normal is the one law of a vector."""
-        mean, covariance = self._parameters(distribution, scope).values()
-        return normal_density(x, mean, covariance)
 
     def _mean(self, distribution: Term, scope: Scope, body: Callable[[Any], Any]) -> Any:
         law: Law = distribution.data[0]
@@ -234,9 +240,8 @@ class Lowering:
 
         def log_ratio(x: Expression) -> Expression:
             if q.data[0].variable.shape:
-                other = self._vector_density(p, p_scope, x)
-            else:
-                other = self.lower(Term("density", (p, at)), {**p_scope, at: x})
+                return self._log_density(q, q_scope, x) - self._log_density(p, p_scope, x)
+            other = self.lower(Term("density", (p, at)), {**p_scope, at: x})
             return self._log_density(q, q_scope, x) - logarithm(other, density=True)
 
         return self._mean(q, q_scope, log_ratio)

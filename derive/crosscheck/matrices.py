@@ -24,9 +24,20 @@ def entries(value: Any) -> list[Expression]:
     return list(value.flat) if isinstance(value, np.ndarray) else [value]
 
 
+def hashable(value: Any) -> Any:
+    """A symbol's value as a key: an expression, an array of them, or a dict of them by index."""
+    if isinstance(value, np.ndarray):
+        return tuple(map(tuple, value))
+    return tuple(value.items()) if isinstance(value, dict) else value
+
+
 def filled(rows: Any, columns: Any, at: Callable[[int, int], Any]) -> Array:
     cells = [[sympy.sympify(at(i, j)) for j in range(int(columns))] for i in range(int(rows))]
     return np.array(cells, dtype=object)
+
+
+def _identity(size: Any) -> Array:
+    return filled(size, size, lambda i, j: int(i == j))
 
 
 def _minors(matrix: Array) -> Callable[[tuple[int, ...], tuple[int, ...]], Expression]:
@@ -59,7 +70,7 @@ def inverse(matrix: Array) -> Array:
 
 
 def cholesky(matrix: Array) -> Array:
-    root = filled(*matrix.shape, lambda i, j: 0)
+    root = filled(len(matrix), len(matrix), lambda i, j: 0)
     for i, j in zip(*np.tril_indices(len(matrix)), strict=True):
         rest = matrix[i, j] - sympy.Add(*(root[i, :j] * root[j, :j]))
         if i == j and rest.is_positive is False:
@@ -91,12 +102,12 @@ def _diag(term: Term, matrix: Array) -> Array:
 
 def power(matrix: Array, exponent: Expression) -> Array:
     factors = [matrix if exponent > 0 else inverse(matrix)] * abs(int(exponent))
-    return reduce(np.matmul, factors, filled(*matrix.shape, lambda i, j: int(i == j)))
+    return reduce(np.matmul, factors, _identity(len(matrix)))
 
 
 # By operator: a term's value, from the term and the values of its arguments.
 OPERATORS: dict[str, Callable[..., Any]] = {
-    "identity": lambda term, n: filled(n, n, lambda i, j: int(i == j)),
+    "identity": lambda term, n: _identity(n),
     "zeros": lambda term, rows, columns: filled(rows, columns, lambda i, j: 0),
     "ones": lambda term, n: filled(n, 1, lambda i, j: 1),
     "unit": lambda term, n, k: filled(

@@ -7,6 +7,7 @@ import numpy as np
 import sympy
 
 from derive.codegen.axes import axes_of
+from derive.crosscheck.matrices import hashable
 from derive.crosscheck.nodes import Expression
 from derive.crosscheck.routes import is_sequence
 from derive.crosscheck.settings import CLOSED_FORM_DIGITS
@@ -54,7 +55,7 @@ class Setting:
     @property
     def shape(self) -> tuple[Any, ...]:
         """Equal for two points at which a definition lowers to the same expression."""
-        return tuple((symbol, _hashable(value)) for symbol, value in self.scope.items())
+        return tuple((symbol, hashable(value)) for symbol, value in self.scope.items())
 
     def numbers(self, convert: Callable[[Expression], Any]) -> list[Any]:
         """The value of each symbol of `values`."""
@@ -83,12 +84,6 @@ class Setting:
         symbol = sympy.Symbol(f"argument{len(self.values)}", real=True)
         self.values[symbol] = value
         return symbol
-
-
-def _hashable(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        return tuple(map(tuple, value))
-    return tuple(value.items()) if isinstance(value, dict) else value
 
 
 def _array(argument: Term, value: Any) -> Any:

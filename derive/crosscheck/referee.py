@@ -91,7 +91,7 @@ class Referee:
         shape = tuple(int(Lowering().lower(size, setting.scope)) for size in sizes)
         if floats.shape != shape:
             raise InputError(f"the emitted function gives the shape {floats.shape}, not {shape}")
-        return floats, value.reshape(shape)
+        return floats, np.broadcast_to(value, shape)
 
     def _by_sampling(
         self, checks: list[Check], formula: Formula, setting: Setting, values: list[Any]
@@ -164,9 +164,12 @@ class Referee:
         if key not in self._compiled:
             lowering = Lowering()
             variables = {symbol: lowering.variables(symbol, setting.scope) for symbol in over}
-            symbols = [*setting.values, *(x for one in variables.values() for x in entries(one))]
+            searched = [x for one in variables.values() for x in entries(one)]
+            symbols = [*setting.values, *searched]
             lowered = lowering.lower(term, setting.scope | variables)
-            self._compiled[key] = [kind(entry, symbols) for entry in entries(lowered)]
+            # A division by a density has 1/0 in the branch that lies outside its support.
+            reals = (entry.xreplace({sympy.zoo: sympy.nan}) for entry in entries(lowered))
+            self._compiled[key] = [kind(entry, symbols) for entry in reals]
         compiled: list[_Compiled] = self._compiled[key]
         return compiled
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from derive.experiments.outcomes import Picture
 
@@ -25,7 +26,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.linewidth": 0.6,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=_COLOURS),
+    "axes.prop_cycle": cycler(color=_COLOURS),
     "lines.linewidth": 1.3,
     "lines.markersize": 4,
     "savefig.dpi": 200,

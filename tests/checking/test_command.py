@@ -84,7 +84,6 @@ def test_a_bare_chain_is_emitted_and_cross_checked_where_its_assumptions_hold(wr
     text = (
         "moment = Chain(E(Normal(x, 1, sd=y), x**2), given=[y > 5]).eq(1 + y**2)\n"
         "f = Function('f')\nChain(f(x) + f(x)).eq(2 * f(x))\nChain(f(x) - f(x)).eq(0)\n"
-        "v = vector('v', 3)\nChain(v + v).eq(2 * v)"
     )
     result = check(write(text), "--report", "out", "--json")
     checks = json.loads(result.stdout)["checks"]
@@ -93,7 +92,6 @@ def test_a_bare_chain_is_emitted_and_cross_checked_where_its_assumptions_hold(wr
     assert all(one["passed"] and float(one["point"][0]) > 5 for one in checks)
     assert runpy.run_path("out/formulas.py")["moment"](6.0) == 37
     assert "note: nothing is emitted for note.py:5" in result.stderr
-    assert "note.py:8: formulas are inferred only from chains without matrices" in result.stderr
     assert "note: note_6 is emitted, but not cross-checked" in result.stderr
 
 

@@ -72,6 +72,11 @@ SAMPLED = {
         n * a * (1 - a + n * a),
         {a: 0.3, n: 4},
     ),
+    "importance weights": (
+        E(coins, Sum(1 / coin(coins[j]), (j, 1, n)) ** 2),
+        4 * n * (n - 1) + n / (a * (1 - a)),
+        {a: 0.3, n: 3},
+    ),
     "a power of an inner mean": (E(waiting, (x - E(waiting, x)) ** 2), 1 / a**2, {a: 2}),
     "a logarithm of an inner sum": (E(waiting, x * log(E(coin, k))), log(a) / a, {a: 0.3}),
 }
