@@ -34,6 +34,18 @@ def axes_of(value: Term, arguments: Sequence[Term]) -> dict[Term, Axis]:
     return axes
 
 
+def sizes_of(arguments: Sequence[Term]) -> list[Term]:
+    """The symbols that are read from the shapes of vectors and matrices."""
+    found = [size for argument in arguments for size in argument.shape or () if size.op != "number"]
+    for size in found:
+        if size.op != "symbol" or size in arguments:
+            raise InputError(
+                f"the size {size} is read from the shape of an argument, so it must be a number, "
+                "or a symbol that is not an argument"
+            )
+    return found
+
+
 def _axis(first: Term, last: Term) -> Axis | None:
     if first is ONE and last.op == "symbol":
         return Axis(1, last)

@@ -9,7 +9,6 @@ from derive.codegen.modules import Specification, formula_specification, write_m
 from derive.errors import InputError
 from derive.language.claims import as_assumptions, as_value, declarations
 from derive.language.derivations import Formula
-from derive.language.matrix_meaning import has_matrices
 from derive.language.symbols import as_symbol
 from derive.language.terms import Operand
 
@@ -33,8 +32,6 @@ def emit(
     if not isinstance(args, list | tuple):
         raise InputError(f"emit takes its arguments as a list of symbols, not `{args}`")
     value, facts = as_value(expr), as_assumptions(given)
-    if has_matrices(value):
-        raise InputError("emit takes scalars and indexed symbols, not matrices")
     assumptions = tuple(dict.fromkeys([*declarations(value, *facts), *facts]))
     return _load(Specification("formula", tuple(map(as_symbol, args)), value, assumptions))
 

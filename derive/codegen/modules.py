@@ -7,7 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from derive.codegen.matrix_helpers import HELPERS
 from derive.codegen.names import check_function_name
+from derive.codegen.structure import sizes
 from derive.errors import InputError
 from derive.language.binding import subterms
 from derive.language.derivations import Formula
@@ -42,10 +44,17 @@ def _floats(*values: ArrayLike) -> tuple[Floats, ...]:
     return tuple(np.asarray(value, dtype) for value in values)
 
 
-def _result(value: ArrayLike, *scalars: Floats, vectors: tuple[Floats, ...] = ()) -> Floats:
-    """`value` in the arguments' dtype and shape, less the last axis of `vectors`."""
-    arguments = (*scalars, *vectors)
-    shape = np.broadcast_shapes(*(x.shape for x in scalars), *(x.shape[:-1] for x in vectors))
+def _result(
+    value: ArrayLike,
+    *scalars: Floats,
+    vectors: tuple[Floats, ...] = (),
+    matrices: tuple[Floats, ...] = (),
+    shape: tuple[int, ...] = (),
+) -> Floats:
+    """`value` in the arguments' dtype, with their leading axes and then those of `shape`."""
+    arguments = (*scalars, *vectors, *matrices)
+    leading = [x.shape[:-1] for x in vectors] + [x.shape[:-2] for x in matrices]
+    shape = np.broadcast_shapes(*(x.shape for x in scalars), *leading) + shape
     result = np.asarray(value, arguments[0].dtype if arguments else np.float64)
     if result.shape != shape or any(np.may_share_memory(result, x) for x in arguments):
         result = np.broadcast_to(result, shape).copy()
@@ -94,9 +103,11 @@ def write_module(specifications: Sequence[Specification], title: str) -> str:
         if names.count(name) > 1:
             raise InputError(f"two formulas are named {name}")
     functions = [_function(specification) for specification in specifications]
-    special = any(re.search(r"\bspecial\.", text.rpartition('"""')[2]) for text in functions)
+    code = "".join(text.rpartition('"""')[2] for text in functions)
+    special = re.search(r"\bspecial\.", code)
+    helpers = [text.lstrip() for name, text in HELPERS.items() if re.search(rf"\b{name}\(", code)]
     header = _HEADER.format(title=title, special="from scipy import special\n" if special else "")
-    return "\n\n".join([header, *functions])
+    return "\n\n".join([header, *helpers, *functions])
 
 
 def _function(specification: Specification) -> str:
@@ -133,14 +144,42 @@ def _rebinding(names: Sequence[str], function: str) -> list[str]:
 def _preparation(specification: Specification, program: "Program") -> list[str]:
     names = [program.symbols[argument].name for argument in specification.arguments]
     lines = _rebinding(names, "_floats") if names else []
+    if any(argument.shape for argument in specification.arguments):
+        return lines + _reading_sizes(specification, program)
     for length in dict.fromkeys(program.lengths.values()):
         group = [program.symbols[x].name for x, own in program.lengths.items() if own is length]
         if len(group) > 1:
             lines += _rebinding(group, "np.broadcast_arrays")
-        code = [program.result, *(value for _, value in program.assignments)]
-        if any(part.has(program.symbols[length]) for part in code):
+        if _is_used(length, specification, program):
             lines.append(f"{program.symbols[length].name} = {group[0]}.shape[-1]")
     return lines
+
+
+def _is_used(size: Term, specification: Specification, program: "Program") -> bool:
+    code = [program.result, *(value for _, value in program.assignments)]
+    in_shape = any(size in own.free for own in sizes(specification.value))
+    return in_shape or any(part.has(program.symbols[size]) for part in code)
+
+
+def _reading_sizes(specification: Specification, program: "Program") -> list[str]:
+    def label(size: Term) -> str:
+        return str(size) if size.op == "number" else f'"{program.symbols[size]}"'
+
+    items = []
+    for argument in specification.arguments:
+        if own := [program.lengths[argument]] if argument in program.lengths else sizes(argument):
+            name = program.symbols[argument]
+            items.append(f"{name}=({name}, {_tuple(map(label, own))})")
+    used = [size for size in program.sizes if _is_used(size, specification, program)]
+    found = program.names.new("sizes")
+    opening = f"{found} = _sizes(" if used else "_sizes("
+    lines = _bracketed(opening, items, ")", _LINE - len(_INDENT))
+    return lines + [f"{program.symbols[size]} = {found}[{label(size)}]" for size in used]
+
+
+def _tuple(items: Iterable[str]) -> str:
+    listed = list(items)
+    return f"({', '.join(listed)}{',' * (len(listed) == 1)})"
 
 
 def _computation(specification: Specification, program: "Program") -> list[str]:
@@ -165,11 +204,13 @@ def _computation(specification: Specification, program: "Program") -> list[str]:
         value = name
     if program.has_branches and lines:  # every branch is computed, also where it is not taken
         lines = ['with np.errstate(all="ignore"):', *(_INDENT + line for line in lines)]
-    scalars = [program.symbols[x].name for x in specification.arguments if not x.data.indices]
-    vectors = [program.symbols[x].name for x in specification.arguments if x.data.indices]
-    if vectors:
-        scalars.append(f"vectors=({', '.join(vectors)}{',' * (len(vectors) == 1)})")
-    return [*lines, *_bracketed("return _result(", [value, *scalars], ")", _LINE - len(_INDENT))]
+    by_axes: list[list[str]] = [[], [], []]
+    for argument in specification.arguments:
+        axes = 1 if argument.data.indices else len(sizes(argument))
+        by_axes[axes].append(program.symbols[argument].name)
+    groups = {"vectors": by_axes[1], "matrices": by_axes[2], "shape": program.shape}
+    items = [value, *by_axes[0], *(f"{key}={_tuple(own)}" for key, own in groups.items() if own)]
+    return [*lines, *_bracketed("return _result(", items, ")", _LINE - len(_INDENT))]
 
 
 def _docstring(specification: Specification, program: "Program") -> list[str]:
@@ -188,6 +229,13 @@ def _docstring(specification: Specification, program: "Program") -> list[str]:
         for array, length in program.lengths.items()
     ]:
         paragraphs.append(_wrapped(axes, "", ""))
+    shaped = [(str(program.symbols[x]), x) for x in specification.arguments]
+    if shapes := [
+        f"{name} (..., {', '.join(map(str, sizes(term)))})"
+        for name, term in [*shaped, ("the result", value)]
+        if sizes(term)
+    ]:
+        paragraphs.append(_wrapped([f"Shapes: {'; '.join(shapes)}."], "", ""))
     first, *rest = (line for paragraph in paragraphs for line in [*paragraph, ""])
     return [f'"""{first}', *rest[:-1], '"""']
 

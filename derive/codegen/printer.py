@@ -8,8 +8,9 @@ from sympy.printing.numpy import SciPyPrinter
 
 # SymPy has no nodes for these, and would fold the first three into products.
 Quotient, Negative, Power = (sympy.Function(name) for name in ("Quotient", "Negative", "Power"))
-Where, Spread = sympy.Function("Where"), sympy.Function("Spread")
+Where = sympy.Function("Where")
 SumOfAxis, ProductOfAxis = sympy.Function("SumOfAxis"), sympy.Function("ProductOfAxis")
+MatrixProduct = sympy.Function("MatrixProduct")
 # Nodes that print as one call, by the function's full name.
 CALLS = {
     "min": "numpy.minimum",
@@ -26,6 +27,33 @@ CALLS = {
     "beta": "scipy.special.beta",
     "loggamma": "scipy.special.gammaln",
     "polygamma": "scipy.special.polygamma",
+}
+# Calls on matrices, by their full name; those with an underscore are in `matrix_helpers`.
+_MATRIX_CALLS = {
+    "inv": "numpy.linalg.inv",
+    "det": "numpy.linalg.det",
+    "solve": "numpy.linalg.solve",
+    "matrix_power": "numpy.linalg.matrix_power",
+    "vecdot": "numpy.vecdot",
+    "identity": "numpy.identity",
+    "ones": "numpy.ones",
+    "zeros": "numpy.zeros",
+    "pair": "",
+    "apply": "_apply",
+    "solve_for_vector": "_solve",
+    "multiply": "_multiply",
+    "logdet": "_logdet",
+    "logdet_of_diagonal": "_log_product",
+    "unit": "_unit",
+    "stacked": "_stacked",
+}
+_TEMPLATES = {
+    "down": "np.expand_dims({}, -1)",
+    "across": "np.expand_dims({}, -2)",
+    "everywhere": "np.expand_dims({}, (-2, -1))",
+    "diagonal": "np.diagonal({}, axis1=-2, axis2=-1)",
+    "det_of_diagonal": "np.prod({}, axis=-1)",
+    "sum_of_squares": "np.sum(np.square({}), axis={})",
 }
 
 _COMPARISON, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(6)
@@ -46,10 +74,13 @@ class ArrayPrinter(SciPyPrinter):  # type: ignore[misc]
 
     def _print(self, expr: Any, **settings: Any) -> str:
         if isinstance(expr, sympy.core.function.AppliedUndef):
-            if expr.name not in CALLS:
+            if expr.name in _TEMPLATES:
+                return _TEMPLATES[expr.name].format(*map(self._print, expr.args))
+            function = CALLS.get(expr.name, _MATRIX_CALLS.get(expr.name))
+            if function is None:
                 return str(getattr(self, f"_print_{expr.name}")(expr))
             arguments = ", ".join(map(self._print, expr.args))
-            return f"{self._module_format(CALLS[expr.name])}({arguments})"
+            return f"{self._module_format(function)}({arguments})"
         return str(super()._print(expr, **settings))
 
     def _operand(self, expr: Any, least: int) -> str:
@@ -90,8 +121,14 @@ class ArrayPrinter(SciPyPrinter):  # type: ignore[misc]
     def _print_Where(self, expr: Any) -> str:
         return f"np.where({', '.join(map(self._print, expr.args))})"
 
-    def _print_Spread(self, expr: Any) -> str:
-        return f"np.expand_dims({self._print(expr.args[0])}, -1)"
+    def _print_MatrixProduct(self, expr: Any) -> str:
+        return f"{self._operand(expr.args[0], _PRODUCT)} @ {self._operand(expr.args[1], _SIGN)}"
+
+    def _print_transpose(self, expr: Any) -> str:
+        return f"{self._operand(expr.args[0], _ATOM)}.mT"
+
+    def _print_entry(self, expr: Any) -> str:
+        return f"{self._operand(expr.args[0], _ATOM)}[..., {expr.args[1]}]"
 
     def _print_SumOfAxis(self, expr: Any) -> str:
         return f"np.sum({self._print(expr.args[0])}, axis=-1)"
@@ -103,7 +140,7 @@ class ArrayPrinter(SciPyPrinter):  # type: ignore[misc]
 def _binding(expr: Any) -> int:
     if expr.is_Relational:
         return _COMPARISON
-    levels = {sympy.Add: _SUM, sympy.Mul: _PRODUCT, Quotient: _PRODUCT}
+    levels = {sympy.Add: _SUM, sympy.Mul: _PRODUCT, Quotient: _PRODUCT, MatrixProduct: _PRODUCT}
     return (levels | {Negative: _SIGN, Power: _POWER}).get(expr.func, _ATOM)
 
 

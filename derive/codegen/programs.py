@@ -7,14 +7,16 @@ from typing import Any
 import sympy
 
 from derive.codegen import printer
-from derive.codegen.axes import axes_of
+from derive.codegen.axes import axes_of, sizes_of
+from derive.codegen.linear_algebra import LinearAlgebra
 from derive.codegen.names import Names
+from derive.codegen.structure import sizes
 from derive.errors import InputError
 from derive.language.binding import subterms
 from derive.language.from_sympy import OPERATORS
 from derive.language.functions import cases_of
 from derive.language.terms import TRUE, Term, half
-from derive.language.unfold import unfold
+from derive.language.unfold import DEFINITIONS, unfold
 
 _CLASSES = {name: cls for cls, name in OPERATORS.items()} | {"mul": sympy.Mul}
 _NODES = {"div": printer.Quotient, "neg": printer.Negative, "pow": printer.Power}
@@ -30,9 +32,10 @@ class Program:
             raise InputError("an argument of the function is listed twice")
         self.names = Names()
         self.lengths = {array: axis.length for array, axis in axes_of(value, arguments).items()}
+        self.sizes = list(dict.fromkeys([*self.lengths.values(), *sizes_of(arguments)]))
         self.symbols = {
             symbol: sympy.Symbol(self.names.new(symbol.data.name))
-            for symbol in dict.fromkeys([*arguments, *self.lengths.values()])
+            for symbol in dict.fromkeys([*arguments, *self.sizes])
         }
         if missing := sorted(map(str, value.free - set(self.symbols))):
             raise InputError(f"the expression uses {', '.join(missing)}, not among the arguments")
@@ -40,27 +43,39 @@ class Program:
         self.has_branches = False
         self._printer = printer.ArrayPrinter()
         self._done: dict[tuple[Term, Term | None], Any] = {}
-        self.result = self._convert(value, None)
+        self._algebra = LinearAlgebra(self)
+        self.dtype = sympy.Symbol(f"{self.symbols[arguments[0]]}.dtype" if arguments else "float")
+        self.result = self.convert(value, None)
+        self.shape = [self._printer.doprint(self.convert(size, None)) for size in sizes(value)]
 
-    def _convert(self, term: Term, axis: Term | None) -> Any:
+    def spread(self, term: Term, axes: int) -> Any:
+        """The code for `term`, with this many more axes of length 1 at the end."""
+        code = self.convert(term, None)
+        if not axes or (not term.shape and term.free <= set(self.sizes)):
+            return code
+        return printer.call("down" if axes == 1 else "everywhere", code)
+
+    def convert(self, term: Term, axis: Term | None) -> Any:
         """`axis` is the sum or product whose index runs along the last axis here."""
         if (term, axis) not in self._done:
             if axis is None or axis.args[1] in term.free:
                 code = self._node(term, axis)
             else:
-                code = self._convert(term, None)
-                if term.free - set(self.lengths.values()):
-                    code = printer.Spread(code)
-            self._done[term, axis] = self._fit(code)
+                code = self.spread(term, 1)
+            self._done[term, axis] = self.fit(code)
         return self._done[term, axis]
 
     def _node(self, term: Term, axis: Term | None) -> Any:
         def parts() -> list[Any]:
-            return [self._convert(arg, axis) for arg in term.args]
+            if term.shape:
+                return [self.spread(arg, len(sizes(term)) - len(sizes(arg))) for arg in term.args]
+            return [self.convert(arg, axis) for arg in term.args]
 
+        if (code := self._algebra.node(term, axis)) is not None:
+            return code
         match term.op:
             case "symbol" if axis is not None:
-                first, last = (self._convert(end, None) for end in axis.args[2:])
+                first, last = (self.convert(end, None) for end in axis.args[2:])
                 return printer.call("arange", first, sympy.Add(last, 1, evaluate=False))
             case "symbol" if not term.data.indices:
                 return self.symbols[term]
@@ -75,26 +90,28 @@ class Program:
             case "truth":
                 return sympy.Symbol(str(term.data))
             case "named":
-                return self._assign(term.data.label.name, self._convert(term.args[0], axis))
+                return self.assign(term.data.label.name, self.convert(term.args[0], axis))
             case "provided" | "group" | "radicand":
-                return self._convert(term.args[0], axis)
+                return self.convert(term.args[0], axis)
+            case "density" if term.args[1].shape:
+                return self.convert(DEFINITIONS["density"](term), axis)
             case "density":
-                return self._convert(unfold(term), axis)
+                return self.convert(unfold(term), axis)
             case "pow" if term.args[1] is half:
-                return printer.call("sqrt", self._convert(term.args[0], axis))
-            case "relation":
+                return printer.call("sqrt", self.convert(term.args[0], axis))
+            case "relation" if not any(arg.shape for arg in term.args):
                 return sympy.Rel(*parts(), "==" if term.data == "=" else term.data, evaluate=False)
             case "is_integer":
                 return sympy.Eq(*parts(), sympy.floor(*parts(), evaluate=False), evaluate=False)
             case "implies":
-                return self._convert(~term.args[0] | term.args[1], axis)
+                return self.convert(~term.args[0] | term.args[1], axis)
             case "piecewise":
                 return self._branches(term, axis)
-            case "sum" | "product" if axis is None:
+            case "sum" | "product" if axis is None and not term.shape:
                 return self._reduction(term)
             case "min" | "max" | "and" | "or" if len(term.args) > 2:
                 pair = (Term(term.op, term.args[:-1]), term.args[-1])
-                return self._convert(Term(term.op, pair), axis)
+                return self.convert(Term(term.op, pair), axis)
             case op if op in _NODES:
                 return _NODES[op](*parts())
             case op if op in printer.CALLS:
@@ -107,9 +124,9 @@ class Program:
         self.has_branches = True
         code = sympy.Symbol("np.nan")
         for value, condition in reversed(cases_of(term)):
-            taken = self._convert(value, axis)
+            taken = self.convert(value, axis)
             if condition is not TRUE:
-                taken = self._fit(printer.Where(self._convert(condition, axis), taken, code))
+                taken = self.fit(printer.Where(self.convert(condition, axis), taken, code))
             code = taken
         return code
 
@@ -117,15 +134,15 @@ class Program:
         body, index, first, last = term.args
         if index not in body.free:
             count = last - first + 1
-            return self._convert(count * body if term.op == "sum" else body**count, None)
-        lengths = set(self.lengths.values())
+            return self.convert(count * body if term.op == "sum" else body**count, None)
+        lengths = set(self.sizes)
         infinite = any(part.op == "infinity" for part in subterms(first, last))
         if infinite or not first.free | last.free <= lengths:
             raise InputError(f"there is no array code for `{term}`: its range is not an axis")
         reduce = printer.SumOfAxis if term.op == "sum" else printer.ProductOfAxis
-        return reduce(self._convert(body, term))
+        return reduce(self.convert(body, term))
 
-    def _assign(self, wish: str, code: Any) -> Any:
+    def assign(self, wish: str, code: Any) -> Any:
         if code.is_Symbol:
             return code
         for symbol, assigned in self.assignments:
@@ -135,7 +152,7 @@ class Program:
         self.assignments.append((symbol, code))
         return symbol
 
-    def _fit(self, code: Any) -> Any:
+    def fit(self, code: Any) -> Any:
         """Name the longest operands until the rest fits on a line."""
 
         def width(part: Any) -> int:
@@ -144,14 +161,14 @@ class Program:
         while code.args and width(code) > _WIDTH:
             args = list(code.args)
             longest = max(args, key=lambda arg: width(arg) * (not arg.is_Symbol))
-            if len(args) > 3:
+            if len(args) > 3 and (code.is_Add or code.is_Mul):
                 middle = len(args) // 2
-                head = self._fit(code.func(*args[:middle], evaluate=False))
-                args[:middle] = [self._assign("part", head)]
+                head = self.fit(code.func(*args[:middle], evaluate=False))
+                args[:middle] = [self.assign("part", head)]
             elif longest.is_Symbol:
                 break
             else:
-                args[args.index(longest)] = self._assign("part", longest)
+                args[args.index(longest)] = self.assign("part", longest)
             code = code.func(*args, evaluate=False)
         return code
 
