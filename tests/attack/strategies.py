@@ -45,8 +45,8 @@ VALID = [
     lambda t, u: f.gamma(t + 1) / f.gamma(t),
     lambda t, u: Sum(t / n + u * (2 * k - n - 1), (k, 1, n)) * n / n,
     lambda t, u: Integral(2 * t * w / u**2, (w, 0, u)) * u / u,
-    lambda t, u: Derivative(t * w + u * w**2, w, at=1) - 2 * u,
-    lambda t, u: E(Normal(w, u, variance=t), (w - u) ** 2),
+    lambda t, u: Derivative(t * w + u * w * w, w, at=1) - 2 * u,
+    lambda t, u: E(Normal(w, u, variance=t), (w - u) * (w - u)),
     lambda t, u: Limit(t + u / w, w, oo),
 ]
 # Each is a mistake that people make, and some are right under some assumptions.
@@ -61,7 +61,7 @@ TEMPTING = [
     lambda t, u: f.Piecewise((u, Eq(x, Fraction(3, 2))), (t, True)),
     lambda t, u: Sum(t / n, (k, 1, n)),
     lambda t, u: Integral(t / abs(u), (w, 0, u)),
-    lambda t, u: E(Normal(w, u, sd=t), (w - u) ** 2),
+    lambda t, u: E(Normal(w, u, sd=t), (w - u) * (w - u)),
     lambda t, u: t + Fraction(1, 10**30),
     lambda t, u: -t,
     lambda t, u: t / 2,
