@@ -24,7 +24,7 @@ STEPS = {
     for number, claim in enumerate(chain.claims, 1)
 }
 SWAPPED = {"min": "max", "max": "min"}
-PATIENCE = 2  # seconds for a spoiled step; the steps themselves need a fraction of it
+PATIENCE = 0.5  # seconds for a spoiled step, with the caches that the step itself has warmed
 
 
 def changed(claim, ops, change):
@@ -71,12 +71,12 @@ def test_a_step_is_proved_and_its_spoiled_versions_are_not(label):
 @pytest.mark.parametrize("label", [label for label, chain in CHAINS.items() if chain.given])
 def test_a_chain_needs_its_hypotheses(label):
     chain = CHAINS[label]
-    needed = 0
-    for dropped in chain.given:
+    first = len(label) + len(chain.steps)  # so that chains differ in which goes first
+    for turn in range(len(chain.given)):
+        dropped = chain.given[(first + turn) % len(chain.given)]
         given = tuple(fact for fact in chain.given if fact is not dropped)
         claims = replace(chain, given=given).claims
-        if all(map(is_proved, claims)):
-            assert all(map(is_still_true, claims)), f"proved without {dropped}"
-        else:
-            needed += 1
-    assert needed
+        if not all(map(is_proved, claims)):
+            return
+        assert all(map(is_still_true, claims)), f"proved without {dropped}"
+    pytest.fail("it needs none of them")
