@@ -18,7 +18,8 @@ from derive.language.derivations import Derivation
 from derive.results import Verdict
 
 if TYPE_CHECKING:
-    from derive.pipeline import Run
+    from derive.checking.printing import Checked
+    from derive.checking.sources import Note, Source
 
 FAILED, BAD_INPUT, INTERNAL_ERROR = 1, 2, 3
 DEFAULT_FOLDER = Path("reports")
@@ -57,62 +58,96 @@ def run_all(
 
             run = pipeline.run(derivations, folder, seed, progress)
     terminal.summarise(Console(), run.report)
-    _say_what_was_written(run, folder)
+    _say_what_was_written(folder, run.written, run.no_pdf)
     raise typer.Exit(0 if run.report.passed else FAILED)
 
 
 @app.command()
 def check(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="The files to check.")],
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="PATH...",
+            help="Markdown, LaTeX, notebooks, text, Python, folders, or - for standard input.",
+        ),
+    ],
     as_json: Annotated[bool, typer.Option("--json", help="Print every step, as JSON.")] = False,
     strict: Annotated[
         bool, typer.Option("--strict", help="Fail on any step that is not proved.")
     ] = False,
     report: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Also emit, cross-check and write a report there."),
+        Path | None, typer.Option(metavar="DIR", help="Also write a report there.")
+    ] = None,
+    given: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEX", help="A declaration for every document. May be repeated."),
     ] = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every step.")] = False,
-    timeout: Annotated[float, typer.Option(metavar="S", help="Seconds for each step.")] = TIMEOUT,
+    timeout: Annotated[
+        float | None, typer.Option(metavar="S", help="Seconds for each attempt at a step.")
+    ] = None,
 ) -> None:
-    """Decide every step in your own files. A Python file is executed."""
-    from derive.checking import printing, readers, verdicts
+    """Decide every step in your notes and files. A Python file that you name is executed."""
+    from derive.checking import printing, readers
+    from derive.checking.documents import CheckedNote
     from derive.report import terminal
+    from derive.report.notes import VERDICTS
 
     with _reporting_errors():
-        seconds = as_timeout(timeout)
+        seconds = None if timeout is None else as_timeout(timeout)
         if report is not None:
             from derive import pipeline
             from derive.checking import reporting
 
             pipeline.prepare(report)
-        sources = [readers.read(path) for path in dict.fromkeys(paths)]
-        with _progress(logged=False) as progress:
-            files = verdicts.check(
-                sources, seconds, lambda done, total: progress(f"decided {done} of {total} steps")
-            )
-    errors = [printing.error_line(f.source.path, problem) for f in files for problem in f.problems]
-    run, notes = None, list[str]()
-    if report is not None and any(file.steps for file in files):
-        try:
+        sources = readers.read_all(paths, given or ())
+        if report is not None:
+            reporting.protect(sources, report)
+        files = _checked(sources, seconds)
+    errors = [printing.error_line(f.source.path, p) for f in files for p in printing.problems(f)]
+    documents = [file for file in files if isinstance(file, CheckedNote)]
+    programs = [file for file in files if not isinstance(file, CheckedNote)]
+    run, notes, written = None, list[str](), list[tuple[Path, Sequence[str], str]]()
+    try:
+        if report is not None and any(file.steps for file in programs):
             with _progress() as progress:
-                run, notes = reporting.write(files, report, seconds, progress)
-        except InputError as error:
-            errors.append(f"error: no report was written: {error}")
-    for line in [*errors, *(f"note: {note}" for note in notes)]:
+                run, notes = reporting.write(programs, report, seconds or TIMEOUT, progress)
+            written.append((report, run.written, run.no_pdf))
+        if report is not None and any(file.source.document.blocks for file in documents):
+            folder = report / reporting.BESIDE_PYTHON if run else report
+            written.append((folder, *reporting.write_documents(documents, folder)))
+    except InputError as error:
+        errors.append(f"error: no report was written: {error}")
+    for line in [*errors, *(f"note: {note}" for note in notes), *printing.failures(documents)]:
         typer.echo(line, err=True)
-    failing = set(Verdict) - {Verdict.PROVED} if strict else {Verdict.REFUTED}
+    failing = set(VERDICTS) - {Verdict.PROVED, "definition"} if strict else {Verdict.REFUTED}
     if as_json:
         typer.echo(printing.document(files, run.report if run else None))
     else:
-        printing.show(Console(), files, set(Verdict) if verbose else failing)
+        printing.show(Console(), files, VERDICTS if verbose else failing)
         if run:
             terminal.summarise_checks(Console(), run.report)
-    has_failed = any(step.result.verdict in failing for file in files for step in file.steps)
+    for each in written:
+        _say_what_was_written(*each, err=as_json)
+    has_failed = not failing.isdisjoint(printing.verdicts(files))
     if run:
-        _say_what_was_written(run, report, err=as_json)
         has_failed |= any(s.checks_failed or s.experiments_failed for s in run.report.sections)
     raise typer.Exit(BAD_INPUT if errors else FAILED if has_failed else 0)
+
+
+def _checked(sources: Sequence["Source | Note"], timeout: float | None) -> list["Checked"]:
+    from derive.checking import documents, verdicts
+    from derive.checking.sources import Note, Source
+
+    files: list[Checked] = []
+    if programs := [source for source in sources if isinstance(source, Source)]:
+        with _bar("steps") as progress:
+            files += verdicts.check(programs, timeout or TIMEOUT, progress)
+    if notes := [source for source in sources if isinstance(source, Note)]:
+        with _bar("documents", len(notes)) as progress:
+            files += documents.check(notes, timeout, progress)
+    by_path = {file.source.path: file for file in files}
+    return [by_path[source.path] for source in sources]
 
 
 @app.command("list")
@@ -150,11 +185,13 @@ def _terminate(number: int, frame: object) -> None:
     raise Terminated(128 + number)
 
 
-def _say_what_was_written(run: "Run", folder: Path | None, err: bool = False) -> None:
-    if run.written:
-        typer.echo(f"Wrote to {folder}: {', '.join(run.written)}", err=err)
-    if run.no_pdf:
-        typer.echo(f"No PDF: {run.no_pdf}", err=True)
+def _say_what_was_written(
+    folder: Path | None, names: Sequence[str], no_pdf: str, err: bool = False
+) -> None:
+    if names:
+        typer.echo(f"Wrote to {folder}: {', '.join(names)}", err=err)
+    if no_pdf:
+        typer.echo(f"No PDF: {no_pdf}", err=True)
 
 
 def _from_catalogue(names: Sequence[str]) -> list[Derivation]:
@@ -180,11 +217,26 @@ def _reporting_errors() -> Iterator[None]:
 
 
 @contextmanager
-def _progress(logged: bool = True) -> Iterator[Callable[[str], None]]:
-    """One line that changes in a terminal, and, if `logged`, a line per message in a log."""
+def _progress() -> Iterator[Callable[[str], None]]:
+    """One line that changes in a terminal, and a line per message in a log."""
     console = Console(stderr=True)
     if not console.is_terminal:
-        yield lambda message: typer.echo(message, err=True) if logged else None
+        yield lambda message: typer.echo(message, err=True)
         return
     with console.status("starting") as status:
         yield lambda message: status.update(Text(message))
+
+
+@contextmanager
+def _bar(things: str, total: int | None = None) -> Iterator[Callable[[int, int], None]]:
+    """Shown only in a terminal, and gone when the work is done."""
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield lambda done, total: None
+        return
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    columns = "checking", BarColumn(), MofNCompleteColumn(), things, TimeElapsedColumn()
+    with Progress(*columns, console=console, transient=True) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -115,13 +115,21 @@ def _runs(claims: Sequence[Claim]) -> list[list[Claim]]:
 
 
 def _decide(crew: Crew, claim: Claim, timeout: float, since: float | None) -> Result:
+    try:
+        return ask(crew, claim, timeout, since)
+    except WorkerError as error:
+        return Result(claim, Verdict.UNKNOWN, str(error))
+
+
+def ask(crew: Crew, claim: Claim, timeout: float, since: float | None = None) -> Result:
+    """Raises `WorkerError` where the worker failed, which says nothing of the claim."""
     if any(True for _ in islice(subterms(claim.formula, *claim.given), MAX_PARTS, None)):
         raise TooLargeError(f"the claim has more than {MAX_PARTS:,} parts")
     try:
         result: Result = crew.call("derive.judge:judge", claim, timeout=timeout, since=since)
     except TimeoutError:
         return Result(claim, Verdict.UNKNOWN, f"no answer within {timeout:g} s")
-    except (WorkerError, TooLargeError) as error:
+    except TooLargeError as error:
         return Result(claim, Verdict.UNKNOWN, str(error))
     return result
 

@@ -2,58 +2,87 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 from rich.text import Text
 
+from derive.checking import messages
+from derive.checking.documents import CheckedNote
 from derive.checking.sources import Place, Problem
 from derive.checking.verdicts import CheckedFile, CheckedStep
 from derive.report import terminal
 from derive.report.json import FORMAT, check_fields, result_fields
 from derive.report.maths import Maths
+from derive.report.notes import VERDICTS, tally
 from derive.report.prose import counted, printable
 from derive.report.theorems import findings
 from derive.report.view import Report
-from derive.results import Verdict
+
+Checked = CheckedFile | CheckedNote
+
+
+def problems(file: Checked) -> tuple[Problem, ...]:
+    return file.problems if isinstance(file, CheckedFile) else file.source.problems
+
+
+def verdicts(files: Sequence[Checked]) -> list[str]:
+    return [
+        step.result.verdict if isinstance(step, CheckedStep) else step.verdict
+        for file in files
+        for step in file.steps
+    ]
 
 
 def error_line(path: Path, problem: Problem) -> str:
-    return f"{_where(path, problem.place)}: error: {printable(problem.message)}"
+    return f"{_where(problem.path or path, problem.place)}: error: {printable(problem.message)}"
 
 
-def show(console: Console, files: Sequence[CheckedFile], shown: set[Verdict]) -> None:
+def failures(notes: Sequence[CheckedNote]) -> Iterator[str]:
+    for note in notes:
+        for failure in note.failures:
+            where = _where(note.source.path, None)
+            yield f"{where}: internal error, please report it: {printable(failure)}"
+
+
+def show(console: Console, files: Sequence[Checked], shown: Container[str]) -> None:
     """The steps that have these verdicts, and then how many have each."""
     for file in files:
         path = file.source.path
-        if not file.steps and not file.problems:
-            console.print(Text(f"{_where(path, None)}: no steps found"), soft_wrap=True)
+        if not file.steps and not problems(file):
+            is_bare = isinstance(file, CheckedNote) and not file.source.document.has_maths
+            absent = "maths" if is_bare else "steps"
+            console.print(Text(f"{_where(path, None)}: no {absent} found"), soft_wrap=True)
+        if isinstance(file, CheckedNote):
+            for message in messages.messages(file, shown):
+                console.print(message, soft_wrap=True)
+            continue
         for step in file.steps:
             if step.result.verdict in shown:
                 console.print(*_message(path, step), sep="\n", soft_wrap=True)
-    counts = _counts(files)
-    listed = ", ".join(f"{count} {verdict}" for verdict, count in counts.items() if count)
-    summary = f"{counted(sum(counts.values()), 'step')} in {counted(len(files), 'file')}"
-    summary += f": {listed}" if listed else ""
-    if errors := sum(len(file.problems) for file in files):
+    found = verdicts(files)
+    summary = f"{counted(len(found), 'step')} in {counted(len(files), 'file')}"
+    summary += f": {tally(found)}" if found else ""
+    if errors := sum(len(problems(file)) for file in files):
         summary += f"; {counted(errors, 'error')}"
     console.print(Text(summary), soft_wrap=True)
 
 
-def document(files: Sequence[CheckedFile], report: Report | None) -> str:
+def document(files: Sequence[Checked], report: Report | None) -> str:
+    counts = Counter(verdicts(files))
     content: dict[str, Any] = {
         "format": FORMAT,
         "files": [
             {
                 "path": str(file.source.path),
-                "steps": [_step(step) for step in file.steps],
-                "errors": [{**_fields(p.place), "message": p.message} for p in file.problems],
+                "steps": _steps(file),
+                "errors": [_error(problem) for problem in problems(file)],
             }
             for file in files
         ],
-        "counts": _counts(files),
+        "counts": {verdict: counts[verdict] for verdict in VERDICTS},
     }
     if report is not None:
         content["checks"] = [check_fields(c) for part in report.sections for c in part.checks]
@@ -79,9 +108,15 @@ def _message(path: Path, step: CheckedStep) -> Iterator[Text]:
         yield Text(f"  Suspect the row at {_where(path, step.suspect)}, which breaks both steps.")
 
 
-def _counts(files: Sequence[CheckedFile]) -> dict[Verdict, int]:
-    counts = Counter(step.result.verdict for file in files for step in file.steps)
-    return {verdict: counts[verdict] for verdict in Verdict}
+def _error(problem: Problem) -> dict[str, Any]:
+    path = {"path": str(problem.path)} if problem.path else {}
+    return {**path, **_fields(problem.place), "message": problem.message}
+
+
+def _steps(file: Checked) -> list[dict[str, Any]]:
+    if isinstance(file, CheckedNote):
+        return [messages.fields(file, step) for step in file.steps]
+    return [_step(step) for step in file.steps]
 
 
 def _fields(place: Place | None) -> dict[str, int]:

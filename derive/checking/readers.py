@@ -1,27 +1,88 @@
-"""The reader for each suffix."""
+"""From the paths on the command line to what each file holds."""
 
-from collections.abc import Callable
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from derive.checking import python
-from derive.checking.sources import Problem, Source
+from derive.checking.sources import Note, Place, Problem, Source
+from derive.errors import InputError
+from derive.notes.formats import Document, document_of
+from derive.notes.formats.limits import MAX_FILE
 
-READERS: dict[str, Callable[[Path, bytes], Source]] = {".py": python.read}
+DOCUMENTS = (".md", ".markdown", ".mdx", ".qmd", ".rmd", ".tex", ".ipynb", ".txt")
+STANDARD_INPUT = Path("<stdin>")
+_NOT_NOTES = {"node_modules", "site-packages", "__pycache__"}
+_REPORT = b"% Written by derive."
 
 
-def read(path: Path) -> Source:
+def read_all(paths: Sequence[Path], given: Sequence[str] = ()) -> list[Source | Note]:
+    """A folder stands for its documents. A Python file runs only if it is named."""
+    named = {STANDARD_INPUT if path == Path("-") else path: None for path in paths}
+    found = dict.fromkeys(one for path in named for one in _files_of(path))
+    sources = [read(path, given) for path in found]
+    parts = {s.path: s.document.atlas.paths for s in sources if isinstance(s, Note)}
+    included = {
+        part
+        for whole, paths in parts.items()
+        for part in paths
+        if whole not in parts.get(part, ()) and part not in named
+    }
+    return [source for source in sources if source.path not in included]
+
+
+def read(path: Path, given: Sequence[str] = ()) -> Source | Note:
     """Whatever is wrong with the file is among the result's problems."""
     try:
-        if not path.is_file():
-            path.stat()
-            return _unread(path, "it is a folder" if path.is_dir() else "it is not a regular file")
-        if (reader := READERS.get(path.suffix.lower())) is None:
-            return _unread(path, f"derive reads only files that end in {', '.join(READERS)}")
-        content = path.read_bytes()
+        content = _content(path)
+        if path.suffix.lower() != ".py":
+            document = document_of(path, content, given)
+            problems = (Problem(m, Place(p.line, p.column), p.path) for p, m in document.problems)
+            return Note(path, document, tuple(problems))
     except OSError as error:
-        return _unread(path, f"cannot read it: {error.strerror}")
-    return reader(path, content)
+        return Note(path, Document(), (Problem(f"cannot read it: {error.strerror}"),))
+    except InputError as error:
+        return Note(path, Document(), (Problem(str(error)),))
+    return python.read(path, content)
 
 
-def _unread(path: Path, cause: str) -> Source:
-    return Source(path, problems=(Problem(cause),))
+def is_report(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(_REPORT)) == _REPORT
+    return False
+
+
+def _content(path: Path) -> bytes:
+    if path == STANDARD_INPUT:
+        content = sys.stdin.buffer.read(MAX_FILE + 1)
+    elif path.is_dir():
+        os.listdir(path)
+        raise InputError(f"the folder holds no file that ends in {', '.join(DOCUMENTS)}")
+    elif not path.is_file():
+        path.stat()
+        raise InputError("it is not a regular file")
+    elif path.suffix.lower() not in (*DOCUMENTS, ".py"):
+        raise InputError(f"derive reads only files that end in {', '.join(DOCUMENTS)} or .py")
+    else:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE + 1)
+    if len(content) > MAX_FILE:
+        raise InputError(f"it is larger than {MAX_FILE:,} bytes")
+    return content
+
+
+def _files_of(path: Path) -> list[Path]:
+    """What cannot be listed stands for itself, so that reading it gives the cause."""
+    return (os.path.isdir(path) and sorted(_documents_in(path))) or [path]
+
+
+def _documents_in(folder: Path) -> Iterator[Path]:
+    errors: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=errors.append):
+        folders[:] = [name for name in folders if name[0] != "." and name not in _NOT_NOTES]
+        for path in (Path(parent, name) for name in names if name[0] != "."):
+            if path.suffix.lower() in DOCUMENTS and not (os.path.isfile(path) and is_report(path)):
+                yield path
+    yield from (Path(error.filename) for error in errors)

@@ -1,4 +1,4 @@
-"""`check --report`: the files' chains as derivations, which get all that the catalogue gets."""
+"""`check --report`. The chains of Python files get all that the catalogue's derivations get."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -6,15 +6,38 @@ from dataclasses import replace
 from pathlib import Path
 
 from derive import codegen, pipeline
-from derive.checking.sources import LocatedChain
+from derive.checking.documents import CheckedNote
+from derive.checking.readers import is_report
+from derive.checking.sources import LocatedChain, Note, Source
 from derive.checking.verdicts import CheckedFile
 from derive.codegen.axes import axes_of
 from derive.codegen.names import Names, check_function_name
 from derive.errors import InputError
 from derive.language.binding import free_symbols
 from derive.language.derivations import Derivation, Formula
+from derive.report import note_pages
+from derive.report.notes import view
 from derive.results import ChainResult, DerivationResult, Verdict
 from derive.workers import Crew, WorkerError
+
+BESIDE_PYTHON = "documents"  # the subfolder for their report, if Python files have one too
+
+
+def protect(sources: Sequence[Source | Note], folder: Path) -> None:
+    """Refuse a folder in which the report would replace a document."""
+    targets = {(place / pipeline.TEX).resolve() for place in (folder, folder / BESIDE_PYTHON)}
+    for source in sources:
+        for path in [source.path, *source.document.atlas.paths] if isinstance(source, Note) else ():
+            if path.is_file() and path.resolve() in targets and not is_report(path):
+                raise InputError(f"the report would replace {path}; choose another folder")
+
+
+def write_documents(notes: Sequence[CheckedNote], folder: Path) -> tuple[list[str], str]:
+    views = [
+        view(n.source.path, n.source.document, n.steps, [p.message for p in n.source.problems])
+        for n in notes
+    ]
+    return note_pages.write(views, folder)
 
 
 def write(

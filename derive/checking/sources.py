@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from derive.language.chains import Chain
 from derive.language.derivations import Derivation
+from derive.notes.formats import Document
 
 
 class Place(NamedTuple):
@@ -20,6 +21,7 @@ class Problem(NamedTuple):
 
     message: str
     place: Place | None = None
+    path: Path | None = None  # if it is in an included file
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,18 @@ class LocatedChain:
 
 
 @dataclass(frozen=True)
+class Note:
+    """A document."""
+
+    path: Path
+    document: Document
+    problems: tuple[Problem, ...] = ()
+
+
+@dataclass(frozen=True)
 class Source:
+    """A Python file."""
+
     path: Path
     chains: tuple[LocatedChain, ...] = ()  # every chain, those of the derivations included
     derivations: tuple[Derivation, ...] = ()

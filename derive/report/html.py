@@ -16,7 +16,11 @@ from derive.results import DerivationResult
 
 
 def document(report: Report) -> str:
-    return _environment().get_template("page.html").render(report=report)
+    return render("page.html", report=report)
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
 
 
 def fragment(result: Judged) -> str:

@@ -14,6 +14,10 @@ class _Latex(str):
 
 
 def document(report: Report) -> str:
+    return render("body.tex", report=report)
+
+
+def render(template: str, **values: object) -> str:
     environment = Environment(
         loader=PackageLoader("derive.report"),
         block_start_string="<%",
@@ -29,7 +33,7 @@ def document(report: Report) -> str:
         finalize=_typeset,
     )
     environment.filters |= {"prose": _prose, "formula": _formula, "file": _Latex}
-    body = environment.get_template("body.tex").render(report=report)
+    body = environment.get_template(template).render(values)
     characters = _Latex(declarations(body))
     return environment.get_template("preamble.tex").render(characters=characters) + body
 

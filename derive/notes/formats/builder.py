@@ -20,6 +20,10 @@ class Document:
     atlas: Atlas = field(default_factory=Atlas)
     problems: list[tuple[Position, str]] = field(default_factory=list)  # files not included
 
+    @property
+    def has_maths(self) -> bool:
+        return any(isinstance(block, Maths) and not block.is_declaration for block in self.blocks)
+
 
 class Builder:
     def __init__(self) -> None:

@@ -7,6 +7,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple, overload
 
@@ -68,6 +69,7 @@ class Atlas:
         self._starts: list[int] = []
         self._lines: list[tuple[Path, int]] = []
         self._files: dict[Path, tuple[int, list[str]]] = {}
+        self._inclusions: dict[Path, tuple[int, ...]] = {}  # the offsets that lead to each file
         self._cells: list[tuple[int, Excerpt]] = []
 
     @property
@@ -92,13 +94,26 @@ class Atlas:
     def add_cell(self, number: int, source: Excerpt) -> None:
         self._cells.append((number, source))
 
+    def add_inclusion(self, path: Path, offset: int) -> None:
+        self._inclusions[path] = self.order(self.position(offset))
+
+    def digest(self) -> str:
+        """A hash of every file's name and text."""
+        return sha256(ascii(self._files).encode()).hexdigest()
+
+    def order(self, position: Position) -> tuple[int, ...]:
+        """A key that sorts positions as a reader meets them."""
+        return *self._inclusions.get(position.path, ()), self._offset(position)
+
+    def _offset(self, position: Position) -> int:
+        return self._starts[self._files[position.path][0] + position.line - 1] + position.column - 1
+
     def position(self, offset: int) -> Position:
         index = bisect_right(self._starts, offset) - 1
         return Position(*self._lines[index], offset - self._starts[index] + 1)
 
     def row(self, position: Position) -> Row:
-        first, lines = self._files[position.path]
-        offset = self._starts[first + position.line - 1] + position.column - 1
+        lines, offset = self._files[position.path][1], self._offset(position)
         found = bisect_right(self._cells, offset, key=lambda cell: cell[1].offsets[0])
         if not found:
             return Row(lines[position.line - 1], position.column, position.line)

@@ -109,6 +109,7 @@ class _Inclusion:
             problem = self._builder.atlas.position(offset), f"cannot include {name}: {cause}"
             self._builder.document.problems.append(problem)
             return
+        self._builder.atlas.add_inclusion(path, offset)
         parts = Excerpt.join(self.parts(path, text, within))
         if how == "usepackage":
             self._builder.macros.expand(parts)  # for its definitions alone
