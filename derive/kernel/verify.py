@@ -12,8 +12,9 @@ from derive.kernel.rules import RULES, Goal, require
 from derive.kernel.scope import Scope
 from derive.language.binding import contains, transform
 from derive.language.claims import Claim
+from derive.language.logic import finite
 from derive.language.sorts import check_sorts
-from derive.language.terms import BINDERS, FALSE, Term
+from derive.language.terms import BINDERS, FALSE, Term, infinity_sign
 from derive.language.unfold import unfold
 
 
@@ -48,8 +49,15 @@ def under_condition(goal: Goal, condition: Term) -> Goal:
     """A condition can only be something that stands between the claim and its being defined."""
     require(condition in goal.scope.gaps(goal.formula), f"`{condition}` is not needed to define it")
     narrower = goal.assuming(condition)
-    require(not narrower.scope.holds(FALSE), f"`{condition}` contradicts the assumptions")
+    require(not _is_empty(narrower.scope), f"`{condition}` contradicts the assumptions")
     return Goal(narrower.scope.refreshed(), goal.formula)
+
+
+def _is_empty(scope: Scope) -> bool:
+    """The oracle ignores a fact that equates something with ∞."""
+    equations = [fact.args for fact in scope.facts if fact.op == "relation" and fact.data == "="]
+    infinite = [side for sides in equations if any(map(infinity_sign, sides)) for side in sides]
+    return scope.holds(FALSE) or any(scope.establishes(finite(side)) for side in infinite)
 
 
 def verify(claim: Claim, proof: Proof) -> Theorem:
