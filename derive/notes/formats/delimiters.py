@@ -18,6 +18,8 @@ _LETTERS = "a-zß-öø-ÿа-я"
 _SENTENCE = re.compile(rf"[{_LETTERS}]{{2}} [{_LETTERS}]{{3}}|[぀-ヿ一-鿿가-힣]")
 _WORD = re.compile(rf"[{_LETTERS}]{{3}}|[぀-ヿ一-鿿가-힣]")
 _FUNCTIONS = re.compile(r"\b(?:log|exp|sinh?|cosh?|tanh?|det|max|min|sqrt|Var|Cov)\b")
+_TEXT = re.compile(r"\\(text|mbox)")
+_MOST_WITHIN_TEXT = 20
 _PIECES = re.compile(
     rf"{DIRECTIVE}[^{DIRECTIVE}]*{DIRECTIVE}|\\(?:begin|end) ?\{{[A-Za-z*]+\}}|\\.|[${{}}]"
     r"|\n[ \t]*\n",
@@ -39,26 +41,27 @@ def is_prose(text: str) -> bool:
 
 def closing(text: str, start: int, opener: str, spans_paragraphs: bool) -> tuple[int, bool]:
     """Where the closer stands, and True; or where the search ended, and False."""
-    closer, braces, nested, first_inside = closer_of(opener), 0, 0, None
+    closer, braces, nested = closer_of(opener), 0, 0
+    within_text: list[int] = []  # dollar signs, as in \text{if $x$}
     for found in _PIECES.finditer(text, start):
-        piece = found[0]
-        if text.startswith(closer, found.start()):
-            if braces > 0 and opener == "$":  # as in \text{if $x$}, or after a brace too many
-                first_inside = first_inside or found.start()
-                if not re.search(r"\\(text|mbox)", text[start:first_inside][-200:]):
-                    return first_inside, True
+        piece, at = found[0], found.start()
+        if text.startswith(closer, at):
+            if opener == "$" and braces > 0 and _TEXT.search(text, max(start, at - 200), at):
+                within_text.append(at)
+                if len(within_text) > _MOST_WITHIN_TEXT:
+                    break
             elif nested:
                 nested -= 1
             else:
-                return found.start(), True
+                return at, True
         elif piece == opener:
             if opener in _CLOSERS:
-                return found.start(), False
+                return at, False
             nested += 1
         elif piece[0] == "\n" and not spans_paragraphs:
-            return found.start(), False
+            return at, False
         braces += (piece == "{") - (piece == "}")
-    return len(text), False
+    return (within_text[0], True) if within_text else (len(text), False)
 
 
 def is_between_prices(content: str, following: str) -> bool:
