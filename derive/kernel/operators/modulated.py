@@ -1,6 +1,9 @@
 """Exponentials and Gaussians, multiplied by waves or by an error function."""
 
+import math
+from collections import Counter
 from dataclasses import replace
+from fractions import Fraction
 
 from derive.kernel.lemmas import lemma
 from derive.kernel.operators.base_integrals import between, moment_of, with_derivatives
@@ -30,7 +33,9 @@ PROBIT = lemma(
     r" = \sqrt{2\pi v} \, \operatorname{erf} \frac{c}{\sqrt{1 + 2vk^2}}",
     "For v > 0. x may be shifted, and each derivative in the shift brings a factor x.",
 )
-_MAX_FACTORS, _MAX_MOMENT = 6, 4
+_MAX_MOMENT = 4
+_MAX_FACTORS = 24  # the square of the largest multiple of an angle that is expanded
+_MAX_WAVES = 256
 
 
 def _apart(piece: Piece, *ops: str) -> tuple[list[Term], int, dict[int, Term]] | None:
@@ -45,7 +50,8 @@ def _apart(piece: Piece, *ops: str) -> tuple[list[Term], int, dict[int, Term]] |
         if line is None or max(line) != 1 or not 0 < powers[atom] <= _MAX_FACTORS:
             return None
         factors += [atom] * int(powers[atom])
-    return (factors, *moment) if len(factors) <= _MAX_FACTORS else None
+    waves = math.prod(power + 1 for power in powers.values())
+    return (factors, *moment) if len(factors) <= _MAX_FACTORS and waves <= _MAX_WAVES else None
 
 
 def _line(poly: Poly, x: Term) -> tuple[Term, Term]:
@@ -55,13 +61,16 @@ def _line(poly: Poly, x: Term) -> tuple[Term, Term]:
     return to_term(slope), to_term(start)
 
 
-def _waves(factors: list[Term], x: Term) -> list[tuple[Term, Term]]:
-    """Pairs (k, c) such that the product is the mean of the cos(k·x + c)."""
+def _waves(factors: list[Term], x: Term) -> list[tuple[Fraction, Term, Term]]:
+    """Triples (w, k, c) such that the product is the sum of the w·cos(k·x + c)."""
     first, *others = (read(f.args[0]) - read(pi / 2) * (f.op == "sin") for f in factors)
-    phases = [first]
+    counts = Counter([to_term(first)])
     for other in others:
-        phases = [phase + other * sign for phase in phases for sign in (1, -1)]
-    return [_line(phase, x) for phase in phases]
+        before, counts = counts, Counter()
+        for phase, count in before.items():
+            for sign in (1, -1):
+                counts[to_term(read(phase) + other * sign)] += count
+    return [(Fraction(n, 2 ** len(others)), *_line(read(phase), x)) for phase, n in counts.items()]
 
 
 def _under_gaussian(piece: Piece, n: int, exponent: dict[int, Term], average: Term) -> Term:
@@ -78,8 +87,8 @@ def _fourier(piece: Piece) -> Term | None:
     if found is None or found[2].keys() - {1} != {2}:
         return None
     (factors, n, exponent), x = found, piece.variable
-    waves = [exp(k**2 / (4 * exponent[2])) * cos(k * x + c) for k, c in _waves(factors, x)]
-    return _under_gaussian(piece, n, exponent, total(waves) / len(waves))
+    waves = [w * exp(k**2 / (4 * exponent[2])) * cos(k * x + c) for w, k, c in _waves(factors, x)]
+    return _under_gaussian(piece, n, exponent, total(waves))
 
 
 def _probit(piece: Piece) -> Term | None:
@@ -98,7 +107,7 @@ def _damped(piece: Piece) -> Term | None:
     (factors, n, exponent), x = found, piece.variable
     rate, side = exponent.get(1, ZERO), sum(map(infinity_sign, piece.ends))
     parts = []
-    for k, c in _waves(factors, x):
+    for weight, k, c in _waves(factors, x):
         ends = [
             sign * exp(x * end) * (x * cos(k * end + c) + k * sin(k * end + c))
             for sign, end in zip((-1, 1), piece.ends, strict=True)
@@ -109,8 +118,8 @@ def _damped(piece: Piece) -> Term | None:
             flat = cos(c) * between(n, *piece.ends)
             moves = Ne(k if rate is ZERO else rate**2 + k**2, 0)
             value = Piecewise((value, moves), (flat, True))
-        parts.append(value)
-    mean = total(parts) / len(parts)
+        parts.append(weight * value)
+    mean = total(parts)
     return provided(mean, positivity(piece.scope, read(rate) * -side)) if side else mean
 
 
