@@ -1,12 +1,18 @@
 """The derivations that ship with derive. They use the public interface alone."""
 
 from derive.catalogue import (
+    baselines,
     beta_vae,
     collapse,
+    elbo,
     free_bits,
     gaussian_kl,
+    gradient_variance,
+    iwae,
     kl_table,
+    linear_gaussian,
     log_derivative,
+    mean_field,
     reparameterisation,
 )
 
@@ -17,7 +23,13 @@ CATALOGUE = {
         gaussian_kl,
         beta_vae,
         free_bits,
+        elbo,
         reparameterisation,
+        baselines,
+        linear_gaussian,
+        mean_field,
+        gradient_variance,
+        iwae,
         collapse,
         kl_table,
     )

@@ -106,8 +106,7 @@ class ArrayPrinter(SciPyPrinter):  # type: ignore[misc]
 
     def _print_Negative(self, expr: Any) -> str:
         operand = self._operand(expr.args[0], _ATOM if expr.args[0].func == Negative else _POWER)
-        hugged = expr.args[0].func == Power and all(part.is_Atom for part in expr.args[0].args)
-        return f"-({operand})" if hugged else f"-{operand}"
+        return f"-({operand})" if expr.args[0].func == Power else f"-{operand}"
 
     def _print_Power(self, expr: Any) -> str:
         base, exponent = (self._operand(part, _ATOM) for part in expr.args)

@@ -135,4 +135,18 @@ def write_out(search: Search, goal: Goal) -> Proof | None:
     parts = subterms(goal.formula, *goal.scope.facts)
     if not any(part.shape and not part.shape[0].free | part.shape[1].free for part in parts):
         return None
+    if contains(goal.formula, "gaussian", "volume"):
+        return _closed_first(search, goal)
     return search.after("written out").apply(goal, "write out")
+
+
+def _closed_first(search: Search, goal: Goal) -> Proof | None:
+    """An integral over vectors cannot be written out, but its closed form can."""
+    if goal.formula.op != "relation":
+        return None
+    for part in goal.formula.args:
+        if contains(part, "gaussian", "volume"):
+            closed = to_term(goal.scope.value(part))
+            if not contains(closed, "gaussian", "volume"):
+                return search.apply(goal, "transitivity", closed)
+    return None
