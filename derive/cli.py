@@ -16,6 +16,7 @@ from derive.decide import TIMEOUT, as_timeout, check_derivation
 from derive.errors import InputError, InternalError, Terminated
 from derive.language.derivations import Derivation
 from derive.results import Verdict
+from derive.workers import warm
 
 if TYPE_CHECKING:
     from derive.checking.printing import Checked
@@ -88,6 +89,7 @@ def check(
     ] = None,
 ) -> None:
     """Decide every step in your notes and files. A Python file that you name is executed."""
+    warm()
     from derive.checking import printing, readers
     from derive.checking.documents import CheckedNote
     from derive.report import terminal

@@ -8,9 +8,12 @@ from pathlib import Path
 
 from derive.checking import python
 from derive.checking.sources import Note, Place, Problem, Source
-from derive.errors import InputError
+from derive.errors import InputError, explain
+from derive.notes.document import Maths
 from derive.notes.formats import Document, document_of
 from derive.notes.formats.limits import MAX_FILE
+from derive.notes.statements import statements_of
+from derive.report.prose import printable
 
 DOCUMENTS = (".md", ".markdown", ".mdx", ".qmd", ".rmd", ".tex", ".ipynb", ".txt")
 STANDARD_INPUT = Path("<stdin>")
@@ -20,6 +23,7 @@ _REPORT = b"% Written by derive."
 
 def read_all(paths: Sequence[Path], given: Sequence[str] = ()) -> list[Source | Note]:
     """A folder stands for its documents. A Python file runs only if it is named."""
+    _require_readable(given)
     named = {STANDARD_INPUT if path == Path("-") else path: None for path in paths}
     found = dict.fromkeys(one for path in named for one in _files_of(path))
     sources = [read(path, given) for path in found]
@@ -45,6 +49,8 @@ def read(path: Path, given: Sequence[str] = ()) -> Source | Note:
         return Note(path, Document(), (Problem(f"cannot read it: {error.strerror}"),))
     except InputError as error:
         return Note(path, Document(), (Problem(str(error)),))
+    except Exception as error:
+        return Note(path, Document(), (Problem(f"derive failed to read it: {explain(error)}"),))
     return python.read(path, content)
 
 
@@ -52,6 +58,14 @@ def is_report(path: Path) -> bool:
     with suppress(OSError), path.open("rb") as file:
         return file.read(len(_REPORT)) == _REPORT
     return False
+
+
+def _require_readable(given: Sequence[str]) -> None:
+    for block in document_of(Path("empty.md"), b"", given).blocks if given else ():
+        if isinstance(block, Maths):
+            operands = (node for one in statements_of(block.text) for node in one.operands)
+            if cause := block.fault or next((n.text for n in operands if n.kind == "unread"), ""):
+                raise InputError(f"cannot read --given {printable(block.text)}: {cause}")
 
 
 def _content(path: Path) -> bytes:

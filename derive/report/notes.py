@@ -103,7 +103,7 @@ def _reading(step: Finding) -> Iterator[Sentence]:
         if facts := step.result.hypotheses:
             yield ("Given ", *listing([Maths.of(fact) for fact in facts], semicolons=True), ".")
     if step.conventions:
-        yield (f"Reading: {printable('; '.join(step.conventions))}.",)
+        yield (f"Conventions: {printable('; '.join(step.conventions))}.",)
 
 
 def _suggestion(step: Finding) -> Iterator[Sentence]:

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from derive.workers.process import Worker, WorkerError
@@ -42,6 +43,11 @@ class _Pool:
                 self._waiting -= 1
                 if not self._waiting:
                     self._failures.clear()
+
+    def warm(self) -> None:
+        with self._changed, suppress(WorkerError):  # the first call would meet it again
+            if not self.workers:
+                self._start()
 
     def wake(self) -> None:
         with self._changed:
@@ -100,6 +106,11 @@ class _Pool:
 
 _pool = _Pool()
 _inherited: list[_Pool] = []  # kept, as collecting a parent's process objects would warn
+
+
+def warm() -> None:
+    """Start a worker, without waiting for it, so that it loads while the caller prepares."""
+    _pool.warm()
 
 
 @atexit.register
