@@ -1,0 +1,218 @@
+"""What a page says of each name, and from which statement on."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Generic, TypeVar
+
+from derive.notes.meaning import wording
+from derive.notes.meaning.entries import ORDERINGS, Entry, is_range
+from derive.notes.meaning.laws import is_law
+from derive.notes.meaning.nodes import (
+    DOTS,
+    arguments_of,
+    is_name,
+    is_square,
+    items_of,
+    made,
+    mentions,
+    names_in,
+    stem,
+)
+from derive.notes.meaning.survey import Survey
+from derive.notes.syntax import Node
+
+_INDEPENDENT = re.compile(
+    r"(?<!not )(?<!linearly )(?<!conditionally )(?<!necessarily )\bindependent(ly)?\b(?! variable)"
+    r"|i\.?i\.?d|\bind\.|(?<!不)独立"
+)
+_DEFINES = re.compile(r"\b(let|defin\w+|write|put|set|consider|take|where|with)\b|令|设|记", re.I)
+_EQUALS = ("=", ":=", "equiv")
+Key = TypeVar("Key")
+
+
+@dataclass(frozen=True)
+class Said:
+    """One thing that the page says, from the entry `since` on."""
+
+    since: int
+    sentence: int
+    index: int  # of the entry that says it
+    subject: Node
+    value: Node
+
+
+class Timeline(Generic[Key]):
+    """A later sentence about a name replaces an earlier one."""
+
+    def __init__(self) -> None:
+        self._by_key: dict[Key, list[Said]] = defaultdict(list)
+
+    def add(self, key: Key, said: Said) -> None:
+        sayings = self._by_key[key]
+        sayings.insert(bisect_right(sayings, said.since, key=lambda s: s.since), said)
+
+    def at(self, key: Key, index: int) -> list[Said]:
+        sayings = self._by_key.get(key, [])
+        end = start = bisect_right(sayings, index, key=lambda said: said.since)
+        while start and sayings[start - 1].sentence == sayings[end - 1].sentence:
+            start -= 1
+        return sayings[start:end]
+
+    def latest(self, key: Key, index: int) -> Said | None:
+        return next(reversed(self.at(key, index)), None)
+
+    def all(self) -> list[tuple[Key, Said]]:
+        return [(key, said) for key, sayings in self._by_key.items() for said in sayings]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._by_key
+
+
+def subjects_of(operand: Node) -> list[Node]:
+    """The names in `a, b` or in `x_1, …, x_n`."""
+    items = [item for item in items_of(operand) if item != DOTS]
+    return items if all(is_name(item) or is_square(item) for item in items) else []
+
+
+def function_key(call: Node) -> Node:
+    """Densities are told apart by their arguments, and other functions by how many they take."""
+    head, inside = call.children
+    if stem(head).text.lower() in ("p", "q", "pr") and len(arguments_of(inside)) > 1:
+        return call
+    return made("call", str(len(arguments_of(inside))), head)
+
+
+class Declarations:
+    def __init__(
+        self, entries: Sequence[Entry], trees: Sequence[Sequence[Node]], survey: Survey
+    ) -> None:
+        self._survey, self._entries = survey, entries
+        self.conditions = Timeline[frozenset[Node]]()  # by the set of names that each is about
+        self.about: dict[Node, dict[frozenset[Node], None]] = defaultdict(dict)
+        self.laws, self.values, self.functions = (Timeline[Node]() for _ in range(3))
+        self.defining: set[int] = set()  # the entries that define functions
+        self.sets: list[tuple[Node, Node]] = []  # each name and a set that it is in
+        self.qualities: dict[Node, set[str]] = defaultdict(set)
+        self.sentences = wording.sentences(entries)
+        self.words = wording.sentence_words(entries, self.sentences)
+        self.independent: dict[int, set[Node]] = defaultdict(set)  # by sentence
+        self._reaches = wording.reaches(entries, self.sentences)
+        self._proofs = [e.index for e in entries if re.search(r"\bProof\b", e.before)]
+        for entry, operands in zip(entries, trees, strict=True):
+            if not entry.maths.is_skipped and not any(n.kind == "unread" for n in operands[:2]):
+                self._add(entry, operands)
+        for entry, quality in wording.qualities(entries):
+            first = trees[entry.index][0]
+            for name in [first.children[0]] if first.kind == "call" else subjects_of(first):
+                self.qualities[self.key(name)].add(quality)
+
+    def key(self, name: Node) -> Node:
+        return self._survey.key(name.children[0] if is_square(name) else name)
+
+    def _said(self, entry: Entry, subject: Node, value: Node) -> Said:
+        since = self._reaches[entry.index]
+        return Said(since, self.sentences[entry.index], entry.index, subject, value)
+
+    def _add(self, entry: Entry, operands: Sequence[Node]) -> None:
+        signs = [link.sign for link in entry.statement.links]
+        sentence, first = self.sentences[entry.index], operands[0]
+        if _INDEPENDENT.search(self.words[sentence]) and set(signs) <= {"sim", "in"}:
+            self.independent[sentence] |= set(map(self.key, subjects_of(first)))
+        if signs == ["perp"]:
+            self.independent[-entry.index] = {self.key(n) for o in operands for n in subjects_of(o)}
+        if not signs:
+            return
+        if signs[-1] == "sim" and (len(signs) == 1 or is_name(first)):
+            for name in subjects_of(first):
+                self.laws.add(self.key(name), self._said(entry, name, operands[-1]))
+        if signs[0] in _EQUALS and not is_range(entry.statement):
+            self._add_equation(entry, operands, signs)
+        if entry.is_declaration:
+            self._add_conditions(entry, operands, signs)
+
+    def _add_conditions(self, entry: Entry, operands: Sequence[Node], signs: list[str]) -> None:
+        for sign, (left, right) in zip(signs, pairwise(operands), strict=True):
+            if is_range(entry.statement):
+                sign, right = "in", made("bracket", "{}", right)
+            if sign in ("sim", "perp") or (sign in _EQUALS and is_law(right)):
+                continue
+            lefts = [item for item in items_of(left) if item != DOTS]
+            for one in lefts:
+                for other in items_of(right) if sign in ORDERINGS else [right]:
+                    self._add_condition(entry, made("relation", sign, one, other))
+
+    def _add_condition(self, entry: Entry, condition: Node) -> None:
+        one, other = condition.children
+        if condition.text == "in":
+            self.sets.append((one, other))
+        spoken = one if condition.text == "in" else condition
+        names = frozenset(map(self.key, names_in(spoken)))
+        calls = frozenset(side.children[0] for side in (one, other) if side.kind == "call")
+        for name in calls or names:
+            self.about[name][calls or names] = None
+            if calls and condition.text == ">" and other.text == "0":
+                self.qualities[name].add("positive")
+        self.conditions.add(calls or names, self._said(entry, one, condition))
+
+    def _add_equation(self, entry: Entry, operands: Sequence[Node], signs: list[str]) -> None:
+        count = next((n for n, sign in enumerate(signs) if sign not in _EQUALS), len(signs))
+        subject, values = operands[0], operands[1 : count + 1]
+        values = [v for v in values if not any(n.kind == "unread" for n in v.walk())]
+        if is_name(subject) or is_square(subject):
+            values = [value for value in values if not mentions(value, subject)]
+            key = subject if is_square(subject) else self.key(subject)
+            if values:
+                timeline = self.laws if is_law(values[0]) else self.values
+                timeline.add(key, self._said(entry, subject, values[0]))
+        elif subject.kind == "call" and values and _is_template(subject):
+            self._add_function(entry, subject, values)
+
+    def _add_function(self, entry: Entry, call: Node, values: Sequence[Node]) -> None:
+        head, key = call.children[0], function_key(call)
+        if any(n.kind == "call" and n.children[0] == head for n in values[0].walk()):
+            return
+        usable = [value for value in values if not mentions(value, head) or is_law(value)]
+        earlier = self.functions.latest(key, entry.index)
+        if earlier is not None and self._restates(entry, earlier, values[0]):
+            return
+        said = self._said(entry, call, values[0])
+        self.defining.add(entry.index)
+        self.functions.add(key, Said(said.since, entry.index, entry.index, call, values[0]))
+        if len(usable) > 1 and not is_law(values[0]):  # later lines go on from the last form
+            self.functions.add(key, Said(entry.index + 1, -1, entry.index, call, usable[-1]))
+
+    def _restates(self, entry: Entry, earlier: Said, value: Node) -> bool:
+        """Whether a second equation for a function is a step, rather than a new meaning."""
+        if entry.statement.links[0].sign != "=" or _DEFINES.search(entry.before[-60:]):
+            return False
+        if any(earlier.index < start <= entry.index for start in self._proofs):
+            return False
+        is_same_call = (
+            self._entries[earlier.index].statement.operands[0] == entry.statement.operands[0]
+        )
+        return is_same_call and set(names_in(value)) == set(names_in(earlier.value))
+
+    def are_independent(self, names: set[Node]) -> bool:
+        return any(names <= group for group in self.independent.values())
+
+
+def _is_template(call: Node) -> bool:
+    """f(x, y), where f is not an operator such as E, and each argument is a different name."""
+    head, arguments = call.children[0], arguments_of(call.children[1])
+    if not is_name(head) or head.text == "prime" or is_law(call) or is_statistic(head):
+        return False
+    if any(node.text == "prime" for node in head.walk()) or stem(head).text in ("Gamma", "erf"):
+        return False
+    is_plain = all(is_name(argument) or is_square(argument) for argument in arguments)
+    return is_plain and 0 < len(arguments) == len(set(arguments))
+
+
+def is_statistic(head: Node) -> bool:
+    return stem(head).text in ("E", "Var", "var", "Cov", "cov", "KL", "Pr") or any(
+        node.text in ("KL", "mathbb") or [n.text for n in node.children] == ["K", "L"]
+        for node in head.walk()
+    )

@@ -1,0 +1,181 @@
+"""The page's declarations about the names in a reading, as facts."""
+
+from contextlib import suppress
+
+from derive.errors import InputError
+from derive.language.binding import subterms
+from derive.language.calculus import Sum
+from derive.language.logic import Eq, ForAll, conjuncts, relation, within
+from derive.language.matrices import PROPERTIES, diag, has_property, identity
+from derive.language.symbols import integer
+from derive.language.terms import ONE, Term
+from derive.language.unfold import fill
+from derive.notes.meaning.arithmetic import read_condition
+from derive.notes.meaning.laws import law_of, law_parts
+from derive.notes.meaning.nodes import (
+    EMPTY,
+    SLOT,
+    is_name,
+    is_square,
+    made,
+    replaced,
+    scripts_of,
+    spelled,
+    stem,
+)
+from derive.notes.meaning.scope import Scope
+from derive.notes.syntax import Node
+
+_MOST_NAMES = 200
+_COVARIANCES = ("Sigma", "Lambda", "V", "P", "Omega")
+
+
+def add_facts(scope: Scope) -> None:
+    """Facts may bring in further names, whose facts are added in turn."""
+    done: set[Node] = set()
+    while (pending := [name for name in scope.used if name not in done]) and len(
+        done
+    ) < _MOST_NAMES:
+        for name in pending:
+            done.add(name)
+            for source in (_conditions, _qualities, _law, _conventions):
+                with suppress(InputError):
+                    source(scope, name)
+
+
+def _conditions(scope: Scope, name: Node) -> None:
+    said = scope.page.said
+    for names in said.about.get(name, ()):
+        for saying in said.conditions.at(names, scope.index):
+            if saying.index != scope.index and saying.subject.kind != "call":
+                with suppress(InputError):
+                    _state(scope, saying.value, saying.index)
+
+
+def _state(scope: Scope, condition: Node, index: int) -> None:
+    """One about x_i, or about x_1, …, x_n, holds for the whole family."""
+    subject, other = condition.children
+    survey, values = scope.page.survey, {}
+    is_listed = any(node.text == "dots" for node in scope.page.trees[index][0].walk())
+    for side in (subject, other) if condition.text != "in" else (subject,):
+        name = side.children[0] if is_square(side) else side
+        key, indices = survey.split(name) if is_name(name) else (name, [])
+        if indices and is_listed and key in survey.families:
+            condition = replaced(condition, {name: _member(scope, key)})
+            indices = survey.families[key]
+        values |= {i: integer(spelled(i)) for i in indices if i in survey.indices}
+    with scope.binding(values):
+        fact = _condition(scope, condition)
+    for part in conjuncts(fact) if fact is not None else ():
+        for variable in values.values():
+            part = ForAll(part, variable) if variable in part.free else part
+        scope.facts[part] = None
+
+
+def _member(scope: Scope, key: Node) -> Node:
+    """x_i, for the family x_·."""
+    indices = iter(scope.page.survey.families.get(key, []))
+
+    def filled(node: Node) -> Node:
+        if node == SLOT:
+            return next(indices, node)
+        return Node(node.kind, node.text, tuple(map(filled, node.children)))
+
+    return filled(key)
+
+
+def _condition(scope: Scope, condition: Node) -> Term | None:
+    subject, other = condition.children
+    if condition.text in ("succ", "succeq") and other.text == "0":
+        quality = "positive_definite" if condition.text == "succ" else "positive_semidefinite"
+        return has_property(scope.read(subject), quality)
+    if condition.text != "in" or other.kind == "bracket":
+        return read_condition(scope, condition)
+    space, below, above = scripts_of(other)
+    marks = " ".join(part.text for script in (below, above) for part in script.walk()).split()
+    value, name = scope.read(subject), stem(space).text
+    if name == "S" and value.shape:
+        count = marks.count("+")
+        return has_property(
+            value, ("symmetric", "positive_semidefinite", "positive_definite")[min(count, 2)]
+        )
+    if name == "N" and space.kind != "letter":
+        scope.choices.note("" if "0" in marks else "ℕ starts at 1")
+        return value >= (0 if "0" in marks and ">" not in marks else 1)
+    if name in ("R", "Z") and {">", ">=", "+"} & set(marks):
+        return relation(value, ">=" if ">=" in marks or "0" in marks and "+" in marks else ">", 0)
+    return None
+
+
+def _for_all(scope: Scope, name: Node, sign: str) -> None:
+    _state(scope, made("relation", sign, _member(scope, name), Node("number", "0")), scope.index)
+
+
+def _qualities(scope: Scope, name: Node) -> None:
+    words = scope.page.said.qualities.get(name, set())
+    if not words or name in scope.page.usage.called or name in scope.page.densities.uses:
+        return
+    if not scope.page.shapes.sizes(name):
+        for word, sign in (("positive", ">"), ("nonnegative", ">=")):
+            if word in words:
+                _for_all(scope, name, sign)
+        return
+    value = scope.symbol(name)
+    for quality in sorted(words & PROPERTIES.keys()):
+        scope.assume(has_property(value, quality))
+    if "orthogonal" in words and value.shape:
+        scope.assume(Eq(value.T @ value, identity(value.shape[1])))
+    if "diagonal" in words:
+        scope.assume(Eq(value, diag(diag(value))))
+
+
+def _law(scope: Scope, name: Node) -> None:
+    """A law speaks of the range of its variable, and of its parameters."""
+    for key in scope.page.laws_about(name):
+        said = scope.page.said.laws.latest(key, scope.index)
+        parts = law_parts(said.value) if said else None
+        if said is None or parts is None:
+            continue
+        law = named_law(scope, parts[0], parts[2])
+        if key == name and said.subject == key and key not in scope.page.densities.uses:
+            value, is_discrete = scope.read(name), law.data[0].variable.data.kind == "integer"
+            lower, upper = (fill(end, law) for end in law.data[0].support)
+            if not value.shape:
+                scope.assume(within(value, lower, upper, "<=" if is_discrete else "<"))
+
+
+def named_law(scope: Scope, family: str, parameters: list[Node]) -> Term:
+    """The `distribution` term. Its parameters are taken to be valid."""
+    values = [scope.read(parameter) for parameter in parameters]
+    law = law_of(family, values, scope.page.words, scope.choices).term
+    for fact in conjuncts(fill(law.data[0].requires, law)):
+        is_plain = all(part.op in ("symbol", "number", "relation", "property", "is_integer", "pow", "definite")
+                       for part in subterms(fact))  # fmt: skip
+        if fact.free and is_plain:
+            scope.assume(fact)
+    return law
+
+
+def _conventions(scope: Scope, name: Node) -> None:
+    page = scope.page
+    if name in page.said.about:
+        return
+    sizes = page.shapes.sizes(name)
+    if stem(name).text == "sigma" and not sizes and name not in page.usage.called:
+        scope.choices.note(f"{spelled(_member(scope, name))} is positive")
+        _for_all(scope, name, ">")
+    if sizes and sizes[0] == sizes[1] and stem(name).text in _COVARIANCES:
+        is_plain = not page.said.qualities.get(name, set()) & {"orthogonal", "positive_definite"}
+        if is_plain and name not in page.shapes.declared or stem(name).text == "Sigma":
+            if scope.choices.prefers("symmetric", "", "Σ, Λ, Ω, V and P need not be symmetric"):
+                words = f"{spelled(name)} is symmetric positive definite"
+                scope.assume(has_property(scope.symbol(name), "positive_definite"), words)
+    if name.kind == "accent" and name.text == "bar" and name not in page.said.values:
+        family = made("sub", "", name.children[0], SLOT)
+        limits = page.survey.ranges.get(page.survey.families.get(family, [EMPTY])[0])
+        if limits and limits[0].text == "1" and not sizes:
+            index, count = integer("i"), scope.read(limits[1])
+            with scope.binding({page.survey.families[family][0]: index}):
+                total = Sum(scope.read(_member(scope, family)), (index, ONE, count))
+            scope.assume(count >= 1)
+            scope.assume(Eq(scope.symbol(name), total / count), f"{spelled(name)} is the mean")

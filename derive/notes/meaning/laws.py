@@ -1,0 +1,90 @@
+"""Named laws, as authors spell them."""
+
+import re
+from collections.abc import Callable
+
+from derive.language import families
+from derive.language.distributions import Distribution
+from derive.language.matrices import vector
+from derive.language.multinormal import MultivariateNormal
+from derive.language.symbols import real
+from derive.language.terms import Term
+from derive.notes.meaning.choices import Choices
+from derive.notes.meaning.nodes import arguments_of, has_style, is_name, items_of, letter, stem
+from derive.notes.syntax import Node
+
+_SPELLINGS = {
+    ("normal", 2): "N Normal Norm Gaussian",
+    ("lognormal", 2): "LogNormal Lognormal LogN LN",
+    ("gamma", 2): "Gam Gamma Ga",
+    ("exponential", 1): "Exp Exponential Expo",
+    ("beta", 2): "Bet Beta",
+    ("uniform", 2): "U Unif Uniform",
+    ("laplace", 2): "Laplace Lap",
+    ("bernoulli", 1): "Bern Bernoulli Ber",
+    ("binomial", 2): "Bin Binomial Binom",
+    ("poisson", 1): "Poiss Poisson Pois Poi Po",
+    ("geometric", 1): "Geom Geometric Geo",
+}
+_FAMILIES = {word: family for family, words in _SPELLINGS.items() for word in words.split()}
+_PLAIN: dict[str, Callable[..., Distribution]] = {
+    "beta": families.Beta,
+    "uniform": families.Uniform,
+    "laplace": families.Laplace,
+    "bernoulli": families.Bernoulli,
+    "binomial": families.Binomial,
+    "poisson": families.Poisson,
+}
+
+
+def law_parts(node: Node) -> tuple[str, Node | None, list[Node]] | None:
+    """Of N(μ, σ²) or N(x; μ, σ²): the family, the point if there is one, and the parameters."""
+    if node.kind != "call" or not is_name(head := node.children[0]):
+        return None
+    family, count = _FAMILIES.get(stem(head).text, ("", 0))
+    arguments = arguments_of(node.children[1])
+    if not family or head.kind in ("accent", "label") or has_style(head, "mathbf", "mathbb"):
+        return None
+    if head.kind == "sub" and family != "normal":
+        return None
+    if len(arguments) == count == len(items_of(node.children[1])):
+        is_gamma_function = head == letter("Gamma")
+        return None if is_gamma_function else (family, None, arguments)
+    if len(arguments) == count + 1 and (node.children[1].text != "," or head.kind != "letter"):
+        return family, arguments[0], arguments[1:]
+    return None
+
+
+def is_law(node: Node) -> bool:
+    return law_parts(node) is not None
+
+
+def law_of(family: str, parameters: list[Term], words: str, choices: Choices) -> Distribution:
+    """`words` are the page's, for a family whose parameters differ from book to book."""
+    x, last = real("x"), parameters[-1]
+    if family == "normal" and last.shape:
+        return MultivariateNormal(vector("x", last.shape[0]), parameters[0], last)
+    if family == "normal":
+        choices.note("the second parameter of a normal law is its variance")
+        return families.Normal(x, parameters[0], variance=last)
+    if family == "lognormal":
+        return families.LogNormal(x, parameters[0], variance=last)
+    if family in ("gamma", "exponential"):
+        is_rate = _settled(words, choices, f"the {family} law takes", "a rate", "a scale")
+        rate = last if is_rate else 1 / last
+        if family == "gamma":
+            return families.Gamma(x, parameters[0], rate=rate)
+        return families.Exponential(x, rate)
+    if family == "geometric":
+        counts_trials = _settled(words, choices, "the geometric law counts", "trials", "failures")
+        return families.Geometric(x, last, counts="trials" if counts_trials else "failures")
+    return _PLAIN[family](x, *parameters)
+
+
+def _settled(words: str, choices: Choices, claim: str, *ways: str) -> bool:
+    """Whether the first way holds: by the page's word for it, or else as one of two readings."""
+    said = [way for way in ways if re.search(rf"\b{way.removeprefix('a ')}\b", words)]
+    if len(said) == 1:
+        choices.note(f"{claim} {said[0]}")
+        return said[0] == ways[0]
+    return choices.choose(claim, *(f"{claim} {way}" for way in ways)) == 0

@@ -1,0 +1,80 @@
+"""A page, and the plausible readings of each of its statements."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from derive.errors import InputError
+from derive.language.terms import TRUE, Term
+from derive.notes.document import Block
+from derive.notes.meaning.choices import Choices, ReconsiderError
+from derive.notes.meaning.entries import Entry, entries_of
+from derive.notes.meaning.facts import add_facts
+from derive.notes.meaning.knowledge import Knowledge
+from derive.notes.meaning.reader import Reader
+from derive.notes.reading import Reading
+from derive.notes.syntax import Node, UnreadError
+
+MOST_READINGS = 4
+_MOST_TRIES = 10
+
+
+class Page:
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self.entries = entries_of(blocks)
+        self._knowledge = Knowledge(self.entries)
+        self._readings: dict[tuple[int, tuple[Node, ...]], list[Reading]] = {}
+
+    def function_defined_by(self, entry: Entry) -> bool:
+        """Whether f(t) = … was taken as a definition, so that calls of f stand for its value."""
+        return entry.index in self._knowledge.said.defining
+
+    def readings(self, entry: Entry, nodes: Sequence[Node] | None = None) -> list[Reading]:
+        """Of the entry's operands, or of other nodes in its context; the likeliest first."""
+        key = (entry.index, entry.statement.operands if nodes is None else tuple(nodes))
+        if key not in self._readings:
+            self._readings[key] = self._all_readings(*key)
+        return self._readings[key]
+
+    def _all_readings(self, index: int, nodes: Sequence[Node]) -> list[Reading]:
+        first, choices = self._reading(index, nodes, {})
+        single = [{point: way} for point, count in choices.met.items() for way in range(1, count)]
+        double = [one | other for one, other in combinations(single[:4], 2)]
+        found = {(_values(first), first.facts): first}
+        for taken in [*single, *double][:_MOST_TRIES]:
+            if len(found) == MOST_READINGS:
+                break
+            reading = self._reading(index, nodes, {**taken, **choices.taken})[0]
+            if _values(reading).count(None) <= _values(first).count(None):
+                found.setdefault((_values(reading), reading.facts), reading)
+        return list(found.values())
+
+    def _reading(
+        self, index: int, nodes: Sequence[Node], taken: dict[str, int]
+    ) -> tuple[Reading, Choices]:
+        choices = Choices(taken)
+        reader = Reader(self._knowledge, index, choices)
+        trees = self._knowledge.structured(nodes, choices)
+        if self._knowledge.shapes.ranks.has_matrices:
+            self._knowledge.shapes.fit(trees)
+        try:
+            terms = tuple(_operand(reader, tree) for tree in trees)
+        except ReconsiderError as error:
+            return self._reading(index, nodes, {**taken, error.point: 1})
+        add_facts(reader)
+        facts = tuple(fact for fact in reader.facts if fact is not TRUE)
+        return Reading(terms, facts, tuple(choices.conventions), frozenset(reader.opaque)), choices
+
+
+def _operand(reader: Reader, tree: Node) -> Term | UnreadError:
+    try:
+        return reader.read(tree)
+    except UnreadError as error:
+        return error
+    except InputError as error:
+        return UnreadError(str(error), tree.start)
+    except RecursionError:
+        return UnreadError("it is nested too deeply", tree.start)
+
+
+def _values(reading: Reading) -> tuple[Term | None, ...]:
+    return tuple(term if isinstance(term, Term) else None for term in reading.terms)

@@ -1,0 +1,285 @@
+"""What applies to what: the scope of functions, sums, integrals and derivatives in a product.
+
+It gives a tree with these kinds besides, and with no operator left in a product:
+
+kind        text            children
+call                        a name, perhaps with primes or a power; what its brackets hold
+apply                       a function such as log, with its scripts; the argument
+over        "sum", "lim"    the sign with its scripts; the body
+integral                    the sign with its scripts; the body; what follows the d
+derivative  "d", "partial"  the body; the variable; the order
+label                       a name; a superscript that is part of it
+transpose                   the matrix
+binary      "odot", ...     left, right
+"""
+
+from derive.notes.meaning.choices import Choices
+from derive.notes.meaning.differentials import (
+    closing_differential,
+    derivative_parts,
+    is_differential,
+    with_whole_integrands,
+)
+from derive.notes.meaning.nodes import (
+    EMPTY,
+    factors_of,
+    has_style,
+    index_of,
+    is_capital,
+    is_group,
+    is_name,
+    joined,
+    letter,
+    made,
+    mentions,
+    scripts_of,
+    stem,
+    unscripted,
+    with_children,
+)
+from derive.notes.meaning.usage import Usage
+from derive.notes.syntax import Node
+
+_ONE = Node("number", "1")
+_TIMES = ("cdot", "times")
+_OPTIMA = ("max", "min", "sup", "inf", "argmax", "argmin", "arg")
+_TRANSPOSES = (Node("word", "T"), Node("mark", "top"), Node("word", "t"), letter("T"))
+_WORD_FUNCTIONS = {"trace": "tr", "Trace": "tr", "logdet": "logdet", "diag": "diag"}
+Run = list[Node]
+
+
+class Structure:
+    def __init__(self, usage: Usage, choices: Choices) -> None:
+        self.usage, self.choices = usage, choices
+
+    def of(self, node: Node) -> Node:
+        if node.kind == "product":
+            return self._product(list(node.children))
+        if node.kind == "fraction" and derivative_parts(node):
+            return self._product([node])
+        if node.kind == "sum":
+            return self._sum(with_whole_integrands(node))
+        node = with_children(node, *map(self.of, node.children))
+        if node.kind == "accent" and node.children[0].kind in ("sub", "sup", "label"):
+            base, script = (inner := node.children[0]).children
+            if is_name(base) and (inner.kind != "sup" or node.text != "bar"):
+                return with_children(inner, self.of(with_children(node, base)), script)
+        if node.kind == "postfix" and node.text == "'" and is_name(node.children[0]):
+            return made("label", "", node.children[0], Node("mark", "prime"))
+        return self._raised(*node.children) if node.kind == "sup" else node
+
+    def _raised(self, base: Node, script: Node) -> Node:
+        if stem(base).kind in ("big", "function"):
+            return made("sup", "", base, script)
+        if script in _TRANSPOSES and self._is_transposed(base, script):
+            return made("transpose", "", base)
+        if script.kind == "signed" and script.text == "-" and script.children[0] in _TRANSPOSES[:2]:
+            return made("transpose", "", made("sup", "", base, made("signed", "-", _ONE)))
+        first, *rest = factors_of(script)
+        if is_name(base) and base != letter("e") and self._is_label(first):
+            named = made("label", "", base, first)
+            if not rest or rest[0] in _TRANSPOSES or rest[0].kind == "number":
+                return self._raised(named, joined(rest)) if rest else named
+        return made("sup", "", base, script)
+
+    def _is_transposed(self, base: Node, script: Node) -> bool:
+        if script.kind != "letter":
+            return True
+        if base.kind == "number" or base == letter("e"):
+            return False
+        if script not in self.usage.values or is_capital(base) or has_style(base, "mathbf"):
+            return True
+        is_rate = stem(base).text in ("gamma", "rho", "lambda", "alpha")
+        return self.choices.prefers("T", "^T transposes", "^T is a power", usually=not is_rate)
+
+    def _is_label(self, script: Node) -> bool:
+        if script.kind != "bracket" or script.text not in ("()", "[]"):
+            is_mark = script.kind == "mark" and script.text != "infty"
+            return is_mark or (script.kind == "word" and script not in _TRANSPOSES)
+        inner = script.children[0]
+        if inner.kind == "sum" and inner.children[-1].children[:1] == (_ONE,):
+            is_step = inner.children[0].text in ("t", "i", "l", "ell", "k")
+            words = "a superscript in brackets is"
+            return self.choices.prefers(
+                "label", f"{words} a label", f"{words} a power", usually=is_step
+            )
+        return is_name(inner) or inner.kind in ("number", "list")
+
+    def _sum(self, node: Node) -> Node:
+        """A sum sign reaches over later terms that hold its index."""
+        if node.kind != "sum":
+            return self.of(node)
+        terms = [self.of(term) for term in node.children]
+        for place in reversed(range(len(terms) - 1)):
+            terms[place:] = _absorbing(terms[place], terms[place + 1 :])
+        return with_children(node, *terms) if len(terms) > 1 else terms[0]
+
+    def _product(self, run: Run) -> Node:
+        done: Run = []
+        while run:
+            if run[0].kind != "operator":
+                unit, run = self._unit(run)
+                done.append(unit)
+            elif run[0].text in _TIMES or len(run) == 1:
+                run = run[1:]
+            elif run[0].text == "/":
+                below, run = self._divisor(run[1:], done)
+                done = [made("fraction", "", joined(done), below)]
+            else:
+                return made("binary", run[0].text, joined(done), self._product(run[1:]))
+        return joined(done)
+
+    def _divisor(self, run: Run, above: Run) -> tuple[Node, Run]:
+        first, rest = self._unit(run)
+        more, after = self._adjacent(rest)
+        words = "after a slash, the divisor is"
+        is_half = first.kind == "number" and [n.kind for n in above] == ["number"]
+        if more and self.choices.prefers(
+            "slash", f"{words} the whole product", f"{words} one factor", usually=not is_half
+        ):
+            return joined([first, *more]), after
+        return first, rest
+
+    def _adjacent(self, run: Run) -> tuple[Run, Run]:
+        """The plain factors that stand side by side at the start."""
+        units = []
+        while run and stem(run[0]).kind not in ("operator", "function", "big"):
+            if derivative_parts(run[0]) or stem(run[0]).text in ("E", "Var"):
+                break
+            unit, run = self._unit(run)
+            units.append(unit)
+        return units, run
+
+    def _unit(self, run: Run) -> tuple[Node, Run]:
+        """The first factor with all that it applies to, and the rest."""
+        first, rest = run[0], run[1:]
+        core = unscripted(first)
+        if parts := derivative_parts(first):
+            return self._derivative(*parts, rest)
+        if core.kind == "word" and core.text in _WORD_FUNCTIONS and first == core:
+            first = core = Node("function", _WORD_FUNCTIONS[core.text], (), core.start, core.end)
+        if not rest or rest[0].kind == "operator":
+            return self.of(first), rest
+        if core.kind == "big":
+            return self._big(first, rest)
+        if core.kind == "function":
+            return self._function(first, rest)
+        bracket = unscripted(rest[0])
+        if is_group(bracket) and self.usage.is_call(first, bracket, self.choices):
+            call = made("call", "", self.of(first), self.of(bracket.children[0]))
+            return self._rescripted(rest[0], call), rest[1:]
+        if stem(first).text == "E" and (has_style(first, "mathbb") or stem(first).kind == "word"):
+            body, rest = self._unit(rest)
+            more, rest = self._adjacent(rest)
+            return made("call", "", self.of(first), joined([body, *more])), rest
+        return self.of(first), rest
+
+    def _rescripted(self, scripted: Node, core: Node) -> Node:
+        """The scripts of a bracket, put on `core`."""
+        if scripted.kind not in ("sub", "sup", "postfix"):
+            return core
+        base = self._rescripted(scripted.children[0], core)
+        scripts = [self.of(script) for script in scripted.children[1:]]
+        if scripted.kind == "sup":
+            return self._raised(base, scripts[0])
+        return made(scripted.kind, scripted.text, base, *scripts)
+
+    def _function(self, head: Node, rest: Run) -> tuple[Node, Run]:
+        name, bracket = stem(head).text, unscripted(rest[0])
+        if name in _OPTIMA and (scripts_of(head)[1] != EMPTY or name == "arg"):
+            return made("over", name, self.of(head), self._product(rest)), []
+        is_log = name in ("log", "ln")
+        if is_group(bracket):
+            is_inside = is_log and rest[0].kind == "postfix"
+            if is_log and rest[0].kind == "sup":
+                is_inside = self.choices.prefers(
+                    "log power",
+                    "log(x)^n is the logarithm of a power",
+                    "log(x)^n is a power of the logarithm",
+                    usually=rest[0].children[1].text != "2",
+                )
+            if not is_inside:
+                applied = made("apply", "", self.of(head), self.of(bracket.children[0]))
+                return self._rescripted(rest[0], applied), rest[1:]
+        argument, rest = self._unit(rest)
+        more, after = self._adjacent(rest)
+        if after[1:] and after[0].text == "/" and stem(after[1]).kind != "function":
+            below, after = self._unit(after[1:])
+            wide = made("fraction", "", joined([argument, *more]), below)
+        else:
+            wide = joined([argument, *more])
+        if wide != argument and self.choices.prefers(
+            "function scope",
+            f"{name} applies to the whole product after it",
+            f"{name} applies to the next factor only",
+            usually=argument.kind not in ("fraction", "call", "bracket"),
+        ):
+            argument, rest = wide, after
+        return made("apply", "", self.of(head), argument), rest
+
+    def _big(self, head: Node, rest: Run) -> tuple[Node, Run]:
+        name, (_, below, above) = stem(head).text, scripts_of(head)
+        if name in ("nabla", "partial"):
+            return self._derivative(name, [], [(below, _ONE if above == EMPTY else above)], rest)
+        if name in ("int", "iint", "iiint"):
+            return self._integral(head, rest)
+        sign, units = self.of(head), factors_of(self._product(rest))
+        holding = [place for place, unit in enumerate(units) if mentions(unit, index_of(sign))]
+        end = holding[-1] + 1 if holding else len(units)
+        if name != "prod" or end == len(units):
+            return made("over", name, sign, joined(units)), []
+        is_repeated = units[end].kind == "over"
+        if is_repeated or self.choices.prefers(
+            "product scope",
+            "Π ends at the last factor that holds its index",
+            "Π takes every factor after it",
+        ):
+            return joined([made("over", name, sign, joined(units[:end])), *units[end:]]), []
+        return made("over", name, sign, joined(units)), []
+
+    def _integral(self, head: Node, rest: Run) -> tuple[Node, Run]:
+        if stem(head).text != "int":
+            single = Node("big", "int", (), head.start, head.end)
+            return self._unit([single] * (len(stem(head).text) - 2) + rest)
+        body, variable, rest = closing_differential(rest)
+        inner = self._product(body) if body else _ONE
+        if len(variable) > 1:
+            return made("integral", "", self.of(head), inner, self._product(variable)), rest
+        return made("integral", "", self.of(head), inner, self.of(joined(variable))), rest
+
+    def _derivative(
+        self, style: str, body: Run, variables: list[tuple[Node, Node]], rest: Run
+    ) -> tuple[Node, Run]:
+        if body or not rest:
+            inner = self._product(body)
+        else:
+            rest = rest[rest[0].kind == "operator" :]
+            inner, after = self._unit(rest)
+            stops = (p for p, n in enumerate(after) if derivative_parts(n) or is_differential(n))
+            end = next(stops, len(after))
+            is_closed = is_group(rest[0]) or (style == "nabla" and inner.kind in ("call", "apply"))
+            if any(n.kind != "operator" for n in after[:end]) and self.choices.prefers(
+                "derivative scope",
+                "a derivative applies to the whole product after it",
+                "a derivative applies to the next factor only",
+                usually=not is_closed,
+            ):
+                inner, after = self._product(rest[: len(rest) - len(after) + end]), after[end:]
+            rest = after
+        for variable, order in reversed(variables):
+            inner = made("derivative", style, inner, self.of(variable), self.of(order))
+        return inner, rest
+
+
+def _absorbing(term: Node, later: Run) -> Run:
+    """The term and those after it, once the sum sign that it ends with has taken its own."""
+    if term.kind == "signed" or (term.kind == "product" and term.children):
+        last, *rest = _absorbing(term.children[-1], later)
+        return [with_children(term, *term.children[:-1], last), *rest]
+    if term.kind != "over" or term.text != "sum" or is_group(term.children[1]):
+        return [term, *later]
+    body, *later = _absorbing(term.children[1], later)
+    index = index_of(term.children[0])
+    count = max((p + 1 for p, n in enumerate(later) if mentions(n, index)), default=0)
+    whole = made("sum", "", body, *later[:count]) if count else body
+    return [with_children(term, term.children[0], whole), *later[count:]]

@@ -1,0 +1,162 @@
+"""What a whole page shows of its names: which are indices, families, integers or variables."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from derive.notes.meaning.nodes import (
+    DOTS,
+    EMPTY,
+    SLOT,
+    index_of,
+    is_name,
+    items_of,
+    made,
+    names_in,
+    scripts_of,
+    ungrouped,
+    with_children,
+)
+from derive.notes.syntax import Node
+
+Range = tuple[Node, Node]
+_MOST_INDICES = 4
+
+
+def range_of(operator: Node) -> Range | None:
+    """The first and last value under a sum sign, if it gives them."""
+    _, below, above = scripts_of(operator)
+    below = below.children[0].children[0] if below.kind == "table" and below.children else below
+    below = next(iter(items_of(below)), EMPTY)
+    match below.text if below.kind == "relation" else "":
+        case "=" if above != EMPTY:
+            return below.children[1], above
+        case "<= <=":
+            return below.children[0], below.children[2]
+        case ">=":
+            return below.children[1], Node("mark", "infty")
+        case "in" if below.children[1].text == "{}":
+            return listed_range(below.children[1].children[0])
+    return None
+
+
+def listed_range(node: Node) -> Range | None:
+    """The ends of 1, …, n or of 0, 1, …."""
+    items = items_of(node)
+    if DOTS not in items[1:] or (items[1] != DOTS and not _follows(items[0], items[1])):
+        return None
+    return items[0], Node("mark", "infty") if items[-1] == DOTS else items[-1]
+
+
+def _follows(first: Node, second: Node) -> bool:
+    if first.text.isdigit() and second.text.isdigit():
+        return int(second.text[:9]) == int(first.text[:9]) + 1
+    return second == made("sum", "", first, made("signed", "+", Node("number", "1")))
+
+
+def _parts(script: Node) -> list[Node]:
+    script = ungrouped(script)
+    return list(script.children) if script.kind == "product" else items_of(script) or [script]
+
+
+def _slots(name: Node) -> list[Node]:
+    """The parts of a name's scripts, each of which may be an index."""
+    if name.kind in ("sub", "label"):
+        return [*_slots(name.children[0]), *_parts(name.children[1])]
+    return []
+
+
+def _filled(name: Node, parts: list[Node]) -> Node:
+    """The name with these for the parts of its scripts."""
+    if name.kind not in ("sub", "label"):
+        return name
+    count = len(_parts(name.children[1]))
+    own, script = parts[-count:], name.children[1]
+    if SLOT in own:
+        script = made("list", ",", *own) if count > 1 else own[0]
+        script = made("bracket", "()", script) if name.kind == "label" else script
+    return with_children(name, _filled(name.children[0], parts[:-count]), script)
+
+
+class Survey:
+    def __init__(self, trees: Sequence[Node], ranges: dict[Node, Range]) -> None:
+        self.ranges = dict(ranges)  # of each index, where it is first given
+        self.indices = set(ranges)
+        self.bound: set[Node] = set()  # by any operator, anywhere
+        self.varied: set[Node] = set()  # those that something is differentiated by
+        self.depends: dict[Node, dict[Node, None]] = defaultdict(dict)  # y on x, from dy/dx
+        self.families: dict[Node, list[Node]] = {}  # each with the indices of its first use
+        nodes = [node for tree in trees for node in tree.walk()]
+        for node in nodes:
+            self._note_binder(node)
+        for node in filter(is_name, nodes):
+            template, indices = self.split(node)
+            if indices and all(
+                index in self.ranges for index in self.families.get(template, [SLOT])
+            ):
+                continue
+            if indices:
+                self.families[template] = indices
+        ends = (end for limits in self.ranges.values() for end in limits)
+        self.integers = {self.key(name) for end in ends for name in _summands(end)}
+        self.integers |= {index for indices in self.families.values() for index in indices}
+        for node in nodes:
+            if node.kind == "over" and (limits := range_of(node.children[0])):
+                self.integers |= {self.key(name) for end in limits for name in _summands(end)}
+            elif node.kind == "postfix" and node.text == "!":
+                self.integers |= set(map(self.key, _summands(node.children[0])))
+            elif node.kind == "binomial":
+                self.integers |= set(map(self.key, _summands(node.children[1])))
+
+    def _note_binder(self, node: Node) -> None:
+        if node.kind == "over" and is_name(index := index_of(node.children[0])):
+            self.bound.add(index)
+            if node.text in ("sum", "prod"):
+                self.indices.add(index)
+                if limits := range_of(node.children[0]):
+                    self.ranges.setdefault(index, limits)
+        elif node.kind == "integral":
+            self.bound |= set(names_in(node.children[2])) if is_name(node.children[2]) else set()
+        elif node.kind == "derivative":
+            body, variable, _ = node.children
+            self.bound |= set(names_in(variable))
+            self.varied |= set(names_in(variable))
+            if (is_name(body) or body.kind == "call") and body != variable and variable != EMPTY:
+                self.depends[body][variable] = None
+
+    def split(self, name: Node) -> tuple[Node, list[Node]]:
+        """A name without its indices, and those: x_{i+1} is a member of the family x_·."""
+        parts = _slots(name)
+        if not parts or len(parts) > _MOST_INDICES:
+            return name, []
+        if len(parts) == 1 and name.kind == "sub" and len(digits := parts[0].text) == 2:
+            pair = made("list", ",", *(Node("number", digit) for digit in digits))
+            template, indices = self.split(with_children(name, name.children[0], pair))
+            if digits.isdigit() and len(indices) == 2:
+                return template, indices
+        options = [self._may_be_index(part) for part in parts]
+        for chosen in product(*options):
+            template = _filled(name, [SLOT if c else p for c, p in zip(chosen, parts, strict=True)])
+            if template in self.families or chosen == tuple(option[-1] for option in options):
+                return template, [p for c, p in zip(chosen, parts, strict=True) if c]
+        return name, []
+
+    def _may_be_index(self, part: Node) -> tuple[bool, ...]:
+        if any(node.kind in ("list", "relation", "mark", "word") for node in part.walk()):
+            return (False,)
+        if any(node in self.indices for node in part.walk()):
+            return (True,)
+        starts = (first for first, _ in self.ranges.values())
+        return (False,) if part.text == "0" and part not in starts else (True, False)
+
+    def key(self, name: Node) -> Node:
+        return self.split(name)[0]
+
+
+def _summands(node: Node) -> Iterator[Node]:
+    node = ungrouped(node)
+    if is_name(node):
+        yield node
+    elif node.kind in ("sum", "signed"):
+        for child in node.children:
+            yield from _summands(child)

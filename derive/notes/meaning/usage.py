@@ -1,0 +1,77 @@
+"""Which names a page calls, and which it uses as values."""
+
+from collections.abc import Iterable
+
+from derive.notes.meaning.choices import Choices
+from derive.notes.meaning.nodes import has_style, is_group, is_name, spelled, stem, unscripted
+from derive.notes.syntax import Node
+
+_FUNCTION_LETTERS = {*"fghFGLJ", "phi", "varphi", "psi", "Phi", "ell", "Gamma"}
+_OPERATOR_LETTERS = {*"EHhDVP"}
+
+
+def _is_head(node: Node) -> bool:
+    return is_name(unscripted(node)) or stem(node) == Node("number", "1") != unscripted(node)
+
+
+def _is_plain(argument: Node) -> bool:
+    """Nobody brackets this to multiply by it."""
+    is_named = is_name(argument) or (argument.kind == "sup" and is_group(argument.children[1]))
+    return is_named or argument.kind in ("list", "relation")
+
+
+class Usage:
+    def __init__(self, operands: Iterable[Node]) -> None:
+        self.called: set[Node] = set()
+        self.values: set[Node] = set()
+        for operand in operands:
+            if not is_name(operand):  # alone, a function is as likely to be meant
+                self._look(operand)
+
+    def _look(self, node: Node) -> None:
+        if is_name(node):
+            self.values.add(node)
+            return
+        children = node.children[:1] if node.kind == "sub" else node.children
+        for child, following in zip(children, [*children[1:], None], strict=False):
+            bracket = unscripted(following) if following and node.kind == "product" else child
+            if not (is_group(bracket) and _is_head(child)):
+                if node.kind != "list" or not is_name(child):
+                    self._look(child)
+            elif _is_plain(bracket.children[0]) and child.kind != "sup":
+                self.called.add(child.children[0] if child.kind == "postfix" else child)
+
+    def is_call(self, head: Node, bracket: Node, choices: Choices) -> bool:
+        """Whether `head` is applied to the bracket that follows it, or multiplies it."""
+        if not _is_head(head):
+            return False
+        inner, core = bracket.children[0], stem(head)
+        if inner.kind in ("list", "relation") or has_style(head, "mathbb", "mathcal"):
+            return True
+        if head.kind in ("sup", "postfix"):  # f'(x), f⁻¹(x) and f²(x), but not σ²(a + b)
+            base = head.children[0]
+            if head.kind == "postfix" and head.text == "'" and _is_plain(inner):
+                return True
+            is_known = base in self.called or core.text in _FUNCTION_LETTERS or core.kind == "word"
+            return is_known and base not in self.values and self.is_call(base, bracket, choices)
+        is_value, is_called = head in self.values, head in self.called
+        if core.kind == "word" or (core.text in _OPERATOR_LETTERS and not is_value):
+            if is_called or not is_value or core.text in ("E", "Var"):
+                return True
+        elif bracket.text != "()":
+            return not is_value and core.text in _FUNCTION_LETTERS and is_called
+        if _is_plain(inner) and is_called:
+            return True
+        if is_value and (not is_called or head in inner.walk()):
+            return False
+        if not is_value and (is_called or core.text == "Gamma" or inner.kind == "number"):
+            return True
+        if not is_called and core.text not in _FUNCTION_LETTERS:
+            return False
+        name = spelled(head)
+        return choices.prefers(
+            f"call {name}",
+            f"{name}(…) is a function's value",
+            f"{name}(…) is a product",
+            usually=not is_value or core.text in _FUNCTION_LETTERS,
+        )

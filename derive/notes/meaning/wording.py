@@ -1,0 +1,117 @@
+"""The few English words beside a formula that declare something of its names."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from derive.notes.meaning.entries import Entry
+
+_QUALITIES = {
+    "symmetric": r"(?<!skew-)(?<!anti-)\bsymmetric|covariance matri|precision matri|对称",
+    "positive_definite": r"positive[- ]definite|\bSPD\b|(?<!半)正定",
+    "positive_semidefinite": r"positive[- ]semi-?definite|\bPSD\b|半正定",
+    "invertible": r"(?<!non-)\binvertible|non-?singular|可逆",
+    "full_column_rank": r"full[- ](column[- ])?rank",
+    "orthogonal": r"orthogonal matri|^\W*(is|be) orthogonal(?! to)|orthonormal columns",
+    "diagonal": r"(?<!block-)(?<!block )diagonal matri|^\W*(is|be) diagonal",
+    "matrix": r"\bmatri(x|ces)\b|矩阵",
+    "vector": r"\bvectors?\b|向量",
+    "scalar": r"\bscalars?\b|real numbers?",
+    "integer": r"\bintegers?\b|whole number|natural number|整数",
+    "positive": r"(?<!non-)\bpositive\b(?![- ](semi|definite))|natural number|为正",
+    "nonnegative": r"\bnon-?negative\b(?![- ]definite)",
+    "random": r"random (variable|vector|matri)|随机变量",
+    "constant": r"\bconstants?\b|\bfixed\b|deterministic|常数",
+    "density": r"\bdensit(y|ies)\b|\bpdf\b|mass function|密度",
+}
+_PREDICATE = re.compile(r"\s*(be|is|are|has|have|denotes?|as an?|是|为)(?![a-z])[^.,;:。，]*")
+_ATTRIBUTE = re.compile(r"(?:[A-Za-z-]+ +){1,4}$")
+_BREAK = re.compile(
+    r"\b(of|with|for|to|in|on|that|which|whose|if|from|by|under|where|let|then|not|times|and let)\b"
+)
+_JOIN = re.compile(r"\s*(,|,?\s*and|和|、|，)\s*")
+_SENTENCE_END = re.compile(r"(?<!i\.i\.d)(?<!i\.e)(?<!e\.g)[.!?](\s|$)|。")
+_TRAILS = re.compile(r"[\s,，]*(where|with|for|if|when|provided|whenever|in which|其中)\b")
+
+
+def is_first(entries: Sequence[Entry], index: int) -> bool:
+    """Whether it opens its formula."""
+    return index == 0 or entries[index - 1].maths is not entries[index].maths
+
+
+def listed_with(entries: Sequence[Entry], index: int) -> list[Entry]:
+    """The entry, and those before it in a list such as "A, B and C"."""
+    found = [entries[index]]
+    while index and len(found) < 12:
+        if is_first(entries, index) and not _JOIN.fullmatch(entries[index].before):
+            break
+        index -= 1
+        found.append(entries[index])
+    return found
+
+
+def qualities(entries: Sequence[Entry]) -> Iterator[tuple[Entry, str]]:
+    """From "A and B are symmetric", and from "a symmetric matrix A"."""
+    for entry in entries:
+        if entry.maths.is_display:
+            continue
+        if predicate := _PREDICATE.match(entry.after):
+            words = _BREAK.split(re.sub(r"\bof full\b", "full", predicate[0]))[0]
+            if predicate.end() == len(entry.after) and len(words.split()) <= 2:
+                following = entries[entry.index + 1 : entry.index + 2]  # "is an n × n matrix"
+                if following and not following[0].statement.links:
+                    words += _BREAK.split(re.split(r"[.,;:]", following[0].after)[0])[0]
+            for subject in listed_with(entries, entry.index):
+                yield from ((subject, quality) for quality in _named_in(words))
+        first = listed_with(entries, entry.index)[-1]
+        if attribute := _ATTRIBUTE.search(first.before[-80:].replace("\n", " ")):
+            words = _BREAK.split(attribute[0].lower())[-1]
+            yield from ((entry, quality) for quality in _named_in(words))
+
+
+def _named_in(words: str) -> list[str]:
+    return [quality for quality, pattern in _QUALITIES.items() if re.search(pattern, words)]
+
+
+def sentences(entries: Sequence[Entry]) -> list[int]:
+    """For each entry, the index of the first entry of its sentence."""
+    starts: list[int] = []
+    for entry in entries:
+        previous = entries[entry.index - 1]
+        has_ended = is_first(entries, entry.index) and (
+            not entry.index
+            or _SENTENCE_END.search(entry.before)
+            or re.search(r"\.\s*(\\end\{\w+\*?\}\s*)*$", previous.maths.text[-60:])
+            or (
+                "\n\n" in entry.before and not (previous.maths.is_display or entry.maths.is_display)
+            )
+        )
+        starts.append(entry.index if has_ended else starts[-1])
+    return starts
+
+
+def sentence_words(entries: Sequence[Entry], starts: Sequence[int]) -> dict[int, str]:
+    """The words of each sentence, by the index of its first entry."""
+    words: dict[int, list[str]] = {}
+    for entry, start in zip(entries, starts, strict=True):
+        parts = words.setdefault(start, [_SENTENCE_END.split(entry.before)[-1]])
+        parts += [_SENTENCE_END.split(entry.after)[0], entry.statement.lead]
+        parts += [link.over for link in entry.statement.links]
+    return {start: " ".join(parts) for start, parts in words.items()}
+
+
+def reaches(entries: Sequence[Entry], starts: Sequence[int]) -> list[int]:
+    """For each entry, the first that it speaks of: "where x > 0" speaks of the formula before."""
+    found: list[int] = []
+    opening = 0  # of the latest formula that holds steps
+    for entry, start in zip(entries, starts, strict=True):
+        if not is_first(entries, entry.index):
+            is_aside = not entry.statement.is_new_row and not entry.statement.lead.endswith("=>")
+            found.append(found[-1] if is_aside else entry.index)
+        elif entry.index and _TRAILS.match(entry.before) and start < entry.index:
+            found.append(min(found[-1], opening))
+        elif entry.index and start < entry.index and found[-1] < entry.index - 1:
+            found.append(entry.index if entry.maths.is_display else found[-1])
+        else:
+            found.append(entry.index)
+        opening = entry.index if is_first(entries, entry.index) else opening
+    return found
