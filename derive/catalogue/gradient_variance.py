@@ -36,7 +36,8 @@ is_quadratic = Chain(
     log(likelihood(x)),
     title="The reconstruction term is a quadratic in z",
     note="So it is the f of all that follows, with f₀ the first two terms, g = Wᵀ(x − Wm − b)/σ² "
-    "and A = WᵀW/σ². Only f₀ grows with D. At m = 0 it is −(D/2) log 2πσ² − ‖x − b‖²/(2σ²).",
+    "and A = WᵀW/σ². If W has unit columns, only f₀ grows with D. At m = 0 it is "
+    "−(D/2) log 2πσ² − ‖x − b‖²/(2σ²).",
 ).eq(
     model_f0
     + (W.T @ residual / sigma2).T @ (z - m)
@@ -129,12 +130,14 @@ moment_in_log_scale = Chain(
 
 N, M = named("N", squared_norm(1 / s) + 2 * K), named("M", trace(A) + 4 * t)
 B = named("B", N * V + squared_norm(g) + 2 * v + 8 * (u + w) + 5 * squared_norm(a))
+S_m, S_ell = named("S_m", eps / s), named("S_l", eps**2 - 1, r"S_\ell")
+score_norm = named("R", squared_norm(S_m) + squared_norm(S_ell))
 T = define(
     "T",
     [c],
-    E(noise, (drawn - c) ** 2 * (squared_norm(eps / s) + squared_norm(eps**2 - 1)))
-    - squared_norm(E(noise, (drawn - c) * eps / s))
-    - squared_norm(E(noise, (drawn - c) * (eps**2 - 1))),
+    E(noise, (drawn - c) ** 2 * score_norm)
+    - squared_norm(E(noise, (drawn - c) * S_m))
+    - squared_norm(E(noise, (drawn - c) * S_ell)),
 )
 parabola = N * (F - c) ** 2 - 2 * M * (F - c) + B
 
@@ -153,7 +156,6 @@ with_mean = Chain(
     T(F), title="With E[f] as the baseline", note="f₀ is gone, and with it the growth in D."
 ).eq(B, "put c = F", using=[score, mean])
 
-score_norm = squared_norm(eps / s) + squared_norm(eps**2 - 1)
 best_baseline = Chain(
     E(noise, drawn * score_norm) / E(noise, score_norm),
     title="The best baseline",

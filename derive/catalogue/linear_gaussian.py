@@ -60,8 +60,7 @@ factorised = (
     Chain(
         joint,
         title="The joint density, factorised the other way",
-        note="The prior is p_z and the likelihood p_lik. Their exponent is a quadratic in z, with "
-        "the matrix P.",
+        note="The exponent of prior times likelihood is a quadratic in z, with the matrix P.",
     )
     .eq(exp(-(squared_norm(z) + error / sigma2) / 2) / Z, "the two densities")
     .eq(exp(-((z - mu).T @ P @ (z - mu) + Q) / 2) / Z, "complete the square in z")

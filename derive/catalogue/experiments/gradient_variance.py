@@ -60,10 +60,10 @@ def _draw_distributions(axes: Any, found: _Estimators) -> None:
 
     for name in _DRAWN:
         counts, edges = np.histogram(found.draws[name][:, 1], 80, (-60, 70))
-        axes.stairs(counts / (_DRAWS * np.diff(edges)), edges, linewidth=1.3, label=_LABELS[name])
+        axes.stairs(counts / (_DRAWS * np.diff(edges)), edges, baseline=None, linewidth=1.3)
     axes.axvline(found.gradient[1], color="black", linestyle=":", linewidth=0.9)
     axes.set(yscale="log", xlabel="estimate of the gradient in $m_2$", ylabel="density")
-    axes.set(title="One sample, in the worked example", ylim=(1e-4, 0.2))
+    axes.set(title="One sample, in the worked example", xlim=(-60, 70), ylim=(1e-4, 0.2))
 
 
 def _draw_sweep(axes: Any, sweep: list[_Estimators]) -> None:
