@@ -1,0 +1,157 @@
+"""The claims that a step may amount to, from the barest to the one that uses the whole page."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from derive.errors import InputError
+from derive.language.claims import Claim
+from derive.language.logic import Eq
+from derive.language.terms import Term
+from derive.notes.judging.premises import Premise, Premises
+from derive.notes.judging.rewriting import head_of, names_in, occurs, rewrite
+from derive.notes.meaning import Entry
+from derive.notes.reading import Reading
+
+_MOST_REWRITES = 14
+_MOST_EQUATIONS = 4
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A step under one reading, with some of the page's equations."""
+
+    reading: Reading
+    written: tuple[Term, Term]
+    relation: str
+    sides: tuple[Term, Term]  # after the rewrites
+    rewrites: tuple[tuple[Term, Term], ...] = ()
+    premises: tuple[Premise, ...] = ()
+    equations: tuple[Term, ...] = ()  # premises that are assumed, not substituted
+    signs: tuple[Term, ...] = ()  # positivity that the page does not declare
+
+    @property
+    def readings(self) -> list[Reading]:
+        return [self.reading, *(premise.reading for premise in self.premises)]
+
+    def claim(self) -> Claim:
+        facts = dict.fromkeys(fact for reading in self.readings for fact in reading.facts)
+        given = [*map(self._rewritten, [*facts, *self.equations]), *self.signs]
+        return Claim.of(self.sides[0], self.relation, self.sides[1], _relevant(given, self.sides))
+
+    def _rewritten(self, term: Term) -> Term:
+        for old, new in self.rewrites:
+            with suppress(InputError):
+                term = rewrite(term, old, new)
+        return term
+
+    def with_sides(self, lhs: Term, rhs: Term) -> Attempt:
+        return replace(self, written=(lhs, rhs), sides=(self._rewritten(lhs), self._rewritten(rhs)))
+
+    def substituting(self, premise: Premise, backwards: bool = False) -> Attempt | None:
+        old, new = (premise.lhs, premise.rhs)[:: -1 if backwards else 1]
+        try:
+            lhs, rhs = (rewrite(side, old, new) for side in self.sides)
+        except InputError:
+            return None
+        if (lhs, rhs) == self.sides or premise in self.premises:
+            return None
+        rewrites, premises = (*self.rewrites, (old, new)), (*self.premises, premise)
+        return replace(self, sides=(lhs, rhs), rewrites=rewrites, premises=premises)
+
+    def assuming(self, premise: Premise) -> Attempt:
+        if premise not in self.premises:
+            with suppress(InputError):
+                equations = (*self.equations, Eq(premise.lhs, premise.rhs))
+                return replace(self, equations=equations, premises=(*self.premises, premise))
+        return self
+
+    @property
+    def names(self) -> dict[object, Term]:
+        return names_in(*self.sides)
+
+    @property
+    def lopsided(self) -> dict[object, Term]:
+        """The names on one side only."""
+        left, right = map(names_in, self.sides)
+        return {
+            name: use for name, use in (left | right).items() if (name in left) != (name in right)
+        }
+
+
+def _relevant(facts: list[Term], sides: tuple[Term, Term]) -> list[Term]:
+    reached, size = set(names_in(*sides)) | sides[0].free | sides[1].free, -1
+    names = {fact: names_in(fact).keys() | fact.free for fact in facts}
+    while size != len(reached):
+        size = len(reached)
+        reached.update(*(own for own in names.values() if not own.isdisjoint(reached)))
+    return [fact for fact, own in names.items() if own <= reached]
+
+
+def _expanded(
+    attempt: Attempt,
+    names: Callable[[Attempt], dict[object, Term]],
+    choose: Callable[[object], list[Premise]],
+) -> Attempt:
+    """Substitute for names until none that is wanted has an equation left."""
+    for _ in range(_MOST_REWRITES):
+        done = {old for old, _ in attempt.rewrites}
+        options = [p for name in names(attempt) for p in choose(name) if p.lhs not in done]
+        # Later definitions are written in terms of earlier ones, so they go first.
+        options.sort(key=lambda premise: -premise.entry.index)
+        further = next(filter(None, map(attempt.substituting, options)), None)
+        if further is None:
+            break
+        attempt = further
+    return attempt
+
+
+def _using(attempt: Attempt, premises: list[Premise], assume: bool) -> Attempt:
+    for premise in premises:
+        if any(premise.entry is used.entry for used in attempt.premises):
+            continue
+        further = attempt.substituting(premise)
+        if further is None and premise.rhs.free and occurs(premise.rhs, *attempt.sides):
+            further = attempt.substituting(premise, backwards=True)
+        is_apt = assume and head_of(premise.lhs) is None
+        attempt = further or (attempt.assuming(premise) if is_apt else attempt)
+    return attempt
+
+
+def with_definitions(attempt: Attempt, premises: Premises, entry: Entry) -> Attempt:
+    return _expanded(attempt, _every, partial(premises.definitions, entry=entry))
+
+
+def _every(attempt: Attempt) -> dict[object, Term]:
+    return attempt.names
+
+
+def _lopsided(attempt: Attempt) -> dict[object, Term]:
+    return attempt.lopsided
+
+
+def attempts_at(
+    bare: Attempt, premises: Premises, entry: Entry, cited: tuple[str, ...]
+) -> Iterator[Attempt]:
+    nearest = partial(premises.about, entry=entry)
+    definitions = partial(premises.definitions, entry=entry)
+
+    def oldest(name: object) -> list[Premise]:
+        return nearest(name)[-1:]
+
+    defined = _expanded(bare, _lopsided, definitions)
+    yield defined
+    if sources := premises.cited(cited, entry):
+        quoting = _using(bare, sources, assume=True)
+        yield from (quoting, _expanded(quoting, _lopsided, definitions))
+    yield with_definitions(bare, premises, entry)
+    explained = _expanded(bare, _lopsided, nearest)
+    yield from (explained, _expanded(bare, _lopsided, oldest), bare)
+    others = premises.among(bare.names | explained.names, entry)
+    apart = [p for p in others if occurs(p.lhs, bare.sides[0]) != occurs(p.lhs, bare.sides[1])]
+    yield _expanded(_using(bare, apart, assume=False), _lopsided, nearest)
+    yield _using(explained, others[:_MOST_EQUATIONS], assume=True)
+    yield _expanded(bare, _every, nearest)

@@ -1,0 +1,142 @@
+"""The page's equations, as premises for its steps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from derive.language.terms import Term
+from derive.notes.judging.rewriting import head_of, names_in
+from derive.notes.judging.roles import conclusions, may_be_supposed, names_something
+from derive.notes.meaning import Entry, Page
+from derive.notes.reading import Reading
+from derive.notes.syntax import Node
+
+EQUALITIES = ("=", ":=", "=:", "equiv")
+_REACH_AHEAD = 10  # statements after a step in which "where …" may still explain it
+
+
+@dataclass(frozen=True, eq=False)
+class Premise:
+    lhs: Term
+    rhs: Term
+    entry: Entry
+    links: range  # those of the statement that it spans
+    reading: Reading
+    is_definition: bool  # so taken as given; any other that is unproved is a condition
+    text: str
+
+
+def source_of(entry: Entry, node: Node) -> str:
+    return " ".join(entry.maths.text[node.start : node.end].split())
+
+
+class Premises:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._conclusions = conclusions(page.entries)
+        self._by_head: dict[object, list[Premise]] = {}
+        self._by_name: dict[object, list[Premise]] = {}  # those whose left side is no name
+        self._by_label: dict[str, list[Premise]] = {}
+        self._defining: set[tuple[int, int]] = set()
+        self.declared: set[object] = set()
+        for entry in page.entries:
+            if not entry.maths.is_skipped:
+                self._add(entry)
+
+    def defines(self, entry: Entry, link: int) -> bool:
+        return (entry.index, link) in self._defining
+
+    def _add(self, entry: Entry) -> None:
+        signs = [link.sign for link in entry.statement.links]
+        if entry.is_declaration:
+            for reading in self._page.readings(entry)[:1]:
+                self.declared |= names_in(*(t for t in reading.terms if isinstance(t, Term))).keys()
+        if not set(signs) & set(EQUALITIES) or self._page.function_defined_by(entry):
+            return
+        known = set(self._by_head)
+        seen: set[tuple[Term, Term]] = set()
+        for reading in self._page.readings(entry):
+            for premise in self._equations(entry, reading, known):
+                if (premise.lhs, premise.rhs) not in seen:
+                    seen.add((premise.lhs, premise.rhs))
+                    self._file(premise)
+
+    def _equations(self, entry: Entry, reading: Reading, known: set[object]) -> Iterator[Premise]:
+        links, operands = entry.statement.links, entry.statement.operands
+        run = next((i for i, link in enumerate(links) if link.sign not in EQUALITIES), len(links))
+        spans = [(0, run), (0, 1)] if run else []
+        spans += [(i + 1, i) for i, link in enumerate(links) if link.sign in ("=", "=:")][-1:]
+        for left, right in dict.fromkeys(spans):
+            lhs, rhs = reading.terms[left], reading.terms[right]
+            if not (isinstance(lhs, Term) and isinstance(rhs, Term)):
+                continue
+            spanned, head = range(min(left, right), max(left, right)), head_of(lhs)
+            is_new = head is not None and head not in known and head not in names_in(rhs)
+            if left > right and not (is_new and head_of(rhs) is None):
+                continue
+            sign = links[spanned[0]].sign
+            is_definition = len(spanned) == 1 and (
+                sign == (":=" if left < right else "=:")
+                or (is_new and self._introduces(entry, lhs, rhs, reading, left > right))
+            )
+            if is_definition:
+                self._defining.add((entry.index, spanned[0]))
+            text = " = ".join(source_of(entry, operands[side]) for side in (left, right))
+            yield Premise(lhs, rhs, entry, spanned, reading, is_definition, text)
+
+    def _introduces(
+        self, entry: Entry, name: Term, value: Term, reading: Reading, last: bool
+    ) -> bool:
+        """Whether a first equation for a name says what it means, rather than what it comes to."""
+        entries, index = self._page.entries, entry.index
+        if index in self._conclusions or (name.op == "apply" and name.data.density_on):
+            return False
+        if last:
+            return False
+        return names_something(entries, index) or bool(
+            value.free and not may_be_supposed(entries, index)
+        )
+
+    def _file(self, premise: Premise) -> None:
+        if premise.entry.index in self._conclusions:
+            return
+        for label in premise.entry.statement.labels:
+            self._by_label.setdefault(label, []).append(premise)
+        if (head := head_of(premise.lhs)) is not None:
+            self._by_head.setdefault(head, []).append(premise)
+        else:
+            for name in names_in(premise.lhs):
+                self._by_name.setdefault(name, []).append(premise)
+
+    def _usable(self, premises: list[Premise], entry: Entry) -> list[Premise]:
+        """The nearest first: what the statement's own "where" says, then what came before."""
+        ahead = [
+            premise
+            for premise in premises
+            if 0 < premise.entry.index - entry.index <= _REACH_AHEAD
+            and names_something(self._page.entries, premise.entry.index)
+        ]
+        behind = [premise for premise in premises if premise.entry.index < entry.index]
+        return sorted(behind, key=lambda premise: -premise.entry.index) + ahead
+
+    def about(self, name: object, entry: Entry) -> list[Premise]:
+        """The equations that give a name's value, as seen from a statement."""
+        return self._usable(self._by_head.get(name, []), entry)
+
+    def definitions(self, name: object, entry: Entry) -> list[Premise]:
+        return [premise for premise in self.about(name, entry) if premise.is_definition]
+
+    def mentioned(self, name: object, entry: Entry) -> bool:
+        """Whether any other statement, even a later one, gives the name a value."""
+        return any(premise.entry is not entry for premise in self._by_head.get(name, []))
+
+    def among(self, names: dict[object, Term], entry: Entry) -> list[Premise]:
+        """The other equations whose left side has only these names."""
+        found = dict.fromkeys(premise for name in names for premise in self._by_name.get(name, []))
+        close = [premise for premise in found if names_in(premise.lhs).keys() <= names.keys()]
+        return self._usable(close, entry)
+
+    def cited(self, labels: tuple[str, ...], entry: Entry) -> list[Premise]:
+        found = (premise for label in labels for premise in self._by_label.get(label, []))
+        return [premise for premise in found if premise.entry is not entry]

@@ -1,0 +1,82 @@
+"""Putting what a name stands for in its place."""
+
+from collections.abc import Iterator
+
+from derive.language.binding import substitute, subterms
+from derive.language.terms import BINDERS, Term
+
+
+def head_of(term: Term) -> object:
+    """What all uses of one name share, or None if the term is no name."""
+    if term.op == "symbol":
+        return term
+    if term.op == "index":
+        return term.args[0]
+    return term.data if term.op == "apply" and not any(term.data.orders) else None
+
+
+def names_in(*terms: Term) -> dict[object, Term]:
+    """The free symbols and abstract functions, each with its first use. Sizes do not count."""
+    free = frozenset().union(*(term.free for term in terms))
+    found: dict[object, Term] = {}
+    for part in _uses(terms):
+        head = head_of(part)
+        if head is not None and (not isinstance(head, Term) or head in free):
+            found.setdefault(head, part)
+    return found
+
+
+def _uses(terms: tuple[Term, ...]) -> Iterator[Term]:
+    seen, pending = set(), list(reversed(terms))
+    while pending:
+        part = pending.pop()
+        if part not in seen:
+            seen.add(part)
+            yield part
+            if part.op not in ("symbol", "identity", "zeros", "ones"):
+                pending += reversed(part.args)
+
+
+def occurs(part: Term, *terms: Term) -> bool:
+    return any(other is part for other in subterms(*terms))
+
+
+def rewrite(term: Term, old: Term, new: Term) -> Term:
+    """As the author would: `new` may mention variables that are bound where `old` stands."""
+    done: dict[tuple[Term, frozenset[Term]], Term] = {}
+
+    def visit(part: Term, bound: frozenset[Term]) -> Term:
+        if (part, bound) not in done:
+            done[part, bound] = change(part, bound)
+        return done[part, bound]
+
+    def change(part: Term, bound: frozenset[Term]) -> Term:
+        if part is old and (old.op in ("index", "apply") or bound.isdisjoint(old.free)):
+            return new
+        if part.op == "symbol":
+            return part
+        if part.op in BINDERS:
+            body, variable, *rest = part.args
+            args = (visit(body, bound | {variable}), variable, *(visit(a, bound) for a in rest))
+        else:
+            kept = part.op == "index"
+            args = (*part.args[:kept], *(visit(arg, bound) for arg in part.args[kept:]))
+        rebuilt = Term(part.op, args, part.data)
+        values = _match(old, rebuilt)
+        return rebuilt if values is None or head_of(old) in bound else substitute(new, values)
+
+    return visit(term, frozenset())
+
+
+def _match(pattern: Term, term: Term) -> dict[Term, Term] | None:
+    """y[i] stands for y at any index, and f(x) for f at any argument."""
+    if pattern.op not in ("index", "apply") or head_of(pattern) != head_of(term):
+        return None
+    if pattern.op != term.op:
+        return None
+    values: dict[Term, Term] = {}
+    for slot, argument in list(zip(pattern.args, term.args, strict=True))[term.op == "index" :]:
+        fits = slot.op == "symbol" and slot.shape == argument.shape
+        if (values.setdefault(slot, argument) if fits else slot) is not argument:
+            return None
+    return values
