@@ -56,7 +56,7 @@ from derive.language.functions import (
     tanh,
 )
 from derive.language.joint import Joint
-from derive.language.logic import Eq, ForAll, Ne, between, finite
+from derive.language.logic import Eq, ForAll, Implies, Ne, between, finite
 from derive.language.matrices import (
     Matrix,
     det,
@@ -110,6 +110,7 @@ __all__ = [
     "Gamma",
     "Geometric",
     "Grad",
+    "Implies",
     "Independent",
     "InputError",
     "Integral",

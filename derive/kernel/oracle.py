@@ -165,7 +165,8 @@ def _is_about_indices(goal: Term) -> bool:
 
 
 def _facts_about(scope: Scope, *formulas: Term) -> list[Term]:
-    atoms = (part for part in outside_binders(*formulas) if part.op in FACTS)
+    readable = (formula for formula in formulas if formula.op != "finite")  # opaque to z3
+    atoms = (part for part in outside_binders(*readable) if part.op in FACTS)
     return [fact for atom in atoms for fact in FACTS[atom.op](scope, atom)]
 
 

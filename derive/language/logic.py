@@ -73,6 +73,11 @@ def implies(premise: Term, conclusion: Term) -> Term:
     return conclusion if premise is TRUE else Term("implies", (premise, conclusion))
 
 
+def Implies(premise: Operand, conclusion: Operand) -> Term:
+    """`conclusion` holds wherever `premise` does."""
+    return implies(as_formula(premise), as_formula(conclusion))
+
+
 def negate(formula: Term) -> Term:
     """The opposite of a formula, defined at the same points."""
     match formula:

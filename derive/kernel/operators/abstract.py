@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from derive.kernel.instances import may_stand_for, prenex
 from derive.kernel.lemmas import Lemma, lemma
 from derive.kernel.operators.derivatives import derivative
 from derive.kernel.operators.ranges import CLOSED_FORMS, Piece
@@ -11,8 +12,9 @@ from derive.kernel.poly import single, to_term
 from derive.kernel.scope import Scope
 from derive.kernel.tables import AXIOMS, DERIVATIVES, PREDICATES, SIGNS, VALUES
 from derive.language.abstract import Signature, Smoothness
+from derive.language.binding import substitute
 from derive.language.functions import provided
-from derive.language.terms import ONE, Term, total
+from derive.language.terms import ONE, ZERO, Term, total
 from derive.language.unfold import DEFINITIONS
 
 DENSITY = lemma(
@@ -38,8 +40,31 @@ def is_density(atom: Term) -> bool:
 def _density_signs(scope: Scope, atom: Term) -> set[int]:
     if not is_density(atom):
         return {-1, 0, 1}
+    if scope.remember(("positive density", atom), lambda: _is_assumed_positive(scope, atom)):
+        return {1}
     scope.uses(DENSITY)
     return {0, 1}
+
+
+def _is_assumed_positive(scope: Scope, atom: Term) -> bool:
+    """By a fact `forall z: q(z) > 0`. Every weight of a sample asks, so z3 would be too slow."""
+    for before, fact in scope.universals:
+        variables, body = prenex(fact)
+        if body.op != "relation" or body.data != ">" or body.args[1] is not ZERO:
+            continue
+        pattern = body.args[0]
+        if pattern.op != "apply" or pattern.data != atom.data:
+            continue
+        values = dict(zip(pattern.args, atom.args, strict=True))
+        if not all(variable in values for variable in variables):
+            continue
+        values = {variable: values[variable] for variable in variables}
+        # An earlier scope, so that the check cannot ask this question again.
+        if substitute(pattern, values) is atom and all(
+            may_stand_for(before, value, variable) for variable, value in values.items()
+        ):
+            return True
+    return False
 
 
 @AXIOMS.on("apply")

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from derive.kernel.instances import outside_binders
 from derive.kernel.lemmas import lemma
 from derive.kernel.operators.ranges import enter, nonempty, range_of
-from derive.kernel.oracle import normal
+from derive.kernel.oracle import evident_signs, normal
 from derive.kernel.poly import read
 from derive.kernel.proofs import RejectedError
 from derive.kernel.rules import RULES, Goal, require
@@ -52,6 +52,11 @@ def _examine(scope: Scope, atom: Term) -> list[str]:
     try:
         if scope.gaps(atom):
             return []
+        # Entering the range is slow, and a sum in normal form often shows its sign without.
+        if atom.op == "sum" and atom.args[1].data.serial < 0:
+            term = read(instantiate(atom, scope.fresh(atom.args[1], atom)))
+            if evident_signs(scope, term) == {1}:
+                return [">=", ">"]
         inside, _, body = enter(scope, atom)
         for weak, strict in ((">=", ">"), ("<=", "<"))[: 2 if atom.op == "sum" else 1]:
             if inside.holds(relation(body, weak, 0)):
