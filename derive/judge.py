@@ -27,7 +27,7 @@ def judge(claim: Claim, timeout: float) -> Result:
     start = time.monotonic()
     deadline = start + timeout
     require_densities(claim, start + timeout / 4)
-    finding = probe(claim, deadline, effort="quick")
+    finding = probe(claim, start + timeout / 4, effort="quick")
     if finding.witness is not None:
         _confirm_unprovable(claim, start + timeout / 4)
         return Result(claim, Verdict.REFUTED, witness=finding.witness)

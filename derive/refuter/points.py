@@ -45,7 +45,8 @@ class Sampler:
         self._problem, self._unknowns = problem, problem.unknowns
         self._budget = budget
         self._random = random.Random(0)
-        self._cheap_facts = [f for f in problem.facts if not _has_binder(f)]
+        # That a moment is finite is slow to check, and has no root to move a point to.
+        self._cheap_facts = [f for f in problem.facts if f.op != "finite" and not _has_binder(f)]
         self._pools: dict[tuple[Term, str], list[Number]] = {}
         self._repairs_left = 40
 
@@ -127,7 +128,8 @@ class Sampler:
                     for v in self._allowed(x, _around(self._roots(switches(*facts), x, point)))
                     + self._pool(x, "simple")[:6]
                 )
-                moved = next((p for p in moves if self._holds(facts[:count], p)), None)
+                latest_first = facts[:count][::-1]
+                moved = next((p for p in moves if self._holds(latest_first, p)), None)
                 if moved is None:
                     return None
                 point = moved
