@@ -18,3 +18,6 @@ JEFXIONG = (
     "used here. jefxiong.cn, 2026."
 )
 BURDA = "Burda, Grosse and Salakhutdinov. Importance Weighted Autoencoders. arXiv:1509.00519."
+RAINFORTH = (
+    "Rainforth et al. Tighter Variational Bounds are Not Necessarily Better. arXiv:1802.04537."
+)
