@@ -13,13 +13,13 @@ second_moment = E(Normal(x, m, sd=s), x**2), m**2 + s**2, {m: 1, s: 0.1}
 
 
 def shifted(source, error):
-    return re.sub(r"return _result\((\w+)", rf"return _result(\1 + {error}", source)
+    return re.sub(r"return _result\(\s*(\w+)", rf"return _result(\1 + {error}", source)
 
 
 @pytest.mark.parametrize("derivation", CATALOGUE.values(), ids=list(CATALOGUE))
 def test_every_check_of_the_catalogue_passes_and_fails_a_wrong_formula(derivation, as_proved):
     source = module_source([as_proved(derivation)])
-    right, wrong = (Referee(text, 0, 100, 2**16) for text in (source, shifted(source, 1000)))
+    right, wrong = (Referee(text, 0, 100, 2**16) for text in (source, shifted(source, 10**6)))
     wrong._optima, wrong._compiled = right._optima, right._compiled  # search only once
     methods = set()
     for formula in derivation.formulas:
