@@ -23,6 +23,7 @@ from derive import (
     vector,
 )
 from derive.catalogue.experiments.mean_field import experiment
+from derive.catalogue.linear_gaussian import two_normals
 from derive.catalogue.linear_model import K, j, m, q, s, z
 from derive.catalogue.references import JEFXIONG
 
@@ -44,8 +45,9 @@ three_parts = (
     .eq(
         off_centre + half * (trace(P @ diag(s**2)) - K - log(det(P)) - log(det(diag(s**2)))),
         "the KL of two normals",
+        using=two_normals,
     )
-    .eq(off_centre + mismatch + G, "add and subtract ½ Σ log P_jj")
+    .eq(off_centre + mismatch + G, "add and subtract ½ Σ log Pⱼⱼ")
 )
 
 least = (
@@ -58,7 +60,7 @@ least = (
 attained = (
     Chain(
         KL(MultivariateNormal(z, mu, diag(1 / diag(P))), target),
-        title="The posterior's mean and the variances 1/P_jj leave exactly G",
+        title="The posterior's mean and the variances 1/Pⱼⱼ leave exactly G",
     )
     .eq(G, "the first two parts vanish", using=three_parts)
     .eq(half * (Sum(log(P[j, j]), every) - log(det(P))), "the logarithm of a product")
@@ -88,13 +90,14 @@ with_marginals = Chain(
 ).eq(
     half * (Sum(P[j, j] * inverse(P)[j, j] - 1 - log(inverse(P)[j, j]), every) - log(det(P))),
     "the KL of two normals",
+    using=two_normals,
 )
 
 narrower = Chain(
     1 / P[j, j],
     given=[j >= 1, j <= K],
     title="The best variances are at most the posterior's",
-    note="1/P_jj is the variance of one coordinate when all the others are known.",
+    note="1/Pⱼⱼ is the variance of one coordinate when all the others are known.",
 ).le(inverse(P)[j, j], "the Cauchy–Schwarz inequality")
 
 pair, correlated = vector("z", 2), named("C", Matrix([[2, 1], [1, 2]]))
