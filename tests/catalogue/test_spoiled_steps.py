@@ -6,9 +6,11 @@ from itertools import islice
 
 import pytest
 
+from derive import ones
 from derive.catalogue import CATALOGUE
 from derive.language.binding import subterms, transform
 from derive.language.logic import MIRRORED
+from derive.language.shapes import is_vector
 from derive.language.terms import Term, total
 from derive.refuter import probe
 from tests.claims import attempt, theorem_for
@@ -46,6 +48,13 @@ def spoiled_versions(claim):
         yield replace(claim, relation=MIRRORED[claim.relation])
 
 
+def contradicted(claim):
+    if claim.lhs.shape and not is_vector(claim.lhs):  # matrices have no order
+        rows, columns = claim.lhs.shape
+        return replace(claim, rhs=claim.rhs + ones(rows) @ ones(columns).T)
+    return replace(claim, relation=">" if "<" in claim.relation else "<")
+
+
 def is_still_true(claim, conditions=()):
     """By the refuter, which shares no rule with the kernel. -0 for 0 spoils nothing."""
     finding = probe(claim, time.monotonic() + 30)
@@ -65,7 +74,7 @@ def test_a_step_is_proved_and_its_spoiled_versions_are_not(label):
         theorem = attempt(spoiled, PATIENCE)
         assert theorem is None or is_still_true(spoiled, theorem.conditions)
     # This one is false whatever the step says, so the refuter gets no say.
-    assert not is_proved(replace(claim, relation=">" if "<" in claim.relation else "<"))
+    assert not is_proved(contradicted(claim))
 
 
 @pytest.mark.parametrize("label", [label for label, chain in CHAINS.items() if chain.given])
