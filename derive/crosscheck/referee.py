@@ -164,7 +164,7 @@ class Referee:
         if key not in self._compiled:
             lowering = Lowering()
             variables = {symbol: lowering.variables(symbol, setting.scope) for symbol in over}
-            searched = [x for one in variables.values() for x in entries(one)]
+            searched: list[Expression] = [x for one in variables.values() for x in entries(one)]
             symbols = [*setting.values, *searched]
             lowered = lowering.lower(term, setting.scope | variables)
             # A division by a density has 1/0 in the branch that lies outside its support.
