@@ -18,6 +18,7 @@ from derive.notes.meaning.nodes import (
     items_of,
     label_of,
     made,
+    mentions,
     replaced,
     scripts_of,
     spelled,
@@ -125,6 +126,10 @@ def definition_of(scope: Scope, node: Node) -> Said | None:
     said = scope.page.said.functions.latest(key, scope.index)
     if said is None or key in scope.expanding:
         return None
+    parameters = arguments_of(said.subject.children[1])
+    changed = [p for p, a in zip(parameters, arguments_of(node.children[1]), strict=True) if p != a]
+    if not all(mentions(said.value, p.children[0] if is_square(p) else p) for p in changed):
+        return None
     is_density = stem(node.children[0]).text.lower() in ("p", "q")
     if is_density and said.subject != node and scope.page.has_several_uses(node.children[0]):
         return None
@@ -158,6 +163,9 @@ def _value(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
     arguments += [scope.read(part) for part in dict.fromkeys(varying)]
     if not varying and at is None:
         arguments += _hidden_arguments(scope, node)
+    if inside.kind == "list" and inside.text == "|":
+        label = Variable(f"{label.name}[{len(arguments_of(inside.children[0]))}|]")
+    is_free = is_free and function_key(node) not in scope.page.said.functions
     return scope.applied(label, arguments, is_opaque=not is_free)
 
 
@@ -189,6 +197,8 @@ def _defined(scope: Scope, said: Said, node: Node, at: Term | None) -> Term:
     meaning = scope.expanded(said, function_key(node), values)
     shown = [values[p] if p in values else scope.read(p) for p in parameters]
     shown = [term for term in shown if term.free <= meaning.free]
+    if not shown:
+        return shown_as(Variable(spelled(node)), meaning)
     return shown_as(label_of(node.children[0]), meaning, *shown)
 
 

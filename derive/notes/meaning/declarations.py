@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Generic, TypeVar
 
@@ -14,9 +14,11 @@ from derive.notes.meaning.laws import is_law
 from derive.notes.meaning.nodes import (
     DOTS,
     arguments_of,
+    is_capital,
     is_name,
     is_square,
     items_of,
+    lowered,
     made,
     mentions,
     names_in,
@@ -43,6 +45,7 @@ class Said:
     index: int  # of the entry that says it
     subject: Node
     value: Node
+    is_draw: bool = False  # x ~ N(0, 1), rather than q = N(0, 1)
 
 
 class Timeline(Generic[Key]):
@@ -65,6 +68,9 @@ class Timeline(Generic[Key]):
     def latest(self, key: Key, index: int) -> Said | None:
         return next(reversed(self.at(key, index)), None)
 
+    def every(self, key: Key) -> list[Said]:
+        return self._by_key.get(key, [])
+
     def all(self) -> list[tuple[Key, Said]]:
         return [(key, said) for key, sayings in self._by_key.items() for said in sayings]
 
@@ -83,6 +89,8 @@ def function_key(call: Node) -> Node:
     head, inside = call.children
     if stem(head).text.lower() in ("p", "q", "pr") and len(arguments_of(inside)) > 1:
         return call
+    if any(map(is_capital, arguments_of(inside))) and stem(head).text not in ("f", "g", "L"):
+        return call  # H(X) says nothing of H(Y)
     return made("call", str(len(arguments_of(inside))), head)
 
 
@@ -127,12 +135,26 @@ class Declarations:
         if not signs:
             return
         if signs[-1] == "sim" and (len(signs) == 1 or is_name(first)):
-            for name in subjects_of(first):
-                self.laws.add(self.key(name), self._said(entry, name, operands[-1]))
+            self._add_law(entry, first, operands[-1])
         if signs[0] in _EQUALS and not is_range(entry.statement):
             self._add_equation(entry, operands, signs)
         if entry.is_declaration:
             self._add_conditions(entry, operands, signs)
+
+    def _add_law(self, entry: Entry, subject: Node, law: Node) -> None:
+        """In "P: x ~ N(0, 1)" it is the law of P and its density p, and x has others too."""
+        earlier = self._entries[entry.index - 1]
+        title = earlier.statement.operands[0]
+        if (
+            not entry.statement.is_new_row
+            and not earlier.statement.links
+            and title.text in ("P", "Q")
+        ):
+            for name in (title, lowered(title)):
+                self.laws.add(name, self._said(entry, name, law))
+            return
+        for name in subjects_of(subject):
+            self.laws.add(self.key(name), replace(self._said(entry, name, law), is_draw=True))
 
     def _add_conditions(self, entry: Entry, operands: Sequence[Node], signs: list[str]) -> None:
         for sign, (left, right) in zip(signs, pairwise(operands), strict=True):
@@ -174,6 +196,11 @@ class Declarations:
     def _add_function(self, entry: Entry, call: Node, values: Sequence[Node]) -> None:
         head, key = call.children[0], function_key(call)
         if any(n.kind == "call" and n.children[0] == head for n in values[0].walk()):
+            return
+        is_drawn = [self.key(item) in self.laws for item in arguments_of(call.children[1])] == [
+            True
+        ]
+        if is_drawn and stem(head).text in ("H", "h"):
             return
         usable = [value for value in values if not mentions(value, head) or is_law(value)]
         earlier = self.functions.latest(key, entry.index)

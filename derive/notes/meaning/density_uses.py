@@ -13,6 +13,8 @@ from derive.notes.meaning.nodes import (
     is_name,
     is_square,
     items_of,
+    letter,
+    lowered,
     scripts_of,
     stem,
 )
@@ -23,12 +25,26 @@ from derive.notes.syntax import Node
 Use = tuple[tuple[Node, ...], tuple[Node, ...]]  # the arguments before a bar, and after it
 
 
+def _events(node: Node) -> list[Node]:
+    if node.kind == "binary" and node.text in ("cap", "wedge"):
+        return [event for child in node.children for event in _events(child)]
+    items = arguments_of(node)
+    return items if items == [node] else [event for item in items for event in _events(item)]
+
+
 def use_of(call: Node) -> Use:
     inside = call.children[1]
     if inside.kind == "list" and inside.text in ("|", ";"):
-        rest = (item for part in inside.children[1:] for item in arguments_of(part))
-        return tuple(arguments_of(inside.children[0])), tuple(rest)
-    return tuple(items_of(inside)), ()
+        rest = (item for part in inside.children[1:] for item in _events(part))
+        return tuple(_events(inside.children[0])), tuple(rest)
+    return tuple(_events(inside)), ()
+
+
+def is_regular(use: Use) -> bool:
+    """Whether its arguments are different names."""
+    items = [*use[0], *use[1]]
+    is_named = all(is_name(item) or is_square(item) for item in items)
+    return is_named and len(set(items)) == len(items) and bool(use[0])
 
 
 def law_script(node: Node) -> Node:
@@ -46,6 +62,15 @@ def is_divergence(node: Node) -> bool:
     return node.children[1].kind == "list" and ("KL" in spelling.upper() or is_plain)
 
 
+def is_information(node: Node) -> bool:
+    """H(X | Y) or I(X; Y), of random variables."""
+    if node.kind != "call" or node.children[0].kind == "sub":
+        return False
+    name, items = stem(node.children[0]).text, arguments_of(node.children[1])
+    is_plain = bool(items) and all(is_name(item) and is_capital(item) for item in items)
+    return is_plain and (name in ("H", "h") or (name == "I" and len(items) > 1))
+
+
 def _laws_in(node: Node) -> Iterator[Node]:
     if is_divergence(node):
         yield from node.children[1].children
@@ -53,95 +78,122 @@ def _laws_in(node: Node) -> Iterator[Node]:
         yield item.children[-1] if item.kind == "relation" else item
 
 
+def _looks_like_density(call: Node) -> bool:
+    head = call.children[0]
+    if stem(head).text in ("p", "q"):
+        return True
+    if stem(head).text == "f" and head.kind == "sub":
+        return all(map(is_capital, items_of(head.children[1])))
+    if stem(head).text in ("P", "Pr"):
+        return is_regular(use_of(call))
+    return call.children[1].text == "|" and stem(head).text in ("Q", "pi", "r", "f", "g")
+
+
 class DensityUses:
     def __init__(self, trees: Sequence[Sequence[Node]], said: Declarations, survey: Survey) -> None:
+        self._survey, self._said = survey, said
         nodes = [node for operands in trees for tree in operands for node in tree.walk()]
         calls = [node for node in nodes if node.kind == "call" and not is_law(node)]
         laws = [law for node in nodes for law in _laws_in(node) if not is_law(law)]
-        heads = {law.children[0] if law.kind == "call" else law for law in laws}
-        heads |= {name for name, words in said.qualities.items() if "density" in words}
-        heads |= {call.children[0] for call in calls if _looks_like_density(call)}
+        self.heads = {law.children[0] if law.kind == "call" else law for law in laws}
+        self.heads |= {name for name, words in said.qualities.items() if "density" in words}
+        self.heads |= {call.children[0] for call in calls if _looks_like_density(call)}
         self.uses: dict[Node, dict[Use, None]] = defaultdict(dict)
+        self._real: set[Node] = set()  # the densities that are also called at other points
         for call in calls:
-            if call.children[0] in heads and is_name(call.children[0]):
-                self.uses[call.children[0]][use_of(call)] = None
-        for node in nodes:  # z ~ q, under E
-            for item in items_of(law_script(node)):
-                if item.kind == "relation" and is_name(item.children[-1]):
-                    if item.children[-1] not in self.uses:
-                        self.uses[item.children[-1]][item.children[:1], ()] = None
-        self._survey = survey
+            head, use = call.children[0], use_of(call)
+            if is_information(call):
+                self.uses[letter("p")][tuple(map(lowered, use[0] + use[1])), ()] = None
+            elif head in self.heads and is_regular(use):
+                self.uses[head][use] = None
+            elif head in self.heads and not any(n.kind == "relation" for n in call.walk()):
+                self._real.add(head)
+        for item in (item for node in nodes for item in items_of(law_script(node))):
+            if item.kind == "relation" and is_name(item.children[-1]):
+                if item.children[-1] not in self.uses and is_name(item.children[0]):
+                    self.uses[item.children[-1]][item.children[:1], ()] = None
         self.owners = {head: self._owner(head) for head in self.uses}
+        # The names that stand for numbers somewhere, unlike the z of p(z) or the θ of ∇_θ.
+        self.valued = {
+            name for operands in trees if operands[1:] for tree in operands[: self._end(operands)]
+            for name in self._valued(tree)
+        }  # fmt: skip
+        for head in self.uses:
+            if head in self._real or (not self.is_joint(head) and len(self.uses[head]) > 1):
+                self.valued |= set(self.variables(head))
         variables = {name for head in self.uses for name in self.variables(head)}
-        self._plain = {
-            call
-            for call in calls
-            if function_key(call) not in said.functions and call.children[0] not in said.laws
+        self.points = {
+            name
+            for name in variables - self.valued - survey.varied
+            if not survey.split(name)[1] and not is_square(name)
         }
-        valued = {name for operands in trees if operands[1:] for tree in operands
-                  for name in self._valued(tree)}  # fmt: skip
-        valued |= {argument for head in self.uses if self._is_irregular(head)
-                   for argument in self.variables(head)}  # fmt: skip
-        self.points = variables - valued - survey.varied
+        scripts = (head.children[1] for head in self.uses if head.kind == "sub")
+        self.shapeless = (variables | set(scripts)) - self.valued
+
+    @staticmethod
+    def _end(operands: Sequence[Node]) -> int:
+        """To say that z is in some space does not make a number of it."""
+        is_space = any(node.text in ("mathbb", "mathcal") for node in operands[-1].walk())
+        return 0 if is_space and operands[-1].kind in ("styled", "sup") else len(operands)
 
     def _owner(self, head: Node) -> Node:
         """p(z) beside p_θ(x | z) is a part of the same joint, unless θ is varied."""
         others = [other for other in self.uses if other.kind == "sub" and other.children[0] == head]
-        if len(others) != 1 or not self.is_joint(others[0]):
+        if len(others) != 1 or not any(len(a + b) > 1 for a, b in self.uses[others[0]]):
             return head
         script = others[0].children[1]
         is_parameter = stem(script).kind == "letter" and len(stem(script).text) > 1
         is_apart = self.uses[head].keys().isdisjoint(self.uses[others[0]])
-        return (
-            others[0] if is_parameter and is_apart and script not in self._survey.varied else head
-        )
+        is_fixed = script not in self._survey.varied
+        return others[0] if is_parameter and is_apart and is_fixed else head
 
     def all_uses(self, head: Node) -> list[Use]:
         owner = self.owners.get(head, head)
         return [
-            use for other, uses in self.uses.items() if self.owners[other] == owner for use in uses
+            use for other in self.uses if self.owners[other] == owner for use in self.uses[other]
         ]
 
     def variables(self, head: Node) -> list[Node]:
-        items = (item for left, right in self.all_uses(head) for item in (*left, *right))
-        return [item for item in dict.fromkeys(items) if is_name(item) or is_square(item)]
+        return list(dict.fromkeys(item for use in self.all_uses(head) for item in use[0] + use[1]))
 
     def is_joint(self, head: Node) -> bool:
-        """Rather than one function of one variable, which is called at several points."""
-        return any(len(left) + len(right) > 1 for left, right in self.uses[head])
-
-    def _is_irregular(self, head: Node) -> bool:
-        return not any(map(self.is_joint, (head, self.owners[head]))) and len(self.uses[head]) > 1
+        """Rather than one function, which may be called at several points."""
+        uses = self.all_uses(head)
+        if len(uses) == 1:
+            return len(uses[0][0]) > 1
+        if head.kind == "sub" and all(map(is_capital, items_of(head.children[1]))):
+            return False
+        is_fixed = head in self._real or head in self._said.laws
+        return any(len(a + b) > 1 for a, b in uses) or (stem(head).text in "pP" and not is_fixed)
 
     def _valued(self, node: Node) -> Iterator[Node]:
-        """The names that stand for numbers in it."""
         if is_name(node):
             yield node
             return
         children = list(node.children)
-        if node.kind == "call" and (node in self._plain or not is_name(node.children[0])):
-            children = [item for item in arguments_of(node.children[1]) if not is_name(item)]
-            children.append(law_script(node))
-            if averaged(node) or stem(node.children[0]).text in ("Var", "Cov"):
-                children += arguments_of(node.children[1])
-            elif stem(node.children[0]).text in ("Gamma", "B", "psi", "erf", "Phi", "sigma"):
-                children += arguments_of(node.children[1])
+        if node.kind == "call":
+            children = self._valued_arguments(node)
         elif node.kind == "integral":
             is_bounded = scripts_of(node.children[0])[2] != EMPTY
             children = children[1:] if is_bounded else children[1:2]
-        elif node.kind == "over" and scripts_of(node.children[0])[2] == EMPTY:
-            is_listed = any(part.text == "{}" for part in node.children[0].walk())
+        elif node.kind == "derivative":
+            children = children[:1]
+        elif node.kind == "over":
+            is_listed = any(part.text in ("{}", "=") for part in node.children[0].walk())
             children = [children[1], index_of(children[0])] if is_listed else children[1:]
         elif node.kind == "relation" and node.text == "sim" and not is_law(children[-1]):
             children = []
         for child in children:
             yield from self._valued(child)
 
-
-def _looks_like_density(call: Node) -> bool:
-    head = call.children[0]
-    if stem(head).text in ("p", "q") and stem(head).kind == "letter":
-        return True
-    if stem(head).text == "f" and head.kind == "sub":
-        return all(map(is_capital, items_of(head.children[1])))
-    return call.children[1].text == "|" and stem(head).text in ("P", "Q", "pi", "r", "f", "g")
+    def _valued_arguments(self, call: Node) -> list[Node]:
+        head, items = call.children[0], arguments_of(call.children[1])
+        if is_divergence(call):
+            sides = call.children[1].children
+            is_named = any(is_law(side) or side in self._said.laws for side in sides)
+            return [*sides, *(s.children[1] for s in sides if is_named and s.kind == "call")]
+        is_standard = stem(head).text in ("Gamma", "B", "psi", "erf", "Phi", "sigma")
+        is_defined = function_key(call) in self._said.functions or head in self._said.laws
+        if is_standard or is_law(call) or is_statistic(head) or (is_defined and head in self.heads):
+            return [*items, law_script(call)]
+        return [item for item in items if not is_name(item) and item.kind != "binary"]

@@ -1,5 +1,6 @@
 """All that is learnt from a whole page before any one statement is read."""
 
+import re
 from collections.abc import Sequence
 
 from derive.notes.meaning.choices import Choices
@@ -7,6 +8,7 @@ from derive.notes.meaning.declarations import Declarations
 from derive.notes.meaning.density_uses import DensityUses
 from derive.notes.meaning.entries import Entry, is_range
 from derive.notes.meaning.nodes import items_of, names_in, stem
+from derive.notes.meaning.randomness import Randomness
 from derive.notes.meaning.shapes import Shapes
 from derive.notes.meaning.structure import Structure
 from derive.notes.meaning.survey import Survey, listed_range
@@ -27,14 +29,19 @@ class Knowledge:
         }
         self.survey = Survey([tree for operands in self.trees for tree in operands], ranges)
         self.said = Declarations(entries, self.trees, self.survey)
-        self.shapes = Shapes(entries, self.trees, self.said, self.survey)
+        self.densities = DensityUses(self.trees, self.said, self.survey)
+        self.shapes = Shapes(entries, self.trees, self.said, self.survey, self.densities.shapeless)
         self._integers = self.survey.integers | set(ranges)
         for sizes in self.shapes.declared.values():
             self._integers |= {name for size in sizes for name in names_in(size)}
         for name, space in self.said.sets:
             if is_integer_set(space):
                 self._integers.add(self.said.key(name))
-        self.densities = DensityUses(self.trees, self.said, self.survey)
+        self.randomness = Randomness(self.trees, self.said, self.survey, self.shapes.ranks)
+        logs = (n for operands in self.trees for t in operands for n in t.walk() if n.kind == "sub")
+        self.mentions_bits = bool(re.search(r"\bbits?\b", self.words)) or any(
+            stem(n).text == "log" for n in logs
+        )
         self._laws: dict[Node, dict[Node, None]] = {}
         for key, law in self.said.laws.all():
             for name in (key, *map(self.said.key, names_in(law.value))):

@@ -11,6 +11,7 @@ _CHARACTERS |= {"epsilon": "ε", "phi": "ϕ", "varphi": "φ", "bullet": "•", "
 _CHARACTERS |= {"sum": "Σ", "prod": "Π", "int": "∫", "otimes": "⊗", "odot": "⊙"}
 _ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "dot": "\u0307", "vec": "\u20d7"}
 _ALPHABETS = {"mathbf": "𝐀𝐚", "mathcal": "𝓐𝓪"}
+_DOUBLED = dict(zip("ERNZPV1", "𝔼ℝℕℤℙ𝕍𝟙", strict=True))
 SLOT = Node("mark", "cdot")  # stands for an index or an argument in a name
 EMPTY = Node("empty")
 DOTS = Node("mark", "dots")
@@ -172,6 +173,8 @@ def _styled(style: str, text: str) -> str:
     if style in _ALPHABETS and text.isascii() and text.isalpha():
         upper, lower = map(ord, _ALPHABETS[style])
         return "".join(chr(ord(c) + (upper - 65 if c.isupper() else lower - 97)) for c in text)
+    if style == "mathbb" and text in _DOUBLED:
+        return _DOUBLED[text]
     return f"{style.removeprefix('math')}({text})"
 
 
@@ -195,3 +198,12 @@ def _tex(node: Node) -> str:
 
 def label_of(node: Node) -> Variable:
     return Variable(spelled(node), latex=_tex(node) if is_name(node) else None)
+
+
+def lowered(name: Node) -> Node:
+    """x, for the random variable X."""
+    return replaced(name, {stem(name): letter(stem(name).text.lower())})
+
+
+def raised(name: Node) -> Node:
+    return replaced(name, {stem(name): letter(stem(name).text.capitalize())})

@@ -53,7 +53,7 @@ class Page:
     ) -> tuple[Reading, Choices]:
         choices = Choices(taken)
         reader = Reader(self._knowledge, index, choices)
-        trees = self._knowledge.structured(nodes, choices)
+        trees = reader.trees = self._knowledge.structured(nodes, choices)
         if self._knowledge.shapes.ranks.has_matrices:
             self._knowledge.shapes.fit(trees)
         try:

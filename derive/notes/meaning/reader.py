@@ -5,7 +5,7 @@ from collections.abc import Callable
 from derive.errors import InputError, ShapeError, TooLargeError
 from derive.language.symbols import integer
 from derive.language.terms import Term
-from derive.notes.meaning import arithmetic, calculus, calls, symbols
+from derive.notes.meaning import arithmetic, calculus, calls, densities, probability, symbols
 from derive.notes.meaning.nodes import EMPTY, is_group, is_name, items_of, names_in, scripts_of
 from derive.notes.meaning.ranks import is_filled
 from derive.notes.meaning.scope import Scope, UnknownError
@@ -73,6 +73,10 @@ class Reader(Scope):
         if is_name(node):
             delta = calls.read_delta(self, node) if node.kind == "sub" else None
             return symbols.read_name(self, node) if delta is None else delta
+        if (term := probability.read_statistic(self, node)) is not None:
+            return term
+        if node.kind == "call" and (term := densities.read_density(self, node)) is not None:
+            return term
         if is_filled(node):
             return symbols.read_filled(self, node)
         base, below, above = scripts_of(node)

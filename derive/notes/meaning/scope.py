@@ -36,6 +36,7 @@ class UnknownError(InputError):
 class Scope:
     def __init__(self, page: Knowledge, index: int, choices: Choices) -> None:
         self.page, self.index, self.choices = page, index, choices
+        self.trees: Sequence[Node] = ()  # of the statement
         self.bound: dict[Node, Term] = {}
         self.facts: dict[Term, None] = {}
         self.opaque: set[Term] = set()
@@ -82,6 +83,8 @@ class Scope:
         """The symbol that stands for a name wherever it is free, unless `kind` is another."""
         if kind is None and not indices and (sizes := self.sizes(name)):
             return Term("symbol", sizes, replace(label_of(name), kind="matrix"))
+        if kind is None and not indices and self.page.is_point(name):
+            kind = "point"
         kind = kind or ("integer" if self.page.is_integer(name) else "real")
         label = label_of(name)
         if indices and name.kind == "sub" and set(name.children[1].children or [SLOT]) == {SLOT}:

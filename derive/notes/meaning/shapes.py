@@ -66,8 +66,10 @@ class Shapes:
         trees: Sequence[Sequence[Node]],
         said: Declarations,
         survey: Survey,
+        shapeless: set[Node],
     ) -> None:
         self.declared = {said.key(name): sizes for name, sizes in _stated(entries, trees, said)}
+        self.declared |= dict.fromkeys(shapeless, (ONE, ONE))
         chains = [chain for entry in entries for chain in _chains(entry, trees[entry.index])]
         known = {name: (r != ONE, c != ONE) for name, (r, c) in self.declared.items()}
         self.ranks = Ranks(chains, said, known)

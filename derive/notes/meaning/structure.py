@@ -32,6 +32,7 @@ from derive.notes.meaning.nodes import (
     letter,
     made,
     mentions,
+    replaced,
     scripts_of,
     stem,
     unscripted,
@@ -162,7 +163,9 @@ class Structure:
             return self.of(first), rest
         if core.kind == "big":
             return self._big(first, rest)
-        if core.kind == "function":
+        if core.kind == "function" and core.text == "Pr":
+            first = replaced(first, {core: Node("word", "Pr", (), core.start, core.end)})
+        elif core.kind == "function":
             return self._function(first, rest)
         bracket = unscripted(rest[0])
         if is_group(bracket) and self.usage.is_call(first, bracket, self.choices):

@@ -64,7 +64,7 @@ class Usage:
             return True
         if is_value and (not is_called or head in inner.walk()):
             return False
-        if not is_value and (is_called or core.text == "Gamma" or inner.kind == "number"):
+        if not is_value and (is_called or core.text in ("Gamma", "psi") or inner.kind == "number"):
             return True
         if not is_called and core.text not in _FUNCTION_LETTERS:
             return False
