@@ -7,7 +7,7 @@ from derive.language import functions, matrices
 from derive.language.calculus import Sum
 from derive.language.logic import all_of, any_of, relation
 from derive.language.symbols import integer
-from derive.language.terms import ONE, TRUE, ZERO, Term, number, oo, product, total
+from derive.language.terms import ONE, TRUE, ZERO, Term, Variable, number, oo, product, total
 from derive.notes.meaning.entries import ORDERINGS
 from derive.notes.meaning.nodes import (
     DOTS,
@@ -107,9 +107,13 @@ def read_binomial(scope: Scope, node: Node) -> Term:
 
 
 def read_postfix(scope: Scope, node: Node) -> Term:
-    if node.text not in ("!", "%"):
-        raise UnknownError(f"derive does not know {node.text}")
     value = scope.read(node.children[0])
+    if node.text == "'":
+        if value.shape is None:
+            raise UnknownError("it does not say which variable the prime differentiates by")
+        return value.T
+    if node.text == "!!":
+        return scope.applied(Variable("double factorial"), [value])
     return functions.factorial(value) if node.text == "!" else value / 100
 
 

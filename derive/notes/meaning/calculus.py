@@ -1,14 +1,18 @@
 """Sums, products, integrals, derivatives, limits and evaluated brackets."""
 
-from derive.language.binding import subterms
+from collections.abc import Callable, Sequence
+
+from derive.language.binding import fresh, subterms
 from derive.language.calculus import Derivative, Grad, Integral, Limit, Product, Sum
 from derive.language.functions import Piecewise, sqrt
 from derive.language.logic import ForAll, all_of
 from derive.language.symbols import integer
 from derive.language.terms import ONE, ZERO, Term, Variable, infinity_sign, oo, product, total
 from derive.notes.meaning.arithmetic import read_condition
+from derive.notes.meaning.laws import is_law
 from derive.notes.meaning.nodes import (
     EMPTY,
+    arguments_of,
     index_of,
     is_name,
     is_square,
@@ -20,7 +24,8 @@ from derive.notes.meaning.nodes import (
     stem,
     ungrouped,
 )
-from derive.notes.meaning.scope import Scope, UnknownError
+from derive.notes.meaning.randomness import bodies_of
+from derive.notes.meaning.scope import Scope, UnknownError, shown_as
 from derive.notes.meaning.survey import range_of
 from derive.notes.syntax import Node
 
@@ -148,12 +153,16 @@ def _limit(scope: Scope, below: Node, body: Node) -> Term:
 def read_integral(scope: Scope, node: Node) -> Term:
     sign, body, differential = node.children
     _, below, above = scripts_of(sign)
+    if differential == scope.indefinite and sign.kind == "big":
+        return _antiderivative(scope, node)
     name = differential if is_name(differential) else _variable_in(scope, differential, sign)
     if scope.page.is_point(name) and above == EMPTY:
         variable = scope.variable(name, "point")
+    elif (sizes := scope.sizes(name)) and (sizes[1] is not ONE or _is_argument(body, name)):
+        variable = scope.point_for(name)
     else:
         variable = scope.variable(name, None if scope.page.shapes.sizes(name) else "real")
-    with scope.binding({name: variable}):
+    with scope.binding({name: scope.at_point(name, variable)}):
         integrand = scope.read(body)
         if name != differential:
             integrand = integrand * Derivative(scope.read(differential), variable)
@@ -169,6 +178,11 @@ def read_integral(scope: Scope, node: Node) -> Term:
         scope.choices.note(f"{spelled(name)} runs over the whole space")
         return Integral(integrand, variable)
     return _over_unknown_range(scope, integrand, variable, name, below)
+
+
+def _is_argument(body: Node, name: Node) -> bool:
+    calls = (node for node in body.walk() if node.kind == "call" and not is_law(node))
+    return any(name in arguments_of(call.children[1]) for call in calls)
 
 
 def _over_unknown_range(
@@ -283,3 +297,40 @@ def _point(scope: Scope, name: Node) -> Term:
         return scope.read(name)
     scope.used[name] = None
     return scope.symbol(name)
+
+
+def indefinite_variable(trees: Sequence[Node], is_density: Callable[[Node], bool]) -> Node | None:
+    """The x of an ∫ … dx without limits, if the statement also has x outside it."""
+    for node in (node for tree in trees for node in tree.walk() if node.kind == "integral"):
+        sign, body, name = node.children
+        is_weighted = any(part.kind == "call" and is_density(part) for part in body.walk())
+        if sign.kind == "big" and name.kind == "letter" and not is_weighted:
+            values = [tree for tree in trees if not bodies_of(tree) and tree.kind != "call"]
+            if any(_stands_free(tree, name) for tree in values):
+                return name
+    return None
+
+
+def _stands_free(node: Node, name: Node) -> bool:
+    if node.kind in ("integral", "over", "sub", "evaluated") or bodies_of(node):
+        return False
+    return node == name or any(_stands_free(child, name) for child in node.children)
+
+
+def read_slope(scope: Scope, node: Node, name: Node) -> Term:
+    """The derivative of one side of an equation between antiderivatives."""
+    scope.choices.note(f"the sides are compared up to a constant, by derivatives in {name.text}")
+    point = _point(scope, name)
+    scope.indefinite, variable = name, fresh(point, point.free)
+    with scope.binding({name: variable}):
+        return Derivative(scope.read(node), variable, at=point)
+
+
+def _antiderivative(scope: Scope, node: Node) -> Term:
+    """Its tangent, which is all that a derivative sees."""
+    _, body, name = node.children
+    variable, point = scope.bound[name], scope.symbol(name)
+    with scope.binding({name: point}):
+        slope = scope.read(body)
+    height = Term("symbol", (), Variable(f"∫ {spelled(body)} d{spelled(name)}"))
+    return shown_as(height.data, height + slope * (variable - point))

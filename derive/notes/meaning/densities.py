@@ -68,6 +68,8 @@ def _declared_law(scope: Scope, head: Node, use: Use) -> Term | None:
 
 def _template(scope: Scope, name: Node) -> Term:
     page = scope.page
+    if page.shapes.sizes(name):
+        return scope.point_for(name)
     if page.is_point(name):
         return scope.symbol(name, "point")
     return scope.symbol(name, "integer" if name in page.survey.ranges else "real")
@@ -91,7 +93,7 @@ def _abstract(scope: Scope, head: Node, use: Use) -> Term:
     alike = [one for one in known if tuple(map(len, one)) == tuple(map(len, use))]
     is_part = is_joint and is_regular(use) and set(use[0] + use[1]) <= set(uses.variables(head))
     pattern = use if is_part else alike[0] if alike else None
-    values = [scope.read(item) for item in (*use[0], *use[1], *parameters)]
+    values = [_argument(scope, item) for item in (*use[0], *use[1], *parameters)]
     is_unclear = pattern is None or (is_joint and pattern != use and len(alike) > 1)
     if pattern is None or is_unclear or any(value.shape for value in values):
         shown = ",".join(map(spelled, use[0] if is_regular(use) else ())) + "|" * bool(use[1])
@@ -116,6 +118,14 @@ def _abstract(scope: Scope, head: Node, use: Use) -> Term:
     if _is_more_than_arbitrary(scope, head, use):
         scope.opaque.add(term)
     return term
+
+
+def _argument(scope: Scope, item: Node) -> Term:
+    if not (is_name(item) and scope.page.shapes.sizes(item)):
+        return scope.read(item)
+    value, point = scope.read(item), scope.point_for(item)
+    is_steady = value.free.isdisjoint(scope.bound_symbols) and not scope.page.survey.split(item)[1]
+    return point if is_steady or point in value.free or value is point else value
 
 
 def _is_varied(scope: Scope, symbol: Term) -> bool:
@@ -269,4 +279,6 @@ def distribution(scope: Scope, name: Node, law: Term) -> Distribution:
         return Distribution(
             Term("symbol", template.shape, replace(label_of(name), kind="matrix")), law
         )
+    if scope.page.shapes.sizes(name) and template.data.kind == "point":
+        return Distribution(scope.point_for(name), law)
     return Distribution(scope.variable(name, template.data.kind), law)

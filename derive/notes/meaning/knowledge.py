@@ -7,6 +7,7 @@ from derive.notes.meaning.choices import Choices
 from derive.notes.meaning.declarations import Declarations
 from derive.notes.meaning.density_uses import DensityUses
 from derive.notes.meaning.entries import Entry, is_range
+from derive.notes.meaning.laws import is_law
 from derive.notes.meaning.nodes import items_of, names_in, stem
 from derive.notes.meaning.randomness import Randomness
 from derive.notes.meaning.shapes import Shapes
@@ -64,6 +65,9 @@ class Knowledge:
         key = self.survey.key(name)
         is_whole = key in self._integers or "integer" in self.said.qualities.get(key, ())
         return is_whole and name not in self.survey.varied
+
+    def is_density(self, call: Node) -> bool:
+        return is_law(call) or call.children[0] in self.densities.heads
 
     def is_point(self, name: Node) -> bool:
         """Whether it is only ever an argument of densities, and so may range over any space."""

@@ -6,6 +6,7 @@ from itertools import combinations
 from derive.errors import InputError
 from derive.language.terms import TRUE, Term
 from derive.notes.document import Block
+from derive.notes.meaning.calculus import indefinite_variable, read_slope
 from derive.notes.meaning.choices import Choices, ReconsiderError
 from derive.notes.meaning.entries import Entry, entries_of
 from derive.notes.meaning.facts import add_facts
@@ -57,7 +58,8 @@ class Page:
         if self._knowledge.shapes.ranks.has_matrices:
             self._knowledge.shapes.fit(trees)
         try:
-            terms = tuple(_operand(reader, tree) for tree in trees)
+            variable = indefinite_variable(trees, self._knowledge.is_density)
+            terms = tuple(_operand(reader, tree, variable) for tree in trees)
         except ReconsiderError as error:
             return self._reading(index, nodes, {**taken, error.point: 1})
         add_facts(reader)
@@ -65,9 +67,9 @@ class Page:
         return Reading(terms, facts, tuple(choices.conventions), frozenset(reader.opaque)), choices
 
 
-def _operand(reader: Reader, tree: Node) -> Term | UnreadError:
+def _operand(reader: Reader, tree: Node, indefinite: Node | None) -> Term | UnreadError:
     try:
-        return reader.read(tree)
+        return reader.read(tree) if indefinite is None else read_slope(reader, tree, indefinite)
     except UnreadError as error:
         return error
     except InputError as error:

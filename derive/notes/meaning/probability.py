@@ -9,7 +9,6 @@ from derive.language.binding import fresh, subterms
 from derive.language.distributions import Density, Distribution
 from derive.language.functions import Piecewise, log, sqrt
 from derive.language.logic import Eq, ForAll, all_of, finite
-from derive.language.matrices import ones
 from derive.language.probability import KL, Cov, CrossEntropy, E, Entropy, Var
 from derive.language.random_variables import (
     CHANCE,
@@ -30,9 +29,9 @@ from derive.notes.meaning.laws import law_parts
 from derive.notes.meaning.nodes import (
     EMPTY,
     arguments_of,
+    is_capital,
     is_name,
     items_of,
-    label_of,
     letter,
     lowered,
     made,
@@ -43,6 +42,7 @@ from derive.notes.meaning.nodes import (
 )
 from derive.notes.meaning.randomness import MOMENTS, bodies_of
 from derive.notes.meaning.scope import Scope, UnknownError, shown_as
+from derive.notes.meaning.symbols import random_member
 from derive.notes.syntax import Node
 
 Laws = list[Distribution]
@@ -140,7 +140,7 @@ def _under(scope: Scope, items: Sequence[Node], body: Node, laws: Laws, build: B
         ]
     except InputError as error:
         raise _NoLawError(str(error)) from None
-    with scope.binding({name: law.variable for name, law in found}):
+    with scope.binding({name: scope.at_point(name, law.variable) for name, law in found}):
         return _under(scope, items[1:], body, [*laws, *(law for _, law in found)], build)
 
 
@@ -193,47 +193,33 @@ def _by_chance(scope: Scope, body: Node, build: Build) -> Term:
 
 
 def _with_randoms(scope: Scope, keys: dict[Node, None], chance: Distribution, build: Build) -> Term:
-    families = scope.page.survey.families
-    outer = scope.random
-    scope.random = outer | {k: _random(scope, k, chance.variable) for k in keys if k in families}
+    sources = {key: _random(scope, key, chance.variable) for key in keys}
+    families = {key: term for key, term in sources.items() if key in scope.page.survey.families}
+    values = {k: random_member(scope, k, t, []) for k, t in sources.items() if k not in families}
+    outer, scope.random = scope.random, scope.random | families
     try:
-        with scope.binding(
-            {k: _random(scope, k, chance.variable) for k in keys if k not in families}
-        ):
+        with scope.binding(values):
             return build([chance])
     finally:
         scope.random = outer
 
 
 def _source(scope: Scope, key: Node) -> Term | RandomSequence:
-    if key in scope.page.survey.families or scope.page.shapes.sizes(key):
-        label = scope.symbol(key, "real", indices=1).data
-        return RandomSequence(label.name, label.latex)
-    return random_variable(label_of(key).name, label_of(key).latex)
+    is_family = key in scope.page.survey.families
+    label = scope.symbol(key, "real", indices=int(is_family)).data
+    return (RandomSequence if is_family else random_variable)(label.name, label.latex)
 
 
 def _random(scope: Scope, key: Node, outcome: Term) -> Term:
-    """A function of the outcome. For a family, its member at no index in particular."""
-    source, sizes = _source(scope, key), scope.sizes(key)
-    indices = scope.page.survey.families.get(key, [])
-    if sizes and (indices or sizes[1] is not ONE):
-        raise UnknownError("derive has no random matrices")
-    i = integer("ι")
+    """A function of the outcome, as yet without indices."""
+    page, source = scope.page, _source(scope, key)
     signature = source.data if isinstance(source, Term) else source.signature
-    places = (i,) * (1 if sizes else len(indices))
-    term = Term("apply", (outcome, *places), replace(signature, orders=(0,) * (1 + len(places))))
-    page = scope.page
-    if key in page.said.laws or key in page.said.values or key not in page.randomness.declared:
-        scope.choices.note("" if key in page.randomness.declared else f"{spelled(key)} is random")
-        if (
-            key in page.said.laws
-            or key in page.said.values
-            or not stem(key).text.isupper()
-            or key.kind == "accent"
-        ):
-            scope.opaque.add(term)
-    if sizes:
-        return shown_as(label_of(key), Term("diagonal", (term, i, sizes[0])) @ ones(sizes[0]))
+    term = Term("apply", (outcome,), replace(signature, orders=(0,)))
+    is_declared = key in page.randomness.declared
+    scope.choices.note("" if is_declared else f"{spelled(key)} is random")
+    is_guessed = not is_declared and (key.kind == "accent" or not is_capital(key))
+    if key in page.said.laws or key in page.said.values or is_guessed:
+        scope.opaque.add(term)
     return term
 
 
@@ -263,7 +249,8 @@ def _describe(scope: Scope, keys: dict[Node, None]) -> None:
         }
         with scope.binding(places):
             law = distribution(scope, letter("x"), named_law(scope, parts[0], parts[2]))
-        value = Term("apply", (OUTCOME, *places.values()), _random(scope, key, OUTCOME).data)
+        source = _source(scope, key)
+        value = source if isinstance(source, Term) else source[next(iter(places.values()))]
         is_normal = parts[0] == "normal"
         moments = law.term.args if is_normal else (E(law, law.variable), Var(law, law.variable))
         for fact in (Eq(E(value), moments[0]), Eq(Var(value), moments[1])):

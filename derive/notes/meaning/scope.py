@@ -1,6 +1,6 @@
 """The state of one reading: what is bound, what is assumed, and what stays opaque."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -8,8 +8,8 @@ from derive.errors import InputError
 from derive.language.abstract import Signature, smooth
 from derive.language.binding import fresh
 from derive.language.matrices import settled, trace
-from derive.language.symbols import Definition
-from derive.language.terms import Kind, Term, Variable
+from derive.language.symbols import Definition, integer
+from derive.language.terms import ONE, Kind, Term, Variable
 from derive.notes.meaning.choices import Choices
 from derive.notes.meaning.declarations import Said
 from derive.notes.meaning.knowledge import Knowledge
@@ -38,6 +38,7 @@ class Scope:
         self.page, self.index, self.choices = page, index, choices
         self.trees: Sequence[Node] = ()  # of the statement
         self.bound: dict[Node, Term] = {}
+        self.indefinite: Node | None = None  # the variable of its antiderivatives
         self.facts: dict[Term, None] = {}
         self.opaque: set[Term] = set()
         self.used: dict[Node, None] = {}  # the free names, without their indices
@@ -56,6 +57,18 @@ class Scope:
             yield
         finally:
             self.bound = outer
+
+    def point_for(self, name: Node) -> Term:
+        """Abstract densities take no matrices, so they take a point that stands for one."""
+        label = replace(label_of(name), kind="point", space=spelled(name), serial=1)
+        return Term("symbol", (), label)
+
+    def at_point(self, name: Node, point: Term) -> Term:
+        """The value of a name whose variable is `point`."""
+        if point.data.kind != "point" or not (sizes := self.sizes(name)):
+            return point
+        label = Variable(f"entry of {spelled(name)}")
+        return tabulated(label_of(name), sizes, lambda *at: self.applied(label, [point, *at]))
 
     def expanded(self, said: Said, key: Node, values: Mapping[Node, Term]) -> Term:
         """The right side of a definition, at these values of its parameters."""
@@ -104,7 +117,11 @@ class Scope:
             return None
         outer, self.bound = self.bound, {}
         try:
-            return self.read(sizes[0]), self.read(sizes[1])
+            rows, columns = (
+                self.symbol(n, "integer") if is_name(n) else self.read(n) for n in sizes
+            )
+            self.used |= dict.fromkeys(filter(is_name, sizes))
+            return rows, columns
         finally:
             self.bound = outer
 
@@ -149,11 +166,9 @@ class Scope:
             if name not in variables and self._varies_unseen(name)
         ]
         if sizes := self.sizes(node):
-            if hidden or any(part in self.bound for part in variables):
-                raise UnknownError("it is a matrix that varies in a way that derive cannot state")
-            symbol = Term("symbol", sizes, Variable(spelled(node), "matrix"))
-            self.opaque.add(symbol)
-            return symbol
+            if not hidden and not any(part in self.bound for part in variables):
+                self.opaque.add(symbol := Term("symbol", sizes, Variable(spelled(node), "matrix")))
+                return symbol
         template = replaced(node, dict.fromkeys(variables, SLOT)) if variables else node
         arguments = [self.read(part) for part in (*variables, *hidden)]
         arguments += [
@@ -162,7 +177,12 @@ class Scope:
         if not arguments:
             self.opaque.add(symbol := Term("symbol", (), Variable(spelled(node))))
             return symbol
-        return self.applied(Variable(spelled(template)), arguments)
+        label = Variable(spelled(template))
+        if sizes:
+            return tabulated(
+                Variable(spelled(node)), sizes, lambda *at: self.applied(label, [*arguments, *at])
+            )
+        return self.applied(label, arguments)
 
     def _varies_unseen(self, name: Node) -> bool:
         if self.page.survey.key(name) in self.random:
@@ -206,3 +226,11 @@ def shown_as(label: Variable, meaning: Term, *arguments: Term) -> Term:
     """A term that prints as a name, or as a call."""
     holes = tuple(Term("symbol", (), Variable(f"x_{n + 1}")) for n in range(len(arguments)))
     return Term("named", (meaning, *arguments), Definition(label, holes, meaning))
+
+
+def tabulated(label: Variable, sizes: tuple[Term, Term], entry: Callable[..., Term]) -> Term:
+    """The matrix with these entries. Those of a column take one index."""
+    i, j = integer("ι"), integer("ȷ")
+    places = (i,) if sizes[1] is ONE else (i, j)
+    column = Term("diagonal", (entry(*places), i, sizes[0])) @ Term("ones", sizes[:1])
+    return shown_as(label, column if sizes[1] is ONE else Term("table", (column, j, sizes[1])))

@@ -20,6 +20,7 @@ from derive.notes.meaning.differentials import (
     is_differential,
     with_whole_integrands,
 )
+from derive.notes.meaning.dots import sum_without_dots, without_dots
 from derive.notes.meaning.nodes import (
     EMPTY,
     factors_of,
@@ -113,6 +114,7 @@ class Structure:
         terms = [self.of(term) for term in node.children]
         for place in reversed(range(len(terms) - 1)):
             terms[place:] = _absorbing(terms[place], terms[place + 1 :])
+        terms = sum_without_dots(terms)
         return with_children(node, *terms) if len(terms) > 1 else terms[0]
 
     def _product(self, run: Run) -> Node:
@@ -128,7 +130,7 @@ class Structure:
                 done = [made("fraction", "", joined(done), below)]
             else:
                 return made("binary", run[0].text, joined(done), self._product(run[1:]))
-        return joined(done)
+        return joined(without_dots("prod", done))
 
     def _divisor(self, run: Run, above: Run) -> tuple[Node, Run]:
         first, rest = self._unit(run)

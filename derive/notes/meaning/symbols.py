@@ -1,9 +1,11 @@
 """What a name stands for."""
 
+from dataclasses import replace
+
 from derive.language.functions import exp
 from derive.language.logic import within
 from derive.language.matrices import identity, ones, zeros
-from derive.language.terms import ONE, Term, pi
+from derive.language.terms import ONE, Term, Variable, pi
 from derive.notes.meaning.nodes import (
     SLOT,
     has_style,
@@ -15,7 +17,7 @@ from derive.notes.meaning.nodes import (
     stem,
 )
 from derive.notes.meaning.ranks import SCALAR, is_filled, is_identity
-from derive.notes.meaning.scope import Scope, UnknownError, shown_as
+from derive.notes.meaning.scope import Scope, UnknownError, shown_as, tabulated
 from derive.notes.meaning.shapes import ONE as UNIT
 from derive.notes.syntax import Node
 
@@ -26,7 +28,7 @@ def read_name(scope: Scope, name: Node) -> Term:
         return constant
     key, indices = page.survey.split(name)
     if key in scope.random:
-        return _member(scope, scope.random[key], indices)
+        return random_member(scope, name, scope.random[key], indices)
     if (expansion := _through_definition(scope, name, indices)) is not None:
         return expansion
     if variables := _depended_on(scope, name):
@@ -47,10 +49,19 @@ def read_name(scope: Scope, name: Node) -> Term:
     return scope.symbol(name)
 
 
-def _member(scope: Scope, family: Term, indices: list[Node]) -> Term:
-    """Of a random sequence."""
+def random_member(scope: Scope, name: Node, source: Term, indices: list[Node]) -> Term:
+    """`source` is the random function at the outcome alone; it gains the indices of an entry."""
     places = tuple(map(scope.read, indices))
-    return Term("apply", (*family.args[:1], *places), family.data)
+
+    def entry(*at: Term) -> Term:
+        arguments = (*source.args, *places, *at)
+        term = Term("apply", arguments, replace(source.data, orders=(0,) * len(arguments)))
+        if source in scope.opaque or at:
+            scope.opaque.add(term)
+        return term
+
+    sizes = scope.sizes(name)
+    return tabulated(label_of(name), sizes, entry) if sizes else entry()
 
 
 def _constant(scope: Scope, name: Node) -> Term | None:
@@ -141,8 +152,9 @@ def _column(
 ) -> Term:
     """A family of vectors is the columns of one matrix."""
     if sizes[1] is not ONE or len(places) > 1 or (limits and limits[0] != UNIT):
-        raise UnknownError("derive has no families of matrices")
+        family = scope.symbol(key, "real", indices=len(places) + 1 + (sizes[1] is not ONE))
+        label = Variable(f"{family.data.name}_{','.join(map(repr, places))}")
+        return tabulated(label, sizes, lambda *at: family[(*places, *at)])
     count = scope.read(limits[1] if limits else Node("size", "N"))
-    data = scope.symbol(key, "real").data
-    columns = Term("symbol", (sizes[0], count), type(data)(data.name, "matrix"))
+    columns = Term("symbol", (sizes[0], count), Variable(spelled(key), "matrix"))
     return columns[:, places[0]]
