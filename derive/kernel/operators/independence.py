@@ -13,11 +13,11 @@ from derive.kernel.operators.ranges import CLOSED_FORMS, Piece, range_of
 from derive.kernel.poly import Monomial, of, single, to_term
 from derive.kernel.scope import Scope
 from derive.language.abstract import Signature
-from derive.language.binding import instantiate, substitute, subterms, transform
+from derive.language.binding import fresh, instantiate, substitute, subterms, transform
 from derive.language.functions import Piecewise
 from derive.language.logic import Eq, Ne, is_integer
 from derive.language.random_variables import CHANCE, OUTCOME
-from derive.language.symbols import integer
+from derive.language.symbols import integer, real
 from derive.language.terms import BINDERS, ONE, Term, infinity_sign, product, total
 
 INDEPENDENCE = lemma(
@@ -50,8 +50,9 @@ def new_index(scope: Scope, *terms: Term) -> Term:
 
 
 def replaced(term: Term, old: Term, new: Term) -> Term:
-    """`new` may use no symbol that `term` binds."""
-    return transform(term, lambda part: new if part is old else part)
+    """`old` may use no symbol that `term` binds. A binder that would capture `new` is renamed."""
+    hole = fresh(real("hole"), frozenset(part for part in subterms(term) if part.op == "symbol"))
+    return substitute(transform(term, lambda part: hole if part is old else part), {hole: new})
 
 
 @dataclass(frozen=True)
