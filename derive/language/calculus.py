@@ -7,7 +7,17 @@ from derive.language.binding import fresh, substitute, subterms
 from derive.language.functions import Piecewise, provided
 from derive.language.logic import Eq, finite, rebind
 from derive.language.symbols import as_symbol, integer, real
-from derive.language.terms import ZERO, Kind, Operand, Term, as_term, infinity_sign, oo, product
+from derive.language.terms import (
+    BINDERS,
+    ZERO,
+    Kind,
+    Operand,
+    Term,
+    as_term,
+    infinity_sign,
+    oo,
+    product,
+)
 
 
 def _over_range(op: str, kind: Kind, body: Operand, limits: Operand) -> Term:
@@ -76,12 +86,14 @@ def along_member(partial: Term) -> Term:
 
     @cache
     def moved(part: Term) -> Term:
-        if family not in part.free or part is family:
+        if family not in part.free:
             return part
-        same = Term(part.op, tuple(map(moved, part.args)), part.data)
-        if part.op != "index" or part.args[0] is not family:
-            return same
-        return same + t * product(list(map(kronecker, same.args[1:], holes)))
+        if part is family:
+            raise InputError(f"cannot differentiate in `{member}`, as `{family}` is used whole")
+        is_member = part.op == "index" and part.args[0] is family
+        kept = 2 if part.op in BINDERS and part.args[1] is family else int(is_member)
+        same = Term(part.op, (*part.args[:kept], *map(moved, part.args[kept:])), part.data)
+        return same + t * product(list(map(kronecker, same.args[1:], holes))) if is_member else same
 
     shifted = substitute(moved(body), dict(zip(holes, indices, strict=True)))
     return provided(Term("derivative", (shifted, t, ZERO), "d"), finite(member))

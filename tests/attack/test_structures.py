@@ -1,6 +1,26 @@
 """False claims about samples, families and matrices that were once accepted."""
 
-from derive import Bernoulli, E, Eq, Piecewise, Sample, Sum, half, integer, real
+import pytest
+
+from derive import (
+    Bernoulli,
+    Categorical,
+    E,
+    Eq,
+    Function,
+    Grad,
+    Independent,
+    InputError,
+    Normal,
+    Piecewise,
+    Sample,
+    Sum,
+    half,
+    indexed,
+    integer,
+    real,
+)
+from derive.language.unfold import unfold
 from tests.claims import assert_not_accepted, assert_proved
 
 w, z = real("w"), real("z")
@@ -19,3 +39,19 @@ def test_merging_two_draws_does_not_capture_an_index():
     given = [j >= 1, j <= 2, k >= 1, k <= 2]
     assert_not_accepted(mean, "=", Piecewise((captured, Eq(j, k)), (half / 2, True)), given)
     assert_proved(mean, "=", Piecewise((half, Eq(j, k)), (half / 2, True)), given)
+
+
+def test_a_derivative_in_a_member_leaves_bound_draws_alone():
+    outer = Sample(Normal(z, 0, sd=1), n)
+    inner = Independent(Normal(z, outer[j], sd=1), (j, 1, n))
+    slope = Grad(E(inner, inner[1]), outer[1])
+    assert_not_accepted(slope, "=", 2, [n >= 1])
+    assert_proved(slope, "=", 1, [n >= 1])
+
+
+def test_a_family_that_is_used_whole_is_not_constant_in_its_members():
+    p = indexed("p")
+    draws = Sample(Categorical(z, p, n), 2)
+    for body in (Function("f")(p), E(draws, draws[1])):
+        with pytest.raises(InputError, match="used whole"):
+            unfold(Grad(body, p[1]))
