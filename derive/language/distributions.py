@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 
 from derive.errors import InputError
 from derive.language.abstract import Signature, smooth
 from derive.language.binding import fresh
-from derive.language.logic import ForAll, all_of, as_formula, rebind
-from derive.language.symbols import as_symbol
+from derive.language.logic import ForAll, all_of, as_formula, is_integer, rebind
+from derive.language.symbols import as_symbol, integer
 from derive.language.terms import Kind, Operand, Term, Variable, as_term, oo
 
 
@@ -45,6 +46,11 @@ class Distribution:
         return f"{self.variable} ~ {self.term}"
 
 
+def _is_whole(symbol: Term) -> Term:
+    indices = tuple(integer(f"i{place}") for place in range(symbol.data.indices))
+    return reduce(ForAll, indices, is_integer(symbol[indices] if indices else symbol))
+
+
 class Family:
     """A family given by its density on an interval, or its mass function on a range of integers.
 
@@ -70,7 +76,9 @@ class Family:
         body, bound = rebind(as_term(density), as_symbol(variable), kind)
         symbols = tuple(map(as_symbol, parameters))
         lower, upper = map(as_term, support)
-        conditions = all_of([*declarations(*symbols), *map(as_formula, requires)])
+        # The density is checked at whole values of these alone, but any term can be passed.
+        whole = [_is_whole(symbol) for symbol in symbols if symbol.data.kind == "integer"]
+        conditions = all_of([*whole, *declarations(*symbols), *map(as_formula, requires)])
         stray = ((body.free - {bound}) | lower.free | upper.free | conditions.free) - set(symbols)
         if stray:
             names = ", ".join(sorted(map(str, stray)))

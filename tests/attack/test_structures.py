@@ -7,6 +7,7 @@ from derive import (
     Categorical,
     E,
     Eq,
+    Family,
     Function,
     Grad,
     Independent,
@@ -55,3 +56,10 @@ def test_a_family_that_is_used_whole_is_not_constant_in_its_members():
     for body in (Function("f")(p), E(draws, draws[1])):
         with pytest.raises(InputError, match="used whole"):
             unfold(Grad(body, p[1]))
+
+
+def test_an_integer_parameter_of_a_family_takes_only_integers():
+    odds = n * (n - 1)  # negative between 0 and 1
+    family = Family("F", k, [n], (k * odds + 1 - k) / (odds + 1), support=(0, 1), discrete=True)
+    assert_not_accepted(E(family(z, half), z**2), "<", 0)
+    assert_proved(3 * E(family(z, 2), z**2), "=", 2)
