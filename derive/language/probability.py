@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import TypeAlias
 
 from derive.errors import InputError
@@ -110,14 +111,14 @@ def Cov(over: Operand, one: Operand, other: Operand = None) -> Term:
 
 def _density_at(law: Source, draw: Source) -> Term:
     """The density of `law` at the variable of `draw`."""
+    if not isinstance(law, Distribution | Independent):
+        raise InputError(f"an entropy is that of a distribution, and `{law}` is not one")
+    if draw.variable in law.term.free:
+        raise InputError(f"`{law.term}` has the variable `{draw.variable}` among its parameters")
     if isinstance(law, Independent):
         j = fresh(law.term.args[1], law.term.free)
         factor = Term("density", (instantiate(law.term, j), draw.variable[j]))
         return Term("product", (factor, j, *law.term.args[2:]))
-    if not isinstance(law, Distribution):
-        raise InputError(f"an entropy is that of a distribution, and `{law}` is not one")
-    if draw.variable in law.term.free:
-        raise InputError(f"`{law.term}` has the variable `{draw.variable}` among its parameters")
     return law(draw.variable)
 
 
@@ -125,6 +126,9 @@ def Entropy(over: Source | Sequence[Source]) -> Term:
     """H(q) = −E_q[log q], in nats. A list of laws, as in `E`, gives their joint entropy."""
     laws = _listed(over)
     meaning = -E(laws, log(product([_density_at(law, law) for law in laws])))
+    for earlier, later in combinations(laws, 2):
+        if later.variable in earlier.term.free | {earlier.variable}:
+            raise InputError(f"`{later.variable}` is used before it is drawn, or is drawn twice")
     shown = [law.term for law in laws]
     if any(not part.free <= meaning.free for part in shown):
         return meaning  # to show a later law would set an earlier variable free

@@ -5,7 +5,9 @@ import pytest
 from derive import (
     Bernoulli,
     Categorical,
+    CrossEntropy,
     E,
+    Entropy,
     Eq,
     Family,
     Function,
@@ -63,3 +65,15 @@ def test_an_integer_parameter_of_a_family_takes_only_integers():
     family = Family("F", k, [n], (k * odds + 1 - k) / (odds + 1), support=(0, 1), discrete=True)
     assert_not_accepted(E(family(z, half), z**2), "<", 0)
     assert_proved(3 * E(family(z, 2), z**2), "=", 2)
+
+
+def test_an_entropy_does_not_capture_a_parameter():
+    standard = Sample(Normal(z, 0, sd=1), n)
+    shifted = Independent(Normal(z, standard[j], sd=1), (j, 1, n))
+    with pytest.raises(InputError, match="among its parameters"):
+        Entropy(shifted)
+    with pytest.raises(InputError, match="among its parameters"):
+        CrossEntropy(standard, shifted)
+    for later in (w, z):
+        with pytest.raises(InputError, match="before it is drawn"):
+            Entropy([Normal(z, w, sd=1), Normal(later, 0, sd=2)])
