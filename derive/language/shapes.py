@@ -112,6 +112,8 @@ def _binder(op: str, args: Args) -> Shape | None:
     elif op == "derivative":
         _scalars("take a gradient of anything but a scalar", body)
         return _common("take the gradient at that point", args[1:])
+    if any(variable in size.free for size in body.shape or ()):
+        raise _misfit(f"take a {op} over `{variable}`", body, advice=", so its shape varies")
     if op == "table":
         return shape(body)[0], rest[0]
     if op not in ENTRYWISE:

@@ -19,6 +19,7 @@ from derive import (
     Sample,
     Sum,
     half,
+    identity,
     indexed,
     integer,
     real,
@@ -77,3 +78,8 @@ def test_an_entropy_does_not_capture_a_parameter():
     for later in (w, z):
         with pytest.raises(InputError, match="before it is drawn"):
             Entropy([Normal(z, w, sd=1), Normal(later, 0, sd=2)])
+
+
+def test_matrices_of_different_sizes_have_no_sum():
+    with pytest.raises(InputError, match="shape varies"):
+        Sum(identity(k), (k, 1, 3))
