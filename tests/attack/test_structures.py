@@ -18,6 +18,7 @@ from derive import (
     Piecewise,
     Sample,
     Sum,
+    finite,
     half,
     identity,
     indexed,
@@ -41,7 +42,8 @@ def test_merging_two_draws_does_not_capture_an_index():
     mean = E(s, s[k] * indicator(Sum(s[j], (k, 1, 2)) > 1))
     captured = E(s, s[k] * indicator(Sum(s[k], (k, 1, 2)) > 1))
     given = [j >= 1, j <= 2, k >= 1, k <= 2]
-    assert_not_accepted(mean, "=", Piecewise((captured, Eq(j, k)), (half / 2, True)), given)
+    wrong = Piecewise((captured, Eq(j, k)), (half / 2, True))
+    assert_not_accepted(mean, "=", wrong, [*given, finite(captured)])
     assert_proved(mean, "=", Piecewise((half, Eq(j, k)), (half / 2, True)), given)
 
 
