@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from derive.errors import InputError
-from derive.language.binding import substitute
+from derive.language.binding import substitute, transform
 from derive.language.terms import Kind, Operand, Term, Variable, as_term
 
 SIGNS = {
@@ -71,6 +71,13 @@ def named(name: str, value: Operand, latex: str | None = None) -> Term:
     return Term("named", (body,), Definition(Variable(name, latex=latex), (), body))
 
 
+def _with_bound_slope(term: Term) -> Term:
+    """A derivative in x[k] binds nothing as written, so an argument that uses x would move too."""
+    from derive.language.unfold import unfold
+
+    return unfold(term) if term.op == "partial" else term
+
+
 def define(
     name: str, parameters: Sequence[Operand], value: Operand, latex: str | None = None
 ) -> Callable[..., Term]:
@@ -82,7 +89,9 @@ def define(
         if len(arguments) != len(symbols):
             raise InputError(f"{name} takes {len(symbols)} argument(s), not {len(arguments)}")
         terms = tuple(map(as_term, arguments))
-        meaning = substitute(body, dict(zip(symbols, terms, strict=True)))
+        meaning = substitute(
+            transform(body, _with_bound_slope), dict(zip(symbols, terms, strict=True))
+        )
         return Term("named", (meaning, *terms), definition)
 
     return apply

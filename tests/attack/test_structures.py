@@ -18,6 +18,7 @@ from derive import (
     Piecewise,
     Sample,
     Sum,
+    define,
     finite,
     half,
     identity,
@@ -85,3 +86,10 @@ def test_an_entropy_does_not_capture_a_parameter():
 def test_matrices_of_different_sizes_have_no_sum():
     with pytest.raises(InputError, match="shape varies"):
         Sum(identity(k), (k, 1, 3))
+
+
+def test_an_argument_does_not_move_with_a_derivative_in_the_definition():
+    a = indexed("a")
+    slope = define("g", [w], Grad(w * a[1], a[1]))
+    assert_not_accepted(slope(a[1]), "=", 2 * a[1])
+    assert_proved(slope(a[1]), "=", a[1])
