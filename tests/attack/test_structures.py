@@ -93,3 +93,9 @@ def test_an_argument_does_not_move_with_a_derivative_in_the_definition():
     slope = define("g", [w], Grad(w * a[1], a[1]))
     assert_not_accepted(slope(a[1]), "=", 2 * a[1])
     assert_proved(slope(a[1]), "=", a[1])
+
+
+def test_exchanging_draws_comes_to_an_end():
+    s = Sample(Bernoulli(z, half), n)
+    total = 1 + Sum(s[k], (k, 1, n - 1))
+    assert_not_accepted(E(s, s[1] / total), "=", E(s, s[n] / total), [n >= 2])

@@ -111,6 +111,9 @@ class _Sample(Draws):
                 return _Sample(self.variable, fewer).whole(body)
         return None if index in law.free or not sums else self._exchanged(scope, body, sums)
 
+    def _has_sum_as_factor(self, scope: Scope, term: Term) -> bool:
+        return any(first_sum(part, self.variable) is not None for part in scope.value(term).terms)
+
     def _exchanged(self, scope: Scope, body: Term, sums: list[Term]) -> Term | None:
         """Sums over all draws stay as they are when one draw changes places with the last."""
         last = argument(scope, self.coordinates.args[3])
@@ -137,6 +140,8 @@ class _Sample(Draws):
         [draw] = uses[1]
         moved = substitute(replaced(shape, draw, self.variable[last]), values)
         result = argument(scope, moved)
+        if self._has_sum_as_factor(scope, result) and not self._has_sum_as_factor(scope, body):
+            return None  # its terms would be exchanged in turn, without end
         is_new = draw.args[1] is not last or self.variable[last] not in set(subterms(result))
         return self.whole(result) if is_new and result is not body else None
 
