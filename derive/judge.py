@@ -19,6 +19,7 @@ from derive.results import Result, Verdict
 from derive.workers.limits import before
 
 _PROVER_SHARE = 0.7  # of the time; the refuter has the rest
+_SECOND_LOOK = 0.1  # of the time, to refute what is proved under conditions
 _OVERRUN = 0.1  # seconds that the prover has to notice its deadline, before it is interrupted
 
 
@@ -57,7 +58,8 @@ def judge(claim: Claim, timeout: float) -> Result:
         if not theorem.conditions:
             _confirm_defined(claim, finding)
             return _accepted(theorem, proof)
-        finding = probe(claim, deadline)
+        # The conditions may exclude points at which the claim is defined, and false.
+        finding = probe(claim, min(deadline, time.monotonic() + _SECOND_LOOK * timeout))
         if _refutation(claim, finding) is None and _can_hold(theorem, deadline):
             return _accepted(theorem, proof)
         conditions = " and ".join(str(plain(condition)) for condition in theorem.conditions)

@@ -73,7 +73,10 @@ def _irreducible(poly: Poly) -> list[tuple[Poly, int]]:
         return [(poly, 1)]
     ring = flint.fmpz_mpoly_ctx.get(("x", len(atoms)), "lex")
     values = map(int, poly.terms.values())
-    unit, factors = ring.from_dict(dict(zip(degrees, values, strict=True))).factor()
+    try:
+        unit, factors = ring.from_dict(dict(zip(degrees, values, strict=True))).factor()
+    except OverflowError:  # python-flint cannot sort factors with very large coefficients
+        return [(poly, 1)]
 
     def monomial(exponents: tuple[int, ...]) -> Poly:
         rooted = zip(atoms, exponents, roots, strict=True)

@@ -51,7 +51,14 @@ def test_it_keeps_the_value_and_gaps_cover_every_undefined_point(term):
 
 
 @pytest.mark.parametrize(
-    "term", [(x**2 - y**2) / (3 * x + 6), 1 - exp(-2 * x), (sqrt(2) * x - 1) ** 2, 4 / x - y / 6]
+    "term",
+    [
+        (x + 10**30) * (x + 10**31),
+        (x**2 - y**2) / (3 * x + 6),
+        1 - exp(-2 * x),
+        (sqrt(2) * x - 1) ** 2,
+        4 / x - y / 6,
+    ],
 )
 def test_factors_multiply_back(term):
     poly = Scope().value(term)
