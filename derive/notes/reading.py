@@ -16,3 +16,5 @@ class Reading:
     # Symbols and abstract functions that stand for notation whose meaning is more than derive
     # knows. A proof that treats them as arbitrary holds; a counterexample may not.
     opaque: frozenset[Term] = frozenset()
+    # It only forgets what an earlier reading knows, to ease a proof. Its failure shows nothing.
+    is_weaker: bool = False

@@ -7,7 +7,7 @@ from derive.language import functions, matrices
 from derive.language.calculus import Sum
 from derive.language.logic import all_of, any_of, relation
 from derive.language.symbols import integer
-from derive.language.terms import ONE, TRUE, ZERO, Term, Variable, number, oo, product, total
+from derive.language.terms import ONE, TRUE, ZERO, Term, Variable, oo, product, total
 from derive.notes.meaning.entries import ORDERINGS
 from derive.notes.meaning.nodes import (
     DOTS,
@@ -29,13 +29,8 @@ _LONGEST_NUMBER = 4000
 def read_number(scope: Scope, node: Node) -> Term:
     if len(node.text) > _LONGEST_NUMBER:
         raise UnknownError("the number is too long")
-    value = Fraction(node.text)
-    # A decimal of several digits may be rounded, and a difference that small refutes nothing.
-    is_exact = len(node.text.partition(".")[2]) <= 1 or value.denominator in (4, 8)
-    term = number(value)
-    if not is_exact:
-        scope.opaque.add(term)
-    return term
+    is_decimal = len(node.text.partition(".")[2]) > 1  # and so it prints as it was written
+    return Term("decimal" if is_decimal else "number", (), Fraction(node.text))
 
 
 def read_mark(scope: Scope, node: Node) -> Term:

@@ -8,8 +8,10 @@ from derive.language.functions import Piecewise, sqrt
 from derive.language.logic import ForAll, all_of
 from derive.language.symbols import integer
 from derive.language.terms import ONE, ZERO, Term, Variable, infinity_sign, oo, product, total
+from derive.language.unfold import fill
 from derive.notes.meaning.arithmetic import read_condition
-from derive.notes.meaning.laws import is_law
+from derive.notes.meaning.facts import named_law
+from derive.notes.meaning.laws import is_law, law_parts
 from derive.notes.meaning.nodes import (
     EMPTY,
     arguments_of,
@@ -19,6 +21,7 @@ from derive.notes.meaning.nodes import (
     items_of,
     label_of,
     names_in,
+    raised,
     scripts_of,
     spelled,
     stem,
@@ -67,6 +70,10 @@ def _repeated(scope: Scope, node: Node, names: list[Node]) -> Term:
         point = scope.variable(name, "point")
         with scope.binding({name: point}):
             return Integral(_repeated(scope, node, names[1:]), point)
+    if not limits and not names[1:] and (ends := _support(scope, name, ONE, integer("k"))):
+        index = scope.variable(name, "integer")
+        with scope.binding({name: index}):
+            return build(_restricted(scope, node), (index, *ends))
     if not limits and (is_member or not _is_subscript(body, name)):
         return _over_a_set(scope, node, names, below.children[1] if is_member else name)
     above = scripts_of(sign)[2]
@@ -170,6 +177,12 @@ def read_integral(scope: Scope, node: Node) -> Term:
         lower = below.children[1] if below.kind == "relation" else below
         return Integral(integrand, (variable, _end(scope, lower), _end(scope, above)))
     is_whole = stem(below).text == "R" and not any(n.text == "+" for n in below.walk())
+    if (
+        not is_whole
+        and variable.data.kind == "real"
+        and (ends := _support(scope, name, integrand, variable))
+    ):
+        return Integral(integrand, (variable, *ends))
     if variable.data.kind == "point" or is_whole or _has_density(integrand, variable):
         return Integral(integrand, variable)
     if stem(below).text == "R" and not variable.shape:
@@ -178,6 +191,20 @@ def read_integral(scope: Scope, node: Node) -> Term:
         scope.choices.note(f"{spelled(name)} runs over the whole space")
         return Integral(integrand, variable)
     return _over_unknown_range(scope, integrand, variable, name, below)
+
+
+def _support(scope: Scope, name: Node, body: Term, variable: Term) -> tuple[Term, Term] | None:
+    """That of a named density in the body, or of the law that the page gives the variable."""
+    laws = [p.args[0] for p in subterms(body) if p.op == "density" and p.args[1] is variable]
+    laws = [law for law in laws if variable not in law.free]
+    timeline = scope.page.said.laws
+    said = timeline.latest(name, scope.index) or timeline.latest(raised(name), scope.index)
+    if not laws and said and (parts := law_parts(said.value)) and not _has_density(body, variable):
+        laws = [named_law(scope, parts[0], parts[2])]
+    if not laws or laws[0].data[0].variable.data.kind != variable.data.kind:
+        return None
+    lower, upper = (fill(end, laws[0]) for end in laws[0].data[0].support)
+    return lower, upper
 
 
 def _is_argument(body: Node, name: Node) -> bool:
@@ -189,6 +216,11 @@ def _over_unknown_range(
     scope: Scope, integrand: Term, variable: Term, name: Node, below: Node
 ) -> Term:
     text = spelled(name)
+    if below == EMPTY and any(
+        part.op == "pow" and part.args[0] is ONE - variable for part in subterms(integrand)
+    ):
+        scope.choices.note(f"{text} runs from 0 to 1")
+        return Integral(integrand, (variable, 0, 1))
     if below == EMPTY and any(part.op == "exp" for part in subterms(integrand)):
         ways = f"{text} runs over the real line", f"{text} runs over the positive numbers"
         is_logged = any(p.op in ("pow", "log") and p.args[0] is variable and p.args[-1].free

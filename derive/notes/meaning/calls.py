@@ -133,7 +133,8 @@ def definition_of(scope: Scope, node: Node) -> Said | None:
     is_density = stem(node.children[0]).text.lower() in ("p", "q")
     if is_density and said.subject != node and scope.page.has_several_uses(node.children[0]):
         return None
-    return said
+    is_own = said.index == scope.index
+    return said if is_own or not scope.page.is_density(node) or scope.knows_laws() else None
 
 
 def _value(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
@@ -197,7 +198,7 @@ def _defined(scope: Scope, said: Said, node: Node, at: Term | None) -> Term:
     meaning = scope.expanded(said, function_key(node), values)
     shown = [values[p] if p in values else scope.read(p) for p in parameters]
     shown = [term for term in shown if term.free <= meaning.free]
-    if not shown:
+    if not shown or node.children[1].text in ("|", ";"):
         return shown_as(Variable(spelled(node)), meaning)
     return shown_as(label_of(node.children[0]), meaning, *shown)
 

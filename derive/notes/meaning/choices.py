@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+# The second way at these points forgets what the first knows, to make a proof easier to find.
+LAWS, EVENTS = WEAKENINGS = ("laws", "events")
+
 
 @dataclass
 class Choices:

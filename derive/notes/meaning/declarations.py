@@ -1,6 +1,7 @@
 """What a page says of each name, and from which statement on."""
 
 import re
+import sys
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
@@ -33,6 +34,7 @@ _INDEPENDENT = re.compile(
 )
 _DEFINES = re.compile(r"\b(let|defin\w+|write|put|set|consider|take|where|with)\b|令|设|记", re.I)
 _EQUALS = ("=", ":=", "equiv")
+_LONGEST_MEMORY = 40
 Key = TypeVar("Key")
 
 
@@ -46,6 +48,7 @@ class Said:
     subject: Node
     value: Node
     is_draw: bool = False  # x ~ N(0, 1), rather than q = N(0, 1)
+    until: int = sys.maxsize  # a case ends with its sentence, and a theorem with its proof's start
 
 
 class Timeline(Generic[Key]):
@@ -59,11 +62,14 @@ class Timeline(Generic[Key]):
         sayings.insert(bisect_right(sayings, said.since, key=lambda s: s.since), said)
 
     def at(self, key: Key, index: int) -> list[Said]:
-        sayings = self._by_key.get(key, [])
-        end = start = bisect_right(sayings, index, key=lambda said: said.since)
-        while start and sayings[start - 1].sentence == sayings[end - 1].sentence:
-            start -= 1
-        return sayings[start:end]
+        sayings, found = self._by_key.get(key, []), list[Said]()
+        end = bisect_right(sayings, index, key=lambda said: said.since)
+        for said in reversed(sayings[max(0, end - _LONGEST_MEMORY) : end]):
+            if found and said.sentence != found[-1].sentence:
+                break
+            if index < said.until:
+                found.append(said)
+        return found[::-1]
 
     def latest(self, key: Key, index: int) -> Said | None:
         return next(reversed(self.at(key, index)), None)
@@ -98,7 +104,7 @@ class Declarations:
     def __init__(
         self, entries: Sequence[Entry], trees: Sequence[Sequence[Node]], survey: Survey
     ) -> None:
-        self._survey, self._entries = survey, entries
+        self._survey, self._entries, self._trees = survey, entries, trees
         self.conditions = Timeline[frozenset[Node]]()  # by the set of names that each is about
         self.about: dict[Node, dict[frozenset[Node], None]] = defaultdict(dict)
         self.laws, self.values, self.functions = (Timeline[Node]() for _ in range(3))
@@ -109,7 +115,8 @@ class Declarations:
         self.words = wording.sentence_words(entries, self.sentences)
         self.independent: dict[int, set[Node]] = defaultdict(set)  # by sentence
         self._reaches = wording.reaches(entries, self.sentences)
-        self._proofs = [e.index for e in entries if re.search(r"\bProof\b", e.before)]
+        self._ends = wording.case_ends(entries, self.sentences, self._reaches)
+        self._ends |= wording.theorem_ends(entries, self._reaches)
         for entry, operands in zip(entries, trees, strict=True):
             if not entry.maths.is_skipped and not any(n.kind == "unread" for n in operands[:2]):
                 self._add(entry, operands)
@@ -123,7 +130,8 @@ class Declarations:
 
     def _said(self, entry: Entry, subject: Node, value: Node) -> Said:
         since = self._reaches[entry.index]
-        return Said(since, self.sentences[entry.index], entry.index, subject, value)
+        until = self._ends.get(entry.index, sys.maxsize)
+        return Said(since, self.sentences[entry.index], entry.index, subject, value, until=until)
 
     def _add(self, entry: Entry, operands: Sequence[Node]) -> None:
         signs = [link.sign for link in entry.statement.links]
@@ -190,6 +198,13 @@ class Declarations:
             if values:
                 timeline = self.laws if is_law(values[0]) else self.values
                 timeline.add(key, self._said(entry, subject, values[0]))
+            if (
+                values[1:]
+                and values[0].kind == "call"
+                and stem(values[0].children[0]).text == "g"
+                and _is_template(values[0])
+            ):
+                self._add_function(entry, values[0], values[1:])  # y = g(x) = …
         elif subject.kind == "call" and values and _is_template(subject):
             self._add_function(entry, subject, values)
 
@@ -207,17 +222,19 @@ class Declarations:
         if earlier is not None and self._restates(entry, earlier, values[0]):
             return
         said = self._said(entry, call, values[0])
-        self.defining.add(entry.index)
-        self.functions.add(key, Said(said.since, entry.index, entry.index, call, values[0]))
+        if call is self._trees[entry.index][0]:
+            self.defining.add(entry.index)
+        self.functions.add(key, replace(said, sentence=entry.index))
         if len(usable) > 1 and not is_law(values[0]):  # later lines go on from the last form
-            self.functions.add(key, Said(entry.index + 1, -1, entry.index, call, usable[-1]))
+            self.functions.add(
+                key, replace(said, since=entry.index + 1, sentence=-1, value=usable[-1])
+            )
 
     def _restates(self, entry: Entry, earlier: Said, value: Node) -> bool:
         """Whether a second equation for a function is a step, rather than a new meaning."""
         if entry.statement.links[0].sign != "=" or _DEFINES.search(entry.before[-60:]):
             return False
-        if any(earlier.index < start <= entry.index for start in self._proofs):
-            return False
+
         is_same_call = (
             self._entries[earlier.index].statement.operands[0] == entry.statement.operands[0]
         )
@@ -230,7 +247,9 @@ class Declarations:
 def _is_template(call: Node) -> bool:
     """f(x, y), where f is not an operator such as E, and each argument is a different name."""
     head, arguments = call.children[0], arguments_of(call.children[1])
-    if not is_name(head) or head.text == "prime" or is_law(call) or is_statistic(head):
+    if head.kind == "sup" and head.children[1].kind == "signed":
+        head = head.children[0]  # an inverse is a function of its own
+    if not is_name(head) or is_law(call) or is_statistic(head):
         return False
     if any(node.text == "prime" for node in head.walk()) or stem(head).text in ("Gamma", "erf"):
         return False

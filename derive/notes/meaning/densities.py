@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from derive.language.binding import subterms
 from derive.language.distributions import Density, Distribution
 from derive.language.joint import MAX_VARIABLES, Joint
 from derive.language.logic import conjuncts
@@ -18,6 +19,7 @@ from derive.notes.meaning.nodes import (
     items_of,
     label_of,
     made,
+    mentions,
     names_in,
     raised,
     spelled,
@@ -26,18 +28,15 @@ from derive.notes.meaning.nodes import (
 from derive.notes.meaning.scope import Scope, UnknownError
 from derive.notes.syntax import Node
 
+_FEW_VARIABLES = 3  # up to here, every marginal is said to be positive
 _ALL_POSITIVE = re.compile(r"(?<!non-)positive (probability )?densit|densities are (\w+ )?positive")
-
-
-def uses_named_laws(scope: Scope) -> bool:
-    return scope.choices.prefers("laws", "", "named laws are taken as arbitrary ones")
 
 
 def read_density(scope: Scope, call: Node) -> Term | None:
     """None if the call is no density, or one that the page gives a formula for."""
     head = call.children[0]
     if parts := law_parts(call):
-        if parts[1] is None or not uses_named_laws(scope):
+        if parts[1] is None or not scope.knows_laws():
             return None
         return Term("density", (named_law(scope, parts[0], parts[2]), scope.read(parts[1])))
     if head not in scope.page.densities.heads or definition_of(scope, call):
@@ -56,12 +55,17 @@ def _declared_law(scope: Scope, head: Node, use: Use) -> Term | None:
     said = laws.latest(head, scope.index)
     if said is None and head.kind == "sub" and is_capital(head.children[1]):
         said = laws.latest(head.children[1], scope.index)
-    elif said is None and stem(head).text == "p" and use[0] and not use[1]:
-        is_single = len(scope.page.densities.all_uses(head)) == 1 and head.kind != "sub"
-        found = laws.latest(use[0][0], scope.index) or laws.latest(raised(use[0][0]), scope.index)
-        said = found if is_single else None
+    elif said is None and stem(head).text in ("p", "P", "Pr") and head.kind != "sub" and use[0]:
+        key = scope.page.survey.key(use[0][0])
+        said = laws.latest(key, scope.index) or laws.latest(raised(key), scope.index)
+        # It is that law only if it is conditioned on just the parameters that are variables too.
+        variables = scope.page.densities.variables(head)
+        if said is None or {v for v in variables if mentions(said.value, v)} != set(use[1]):
+            return None
+        if key != use[0][0] and said.subject != use[0][0]:
+            return None
     parts = law_parts(said.value) if said else None
-    if parts is None or not uses_named_laws(scope):
+    if parts is None or not scope.knows_laws():
         return None
     return named_law(scope, parts[0], parts[2])
 
@@ -113,7 +117,7 @@ def _abstract(scope: Scope, head: Node, use: Use) -> Term:
         raise UnknownError("the density has too many variables")
     term = Term("apply", tuple(values), signature)
     _assume_regular(
-        scope, source, head, [v for v in (*extra, *right, *left) if _is_varied(scope, v)]
+        scope, source, head, pattern, [v for v in (*extra, *right, *left) if _is_varied(scope, v)]
     )
     if _is_more_than_arbitrary(scope, head, use):
         scope.opaque.add(term)
@@ -145,12 +149,23 @@ def _members(scope: Scope, head: Node, use: Use) -> list[Term]:
     return [_template(scope, name) for name in names]
 
 
-def _assume_regular(scope: Scope, source: Joint | Density, head: Node, varied: list[Term]) -> None:
+def _assume_regular(
+    scope: Scope, source: Joint | Density, head: Node, use: Use, varied: list[Term]
+) -> None:
     page, name = scope.page, spelled(head)
     is_positive = "positive" in page.said.qualities.get(head, ()) or _ALL_POSITIVE.search(
         page.words
     )
-    scope.facts |= dict.fromkeys(conjuncts(source.is_positive()))
+    positive = conjuncts(source.is_positive())
+    if isinstance(source, Joint) and len(source.variables) > _FEW_VARIABLES:
+        wanted = [{_template(scope, name) for name in side} for side in (use[0] + use[1], use[1])]
+        positive = [
+            f
+            for f in positive
+            if {p.args[1] for p in subterms(f) if p.op == "forall"} - set(source.parameters)
+            in wanted
+        ]
+    scope.facts |= dict.fromkeys(positive)
     if not is_positive:
         scope.choices.note(f"the density {name} is positive")
     if isinstance(source, Joint):
@@ -207,7 +222,7 @@ def _own_law(scope: Scope, call: Node) -> Term | None:
     if said is None:
         return _declared_law(scope, call.children[0], use_of(call))
     parts = law_parts(said.value)
-    if parts is None or not uses_named_laws(scope) or use_of(said.subject)[1] != use_of(call)[1]:
+    if parts is None or not scope.knows_laws() or use_of(said.subject)[1] != use_of(call)[1]:
         raise UnknownError("the page gives a formula for the density")
     return named_law(scope, parts[0], parts[2])
 

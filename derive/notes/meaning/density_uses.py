@@ -8,6 +8,7 @@ from derive.notes.meaning.laws import is_law
 from derive.notes.meaning.nodes import (
     EMPTY,
     arguments_of,
+    has_style,
     index_of,
     is_capital,
     is_name,
@@ -78,6 +79,14 @@ def _laws_in(node: Node) -> Iterator[Node]:
         yield item.children[-1] if item.kind == "relation" else item
 
 
+def _may_be_density(head: Node) -> bool:
+    """Rather than a family that derive does not know, such as Dir, or a derivative."""
+    is_family = has_style(head, "mathcal") or (
+        stem(head).kind == "word" and stem(head).text not in ("p", "q", "P", "Pr")
+    )
+    return is_name(head) and not is_family and all(part.text != "prime" for part in head.walk())
+
+
 def _looks_like_density(call: Node) -> bool:
     head = call.children[0]
     if stem(head).text in ("p", "q"):
@@ -98,6 +107,7 @@ class DensityUses:
         self.heads = {law.children[0] if law.kind == "call" else law for law in laws}
         self.heads |= {name for name, words in said.qualities.items() if "density" in words}
         self.heads |= {call.children[0] for call in calls if _looks_like_density(call)}
+        self.heads = {h for h in self.heads if _may_be_density(h)}
         self.uses: dict[Node, dict[Use, None]] = defaultdict(dict)
         self._real: set[Node] = set()  # the densities that are also called at other points
         for call in calls:

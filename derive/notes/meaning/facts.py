@@ -4,17 +4,15 @@ from contextlib import suppress
 
 from derive.errors import InputError
 from derive.language.binding import subterms
-from derive.language.calculus import Sum
 from derive.language.logic import Eq, ForAll, conjuncts, relation, within
 from derive.language.matrices import PROPERTIES, diag, has_property, identity
 from derive.language.symbols import integer
-from derive.language.terms import ONE, Term
+from derive.language.terms import Term
 from derive.language.unfold import fill
 from derive.notes.meaning.arithmetic import read_condition
+from derive.notes.meaning.conventions import add_conventions
 from derive.notes.meaning.laws import law_of, law_parts
 from derive.notes.meaning.nodes import (
-    EMPTY,
-    SLOT,
     is_name,
     is_square,
     made,
@@ -27,7 +25,6 @@ from derive.notes.meaning.scope import Scope
 from derive.notes.syntax import Node
 
 _MOST_NAMES = 200
-_COVARIANCES = ("Sigma", "Lambda", "V", "P", "Omega")
 
 
 def add_facts(scope: Scope) -> None:
@@ -38,9 +35,23 @@ def add_facts(scope: Scope) -> None:
     ) < _MOST_NAMES:
         for name in pending:
             done.add(name)
-            for source in (_conditions, _qualities, _law, _conventions):
+            if _is_deviation(scope, name):
+                scope.choices.note(f"{spelled(scope.page.survey.member(name))} is positive")
+                with suppress(InputError):
+                    _for_all(scope, name, ">")
+            for source in (_conditions, _qualities, _law, add_conventions):
                 with suppress(InputError):
                     source(scope, name)
+
+
+def _is_deviation(scope: Scope, name: Node) -> bool:
+    """σ or σ_1, but not the covariance σ_xy."""
+    page = scope.page
+    is_paired = (
+        scripts_of(name)[1].kind in ("product", "list") or len(scripts_of(name)[1].text) == 2
+    )
+    is_other = name in page.said.about or name in page.usage.called or page.shapes.sizes(name)
+    return stem(name).text == "sigma" and not is_paired and not is_other
 
 
 def _conditions(scope: Scope, name: Node) -> None:
@@ -61,7 +72,7 @@ def _state(scope: Scope, condition: Node, index: int) -> None:
         name = side.children[0] if is_square(side) else side
         key, indices = survey.split(name) if is_name(name) else (name, [])
         if indices and is_listed and key in survey.families:
-            condition = replaced(condition, {name: _member(scope, key)})
+            condition = replaced(condition, {name: scope.page.survey.member(key)})
             indices = survey.families[key]
         values |= {i: integer(spelled(i)) for i in indices if i in survey.indices}
     with scope.binding(values):
@@ -70,18 +81,6 @@ def _state(scope: Scope, condition: Node, index: int) -> None:
         for variable in values.values():
             part = ForAll(part, variable) if variable in part.free else part
         scope.facts[part] = None
-
-
-def _member(scope: Scope, key: Node) -> Node:
-    """x_i, for the family x_·."""
-    indices = iter(scope.page.survey.families.get(key, []))
-
-    def filled(node: Node) -> Node:
-        if node == SLOT:
-            return next(indices, node)
-        return Node(node.kind, node.text, tuple(map(filled, node.children)))
-
-    return filled(key)
 
 
 def _condition(scope: Scope, condition: Node) -> Term | None:
@@ -108,7 +107,11 @@ def _condition(scope: Scope, condition: Node) -> Term | None:
 
 
 def _for_all(scope: Scope, name: Node, sign: str) -> None:
-    _state(scope, made("relation", sign, _member(scope, name), Node("number", "0")), scope.index)
+    _state(
+        scope,
+        made("relation", sign, scope.page.survey.member(name), Node("number", "0")),
+        scope.index,
+    )
 
 
 def _qualities(scope: Scope, name: Node) -> None:
@@ -154,28 +157,3 @@ def named_law(scope: Scope, family: str, parameters: list[Node]) -> Term:
         if fact.free and is_plain:
             scope.assume(fact)
     return law
-
-
-def _conventions(scope: Scope, name: Node) -> None:
-    page = scope.page
-    if name in page.said.about:
-        return
-    sizes = page.shapes.sizes(name)
-    if stem(name).text == "sigma" and not sizes and name not in page.usage.called:
-        scope.choices.note(f"{spelled(_member(scope, name))} is positive")
-        _for_all(scope, name, ">")
-    if sizes and sizes[0] == sizes[1] and stem(name).text in _COVARIANCES:
-        is_plain = not page.said.qualities.get(name, set()) & {"orthogonal", "positive_definite"}
-        if is_plain and name not in page.shapes.declared or stem(name).text == "Sigma":
-            if scope.choices.prefers("symmetric", "", "Σ, Λ, Ω, V and P need not be symmetric"):
-                words = f"{spelled(name)} is symmetric positive definite"
-                scope.assume(has_property(scope.symbol(name), "positive_definite"), words)
-    if name.kind == "accent" and name.text == "bar" and name not in page.said.values:
-        family = made("sub", "", name.children[0], SLOT)
-        limits = page.survey.ranges.get(page.survey.families.get(family, [EMPTY])[0])
-        if limits and limits[0].text == "1" and not sizes:
-            index, count = integer("i"), scope.read(limits[1])
-            with scope.binding({page.survey.families[family][0]: index}):
-                total = Sum(scope.read(_member(scope, family)), (index, ONE, count))
-            scope.assume(count >= 1)
-            scope.assume(Eq(scope.symbol(name), total / count), f"{spelled(name)} is the mean")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from derive.language.terms import Kind
 from derive.notes.meaning.choices import Choices
 from derive.notes.meaning.declarations import Declarations
 from derive.notes.meaning.density_uses import DensityUses
@@ -10,6 +11,7 @@ from derive.notes.meaning.entries import Entry, is_range
 from derive.notes.meaning.laws import is_law
 from derive.notes.meaning.nodes import items_of, names_in, stem
 from derive.notes.meaning.randomness import Randomness
+from derive.notes.meaning.ranks import is_filled, is_identity
 from derive.notes.meaning.shapes import Shapes
 from derive.notes.meaning.structure import Structure
 from derive.notes.meaning.survey import Survey, listed_range
@@ -35,6 +37,13 @@ class Knowledge:
         self._integers = self.survey.integers | set(ranges)
         for sizes in self.shapes.declared.values():
             self._integers |= {name for size in sizes for name in names_in(size)}
+        for node in (node for operands in self.trees for tree in operands for node in tree.walk()):
+            if (
+                node.kind == "sub"
+                and (is_identity(node) or is_filled(node))
+                and self.shapes.ranks.has_matrices
+            ):
+                self._integers |= set(names_in(node.children[1]))
         for name, space in self.said.sets:
             if is_integer_set(space):
                 self._integers.add(self.said.key(name))
@@ -43,6 +52,12 @@ class Knowledge:
         self.mentions_bits = bool(re.search(r"\bbits?\b", self.words)) or any(
             stem(n).text == "log" for n in logs
         )
+        powers = (n for operands in self.trees for t in operands for n in t.walk() if n.children)
+        self.inverted = {
+            n.children[0]
+            for n in powers
+            if n.text == "||" or (n.kind == "sup" and n.children[1].kind == "signed")
+        }
         self._laws: dict[Node, dict[Node, None]] = {}
         for key, law in self.said.laws.all():
             for name in (key, *map(self.said.key, names_in(law.value))):
@@ -61,10 +76,10 @@ class Knowledge:
                 trees.append(Node("unread", "it is nested too deeply", (), node.start, node.end))
         return trees
 
-    def is_integer(self, name: Node) -> bool:
+    def kind_of(self, name: Node) -> Kind:
         key = self.survey.key(name)
         is_whole = key in self._integers or "integer" in self.said.qualities.get(key, ())
-        return is_whole and name not in self.survey.varied
+        return "integer" if is_whole and name not in self.survey.varied else "real"
 
     def is_density(self, call: Node) -> bool:
         return is_law(call) or call.children[0] in self.densities.heads

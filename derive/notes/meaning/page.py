@@ -1,13 +1,14 @@
 """A page, and the plausible readings of each of its statements."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
 from derive.errors import InputError
 from derive.language.terms import TRUE, Term
 from derive.notes.document import Block
 from derive.notes.meaning.calculus import indefinite_variable, read_slope
-from derive.notes.meaning.choices import Choices, ReconsiderError
+from derive.notes.meaning.choices import WEAKENINGS, Choices, ReconsiderError
 from derive.notes.meaning.entries import Entry, entries_of
 from derive.notes.meaning.facts import add_facts
 from derive.notes.meaning.knowledge import Knowledge
@@ -39,6 +40,7 @@ class Page:
     def _all_readings(self, index: int, nodes: Sequence[Node]) -> list[Reading]:
         first, choices = self._reading(index, nodes, {})
         single = [{point: way} for point, count in choices.met.items() for way in range(1, count)]
+        single.sort(key=lambda taken: not taken.keys().isdisjoint(WEAKENINGS))
         double = [one | other for one, other in combinations(single[:4], 2)]
         found = {(_values(first), first.facts): first}
         for taken in [*single, *double][:_MOST_TRIES]:
@@ -46,7 +48,10 @@ class Page:
                 break
             reading = self._reading(index, nodes, {**taken, **choices.taken})[0]
             if _values(reading).count(None) <= _values(first).count(None):
-                found.setdefault((_values(reading), reading.facts), reading)
+                is_weaker = not taken.keys().isdisjoint(WEAKENINGS)
+                found.setdefault(
+                    (_values(reading), reading.facts), replace(reading, is_weaker=is_weaker)
+                )
         return list(found.values())
 
     def _reading(

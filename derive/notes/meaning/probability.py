@@ -21,8 +21,8 @@ from derive.language.symbols import integer
 from derive.language.terms import ONE, Term, Variable
 from derive.notes.meaning.arithmetic import read_condition
 from derive.notes.meaning.calls import definition_of
-from derive.notes.meaning.choices import ReconsiderError
-from derive.notes.meaning.densities import call_of, distribution, laws_of, uses_named_laws
+from derive.notes.meaning.choices import EVENTS, LAWS, ReconsiderError
+from derive.notes.meaning.densities import call_of, distribution, laws_of
 from derive.notes.meaning.density_uses import is_divergence, is_information, law_script, use_of
 from derive.notes.meaning.facts import named_law
 from derive.notes.meaning.laws import law_parts
@@ -35,6 +35,7 @@ from derive.notes.meaning.nodes import (
     letter,
     lowered,
     made,
+    mentions,
     names_in,
     raised,
     spelled,
@@ -53,11 +54,36 @@ def read_statistic(scope: Scope, node: Node) -> Term | None:
     """None if it is no expectation, nor anything built from one."""
     if bodies := bodies_of(node):
         return _finite(scope, _averaged(scope, node, bodies))
+    if (spelled_out := _spelled_out(scope, node)) is not None:
+        return scope.read(spelled_out)
     if is_divergence(node):
         return _finite(scope, _divergence(scope, *node.children[1].children))
     if node.kind == "call" and stem(node.children[0]).text in ("H", "h", "I"):
         term = _entropy(scope, node)
         return None if term is None else _finite(scope, term)
+    return None
+
+
+def _spelled_out(scope: Scope, node: Node) -> Node | None:
+    """F_X(x) is Pr(X ≤ x), and M_X(t) is E[exp(tX)]."""
+    if node.kind != "call" or node.children[0].kind != "sub" or node.children[1].kind == "list":
+        return None
+    (function, variable), point = node.children[0].children, node.children[1]
+    if (
+        variable not in scope.page.randomness.names
+        or scope.page.shapes.sizes(variable)
+        or definition_of(scope, node)
+    ):
+        return None
+    if (
+        function.text == "F"
+        and _named_laws(scope, {variable: None})
+        and not mentions(point, variable)
+    ):
+        return made("call", "", Node("word", "Pr"), made("relation", "<=", variable, point))
+    if function.text == "M" and re.search(r"moment[- ]generating", scope.page.words):
+        power = made("apply", "", Node("function", "exp"), made("product", "", point, variable))
+        return made("call", "", Node("word", "E"), power)
     return None
 
 
@@ -94,6 +120,17 @@ def _averaged(scope: Scope, node: Node, bodies: list[Node]) -> Term:
         named = _named_laws(scope, _bases(scope, body))
         if given != EMPTY or script != EMPTY or not (named or _as_indicator(scope)):
             raise UnknownError("it is a probability under an unknown law")
+        if (
+            named
+            and inside.text == "="
+            and list(named) == [inside.children[0]]
+            and scope.knows_laws()
+        ):
+            law = laws_of(scope, made("relation", "sim", *named.popitem()), EMPTY)[0][1]
+            if law.data[0].variable.data.kind == "integer":
+                return Term("density", (law, scope.read(inside.children[1])))
+        elif named and not scope.knows_laws():
+            raise UnknownError("it is a probability under an unknown law")
     if script == EMPTY and given == EMPTY:
         return _by_chance(scope, body, build)
     if given == EMPTY:
@@ -106,7 +143,7 @@ def _averaged(scope: Scope, node: Node, bodies: list[Node]) -> Term:
 
 
 def _as_indicator(scope: Scope) -> bool:
-    return not scope.choices.prefers("events", "", "a probability is the mean of an indicator")
+    return not scope.choices.prefers(EVENTS, "", "a probability is the mean of an indicator")
 
 
 class _NoLawError(UnknownError):
@@ -183,9 +220,9 @@ def _named_laws(scope: Scope, keys: dict[Node, None]) -> dict[Node, Node] | None
 def _by_chance(scope: Scope, body: Node, build: Build) -> Term:
     keys = _bases(scope, body)
     known = [key for key in keys if _named_laws(scope, {key: None})]
-    if known and uses_named_laws(scope):
+    if known and scope.knows_laws():
         if (laws := _named_laws(scope, keys)) is None:
-            raise ReconsiderError("laws")
+            raise ReconsiderError(LAWS)
         items = [made("relation", "sim", key, law) for key, law in laws.items()]
         return _under(scope, items, body, [], build)
     _describe(scope, keys)

@@ -77,6 +77,9 @@ class Ranks:
             self._seed(node)
         for _ in range(_PASSES if self.has_matrices else 0):
             before = dict(self.ranks)
+            for node in reversed(nodes):  # first, or xᵀy would pass for a row
+                if node.kind == "product":
+                    self._spread_in_product(node.children)
             for node in reversed(nodes):
                 self._spread(node)
             for chain in chains:
@@ -142,6 +145,15 @@ class Ranks:
             self._force(node.children[0])
         elif node.kind == "table" and node.text == "matrix":
             self.ranks[node] = MATRIX
+        elif (
+            node.kind == "bracket"
+            and node.text == "||"
+            and stem(node.children[0]).text in ("Sigma", "Lambda")
+        ):
+            self._force(node.children[0], MATRIX)
+        elif node.kind == "call" and stem(node.children[0]).text == "MN":
+            for parameter in arguments_of(node.children[1]):
+                self._force(parameter, MATRIX)
         elif (parts := law_parts(node)) and parts[0] == "normal":
             spread = factors_of(parts[2][1])[-1]
             if is_identity(spread) or stem(spread).text in ("Sigma", "Lambda"):
@@ -151,13 +163,11 @@ class Ranks:
     def _spread(self, node: Node) -> None:
         if node.kind == "sum" or (node.kind == "binary" and node.text in ("odot", "circ")):
             self._match(node.children)
-        elif node.kind == "product":
-            self._spread_in_product(node.children)
         elif node.kind == "sup" and node.children[1].kind == "signed":
             if self._is_loose_capital(node.children[0]):
                 self._force(node.children[0], MATRIX)
         elif node.kind == "bracket" and node.text == "||":
-            if stem(node.children[0]).text in ("Sigma", "Lambda", "Omega"):
+            if self._is_loose_capital(node.children[0]):
                 self._force(node.children[0], MATRIX)
         elif node.kind == "call" and stem(node.children[0]).text in ("Cov", "Var"):
             if any(self.of(argument) != SCALAR for argument in arguments_of(node.children[1])):
@@ -202,7 +212,11 @@ class Ranks:
         elif (part := linear_part(node)) is not None:
             self._force(part, rank, is_certain)
         elif is_name(node) or node.kind == "call":
-            if (is_certain or self.key(node) not in self._scalars) and not law_parts(node):
+            head = node.children[0] if node.kind == "call" else node
+            is_scalar = self.key(node) in self._scalars or (
+                stem(head).kind == "word" and head.text.isupper()
+            )
+            if (is_certain or not is_scalar) and not law_parts(node):
                 self.ranks.setdefault(
                     self.key(node), rank or (MATRIX if is_capital(node) else COLUMN)
                 )

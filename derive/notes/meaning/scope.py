@@ -10,7 +10,7 @@ from derive.language.binding import fresh
 from derive.language.matrices import settled, trace
 from derive.language.symbols import Definition, integer
 from derive.language.terms import ONE, Kind, Term, Variable
-from derive.notes.meaning.choices import Choices
+from derive.notes.meaning.choices import LAWS, Choices
 from derive.notes.meaning.declarations import Said
 from derive.notes.meaning.knowledge import Knowledge
 from derive.notes.meaning.nodes import (
@@ -58,6 +58,10 @@ class Scope:
         finally:
             self.bound = outer
 
+    def knows_laws(self) -> bool:
+        """False in the weaker reading that takes each law for an arbitrary one."""
+        return self.choices.prefers(LAWS, "", "the laws are taken as arbitrary ones")
+
     def point_for(self, name: Node) -> Term:
         """Abstract densities take no matrices, so they take a point that stands for one."""
         label = replace(label_of(name), kind="point", space=spelled(name), serial=1)
@@ -98,7 +102,7 @@ class Scope:
             return Term("symbol", sizes, replace(label_of(name), kind="matrix"))
         if kind is None and not indices and self.page.is_point(name):
             kind = "point"
-        kind = kind or ("integer" if self.page.is_integer(name) else "real")
+        kind = kind or self.page.kind_of(name)
         label = label_of(name)
         if indices and name.kind == "sub" and set(name.children[1].children or [SLOT]) == {SLOT}:
             label = label_of(name.children[0])
@@ -118,7 +122,7 @@ class Scope:
         outer, self.bound = self.bound, {}
         try:
             rows, columns = (
-                self.symbol(n, "integer") if is_name(n) else self.read(n) for n in sizes
+                self.symbol(n, self.page.kind_of(n)) if is_name(n) else self.read(n) for n in sizes
             )
             self.used |= dict.fromkeys(filter(is_name, sizes))
             return rows, columns

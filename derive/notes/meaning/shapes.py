@@ -17,6 +17,7 @@ from derive.notes.meaning.nodes import (
     is_name,
     is_square,
     items_of,
+    names_in,
     scripts_of,
     stem,
 )
@@ -47,12 +48,12 @@ class Size:
             self._parent = self._parent._parent
         return self._parent
 
-    def equate(self, other: Size) -> None:
+    def equate(self, other: Size, may_be_one: bool = False) -> None:
         """Two that the page names differently stay apart, so that the misfit shows."""
         one, other = self.root, other.root
-        if one.value is None and other.value != ONE:
+        if one.value is None and (may_be_one or other.value != ONE):
             one._parent = other
-        elif other.value is None and one.value != ONE:
+        elif other.value is None and (may_be_one or one.value != ONE):
             other._parent = one
 
 
@@ -72,6 +73,13 @@ class Shapes:
         self.declared |= dict.fromkeys(shapeless, (ONE, ONE))
         chains = [chain for entry in entries for chain in _chains(entry, trees[entry.index])]
         known = {name: (r != ONE, c != ONE) for name, (r, c) in self.declared.items()}
+        known |= {
+            n: SCALAR
+            for sizes in self.declared.values()
+            for size in sizes
+            for n in names_in(size)
+            if n not in known
+        }
         self.ranks = Ranks(chains, said, known)
         self._shapes = {name: (Size(r), Size(c)) for name, (r, c) in self.declared.items()}
         self._loose: dict[int, tuple[Node, Shape]] = {}  # an unsized I has its own size each time
@@ -109,7 +117,7 @@ class Shapes:
         shapes = [shape for shape in map(self._shape, parts) if shape]
         for other in shapes[1:]:
             shapes[0][0].equate(other[0])
-            shapes[0][1].equate(other[1])
+            shapes[0][1].equate(other[1], may_be_one=True)
         return next(iter(shapes), None)
 
     def _own(self, key: Node, node: Node) -> Shape | None:

@@ -31,10 +31,12 @@ from derive.notes.meaning.nodes import (
     is_name,
     joined,
     letter,
+    lowered,
     made,
     mentions,
     replaced,
     scripts_of,
+    spelled,
     stem,
     unscripted,
     with_children,
@@ -43,6 +45,7 @@ from derive.notes.meaning.usage import Usage
 from derive.notes.syntax import Node
 
 _ONE = Node("number", "1")
+_PRIME = Node("mark", "prime")
 _TIMES = ("cdot", "times")
 _OPTIMA = ("max", "min", "sup", "inf", "argmax", "argmin", "arg")
 _TRANSPOSES = (Node("word", "T"), Node("mark", "top"), Node("word", "t"), letter("T"))
@@ -66,8 +69,11 @@ class Structure:
             base, script = (inner := node.children[0]).children
             if is_name(base) and (inner.kind != "sup" or node.text != "bar"):
                 return with_children(inner, self.of(with_children(node, base)), script)
+        if node.kind == "sub" and node.children[0].children[1:] == (_PRIME,):  # f'_X is f_X'
+            inner = self.of(with_children(node, node.children[0].children[0], node.children[1]))
+            return made("label", "", inner, _PRIME)
         if node.kind == "postfix" and node.text == "'" and is_name(node.children[0]):
-            return made("label", "", node.children[0], Node("mark", "prime"))
+            return made("label", "", node.children[0], _PRIME)
         return self._raised(*node.children) if node.kind == "sup" else node
 
     def _raised(self, base: Node, script: Node) -> Node:
@@ -163,6 +169,10 @@ class Structure:
             first = core = Node("function", _WORD_FUNCTIONS[core.text], (), core.start, core.end)
         if not rest or rest[0].kind == "operator":
             return self.of(first), rest
+        if first == letter("Delta") and is_name(unscripted(rest[0])):  # Δt is one name
+            core = stem(rest[0])
+            word = Node("word", f"Δ{spelled(core)}", (), first.start, core.end)
+            return self._unit([replaced(rest[0], {core: word}), *rest[1:]])
         if core.kind == "big":
             return self._big(first, rest)
         if core.kind == "function" and core.text == "Pr":
@@ -171,7 +181,10 @@ class Structure:
             return self._function(first, rest)
         bracket = unscripted(rest[0])
         if is_group(bracket) and self.usage.is_call(first, bracket, self.choices):
-            call = made("call", "", self.of(first), self.of(bracket.children[0]))
+            inside = self.of(bracket.children[0])
+            if stem(first).text in ("p", "P", "Pr"):
+                inside = _without_capitals(inside)
+            call = made("call", "", self.of(first), inside)
             return self._rescripted(rest[0], call), rest[1:]
         if stem(first).text == "E" and (has_style(first, "mathbb") or stem(first).kind == "word"):
             body, rest = self._unit(rest)
@@ -230,7 +243,7 @@ class Structure:
             return self._integral(head, rest)
         sign, units = self.of(head), factors_of(self._product(rest))
         holding = [place for place, unit in enumerate(units) if mentions(unit, index_of(sign))]
-        end = holding[-1] + 1 if holding else len(units)
+        end = holding[-1] + 1 if holding else 1
         if name != "prod" or end == len(units):
             return made("over", name, sign, joined(units)), []
         is_repeated = units[end].kind == "over"
@@ -288,3 +301,16 @@ def _absorbing(term: Node, later: Run) -> Run:
     count = max((p + 1 for p, n in enumerate(later) if mentions(n, index)), default=0)
     whole = made("sum", "", body, *later[:count]) if count else body
     return [with_children(term, term.children[0], whole), *later[count:]]
+
+
+def _without_capitals(node: Node) -> Node:
+    """Pr(X = x | Y = y) is Pr(x | y)."""
+    if node.kind == "list":
+        return with_children(node, *map(_without_capitals, node.children))
+    if (
+        node.text == "="
+        and is_capital(node.children[0])
+        and lowered(node.children[0]) == node.children[1]
+    ):
+        return node.children[1]
+    return node

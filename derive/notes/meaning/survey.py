@@ -149,6 +149,11 @@ class Survey:
         starts = (first for first, _ in self.ranges.values())
         return (False,) if part.text == "0" and part not in starts else (True, False)
 
+    def member(self, key: Node) -> Node:
+        """x_i, for the family x_·."""
+        indices = iter(self.families.get(key, []))
+        return _filled_in(key, indices)
+
     def key(self, name: Node) -> Node:
         return self.split(name)[0]
 
@@ -160,3 +165,9 @@ def _summands(node: Node) -> Iterator[Node]:
     elif node.kind in ("sum", "signed"):
         for child in node.children:
             yield from _summands(child)
+
+
+def _filled_in(node: Node, indices: Iterator[Node]) -> Node:
+    if node == SLOT:
+        return next(indices, node)
+    return with_children(node, *(_filled_in(child, indices) for child in node.children))

@@ -7,6 +7,7 @@ from derive.notes.meaning.nodes import has_style, is_group, is_name, spelled, st
 from derive.notes.syntax import Node
 
 _FUNCTION_LETTERS = {*"fghFGLJ", "phi", "varphi", "psi", "Phi", "ell", "Gamma"}
+_COUNTS = {"n", "N"}
 _OPERATOR_LETTERS = {*"EHhDVP"}
 
 
@@ -50,19 +51,25 @@ class Usage:
             return True
         if head.kind in ("sup", "postfix"):  # f'(x), f⁻¹(x) and f²(x), but not σ²(a + b)
             base = head.children[0]
-            if head.kind == "postfix" and head.text == "'" and _is_plain(inner):
+            if (
+                head.kind == "postfix"
+                and head.text == "'"
+                and (_is_plain(inner) or inner.kind == "number")
+            ):
                 return True
             is_known = base in self.called or core.text in _FUNCTION_LETTERS or core.kind == "word"
             return is_known and base not in self.values and self.is_call(base, bracket, choices)
+        if any(part.kind == "postfix" for part in head.walk()):
+            return True
         is_value, is_called = head in self.values, head in self.called
         if core.kind == "word" or (core.text in _OPERATOR_LETTERS and not is_value):
             if is_called or not is_value or core.text in ("E", "Var"):
                 return True
         elif bracket.text != "()":
             return not is_value and core.text in _FUNCTION_LETTERS and is_called
-        if _is_plain(inner) and is_called:
+        if _is_plain(inner) and is_called and (not is_value or core.text not in _COUNTS):
             return True
-        if is_value and (not is_called or head in inner.walk()):
+        if is_value and (not is_called or core.text in _COUNTS or head in inner.walk()):
             return False
         if not is_value and (is_called or core.text in ("Gamma", "psi") or inner.kind == "number"):
             return True

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from derive.notes.meaning.entries import Entry
+from derive.notes.meaning.entries import ORDERINGS, Entry
 
 _QUALITIES = {
     "symmetric": r"(?<!skew-)(?<!anti-)\bsymmetric|covariance matri|precision matri|对称",
@@ -30,6 +30,12 @@ _BREAK = re.compile(
 )
 _JOIN = re.compile(r"\s*(,|,?\s*and|和|、|，)\s*")
 _SENTENCE_END = re.compile(r"(?<!i\.i\.d)(?<!i\.e)(?<!e\.g)[.!?](\s|$)|。")
+_CASE = re.compile(
+    r"\b(if|when|whenever|unless|case)( of| that| where)?[\s,:]*$|若$|当$", re.IGNORECASE
+)
+_FOR = re.compile(r"\bfor\s*$", re.IGNORECASE)
+_ALTERNATIVE = re.compile(r"\b(or|not|whether|unless)\s*$")
+_OR = re.compile(r"\s*or\s*$")
 _TRAILS = re.compile(r"[\s,，]*(where|with|for|if|when|provided|whenever|in which|其中)\b")
 
 
@@ -115,3 +121,52 @@ def reaches(entries: Sequence[Entry], starts: Sequence[int]) -> list[int]:
             found.append(entry.index)
         opening = entry.index if is_first(entries, entry.index) else opening
     return found
+
+
+def case_ends(
+    entries: Sequence[Entry], starts: Sequence[int], reach: Sequence[int]
+) -> dict[int, int]:
+    """Where each condition after "if" stops holding: at the next such, or with its sentence."""
+    ends, end, following = {}, len(entries), len(entries)
+    for entry in reversed(entries):
+        index = entry.index
+        if index + 1 < len(entries) and starts[index + 1] != starts[index]:
+            end = following = index + 1
+        words = entry.statement.lead or (entry.before[-30:] if is_first(entries, index) else "")
+        is_bound = any(operand.kind == "number" for operand in entry.statement.operands)
+        is_ordering = any(link.sign in ORDERINGS for link in entry.statement.links)
+        if _ALTERNATIVE.search(words) or _OR.match(entry.after):
+            ends[index] = -1
+        elif _CASE.search(words) or (is_ordering and not is_bound and _FOR.search(words)):
+            is_hypothesis = (
+                re.match(r"\W*then\b", entry.after)
+                and entry.statement.links[:1]
+                and not is_ordering
+            )
+            if not is_hypothesis:
+                ends[index] = index + 1 if reach[index] < index else following
+            following = index
+        elif (
+            is_ordering
+            and not entry.statement.is_new_row
+            and not entries[index - 1].statement.links
+        ):
+            ends[index] = -1  # a hypothesis under test, as in "H_1: μ ≠ 0"
+        following = min(following, end)
+    return ends
+
+
+def theorem_ends(entries: Sequence[Entry], reach: Sequence[int]) -> dict[int, int]:
+    """What a theorem concludes is not known inside its proof."""
+    ends, concluded = {}, list[int]()
+    is_concluding = False
+    for entry in entries:
+        words = entry.before if is_first(entries, entry.index) else ""
+        if re.search(r"\bProof\b", words):
+            ends |= dict.fromkeys(concluded, entry.index)
+        if re.search(r"\b(Proof|Theorem|Lemma|Proposition|Corollary)\b", words):
+            concluded, is_concluding = [], False
+        is_concluding = is_concluding or bool(re.search(r"\b[Tt]hen\b", words))
+        if is_concluding and reach[entry.index] == entry.index:
+            concluded.append(entry.index)
+    return ends
