@@ -33,6 +33,9 @@ _INDEPENDENT = re.compile(
     r"|i\.?i\.?d|\bind\.|(?<!不)独立"
 )
 _DEFINES = re.compile(r"\b(let|defin\w+|write|put|set|consider|take|where|with)\b|令|设|记", re.I)
+_MOMENT = re.compile(
+    r"\b(with|and|has|have)( common| finite)? (mean|expect\w+( value)?|(?P<variance>variance))\s*$"
+)
 _EQUALS = ("=", ":=", "equiv")
 _LONGEST_MEMORY = 40
 Key = TypeVar("Key")
@@ -120,10 +123,25 @@ class Declarations:
         for entry, operands in zip(entries, trees, strict=True):
             if not entry.maths.is_skipped and not any(n.kind == "unread" for n in operands[:2]):
                 self._add(entry, operands)
+        self.moments: dict[Node, dict[str, Node]] = defaultdict(dict)
+        for entry in entries:
+            if found := _MOMENT.search(entry.before[-40:]):
+                self._add_moment(entry, "variance" if found["variance"] else "mean")
         for entry, quality in wording.qualities(entries):
             first = trees[entry.index][0]
             for name in [first.children[0]] if first.kind == "call" else subjects_of(first):
                 self.qualities[self.key(name)].add(quality)
+
+    def _add_moment(self, entry: Entry, word: str) -> None:
+        """ "X and Y have mean μ and variance σ²" speaks of the names that open its sentence."""
+        start, value = self.sentences[entry.index], self._trees[entry.index][0]
+        for other in self._entries[start : entry.index][:_LONGEST_MEMORY]:
+            names = subjects_of(self._trees[other.index][0])
+            if other.index > start and not wording.is_listed(self._entries, other.index):
+                break
+            for key in map(self.key, names if not other.statement.links else ()):
+                self.moments[key][word] = value
+                self.qualities[key].add("random")
 
     def key(self, name: Node) -> Node:
         return self._survey.key(name.children[0] if is_square(name) else name)
@@ -217,6 +235,8 @@ class Declarations:
         ]
         if is_drawn and stem(head).text in ("H", "h"):
             return
+        if head.text in ("H", "I") and key == call and _is_in_standard_terms(values[0]):
+            return
         usable = [value for value in values if not mentions(value, head) or is_law(value)]
         earlier = self.functions.latest(key, entry.index)
         if earlier is not None and self._restates(entry, earlier, values[0]):
@@ -262,3 +282,9 @@ def is_statistic(head: Node) -> bool:
         node.text in ("KL", "mathbb") or [n.text for n in node.children] == ["K", "L"]
         for node in head.walk()
     )
+
+
+def _is_in_standard_terms(value: Node) -> bool:
+    """Whether it speaks only of the density p, natural logarithms and entropies."""
+    heads = [node.children[0] for node in value.walk() if node.kind in ("call", "apply")]
+    return bool(heads) and all(head.text in ("p", "H", "I", "log", "ln") for head in heads)

@@ -205,8 +205,6 @@ def laws_of(scope: Scope, node: Node, body: Node) -> list[tuple[Node, Term]]:
     if node.kind != "call":
         raise UnknownError("it is no law")
     head, (left, right) = node.children[0], use_of(node)
-    if names and [item.text for item in left] == ["cdot"]:
-        raise UnknownError("the law's variable is left out")
     if not is_regular((left, ())):
         raise UnknownError("the law's variable is no name")
     if len(left) == 1 and (law := _own_law(scope, node)) is not None:

@@ -151,6 +151,13 @@ def named_law(scope: Scope, family: str, parameters: list[Node]) -> Term:
     """The `distribution` term. Its parameters are taken to be valid."""
     values = [scope.read(parameter) for parameter in parameters]
     law = law_of(family, values, scope.page.words, scope.choices).term
+    deviation = parameters[-1].children[0] if is_square(parameters[-1]) else None
+    if (
+        deviation
+        and family == "normal"
+        and scope.page.said.key(deviation) not in scope.page.said.about
+    ):
+        scope.assume(scope.read(deviation) > 0, f"{spelled(deviation)} is positive")
     for fact in conjuncts(fill(law.data[0].requires, law)):
         is_plain = all(part.op in ("symbol", "number", "relation", "property", "is_integer", "pow", "definite")
                        for part in subterms(fact))  # fmt: skip

@@ -253,7 +253,7 @@ def _random(scope: Scope, key: Node, outcome: Term) -> Term:
     signature = source.data if isinstance(source, Term) else source.signature
     term = Term("apply", (outcome,), replace(signature, orders=(0,)))
     is_declared = key in page.randomness.declared
-    scope.choices.note("" if is_declared else f"{spelled(key)} is random")
+    scope.choices.note("" if is_declared else f"{spelled(page.survey.member(key))} is random")
     is_guessed = not is_declared and (key.kind == "accent" or not is_capital(key))
     if key in page.said.laws or key in page.said.values or is_guessed:
         scope.opaque.add(term)
@@ -276,24 +276,30 @@ def _describe(scope: Scope, keys: dict[Node, None]) -> None:
             scope.facts[independent(*(_source(scope, key) for key in members))] = None
     for key in plain:
         said = page.said.laws.latest(key, scope.index)
-        if said is None or not (parts := law_parts(said.value)):
-            continue
-        if any(page.survey.key(name) in page.randomness.declared for name in names_in(said.value)):
-            continue
-        places = {
-            index: integer(spelled(index))
-            for index in page.survey.split(said.subject)[1] or page.survey.families.get(key, [])
-        }
+        written = page.survey.split(said.subject)[1] if said else []
+        indices = page.survey.families.get(key, [])
+        places = dict.fromkeys([*indices, *filter(is_name, written)], integer("i"))
         with scope.binding(places):
-            law = distribution(scope, letter("x"), named_law(scope, parts[0], parts[2]))
+            moments = _moments(scope, key)
         source = _source(scope, key)
-        value = source if isinstance(source, Term) else source[next(iter(places.values()))]
-        is_normal = parts[0] == "normal"
-        moments = law.term.args if is_normal else (E(law, law.variable), Var(law, law.variable))
-        for fact in (Eq(E(value), moments[0]), Eq(Var(value), moments[1])):
-            for place in places.values():
-                fact = ForAll(fact, place)
-            scope.facts[fact] = None
+        value = source if isinstance(source, Term) else source[integer("i")]
+        for word, moment in moments.items():
+            fact = Eq(E(value) if word == "mean" else Var(value), moment)
+            scope.facts[ForAll(fact, integer("i")) if indices else fact] = None
+
+
+def _moments(scope: Scope, key: Node) -> dict[str, Term]:
+    """The mean and the variance, as far as the page's words or the variable's law give them."""
+    page = scope.page
+    said = page.said.laws.latest(key, scope.index)
+    if said is None or not (parts := law_parts(said.value)):
+        return {word: scope.read(value) for word, value in page.said.moments.get(key, {}).items()}
+    if any(page.survey.key(name) in page.randomness.declared for name in names_in(said.value)):
+        return {}
+    law = distribution(scope, letter("x"), named_law(scope, parts[0], parts[2]))
+    if parts[0] == "normal":
+        return dict(zip(("mean", "variance"), law.term.args, strict=True))
+    return {"mean": E(law, law.variable), "variance": Var(law, law.variable)}
 
 
 def _under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build: Build) -> Term:

@@ -109,7 +109,7 @@ class Shapes:
         for size in shape:
             if size.root.value is None:
                 self._unnamed += 1
-                size.root.value = Node("size", f"dim_{self._unnamed}")
+                size.root.value = Node("size", f"dim{self._unnamed}")
         return shape[0].root.value or ONE, shape[1].root.value or ONE
 
     def fit(self, parts: Sequence[Node]) -> Shape | None:

@@ -23,6 +23,7 @@ from derive.notes.meaning.differentials import (
 from derive.notes.meaning.dots import sum_without_dots, without_dots
 from derive.notes.meaning.nodes import (
     EMPTY,
+    SLOT,
     factors_of,
     has_style,
     index_of,
@@ -65,6 +66,8 @@ class Structure:
         if node.kind == "sum":
             return self._sum(with_whole_integrands(node))
         node = with_children(node, *map(self.of, node.children))
+        if node.kind == "relation" and node.text == "sim":  # z ~ q(· | x)
+            return replaced(node, {SLOT: node.children[0]})
         if node.kind == "accent" and node.children[0].kind in ("sub", "sup", "label"):
             base, script = (inner := node.children[0]).children
             if is_name(base) and (inner.kind != "sup" or node.text != "bar"):

@@ -21,6 +21,7 @@ from derive.notes.syntax import Node
 
 Range = tuple[Node, Node]
 _MOST_INDICES = 4
+_USUAL_INDICES = ("i", "j", "k", "t")
 
 
 def range_of(operator: Node) -> Range | None:
@@ -89,16 +90,15 @@ class Survey:
         nodes = [node for tree in trees for node in tree.walk()]
         for node in nodes:
             self._note_binder(node)
-        for node in filter(is_name, nodes):
-            template, indices = self.split(node)
-            if indices and all(
-                index in self.ranges for index in self.families.get(template, [SLOT])
-            ):
-                continue
-            if indices:
-                self.families[template] = indices
+        names = list(filter(is_name, nodes))
+        self._note_families(names)
+        # A letter such as the t of α_t = …, beside Π α_s, is an index wherever it stands.
+        used = (index for name in names for index in self.split(name)[1])
+        self.indices |= {index for index in used if index.text in _USUAL_INDICES}
+        self._note_families(names)
         ends = (end for limits in self.ranges.values() for end in limits)
         self.integers = {self.key(name) for end in ends for name in _summands(end)}
+        self.integers |= self.indices & {index for name in names for index in self.split(name)[1]}
         self.integers |= {index for indices in self.families.values() for index in indices}
         for node in nodes:
             if node.kind == "over" and (limits := range_of(node.children[0])):
@@ -107,6 +107,13 @@ class Survey:
                 self.integers |= set(map(self.key, _summands(node.children[0])))
             elif node.kind == "binomial":
                 self.integers |= set(map(self.key, _summands(node.children[1])))
+
+    def _note_families(self, names: Sequence[Node]) -> None:
+        for template, indices in map(self.split, names):
+            is_settled = all(index in self.ranges for index in self.families.get(template, [SLOT]))
+            is_better = template not in self.families or all(i in self.ranges for i in indices)
+            if indices and is_better and not is_settled:
+                self.families[template] = indices
 
     def _note_binder(self, node: Node) -> None:
         if node.kind == "over" and is_name(index := index_of(node.children[0])):

@@ -156,5 +156,7 @@ def _column(
         label = Variable(f"{family.data.name}_{','.join(map(repr, places))}")
         return tabulated(label, sizes, lambda *at: family[(*places, *at)])
     count = scope.read(limits[1] if limits else Node("size", "N"))
-    columns = Term("symbol", (sizes[0], count), Variable(spelled(key), "matrix"))
-    return columns[:, places[0]]
+    columns = Term("symbol", (sizes[0], count), Variable(f"[{spelled(key)}]", "matrix"))
+    return shown_as(
+        Variable(spelled(replaced(key, {SLOT: letter(repr(places[0]))}))), columns[:, places[0]]
+    )

@@ -44,11 +44,16 @@ def is_first(entries: Sequence[Entry], index: int) -> bool:
     return index == 0 or entries[index - 1].maths is not entries[index].maths
 
 
+def is_listed(entries: Sequence[Entry], index: int) -> bool:
+    """Whether only a comma or "and" stands between it and the entry before."""
+    return not is_first(entries, index) or bool(_JOIN.fullmatch(entries[index].before))
+
+
 def listed_with(entries: Sequence[Entry], index: int) -> list[Entry]:
     """The entry, and those before it in a list such as "A, B and C"."""
     found = [entries[index]]
     while index and len(found) < 12:
-        if is_first(entries, index) and not _JOIN.fullmatch(entries[index].before):
+        if not is_listed(entries, index):
             break
         index -= 1
         found.append(entries[index])
