@@ -9,7 +9,7 @@ from derive.language.terms import Term
 from derive.notes.document import Block, Maths
 from derive.notes.findings import Finding
 from derive.notes.judging.attempts import Attempt
-from derive.notes.judging.inquiry import Inquiry, Outcome, Step, inquire
+from derive.notes.judging.inquiry import ACCEPTED, Inquiry, Outcome, Step, bridge, inquire
 from derive.notes.judging.premises import EQUALITIES, Premise, Premises, source_of
 from derive.notes.judging.rewriting import head_of, names_in
 from derive.notes.judging.roles import may_be_supposed
@@ -20,7 +20,7 @@ from derive.results import Result, Verdict
 DecideAll = Callable[[list[Claim], float], Sequence[Result | InputError]]
 Key = tuple[int, int]  # a statement's index, and a link's
 
-STEP_TIMEOUT = 3  # seconds for one attempt at a step
+STEP_TIMEOUT = 2.5  # seconds for one attempt at a step
 _ORDERS = ("<", "<=", ">", ">=")
 _LOOSE = {"approx": "derive does not judge approximations", "propto": "derive does not judge ∝"}
 
@@ -38,12 +38,22 @@ def judge_document(blocks: Sequence[Block], decide_all: DecideAll) -> list[Findi
     outcomes = _together(inquiries, decide_all)
     for key, outcome in outcomes.items():
         findings[key] = _finding(findings[key], outcome, findings)
-    for (index, link), outcome in outcomes.items():
-        if outcome.verdict is Verdict.REFUTED:
-            before = findings.get((index, link - 1))
-            findings[index, link] = _blamed(
-                findings[index, link], outcome, before, outcomes.get((index, link - 1))
-            )
+    refuted = [key for key, outcome in outcomes.items() if outcome.verdict is Verdict.REFUTED]
+    pairs = [(index, link) for index, link in refuted if (index, link - 1) in refuted]
+    bridges = {(i, k): bridge(outcomes[i, k - 1], outcomes[i, k]) for i, k in pairs}
+    bridged = _together(bridges, decide_all)
+    for key in refuted:
+        finding, before = findings[key], findings.get((key[0], key[1] - 1))
+        suspect = finding.position
+        # A wrong row breaks the step into it and the step out of it, but not the bridge over it.
+        if before is not None and key in bridged:
+            if bridged[key].verdict is not Verdict.REFUTED and before.suspect == before.position:
+                suspect = before.position
+                if not outcomes[key].blames_left:
+                    finding = replace(finding, suggestion="")
+        elif before is not None and outcomes[key].blames_left and before.verdict not in ACCEPTED:
+            suspect = before.position
+        findings[key] = replace(finding, suspect=suspect)
     faults = (block for block in blocks if isinstance(block, Maths) and block.fault)
     unread = [
         Finding(m.places[0], "unread", -1, "", "", "", reason=m.fault, fault=m.places[0])
@@ -156,7 +166,7 @@ def _finding(blank: Finding, outcome: Outcome, earlier: dict[Key, Finding]) -> F
     used = [f"with {premise.text}" for premise in attempt.premises]
     conventions = [words for reading in attempt.readings for words in reading.conventions]
     finding = replace(finding, conventions=tuple(dict.fromkeys([*conventions, *used])))
-    if outcome.result is None or outcome.verdict not in (Verdict.PROVED, Verdict.CONDITIONAL):
+    if outcome.result is None or outcome.verdict not in ACCEPTED:
         return finding
     unproved = [premise.text for premise in attempt.premises if not _is_settled(premise, earlier)]
     conditions = (*map(str, (*attempt.signs, *outcome.result.conditions)), *unproved)
@@ -174,16 +184,3 @@ def _is_settled(premise: Premise, findings: dict[Key, Finding]) -> bool:
     return all(
         step is not None and step.verdict in (Verdict.PROVED, "definition") for step in spanned
     )
-
-
-def _blamed(
-    finding: Finding, outcome: Outcome, before: Finding | None, its: Outcome | None
-) -> Finding:
-    """A wrong row breaks the step into it and the step out of it; both name that row."""
-    if before is None or its is None or its.verdict in (Verdict.PROVED, Verdict.CONDITIONAL):
-        return replace(finding, suspect=finding.position)
-    blames_own_row = its.verdict is Verdict.REFUTED and before.suspect == before.position
-    is_second_slip = bool(outcome.suggestion and its.suggestion) and not outcome.blames_left
-    if outcome.blames_left or (blames_own_row and not is_second_slip):
-        return replace(finding, suspect=before.position)
-    return replace(finding, suspect=finding.position)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import chain, islice, zip_longest
 from typing import TypeAlias, TypeVar
 
 from derive.errors import InputError
@@ -30,7 +30,9 @@ Inquiry: TypeAlias = Generator[list[Claim], list[Result | InputError], Answer]
 
 ACCEPTED = (Verdict.PROVED, Verdict.CONDITIONAL)
 _MOST_OPEN = 3  # attempts that end without an answer; they are the dear ones
-_MEND_BATCHES = (2, 6, 24)
+_MOST_REFUTED, _MOST_LONG_SHOTS = 8, 2
+_MEND_BATCHES = (1, 1, 2, 4, 8, 8)
+_MEND_BATCHES_IN_DOUBT = 3
 
 
 @dataclass(frozen=True)
@@ -57,33 +59,61 @@ class _Record:
     refuted: list[tuple[Attempt, Result]] = field(default_factory=list)
     open: list[tuple[Attempt, Result]] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+    is_complete: bool = True
 
 
 def inquire(step: Step, premises: Premises) -> Inquiry[Outcome]:
-    record, seen = _Record(), set[Claim]()
-    cited = step.entry.statement.links[step.link].cited
-    for bare in step.readings:
-        spent = len(record.open)
-        for attempt in attempts_at(bare, premises, step.entry, cited):
-            try:
-                claim = attempt.claim()
-            except InputError as error:
-                record.errors.append(str(error))
-                continue
-            if claim in seen or _is_circular(attempt, cited):
-                continue
-            if len(record.open) - spent >= 2 or len(record.open) > _MOST_OPEN:
-                break
-            seen.add(claim)
-            attempt, result = yield from _decided(attempt, claim)
-            if isinstance(result, InputError):
-                record.errors.append(str(result))
-            elif result.verdict in ACCEPTED:
-                return (yield from _strongest(attempt, result, step, premises))
-            else:
-                kept = record.refuted if result.verdict is Verdict.REFUTED else record.open
-                kept.append((attempt, result))
+    record = _Record()
+    for attempt, claim in _in_order(step, premises, record):
+        if len(record.open) == _MOST_OPEN or len(record.refuted) == _MOST_REFUTED:
+            record.is_complete = False
+            break
+        attempt, result = yield from _decided(attempt, claim)
+        if isinstance(result, InputError):
+            record.errors.append(str(result))
+        elif result.verdict in ACCEPTED:
+            return (yield from _strongest(attempt, result, step, premises))
+        elif not attempt.reading.is_weaker:
+            kept = record.refuted if result.verdict is Verdict.REFUTED else record.open
+            kept.append((attempt, result))
     return (yield from _unaccepted(step, record, premises))
+
+
+def bridge(first: Outcome, second: Outcome) -> Inquiry[Outcome]:
+    """Whether two refuted steps are still false when the row between them is left out."""
+    one, other = first.attempt, second.attempt
+    if one is None or other is None or one.reading is not other.reading:
+        return Outcome(Verdict.UNKNOWN)
+    relation = one.relation if other.relation == "=" else other.relation
+    rewrites, used = (*one.rewrites, *other.rewrites), (*one.premises, *other.premises)
+    merged = replace(one, relation=relation, rewrites=rewrites, premises=used)
+    [result] = yield [merged.with_sides(one.written[0], other.written[1]).claim()]
+    return Outcome(result.verdict if isinstance(result, Result) else Verdict.UNKNOWN)
+
+
+def _in_order(step: Step, premises: Premises, record: _Record) -> Iterator[tuple[Attempt, Claim]]:
+    """The readings take turns. One with an arbitrary function on one side only is a long shot."""
+    cited = step.entry.statement.links[step.link].cited
+    seen: set[Claim] = set()
+    long_shots = []
+    rounds = zip_longest(
+        *(attempts_at(bare, premises, step.entry, cited) for bare in step.readings)
+    )
+    for attempt in filter(None, chain.from_iterable(rounds)):
+        try:
+            claim = attempt.claim()
+        except InputError as error:
+            record.errors.append(str(error))
+            continue
+        if claim not in seen and not _is_circular(attempt, cited):
+            seen.add(claim)
+            if any(use.op == "apply" for use in attempt.lopsided.values()):
+                long_shots.append((attempt, claim))
+            else:
+                yield attempt, claim
+    if len(long_shots) > _MOST_LONG_SHOTS:
+        record.is_complete = False
+    yield from long_shots[:_MOST_LONG_SHOTS]
 
 
 def _strongest(
@@ -165,7 +195,8 @@ def _unaccepted(step: Step, record: _Record, premises: Premises) -> Inquiry[Outc
             ranked, key=lambda pair: (-len(_unexplained(pair[0], premises)), len(pair[0].premises))
         )
         for candidate, witnessed in [ranked[0], *([fullest] if fullest is not ranked[0] else [])]:
-            thorough = not _unexplained(candidate, premises)
+            is_whole = not _unexplained(candidate, premises)
+            thorough = is_whole and (step.link > 0 or not doubt)
             if (mended := (yield from _mend(candidate, thorough))) is not None:
                 return Outcome(Verdict.REFUTED, candidate, witnessed, "", *mended)
     if doubt:
@@ -188,27 +219,38 @@ def _doubt(
         side = "left" if head_of(lopsided[0]) in names_in(attempt.sides[0]) else "right"
         return f"`{lopsided[0]}` appears on the {side} only; define it"
     opaque = [term for reading in attempt.readings for term in reading.opaque]
-    if unknown := [term for term in opaque if (head_of(term) or term) in attempt.names]:
+    if unknown := [term for term in opaque if head_of(term) in attempt.names]:
         return f"it does not hold for an arbitrary `{unknown[0]}`; say what that is"
-    if record.open or result.witness is None:
+    if record.open or not record.is_complete:
         return "it fails as first read, but another reading could not be decided"
+    if result.witness is None and attempt.premises:
+        return f"with the page's other equations, {result.reason}"
+    for name, use in names_in(*attempt.written).items():
+        if premises.is_reused(name):
+            return f"it fails for one of the values that the page gives `{use}`"
     for name, use in attempt.names.items():
         if premises.mentioned(name, step.entry) and not premises.about(name, step.entry):
             return f"it fails for an arbitrary `{use}`, which the page fixes only later"
-        if name not in premises.declared and (use.shape or use.op == "apply"):
+        is_density = use.op == "apply" and use.data.density_on is not None
+        if is_density and premises.speaks_of_independence:
+            return f"it fails for an arbitrary `{use}`; write the independence as an equation"
+        if name not in premises.declared and not is_density and (use.shape or use.op == "apply"):
             return f"it fails for an arbitrary `{use}`; declare what is known of it"
     return ""
 
 
 def _mend(attempt: Attempt, thorough: bool) -> Inquiry[tuple[str, bool] | None]:
     """A small change with which the kernel proves the step, and whether it is on the left."""
-    options = _mended(attempt, thorough)
-    for size in _MEND_BATCHES[: 3 if thorough else 2]:
+    options, undecided = _mended(attempt, thorough), 0
+    for size in _MEND_BATCHES[: None if thorough else _MEND_BATCHES_IN_DOUBT]:
         batch = list(islice(options, size))
         results = yield [claim for claim, _, _ in batch]
         for (_, words, is_left), result in zip(batch, results, strict=True):
             if isinstance(result, Result) and result.verdict in ACCEPTED:
                 return words, is_left
+            undecided += isinstance(result, Result) and result.verdict is not Verdict.REFUTED
+        if undecided >= _MOST_OPEN:
+            break
     return None
 
 
@@ -235,4 +277,8 @@ def _first(term: Term) -> Term:
 
 
 def _in_words(mend: Mend) -> str:
+    if mend.old.op == "neg" and mend.new is mend.old.args[0]:
+        return f"write + for - before {mend.new}"
+    if mend.new.op == "neg" and mend.old is mend.new.args[0]:
+        return f"write - before {mend.old}"
     return f"write {mend.new} for {mend.old}"

@@ -85,12 +85,4 @@ def mends_of(side: Term, thorough: bool) -> Iterator[Mend]:
                 for new in change(part, parent):
                     if (whole := put(new)) not in seen:
                         seen.add(whole)
-                        shown = parent is not None and change is _opposite
-                        yield Mend(whole, *(_in(parent, part, new) if shown else (part, new)))
-
-
-def _in(parent: Term | None, old: Term, new: Term) -> tuple[Term, Term]:
-    """A sign means little without the sum round it."""
-    if parent is None or parent.op != "add":
-        return old, new
-    return parent, Term("add", tuple(new if arg is old else arg for arg in parent.args))
+                        yield Mend(whole, part, new)

@@ -7,7 +7,12 @@ from dataclasses import dataclass
 
 from derive.language.terms import Term
 from derive.notes.judging.rewriting import head_of, names_in
-from derive.notes.judging.roles import conclusions, may_be_supposed, names_something
+from derive.notes.judging.roles import (
+    conclusions,
+    may_be_supposed,
+    names_something,
+    speaks_of_independence,
+)
 from derive.notes.meaning import Entry, Page
 from derive.notes.reading import Reading
 from derive.notes.syntax import Node
@@ -40,6 +45,7 @@ class Premises:
         self._by_label: dict[str, list[Premise]] = {}
         self._defining: set[tuple[int, int]] = set()
         self.declared: set[object] = set()
+        self.speaks_of_independence = any(map(speaks_of_independence, page.entries))
         for entry in page.entries:
             if not entry.maths.is_skipped:
                 self._add(entry)
@@ -126,6 +132,13 @@ class Premises:
 
     def definitions(self, name: object, entry: Entry) -> list[Premise]:
         return [premise for premise in self.about(name, entry) if premise.is_definition]
+
+    def is_reused(self, name: object) -> bool:
+        """Whether the page gives the name different values in different places."""
+        firsts: dict[int, Term] = {}
+        for premise in self._by_head.get(name, []):
+            firsts.setdefault(premise.entry.index, premise.rhs)
+        return len(set(firsts.values())) > 1
 
     def mentioned(self, name: object, entry: Entry) -> bool:
         """Whether any other statement, even a later one, gives the name a value."""

@@ -23,6 +23,7 @@ _SUPPOSING = re.compile(
 )
 _AND = re.compile(r"\W*(and|as well as)?\W*")
 _LONGEST_LIST = 12
+_INDEPENDENCE = re.compile(r"independen|Markov|i\.i\.d|factori[sz]|独立", re.IGNORECASE)
 _ARROWS = ("=>", "<=>")
 _SENTENCE_END = re.compile(r"[.!?]\s+(?=\S)|。")
 
@@ -52,6 +53,10 @@ def may_be_supposed(entries: Sequence[Entry], index: int) -> bool:
     if any(arrow in other.statement.lead for other in nearby for arrow in _ARROWS):
         return True
     return bool(_SUPPOSING.search(_sentence_before(entry)))
+
+
+def speaks_of_independence(entry: Entry) -> bool:
+    return bool(_INDEPENDENCE.search(entry.before + entry.after))
 
 
 def conclusions(entries: Sequence[Entry]) -> set[int]:
