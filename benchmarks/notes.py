@@ -7,13 +7,13 @@ is SymPy, which is handed the page's steps as expressions and so has nothing to 
 import json
 import os
 import resource
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 REPEATS = 3
 # Each copy has its own number for @, so that no claim is asked twice.
@@ -58,19 +58,32 @@ def page(times: int) -> str:
     return "".join(SECTION.replace("@", str(number + 2)) for number in range(2 * times))
 
 
-def timed(*words: str, cache: str = "off") -> tuple[float, str]:
-    start, environment = time.perf_counter(), os.environ | {"DERIVE_CACHE": cache}
+class Timing(NamedTuple):
+    elapsed: float
+    processor: float  # of the workers too
+    output: str
+
+
+def processor_seconds() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def timed(*words: str, cache: str = "off") -> Timing:
+    environment = os.environ | {"DERIVE_CACHE": cache}
+    start, spent = time.perf_counter(), processor_seconds()
     run = subprocess.run([sys.executable, *words], env=environment, stdout=subprocess.PIPE)
-    return time.perf_counter() - start, run.stdout.decode() if run.returncode < 2 else "failed"
+    if run.returncode and not run.stdout:
+        sys.exit("a measured command failed")
+    return Timing(time.perf_counter() - start, processor_seconds() - spent, run.stdout.decode())
 
 
-def check(path: Path, cache: str = "off") -> tuple[float, str]:
-    seconds, output = timed("-m", "derive", "check", "--json", str(path), cache=cache)
-    counts = json.loads(output)["counts"]
-    return seconds, ", ".join(f"{count} {verdict}" for verdict, count in counts.items() if count)
+def check(path: Path, cache: str = "off") -> Timing:
+    timing = timed("-m", "derive", "check", "--json", str(path), cache=cache)
+    counts = json.loads(timing.output)["counts"]
+    return timing._replace(output=", ".join(f"{n} {name}" for name, n in counts.items() if n))
 
 
-def written(text: str, edited: str = "") -> tuple[float, str]:
+def written(text: str, edited: str = "") -> Timing:
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "page.md")
         for version in filter(None, (text, edited)):
@@ -79,9 +92,10 @@ def written(text: str, edited: str = "") -> tuple[float, str]:
     return outcome
 
 
-def show(label: str, measure: Callable[[], tuple[float, str]], repeats: int = REPEATS) -> None:
-    runs = [measure() for _ in range(repeats)]
-    print(f"{label:32}{statistics.median(s for s, _ in runs):7.1f} s  {runs[-1][1]}", flush=True)
+def show(label: str, measure: Callable[[], Timing], repeats: int = REPEATS) -> None:
+    median = sorted(measure() for _ in range(repeats))[repeats // 2]
+    times = f"{median.elapsed:7.1f} s {median.processor:7.1f} s of processor"
+    print(f"{label:30}{times}  {median.output}", flush=True)
 
 
 def main() -> None:
@@ -90,7 +104,6 @@ def main() -> None:
     show("SymPy on its steps", lambda: timed("-c", SYMPY))
     show("again, after a one-line edit", lambda: written(page(1), edited))
     show("ten times the page", lambda: written(page(10)))
-    show("a hundred times the page", lambda: written(page(100)), repeats=1)
     for folder in sys.argv[1:]:
         with tempfile.TemporaryDirectory() as cache:
             for label in ("the folder", "the folder again"):

@@ -74,8 +74,6 @@ def _lines(atlas: Atlas, step: Finding, others: list[Finding]) -> Iterator[Text]
         yield Text("  " + "".join(map(str, remark)))
     for other in others:
         yield Text(f"  This row also breaks the step at {_where(other.position)}.")
-        if other.suggestion and not step.suggestion:
-            yield Text(f"  Suggestion: {printable(other.suggestion)}.")
 
 
 def _where(place: Position) -> str:

@@ -47,7 +47,10 @@ def _markdown_cells(text: str) -> dict[int, list[_String]]:
         raise InputError("it has no list of cells, as notebooks have from version 4 on")
     cells = {}
     for number, cell in enumerate(notebook["cells"], start=1):
-        if isinstance(cell, dict) and cell.get("cell_type") == "markdown":
+        kind = cell.get("cell_type") if isinstance(cell, dict) else None
+        if kind not in ("markdown", "code", "raw"):
+            raise InputError(f"the cell_type of cell {number} is not markdown, code or raw")
+        if kind == "markdown":
             source = cell.get("source", [])
             cells[number] = source if isinstance(source, list) else [source]
             if not all(isinstance(string, _String) for string in cells[number]):

@@ -26,7 +26,15 @@ def test_a_place_is_in_the_file_and_its_row_is_in_the_cell(style):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "[]", "[" * 5000, '{"cells": [{"cell_type": "markdown", "source": 1}]}'], ids=len
+    "text",
+    [
+        "",
+        "[]",
+        '{"cells": [{}]}',
+        "[" * 5000,
+        '{"cells": [{"cell_type": "markdown", "source": 1}]}',
+    ],
+    ids=len,
 )
 def test_what_is_no_notebook_is_refused(text):
     with pytest.raises(InputError):
