@@ -96,9 +96,15 @@ def _steps(
     page: Page, premises: Premises, entry: Entry
 ) -> Iterator[tuple[int, Finding, Step | None]]:
     statement, places = entry.statement, entry.maths.places
-    if entry.maths.is_skipped or entry.maths.is_declaration or entry.maths.fault:
-        return
-    if entry.is_declaration:
+    if entry.maths.is_declaration:  # written for derive alone, so it must not fail in silence
+        for node in [node for node in statement.operands if node.kind == "unread"][:1]:
+            place, reason = places[node.start], f"the declaration is ignored: {node.text}"
+            yield (
+                0,
+                Finding(place, "unread", entry.index, "", "", "", None, reason, fault=place),
+                None,
+            )
+    if entry.maths.is_skipped or entry.maths.is_declaration or entry.is_declaration:
         return
     nodes, first = _operands(page, entry)
     texts = [first, *(source_of(entry, node) for node in nodes[1:])]

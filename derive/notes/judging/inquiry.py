@@ -19,6 +19,7 @@ from derive.language.logic import MIRRORED, ForAll
 from derive.language.symbols import integer
 from derive.language.terms import Term
 from derive.notes.judging.attempts import Attempt, attempts_at, with_definitions
+from derive.notes.judging.estimates import may_meet
 from derive.notes.judging.mending import Mend, mends_of
 from derive.notes.judging.premises import Premises
 from derive.notes.judging.rewriting import head_of, names_in
@@ -33,6 +34,7 @@ _MOST_OPEN = 3  # attempts that end without an answer; they are the dear ones
 _MOST_REFUTED, _MOST_LONG_SHOTS = 8, 2
 _MEND_BATCHES = (1, 1, 2, 4, 8, 8)
 _MEND_BATCHES_IN_DOUBT = 3
+_MOST_MENDS = 120
 
 
 @dataclass(frozen=True)
@@ -140,6 +142,7 @@ def _is_circular(attempt: Attempt, cited: tuple[str, ...]) -> bool:
 
 def _decided(attempt: Attempt, claim: Claim) -> Inquiry[tuple[Attempt, Result | InputError]]:
     """Where it fails only because an undeclared symbol is not positive, assume that it is."""
+    stated = claim
     [result] = yield [claim]
     for _ in range(3):
         signs = list(_signs_against(claim, result))
@@ -151,6 +154,8 @@ def _decided(attempt: Attempt, claim: Claim) -> Inquiry[tuple[Attempt, Result | 
         if isinstance(second, InputError):
             break
         attempt, result = positive, second
+    if isinstance(result, Result) and result.witness is not None:
+        result = replace(result, claim=stated)
     return attempt, result
 
 
@@ -197,7 +202,7 @@ def _unaccepted(step: Step, record: _Record, premises: Premises) -> Inquiry[Outc
         for candidate, witnessed in [ranked[0], *([fullest] if fullest is not ranked[0] else [])]:
             is_whole = not _unexplained(candidate, premises)
             thorough = is_whole and (step.link > 0 or not doubt)
-            if (mended := (yield from _mend(candidate, thorough))) is not None:
+            if (mended := (yield from _mend(candidate, witnessed, thorough))) is not None:
                 return Outcome(Verdict.REFUTED, candidate, witnessed, "", *mended)
     if doubt:
         return Outcome(Verdict.UNKNOWN, attempt, reason=doubt)
@@ -239,9 +244,9 @@ def _doubt(
     return ""
 
 
-def _mend(attempt: Attempt, thorough: bool) -> Inquiry[tuple[str, bool] | None]:
+def _mend(attempt: Attempt, result: Result, thorough: bool) -> Inquiry[tuple[str, bool] | None]:
     """A small change with which the kernel proves the step, and whether it is on the left."""
-    options, undecided = _mended(attempt, thorough), 0
+    options, undecided = _mended(attempt, result, thorough), 0
     for size in _MEND_BATCHES[: None if thorough else _MEND_BATCHES_IN_DOUBT]:
         batch = list(islice(options, size))
         results = yield [claim for claim, _, _ in batch]
@@ -254,26 +259,22 @@ def _mend(attempt: Attempt, thorough: bool) -> Inquiry[tuple[str, bool] | None]:
     return None
 
 
-def _mended(attempt: Attempt, thorough: bool) -> Iterator[tuple[Claim, str, bool]]:
+def _mended(attempt: Attempt, result: Result, thorough: bool) -> Iterator[tuple[Claim, str, bool]]:
     lhs, rhs = attempt.written
-    right = [(attempt.with_sides(lhs, m.whole), m, False) for m in islice(mends_of(rhs, False), 16)]
-    with suppress(InputError):
-        if attempt.relation != "=":
-            flipped = replace(attempt, relation=MIRRORED[attempt.relation])
-            yield flipped.claim(), f"the inequality holds the other way: {flipped.relation}", False
-            return
-        # The first sign and the first factor are the likeliest.
-        right.sort(key=lambda option: option[1].old.op != "mul" or option[1].old is not _first(rhs))
-        for changed, mend, is_left in right:
-            yield changed.claim(), _in_words(mend), is_left
-        for side, is_left in ((rhs, False), (lhs, True)) if thorough else ():
-            for mend in islice(mends_of(side, True), len(right) if not is_left else 0, 16):
-                pair = (mend.whole, rhs) if is_left else (lhs, mend.whole)
-                yield attempt.with_sides(*pair).claim(), _in_words(mend), is_left
-
-
-def _first(term: Term) -> Term:
-    return _first(term.args[0]) if term.op in ("add", "neg") else term
+    if attempt.relation != "=":
+        flipped = replace(attempt, relation=MIRRORED[attempt.relation])
+        yield flipped.claim(), f"write {flipped.relation} for {attempt.relation}", False
+        return
+    for side, is_left in [(rhs, False), (lhs, True)][: 1 + thorough]:
+        count = 0
+        for mend in islice(mends_of(side, thorough), _MOST_MENDS):
+            with suppress(InputError):
+                changed = attempt.with_sides(*((mend.whole, rhs) if is_left else (lhs, mend.whole)))
+                if may_meet(changed.sides[not is_left], result.witness, is_left):
+                    yield changed.claim(), _in_words(mend), is_left
+                    count += 1
+            if count == sum(_MEND_BATCHES) // 2:
+                break
 
 
 def _in_words(mend: Mend) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 
 from derive.errors import InputError
 from derive.language.logic import FORMULAS
@@ -77,12 +78,15 @@ def _other_power(part: Term, parent: Term | None) -> Iterator[Term]:
 
 def mends_of(side: Term, thorough: bool) -> Iterator[Mend]:
     """Signs and stray factors first, as they are the commonest."""
-    changes = [_opposite, _without_factor, *([_rescaled, _other_power] if thorough else [])]
     seen = {side}
-    for change in changes:
-        for part, parent, put in _places(side):
-            with suppress(InputError):
-                for new in change(part, parent):
-                    if (whole := put(new)) not in seen:
-                        seen.add(whole)
-                        yield Mend(whole, part, new)
+    for changes in [(_opposite, _without_factor), (_other_power, _rescaled)][: 1 + thorough]:
+        for mend in filter(None, chain(*zip_longest(*(_made(side, c) for c in changes)))):
+            if mend.whole not in seen:
+                seen.add(mend.whole)
+                yield mend
+
+
+def _made(side: Term, change: Callable[[Term, Term | None], Iterator[Term]]) -> Iterator[Mend]:
+    for part, parent, put in _places(side):
+        with suppress(InputError):
+            yield from (Mend(put(new), part, new) for new in change(part, parent))
