@@ -127,9 +127,9 @@ def read_power(scope: Scope, node: Node) -> Term:
     base, script = node.children
     if script.kind == "mark" or (script.kind == "accent" and script.text in ("underline", "bar")):
         raise UnknownError("the superscript is no exponent")
-    if base in (letter("e"), Node("word", "e")) and base not in scope.bound:
-        if script.text != "2" or base not in scope.page.said.values:
-            return functions.exp(scope.read(script))
+    is_variable = base in scope.bound or (script.text == "2" and base in scope.page.said.values)
+    if base in (letter("e"), Node("word", "e")) and not is_variable:
+        return functions.exp(scope.read(script))
     norm, kind, _ = scripts_of(base)
     if norm.text == "‖‖" and script.text == "2" and kind.text in ("", "2", "F"):
         return _squared_norm(scope.read(norm.children[0]), kind)

@@ -1,6 +1,5 @@
 """Functions: the standard ones, those that the page defines, and unknown ones."""
 
-import re
 from collections.abc import Callable
 
 from derive.language import functions, matrices
@@ -149,7 +148,7 @@ def _value(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
     if name in _STANDARD and len(arguments) == 1:
         return _STANDARD[name](arguments[0])
     words, function = _LETTERS.get((head.text, len(arguments)), ("", None))
-    if function and re.search(_WORDS.get(head.text, ""), scope.page.words):
+    if function and scope.page.says(_WORDS.get(head.text, "")):
         scope.choices.note(f"{spelled(head)} is {words}")
         return function(*arguments)
     scope.used[head] = None

@@ -1,7 +1,5 @@
 """What customary names mean where the page does not say: x̄, s_x², s_xy and Σ."""
 
-import re
-
 from derive.language.calculus import Sum
 from derive.language.logic import Eq
 from derive.language.matrices import has_property
@@ -66,7 +64,7 @@ def _summed(scope: Scope, letters: tuple[Node, ...], is_centred: bool) -> tuple[
 
 def _sample_moment(scope: Scope, name: Node) -> None:
     letters = tuple(factors_of(name.children[1]))
-    is_spoken_of = re.search(r"sample (co)?variance|sample standard", scope.page.words)
+    is_spoken_of = scope.page.says(r"sample (co)?variance|sample standard")
     if len(letters) > 2 or not is_spoken_of:
         return
     if found := _summed(scope, letters if letters[1:] else letters * 2, is_centred=True):

@@ -112,6 +112,7 @@ class Declarations:
         self.about: dict[Node, dict[frozenset[Node], None]] = defaultdict(dict)
         self.laws, self.values, self.functions = (Timeline[Node]() for _ in range(3))
         self.defining: set[int] = set()  # the entries that define functions
+        self.defined_heads: set[Node] = set()
         self.sets: list[tuple[Node, Node]] = []  # each name and a set that it is in
         self.qualities: dict[Node, set[str]] = defaultdict(set)
         self.sentences = wording.sentences(entries)
@@ -242,6 +243,7 @@ class Declarations:
         if earlier is not None and self._restates(entry, earlier, values[0]):
             return
         said = self._said(entry, call, values[0])
+        self.defined_heads.add(head)
         if call is self._trees[entry.index][0]:
             self.defining.add(entry.index)
         self.functions.add(key, replace(said, sentence=entry.index))

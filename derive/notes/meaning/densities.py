@@ -1,6 +1,5 @@
 """Densities and laws: named, defined by the page, or abstract."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -29,7 +28,7 @@ from derive.notes.meaning.scope import Scope, UnknownError
 from derive.notes.syntax import Node
 
 _FEW_VARIABLES = 3  # up to here, every marginal is said to be positive
-_ALL_POSITIVE = re.compile(r"(?<!non-)positive (probability )?densit|densities are (\w+ )?positive")
+_ALL_POSITIVE = r"(?<!non-)positive (probability )?densit|densities are (\w+ )?positive"
 
 
 def read_density(scope: Scope, call: Node) -> Term | None:
@@ -128,7 +127,9 @@ def _argument(scope: Scope, item: Node) -> Term:
     if not (is_name(item) and scope.page.shapes.sizes(item)):
         return scope.read(item)
     value, point = scope.read(item), scope.point_for(item)
-    is_steady = value.free.isdisjoint(scope.bound_symbols) and not scope.page.survey.split(item)[1]
+    is_steady = value.free.isdisjoint(scope.bound_symbols) and not scope.page.survey.is_running(
+        item
+    )
     return point if is_steady or point in value.free or value is point else value
 
 
@@ -153,9 +154,7 @@ def _assume_regular(
     scope: Scope, source: Joint | Density, head: Node, use: Use, varied: list[Term]
 ) -> None:
     page, name = scope.page, spelled(head)
-    is_positive = "positive" in page.said.qualities.get(head, ()) or _ALL_POSITIVE.search(
-        page.words
-    )
+    is_positive = "positive" in page.said.qualities.get(head, ()) or page.says(_ALL_POSITIVE)
     positive = conjuncts(source.is_positive())
     if isinstance(source, Joint) and len(source.variables) > _FEW_VARIABLES:
         wanted = [{_template(scope, name) for name in side} for side in (use[0] + use[1], use[1])]
@@ -178,7 +177,7 @@ def _assume_regular(
 def _is_more_than_arbitrary(scope: Scope, head: Node, use: Use) -> bool:
     """Whether the page knows more of it than that it is a density."""
     page, names = scope.page, (*use[0], *use[1])
-    if not is_regular(use) or any(page.survey.split(name)[1] for name in names):
+    if not is_regular(use) or any(map(page.survey.is_running, names)):
         return True
     owners = [
         *names,
@@ -186,7 +185,7 @@ def _is_more_than_arbitrary(scope: Scope, head: Node, use: Use) -> bool:
         head,
         *items_of(head.children[-1] if head.children else head),
     ]
-    is_defined = any(said.subject.children[0] == head for _, said in page.said.functions.all())
+    is_defined = head in page.said.defined_heads
     is_many = len(page.densities.variables(head)) > MAX_VARIABLES
     return is_defined or is_many or any(page.said.key(name) in page.said.laws for name in owners)
 

@@ -119,9 +119,9 @@ class DensityUses:
             elif head in self.heads and not any(n.kind == "relation" for n in call.walk()):
                 self._real.add(head)
         for item in (item for node in nodes for item in items_of(law_script(node))):
-            if item.kind == "relation" and is_name(item.children[-1]):
-                if item.children[-1] not in self.uses and is_name(item.children[0]):
-                    self.uses[item.children[-1]][item.children[:1], ()] = None
+            is_draw = item.kind == "relation" and all(map(is_name, item.children))
+            if is_draw and item.children[-1] not in self.uses:
+                self.uses[item.children[-1]][item.children[:1], ()] = None
         self.owners = {head: self._owner(head) for head in self.uses}
         # The names that stand for numbers somewhere, unlike the z of p(z) or the θ of ∇_θ.
         self.valued = {
@@ -135,7 +135,7 @@ class DensityUses:
         self.points = {
             name
             for name in variables - self.valued - survey.varied
-            if not survey.split(name)[1] and not is_square(name)
+            if not survey.is_running(name) and not is_square(name)
         }
         scripts = (head.children[1] for head in self.uses if head.kind == "sub")
         self.shapeless = (variables | set(scripts)) - self.valued

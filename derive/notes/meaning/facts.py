@@ -25,6 +25,7 @@ from derive.notes.meaning.scope import Scope
 from derive.notes.syntax import Node
 
 _MOST_NAMES = 200
+_PLAIN = ("symbol", "number", "relation", "property", "is_integer", "pow", "definite")
 
 
 def add_facts(scope: Scope) -> None:
@@ -66,7 +67,7 @@ def _conditions(scope: Scope, name: Node) -> None:
 def _state(scope: Scope, condition: Node, index: int) -> None:
     """One about x_i, or about x_1, …, x_n, holds for the whole family."""
     subject, other = condition.children
-    survey, values = scope.page.survey, {}
+    survey, values = scope.page.survey, dict[Node, Term]()
     is_listed = any(node.text == "dots" for node in scope.page.trees[index][0].walk())
     for side in (subject, other) if condition.text != "in" else (subject,):
         name = side.children[0] if is_square(side) else side
@@ -102,7 +103,7 @@ def _condition(scope: Scope, condition: Node) -> Term | None:
         scope.choices.note("" if "0" in marks else "ℕ starts at 1")
         return value >= (0 if "0" in marks and ">" not in marks else 1)
     if name in ("R", "Z") and {">", ">=", "+"} & set(marks):
-        return relation(value, ">=" if ">=" in marks or "0" in marks and "+" in marks else ">", 0)
+        return relation(value, ">=" if ">=" in marks or ("0" in marks and "+" in marks) else ">", 0)
     return None
 
 
@@ -150,7 +151,7 @@ def _law(scope: Scope, name: Node) -> None:
 def named_law(scope: Scope, family: str, parameters: list[Node]) -> Term:
     """The `distribution` term. Its parameters are taken to be valid."""
     values = [scope.read(parameter) for parameter in parameters]
-    law = law_of(family, values, scope.page.words, scope.choices).term
+    law = law_of(family, values, scope.page.says, scope.choices).term
     deviation = parameters[-1].children[0] if is_square(parameters[-1]) else None
     if (
         deviation
@@ -159,8 +160,6 @@ def named_law(scope: Scope, family: str, parameters: list[Node]) -> Term:
     ):
         scope.assume(scope.read(deviation) > 0, f"{spelled(deviation)} is positive")
     for fact in conjuncts(fill(law.data[0].requires, law)):
-        is_plain = all(part.op in ("symbol", "number", "relation", "property", "is_integer", "pow", "definite")
-                       for part in subterms(fact))  # fmt: skip
-        if fact.free and is_plain:
+        if fact.free and all(part.op in _PLAIN for part in subterms(fact)):
             scope.assume(fact)
     return law

@@ -1,7 +1,8 @@
 """All that is learnt from a whole page before any one statement is read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from derive.language.terms import Kind
 from derive.notes.meaning.choices import Choices
@@ -22,7 +23,8 @@ from derive.notes.syntax import Node
 class Knowledge:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries = entries
-        self.words = " ".join(dict.fromkeys(w for e in entries for w in (e.before, e.after)))
+        words = " ".join(dict.fromkeys(w for e in entries for w in (e.before, e.after)))
+        self.says: Callable[[str], bool] = cache(lambda pattern: bool(re.search(pattern, words)))
         self.usage = Usage(operand for entry in entries for operand in entry.statement.operands)
         self.trees = [self.structured(e.statement.operands, Choices()) for e in entries]
         ranges = {
@@ -49,9 +51,7 @@ class Knowledge:
                 self._integers.add(self.said.key(name))
         self.randomness = Randomness(self.trees, self.said, self.survey, self.shapes.ranks)
         logs = (n for operands in self.trees for t in operands for n in t.walk() if n.kind == "sub")
-        self.mentions_bits = bool(re.search(r"\bbits?\b", self.words)) or any(
-            stem(n).text == "log" for n in logs
-        )
+        self.mentions_bits = self.says(r"\bbits?\b") or any(stem(n).text == "log" for n in logs)
         powers = (n for operands in self.trees for t in operands for n in t.walk() if n.children)
         self.inverted = {
             n.children[0]

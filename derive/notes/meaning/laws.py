@@ -1,6 +1,5 @@
 """Named laws, as authors spell them."""
 
-import re
 from collections.abc import Callable
 
 from derive.language import families
@@ -59,8 +58,10 @@ def is_law(node: Node) -> bool:
     return law_parts(node) is not None
 
 
-def law_of(family: str, parameters: list[Term], words: str, choices: Choices) -> Distribution:
-    """`words` are the page's, for a family whose parameters differ from book to book."""
+def law_of(
+    family: str, parameters: list[Term], says: Callable[[str], bool], choices: Choices
+) -> Distribution:
+    """`says` searches the page's words, for a family whose parameters differ from book to book."""
     x, last = real("x"), parameters[-1]
     if family == "normal" and last.shape:
         return MultivariateNormal(vector("x", last.shape[0]), parameters[0], last)
@@ -70,20 +71,20 @@ def law_of(family: str, parameters: list[Term], words: str, choices: Choices) ->
     if family == "lognormal":
         return families.LogNormal(x, parameters[0], variance=last)
     if family in ("gamma", "exponential"):
-        is_rate = _settled(words, choices, f"the {family} law takes", "a rate", "a scale")
+        is_rate = _settled(says, choices, f"the {family} law takes", "a rate", "a scale")
         rate = last if is_rate else 1 / last
         if family == "gamma":
             return families.Gamma(x, parameters[0], rate=rate)
         return families.Exponential(x, rate)
     if family == "geometric":
-        counts_trials = _settled(words, choices, "the geometric law counts", "trials", "failures")
+        counts_trials = _settled(says, choices, "the geometric law counts", "trials", "failures")
         return families.Geometric(x, last, counts="trials" if counts_trials else "failures")
     return _PLAIN[family](x, *parameters)
 
 
-def _settled(words: str, choices: Choices, claim: str, *ways: str) -> bool:
+def _settled(says: Callable[[str], bool], choices: Choices, claim: str, *ways: str) -> bool:
     """Whether the first way holds: by the page's word for it, or else as one of two readings."""
-    said = [way for way in ways if re.search(rf"\b{way.removeprefix('a ')}\b", words)]
+    said = [way for way in ways if says(rf"\b{way.removeprefix('a ')}\b")]
     if len(said) == 1:
         choices.note(f"{claim} {said[0]}")
         return said[0] == ways[0]

@@ -7,10 +7,10 @@ from itertools import combinations
 from derive.errors import InputError
 from derive.language.terms import TRUE, Term
 from derive.notes.document import Block
-from derive.notes.meaning.calculus import indefinite_variable, read_slope
 from derive.notes.meaning.choices import WEAKENINGS, Choices, ReconsiderError
 from derive.notes.meaning.entries import Entry, entries_of
 from derive.notes.meaning.facts import add_facts
+from derive.notes.meaning.integrals import indefinite_variable, read_slope
 from derive.notes.meaning.knowledge import Knowledge
 from derive.notes.meaning.reader import Reader
 from derive.notes.reading import Reading

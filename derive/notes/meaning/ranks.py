@@ -12,6 +12,7 @@ from derive.notes.meaning.nodes import (
     is_capital,
     is_group,
     is_name,
+    is_square,
     letter,
     scripts_of,
     stem,
@@ -145,11 +146,9 @@ class Ranks:
             self._force(node.children[0])
         elif node.kind == "table" and node.text == "matrix":
             self.ranks[node] = MATRIX
-        elif (
-            node.kind == "bracket"
-            and node.text == "||"
-            and stem(node.children[0]).text in ("Sigma", "Lambda")
-        ):
+        elif node.kind == "binary" and node.text == "otimes":
+            self._force(node)
+        elif node.text == "||" and stem(node.children[0]).text in ("Sigma", "Lambda"):
             self._force(node.children[0], MATRIX)
         elif node.kind == "call" and stem(node.children[0]).text == "MN":
             for parameter in arguments_of(node.children[1]):
@@ -163,10 +162,9 @@ class Ranks:
     def _spread(self, node: Node) -> None:
         if node.kind == "sum" or (node.kind == "binary" and node.text in ("odot", "circ")):
             self._match(node.children)
-        elif node.kind == "sup" and node.children[1].kind == "signed":
-            if self._is_loose_capital(node.children[0]):
-                self._force(node.children[0], MATRIX)
-        elif node.kind == "bracket" and node.text == "||":
+        elif (node.kind == "sup" and node.children[1].kind == "signed") or (
+            node.kind == "bracket" and node.text == "||"
+        ):
             if self._is_loose_capital(node.children[0]):
                 self._force(node.children[0], MATRIX)
         elif node.kind == "call" and stem(node.children[0]).text in ("Cov", "Var"):
@@ -189,8 +187,14 @@ class Ranks:
         if len(capitals) > 1 or any(self.of(factor) != SCALAR for factor in factors):
             for factor in capitals:
                 self._force(factor)
-        if self._of_product(factors[:-1])[1] and factors[-1].kind not in ("sup", "fraction"):
-            self._force(factors[-1])
+        for place, factor in enumerate(factors):  # what ends a matrix product is no scalar
+            is_last = place + 1 == len(factors) or self.of(factors[place + 1]) == ROW
+            if (
+                is_last
+                and factor.kind not in ("sup", "fraction")
+                and self._of_product(factors[:place])[1]
+            ):
+                self._force(factor)
 
     def _match(self, parts: Sequence[Node]) -> None:
         """Terms of a sum and sides of an equation have one shape."""
@@ -204,7 +208,7 @@ class Ranks:
 
     def _force(self, node: Node, rank: Rank | None = None, is_certain: bool = False) -> None:
         """Make it a vector or a matrix, if its names leave room for that."""
-        if node.kind == "sum":
+        if node.kind in ("sum", "binary"):
             for term in node.children:
                 self._force(term, rank, is_certain)
         elif self.of(node) != SCALAR or is_identity(node):
@@ -232,25 +236,23 @@ class Ranks:
 
 def _scalars_in(node: Node) -> Iterator[Node]:
     """The names that stand where no matrix can."""
-    if node.kind == "fraction" or (node.kind == "sup" and stem(node).kind != "function"):
+    is_power = node.kind == "sup" and stem(node).kind != "function"
+    is_log = node.kind == "apply" and unscripted(node.children[0]).text in ("log", "ln")
+    is_size = node.kind == "sub" and (is_identity(node) or is_filled(node))
+    if node.kind == "fraction" or is_power or is_log or is_size:
         yield from _bare(node.children[1])
     elif node.kind == "root" or (node.kind == "postfix" and node.text == "!"):
         yield from _bare(node.children[0])
-    elif node.kind == "apply" and unscripted(node.children[0]).text in ("log", "ln"):
-        yield from _bare(node.children[1])
-    elif node.kind == "sub" and (is_identity(node) or is_filled(node)):
-        yield from _bare(node.children[1])
     elif node.kind == "relation" and node.text in ("<", ">", "<=", ">="):
         yield from (side for side in node.children if is_name(side))
-    if node.kind == "sup" and node.children[1].text == "2" and not is_capital(node):
-        yield from (base for base in node.children[:1] if is_name(base))
+    if is_square(node) and not is_capital(node):
+        yield node.children[0]
 
 
 def _bare(node: Node) -> Iterator[Node]:
-    if is_name(node):
-        if not has_style(node, "mathbf", "vec"):
-            yield node
-    elif node.kind in ("sum", "signed", "product", "fraction") or is_group(node):
-        if not any(part.kind == "transpose" or part == DOTS for part in node.walk()):
-            for child in node.children:
-                yield from _bare(child)
+    is_algebra = node.kind in ("sum", "signed", "product", "fraction") or is_group(node)
+    if is_name(node) and not has_style(node, "mathbf", "vec"):
+        yield node
+    elif is_algebra and not any(part.kind == "transpose" or part == DOTS for part in node.walk()):
+        for child in node.children:
+            yield from _bare(child)

@@ -5,7 +5,16 @@ from collections.abc import Callable
 from derive.errors import InputError, ShapeError, TooLargeError
 from derive.language.symbols import integer
 from derive.language.terms import Term
-from derive.notes.meaning import arithmetic, calculus, calls, densities, probability, symbols
+from derive.notes.meaning import (
+    arithmetic,
+    calculus,
+    calls,
+    densities,
+    derivatives,
+    integrals,
+    probability,
+    symbols,
+)
 from derive.notes.meaning.nodes import EMPTY, is_group, is_name, items_of, names_in, scripts_of
 from derive.notes.meaning.ranks import is_filled
 from derive.notes.meaning.scope import Scope, UnknownError
@@ -27,8 +36,8 @@ _RULES: dict[str, Callable[[Scope, Node], Term]] = {
     "bracket": arithmetic.read_bracket,
     "table": arithmetic.read_table,
     "over": calculus.read_over,
-    "integral": calculus.read_integral,
-    "derivative": calculus.read_derivative,
+    "integral": integrals.read_integral,
+    "derivative": derivatives.read_derivative,
     "apply": calls.read_applied,
     "call": calls.read_call,
     "size": lambda scope, node: integer(node.text),
@@ -80,9 +89,9 @@ class Reader(Scope):
         if is_filled(node):
             return symbols.read_filled(self, node)
         base, below, above = scripts_of(node)
-        if below != EMPTY and (base.kind == "evaluated" or base.text == "[]"):
-            if above != EMPTY or below.kind == "relation":
-                return calculus.read_evaluated(self, base.children[0], below, above)
+        has_ends = below != EMPTY and (above != EMPTY or below.kind == "relation")
+        if has_ends and (base.kind == "evaluated" or base.text == "[]"):
+            return integrals.read_evaluated(self, base.children[0], below, above)
         if node.kind == "sub" and base.text == "‖‖":
             return arithmetic.read_bracket(self, base, below)
         if node.kind == "sub" and is_group(base) and (whole := self.read(base)).shape:

@@ -169,10 +169,10 @@ class Scope:
             for name in dict.fromkeys(names_in(node))
             if name not in variables and self._varies_unseen(name)
         ]
-        if sizes := self.sizes(node):
-            if not hidden and not any(part in self.bound for part in variables):
-                self.opaque.add(symbol := Term("symbol", sizes, Variable(spelled(node), "matrix")))
-                return symbol
+        sizes = self.sizes(node)
+        if sizes and not hidden and not any(part in self.bound for part in variables):
+            self.opaque.add(symbol := Term("symbol", sizes, Variable(spelled(node), "matrix")))
+            return symbol
         template = replaced(node, dict.fromkeys(variables, SLOT)) if variables else node
         arguments = [self.read(part) for part in (*variables, *hidden)]
         arguments += [

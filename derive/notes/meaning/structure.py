@@ -57,8 +57,14 @@ Run = list[Node]
 class Structure:
     def __init__(self, usage: Usage, choices: Choices) -> None:
         self.usage, self.choices = usage, choices
+        self._done: dict[int, tuple[Node, Node]] = {}  # each scope that is tried looks again
 
     def of(self, node: Node) -> Node:
+        if id(node) not in self._done:
+            self._done[id(node)] = node, self._structured(node)
+        return self._done[id(node)][1]
+
+    def _structured(self, node: Node) -> Node:
         if node.kind == "product":
             return self._product(list(node.children))
         if node.kind == "fraction" and derivative_parts(node):

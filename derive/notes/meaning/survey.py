@@ -156,6 +156,10 @@ class Survey:
         starts = (first for first, _ in self.ranges.values())
         return (False,) if part.text == "0" and part not in starts else (True, False)
 
+    def is_running(self, name: Node) -> bool:
+        """Whether some sum runs over one of its indices."""
+        return any(part in self.bound for index in self.split(name)[1] for part in index.walk())
+
     def member(self, key: Node) -> Node:
         """x_i, for the family x_·."""
         indices = iter(self.families.get(key, []))

@@ -26,6 +26,8 @@ def read_name(scope: Scope, name: Node) -> Term:
     page = scope.page
     if (constant := _constant(scope, name)) is not None:
         return constant
+    if page.is_point(name):
+        return scope.symbol(name, "point")
     key, indices = page.survey.split(name)
     if key in scope.random:
         return random_member(scope, name, scope.random[key], indices)
@@ -42,10 +44,9 @@ def read_name(scope: Scope, name: Node) -> Term:
         return _indexed(scope, name, key, indices)
     if has_style(name, "mathbb") or stem(name).text in ("const", "const."):
         raise UnknownError("it names no number")
-    if sizes := page.shapes.sizes(name):
-        if key not in page.shapes.declared:
-            kind = "a column vector" if sizes[1] == UNIT else "a matrix"
-            scope.choices.note(f"{spelled(name)} is {kind}")
+    if (sizes := page.shapes.sizes(name)) and key not in page.shapes.declared:
+        kind = "a column vector" if sizes[1] == UNIT else "a matrix"
+        scope.choices.note(f"{spelled(name)} is {kind}")
     return scope.symbol(name)
 
 
@@ -151,11 +152,11 @@ def _column(
     limits: tuple[Node, Node] | None,
 ) -> Term:
     """A family of vectors is the columns of one matrix."""
-    if sizes[1] is not ONE or len(places) > 1 or (limits and limits[0] != UNIT):
+    if sizes[1] is not ONE or len(places) > 1 or not limits or limits[0] != UNIT:
         family = scope.symbol(key, "real", indices=len(places) + 1 + (sizes[1] is not ONE))
         label = Variable(f"{family.data.name}_{','.join(map(repr, places))}")
         return tabulated(label, sizes, lambda *at: family[(*places, *at)])
-    count = scope.read(limits[1] if limits else Node("size", "N"))
+    count = scope.read(limits[1])
     columns = Term("symbol", (sizes[0], count), Variable(f"[{spelled(key)}]", "matrix"))
     return shown_as(
         Variable(spelled(replaced(key, {SLOT: letter(repr(places[0]))}))), columns[:, places[0]]

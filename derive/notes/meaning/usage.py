@@ -33,7 +33,8 @@ class Usage:
         if is_name(node):
             self.values.add(node)
             return
-        children = node.children[:1] if node.kind == "sub" else node.children
+        is_marked = node.kind == "sub" or (node.kind == "sup" and node.children[1].text == "T")
+        children = node.children[:1] if is_marked else node.children
         for child, following in zip(children, [*children[1:], None], strict=False):
             bracket = unscripted(following) if following and node.kind == "product" else child
             if not (is_group(bracket) and _is_head(child)):

@@ -163,7 +163,7 @@ def case_ends(
 
 def theorem_ends(entries: Sequence[Entry], reach: Sequence[int]) -> dict[int, int]:
     """What a theorem concludes is not known inside its proof."""
-    ends, concluded = {}, list[int]()
+    ends, concluded = dict[int, int](), list[int]()
     is_concluding = False
     for entry in entries:
         words = entry.before if is_first(entries, entry.index) else ""
