@@ -12,6 +12,7 @@ from derive.notes.meaning.nodes import (
     EMPTY,
     SLOT,
     arguments_of,
+    is_capital,
     is_name,
     is_square,
     items_of,
@@ -154,6 +155,7 @@ def _value(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
     scope.used[head] = None
     scripts = [part for script in head.children[1:] for part in script.walk() if is_name(part)]
     varying = [p for p in scripts if p in scope.bound or p in scope.page.survey.bound]
+    varying = [part for part in varying if not is_capital(part)]
     is_free = head.text in ("f", "g", "h") and all(map(is_value, items))
     label = (
         label_of(head)

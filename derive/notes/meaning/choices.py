@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 LAWS, EVENTS = WEAKENINGS = ("laws", "events")
 
 
+SIZES = "sizes"  # from the whole page, or from one statement
+
+
 @dataclass
 class Choices:
     """Each point is decided once for a whole statement: the usual way, unless it is in `taken`."""

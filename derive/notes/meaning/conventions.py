@@ -14,10 +14,9 @@ _SQUARE = Node("number", "2")
 
 def add_conventions(scope: Scope, name: Node) -> None:
     page = scope.page
-    if sizes := page.shapes.sizes(name):
-        if sizes[0] == sizes[1] and _is_covariance(scope, name):
-            words = f"{spelled(name)} is symmetric positive definite"
-            scope.assume(has_property(scope.symbol(name), "positive_definite"), words)
+    if page.shapes.sizes(name):
+        if name not in page.survey.families:
+            assume_covariance(scope, name, scope.symbol(name))
     elif name in page.said.values or made("sup", "", name, _SQUARE) in page.said.values:
         return
     elif name.kind == "accent" and name.text == "bar":
@@ -26,6 +25,12 @@ def add_conventions(scope: Scope, name: Node) -> None:
             scope.assume(mean, f"{spelled(name)} is the mean")
     elif name.kind == "sub" and name.children[0].text == "s":
         _sample_moment(scope, name)
+
+
+def assume_covariance(scope: Scope, name: Node, value: Term) -> None:
+    if value.shape and value.shape[0] is value.shape[1] and _is_covariance(scope, name):
+        words = f"{value} is symmetric positive definite"
+        scope.assume(has_property(value, "positive_definite"), words)
 
 
 def _is_covariance(scope: Scope, name: Node) -> bool:

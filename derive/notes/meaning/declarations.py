@@ -135,13 +135,16 @@ class Declarations:
 
     def _add_moment(self, entry: Entry, word: str) -> None:
         """ "X and Y have mean μ and variance σ²" speaks of the names that open its sentence."""
-        start, value = self.sentences[entry.index], self._trees[entry.index][0]
+        start, operands = self.sentences[entry.index], self._trees[entry.index]
+        values = [one for one in operands if not any(n.kind == "call" for n in one.walk())]
+        if not values or (values[0] != operands[0] and entry.statement.links[0].sign != "="):
+            return
         for other in self._entries[start : entry.index][:_LONGEST_MEMORY]:
             names = subjects_of(self._trees[other.index][0])
             if other.index > start and not wording.is_listed(self._entries, other.index):
                 break
             for key in map(self.key, names if not other.statement.links else ()):
-                self.moments[key][word] = value
+                self.moments[key][word] = values[0]
                 self.qualities[key].add("random")
 
     def key(self, name: Node) -> Node:

@@ -7,7 +7,7 @@ from derive.language.binding import subterms
 from derive.language.logic import Eq, ForAll, conjuncts, relation, within
 from derive.language.matrices import PROPERTIES, diag, has_property, identity
 from derive.language.symbols import integer
-from derive.language.terms import Term
+from derive.language.terms import ONE, Term
 from derive.language.unfold import fill
 from derive.notes.meaning.arithmetic import read_condition
 from derive.notes.meaning.conventions import add_conventions
@@ -127,7 +127,7 @@ def _qualities(scope: Scope, name: Node) -> None:
     value = scope.symbol(name)
     for quality in sorted(words & PROPERTIES.keys()):
         scope.assume(has_property(value, quality))
-    if "orthogonal" in words and value.shape:
+    if "orthogonal" in words and value.shape and ONE not in value.shape:
         scope.assume(Eq(value.T @ value, identity(value.shape[1])))
     if "diagonal" in words:
         scope.assume(Eq(value, diag(diag(value))))

@@ -49,7 +49,9 @@ class Knowledge:
         for name, space in self.said.sets:
             if is_integer_set(space):
                 self._integers.add(self.said.key(name))
-        self.randomness = Randomness(self.trees, self.said, self.survey, self.shapes.ranks)
+        self.randomness = Randomness(
+            self.trees, self.said, self.survey, self.shapes.ranks, self.says("posterior|prior")
+        )
         logs = (n for operands in self.trees for t in operands for n in t.walk() if n.kind == "sub")
         self.mentions_bits = self.says(r"\bbits?\b") or any(stem(n).text == "log" for n in logs)
         powers = (n for operands in self.trees for t in operands for n in t.walk() if n.children)

@@ -1,13 +1,14 @@
 """A page, and the plausible readings of each of its statements."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import combinations
 
 from derive.errors import InputError
 from derive.language.terms import TRUE, Term
 from derive.notes.document import Block
-from derive.notes.meaning.choices import WEAKENINGS, Choices, ReconsiderError
+from derive.notes.meaning.choices import SIZES, WEAKENINGS, Choices, ReconsiderError
 from derive.notes.meaning.entries import Entry, entries_of
 from derive.notes.meaning.facts import add_facts
 from derive.notes.meaning.integrals import indefinite_variable, read_slope
@@ -57,11 +58,15 @@ class Page:
     def _reading(
         self, index: int, nodes: Sequence[Node], taken: dict[str, int]
     ) -> tuple[Reading, Choices]:
-        choices = Choices(taken)
-        reader = Reader(self._knowledge, index, choices)
-        trees = reader.trees = self._knowledge.structured(nodes, choices)
-        if self._knowledge.shapes.ranks.has_matrices:
-            self._knowledge.shapes.fit(trees)
+        choices, page = Choices(taken), self._knowledge
+        if taken.get(SIZES):
+            page = copy(page)
+            page.shapes = page.shapes.afresh()
+            choices.note("sizes are fitted to this statement alone")
+        reader = Reader(page, index, choices)
+        trees = reader.trees = page.structured(nodes, choices)
+        if page.shapes.ranks.has_matrices:
+            page.shapes.fit(trees)
         try:
             variable = indefinite_variable(trees, self._knowledge.is_density)
             terms = tuple(_operand(reader, tree, variable) for tree in trees)

@@ -36,12 +36,21 @@ def bodies_of(node: Node) -> list[Node]:
 
 class Randomness:
     def __init__(
-        self, trees: Sequence[Sequence[Node]], said: Declarations, survey: Survey, ranks: Ranks
+        self,
+        trees: Sequence[Sequence[Node]],
+        said: Declarations,
+        survey: Survey,
+        ranks: Ranks,
+        is_bayesian: bool,
     ) -> None:
         self._said, self._survey = said, survey
         self.declared = {key for key, law in said.laws.all() if law.is_draw}
         self.declared |= {name for name, words in said.qualities.items() if "random" in words}
         self.names = set(self.declared)
+        # E[μ] does not make the mean of a law random, unless the page is about its posterior.
+        values = [law.value for _, law in said.laws.all()]
+        values += [value for moments in said.moments.values() for value in moments.values()]
+        parameters = {said.key(name) for value in values for name in names_in(value)}
         nodes = [node for operands in trees for tree in operands for node in tree.walk()]
         bodies = [body for node in nodes for body in bodies_of(node) if law_script(node) == EMPTY]
         declared = {said.key(name) for name, _ in said.sets}
@@ -55,7 +64,7 @@ class Randomness:
                 self.names.add(key)
         for keys in sorted(candidates, key=len):
             usual = [key for key in keys if stem(key).text in _USUALLY_RANDOM]
-            if self.names.isdisjoint(keys):
+            if self.names.isdisjoint(keys) and (is_bayesian or not parameters.issuperset(keys)):
                 self.names.update(usual or [key for key in keys if key not in declared] or keys)
 
     def _keys(self, body: Node, seen: frozenset[Node] = frozenset()) -> list[Node]:

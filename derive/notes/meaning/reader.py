@@ -15,6 +15,7 @@ from derive.notes.meaning import (
     probability,
     symbols,
 )
+from derive.notes.meaning.choices import SIZES
 from derive.notes.meaning.nodes import EMPTY, is_group, is_name, items_of, names_in, scripts_of
 from derive.notes.meaning.ranks import is_filled
 from derive.notes.meaning.scope import Scope, UnknownError
@@ -63,6 +64,7 @@ class Reader(Scope):
         except ShapeError as error:
             if self._is_fully_declared(node):
                 raise MisfitError(str(error), node.start) from None
+            self.choices.choose(SIZES, "", "")
             return self.arbitrary(node)
         except InputError:
             if node.kind in _PLACEHOLDERS or (

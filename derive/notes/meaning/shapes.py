@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from copy import copy
 
 from derive.notes.meaning import wording
 from derive.notes.meaning.declarations import Declarations, subjects_of
@@ -99,6 +100,13 @@ class Shapes:
                 Size.equate(*self._shapes[name])
         for shape in list(self._shapes.values()):
             self._values(shape)
+
+    def afresh(self) -> Shapes:
+        """With the declared sizes alone, for a page that gives one name several."""
+        other = copy(self)
+        other._shapes = {name: (Size(r), Size(c)) for name, (r, c) in self.declared.items()}
+        other._loose = {}
+        return other
 
     def sizes(self, node: Node) -> tuple[Node, Node] | None:
         """The rows and columns, or None for a scalar."""

@@ -178,9 +178,11 @@ class Structure:
             first = core = Node("function", _WORD_FUNCTIONS[core.text], (), core.start, core.end)
         if not rest or rest[0].kind == "operator":
             return self.of(first), rest
-        if first == letter("Delta") and is_name(unscripted(rest[0])):  # Δt is one name
+        if first in (letter("Delta"), Node("word", "d")) and is_name(
+            unscripted(rest[0])
+        ):  # one name
             core = stem(rest[0])
-            word = Node("word", f"Δ{spelled(core)}", (), first.start, core.end)
+            word = Node("word", spelled(first) + spelled(core), (), first.start, core.end)
             return self._unit([replaced(rest[0], {core: word}), *rest[1:]])
         if core.kind == "big":
             return self._big(first, rest)

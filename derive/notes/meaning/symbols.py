@@ -6,6 +6,7 @@ from derive.language.functions import exp
 from derive.language.logic import within
 from derive.language.matrices import identity, ones, zeros
 from derive.language.terms import ONE, Term, Variable, pi
+from derive.notes.meaning.conventions import assume_covariance
 from derive.notes.meaning.nodes import (
     SLOT,
     has_style,
@@ -37,7 +38,9 @@ def read_name(scope: Scope, name: Node) -> Term:
         return scope.applied(label_of(name), [scope.read(variable) for variable in variables])
     if has_style(name, "bar") and any(stem(name) == stem(m) for m in scope.varied_members):
         return scope.arbitrary(name)
-    if any(part in scope.bound for part in name.walk() if part != stem(name)) and not indices:
+    # The x of μ_x only says whose mean it is, but W_t varies with t.
+    scripts = (part for part in name.walk() if part != stem(name) and part in scope.bound)
+    if not indices and any(part in page.survey.indices or part.text == "t" for part in scripts):
         return scope.arbitrary(name)
     scope.used[key] = None
     if indices:
@@ -133,7 +136,12 @@ def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
             lower, upper = (scope.read(replaced(end, others)) for end in ends)
             if place not in lower.free | upper.free:
                 scope.assume(within(place, lower, upper, "<="))
-    if sizes := scope.sizes(name):
+    sizes = scope.sizes(name)
+    if sizes and sizes[1] is not ONE and all(index.kind == "number" for index in indices):
+        member = scope.symbol(name)
+        assume_covariance(scope, key, member)
+        return member
+    if sizes:
         return _column(scope, key, sizes, places, limits[0])
     whole = name.children[0]
     is_entry = key.kind == "sub" and set(key.children[1].children or [SLOT]) == {SLOT}

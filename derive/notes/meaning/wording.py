@@ -25,6 +25,9 @@ _QUALITIES = {
 }
 _PREDICATE = re.compile(r"\s*(be|is|are|has|have|denotes?|as an?|是|为)(?![a-z])[^.,;:。，]*")
 _ATTRIBUTE = re.compile(r"(?:[A-Za-z-]+ +){1,4}$")
+_MEASURE = re.compile(
+    r"\b(rank|size|dimension\w*|length|order|is|are|be|by) +$"
+)  # of what went before
 _BREAK = re.compile(
     r"\b(of|with|for|to|in|on|that|which|whose|if|from|by|under|where|let|then|not|times|and let)\b"
 )
@@ -33,6 +36,7 @@ _SENTENCE_END = re.compile(r"(?<!i\.i\.d)(?<!i\.e)(?<!e\.g)[.!?](\s|$)|。")
 _CASE = re.compile(
     r"\b(if|when|whenever|unless|case)( of| that| where)?[\s,:]*$|若$|当$", re.IGNORECASE
 )
+_ASSUMES = re.compile(r"\b(let|and|where|with|assum\w+|suppos\w+|provided)\b|设", re.IGNORECASE)
 _FOR = re.compile(r"\bfor\s*$", re.IGNORECASE)
 _ALTERNATIVE = re.compile(r"\b(or|not|whether|unless)\s*$")
 _OR = re.compile(r"\s*or\s*$")
@@ -75,7 +79,7 @@ def qualities(entries: Sequence[Entry]) -> Iterator[tuple[Entry, str]]:
                 yield from ((subject, quality) for quality in _named_in(words))
         first = listed_with(entries, entry.index)[-1]
         if attribute := _ATTRIBUTE.search(first.before[-80:].replace("\n", " ")):
-            words = _BREAK.split(attribute[0].lower())[-1]
+            words = "" if _MEASURE.search(attribute[0]) else _BREAK.split(attribute[0].lower())[-1]
             yield from ((entry, quality) for quality in _named_in(words))
 
 
@@ -140,8 +144,12 @@ def case_ends(
         words = entry.statement.lead or (entry.before[-30:] if is_first(entries, index) else "")
         is_bound = any(operand.kind == "number" for operand in entry.statement.operands)
         is_ordering = any(link.sign in ORDERINGS for link in entry.statement.links)
+        is_denial = any(link.sign in ("!=", "notin") for link in entry.statement.links)
+        is_assumed = entry.maths.is_declaration or _ASSUMES.search(entry.before[-30:] + words)
         if _ALTERNATIVE.search(words) or _OR.match(entry.after):
             ends[index] = -1
+        elif is_denial and not is_assumed:
+            ends[index] = following if reach[index] == index else index + 1
         elif _CASE.search(words) or (is_ordering and not is_bound and _FOR.search(words)):
             is_hypothesis = (
                 re.match(r"\W*then\b", entry.after)
