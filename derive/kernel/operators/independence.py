@@ -23,7 +23,7 @@ from derive.language.terms import BINDERS, ONE, Term, infinity_sign, product, to
 INDEPENDENCE = lemma(
     "Independence",
     r"\mathbb{E}[g(z_i) \, h(z_j)] = \mathbb{E}[g(z_i)] \; \mathbb{E}[h(z_j)]",
-    "For independent z_i and z_j, and integrable g and h.",
+    "For two independent coordinates, and integrable g and h.",
 )
 
 Pairs: TypeAlias = frozenset[frozenset[Term]]
