@@ -8,7 +8,7 @@ from derive.notes.syntax import UnreadError
 
 @dataclass(frozen=True)
 class Reading:
-    """Equal notation gives equal terms throughout a page, so its equations can serve as premises."""
+    """Equal notation gives equal terms throughout a page, so its equations can be premises."""
 
     terms: tuple[Term | UnreadError, ...]  # one for each operand, with no name substituted
     facts: tuple[Term, ...] = ()  # what the page declares of their symbols: signs, ranges, laws

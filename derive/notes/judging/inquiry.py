@@ -250,10 +250,10 @@ def _mend(attempt: Attempt, result: Result, thorough: bool) -> Inquiry[tuple[str
     for size in _MEND_BATCHES[: None if thorough else _MEND_BATCHES_IN_DOUBT]:
         batch = list(islice(options, size))
         results = yield [claim for claim, _, _ in batch]
-        for (_, words, is_left), result in zip(batch, results, strict=True):
-            if isinstance(result, Result) and result.verdict in ACCEPTED:
+        for (_, words, is_left), mended in zip(batch, results, strict=True):
+            if isinstance(mended, Result) and mended.verdict in ACCEPTED:
                 return words, is_left
-            undecided += isinstance(result, Result) and result.verdict is not Verdict.REFUTED
+            undecided += isinstance(mended, Result) and mended.verdict is not Verdict.REFUTED
         if undecided >= _MOST_OPEN:
             break
     return None
