@@ -1,8 +1,10 @@
 """From a claim to its verdict: the kernel's word for it, or the refuter's against it."""
 
+import math
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 from derive.errors import InputError, InternalError, TooLargeError, explain
 from derive.kernel import Theorem, verify
@@ -15,6 +17,7 @@ from derive.language.terms import ZERO, Term
 from derive.prover import NoProofError, find_proof
 from derive.refuter import Finding, find_model, probe
 from derive.refuter.families import require_densities
+from derive.refuter.search import EffortName
 from derive.results import Result, Verdict
 from derive.workers.limits import before
 
@@ -23,21 +26,42 @@ _SECOND_LOOK = 0.1  # of the time, to refute what is proved under conditions
 _OVERRUN = 0.1  # seconds that the prover has to notice its deadline, before it is interrupted
 
 
-def judge(claim: Claim, timeout: float) -> Result:
+class Patience(NamedTuple):
+    """Seconds of the processor's time for a search for a proof, within the claim's timeout."""
+
+    hopeful: float = math.inf  # once the claim has held at some probes
+    blind: float = math.inf
+    aside: float = math.inf  # for a contradiction among the assumptions, and the like
+    probes: EffortName = "full"
+
+
+_THOROUGH = Patience()
+# A page asks about many readings, most of them false, and nearly every proof is found at once.
+_BRIEF = Patience(hopeful=1.5, blind=0.4, aside=0.05, probes="brief")
+
+
+def judge_briefly(claim: Claim, timeout: float) -> Result:
+    return judge(claim, timeout, _BRIEF)
+
+
+def judge(claim: Claim, timeout: float, patience: Patience = _THOROUGH) -> Result:
     """This runs in a worker, which is killed if it overruns. `derive.decide` is the way in."""
     start = time.monotonic()
     deadline = start + timeout
     require_densities(claim, start + timeout / 4)
     finding = probe(claim, start + timeout / 4, effort="quick")
     if finding.witness is not None:
-        _confirm_unprovable(claim, start + timeout / 4)
+        _confirm_unprovable(claim, start + timeout / 4, patience)
         return Result(claim, Verdict.REFUTED, witness=finding.witness)
     if not finding.agreed:
-        _require_consistent(claim, start + timeout / 4)
+        _require_consistent(claim, start + timeout / 4, patience)
     is_unchecked = not finding.agreed and time.monotonic() > start + timeout / 4
     try:
         search_ends = start + _PROVER_SHARE * timeout
-        proof = before(search_ends + _OVERRUN, lambda: find_proof(claim, search_ends))
+        seconds = patience.hopeful if finding.agreed else patience.blind
+        proof = before(
+            search_ends + _OVERRUN, lambda: find_proof(claim, search_ends, patience=seconds)
+        )
         theorem = before(deadline, lambda: verify(claim, proof))
     except TimeoutError:
         missing = "the time ran out before a proof was found"
@@ -49,26 +73,29 @@ def judge(claim: Claim, timeout: float) -> Result:
         raise
     except Exception as error:
         failed = Result(claim, Verdict.UNKNOWN, f"the prover failed with {explain(error)}")
-        return _refutation(claim, probe(claim, deadline)) or failed
+        return _refutation(claim, probe(claim, deadline, effort=patience.probes)) or failed
     else:
         if proof.rule == "contradiction":
             raise _contradictory(claim)
         if is_unchecked:
-            _require_consistent(claim, (time.monotonic() + deadline) / 2)
+            _require_consistent(claim, (time.monotonic() + deadline) / 2, patience)
         if not theorem.conditions:
             _confirm_defined(claim, finding)
             return _accepted(theorem, proof)
         # The conditions may exclude points at which the claim is defined, and false.
-        finding = probe(claim, min(deadline, time.monotonic() + _SECOND_LOOK * timeout))
-        if _refutation(claim, finding) is None and _can_hold(theorem, deadline):
+        look_ends = min(deadline, time.monotonic() + _SECOND_LOOK * timeout)
+        finding = probe(claim, look_ends, effort=patience.probes)
+        if _refutation(claim, finding) is None and _can_hold(theorem, deadline, patience):
             return _accepted(theorem, proof)
         conditions = " and ".join(str(plain(condition)) for condition in theorem.conditions)
-        return _unproved(claim, finding, f"found no point at which {conditions}", deadline)
-    return _unproved(claim, probe(claim, deadline), missing, deadline)
+        missing = f"found no point at which {conditions}"
+        return _unproved(claim, finding, missing, deadline, patience)
+    finding = probe(claim, deadline, effort=patience.probes)
+    return _unproved(claim, finding, missing, deadline, patience)
 
 
-def _require_consistent(claim: Claim, deadline: float) -> None:
-    if _is_impossible(claim.facts, deadline):
+def _require_consistent(claim: Claim, deadline: float, patience: Patience) -> None:
+    if _is_impossible(claim.facts, deadline, patience):
         raise _contradictory(claim)
 
 
@@ -93,12 +120,15 @@ def _refutation(claim: Claim, finding: Finding) -> Result | None:
     return Result(claim, Verdict.REFUTED, finding.nowhere_defined, witness=finding.witness)
 
 
-def _unproved(claim: Claim, finding: Finding, missing: str, deadline: float) -> Result:
+def _unproved(
+    claim: Claim, finding: Finding, missing: str, deadline: float, patience: Patience
+) -> Result:
     if (refuted := _refutation(claim, finding)) is not None:
         return refuted
     if finding.undefined_at is not None:
         for name, side in (("left", claim.lhs), ("right", claim.rhs)):
-            if not finding.agreed and _is_impossible([*claim.facts, finite(side)], deadline):
+            facts = [*claim.facts, finite(side)]
+            if not finding.agreed and _is_impossible(facts, deadline, patience):
                 return Result(claim, Verdict.REFUTED, f"the {name} side is defined nowhere")
         point = ", ".join(f"{symbol} = {value}" for symbol, value in finding.undefined_at)
         where = f" at {point}" if point else ""
@@ -110,34 +140,35 @@ def _unproved(claim: Claim, finding: Finding, missing: str, deadline: float) -> 
     return Result(claim, Verdict.UNKNOWN, doubt + missing)
 
 
-def _is_proved(claim: Claim, deadline: float, depth: int) -> bool:
+def _is_proved(claim: Claim, deadline: float, depth: int, patience: Patience) -> bool:
     with suppress(NoProofError, RejectedError, TooLargeError, TimeoutError, RecursionError):
         theorem = before(
-            deadline + _OVERRUN, lambda: verify(claim, find_proof(claim, deadline, depth))
+            deadline + _OVERRUN,
+            lambda: verify(claim, find_proof(claim, deadline, depth, patience.aside)),
         )
         return not theorem.conditions
     return False
 
 
-def _is_impossible(facts: Iterable[Term], deadline: float) -> bool:
+def _is_impossible(facts: Iterable[Term], deadline: float, patience: Patience) -> bool:
     given = tuple(facts)
-    return bool(given) and _is_proved(Claim(ZERO, "<", ZERO, given), deadline, depth=3)
+    return bool(given) and _is_proved(Claim(ZERO, "<", ZERO, given), deadline, 3, patience)
 
 
-def _can_hold(theorem: Theorem, deadline: float) -> bool:
+def _can_hold(theorem: Theorem, deadline: float, patience: Patience) -> bool:
     """There is an example; or, among abstract hypotheses, one of the conditions and no clash."""
     conditions = [plain(condition) for condition in theorem.conditions]
     facts = [*theorem.claim.facts, *conditions]
-    if find_model(facts, deadline) is not None:
+    if find_model(facts, deadline, patience.probes) is not None:
         return True
     is_abstract = any(contains(fact, "apply", "smooth", "distribution") for fact in facts)
-    if not is_abstract or find_model(conditions, deadline) is None:
+    if not is_abstract or find_model(conditions, deadline, patience.probes) is None:
         return False
-    return not _is_impossible(facts, deadline)
+    return not _is_impossible(facts, deadline, patience)
 
 
-def _confirm_unprovable(claim: Claim, deadline: float) -> None:
-    if _is_proved(claim, deadline, depth=0):
+def _confirm_unprovable(claim: Claim, deadline: float, patience: Patience) -> None:
+    if _is_proved(claim, deadline, 0, patience):
         raise InternalError(f"the kernel proves `{claim.formula}`, yet it has a counterexample")
 
 

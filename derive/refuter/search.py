@@ -60,8 +60,12 @@ class Effort:
     descents: int = 0  # tries in each descent
 
 
+EffortName = Literal["quick", "brief", "full"]
 _EFFORTS = {
     "quick": Effort(24, examples=2, steps=1200, most_bits=1024, second_looks=1),
+    "brief": Effort(
+        96, examples=5, steps=6000, most_bits=1024, second_looks=2, close_looks=2, descents=40
+    ),
     "full": Effort(
         320, examples=10, steps=40000, most_bits=4096, second_looks=10, close_looks=12, descents=100
     ),
@@ -72,7 +76,7 @@ def probe(
     claim: Claim,
     deadline: float,
     hints: Sequence[Mapping[Term, Term]] = (),
-    effort: Literal["quick", "full"] = "full",
+    effort: EffortName = "full",
 ) -> Finding:
     """Seek a point where the claim fails, until `deadline` on `time.monotonic` at the latest."""
     search = _Search(_EFFORTS[effort], deadline)
@@ -88,9 +92,11 @@ def probe(
     return search.finding()
 
 
-def find_model(facts: Sequence[Term], deadline: float) -> Mapping[Term, Term] | None:
+def find_model(
+    facts: Sequence[Term], deadline: float, effort: EffortName = "full"
+) -> Mapping[Term, Term] | None:
     """Values at which all the facts, and their symbols' declarations, certainly hold."""
-    search = _Search(_EFFORTS["full"], deadline)
+    search = _Search(_EFFORTS[effort], deadline)
     with suppress(TooLargeError):
         stated = [unfold(fact) for fact in dict.fromkeys([*declarations(*facts), *facts])]
         for problem, count in search.problems(problem_of(ZERO, "=", ZERO, stated)):
