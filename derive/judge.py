@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from derive.errors import InputError, InternalError, TooLargeError, explain
 from derive.kernel import Theorem, verify
+from derive.kernel.patience import at_most
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.verify import plain
 from derive.language.binding import contains
@@ -37,7 +38,7 @@ class Patience(NamedTuple):
 
 _THOROUGH = Patience()
 # A page asks about many readings, most of them false, and nearly every proof is found at once.
-_BRIEF = Patience(hopeful=1.5, blind=0.4, aside=0.05, probes="brief")
+_BRIEF = Patience(hopeful=1.0, blind=0.3, aside=0.03, probes="brief")
 
 
 def judge_briefly(claim: Claim, timeout: float) -> Result:
@@ -58,10 +59,8 @@ def judge(claim: Claim, timeout: float, patience: Patience = _THOROUGH) -> Resul
     is_unchecked = not finding.agreed and time.monotonic() > start + timeout / 4
     try:
         search_ends = start + _PROVER_SHARE * timeout
-        seconds = patience.hopeful if finding.agreed else patience.blind
-        proof = before(
-            search_ends + _OVERRUN, lambda: find_proof(claim, search_ends, patience=seconds)
-        )
+        with at_most(patience.hopeful if finding.agreed else patience.blind):
+            proof = before(search_ends + _OVERRUN, lambda: find_proof(claim, search_ends))
         theorem = before(deadline, lambda: verify(claim, proof))
     except TimeoutError:
         missing = "the time ran out before a proof was found"
@@ -142,10 +141,9 @@ def _unproved(
 
 def _is_proved(claim: Claim, deadline: float, depth: int, patience: Patience) -> bool:
     with suppress(NoProofError, RejectedError, TooLargeError, TimeoutError, RecursionError):
-        theorem = before(
-            deadline + _OVERRUN,
-            lambda: verify(claim, find_proof(claim, deadline, depth, patience.aside)),
-        )
+        with at_most(patience.aside):
+            proof = before(deadline + _OVERRUN, lambda: find_proof(claim, deadline, depth))
+        theorem = before(deadline + _OVERRUN, lambda: verify(claim, proof))
         return not theorem.conditions
     return False
 

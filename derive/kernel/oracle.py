@@ -11,6 +11,7 @@ from derive.kernel import smt
 from derive.kernel.balls import sign_of
 from derive.kernel.factors import factored, is_zero
 from derive.kernel.instances import instances_for, outside_binders
+from derive.kernel.patience import mind_the_time
 from derive.kernel.poly import Poly, Rational, from_powers, of, primitive, read, to_term
 from derive.kernel.screen import Samples
 from derive.kernel.tables import FACTS, PREDICATES, SIGNS
@@ -118,6 +119,7 @@ def entails(scope: Scope, goal: Term, effort: int = 1) -> bool:
     """Whether the facts imply a formula in normal form, wherever it is defined."""
     if goal is TRUE:
         return True
+    mind_the_time()
     formulas = _denial(scope, goal)
     if _samples(scope).satisfy(formulas):
         return False

@@ -13,6 +13,7 @@ from derive.kernel import oracle
 from derive.kernel.factors import whole_power
 from derive.kernel.instances import defined_value, same_sort
 from derive.kernel.lemmas import Lemma
+from derive.kernel.patience import mind_the_time
 from derive.kernel.poly import Poly, add_all, multiply_all, of, primitive, read, single, to_term
 from derive.kernel.proofs import RejectedError
 from derive.kernel.smt import is_whole
@@ -172,6 +173,7 @@ class Scope:
     def value(self, term: Term) -> Poly:
         """A normal form that is defined, and equals the term, wherever the term is defined."""
         if term not in self._values:
+            mind_the_time()
             if term.op not in VALUES or term.shape:
                 raise RejectedError(f"the kernel has no rule for `{term}`")
             poly = self._inherited(term)
@@ -255,6 +257,7 @@ class Scope:
     def has_sign(self, poly: Poly, relation: str) -> bool:
         """Whether `poly relation 0` is known, wherever the normal form is defined."""
         if (poly, relation) not in self._memo:
+            mind_the_time()
             self._memo[poly, relation] = False  # a question that leads back to itself stays open
             self._memo[poly, relation] = oracle.has_sign(self, poly, relation)
         return bool(self._memo[poly, relation])

@@ -292,6 +292,8 @@ def over_outcomes(p: Printer, term: Term) -> Printed | None:
 def _statistic(p: Printer, term: Term) -> Printed:
     shown, layers = term.args[1:], []
     for _ in range(term.data.layers):
+        if any(part.op != "expectation" for part in shown):  # a mean was replaced by its value
+            return p.show(term.args[0])
         layers.append(shown[0])
         shown = tuple(part.args[0] for part in shown)
     head = _averaging(p, p.name(Variable(term.data.name)).text, layers)

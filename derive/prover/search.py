@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -45,11 +44,6 @@ class Search:
     deadline: float  # on time.monotonic
     depth: int = _MAX_DEPTH
     used: frozenset[object] = frozenset()  # what tactics have marked as done on this branch
-    patience_ends: float = math.inf  # on time.process_time, which a busy machine does not hurry
-
-    @property
-    def is_late(self) -> bool:
-        return time.monotonic() > self.deadline or time.process_time() > self.patience_ends
 
     def solve(self, goal: Goal) -> Proof | None:
         if (proof := self.directly(goal)) is not None or not self.depth or seems_false(goal):
@@ -67,7 +61,7 @@ class Search:
         return self.apply(goal, "arithmetic")
 
     def _mind_the_time(self) -> None:
-        if self.is_late:
+        if time.monotonic() > self.deadline:
             raise TimeoutError
 
     def after(self, mark: object) -> Search:
@@ -140,15 +134,9 @@ def _can_be_assumed(gap: Term) -> bool:
     return bool(gap.free) or contains(gap, "apply", "smooth")
 
 
-def find_proof(
-    claim: Claim, deadline: float, depth: int = _MAX_DEPTH, patience: float = math.inf
-) -> Proof:
-    """A proof, perhaps under conditions. Raises `NoProofError` or `TimeoutError`.
-
-    `patience` is in seconds of the processor's time.
-    """
-    search = Search(deadline, depth, patience_ends=time.process_time() + patience)
-    goal = goal_of(claim)
+def find_proof(claim: Claim, deadline: float, depth: int = _MAX_DEPTH) -> Proof:
+    """A proof, perhaps under conditions. Raises `NoProofError` or `TimeoutError`."""
+    search, goal = Search(deadline, depth), goal_of(claim)
     steps: list[Proof] = []
     try:
         while (gaps := goal.scope.gaps(goal.formula)) and len(steps) < _MAX_GAPS:

@@ -38,6 +38,7 @@ class Grounding:
 
     variant: int
     value: Evaluator
+    counts: frozenset[Term] = frozenset()  # tables whose entries are sizes, as in Σ_{j=1}^{n[i]}
     entries: dict[Term, Term] = field(
         default_factory=dict
     )  # x[1] and the symbol that stands for it
@@ -65,7 +66,7 @@ class Grounding:
         return [self(substitute(body, {variable: number(i)})) for i in indices]
 
     def _range(self, first: Term, last: Term) -> range:
-        return index_range(first, last, self.value, _LONGEST)
+        return index_range(self(first), self(last), self.value, _LONGEST)
 
     def _sum(self, term: Term) -> Term:
         body, index, first, last = term.args
@@ -91,11 +92,13 @@ class Grounding:
 
     def _index(self, term: Term) -> Term:
         table, *indices = term.args
-        position = [whole(index, self.value) for index in indices]
+        position = [whole(self(index), self.value) for index in indices]
         data = replace(table.data, name=f"{table.data.name}{position}", indices=0, latex=None)
         if data.kind == "point":  # only as a draw, which `_sample` binds
             data = replace(data, serial=-2)
         entry = Term("index", (table, *map(number, position)))
+        if table in self.counts:
+            return self.entries.setdefault(entry, number(2 + (sum(position) + self.variant) % 2))
         return self.entries.setdefault(entry, Term("symbol", (), data))
 
     def _sample(self, term: Term) -> Term:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from itertools import product as cartesian
 from random import Random
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 from flint import fmpq
 
@@ -31,12 +31,12 @@ from derive.refuter.display import both_values
 from derive.refuter.evaluator import Evaluator
 from derive.refuter.matrix_examples import SCALES, STYLES, Style
 from derive.refuter.roots import rational
-from derive.refuter.search import Finding
+from derive.refuter.search import EffortName, Finding
 from derive.results import Witness
 
 Assignment: TypeAlias = tuple[tuple[Term, Term], ...]
 
-_EXAMPLES = {"quick": 2, "full": 36}
+_EXAMPLES = {"quick": 2, "brief": 8, "full": 36}
 _GENERIC = 6  # examples before special matrices and other scales are tried
 _CLOSE_LOOKS = (9, 11, 12)  # examples whose vectors are left to a full search
 _DRAWS = 12  # for one example, until the facts hold
@@ -71,7 +71,7 @@ def probe(
     claim: Claim,
     deadline: float,
     hints: Sequence[Mapping[Term, Term]] = (),
-    effort: Literal["quick", "full"] = "full",
+    effort: EffortName = "full",
 ) -> Finding:
     """Seek a point where the claim fails, until `deadline` on `time.monotonic` at the latest."""
     if not has_matrices(claim.formula, *claim.given):
@@ -142,13 +142,15 @@ def _tidy(term: Term, scalars: Assignment) -> Term:
     return substitute(term, {x: v for x, v in scalars if x.op == "symbol"})
 
 
-def find_model(facts: Sequence[Term], deadline: float) -> Mapping[Term, Term] | None:
+def find_model(
+    facts: Sequence[Term], deadline: float, effort: EffortName = "full"
+) -> Mapping[Term, Term] | None:
     """Values at which all the facts, and their symbols' declarations, certainly hold."""
     if not has_matrices(*facts):
-        return search.find_model(facts, deadline)
+        return search.find_model(facts, deadline, effort)
     stated = [unfold(fact) for fact in dict.fromkeys([*declarations(*facts), *facts])]
-    for example in islice(_examples((), stated, deadline, "full"), _EXAMPLES["full"]):
-        if (model := search.find_model(example.facts, deadline)) is not None:
+    for example in islice(_examples((), stated, deadline, effort), _EXAMPLES[effort]):
+        if (model := search.find_model(example.facts, deadline, effort)) is not None:
             return dict(example.assignment(tuple(model.items())))
     return None
 

@@ -90,13 +90,22 @@ def _sizes(problem: Problem) -> list[Term]:
     ]
 
 
+def _counts(problem: Problem) -> frozenset[Term]:
+    """The tables of integers that bound a sum over other tables."""
+    parts = subterms(problem.lhs, problem.rhs, *problem.facts)
+    ends = (end for part in parts if part.op in ("sum", "product") for end in part.args[2:])
+    return frozenset(
+        x for end in ends for x in end.free if x.data.indices and x.data.kind == "integer"
+    )
+
+
 def examples_of(problem: Problem, count: int, budget: Budget) -> Iterator[Problem]:
     """Concrete instances of an abstract problem, the smallest first."""
     choices = size_choices(_sizes(problem), problem.facts, budget)
     for variant in range(count if choices else 0):
         try:
             with precision(64):
-                grounding = Grounding(variant, Evaluator({}, budget))
+                grounding = Grounding(variant, Evaluator({}, budget), _counts(problem))
                 sizes = choices[variant % len(choices)]
                 example = _grounded(problem, sizes, grounding)
         except (Undefined, Undecided, TooLargeError):
@@ -115,7 +124,7 @@ def _grounded(problem: Problem, sizes: dict[Term, int], grounding: Grounding) ->
     unknowns = free_symbols(lhs, rhs, *facts)
     if any(x.data.indices or x.data.kind == "point" for x in unknowns):
         raise Undecided
-    named = [(n, v) for n, v in grounding.shown() if n.op != "index" or v in unknowns]
+    named = [(n, v) for n, v in grounding.shown() if n.op != "index" or v.free <= set(unknowns)]
     return Problem(lhs, problem.relation, rhs, tuple(facts), (*sized.shown, *named))
 
 

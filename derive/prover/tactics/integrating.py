@@ -1,5 +1,6 @@
 """Integrals that the normal form leaves open: antiderivatives, substitutions and cuts."""
 
+import time
 from collections.abc import Iterator
 from itertools import chain, islice, permutations
 from typing import TypeAlias
@@ -76,7 +77,7 @@ def _first(search: Search, goal: Goal, steps: Iterator[Step]) -> Proof | None:
     """Each step only adds a true equation, so there is no need to go back on one."""
     gaps = _gaps(goal)
     for rule, *arguments in steps:
-        if search.is_late:
+        if time.monotonic() > search.deadline:
             raise TimeoutError
         try:
             [after] = subgoals(goal, rule, *arguments)

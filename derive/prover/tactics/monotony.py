@@ -1,5 +1,6 @@
 """Signs from derivatives: walk from a point where the relation holds, or span two such points."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -189,7 +190,7 @@ class _Walker:
         yield from _from_each(goal, curves, _splits)
 
     def _is_promising(self, goal: Goal, step: Step) -> bool:
-        if self._search.is_late:
+        if time.monotonic() > self._search.deadline:
             raise TimeoutError
         try:
             parts = subgoals(goal, str(step[0]), *step[1:])

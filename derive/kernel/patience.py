@@ -1,0 +1,23 @@
+"""A limit on the processor's time, which a busy machine does not hurry. It can only stop work."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_ends = ContextVar("ends", default=math.inf)
+
+
+@contextmanager
+def at_most(seconds: float) -> Iterator[None]:
+    token = _ends.set(time.process_time() + seconds)
+    try:
+        yield
+    finally:
+        _ends.reset(token)
+
+
+def mind_the_time() -> None:
+    if (ends := _ends.get()) < math.inf and time.process_time() > ends:
+        raise TimeoutError
