@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from itertools import islice
 from numbers import Real
+from typing import Literal
 
 from derive.errors import InputError, TooLargeError
 from derive.language.binding import subterms
@@ -16,6 +17,8 @@ from derive.language.recording import announce
 from derive.language.terms import MAX_PARTS, Operand
 from derive.results import ChainResult, DerivationResult, Result, Verdict
 from derive.workers import Crew, WorkerError, cores
+
+Manner = Literal["judge", "look", "glance"]  # from the most patient to the least
 
 TIMEOUT = 10  # seconds for one claim
 _LONGEST_TIMEOUT = 10**6  # the system's timers overflow on much more
@@ -121,12 +124,14 @@ def _decide(crew: Crew, claim: Claim, timeout: float, since: float | None) -> Re
         return Result(claim, Verdict.UNKNOWN, str(error))
 
 
-def ask(crew: Crew, claim: Claim, timeout: float, since: float | None = None) -> Result:
+def ask(
+    crew: Crew, claim: Claim, timeout: float, since: float | None = None, manner: Manner = "judge"
+) -> Result:
     """Raises `WorkerError` where the worker failed, which says nothing of the claim."""
     if any(True for _ in islice(subterms(claim.formula, *claim.given), MAX_PARTS, None)):
         raise TooLargeError(f"the claim has more than {MAX_PARTS:,} parts")
     try:
-        result: Result = crew.call("derive.judge:judge", claim, timeout=timeout, since=since)
+        result: Result = crew.call(f"derive.judge:{manner}", claim, timeout=timeout, since=since)
     except TimeoutError:
         return Result(claim, Verdict.UNKNOWN, f"no answer within {timeout:g} s")
     except TooLargeError as error:

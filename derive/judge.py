@@ -28,35 +28,43 @@ _OVERRUN = 0.1  # seconds that the prover has to notice its deadline, before it 
 
 
 class Patience(NamedTuple):
-    """Seconds of the processor's time for a search for a proof, within the claim's timeout."""
+    """Seconds of the processor's time for each part of the work, within the claim's timeout."""
 
-    hopeful: float = math.inf  # once the claim has held at some probes
-    blind: float = math.inf
-    aside: float = math.inf  # for a contradiction among the assumptions, and the like
-    probes: EffortName = "full"
+    screen: float = math.inf  # the first probes
+    hopeful: float = math.inf  # the search for a proof, once the claim has held at some of them
+    blind: float = math.inf  # and if they told nothing
+    probes: float = math.inf  # each later search for a point
+    aside: float = math.inf  # a proof that is not expected, as of a contradiction
+    effort: EffortName = "full"
 
 
 _THOROUGH = Patience()
 # A page asks about many readings, most of them false, and nearly every proof is found at once.
-_BRIEF = Patience(hopeful=1.0, blind=0.3, aside=0.03, probes="brief")
+_GLANCE = Patience(screen=0.04, hopeful=0.8, blind=0.15, probes=0.15, aside=0.01, effort="brief")
+_LOOK = Patience(screen=0.4, hopeful=0.8, blind=0.3, probes=0.4, aside=0.1, effort="brief")
 
 
-def judge_briefly(claim: Claim, timeout: float) -> Result:
-    return judge(claim, timeout, _BRIEF)
+def glance(claim: Claim, timeout: float) -> Result:
+    return judge(claim, timeout, _GLANCE)
+
+
+def look(claim: Claim, timeout: float) -> Result:
+    return judge(claim, timeout, _LOOK)
 
 
 def judge(claim: Claim, timeout: float, patience: Patience = _THOROUGH) -> Result:
     """This runs in a worker, which is killed if it overruns. `derive.decide` is the way in."""
     start = time.monotonic()
-    deadline = start + timeout
-    require_densities(claim, start + timeout / 4)
-    finding = probe(claim, start + timeout / 4, effort="quick")
+    deadline, early = start + timeout, start + timeout / 4
+    require_densities(claim, early)
+    with at_most(patience.screen):
+        finding = probe(claim, early, effort="quick")
     if finding.witness is not None:
-        _confirm_unprovable(claim, start + timeout / 4, patience)
+        _confirm_unprovable(claim, early, patience.aside)
         return Result(claim, Verdict.REFUTED, witness=finding.witness)
-    if not finding.agreed:
-        _require_consistent(claim, start + timeout / 4, patience)
-    is_unchecked = not finding.agreed and time.monotonic() > start + timeout / 4
+    if not finding.agreed and patience is _THOROUGH:
+        _require_consistent(claim, early, patience.probes)
+    is_unchecked = not finding.agreed and (patience is not _THOROUGH or time.monotonic() > early)
     try:
         search_ends = start + _PROVER_SHARE * timeout
         with at_most(patience.hopeful if finding.agreed else patience.blind):
@@ -72,29 +80,34 @@ def judge(claim: Claim, timeout: float, patience: Patience = _THOROUGH) -> Resul
         raise
     except Exception as error:
         failed = Result(claim, Verdict.UNKNOWN, f"the prover failed with {explain(error)}")
-        return _refutation(claim, probe(claim, deadline, effort=patience.probes)) or failed
+        return _refutation(claim, _probe(claim, deadline, patience)) or failed
     else:
         if proof.rule == "contradiction":
             raise _contradictory(claim)
         if is_unchecked:
-            _require_consistent(claim, (time.monotonic() + deadline) / 2, patience)
+            _require_consistent(claim, (time.monotonic() + deadline) / 2, patience.probes)
         if not theorem.conditions:
             _confirm_defined(claim, finding)
             return _accepted(theorem, proof)
         # The conditions may exclude points at which the claim is defined, and false.
-        look_ends = min(deadline, time.monotonic() + _SECOND_LOOK * timeout)
-        finding = probe(claim, look_ends, effort=patience.probes)
+        finding = _probe(claim, min(deadline, time.monotonic() + _SECOND_LOOK * timeout), patience)
         if _refutation(claim, finding) is None and _can_hold(theorem, deadline, patience):
             return _accepted(theorem, proof)
         conditions = " and ".join(str(plain(condition)) for condition in theorem.conditions)
         missing = f"found no point at which {conditions}"
         return _unproved(claim, finding, missing, deadline, patience)
-    finding = probe(claim, deadline, effort=patience.probes)
+    if finding.agreed or patience is not _GLANCE:
+        finding = _probe(claim, deadline, patience)
     return _unproved(claim, finding, missing, deadline, patience)
 
 
-def _require_consistent(claim: Claim, deadline: float, patience: Patience) -> None:
-    if _is_impossible(claim.facts, deadline, patience):
+def _probe(claim: Claim, deadline: float, patience: Patience) -> Finding:
+    with at_most(patience.probes):
+        return probe(claim, deadline, effort=patience.effort)
+
+
+def _require_consistent(claim: Claim, deadline: float, seconds: float) -> None:
+    if _is_impossible(claim.facts, deadline, seconds):
         raise _contradictory(claim)
 
 
@@ -127,7 +140,7 @@ def _unproved(
     if finding.undefined_at is not None:
         for name, side in (("left", claim.lhs), ("right", claim.rhs)):
             facts = [*claim.facts, finite(side)]
-            if not finding.agreed and _is_impossible(facts, deadline, patience):
+            if not finding.agreed and _is_impossible(facts, deadline, patience.aside):
                 return Result(claim, Verdict.REFUTED, f"the {name} side is defined nowhere")
         point = ", ".join(f"{symbol} = {value}" for symbol, value in finding.undefined_at)
         where = f" at {point}" if point else ""
@@ -139,34 +152,38 @@ def _unproved(
     return Result(claim, Verdict.UNKNOWN, doubt + missing)
 
 
-def _is_proved(claim: Claim, deadline: float, depth: int, patience: Patience) -> bool:
+def _is_proved(claim: Claim, deadline: float, seconds: float, depth: int) -> bool:
     with suppress(NoProofError, RejectedError, TooLargeError, TimeoutError, RecursionError):
-        with at_most(patience.aside):
+        with at_most(seconds):
             proof = before(deadline + _OVERRUN, lambda: find_proof(claim, deadline, depth))
-        theorem = before(deadline + _OVERRUN, lambda: verify(claim, proof))
-        return not theorem.conditions
+        return not before(deadline + _OVERRUN, lambda: verify(claim, proof)).conditions
     return False
 
 
-def _is_impossible(facts: Iterable[Term], deadline: float, patience: Patience) -> bool:
+def _is_impossible(facts: Iterable[Term], deadline: float, seconds: float) -> bool:
     given = tuple(facts)
-    return bool(given) and _is_proved(Claim(ZERO, "<", ZERO, given), deadline, 3, patience)
+    return bool(given) and _is_proved(Claim(ZERO, "<", ZERO, given), deadline, seconds, depth=3)
 
 
 def _can_hold(theorem: Theorem, deadline: float, patience: Patience) -> bool:
     """There is an example; or, among abstract hypotheses, one of the conditions and no clash."""
+
+    def has_model(facts: list[Term]) -> bool:
+        with at_most(patience.hopeful):
+            return find_model(facts, deadline, patience.effort) is not None
+
     conditions = [plain(condition) for condition in theorem.conditions]
     facts = [*theorem.claim.facts, *conditions]
-    if find_model(facts, deadline, patience.probes) is not None:
+    if has_model(facts):
         return True
     is_abstract = any(contains(fact, "apply", "smooth", "distribution") for fact in facts)
-    if not is_abstract or find_model(conditions, deadline, patience.probes) is None:
+    if not is_abstract or not has_model(conditions):
         return False
-    return not _is_impossible(facts, deadline, patience)
+    return not _is_impossible(facts, deadline, patience.probes)
 
 
-def _confirm_unprovable(claim: Claim, deadline: float, patience: Patience) -> None:
-    if _is_proved(claim, deadline, 0, patience):
+def _confirm_unprovable(claim: Claim, deadline: float, seconds: float) -> None:
+    if _is_proved(claim, deadline, seconds, depth=0):
         raise InternalError(f"the kernel proves `{claim.formula}`, yet it has a counterexample")
 
 

@@ -17,7 +17,7 @@ from platformdirs import user_cache_path
 from derive.checking.encoding import decode, encode
 
 VARIABLE = "DERIVE_CACHE"
-HOUR, DAY = 3600, 24 * 3600
+DAY = 24 * 3600
 LONGEST = 30 * DAY
 _OWN_FILE = re.compile(r"[0-9a-f]{64}(\.\w+)?")
 _LIBRARIES = ("flint", "mpmath", "sympy", "z3")

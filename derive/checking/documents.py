@@ -5,13 +5,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 
-from derive.checking.cache import HOUR, LONGEST, Cache, Kept
+from derive.checking.cache import DAY, LONGEST, Cache, Kept
 from derive.checking.sources import Note
-from derive.decide import ask
+from derive.decide import TIMEOUT, Manner, ask
 from derive.errors import InputError, InternalError, explain
-from derive.language.claims import Claim
 from derive.notes.document import Maths
-from derive.notes.findings import Finding
+from derive.notes.findings import Finding, Question
 from derive.results import Result, Verdict
 from derive.workers import Crew, WorkerError, cores
 
@@ -28,7 +27,7 @@ class CheckedNote:
 def check(
     notes: Sequence[Note], timeout: float | None, progress: Callable[[int, int], None]
 ) -> list[CheckedNote]:
-    """`timeout`, if given, replaces the time that each attempt at a step would have."""
+    """`timeout`, if given, has each attempt at a step judged thoroughly, for so long."""
     run = _Run(timeout)
     # While one page is being read, others keep the workers supplied.
     pages = ThreadPoolExecutor(cores() + 1)
@@ -62,25 +61,24 @@ class _Run:
         from derive.notes.judging import judge_document
 
         expiries, failures = [time.time() + LONGEST], []
+        outcomes: dict[Question, Result | InputError] = {}
 
-        def decide_all(claims: Sequence[Claim], timeout: float) -> list[Result | InputError]:
-            seconds = self._timeout or timeout
-            known = {claim: self._recalled(claim, seconds) for claim in claims}
+        def decide_all(questions: Sequence[Question]) -> list[Result | InputError]:
+            known = {one: self._recalled(one) for one in questions if one not in outcomes}
             asked = {
-                claim: self._threads.submit(self._decided, claim, seconds)
-                for claim, kept in known.items()
+                one: self._threads.submit(self._decided, one)
+                for one, kept in known.items()
                 if kept is None
             }
-            outcomes = {}
-            for claim, kept in known.items():
+            for one, kept in known.items():
                 try:
-                    outcomes[claim], until = kept or asked[claim].result()
+                    outcomes[one], until = kept or asked[one].result()
                 except (InternalError, WorkerError) as error:
-                    outcomes[claim], until = Result(claim, Verdict.UNKNOWN, str(error)), 0
+                    outcomes[one], until = Result(one.claim, Verdict.UNKNOWN, str(error)), 0
                     if isinstance(error, InternalError):
                         failures.append(str(error))
                 expiries.append(until)
-            return [outcomes[claim] for claim in claims]
+            return [outcomes[one] for one in questions]
 
         try:
             found = judge_document(note.document.blocks, decide_all)
@@ -95,26 +93,27 @@ class _Run:
         self.cache.put(key, Kept(steps, min(expiries)))
         return CheckedNote(note, steps, tuple(failures))
 
-    def _recalled(self, claim: Claim, seconds: float) -> Kept | None:
-        if kept := self.cache.get(claim):
-            outcome, milliseconds = kept.value
-            if milliseconds is None or milliseconds >= int(1000 * seconds):
-                return Kept(
-                    InputError(outcome) if isinstance(outcome, str) else outcome, kept.until
-                )
-        return None
+    def _manner(self, question: Question) -> Manner:
+        return "judge" if self._timeout else "look" if question.is_close else "glance"
 
-    def _decided(self, claim: Claim, seconds: float) -> Kept:
-        start = time.monotonic()
+    def _key(self, question: Question) -> object:
+        return question.claim, self._manner(question), repr(self._timeout)
+
+    def _recalled(self, question: Question) -> Kept | None:
+        kept = self.cache.get(self._key(question))
+        if kept and isinstance(kept.value, str):
+            return Kept(InputError(kept.value), kept.until)
+        return kept
+
+    def _decided(self, question: Question) -> Kept:
+        seconds, manner = self._timeout or TIMEOUT, self._manner(question)
         try:
-            outcome: Result | InputError = ask(self._crew, claim, seconds)
+            outcome: Result | InputError = ask(self._crew, question.claim, seconds, manner=manner)
         except InputError as error:
             outcome = error
-        # No search is cut short before a quarter of the time. After that, a retry may do better.
-        is_final = time.monotonic() - start < seconds / 4 or (
-            isinstance(outcome, Result) and outcome.verdict in _SETTLED
-        )
-        until = time.time() + (LONGEST if is_final else HOUR)
+        # A search that ran out of time may do better on another day.
+        is_final = isinstance(outcome, InputError) or outcome.verdict in _SETTLED
+        until = time.time() + (LONGEST if is_final else DAY)
         stored = outcome if isinstance(outcome, Result) else str(outcome)
-        self.cache.put(claim, Kept((stored, None if is_final else int(1000 * seconds)), until))
+        self.cache.put(self._key(question), Kept(stored, until))
         return Kept(outcome, until)

@@ -18,6 +18,10 @@ def at_most(seconds: float) -> Iterator[None]:
         _ends.reset(token)
 
 
+def is_exhausted() -> bool:
+    return (ends := _ends.get()) < math.inf and time.process_time() > ends
+
+
 def mind_the_time() -> None:
-    if (ends := _ends.get()) < math.inf and time.process_time() > ends:
+    if is_exhausted():
         raise TimeoutError

@@ -1,10 +1,16 @@
-"""What became of one step of a document."""
+"""What is asked about one step of a document, and what became of it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from derive.language.claims import Claim
 from derive.notes.document import Position
 from derive.results import Result, Verdict
+
+
+class Question(NamedTuple):
+    claim: Claim
+    is_close: bool = False  # a refutation may hang on it; otherwise a glance will do
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from flint import ctx
 
 from derive.kernel.balls import Undecided
+from derive.kernel.patience import is_exhausted
 
 BITS = 256  # the working precision of a first look at a point
 
@@ -23,7 +24,7 @@ class Budget:
 
     @property
     def is_spent(self) -> bool:
-        return self.steps <= 0 or time.monotonic() > self.deadline
+        return self.steps <= 0 or time.monotonic() > self.deadline or is_exhausted()
 
     def spend(self, steps: int) -> None:
         if self.is_spent:

@@ -15,6 +15,7 @@ from flint import fmpq
 
 from derive.errors import ShapeError, TooLargeError
 from derive.kernel.balls import Undecided, Undefined, precision
+from derive.kernel.patience import is_exhausted
 from derive.language.binding import contains, free_symbols, substitute, subterms
 from derive.language.claims import Claim, declarations
 from derive.language.entrywise import NotConcreteError, Rows, Writer, add, count, multiply
@@ -40,7 +41,7 @@ _EXAMPLES = {"quick": 2, "brief": 8, "full": 36}
 _GENERIC = 6  # examples before special matrices and other scales are tried
 _CLOSE_LOOKS = (9, 11, 12)  # examples whose vectors are left to a full search
 _DRAWS = 12  # for one example, until the facts hold
-_FAILURES = (NotConcreteError, ShapeError, TooLargeError)
+_FAILURES = (NotConcreteError, ShapeError, TooLargeError, TimeoutError)
 
 
 @dataclass(frozen=True)
@@ -170,7 +171,7 @@ def _examples(
         if _may_hold(own, choice := dict(zip(sizes, map(number, numbers), strict=True)))
     ][:9]
     for variant in range(2 * _EXAMPLES[effort] if choices else 0):
-        if time.monotonic() > deadline:
+        if time.monotonic() > deadline or is_exhausted():
             return
         with suppress(*_FAILURES):
             matrices = [x for x in symbols if x.shape]

@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, combinations, islice, pairwise, product, zip_longest
+from itertools import chain, combinations, islice, pairwise, product, takewhile, zip_longest
 
 from flint import fmpq
 
@@ -102,6 +102,8 @@ class Sampler:
         with precision(BITS):
             value = self._value(point)
             for term in islice((t for t in terms if x in t.free), 30):
+                if self._budget.is_spent:
+                    break
                 try:
                     found += real_roots(
                         rational_function(term, x, lambda c: rational_near(value(c)))[0]
@@ -129,7 +131,8 @@ class Sampler:
                     + self._pool(x, "simple")[:6]
                 )
                 latest_first = facts[:count][::-1]
-                moved = next((p for p in moves if self._holds(latest_first, p)), None)
+                timely = takewhile(lambda _: not self._budget.is_spent, moves)
+                moved = next((p for p in timely if self._holds(latest_first, p)), None)
                 if moved is None:
                     return None
                 point = moved

@@ -80,7 +80,7 @@ def probe(
 ) -> Finding:
     """Seek a point where the claim fails, until `deadline` on `time.monotonic` at the latest."""
     search = _Search(_EFFORTS[effort], deadline)
-    with suppress(TooLargeError):
+    with suppress(TooLargeError, TimeoutError):
         facts = [unfold(fact) for fact in claim.facts]
         whole = problem_of(unfold(claim.lhs), claim.relation, unfold(claim.rhs), facts)
         for problem, count in search.problems(whole):
@@ -97,7 +97,7 @@ def find_model(
 ) -> Mapping[Term, Term] | None:
     """Values at which all the facts, and their symbols' declarations, certainly hold."""
     search = _Search(_EFFORTS[effort], deadline)
-    with suppress(TooLargeError):
+    with suppress(TooLargeError, TimeoutError):
         stated = [unfold(fact) for fact in dict.fromkeys([*declarations(*facts), *facts])]
         for problem, count in search.problems(problem_of(ZERO, "=", ZERO, stated)):
             for point in islice(Sampler(problem, search.budget).points(), count):

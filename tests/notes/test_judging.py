@@ -16,7 +16,7 @@ ACCEPTED = ("proved", "conditional")
 
 def findings_in(path, content=None):
     blocks = blocks_of(path, path.read_bytes() if content is None else content)
-    return judge_document(blocks, lambda claims, timeout: decide_all(claims, 30))
+    return judge_document(blocks, lambda asked: decide_all([one.claim for one in asked], 30))
 
 
 def judged(text):

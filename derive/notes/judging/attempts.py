@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 from derive.errors import InputError
+from derive.language.binding import subterms
 from derive.language.claims import Claim
 from derive.language.logic import Eq
 from derive.language.terms import Term
 from derive.notes.judging.premises import Premise, Premises
-from derive.notes.judging.rewriting import head_of, names_in, occurs, rewrite
+from derive.notes.judging.rewriting import head_of, names_in, occurs, rewrite, stands_alone
 from derive.notes.meaning import Entry
 from derive.notes.reading import Reading
 
@@ -20,7 +21,7 @@ _MOST_REWRITES = 14
 _MOST_EQUATIONS = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Attempt:
     """A step under one reading, with some of the page's equations."""
 
@@ -37,6 +38,7 @@ class Attempt:
     def readings(self) -> list[Reading]:
         return [self.reading, *(premise.reading for premise in self.premises)]
 
+    @cached_property
     def claim(self) -> Claim:
         facts = dict.fromkeys(fact for reading in self.readings for fact in reading.facts)
         given = [*map(self._rewritten, [*facts, *self.equations]), *self.signs]
@@ -80,6 +82,17 @@ class Attempt:
         return {
             name: use for name, use in (left | right).items() if (name in left) != (name in right)
         }
+
+    @cached_property
+    def is_hopeless(self) -> bool:
+        """Whether it is an equation in which a name occurs just once, and nothing can cancel it."""
+        lopsided = self.lopsided
+        if self.relation != "=" or not lopsided:
+            return False
+        facts = (part for fact in self.claim.given for part in subterms(fact))
+        equations = [f for f in facts if f.op == "same" or (f.op == "relation" and f.data == "=")]
+        tied = names_in(*equations)
+        return any(name not in tied and stands_alone(name, *self.sides) for name in lopsided)
 
 
 def _relevant(facts: list[Term], sides: tuple[Term, Term]) -> list[Term]:

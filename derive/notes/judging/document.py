@@ -4,23 +4,22 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from derive.errors import InputError
-from derive.language.claims import Claim
 from derive.language.terms import Term
 from derive.notes.document import Block, Maths
-from derive.notes.findings import Finding
+from derive.notes.findings import Finding, Question
 from derive.notes.judging.attempts import Attempt
-from derive.notes.judging.inquiry import ACCEPTED, Inquiry, Outcome, Step, bridge, inquire
+from derive.notes.judging.inquiry import bridge, inquire
 from derive.notes.judging.premises import EQUALITIES, Premise, Premises, source_of
 from derive.notes.judging.rewriting import head_of, names_in
 from derive.notes.judging.roles import may_be_supposed
+from derive.notes.judging.steps import ACCEPTED, Inquiry, Outcome, Step
 from derive.notes.meaning import Entry, Page
 from derive.notes.syntax import Node, UnreadError
 from derive.results import Result, Verdict
 
-DecideAll = Callable[[list[Claim], float], Sequence[Result | InputError]]
+DecideAll = Callable[[list[Question]], Sequence[Result | InputError]]
 Key = tuple[int, int]  # a statement's index, and a link's
 
-STEP_TIMEOUT = 2.5  # seconds for one attempt at a step
 _ORDERS = ("<", "<=", ">", ">=")
 _LOOSE = {"approx": "derive does not judge approximations", "propto": "derive does not judge ∝"}
 
@@ -67,7 +66,7 @@ def _together(inquiries: dict[Key, Inquiry[Outcome]], decide_all: DecideAll) -> 
     outcomes: dict[Key, Outcome] = {}
     answers: dict[Key, list[Result | InputError] | None] = dict.fromkeys(inquiries)
     while answers:
-        asked: dict[Key, list[Claim]] = {}
+        asked: dict[Key, list[Question]] = {}
         for key, answer in answers.items():
             try:
                 asked[key] = next(inquiries[key]) if answer is None else inquiries[key].send(answer)
@@ -75,10 +74,8 @@ def _together(inquiries: dict[Key, Inquiry[Outcome]], decide_all: DecideAll) -> 
                 outcomes[key] = stop.value
             except InputError as error:
                 outcomes[key] = Outcome(Verdict.UNKNOWN, reason=str(error))
-        results = iter(
-            decide_all([claim for claims in asked.values() for claim in claims], STEP_TIMEOUT)
-        )
-        answers = {key: [next(results) for _ in claims] for key, claims in asked.items()}
+        results = iter(decide_all([one for questions in asked.values() for one in questions]))
+        answers = {key: [next(results) for _ in questions] for key, questions in asked.items()}
     return dict(sorted(outcomes.items()))
 
 

@@ -1,83 +1,59 @@
-"""One step: is it accepted under some reading, and if not, is a counterexample a refutation?
-
-An inquiry is a generator that yields claims and is sent their outcomes, so that a whole page's
-inquiries can be decided together.
-"""
+"""One step: is it accepted under some reading, and if not, is a counterexample a refutation?"""
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice, zip_longest
-from typing import TypeAlias, TypeVar
+from itertools import chain, zip_longest
 
 from derive.errors import InputError
-from derive.language.binding import contains, subterms
 from derive.language.claims import Claim
-from derive.language.logic import MIRRORED, ForAll
-from derive.language.symbols import integer
-from derive.language.terms import Term
+from derive.notes.findings import Question
 from derive.notes.judging.attempts import Attempt, attempts_at, with_definitions
-from derive.notes.judging.estimates import may_meet
-from derive.notes.judging.mending import Mend, mends_of
+from derive.notes.judging.doubts import doubt_about, unexplained
 from derive.notes.judging.premises import Premises
-from derive.notes.judging.rewriting import head_of, names_in
-from derive.notes.meaning import Entry
+from derive.notes.judging.repairs import repair
+from derive.notes.judging.signs import decided
+from derive.notes.judging.steps import ACCEPTED, Inquiry, Outcome, Step
 from derive.results import Result, Verdict
 
-Answer = TypeVar("Answer")
-Inquiry: TypeAlias = Generator[list[Claim], list[Result | InputError], Answer]
-
-ACCEPTED = (Verdict.PROVED, Verdict.CONDITIONAL)
 _MOST_OPEN = 3  # attempts that end without an answer; they are the dear ones
 _MOST_REFUTED, _MOST_LONG_SHOTS = 8, 2
-_MEND_BATCHES = (1, 1, 2, 4, 8, 8)
-_MEND_BATCHES_IN_DOUBT = 3
-_MOST_MENDS = 120
-
-
-@dataclass(frozen=True)
-class Step:
-    entry: Entry
-    link: int
-    readings: list[Attempt]  # bare
-    may_be_supposed: bool  # an equation to solve, a case or a constraint
-    is_certainly_supposed: bool
-
-
-@dataclass(frozen=True)
-class Outcome:
-    verdict: Verdict
-    attempt: Attempt | None = None
-    result: Result | None = None
-    reason: str = ""
-    suggestion: str = ""
-    blames_left: bool = False
+_MENDED_ATTEMPTS = 3
+_THOROUGH_TRIES, _TRIES_IN_DOUBT = 24, 2
 
 
 @dataclass
 class _Record:
-    refuted: list[tuple[Attempt, Result]] = field(default_factory=list)
-    open: list[tuple[Attempt, Result]] = field(default_factory=list)
+    """The attempts that were not accepted. One that is hopeless was not even asked about."""
+
+    results: dict[Attempt, Result | None] = field(default_factory=dict)
     errors: list[str] = field(default_factory=list)
     is_complete: bool = True
+
+    def having(self, *verdicts: Verdict) -> list[tuple[Attempt, Result]]:
+        return [(a, r) for a, r in self.results.items() if r and r.verdict in verdicts]
+
+    @property
+    def open(self) -> list[tuple[Attempt, Result]]:
+        return self.having(Verdict.TESTED, Verdict.UNKNOWN)
 
 
 def inquire(step: Step, premises: Premises) -> Inquiry[Outcome]:
     record = _Record()
-    for attempt, claim in _in_order(step, premises, record):
-        if len(record.open) == _MOST_OPEN or len(record.refuted) == _MOST_REFUTED:
+    for attempt in _in_order(step, premises, record):
+        if len(record.open) == _MOST_OPEN or len(record.having(Verdict.REFUTED)) == _MOST_REFUTED:
             record.is_complete = False
             break
-        attempt, result = yield from _decided(attempt, claim)
+        result = None
+        if not attempt.is_hopeless:
+            attempt, result = yield from decided(attempt)
         if isinstance(result, InputError):
             record.errors.append(str(result))
-        elif result.verdict in ACCEPTED:
+        elif result is not None and result.verdict in ACCEPTED:
             return (yield from _strongest(attempt, result, step, premises))
         elif not attempt.reading.is_weaker:
-            kept = record.refuted if result.verdict is Verdict.REFUTED else record.open
-            kept.append((attempt, result))
+            record.results[attempt] = result
     return (yield from _unaccepted(step, record, premises))
 
 
@@ -89,11 +65,11 @@ def bridge(first: Outcome, second: Outcome) -> Inquiry[Outcome]:
     relation = one.relation if other.relation == "=" else other.relation
     rewrites, used = (*one.rewrites, *other.rewrites), (*one.premises, *other.premises)
     merged = replace(one, relation=relation, rewrites=rewrites, premises=used)
-    [result] = yield [merged.with_sides(one.written[0], other.written[1]).claim()]
+    [result] = yield [Question(merged.with_sides(one.written[0], other.written[1]).claim, True)]
     return Outcome(result.verdict if isinstance(result, Result) else Verdict.UNKNOWN)
 
 
-def _in_order(step: Step, premises: Premises, record: _Record) -> Iterator[tuple[Attempt, Claim]]:
+def _in_order(step: Step, premises: Premises, record: _Record) -> Iterator[Attempt]:
     """The readings take turns. One with an arbitrary function on one side only is a long shot."""
     cited = step.entry.statement.links[step.link].cited
     seen: set[Claim] = set()
@@ -103,16 +79,18 @@ def _in_order(step: Step, premises: Premises, record: _Record) -> Iterator[tuple
     )
     for attempt in filter(None, chain.from_iterable(rounds)):
         try:
-            claim = attempt.claim()
+            claim = attempt.claim
         except InputError as error:
             record.errors.append(str(error))
             continue
         if claim not in seen and not _is_circular(attempt, cited):
             seen.add(claim)
-            if any(use.op == "apply" for use in attempt.lopsided.values()):
-                long_shots.append((attempt, claim))
+            if not attempt.is_hopeless and any(
+                use.op == "apply" for use in attempt.lopsided.values()
+            ):
+                long_shots.append(attempt)
             else:
-                yield attempt, claim
+                yield attempt
     if len(long_shots) > _MOST_LONG_SHOTS:
         record.is_complete = False
     yield from long_shots[:_MOST_LONG_SHOTS]
@@ -124,7 +102,7 @@ def _strongest(
     """The definitions of its names may meet its conditions."""
     fuller = with_definitions(attempt, premises, step.entry) if result.conditions else attempt
     if fuller is not attempt:
-        [second] = yield [fuller.claim()]
+        [second] = yield [Question(fuller.claim)]
         if isinstance(second, Result) and second.verdict is Verdict.PROVED:
             attempt, result = fuller, second
     return Outcome(result.verdict, attempt, result)
@@ -140,146 +118,63 @@ def _is_circular(attempt: Attempt, cited: tuple[str, ...]) -> bool:
     )
 
 
-def _decided(attempt: Attempt, claim: Claim) -> Inquiry[tuple[Attempt, Result | InputError]]:
-    """Where it fails only because an undeclared symbol is not positive, assume that it is."""
-    stated = claim
-    [result] = yield [claim]
-    for _ in range(3):
-        signs = list(_signs_against(claim, result))
-        if not signs:
-            break
-        positive = replace(attempt, signs=(*attempt.signs, *signs))
-        claim = positive.claim()
-        [second] = yield [claim]
-        if isinstance(second, InputError):
-            break
-        attempt, result = positive, second
-    if isinstance(result, Result) and result.witness is not None:
-        result = replace(result, claim=stated)
-    return attempt, result
-
-
-def _signs_against(claim: Claim, result: Result | InputError) -> Iterator[Term]:
-    if isinstance(result, InputError) or result.witness is None:
-        return
-    rooted = any(
-        part.op == "pow" and (part.args[1].op != "number" or part.args[1].data.denominator > 1)
-        for part in subterms(claim.formula)
-    )
-    kinked = contains(claim.formula, "abs", "min", "max", "piecewise", "sign", "integral")
-    if claim.relation == "=" and not (rooted or kinked or contains(claim.formula, "expectation")):
-        return
-    bounded = [fact for fact in claim.facts if contains(fact, "relation")]
-    for name, value in result.witness.point:
-        symbol = name.args[0] if name.op == "index" else name
-        is_positive = value.op in ("number", "decimal") and value.data > 0
-        if symbol.op != "symbol" or symbol.shape or symbol.data.kind == "point" or is_positive:
-            continue
-        if symbol.data.indices <= 1 and not any(_bounds(fact, symbol) for fact in bounded):
-            k = integer("k")
-            yield ForAll(symbol[k] > 0, k) if symbol.data.indices else symbol > 0
-
-
-def _bounds(fact: Term, symbol: Term) -> bool:
-    relations = (part for part in subterms(fact) if part.op == "relation")
-    return any(head_of(side) is symbol for part in relations for side in part.args)
-
-
 def _unaccepted(step: Step, record: _Record, premises: Premises) -> Inquiry[Outcome]:
-    if not record.refuted and not record.open:
+    if not record.results:
         return Outcome(Verdict.UNKNOWN, reason=next(iter(record.errors), "it only repeats a claim"))
-    tested = [pair for pair in record.open if pair[1].verdict is Verdict.TESTED]
-    if tested or not record.refuted:
-        attempt, result = (tested or record.open)[0]
-        return Outcome(result.verdict, attempt, result, result.reason)
-    ranked = sorted(record.refuted, key=lambda pair: len(_unexplained(pair[0], premises)))
-    attempt, result = ranked[0]
-    doubt = _doubt(step, record, premises, attempt, result)
-    if not step.is_certainly_supposed:
-        fullest = max(
-            ranked, key=lambda pair: (-len(_unexplained(pair[0], premises)), len(pair[0].premises))
-        )
-        for candidate, witnessed in [ranked[0], *([fullest] if fullest is not ranked[0] else [])]:
-            is_whole = not _unexplained(candidate, premises)
-            thorough = is_whole and (step.link > 0 or not doubt)
-            if (mended := (yield from _mend(candidate, witnessed, thorough))) is not None:
-                return Outcome(Verdict.REFUTED, candidate, witnessed, "", *mended)
-    if doubt:
-        return Outcome(Verdict.UNKNOWN, attempt, reason=doubt)
-    return Outcome(Verdict.REFUTED, attempt, result, result.reason)
-
-
-def _unexplained(attempt: Attempt, premises: Premises) -> list[Term]:
-    """The names on one side only that the page does not declare to be free."""
-    return [use for name, use in attempt.lopsided.items() if name not in premises.declared]
-
-
-def _doubt(
-    step: Step, record: _Record, premises: Premises, attempt: Attempt, result: Result
-) -> str:
-    """What on the page, or off it, could explain the counterexample away."""
-    if step.may_be_supposed:
-        return "it is no identity; it may be an equation to solve, a case or an assumption"
-    if lopsided := _unexplained(attempt, premises):
-        side = "left" if head_of(lopsided[0]) in names_in(attempt.sides[0]) else "right"
-        return f"`{lopsided[0]}` appears on the {side} only; define it"
-    opaque = [term for reading in attempt.readings for term in reading.opaque]
-    if unknown := [term for term in opaque if head_of(term) in attempt.names]:
-        return f"it does not hold for an arbitrary `{unknown[0]}`; say what that is"
+    for attempt, tested in record.having(Verdict.TESTED):
+        return Outcome(Verdict.TESTED, attempt, tested, tested.reason)
+    ranked = sorted(record.results, key=lambda one: len(unexplained(one, premises)))
+    likeliest = ranked[0]
+    doubt = doubt_about(step, likeliest, premises)
+    if not doubt and (outcome := (yield from _looked_at(step, likeliest, record, premises))):
+        return outcome
+    if mended := (yield from _mended(step, ranked, record, premises, doubt)):
+        return mended
+    result = record.results[likeliest]
+    if result is not None and result.verdict is not Verdict.REFUTED:
+        return Outcome(result.verdict, likeliest, result, result.reason)
+    if doubt or result is None:
+        return Outcome(Verdict.UNKNOWN, likeliest, reason=doubt or "it could not be decided")
     if record.open or not record.is_complete:
-        return "it fails as first read, but another reading could not be decided"
-    if result.witness is None and attempt.premises:
-        return f"with the page's other equations, {result.reason}"
-    for name, use in names_in(*attempt.written).items():
-        if premises.is_reused(name):
-            return f"it fails for one of the values that the page gives `{use}`"
-    for name, use in attempt.names.items():
-        if premises.mentioned(name, step.entry) and not premises.about(name, step.entry):
-            return f"it fails for an arbitrary `{use}`, which the page fixes only later"
-        is_density = use.op == "apply" and use.data.density_on is not None
-        if is_density and premises.speaks_of_independence:
-            return f"it fails for an arbitrary `{use}`; write the independence as an equation"
-        if name not in premises.declared and not is_density and (use.shape or use.op == "apply"):
-            return f"it fails for an arbitrary `{use}`; declare what is known of it"
-    return ""
+        reason = "it fails as first read, but another reading could not be decided"
+        return Outcome(Verdict.UNKNOWN, likeliest, reason=reason)
+    if result.witness is None and likeliest.premises:
+        reason = f"with the page's other equations, {result.reason}"
+        return Outcome(Verdict.UNKNOWN, likeliest, reason=reason)
+    return Outcome(Verdict.REFUTED, likeliest, result, result.reason)
 
 
-def _mend(attempt: Attempt, result: Result, thorough: bool) -> Inquiry[tuple[str, bool] | None]:
-    """A small change with which the kernel proves the step, and whether it is on the left."""
-    options, undecided = _mended(attempt, result, thorough), 0
-    for size in _MEND_BATCHES[: None if thorough else _MEND_BATCHES_IN_DOUBT]:
-        batch = list(islice(options, size))
-        results = yield [claim for claim, _, _ in batch]
-        for (_, words, is_left), mended in zip(batch, results, strict=True):
-            if isinstance(mended, Result) and mended.verdict in ACCEPTED:
-                return words, is_left
-            undecided += isinstance(mended, Result) and mended.verdict is not Verdict.REFUTED
-        if undecided >= _MOST_OPEN:
+def _looked_at(
+    step: Step, likeliest: Attempt, record: _Record, premises: Premises
+) -> Inquiry[Outcome | None]:
+    """A closer look at what a refutation would rest on, until something stays open."""
+    for attempt in dict.fromkeys([likeliest, *(attempt for attempt, _ in record.open)]):
+        signed, result = yield from decided(attempt, is_close=True)
+        if isinstance(result, InputError):
+            break
+        if result.verdict in ACCEPTED:
+            return (yield from _strongest(signed, result, step, premises))
+        if result.verdict is Verdict.TESTED:
+            return Outcome(result.verdict, signed, result, result.reason)
+        record.results[attempt] = result
+        if result.verdict is not Verdict.REFUTED:
             break
     return None
 
 
-def _mended(attempt: Attempt, result: Result, thorough: bool) -> Iterator[tuple[Claim, str, bool]]:
-    lhs, rhs = attempt.written
-    if attempt.relation != "=":
-        flipped = replace(attempt, relation=MIRRORED[attempt.relation])
-        yield flipped.claim(), f"write {flipped.relation} for {attempt.relation}", False
-        return
-    for side, is_left in [(rhs, False), (lhs, True)][: 1 + thorough]:
-        count = 0
-        for mend in islice(mends_of(side, thorough), _MOST_MENDS):
-            with suppress(InputError):
-                changed = attempt.with_sides(*((mend.whole, rhs) if is_left else (lhs, mend.whole)))
-                if may_meet(changed.sides[not is_left], result.witness, is_left):
-                    yield changed.claim(), _in_words(mend), is_left
-                    count += 1
-            if count == sum(_MEND_BATCHES) // 2:
-                break
-
-
-def _in_words(mend: Mend) -> str:
-    if mend.old.op == "neg" and mend.new is mend.old.args[0]:
-        return f"write + for - before {mend.new}"
-    if mend.new.op == "neg" and mend.old is mend.new.args[0]:
-        return f"write - before {mend.old}"
-    return f"write {mend.new} for {mend.old}"
+def _mended(
+    step: Step, ranked: list[Attempt], record: _Record, premises: Premises, doubt: str
+) -> Inquiry[Outcome | None]:
+    """A refutation, if one small change makes the step right and it fails as it stands."""
+    if step.is_certainly_supposed:
+        return None
+    hopeful = [attempt for attempt in ranked if not attempt.is_hopeless or not doubt]
+    for place, attempt in enumerate(hopeful[:_MENDED_ATTEMPTS]):
+        result = record.results[attempt]
+        is_whole = not place and not unexplained(attempt, premises)
+        tries = _THOROUGH_TRIES if is_whole and (step.link > 0 or not doubt) else _TRIES_IN_DOUBT
+        if found := (yield from repair(attempt, result.witness if result else None, tries)):
+            signed, closer = yield from decided(attempt, is_close=True)
+            if isinstance(closer, Result) and closer.verdict is Verdict.REFUTED:
+                return Outcome(Verdict.REFUTED, signed, closer, "", found.words, found.is_left)
+    return None

@@ -1,9 +1,14 @@
 """Putting what a name stands for in its place."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from derive.language.binding import substitute, subterms
-from derive.language.terms import BINDERS, Term
+from derive.language.terms import BINDERS, ZERO, Term
+
+_TRANSPARENT = {"add", "neg", "mul", "div", "pow", "log", "exp", "sum", "product", "named"}
+_TRANSPARENT |= {"matmul", "transpose", "inverse", "trace", "det", "scalar"}
+_NOTHING = ("zeros", "derivative", "limit")  # may well be 0, and wipe out a factor
 
 
 def head_of(term: Term) -> object:
@@ -39,6 +44,22 @@ def _uses(terms: tuple[Term, ...]) -> Iterator[Term]:
 
 def occurs(part: Term, *terms: Term) -> bool:
     return any(other is part for other in subterms(*terms))
+
+
+def stands_alone(name: object, *terms: Term) -> bool:
+    """Whether the name occurs once, under operators whose value nearly always varies with it."""
+
+    @cache
+    def count(part: Term) -> int:
+        if head_of(part) == name:
+            return 1
+        if part.op == "symbol":
+            return 0
+        found = sum(map(count, part.args[:1] if part.op == "named" else part.args))
+        is_plain = part.op in _TRANSPARENT and not any(arg.op in _NOTHING for arg in part.args)
+        return found if is_plain and ZERO not in part.args else 2 * found
+
+    return sum(map(count, terms)) == 1
 
 
 def rewrite(term: Term, old: Term, new: Term) -> Term:
