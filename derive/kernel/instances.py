@@ -30,7 +30,8 @@ def may_stand_for(scope: Scope, value: Term, variable: Term) -> bool:
     """Whether `value` is defined and lies in the range of `variable`, at every point."""
     if value.op == "symbol" and same_sort(value, variable):
         return True
-    if variable.data.indices or variable.args or value.shape:
+    is_family = value.op == "symbol" and value.data.indices
+    if variable.data.indices or variable.args or value.shape or is_family:
         return False
     symbol = value.args[0] if value.op == "index" else value
     is_point = symbol.op == "symbol" and symbol.data.kind == "point"

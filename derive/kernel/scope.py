@@ -18,9 +18,10 @@ from derive.kernel.poly import Poly, add_all, multiply_all, of, primitive, read,
 from derive.kernel.proofs import RejectedError
 from derive.kernel.smt import is_whole
 from derive.kernel.tables import DOMAINS, GAPS, PREDICATES, VALUES
+from derive.kernel.vouching import allows_infinity, may_converge_by_cancelling
 from derive.language.binding import contains, instantiate, subterms
 from derive.language.logic import ALLOWED_SIGNS, FORMULAS, conjuncts, negate
-from derive.language.terms import BINDERS, TRUE, Term, oo
+from derive.language.terms import BINDERS, TRUE, Term
 
 Answer = TypeVar("Answer")
 
@@ -87,13 +88,15 @@ class Scope:
             return self.assume(opposite)
         if fact.op == "implies" and self.holds(fact.args[0]):
             return self.assume(fact.args[1])
-        scope, parts = self, () if _allows_infinity(fact) else tuple(needed_parts(fact))
+        scope, parts = self, () if allows_infinity(fact) else tuple(needed_parts(fact))
         for part in parts:
             for condition in conjuncts(DOMAINS[part.op](part)) if part.op in DOMAINS else ():
                 if condition not in scope.facts and (
                     condition.free or not scope.establishes(condition)
                 ):
                     scope = scope._record(condition, ())
+        if fact.op != "finite":
+            parts = tuple(p for p in parts if p.op in GAPS and not may_converge_by_cancelling(p))
         return scope._record(fact, parts)
 
     def _record(self, fact: Term, defined: tuple[Term, ...]) -> Scope:
@@ -287,15 +290,6 @@ def needed_parts(term: Term) -> Iterator[Term]:
         yield part
 
     return visit(term)
-
-
-def _allows_infinity(fact: Term) -> bool:
-    """Whether it lets a side equal ∞, and so does not say that its parts converge."""
-
-    def is_infinite(term: Term) -> bool:
-        return term is oo or (term.op not in BINDERS and any(map(is_infinite, term.args)))
-
-    return fact.op == "relation" and 0 in ALLOWED_SIGNS[fact.data] and is_infinite(fact)
 
 
 @lru_cache(maxsize=1 << 13)

@@ -12,7 +12,7 @@ from derive.kernel.rules import RULES, Goal, require
 from derive.kernel.scope import Scope
 from derive.language.binding import contains, transform
 from derive.language.claims import Claim
-from derive.language.logic import finite
+from derive.language.logic import ALLOWED_SIGNS, finite
 from derive.language.sorts import check_sorts
 from derive.language.terms import BINDERS, FALSE, Term, infinity_sign
 from derive.language.unfold import unfold
@@ -54,10 +54,18 @@ def under_condition(goal: Goal, condition: Term) -> Goal:
 
 
 def _is_empty(scope: Scope) -> bool:
-    """The oracle ignores a fact that equates something with ∞."""
-    equations = [fact.args for fact in scope.facts if fact.op == "relation" and fact.data == "="]
-    infinite = [side for sides in equations if any(map(infinity_sign, sides)) for side in sides]
-    return scope.holds(FALSE) or any(scope.establishes(finite(side)) for side in infinite)
+    denied = (formula for fact in scope.facts for formula in _denied_by(fact))
+    return scope.holds(FALSE) or any(map(scope.establishes, denied))
+
+
+def _denied_by(fact: Term) -> Iterator[Term]:
+    """What a fact rules out, where the oracle cannot read it."""
+    if fact.op == "not":
+        yield fact.args[0]
+    elif fact.op == "relation":
+        for side, (end, other) in ((1, fact.args), (-1, fact.args[::-1])):
+            if infinity_sign(end) and side * infinity_sign(end) not in ALLOWED_SIGNS[fact.data]:
+                yield finite(other)
 
 
 def verify(claim: Claim, proof: Proof) -> Theorem:

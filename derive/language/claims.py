@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 from derive.errors import InputError
 from derive.language.binding import free_symbols, subterms
@@ -12,7 +13,7 @@ from derive.language.logic import FORMULAS, ForAll, as_formula, is_integer, rela
 from derive.language.matrices import PROPERTIES, has_property
 from derive.language.random_variables import surely
 from derive.language.symbols import SIGNS, integer
-from derive.language.terms import FALSE, TRUE, Operand, Term, as_term
+from derive.language.terms import BINDERS, FALSE, TRUE, Operand, Term, as_term
 
 RELATIONS = ("=", "<=", "<", ">=", ">")
 _SPELLINGS = {"==": "=", "≤": "<=", "≥": ">="}
@@ -90,12 +91,22 @@ def _check_names(*terms: Term) -> None:
             raise InputError(f"two symbols are named {data.name}, but declared differently")
 
 
+def _free_sizes(*terms: Term) -> list[Term]:
+    """The sizes that use no bound variable, though a free symbol may share its name."""
+    sizes: dict[Term, dict[Term, None]] = {}
+    for part in sorted(subterms(*terms), key=lambda part: part.depth):
+        inner = [list(sizes[arg]) for arg in part.args]
+        if part.op in BINDERS:
+            inner[0] = [size for size in inner[0] if part.args[1] not in size.free]
+        sizes[part] = dict.fromkeys(chain(part.shape or (), *inner))
+    return list(dict.fromkeys(size for term in terms for size in sizes[term]))
+
+
 def _size_facts(terms: tuple[Term, ...]) -> list[Term]:
     """The size of a matrix is a positive integer."""
-    free = frozenset().union(*(term.free for term in terms))
     facts = []
-    for size in dict.fromkeys(size for part in subterms(*terms) for size in part.shape or ()):
-        if size.free and size.free <= free:
+    for size in _free_sizes(*terms):
+        if size.free:
             is_plain = size.op == "symbol" and size.data.kind == "integer"
             facts += [size >= 1] if is_plain else [is_integer(size), size >= 1]
     return facts

@@ -10,7 +10,7 @@ from derive.errors import InputError
 from derive.language.abstract import Signature, smooth
 from derive.language.binding import fresh
 from derive.language.logic import ForAll, all_of, as_formula, is_integer, rebind
-from derive.language.symbols import as_symbol, integer
+from derive.language.symbols import as_arguments, as_parameters, as_symbol, integer
 from derive.language.terms import Kind, Operand, Term, Variable, as_term, oo
 
 
@@ -38,6 +38,10 @@ class Distribution:
 
     variable: Term
     term: Term  # distribution(*parameters), with the data (law, label or None)
+
+    def __post_init__(self) -> None:
+        if self.variable.data.indices:
+            raise InputError(f"`{self.variable}` is a family of symbols; draw it with Independent")
 
     def __call__(self, x: Operand) -> Term:
         return Term("density", (self.term, as_term(x)))
@@ -74,7 +78,7 @@ class Family:
 
         kind: Kind = "integer" if discrete else "real"
         body, bound = rebind(as_term(density), as_symbol(variable), kind)
-        symbols = tuple(map(as_symbol, parameters))
+        symbols = as_parameters(name, [variable, *parameters])[1:]
         lower, upper = map(as_term, support)
         # The density is checked at whole values of these alone, but any term can be passed.
         whole = [_is_whole(symbol) for symbol in symbols if symbol.data.kind == "integer"]
@@ -98,8 +102,8 @@ class Family:
             expected = ", ".join(map(str, self.law.parameters))
             raise InputError(f"{self.law.name.name} takes a variable and then {expected}")
         label = None if name is None else Variable(name)
-        term = Term("distribution", tuple(map(as_term, parameters)), (self.law, label))
-        return Distribution(as_symbol(variable), term)
+        values = as_arguments(self.law.name.name, self.law.parameters, parameters)
+        return Distribution(as_symbol(variable), Term("distribution", values, (self.law, label)))
 
 
 class Density(Distribution):

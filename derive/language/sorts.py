@@ -36,6 +36,8 @@ def check_sorts(term: Term) -> None:
                 raise InputError(f"`{arg}` is a {found}, but stands where a {wanted} belongs")
             if part.op in _ARITHMETIC and part.data not in ("=", "!=") and _is_point(arg):
                 raise InputError(f"`{arg}` is a point of a space, not a number")
+            if arg.op == "symbol" and arg.data.indices and not _takes_family(part, place):
+                raise InputError(f"`{arg}` is a family of symbols, and needs an index here")
 
 
 def _check_variable(binder: Term) -> None:
@@ -51,6 +53,19 @@ def _takes_formula(term: Term, place: int) -> bool:
     if term.op in ("piecewise", "provided"):
         return place % 2 == 1
     return term.op in _CONNECTIVES or (term.op == "forall" and place == 0)
+
+
+def _takes_family(term: Term, place: int) -> bool:
+    match term.op:
+        case "index":
+            return place == 0
+        case "distribution":
+            return bool(term.data[0].parameters[place].data.indices)
+        case "forall" | "sample_expectation":
+            return place == 1
+        case "named":
+            return place > 0
+    return term.op == "apply"
 
 
 def _is_point(term: Term) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from derive.errors import InputError
-from derive.language.binding import substitute, transform
+from derive.language.binding import substitute, subterms, transform
 from derive.language.terms import Kind, Operand, Term, Variable, as_term
 
 SIGNS = {
@@ -65,6 +65,25 @@ def as_symbol(value: Operand) -> Term:
     return term
 
 
+def as_parameters(name: str, values: Sequence[Operand]) -> tuple[Term, ...]:
+    symbols = tuple(map(as_symbol, values))
+    if len(set(symbols)) < len(symbols):
+        raise InputError(f"{name} names one of its arguments twice")
+    return symbols
+
+
+def as_arguments(
+    name: str, parameters: Sequence[Term], values: Sequence[Operand]
+) -> tuple[Term, ...]:
+    """Only a family of symbols can stand for one, as the body gives it indices."""
+    terms = tuple(map(as_term, values))
+    for parameter, term in zip(parameters, terms, strict=True):
+        count = parameter.data.indices
+        if count and (term.op != "symbol" or term.data.indices != count):
+            raise InputError(f"{name} takes a symbol with {count} index(es), not `{term}`")
+    return terms
+
+
 def named(name: str, value: Operand, latex: str | None = None) -> Term:
     """`value`, printed as `name`. Reports list the definition beside the theorem."""
     body = as_term(value)
@@ -78,17 +97,40 @@ def _with_bound_slope(term: Term) -> Term:
     return unfold(term) if term.op == "partial" else term
 
 
+def _averaged(body: Term) -> frozenset[Term]:
+    """The symbols that stand under an expectation of random variables."""
+    from derive.language.random_variables import CHANCE
+
+    means = (part for part in subterms(body) if part.op == "expectation")
+    return body.free & {x for mean in means if mean.args[2] is CHANCE.term for x in mean.free}
+
+
+def _require_constant(name: str, term: Term) -> None:
+    """Under E, the random argument might be meant to be averaged, or to be held fixed."""
+    from derive.language.random_variables import OUTCOME
+
+    if OUTCOME in term.free:
+        raise InputError(
+            f"{name} has its parameter under an expectation, so it cannot take the random "
+            f"`{term}`; write it as a Python function"
+        )
+
+
 def define(
     name: str, parameters: Sequence[Operand], value: Operand, latex: str | None = None
 ) -> Callable[..., Term]:
     """A function whose calls mean `value` and print as `name(arguments)`."""
-    symbols, body = tuple(map(as_symbol, parameters)), as_term(value)
+    symbols, body = as_parameters(name, parameters), as_term(value)
     definition = Definition(Variable(name, latex=latex), symbols, body)
+    averaged = _averaged(body)
 
     def apply(*arguments: Operand) -> Term:
         if len(arguments) != len(symbols):
             raise InputError(f"{name} takes {len(symbols)} argument(s), not {len(arguments)}")
-        terms = tuple(map(as_term, arguments))
+        terms = as_arguments(name, symbols, arguments)
+        for symbol, term in zip(symbols, terms, strict=True):
+            if symbol in averaged:
+                _require_constant(name, term)
         meaning = substitute(
             transform(body, _with_bound_slope), dict(zip(symbols, terms, strict=True))
         )

@@ -30,12 +30,13 @@ class Evaluator:
 
     def __init__(self, point: Mapping[Term, Number], budget: Budget) -> None:
         self.budget = budget
+        self.presumed: set[Term] = set()  # bodies whose limit was enclosed, but may not exist
         self._known: dict[Term, Any] = dict(point)
         self._outer: tuple[Term, Evaluator] | None = None
 
     def bind(self, variable: Term, number: Number) -> Evaluator:
         inner = Evaluator({variable: number}, self.budget)
-        inner._outer = variable, self
+        inner._outer, inner.presumed = (variable, self), self.presumed
         return inner
 
     def __call__(self, term: Term) -> Any:

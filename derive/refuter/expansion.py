@@ -73,6 +73,7 @@ class Expansion(Algebra):
     def __init__(self, t: Term, start: int, value: Evaluator) -> None:
         super().__init__(start)
         self._t, self._value = t, value
+        self.has_waves = False  # if so, a coefficient may wander in its ball for ever
         unit_interval = arb(1).union(0).nonnegative_part()
         self._known: dict[Term, Any] = {t: {Scale.power(1): fmpq(1)}, _THETA: {UNIT: unit_interval}}
         self._logarithms: dict[Number, Atom] = {}
@@ -144,6 +145,7 @@ class Expansion(Algebra):
             rewrite = _AT_INFINITY.get(term.op, (None, None))[not is_positive]
             if rewrite is None or not (is_positive or self.holds(u < 0)):
                 raise Undecided
+            self.has_waves |= rewrite in _BOUNDED
             return self._expand(rewrite(u))
         if UNIT not in germ and term.op in _AT_ZERO:
             return self._expand(_AT_ZERO[term.op](u))
@@ -185,6 +187,7 @@ class Expansion(Algebra):
         if self._is_whole(germ):
             return germ
         if any(scale.trend > 0 for scale in germ):
+            self.has_waves = True
             return self._expand(u - _THETA)
         centre = germ.get(UNIT, fmpq(0))
         nearest = int(rational_near(centre).floor())

@@ -140,6 +140,8 @@ def finite(term: Term, value: Evaluator) -> bool:
         value(term.args[0])
     except Undefined:
         return False
+    if value.presumed:
+        raise Undecided
     return True
 
 

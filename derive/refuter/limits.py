@@ -91,6 +91,8 @@ def _common_limit(bodies: list[Term], t: Term, value: Evaluator) -> Number:
     ball = arb(first).union(arb(last))
     if ball.rel_one_accuracy_bits() < ctx.prec // 2:  # the function may oscillate for ever
         raise Undecided
+    if expansion.has_waves or len(bodies) > 1:  # a small wave or jump would fit in the ball
+        value.presumed.update(bodies)
     return ball
 
 

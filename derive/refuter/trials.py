@@ -62,7 +62,7 @@ def trial(problem: Problem, point: Point, budget: Budget, precisions: Sequence[i
 def _at_precision(problem: Problem, point: Point, budget: Budget) -> tuple[Trial, bool]:
     value = Evaluator(point, budget)
     try:
-        if not all(map(value, problem.facts)):
+        if not all(map(value, problem.facts)) or value.presumed:
             return Trial(Status.EXCLUDED), True
     except (Undefined, Undecided) as obstacle:
         return Trial(Status.EXCLUDED), isinstance(obstacle, Undefined)
@@ -77,6 +77,8 @@ def _at_precision(problem: Problem, point: Point, budget: Budget) -> tuple[Trial
             return Trial(Status.AGREES, lhs, rhs), True
     except Undecided:
         return _overlapping(problem, point, lhs, rhs), False
+    if value.presumed and not is_modest(point):  # a tiny unknown can hide that there is no limit
+        return Trial(Status.UNDECIDED), False
     if problem.has_decimals and not _fails_beyond_rounding(problem, point, budget):
         error = _error(lhs, rhs)
         status = Status.AGREES if error < _LOOSEST and "=" in problem.relation else Status.UNDECIDED

@@ -2,14 +2,14 @@
 
 import pytest
 
-from derive import Integral, Limit, Piecewise, Sum, log, oo
+from derive import Derivative, Integral, Limit, Piecewise, Sum, floor, log, oo, pi, prove, sign, sin
 from derive.kernel import verify
 from derive.kernel.proofs import Proof, RejectedError
 from derive.language.abstract import Function
 from derive.language.claims import Claim
-from derive.language.logic import Eq
+from derive.language.logic import Eq, finite
 from derive.language.symbols import integer, real
-from tests.claims import assert_not_accepted, assert_proved
+from tests.claims import assert_conditional, assert_not_accepted, assert_proved, assert_refuted
 
 x, t, c = real("x"), real("t"), real("c")
 n, k = integer("n"), integer("k")
@@ -41,3 +41,60 @@ def test_a_limit_shown_to_be_infinite_is_not_a_number():
     proof = Proof("have", (Eq(limit, oo),), (Proof("divergence"), Proof("arithmetic")))
     with pytest.raises(RejectedError):
         verify(Claim.of(limit + 1, ">", limit), proof)
+
+
+@pytest.mark.parametrize(
+    ("limit", "given"),
+    [
+        (Limit(Sum(1 / k, (k, 1, n)) / log(n), n, oo), [Sum((-1) ** k / k, (k, 1, oo)) < 0]),
+        (Limit(Sum(1 / k, (k, 1, n)) / log(n), n, oo), [Eq(c, -1), Sum(c**k / k, (k, 1, oo)) < 0]),
+        (
+            Limit(Integral(abs(sin(t)) / t, (t, 1, x)) / log(x), x, oo),
+            [Integral(sin(t) / t, (t, 1, oo)) < 1],
+        ),
+    ],
+)
+def test_a_value_reached_by_cancelling_is_not_absolute_convergence(limit, given):
+    assert_not_accepted(limit, "=", 0, given)
+
+
+def test_an_assumption_about_an_alternating_series_is_still_used():
+    series = Sum((-1) ** k / (k**3 + 2), (k, 1, oo))
+    assert_proved(2 * series, "=", 2 * c, [Eq(series, c)])
+
+
+@pytest.mark.parametrize(
+    ("term", "fact"),
+    [
+        (FAR, Eq(Limit(2 * f(x), x, oo), oo)),
+        (FAR, oo <= FAR),
+        (AREA, -oo >= AREA),
+        (AREA, ~finite(2 * AREA)),
+    ],
+)
+def test_a_condition_cannot_be_what_an_assumption_denies(term, fact):
+    assert_not_accepted(0 * term, "=", 0, [fact])
+    assert_conditional(0 * term, "=", 0, [term <= oo])
+
+
+def test_an_assumed_limit_exists_under_any_name():
+    assert_proved(Limit(2 * f(t), t, oo), "=", 2 * c, [Eq(FAR, c)])
+    assert_not_accepted(FAR, "=", c, [Eq(Limit(f(n), n, oo), c)])
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        Limit(c * sin(x), x, oo),
+        Limit(c * (x - floor(x)), x, oo),
+        Limit(pi + c * sign(x), x, 0),
+        Limit(pi + c * (-1) ** n, n, oo),
+        Derivative(pi * x + c * abs(x), x, 0),
+    ],
+)
+def test_a_tiny_wave_or_jump_is_no_limit(limit):
+    assert prove(c, "=", 0, [finite(limit)]).verdict != "refuted"
+
+
+def test_a_wave_that_dies_away_has_a_limit():
+    assert_refuted(c, "=", 0, [finite(Limit(c * sin(x) / x, x, oo))])

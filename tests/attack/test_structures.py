@@ -10,6 +10,7 @@ from derive import (
     Entropy,
     Eq,
     Family,
+    ForAll,
     Function,
     Grad,
     Independent,
@@ -18,13 +19,17 @@ from derive import (
     Piecewise,
     Sample,
     Sum,
+    Var,
     define,
     finite,
     half,
     identity,
     indexed,
     integer,
+    prove,
+    random_variable,
     real,
+    trace,
 )
 from derive.language.unfold import unfold
 from tests.claims import assert_not_accepted, assert_proved
@@ -99,3 +104,56 @@ def test_exchanging_draws_comes_to_an_end():
     s = Sample(Bernoulli(z, half), n)
     total = 1 + Sum(s[k], (k, 1, n - 1))
     assert_not_accepted(E(s, s[1] / total), "=", E(s, s[n] / total), [n >= 2])
+
+
+def test_a_bound_size_says_nothing_of_a_free_symbol():
+    assert_not_accepted(k + 0 * Sum(trace(identity(k)), (k, 1, 2)), ">=", 1)
+    assert_not_accepted(k, ">=", 1, [ForAll(trace(identity(k)) >= 1, (k, 1, 3))])
+    assert_proved(trace(identity(k)) + 0 * Sum(trace(identity(k)), (k, 1, 2)), ">=", 1)
+
+
+def test_a_parameter_under_an_expectation_takes_no_random_argument():
+    chance = random_variable("Y")
+    spread = define("V", [w], E(w**2) - E(w) ** 2)
+    for function in (spread, define("V", [w], Var(w)), define("W", [z], 2 * spread(z))):
+        with pytest.raises(InputError, match="cannot take the random"):
+            function(chance + 1)
+    assert_proved(spread(z), "=", 0)
+    centred = define("c", [w], w - E(chance))
+    assert_proved(E(centred(chance)), "=", 0, [finite(E(chance))])
+
+
+FAMILY = indexed("u")
+
+
+@pytest.mark.parametrize(
+    "side", [Sum(FAMILY, (k, 1, 3)), 3 * FAMILY, FAMILY, E(Normal(z, FAMILY, sd=1), z)]
+)
+def test_a_family_without_an_index_is_no_number(side):
+    with pytest.raises(InputError, match="needs an index"):
+        prove(side, "=", side)
+
+
+def test_a_law_of_numbers_says_nothing_of_a_family():
+    f = Function("f")
+    assert_not_accepted(f(FAMILY), ">", 0, [ForAll(f(z) > 0, z)])
+    assert_proved(f(indexed("v")), ">", 0, [ForAll(f(FAMILY) > 0, FAMILY)])
+    with pytest.raises(InputError, match="draw it with Independent"):
+        Normal(FAMILY, 0, sd=1)
+
+
+@pytest.mark.parametrize("argument", [n, 3, 2 * FAMILY, indexed("v", indices=2)])
+def test_only_a_like_family_stands_for_a_family(argument):
+    first = define("h", [FAMILY], FAMILY[1])
+    flat = Family("F", z, [FAMILY], 1 / FAMILY[1], support=(0, FAMILY[1]))
+    for call in (first, lambda value: flat(z, value)):
+        with pytest.raises(InputError, match="takes a symbol with 1 index"):
+            call(argument)
+    assert_proved(first(indexed("v")), "=", indexed("v")[1])
+
+
+def test_a_parameter_is_named_once():
+    with pytest.raises(InputError, match="twice"):
+        define("d", [w, w], w)
+    with pytest.raises(InputError, match="twice"):
+        Family("F", z, [z], 1 / z)

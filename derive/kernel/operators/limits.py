@@ -97,7 +97,20 @@ def _finite_cases(scope: Scope, term: Term) -> list[tuple[Term, Term]]:
     ]
 
 
+def _sealed(scope: Scope, limit: Term) -> Term:
+    x = scope.fresh(limit.args[1], limit)
+    return seal("limit", instantiate(limit, x), x, limit.args[2], data=limit.data)
+
+
 @GAPS.on("limit")
+def _unless_assumed(scope: Scope, term: Term) -> list[Term]:
+    """An assumed limit exists whatever its variable is called."""
+    assumed = (other for other in scope.defined if other.op == "limit")
+    if any(_sealed(scope, other) is _sealed(scope, term) for other in assumed):
+        return []
+    return _limit_gaps(scope, term)
+
+
 def _limit_gaps(scope: Scope, term: Term) -> list[Term]:
     if not infinity_sign(term.args[2]) and (gaps := scope.gaps(term.args[2])):
         return gaps
@@ -129,8 +142,7 @@ def _joined(cases: list[tuple[Term, Term]]) -> Term:
 def _limit(scope: Scope, term: Term) -> Poly:
     if not _limit_gaps(scope, term):
         return scope.value(_joined(_finite_cases(scope, term)))
-    x = scope.fresh(term.args[1], term)
-    return of(seal("limit", instantiate(term, x), x, term.args[2], data=term.data))
+    return of(_sealed(scope, term))
 
 
 def _is_said_to_diverge(scope: Scope, limit: Term, side: int) -> bool:
