@@ -1,5 +1,7 @@
 """The independent referee: Monte Carlo, quadrature and search. It knows nothing of proofs."""
 
-from numeric.montecarlo import Estimate, expect
+from numeric.errors import BudgetWarning, HeavyTailWarning
+from numeric.estimates import Estimate
+from numeric.montecarlo import expect
 
-__all__ = ["Estimate", "expect"]
+__all__ = ["BudgetWarning", "Estimate", "HeavyTailWarning", "expect"]

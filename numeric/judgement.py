@@ -8,7 +8,7 @@ from typing import Any
 
 import mpmath
 
-from numeric.montecarlo import Estimate
+from numeric.estimates import Estimate
 
 # A mean of skewed samples has heavier tails than the normal law that it tends to, so only this
 # share of the false-alarm rate is spent on the normal tails.
@@ -45,7 +45,13 @@ def combine(function: Callable[..., float], parts: Sequence[Estimate], critical:
     for index, part in enumerate(parts):
         up, down = (shift(index, sign * critical * part.stderr) for sign in (1, -1))
         reaches.append(max(up, down) if math.isfinite(up + down) else math.nan)
-    return Estimate(centre, math.hypot(*reaches) / critical, min(part.samples for part in parts))
+    return Estimate(
+        centre,
+        math.hypot(*reaches) / critical,
+        min(part.samples for part in parts),
+        scrambles=min(filter(None, (part.scrambles for part in parts)), default=None),
+        tail_index=min(filter(None, (part.tail_index for part in parts)), default=None),
+    )
 
 
 def judge_estimate(value: float, estimate: Estimate, critical: float) -> Judgement:

@@ -1,113 +1,91 @@
-"""Expectations over standard normals, streamed in blocks."""
+"""Expectations over standard normals."""
 
-from __future__ import annotations
-
+import math
 import numbers
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import reduce
-from typing import Any, Literal, TypeAlias
+import warnings
+from concurrent.futures import Executor
+from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-BLOCK = 2**14  # rows at a time: an integrand's temporaries stay in the cache
+from numeric.errors import BudgetWarning, HeavyTailWarning
+from numeric.estimates import Estimate
+from numeric.stopping import to_tolerance
+from numeric.streaming import Integrand, Stream
+
+SAMPLES = 2**20
+BUDGET = 2**28
 SCRAMBLES = 16
-_SOBOL_BITS = 52
-
-Floats: TypeAlias = NDArray[np.float64]
-Integrand: TypeAlias = Callable[[Floats], ArrayLike]
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A mean and its standard error: floats, or arrays of shape (k,) for k outputs."""
-
-    mean: Any
-    stderr: Any
-    samples: int
-
-
-@dataclass(frozen=True)
-class _Moments:
-    count: int
-    mean: Floats
-    squares: Floats  # the sum of squared deviations from the mean
-
-    @staticmethod
-    def of(values: Floats) -> _Moments:
-        mean = values.mean(axis=0)
-        return _Moments(len(values), mean, np.square(values - mean).sum(axis=0))
-
-    def merge(self, other: _Moments) -> _Moments:
-        """Chan's update, which never subtracts one large sum from another."""
-        count, gap = self.count + other.count, other.mean - self.mean
-        share = other.count / count
-        squares = self.squares + other.squares + gap**2 * self.count * share
-        return _Moments(count, self.mean + gap * share, squares)
 
 
 def expect(
     g: Integrand,
     dim: int,
-    samples: int = 2**20,
+    samples: int | None = None,
     seed: int = 0,
     method: Literal["mc", "rqmc"] = "mc",
+    *,
+    tol: float | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
 ) -> Estimate:
     """Estimate E[g(ε)], where `g` maps (n, dim) standard normals to shape (n,) or (n, k).
 
-    "rqmc" averages 16 independent scrambles of Sobol points, and rounds `samples` up to 16 times
-    a power of two. A NaN or an infinity among the values makes the estimate non-finite.
+    `samples` is 2**20 by default. "rqmc" averages 16 independent scrambles of Sobol points, and
+    rounds it up to 16 times a power of two. With `tol`, sampling goes on until every standard
+    error is at most that, and `samples` is the budget, by default 2**28.
+
+    `g` is called from `workers` threads, by default one for each core, or else by `executor`.
+    Neither changes a bit of the result. A NaN or an infinity among the values makes it non-finite.
     """
-    for name, value, least in (("dim", dim, 1), ("samples", samples, 2), ("seed", seed, 0)):
-        if not isinstance(value, numbers.Integral) or value < least:
-            raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}")
-    if method == "mc":
-        moments = _accumulate(g, _random_blocks(dim, samples, seed))
-    elif method == "rqmc":
-        each = 1 << (-(-int(samples) // SCRAMBLES) - 1).bit_length()
-        runs = [_accumulate(g, _sobol_blocks(dim, each, seed, run)) for run in range(SCRAMBLES)]
-        with np.errstate(invalid="ignore", over="ignore"):
-            moments = _Moments.of(np.array([run.mean for run in runs]))
-        samples = each * SCRAMBLES
-    else:
+    if not callable(g):
+        raise ValueError(f"g must be a function, not {g!r}")
+    if method not in ("mc", "rqmc"):
         raise ValueError(f"method must be 'mc' or 'rqmc', not {method!r}")
-    stderr = np.sqrt(moments.squares / (moments.count - 1) / moments.count)
-    if np.ndim(stderr) == 0:
-        return Estimate(float(moments.mean), float(stderr), samples)
-    return Estimate(moments.mean, stderr, samples)
+    if tol is not None and not (isinstance(tol, numbers.Real) and 0 < tol < math.inf):
+        raise ValueError(f"tol must be a positive number, not {tol!r}")
+    if executor is not None and not isinstance(executor, Executor):
+        raise ValueError(
+            "executor must be a concurrent.futures.Executor, such as a Dask client's "
+            f"get_executor(), not a {type(executor).__name__}"
+        )
+    scrambles = SCRAMBLES if method == "rqmc" else None
+    if samples is None:
+        samples = SAMPLES if tol is None else BUDGET
+    samples = _integer("samples", samples, scrambles if scrambles and tol else 2)
+    workers = None if workers is None else _integer("workers", workers, 1)
+    stream = Stream(g, _integer("dim", dim, 1), scrambles, workers, executor)
+    seed = _integer("seed", seed, 0)
+
+    if tol is None:
+        found = stream.estimate(samples, (seed,))
+    else:
+        found = to_tolerance(stream, float(tol), samples, seed)
+        if not found.converged:
+            warnings.warn(_shortfall(found, float(tol), samples), BudgetWarning, stacklevel=2)
+    if found.tail_index is not None:
+        warnings.warn(heavy_tails(found.tail_index), HeavyTailWarning, stacklevel=2)
+    return found
 
 
-def _accumulate(g: Integrand, blocks: Iterator[Floats]) -> _Moments:
-    def moments(block: Floats) -> _Moments:
-        values = np.asarray(g(block))
-        if values.ndim not in (1, 2) or len(values) != len(block) or np.iscomplexobj(values):
-            raise ValueError(
-                f"g must map shape {block.shape} to real values of shape ({len(block)},) or "
-                f"({len(block)}, k), but gave {values.dtype} of shape {values.shape}"
-            )
-        return _Moments.of(values.astype(np.float64, copy=False))
-
-    with np.errstate(invalid="ignore", over="ignore"):
-        return reduce(_Moments.merge, map(moments, blocks))
+def heavy_tails(index: float) -> str:
+    return (
+        f"the standard error is unreliable: the largest values have a tail index of about "
+        f"{index:.2g}, and below 2 the variance is infinite"
+    )
 
 
-def _generator(seed: int, stream: int) -> np.random.Generator:
-    """Each stream has its own seed, so its numbers do not depend on who draws them, or when."""
-    return np.random.Generator(np.random.SFC64(np.random.SeedSequence(seed, spawn_key=(stream,))))
+def _shortfall(found: Estimate, tol: float, budget: int) -> str:
+    worst = float(np.max(found.stderr))
+    if not math.isfinite(worst):
+        return f"tol={tol:g} cannot be met: the values of g, or their squares, are not all finite"
+    return (
+        f"the budget of {budget:,} samples ran out at a standard error of {worst:.3g}, "
+        f"above tol={tol:g}; raise `samples`"
+    )
 
 
-def _random_blocks(dim: int, samples: int, seed: int) -> Iterator[Floats]:
-    for index, start in enumerate(range(0, samples, BLOCK)):
-        # Transposed, so that each coordinate is contiguous.
-        yield _generator(seed, index).standard_normal((dim, min(BLOCK, samples - start))).T
-
-
-def _sobol_blocks(dim: int, samples: int, seed: int, scramble: int) -> Iterator[Floats]:
-    from scipy.special import ndtri
-    from scipy.stats import qmc
-
-    points = qmc.Sobol(dim, bits=_SOBOL_BITS, seed=_generator(seed, scramble))
-    for _ in range(0, samples, BLOCK):
-        # The centre of each cell is never 0, whose quantile is infinite.
-        yield ndtri(points.random(min(BLOCK, samples)) + 2.0 ** -(_SOBOL_BITS + 1))
+def _integer(name: str, value: object, least: int) -> int:
+    if not isinstance(value, numbers.Integral) or int(value) < least:
+        raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}")
+    return int(value)

@@ -6,11 +6,12 @@ import numpy as np
 from scipy.special import ndtr
 
 from numeric.errors import ConvergenceError
-from numeric.montecarlo import Floats
+from numeric.estimates import Floats
 
 # Distances from each landmark at which the table has an edge: finest at ordinary scales.
 _OFFSETS = np.concatenate([np.logspace(-150, 150, 601), np.logspace(-8, 8, 641)])
 _ZOOMS = 3
+_GUIDES = 2**14  # a search for every draw would take longer than most integrands
 _TAIL_SHARE = 0.05
 
 
@@ -53,12 +54,17 @@ class Proposal:
         kept = np.diff(levels) > 0
         self._levels, self._starts = levels[:-1][kept], edges[:-1][kept]
         self._weights = np.diff(edges)[kept] / np.diff(levels)[kept]
+        # The cell of each 1/_GUIDES of the levels, or -1 where there are several.
+        firsts = np.searchsorted(self._levels, np.arange(_GUIDES + 2) / _GUIDES, side="right") - 1
+        self._guide = np.where(firsts[:-1] == firsts[1:], firsts[:-1], -1)
         self._range = (lower, upper) if discrete else np.nextafter([lower, upper], [upper, lower])
 
     def draw(self, normals: Floats) -> tuple[Floats, Floats]:
         """Points and their weights, from as many standard normals."""
         levels = ndtr(normals)
-        cells = np.searchsorted(self._levels, levels, side="right") - 1
+        cells = self._guide[(levels * _GUIDES).astype(np.intp)]
+        unsure = np.flatnonzero(cells < 0)
+        cells[unsure] = np.searchsorted(self._levels, levels[unsure], side="right") - 1
         weights = self._weights[cells]
         points = self._starts[cells] + (levels - self._levels[cells]) * weights
         return np.clip(self._snap(points), self._range[0], self._range[1]), weights

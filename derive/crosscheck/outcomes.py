@@ -24,3 +24,5 @@ class Check:
     # first that failed, or else the largest. `digits` and `detectable` hold for all.
     entries: int | None = None
     entry: tuple[int, ...] | None = None  # from 1
+    scrambles: int | None = None  # monte-carlo: of Sobol points, where an expectation used them
+    warning: str | None = None  # monte-carlo: why `stderr` and `detectable` are unreliable

@@ -31,6 +31,7 @@ from derive.language.derivations import Formula, Maximum, Point
 from derive.language.symbols import as_symbol
 from derive.language.terms import ONE, Term, as_term
 from numeric import judgement
+from numeric.montecarlo import heavy_tails
 from numeric.quadrature import GUARD_DIGITS
 from numeric.search import Optimum, maximise
 
@@ -100,11 +101,18 @@ class Referee:
         # The entries share the point's part of the false-alarm rate.
         critical = judgement.critical_value(FALSE_ALARM_RATE, self._points * len(values))
         failure = f"it lies more than {critical:.1f} standard errors from the estimate"
-        seed = self._seed_for(formula.name, checks[0].point)
+        # That bound needs no independence among the checks, so they share their points.
+        seed = self._seed_for("sampling")
         for check, sampler, value in zip(checks, samplers, values, strict=True):
             found = sampler.estimate(setting.numbers(float), self._samples, seed, critical)
             verdict = judgement.judge_estimate(float(value), found, critical)
-            check = replace(check, stderr=found.stderr, samples=found.samples)
+            check = replace(
+                check,
+                stderr=found.stderr,
+                samples=found.samples,
+                scrambles=found.scrambles,
+                warning=None if found.tail_index is None else heavy_tails(found.tail_index),
+            )
             yield _judged(check, verdict, found.mean + found.stderr, repr(found.mean), failure)
 
     def _by_quadrature(
@@ -190,6 +198,7 @@ def _joined(checks: list[Check], values: Any, largest: int) -> Check:
         checks[shown],
         detectable=max(check.detectable for check in checks),
         digits=min((check.digits for check in checks if check.digits is not None), default=None),
+        warning=next((check.warning for check in checks if check.warning), None),
         entries=len(checks),
         entry=tuple(int(index) + 1 for index in np.unravel_index(shown, values.shape)),
     )

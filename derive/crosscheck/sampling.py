@@ -23,9 +23,9 @@ from derive.crosscheck.nodes import (
 )
 from derive.crosscheck.precise import Reference
 from derive.errors import InputError
-from numeric import Estimate, expect
+from numeric.estimates import Estimate, Floats
 from numeric.judgement import combine
-from numeric.montecarlo import Floats
+from numeric.margins import cautious_estimate
 from numeric.proposals import Proposal
 from numeric.quadrature import hermite_rule
 
@@ -71,7 +71,7 @@ class Sampler:
         self, values: Sequence[float], samples: int, seed: int, critical: float
     ) -> Estimate:
         parts = [
-            estimator.estimate(values, samples, seed + index)
+            estimator.estimate(values, samples, seed + index, critical)
             for index, estimator in enumerate(self._estimators)
         ]
         if not parts:  # every integrand was constant
@@ -208,7 +208,9 @@ class _Estimator:
                 known += [drawn] if table is None else [drawn, table.weight]
         self._function = _compile(known, expr)
 
-    def estimate(self, values: Sequence[float], samples: int, seed: int) -> Estimate:
+    def estimate(
+        self, values: Sequence[float], samples: int, seed: int, critical: float
+    ) -> Estimate:
         proposals: list[Proposal | None] = []
 
         def arguments(normals: Floats) -> list[Any]:
@@ -224,7 +226,7 @@ class _Estimator:
             pilot = np.random.default_rng(seed).standard_normal((_PILOT, len(self._tables)))
             for tabulate in self._tables:
                 proposals.append(tabulate and tabulate(arguments(pilot)))
-            return expect(integrand, max(1, len(proposals)), samples, seed)
+            return cautious_estimate(integrand, max(1, len(proposals)), samples, seed, critical)
 
 
 def _tabulator(

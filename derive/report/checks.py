@@ -28,6 +28,7 @@ class Row:
     route: str
     digits: str
     failures: tuple[str, ...]
+    warnings: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Table:
     theorem: str  # the number of the theorem whose last line it is, if that is listed
     extent: str  # how much was checked
     rows: tuple[Row, ...]
-    selected: tuple[Row, ...]  # those of one point, and of each that failed
+    selected: tuple[Row, ...]  # those of one point, and of each with a failure or a warning
 
 
 def table(formula: Formula, theorem: str, checks: Sequence[Check]) -> Table:
@@ -54,7 +55,7 @@ def table(formula: Formula, theorem: str, checks: Sequence[Check]) -> Table:
 def _selection(checks: Sequence[Check]) -> list[Check]:
     """The first point whose value is not 0 stands for those that passed."""
     typical = min(checks, key=lambda check: str(rounded(check.symbolic, 1)) == "0", default=None)
-    points = {check.point for check in checks if check is typical or not check.passed}
+    points = {one.point for one in checks if one is typical or not one.passed or one.warning}
     return [check for check in checks if check.point in points]
 
 
@@ -117,6 +118,7 @@ def _row(sampled: Check | None, precise: Check | None, label: str) -> Row:
         route=precise.route if precise else "",
         digits="" if precise is None or precise.digits is None else str(precise.digits),
         failures=tuple(failure(check) for check in present if not check.passed),
+        warnings=tuple(printable(check.warning) for check in present if check.warning),
     )
 
 

@@ -81,8 +81,10 @@ def _open_steps(section: Section) -> Iterator[list[Line]]:
 
 def _failed_checks(section: Section) -> Iterator[list[Line]]:
     for check in section.checks:
+        place = printable(f"{section.name}, {check.formula}({', '.join(check.point)}): ")
+        if check.warning:
+            yield [(0, Text.assemble(place, ("warning", "yellow"))), (2, Text(check.warning))]
         if not check.passed:
-            place = printable(f"{section.name}, {check.formula}({', '.join(check.point)}): ")
             yield [(0, Text.assemble(place, ("failed", "bold red"))), (2, Text(failure(check)))]
     for view in section.experiments:
         if view.failure:

@@ -92,3 +92,10 @@ def test_progress_names_each_formula(as_proved):
     checks = cross_check(results, module_source(results), 0, told.append)
     names = list(dict.fromkeys(check.formula for check in checks["gaussian-kl"]))
     assert sorted(line.split()[-1] for line in told) == sorted(names) != []
+
+
+def test_a_check_records_that_its_standard_error_is_unreliable(checks_of):
+    definition, value = E(Normal(x, 0, sd=1), exp(m * x**2)), 1 / sqrt(1 - 2 * m)
+    light, heavy = (checks_of(definition, value, {m: at})[0] for at in (0.05, 0.4))
+    assert (light.passed, light.warning, light.scrambles) == (True, None, 64)
+    assert "unreliable" in heavy.warning

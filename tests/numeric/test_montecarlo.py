@@ -1,17 +1,29 @@
 import math
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.stats import t
 
 from numeric import expect
-from numeric.montecarlo import BLOCK
+from numeric.normals import BLOCK
 
 
 @pytest.mark.parametrize("method", ["mc", "rqmc"])
 def test_intervals_cover_the_truth_about_as_often_as_they_claim(method):
     runs = [expect(lambda e: np.exp(e[:, 0] / 2), 1, 2**10, seed, method) for seed in range(100)]
-    covered = sum(abs(run.mean - math.exp(1 / 8)) < 2 * run.stderr for run in runs)
-    assert 85 <= covered <= 99
+    covered = sum(low < math.exp(1 / 8) < high for low, high in (run.interval() for run in runs))
+    assert 90 <= covered <= 99
+
+
+@pytest.mark.parametrize(("method", "degrees"), [("mc", 63), ("rqmc", 15)])
+def test_an_interval_counts_the_independent_means(method, degrees):
+    found = expect(lambda e: e**2, 2, 64, 0, method)
+    expected = t.interval(0.99, degrees, found.mean, found.stderr)
+    np.testing.assert_allclose(found.interval(0.99), expected)
+    with pytest.raises(ValueError, match=r"^level must"):
+        found.interval(95)
 
 
 def test_blocks_merge_to_the_moments_of_all_the_samples():
@@ -21,9 +33,9 @@ def test_blocks_merge_to_the_moments_of_all_the_samples():
         seen.append(normals[:, :2] ** 2)
         return seen[-1]
 
-    estimate = expect(g, 3, 2 * BLOCK + 5)
+    estimate = expect(g, 3, 33 * BLOCK + 5, workers=1)
     values = np.concatenate(seen)
-    assert [len(block) for block in seen] == [BLOCK, BLOCK, 5]
+    assert [len(block) for block in seen] == [BLOCK] * 33 + [5]
     assert len(np.unique(values)) == values.size
     np.testing.assert_allclose(estimate.mean, values.mean(axis=0), rtol=1e-12)
     np.testing.assert_allclose(estimate.stderr, values.std(axis=0, ddof=1) / len(values) ** 0.5)
@@ -31,6 +43,42 @@ def test_blocks_merge_to_the_moments_of_all_the_samples():
 
 def test_a_large_offset_does_not_spoil_the_standard_error():
     assert expect(lambda e: 1e9 + e[:, 0], 1, 2**16).stderr == pytest.approx(2**-8, rel=0.02)
+
+
+def test_the_mean_is_the_exact_one_rounded():
+    seen = []
+
+    def g(normals):
+        seen.append(1e12 + normals[:, 0])
+        return seen[-1]
+
+    mean = expect(g, 1, 2**20, workers=1).mean
+    assert mean == math.fsum(np.concatenate(seen).tolist()) / 2**20
+
+
+def test_the_standard_error_of_rqmc_is_that_of_the_scrambles_means():
+    seen = []
+
+    def g(normals):
+        seen.append(np.abs(normals[:, 0]))
+        return seen[-1]
+
+    found = expect(g, 32, 2**16, method="rqmc", workers=1)
+    values = np.concatenate(seen).reshape(16, -1)
+    assert len(seen) > 16
+    assert found.stderr == pytest.approx(values.mean(axis=1).std(ddof=1) / 4)
+    assert found.sd == pytest.approx(values.std(ddof=1))
+
+
+def test_wide_samples_come_in_shorter_blocks():
+    sizes = []
+    expect(lambda e: sizes.append(e.size) or e[:, 0], 500, 2**10)
+    assert max(sizes) <= 2**16
+
+
+def test_the_shape_of_a_value_may_not_change():
+    with pytest.raises(ValueError, match="the same shape"):
+        expect(lambda e: e if len(e) == BLOCK else e[:, :1], 2, BLOCK + 1)
 
 
 @pytest.mark.parametrize("method", ["mc", "rqmc"])
@@ -53,8 +101,32 @@ def test_one_bad_value_shows_in_the_estimate(bad):
 
 @pytest.mark.parametrize(
     "change",
-    [{"dim": 0}, {"samples": 1}, {"samples": 1e3}, {"seed": -1}, {"method": "qmc"}, {"g": np.sum}],
+    [
+        {"dim": 0},
+        {"dim": 10**5, "method": "rqmc"},
+        {"samples": 1},
+        {"samples": 1e3},
+        {"samples": 2**40, "method": "rqmc"},
+        {"samples": 8, "method": "rqmc", "tol": 1},
+        {"seed": -1},
+        {"method": "qmc"},
+        {"g": np.sum},
+        {"g": 3},
+        {"g": lambda e: e * 1j},
+        {"g": lambda e: e[:, :0]},
+        {"tol": 0},
+        {"tol": math.nan},
+        {"workers": 0},
+        {"executor": "dask"},
+    ],
 )
 def test_bad_arguments_are_named(change):
     with pytest.raises(ValueError, match=f"^{next(iter(change))} must"):
         expect(**{"g": lambda e: e[:, 0], "dim": 1, "samples": 64} | change)
+
+
+def test_the_examples_in_the_manual_run():
+    page = (Path(__file__).parents[2] / "docs/monte-carlo.md").read_text(encoding="utf-8")
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    assert names["estimate"].converged
