@@ -108,7 +108,7 @@ class _Inference:
         arguments = sorted(set(symbols) - lengths, key=lambda symbol: symbol.data.name)
         name = self._name(located.name or f"{path.stem}_{located.places[-1].line}")
         formula = Formula(name, arguments, chain, chain.title)
-        codegen.emit_formula(formula)
+        codegen.plain_source(formula)
         if set(arrays) == set(axes):
             ranges = {array: (axis.first, axis.length) for array, axis in axes.items()}
             with suppress(TimeoutError, WorkerError):

@@ -47,11 +47,11 @@ class LinearAlgebra:
             case "transpose":
                 return call("transpose", code(args[0])) if len(sizes(term)) == 2 else code(args[0])
             case "identity" | "ones" | "zeros":
-                return call(term.op, self._shape(term), self._program.dtype)
+                return call(term.op, self._shape(term), self._program.like)
             case "unit":
-                return call("unit", code(args[0]), code(args[1]), self._program.dtype)
+                return call("unit", code(args[0]), code(args[1]), self._program.like)
             case "explicit":
-                return call("stacked", self._shape(term), *map(code, args))
+                return call("stacked", self._shape(term), self._program.like, *map(code, args))
             case "matmul":
                 return self._product(factors(term))
             case "diag" | "inverse" if (entries := diagonal_column(term)) is not None:

@@ -8,7 +8,10 @@ import unicodedata
 from derive.errors import InputError
 
 # What emitted code needs for itself, and the letters that linters take for digits.
-_RESERVED = frozenset({"np", "special", "ArrayLike", "NDArray", "Floats", "l", "I", "O"})
+_RESERVED = frozenset(
+    {"np", "torch", "jax", "jnp", "special", "float", "ArrayLike", "NDArray", "Floats", "Function"}
+    | {"l", "I", "O"}
+)
 _MAX_LENGTH = 40
 
 

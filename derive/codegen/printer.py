@@ -1,6 +1,7 @@
 """SymPy's NumPy printer, made to keep the author's order and to format as ruff does."""
 
 import ast
+from collections.abc import Mapping
 from typing import Any
 
 import sympy
@@ -21,23 +22,34 @@ CALLS = {
     "and": "numpy.logical_and",
     "or": "numpy.logical_or",
     "not": "numpy.logical_not",
-    "arange": "numpy.arange",
-    "factorial": "scipy.special.factorial",
     "binomial": "scipy.special.binom",
     "beta": "scipy.special.beta",
     "loggamma": "scipy.special.gammaln",
     "polygamma": "scipy.special.polygamma",
+    "digamma": "scipy.special.digamma",
+    "expm1": "numpy.expm1",
+    "log1p": "numpy.log1p",
+    "hypot": "numpy.hypot",
+    "erfcx": "scipy.special.erfcx",
+    "logaddexp": "_logaddexp",
+    "loggamma_tail": "_loggamma_tail",
+    "digamma_tail": "_digamma_tail",
 }
-# Calls on matrices, by their full name; those with an underscore are in `matrix_helpers`.
-_MATRIX_CALLS = {
+# Calls that stand for no one operator. Those with an underscore are in `helpers`.
+_OTHER_CALLS = {
+    "float": "float",
+    "like": "_like",
+    "divide": "_divide",
+    "as_written": "_as_written",
+    "series": "_series",
+    "scaled": "_product",
+    "logsumexp": "_logsumexp",
+    "cases": "_cases",
     "inv": "numpy.linalg.inv",
     "det": "numpy.linalg.det",
     "solve": "numpy.linalg.solve",
     "matrix_power": "numpy.linalg.matrix_power",
     "vecdot": "numpy.vecdot",
-    "identity": "numpy.identity",
-    "ones": "numpy.ones",
-    "zeros": "numpy.zeros",
     "pair": "",
     "apply": "_apply",
     "solve_for_vector": "_solve",
@@ -48,6 +60,11 @@ _MATRIX_CALLS = {
     "stacked": "_stacked",
 }
 _TEMPLATES = {
+    "identity": "np.identity({}, {}.dtype)",
+    "ones": "np.ones({}, {}.dtype)",
+    "zeros": "np.zeros({}, {}.dtype)",
+    "arange": "np.arange({}, {}, dtype={}.dtype)",
+    "single": "({},)",
     "down": "np.expand_dims({}, -1)",
     "across": "np.expand_dims({}, -2)",
     "everywhere": "np.expand_dims({}, (-2, -1))",
@@ -66,17 +83,18 @@ def call(name: str, *arguments: Any) -> Any:
 class ArrayPrinter(SciPyPrinter):  # type: ignore[misc]
     """Prints an unevaluated tree, operation for operation."""
 
-    def __init__(self) -> None:
+    def __init__(self, templates: Mapping[str, str]) -> None:
         super().__init__({"order": "none", "strict": True})
+        self._templates = {**_TEMPLATES, **templates}
 
     def _module_format(self, fqn: str, register: bool = True) -> str:
         return fqn.replace("numpy.", "np.").replace("scipy.special.", "special.")
 
     def _print(self, expr: Any, **settings: Any) -> str:
         if isinstance(expr, sympy.core.function.AppliedUndef):
-            if expr.name in _TEMPLATES:
-                return _TEMPLATES[expr.name].format(*map(self._print, expr.args))
-            function = CALLS.get(expr.name, _MATRIX_CALLS.get(expr.name))
+            if expr.name in self._templates:
+                return self._templates[expr.name].format(*map(self._print, expr.args))
+            function = CALLS.get(expr.name, _OTHER_CALLS.get(expr.name))
             if function is None:
                 return str(getattr(self, f"_print_{expr.name}")(expr))
             arguments = ", ".join(map(self._print, expr.args))
@@ -119,6 +137,9 @@ class ArrayPrinter(SciPyPrinter):  # type: ignore[misc]
 
     def _print_Where(self, expr: Any) -> str:
         return f"np.where({', '.join(map(self._print, expr.args))})"
+
+    def _print_listed(self, expr: Any) -> str:
+        return f"[{', '.join(map(self._print, expr.args))}]"
 
     def _print_MatrixProduct(self, expr: Any) -> str:
         return f"{self._operand(expr.args[0], _PRODUCT)} @ {self._operand(expr.args[1], _SIGN)}"

@@ -1,36 +1,54 @@
-"""A term as straight-line array code: unevaluated SymPy expressions, each with a name."""
+"""A term as array code: blocks of unevaluated SymPy expressions, each with a name."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal, localcontext
 from fractions import Fraction
 from typing import Any
 
 import sympy
 
+from derive.accuracy.operations import CONDITIONS, Polynomial, is_elementwise, leaves, meaning
 from derive.codegen import printer
 from derive.codegen.axes import axes_of, sizes_of
+from derive.codegen.branches import branches
 from derive.codegen.linear_algebra import LinearAlgebra
 from derive.codegen.names import Names
 from derive.codegen.structure import sizes
+from derive.codegen.targets import JAX, NUMPY, TORCH, Target
 from derive.errors import InputError
 from derive.language.binding import subterms
 from derive.language.from_sympy import OPERATORS
-from derive.language.functions import cases_of
-from derive.language.terms import TRUE, Term, half
+from derive.language.terms import ZERO, Term, half
 from derive.language.unfold import DEFINITIONS, unfold
 
 _CLASSES = {name: cls for cls, name in OPERATORS.items()} | {"mul": sympy.Mul}
 _NODES = {"div": printer.Quotient, "neg": printer.Negative, "pow": printer.Power}
+_ARITHMETIC = ("add", "neg", "mul", "div")
 _WIDTH = 72  # of an expression; this leaves room for the indent and a name
-_LARGEST_INTEGER = 2**63  # NumPy takes a larger one for an object
+_LARGEST_INTEGER = 2**31  # JAX refuses a larger one, and NumPy takes a huge one for an object
+
+
+@dataclass
+class Block:
+    """Straight-line code: the tables, the assignments in order, and then the result."""
+
+    parameters: list[Any] = field(default_factory=list)
+    tables: dict[Any, Polynomial] = field(default_factory=dict)
+    assignments: list[tuple[Any, Any]] = field(default_factory=list)
+    result: Any = None
+    done: dict[tuple[Term, Term | None], Any] = field(default_factory=dict)
+    repeated: set[Term] = field(default_factory=set)
 
 
 class Program:
-    """`assignments` in order, then `result`. Nothing is simplified, so no condition is lost."""
+    """The term is written operation for operation. Nothing is simplified here."""
 
-    def __init__(self, value: Term, arguments: Sequence[Term]) -> None:
+    def __init__(self, value: Term, arguments: Sequence[Term], target: Target = NUMPY) -> None:
         if len(set(arguments)) < len(arguments):
             raise InputError("an argument of the function is listed twice")
-        self.names = Names()
+        self.target, self.names = target, Names()
         self.lengths = {array: axis.length for array, axis in axes_of(value, arguments).items()}
         self.sizes = list(dict.fromkeys([*self.lengths.values(), *sizes_of(arguments)]))
         self.symbols = {
@@ -39,14 +57,19 @@ class Program:
         }
         if missing := sorted(map(str, value.free - set(self.symbols))):
             raise InputError(f"the expression uses {', '.join(missing)}, not among the arguments")
-        self.assignments: list[tuple[Any, Any]] = []
-        self.has_branches = False
-        self._printer = printer.ArrayPrinter()
-        self._done: dict[tuple[Term, Term | None], Any] = {}
+        self.printer = printer.ArrayPrinter(target.templates)
         self._algebra = LinearAlgebra(self)
-        self.dtype = sympy.Symbol(f"{self.symbols[arguments[0]]}.dtype" if arguments else "float")
-        self.result = self.convert(value, None)
-        self.shape = [self._printer.doprint(self.convert(size, None)) for size in sizes(value)]
+        # An array with the dtype and the device of the work.
+        self.like = self.symbols[arguments[0]] if arguments else sympy.Symbol("_floats(0)[0][0]")
+        self.branches: dict[Any, Block] = {}
+        self.main = self._block = Block([self.symbols[x] for x in arguments])
+        self.main.repeated = _repeated(value)
+        self.main.result = self.convert(value, None)
+        self.shape = [self.printer.doprint(self.convert(size, None)) for size in sizes(value)]
+
+    def is_scalar(self, term: Term) -> bool:
+        """Whether its code gives a Python number, and not an array."""
+        return term.free <= set(self.sizes) and all(x in self.sizes for x in leaves(term))
 
     def spread(self, term: Term, axes: int) -> Any:
         """The code for `term`, with this many more axes of length 1 at the end."""
@@ -55,15 +78,49 @@ class Program:
             return code
         return printer.call("down" if axes == 1 else "everywhere", code)
 
+    def array(self, term: Term, axis: Term | None) -> Any:
+        """The code for `term`, where the target takes no Python number."""
+        code = self.convert(term, axis)
+        is_number = self.target is TORCH and self.is_scalar(term) and term.op not in CONDITIONS
+        return printer.call("like", code, self.like) if is_number else code
+
     def convert(self, term: Term, axis: Term | None) -> Any:
         """`axis` is the sum or product whose index runs along the last axis here."""
-        if (term, axis) not in self._done:
+        block = self._block
+        if (term, axis) not in block.done:
             if axis is None or axis.args[1] in term.free:
-                code = self._node(term, axis)
+                code = self._constant(term)
+                code = self.fit(self._node(term, axis) if code is None else code)
+                code = self.assign("part", code) if term in block.repeated else code
             else:
-                code = self.spread(term, 1)
-            self._done[term, axis] = self.fit(code)
-        return self._done[term, axis]
+                code = self.fit(self.spread(term, 1))
+            block.done[term, axis] = code
+        return block.done[term, axis]
+
+    def define(self, wish: str, inputs: dict[Term, Any], value: Term) -> Any:
+        """Write `value` as a function of `inputs`, which line up already, and give its name."""
+        outer, block = self._block, Block(list(inputs.values()), repeated=_repeated(value))
+        block.done = {(x, None): code for x, code in inputs.items()}
+        self._block = block
+        block.result = self.convert(value, None)
+        self._block = outer
+        name = sympy.Symbol(self.names.new(wish))
+        self.branches[name] = block
+        return name
+
+    def _constant(self, term: Term) -> Any:
+        """A Python float for a function of numbers, so that it adopts the dtype of the work."""
+        if not term.args or term.op in (*_ARITHMETIC, *CONDITIONS) or not self.is_scalar(term):
+            return None
+        if self.target is NUMPY:
+            is_plain = term.op == "pow" and term.args[1] is not half
+            return None if is_plain else printer.call("float", self._node(term, None))
+        if term.free:
+            return None
+        from derive.kernel.balls import enclose
+
+        value = float(enclose(unfold(meaning(term)), 256))
+        return _literal(Fraction(repr(value)), True) if abs(value) < float("inf") else None
 
     def _node(self, term: Term, axis: Term | None) -> Any:
         def parts() -> list[Any]:
@@ -71,12 +128,16 @@ class Program:
                 return [self.spread(arg, len(sizes(term)) - len(sizes(arg))) for arg in term.args]
             return [self.convert(arg, axis) for arg in term.args]
 
+        def arrays() -> list[Any]:
+            pairs = zip(term.args, parts(), strict=True)
+            return [self.array(arg, axis) if self.is_scalar(arg) else code for arg, code in pairs]
+
         if (code := self._algebra.node(term, axis)) is not None:
             return code
         match term.op:
             case "symbol" if axis is not None:
                 first, last = (self.convert(end, None) for end in axis.args[2:])
-                return printer.call("arange", first, sympy.Add(last, 1, evaluate=False))
+                return printer.call("arange", first, sympy.Add(last, 1, evaluate=False), self.like)
             case "symbol" if not term.data.indices:
                 return self.symbols[term]
             case "index" if axis is not None and term.args[1:] == (axis.args[1],):
@@ -88,25 +149,43 @@ class Program:
             case "infinity":
                 return sympy.Symbol("np.inf")
             case "truth":
-                return sympy.Symbol(str(term.data))
+                return sympy.true if term.data else sympy.false
             case "named":
                 return self.assign(term.data.label.name, self.convert(term.args[0], axis))
-            case "provided" | "group" | "radicand":
+            case "kept" if self.target is JAX and not self.is_scalar(term):
+                return printer.call("as_written", *parts())
+            case "provided" | "group" | "radicand" | "kept":
                 return self.convert(term.args[0], axis)
             case "density" if term.args[1].shape:
                 return self.convert(DEFINITIONS["density"](term), axis)
             case "density":
                 return self.convert(unfold(term), axis)
             case "pow" if term.args[1] is half:
-                return printer.call("sqrt", self.convert(term.args[0], axis))
+                return printer.call("sqrt", arrays()[0])
+            case "div" if self.target is JAX and not self.is_scalar(term.args[1]):
+                return printer.call("divide", *parts())
             case "relation" if not any(arg.shape for arg in term.args):
-                return sympy.Rel(*parts(), "==" if term.data == "=" else term.data, evaluate=False)
+                sides = arrays() if self.is_scalar(term) else parts()
+                return sympy.Rel(*sides, "==" if term.data == "=" else term.data, evaluate=False)
             case "is_integer":
-                return sympy.Eq(*parts(), sympy.floor(*parts(), evaluate=False), evaluate=False)
+                return sympy.Eq(*arrays(), sympy.floor(*arrays(), evaluate=False), evaluate=False)
             case "implies":
                 return self.convert(~term.args[0] | term.args[1], axis)
+            case "factorial":
+                return self.convert(Term("gamma", (term.args[0] + 1,)), axis)
+            case "polygamma" if term.args[0] is ZERO:
+                return printer.call("digamma", arrays()[1])
+            case "polygamma":
+                return printer.call("polygamma", parts()[0], arrays()[1])
             case "piecewise":
-                return self._branches(term, axis)
+                return branches(self, term, axis)
+            case "series":
+                return self._series(term.data, *parts())
+            case "scaled":
+                halves = parts()[: term.data], parts()[term.data :]
+                return printer.call("scaled", *(printer.call("listed", *own) for own in halves))
+            case "logsumexp" if axis is None:
+                return printer.call("logsumexp", self.convert(term.args[0].args[0], term.args[0]))
             case "sum" | "product" if axis is None and not term.shape:
                 return self._reduction(term)
             case "min" | "max" | "and" | "or" if len(term.args) > 2:
@@ -114,21 +193,18 @@ class Program:
                 return self.convert(Term(term.op, pair), axis)
             case op if op in _NODES:
                 return _NODES[op](*parts())
+            case "add" | "mul":
+                return _CLASSES[term.op](*parts(), evaluate=False)
             case op if op in printer.CALLS:
-                return printer.call(op, *parts())
+                return printer.call(op, *arrays())
             case op if op in _CLASSES:
-                return _CLASSES[op](*parts(), evaluate=False)
+                return _CLASSES[op](*arrays(), evaluate=False)
         raise InputError(f"there is no array code for `{term}`; give its closed form")
 
-    def _branches(self, term: Term, axis: Term | None) -> Any:
-        self.has_branches = True
-        code = sympy.Symbol("np.nan")
-        for value, condition in reversed(cases_of(term)):
-            taken = self.convert(value, axis)
-            if condition is not TRUE:
-                taken = self.fit(printer.Where(self.convert(condition, axis), taken, code))
-            code = taken
-        return code
+    def _series(self, polynomial: Polynomial, argument: Any) -> Any:
+        table = sympy.Symbol(self.names.new("taylor"))
+        self._block.tables[table] = polynomial
+        return printer.call("series", argument, table, polynomial.single)
 
     def _reduction(self, term: Term) -> Any:
         body, index, first, last = term.args
@@ -145,41 +221,61 @@ class Program:
     def assign(self, wish: str, code: Any) -> Any:
         if code.is_Symbol:
             return code
-        for symbol, assigned in self.assignments:
+        for symbol, assigned in self._block.assignments:
             if assigned == code:
                 return symbol
         symbol = sympy.Symbol(self.names.new(wish))
-        self.assignments.append((symbol, code))
+        self._block.assignments.append((symbol, code))
         return symbol
 
     def fit(self, code: Any) -> Any:
         """Name the longest operands until the rest fits on a line."""
 
         def width(part: Any) -> int:
-            return len(self._printer.doprint(part))
+            return len(self.printer.doprint(part))
 
         while code.args and width(code) > _WIDTH:
             args = list(code.args)
-            longest = max(args, key=lambda arg: width(arg) * (not arg.is_Symbol))
+            longest = max(args, key=lambda arg: width(arg) * (not arg.is_Atom))
             if len(args) > 3 and (code.is_Add or code.is_Mul):
                 middle = len(args) // 2
                 head = self.fit(code.func(*args[:middle], evaluate=False))
                 args[:middle] = [self.assign("part", head)]
-            elif longest.is_Symbol:
+            elif longest.is_Atom:
                 break
             else:
-                args[args.index(longest)] = self.assign("part", longest)
+                args[args.index(longest)] = self.assign("part", self.fit(longest))
             code = code.func(*args, evaluate=False)
         return code
+
+
+def _repeated(value: Term) -> set[Term]:
+    """The elementwise parts that are used twice outside any branch, and so are worth a name."""
+    uses: Counter[Term] = Counter()
+    pending = [value]
+    while pending:
+        part = pending.pop()
+        uses[part] += 1
+        if uses[part] == 1:
+            pending += part.args[1::2] if part.op == "piecewise" else part.args
+    return {
+        part
+        for part, count in uses.items()
+        if count > 1 and part.free and is_elementwise(part) and part.op != "neg"
+    }
 
 
 def _literal(value: Fraction, decimal: bool) -> Any:
     if value < 0:
         return printer.Negative(_literal(-value, decimal))
     if decimal or max(value.numerator, value.denominator) >= _LARGEST_INTEGER:
-        if value >= 2**1024:
+        if value >= 2**1024 - 2**970:
             raise InputError("a number in the expression is too large for floating point")
-        return sympy.Symbol(repr(float(value)))
+        if Fraction(repr(float(value))) == value:
+            return sympy.Symbol(repr(float(value)))
+        with localcontext(prec=55):  # the cross-checks read every digit
+            digits = (Decimal(value.numerator) / value.denominator).normalize()
+        return sympy.Symbol(f"{digits:e}".replace("e+", "e"))
     if value.denominator == 1:
         return sympy.Integer(value.numerator)
     return printer.Quotient(value.numerator, value.denominator)

@@ -1,8 +1,13 @@
-"""The emitted source, run as it stands and run again on mpmath's numbers."""
+"""The emitted source, run as it stands and run again on mpmath's numbers.
+
+A truncated series cannot give thirty digits. So where one is taken, the precise run computes the
+exact branch that lies under it as well, requires the two to agree, and goes on with the exact one.
+"""
 
 import ast
+import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,7 +17,7 @@ import numpy as np
 from derive.crosscheck import linalg
 from derive.crosscheck.precise import as_real
 
-_SAME_NAME = "exp expm1 log log1p sqrt sign floor ceil sin cos tan sinh cosh tanh"
+_SAME_NAME = "exp expm1 log log1p sqrt sign floor ceil sin cos tan sinh cosh tanh hypot"
 # These only move, add and multiply entries, so they keep mpmath's numbers as they are.
 _STRUCTURAL = (
     "abs where sum prod square expand_dims broadcast_arrays broadcast_to broadcast_shapes errstate "
@@ -21,6 +26,7 @@ _STRUCTURAL = (
     "vecdot outer einsum"
 )
 _LOGICAL = "logical_and logical_or logical_not"
+_SERIES_TOLERANCE = 2.0**-48  # its remainder, and the rounding of its coefficients
 _SPECIAL = {"gammaln": "loggamma", "binom": "binomial", "psi": "digamma", "polygamma": "psi"}
 
 
@@ -33,7 +39,7 @@ def load(source: str) -> dict[str, Any]:
 def load_precise(source: str) -> dict[str, Any]:
     """The same functions, over arrays of mpmath numbers and at mpmath's working precision."""
     namespace: dict[str, Any] = {}
-    tree = ast.fix_missing_locations(_ExactLiterals().visit(ast.parse(source)))
+    tree = ast.fix_missing_locations(_ExactLiterals(source).visit(ast.parse(source)))
     exec(compile(tree, "formulas.py", "exec"), namespace)
     numpy = {name: getattr(np, name) for name in f"{_STRUCTURAL} {_LOGICAL}".split()}
     numpy |= {name: _lift(getattr(mpmath, name)) for name in _SAME_NAME.split()}
@@ -41,12 +47,16 @@ def load_precise(source: str) -> dict[str, Any]:
         numpy[f"arc{name}"] = _lift(getattr(mpmath, f"a{name}"))
     numpy |= {"minimum": _lift(min), "maximum": _lift(max), "arange": _arange, "linalg": linalg}
     numpy |= {"pi": mpmath.pi, "e": mpmath.e, "euler_gamma": mpmath.euler}
-    same = {name: name for name in ("gamma", "factorial", "beta", "erf", "erfc")}
+    same = {name: name for name in ("gamma", "factorial", "beta", "erf", "erfc", "digamma")}
     special = {name: _lift(getattr(mpmath, own)) for name, own in (same | _SPECIAL).items()}
+    special["erfcx"] = _lift(lambda x: mpmath.exp(x * x) * mpmath.erfc(x))
+    namespace.update(_HELPERS)
     namespace.update(
         np=SimpleNamespace(**numpy),
         special=SimpleNamespace(**special),
-        _floats=lambda *values: tuple(np.array(value, dtype=object) for value in values),
+        float=lambda value: value,
+        _floats=lambda *values: (_objects(values), object),
+        _blockwise=lambda compute, *values: _lift(as_real)(compute(*_objects(values))),
         _result=lambda value, *_, **__: _lift(as_real)(value),
         _decimal=mpmath.mpf,
         _Div=_lift(operator.truediv),
@@ -55,7 +65,41 @@ def load_precise(source: str) -> dict[str, Any]:
     return namespace
 
 
-def _arange(start: Any, stop: Any) -> Any:
+def _objects(values: Sequence[Any]) -> list[Any]:
+    return [np.array(value, dtype=object) for value in values]
+
+
+def _cases(inputs: Sequence[Any], *cases: tuple[Any, Any]) -> Any:
+    exact = [case for case in cases if "_series" not in case[1].__code__.co_names]
+    value = _select(inputs, exact)
+    return value if len(exact) == len(cases) else _agreed(_select(inputs, cases), value)
+
+
+def _select(inputs: Sequence[Any], cases: Sequence[tuple[Any, Any]]) -> Any:
+    value = np.full(np.broadcast(*inputs).shape, mpmath.nan, dtype=object)
+    for condition, branch in reversed(cases):
+        if np.any(condition):
+            value = np.where(condition, branch(*inputs), value)
+    return value
+
+
+def _agreed(by_series: Any, exact: Any) -> Any:
+    def element(near: Any, value: Any) -> Any:
+        if mpmath.isnan(value):  # the centre itself, where the series gives the limit
+            return near
+        # The exact branch cancels, so beside the centre it is itself right to a few roundings only.
+        if abs(near - value) > _SERIES_TOLERANCE * abs(near) + 16 * mpmath.eps:
+            raise ArithmeticError(f"a series gives {float(near)!r} in place of {float(value)!r}")
+        return value
+
+    return np.frompyfunc(element, 2, 1)(by_series, exact)
+
+
+def _loggamma_tail(x: Any) -> Any:
+    return mpmath.loggamma(x) - (x - 0.5) * mpmath.log(x) + x - mpmath.log(2 * mpmath.pi) / 2
+
+
+def _arange(start: Any, stop: Any, dtype: object) -> Any:
     return np.array(mpmath.arange(start, stop), dtype=object)
 
 
@@ -72,8 +116,24 @@ def _lift(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *arguments: np.frompyfunc(element, len(arguments), 1)(*arguments)
 
 
+# What the helpers mean. Their own code works on the bits of floats, and runs in the float64 check.
+_HELPERS: dict[str, Callable[..., Any]] = {
+    "_cases": _cases,
+    "_like": lambda value, like: np.array(value, dtype=object),
+    "_series": lambda x, terms, single: _lift(lambda at: mpmath.polyval(terms[::-1], at))(x),
+    "_product": lambda above, below: _lift(operator.truediv)(math.prod(above), math.prod(below)),
+    "_logaddexp": _lift(lambda a, b: mpmath.log(mpmath.exp(a) + mpmath.exp(b))),
+    "_logsumexp": lambda x: _lift(mpmath.log)(np.sum(_lift(mpmath.exp)(x), axis=-1)),
+    "_loggamma_tail": _lift(_loggamma_tail),
+    "_digamma_tail": _lift(lambda x: mpmath.log(x) - 1 / (2 * x) - mpmath.digamma(x)),
+}
+
+
 class _ExactLiterals(ast.NodeTransformer):
     """Python would round 1 / 3 and 0.1 to float64 before mpmath saw them."""
+
+    def __init__(self, source: str) -> None:
+        self._lines = source.encode().splitlines()
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)
@@ -82,8 +142,10 @@ class _ExactLiterals(ast.NodeTransformer):
         return _call(f"_{type(node.op).__name__}", node.left, node.right)
 
     def visit_Constant(self, node: ast.Constant) -> ast.AST:
-        is_float = isinstance(node.value, float)
-        return _call("_decimal", ast.Constant(repr(node.value))) if is_float else node
+        if not isinstance(node.value, float):
+            return node
+        digits = self._lines[node.lineno - 1][node.col_offset : node.end_col_offset]
+        return _call("_decimal", ast.Constant(digits.decode()))
 
 
 def _call(name: str, *arguments: ast.expr) -> ast.Call:

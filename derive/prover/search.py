@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -44,6 +44,7 @@ class Search:
     deadline: float  # on time.monotonic
     depth: int = _MAX_DEPTH
     used: frozenset[object] = frozenset()  # what tactics have marked as done on this branch
+    steps: Iterator[int] | None = None  # the rules it may still try: a limit that needs no clock
 
     def solve(self, goal: Goal) -> Proof | None:
         if (proof := self.directly(goal)) is not None or not self.depth or seems_false(goal):
@@ -61,7 +62,7 @@ class Search:
         return self.apply(goal, "arithmetic")
 
     def _mind_the_time(self) -> None:
-        if time.monotonic() > self.deadline:
+        if time.monotonic() > self.deadline or (self.steps and next(self.steps, None) is None):
             raise TimeoutError
 
     def after(self, mark: object) -> Search:
@@ -134,9 +135,10 @@ def _can_be_assumed(gap: Term) -> bool:
     return bool(gap.free) or contains(gap, "apply", "smooth")
 
 
-def find_proof(claim: Claim, deadline: float, depth: int = _MAX_DEPTH) -> Proof:
+def find_proof(claim: Claim, deadline: float, depth: int = _MAX_DEPTH, tries: int = 0) -> Proof:
     """A proof, perhaps under conditions. Raises `NoProofError` or `TimeoutError`."""
-    search, goal = Search(deadline, depth), goal_of(claim)
+    search = Search(deadline, depth, steps=iter(range(tries)) if tries else None)
+    goal = goal_of(claim)
     steps: list[Proof] = []
     try:
         while (gaps := goal.scope.gaps(goal.formula)) and len(steps) < _MAX_GAPS:

@@ -13,6 +13,9 @@ second_moment = E(Normal(x, m, sd=s), x**2), m**2 + s**2, {m: 1, s: 0.1}
 
 
 def shifted(source, error):
+    source = re.sub(
+        r"return _blockwise\(\s*(\w+)", rf"\g<0> and (lambda *x: \1(*x) + {error})", source
+    )
     return re.sub(r"return _result\(\s*(\w+)", rf"return _result(\1 + {error}", source)
 
 

@@ -1,0 +1,166 @@
+"""The text of one emitted function."""
+
+import inspect
+import textwrap
+from collections.abc import Sequence
+from fractions import Fraction
+
+import sympy
+
+from derive.accuracy.operations import Polynomial, leaves
+from derive.codegen.docstrings import docstring
+from derive.codegen.layout import INDENT, LINE, as_tuple, bracketed, indented, statement
+from derive.codegen.programs import Block, Program
+from derive.codegen.specifications import Specification
+from derive.codegen.structure import sizes
+from derive.codegen.targets import NUMPY, Target
+from derive.language.terms import Term
+
+
+def write_function(specification: Specification, target: Target) -> tuple[str, str]:
+    """The function's text, and its code without the docstring."""
+    program = Program(specification.improved.term, specification.arguments, target)
+    names = [program.symbols[argument].name for argument in specification.arguments]
+    head = bracketed(
+        f"def {specification.name}(", [f"{x}: ArrayLike" for x in names], ") -> Floats:", 0
+    )
+    body = [
+        line
+        for name, block in program.branches.items()
+        for line in _inner(name.name, block, program)
+    ]
+    if target is NUMPY and _is_elementwise(specification):
+        name = program.names.new("block")
+        body += _inner(name, program.main, program)
+        body += ["", *bracketed("return _blockwise(", [name, *names], ")")]
+    else:
+        head = ['@np.errstate(all="ignore")'] * (target is NUMPY) + head
+        body += [""] * bool(body) + _whole(specification, program, names)
+    code = [target.respell(line) for line in indented(body)]
+    lines = [*head, *indented(docstring(specification, program)), *code]
+    if shortfalls := specification.improved.shortfalls:
+        lines += ["", "", f"{specification.name}.shortfalls = (", *_strings(shortfalls), ")"]
+    return "\n".join(lines) + "\n", "\n".join(code)
+
+
+def _is_elementwise(specification: Specification) -> bool:
+    parts = [*specification.arguments, *leaves(specification.improved.term)]
+    is_plain = all(x.op == "symbol" and not x.shape and not x.data.indices for x in parts)
+    return is_plain and 0 < len(specification.arguments) < 32  # what NumPy iterates over at once
+
+
+def _inner(name: str, block: Block, program: Program) -> list[str]:
+    typed = [f"{parameter}: Floats" for parameter in block.parameters]
+    lines = [line for table in block.tables.items() for line in _table(*table)]
+    lines += [part for line in _lines(block, program) for part in statement(line, 2)]
+    return ["", *bracketed(f"def {name}(", typed, ") -> Floats:"), *indented(lines)]
+
+
+def _lines(block: Block, program: Program) -> list[str]:
+    """The assignments, and last a `return`."""
+    assignments, result = block.assignments, block.result
+    if assignments and assignments[-1][0] == result:
+        assignments, result = assignments[:-1], assignments[-1][1]
+    function = sympy.lambdify(
+        block.parameters,
+        result,
+        modules=[{}],
+        printer=program.printer,
+        use_imps=False,
+        cse=lambda result: (assignments, result),
+        docstring_limit=0,
+    )
+    return [line.strip() for line in inspect.getsource(function).splitlines()[1:]]
+
+
+def _table(name: sympy.Symbol, polynomial: Polynomial) -> list[str]:
+    def literal(value: float) -> str:
+        """As a small fraction, where that is the same float."""
+        fraction = Fraction(value).limit_denominator(10**6)
+        plain = float(fraction) == value and fraction.denominator > 1
+        return str(fraction).replace("/", "\0/\0") if plain else repr(value).replace("e+", "e")
+
+    width = LINE - 3 * len(INDENT)
+    rows = textwrap.wrap(
+        " ".join(f"{literal(c)}," for c in polynomial.coefficients), width, break_on_hyphens=False
+    )
+    return [
+        *(f"# {line}" for line in textwrap.wrap(polynomial.note, width)),
+        f"{name} = (",
+        *indented(row.replace("\0", " ") for row in rows),
+        ")  # fmt: skip",
+    ]
+
+
+def _strings(items: Sequence[object]) -> list[str]:
+    """Each item as adjacent string literals that fit on their lines, and a comma."""
+    lines = []
+    for item in items:
+        text = "".join(c if c.isprintable() and c not in '"\\' else "?" for c in str(item))
+        *rows, last = textwrap.wrap(text, LINE - 8, drop_whitespace=False)
+        lines += [*(f'"{row}"' for row in rows), f'"{last}",']
+    return indented(lines)
+
+
+def _whole(specification: Specification, program: Program, names: list[str]) -> list[str]:
+    """The body of a function that takes its arrays whole."""
+    dtype = program.names.new("dtype")
+    lines = _preparation(specification, program, names, dtype)
+    *assignments, last = _lines(program.main, program)
+    value = last.removeprefix("return ")
+    if not value.isidentifier():
+        name = program.names.new("value")
+        assignments.append(f"{name} = {value}")
+        value = name
+    lines += [part for line in assignments for part in statement(line, 1)]
+    by_axes: list[list[str]] = [[], [], []]
+    for argument, name in zip(specification.arguments, names, strict=True):
+        by_axes[1 if argument.data.indices else len(sizes(argument))].append(name)
+    groups = {"vectors": by_axes[1], "matrices": by_axes[2], "shape": program.shape}
+    keywords = [f"{key}={as_tuple(own)}" for key, own in groups.items() if own]
+    return [*lines, *bracketed("return _result(", [value, dtype, *by_axes[0], *keywords], ")")]
+
+
+def _preparation(
+    specification: Specification, program: Program, names: list[str], dtype: str
+) -> list[str]:
+    lines = _rebinding(names, f", {dtype} = _floats(") if names else [f"_, {dtype} = _floats()"]
+    if any(argument.shape for argument in specification.arguments):
+        return lines + _reading_sizes(specification, program)
+    for length in dict.fromkeys(program.lengths.values()):
+        group = [program.symbols[x].name for x, own in program.lengths.items() if own is length]
+        if len(group) > 1:
+            lines += _rebinding(group, " = np.broadcast_arrays(")
+        if _is_used(length, specification, program):
+            lines.append(f"{program.symbols[length].name} = {group[0]}.shape[-1]")
+    return lines
+
+
+def _rebinding(names: Sequence[str], middle: str) -> list[str]:
+    if len(bracketed(f"[{', '.join(names)}]{middle}", [], "")) == 1:
+        return bracketed(f"[{', '.join(names)}]{middle}", names, ")")
+    listed = indented(f"{name}," for name in names)
+    return ["[", *listed, f"]{middle}", *listed, ")"]
+
+
+def _is_used(size: Term, specification: Specification, program: Program) -> bool:
+    blocks = [program.main, *program.branches.values()]
+    code = [part for one in blocks for _, part in [*one.assignments, (None, one.result)]]
+    in_shape = any(size in own.free for own in sizes(specification.value))
+    return in_shape or any(part.has(program.symbols[size]) for part in code)
+
+
+def _reading_sizes(specification: Specification, program: Program) -> list[str]:
+    def label(size: Term) -> str:
+        return str(size) if size.op == "number" else f'"{program.symbols[size]}"'
+
+    items = []
+    for argument in specification.arguments:
+        if own := [program.lengths[argument]] if argument in program.lengths else sizes(argument):
+            name = program.symbols[argument]
+            items.append(f"{name}=({name}, {as_tuple(map(label, own))})")
+    used = [size for size in program.sizes if _is_used(size, specification, program)]
+    found = program.names.new("sizes")
+    opening = f"{found} = _sizes(" if used else "_sizes("
+    lines = bracketed(opening, items, ")")
+    return lines + [f"{program.symbols[size]} = {found}[{label(size)}]" for size in used]

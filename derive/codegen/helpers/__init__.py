@@ -1,0 +1,1 @@
+"""The text of the functions that emitted code calls. A module holds only those that it uses."""

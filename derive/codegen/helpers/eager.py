@@ -1,0 +1,100 @@
+"""The text of the helpers that are NumPy's own."""
+
+TEXT = '''
+def _floats(*values: ArrayLike) -> tuple[list[Floats], np.dtype]:
+    """The values as arrays of one dtype, single precision at least, and the result's dtype."""
+    arrays = [np.asarray(value) for value in values if type(value) not in (int, float)]
+    if any(array.dtype.kind not in "fiub" for array in arrays):
+        raise TypeError("the arguments must be real numbers, or arrays of them")
+    dtypes = [array.dtype for array in arrays if array.dtype.kind == "f"]
+    dtype = np.result_type(*dtypes or [np.float64])
+    return [np.asarray(value, np.promote_types(dtype, np.float32)) for value in values], dtype
+
+
+def _result(
+    value: ArrayLike,
+    dtype: np.dtype,
+    *scalars: Floats,
+    vectors: tuple[Floats, ...] = (),
+    matrices: tuple[Floats, ...] = (),
+    shape: tuple[int, ...] = (),
+) -> Floats:
+    """`value` in `dtype`, with the arguments' leading axes and then those of `shape`."""
+    leading = [x.shape[:-1] for x in vectors] + [x.shape[:-2] for x in matrices]
+    shape = np.broadcast_shapes(*(x.shape for x in scalars), *leading) + shape
+    result = np.asarray(value, dtype)
+    is_shared = any(np.may_share_memory(result, x) for x in (*scalars, *vectors, *matrices))
+    if result.shape != shape or is_shared:
+        result = np.broadcast_to(result, shape).copy()
+    return result[()]
+
+
+@np.errstate(all="ignore")
+def _blockwise(compute: Function, *values: ArrayLike) -> Floats:
+    """An elementwise function, on blocks so small that what it makes on the way stays in cache."""
+    arrays, dtype = _floats(*values)
+    length = 2**16 // np.promote_types(dtype, np.float32).itemsize
+    if not arrays or np.broadcast(*arrays).size <= length:
+        return _result(compute(*arrays), dtype, *arrays)
+    with np.nditer(
+        [*arrays, None],
+        flags=["external_loop", "buffered"],
+        op_dtypes=[*(x.dtype for x in arrays), dtype],
+        buffersize=length,
+    ) as blocks:
+        for *parts, out in blocks:
+            out[...] = compute(*(p if x.ndim else x for p, x in zip(parts, arrays, strict=True)))
+        return blocks.operands[-1]
+
+
+def _cases(inputs: tuple[Floats, ...], *cases: tuple) -> Floats:
+    """The first branch whose condition holds, or NaN. One that no element takes is skipped."""
+    value, taken = np.nan, []
+    for condition, branch in cases:
+        count = np.count_nonzero(condition)
+        if count == np.size(condition):
+            value = branch(*inputs)
+            break
+        if count:
+            taken.append((condition, branch))
+    for condition, branch in reversed(taken):
+        value = np.where(condition, branch(*inputs), value)
+    shape = np.broadcast(*inputs, *(condition for condition, _ in cases)).shape
+    return value if np.shape(value) == shape else np.full(shape, value, inputs[0].dtype)
+
+
+def _series(x: Floats, coefficients: tuple[float, ...], single: int) -> Floats:
+    """The polynomial, lowest power first. Single precision needs only `single` terms."""
+    *others, total = coefficients[:single] if x.dtype.itemsize < 8 else coefficients
+    for coefficient in reversed(others):
+        total *= x
+        total += coefficient
+    return total
+
+
+def _logaddexp(a: Floats, b: Floats) -> Floats:
+    """log(exp(a) + exp(b)). Unlike `np.logaddexp`, it is vectorised."""
+    return np.maximum(a, b) + np.log1p(np.exp(np.fmin(-np.abs(a - b), 0)))
+
+
+def _constant(x: Floats) -> Floats:
+    return x
+
+
+def _product(above: list[ArrayLike], below: list[ArrayLike]) -> Floats:
+    """The product of `above` over that of `below`, with no overflow or underflow on the way."""
+    steps = [(np.multiply, 1, x) for x in above[1:]] + [(np.divide, -1, x) for x in below]
+    try:
+        with np.errstate(over="raise", under="raise"):
+            value = above[0]
+            for operation, _, x in steps:
+                value = operation(value, x, dtype=np.result_type(*above, *below))
+            return value
+    except FloatingPointError:
+        dtype = np.result_type(*above, *below)
+    value, exponent = np.frexp(np.asarray(above[0], dtype))
+    for operation, sign, x in steps:
+        fraction, power = np.frexp(np.asarray(x, dtype))
+        value, exponent = operation(value, fraction), exponent + sign * power
+    return np.ldexp(value, exponent)
+'''

@@ -1,0 +1,61 @@
+"""The text of the elementwise helpers that every target shares, in NumPy's words."""
+
+TEXT = '''
+def _like(value: ArrayLike, like: Floats) -> Floats:
+    return np.asarray(value, like.dtype)
+
+
+def _series(x: Floats, coefficients: tuple[float, ...], single: int) -> Floats:
+    """The polynomial, lowest power first. Single precision needs only `single` terms."""
+    *others, total = coefficients[:single] if x.dtype.itemsize < 8 else coefficients
+    for coefficient in reversed(others):
+        total = total * x + coefficient
+    return total
+
+
+def _logaddexp(a: Floats, b: Floats) -> Floats:
+    """log(exp(a) + exp(b))."""
+    larger, smaller = np.where(a > b, a, b), np.where(a > b, b, a)
+    return larger + np.log1p(np.exp(np.where(np.isinf(larger), -np.inf, smaller - larger)))
+
+
+def _logsumexp(x: Floats) -> Floats:
+    """The log of the sum of exp(x) along the last axis."""
+    largest = _constant(np.amax(x, axis=-1, keepdims=True))
+    shifted = x - np.where(np.isfinite(largest), largest, 0)
+    is_first = (x == largest) & (np.cumsum(x == largest, axis=-1) == 1)
+    rest = np.sum(np.where(is_first, np.expm1(shifted), np.exp(shifted)), axis=-1)
+    return np.where(np.isfinite(largest), largest, 0)[..., 0] + np.log1p(rest)
+
+
+def _loggamma_tail(x: Floats) -> Floats:
+    """loggamma(x) - (x - 1/2) log(x) + x - log(2 pi)/2 for x > 0, by Stirling's series.
+
+    The recurrence moves x to 8 or beyond. There the first term left out, which bounds the
+    remainder, is under 2e-18 of the first term.
+    """
+    total = 0
+    for _ in range(8):
+        total = total + np.where(x < 8, (x + 1 / 2) * np.log1p(1 / x) - 1, 0)
+        x = np.where(x < 8, x + 1, x)
+    terms = (1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360, 1 / 156)
+    terms += (-3617 / 122400, 43867 / 244188, -174611 / 125400, 77683 / 5796)
+    terms += (-236364091 / 1506960, 657931 / 300)
+    return total + _series((1 / x) ** 2, terms, 4) / x
+
+
+def _digamma_tail(x: Floats) -> Floats:
+    """log(x) - 1/(2 x) - digamma(x) for x > 0, by the derivative of Stirling's series.
+
+    The recurrence moves x to 8 or beyond. There the first term left out, which bounds the
+    remainder, is under 1e-17 of the first term.
+    """
+    total = 0
+    for _ in range(8):
+        total = total + np.where(x < 8, (1 / x + 1 / (x + 1)) / 2 - np.log1p(1 / x), 0)
+        x = np.where(x < 8, x + 1, x)
+    terms = (1 / 12, -1 / 120, 1 / 252, -1 / 240, 1 / 132, -691 / 32760, 1 / 12, -3617 / 8160)
+    terms += (43867 / 14364, -174611 / 6600, 77683 / 276, -236364091 / 65520, 657931 / 12)
+    terms += (-3392780147 / 3480, 1723168255201 / 85932)
+    return total + _series((1 / x) ** 2, terms, 5) / x / x
+'''
