@@ -115,7 +115,9 @@ def times(*monomials: Monomial) -> Monomial:
 def raised(monomial: Monomial, exponent: Fraction) -> Monomial:
     """Only what cannot be negative leaves a root."""
     scale, powers = monomial
-    if exponent.denominator == 1 and abs(exponent) <= 64 and (scale or exponent > 0):
+    if not scale:
+        return (scale, ()) if exponent > 0 else times((_ONE, ((ZERO, exponent),)))
+    if exponent.denominator == 1 and abs(exponent) <= 64:
         return times((scale**exponent.numerator, tuple((b, e * exponent) for b, e in powers)))
     free = [(b, e) for b, e in powers if b.op == "exp" or e.denominator > 1 or e % 2 == 0]
     rest = from_factors((scale, tuple(pair for pair in powers if pair not in free)))

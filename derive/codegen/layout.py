@@ -20,12 +20,23 @@ def bracketed(opening: str, items: Sequence[str], closing: str, depth: int = 1) 
 
 
 def statement(line: str, depth: int) -> list[str]:
-    """A line that is too long and ends in a call has its arguments spread out."""
+    """A line that is too long and ends in a call or a tuple has its items spread out."""
     value = getattr(ast.parse(line).body[0], "value", None)
-    if len(line) <= LINE - depth * len(INDENT) or not isinstance(value, ast.Call) or value.keywords:
-        return [line]
-    items = [line[arg.col_offset : arg.end_col_offset] for arg in value.args]
-    return bracketed(line[: value.func.end_col_offset] + "(", items, ")", depth)
+    return _spread(line, value, line[: value.col_offset], "", depth) if value else [line]
+
+
+def _spread(line: str, node: ast.expr, before: str, after: str, depth: int) -> list[str]:
+    whole = before + line[node.col_offset : node.end_col_offset] + after
+    if len(whole) <= LINE - depth * len(INDENT):
+        return [whole]
+    if isinstance(node, ast.Call) and not node.keywords:
+        before, items = before + line[node.col_offset : node.func.end_col_offset], node.args
+    elif isinstance(node, ast.Tuple):
+        items = node.elts
+    else:
+        return [whole]
+    rows = [row for item in items for row in _spread(line, item, "", ",", depth + 1)]
+    return [f"{before}(", *indented(rows), f"){after}"]
 
 
 def as_tuple(items: Iterable[str]) -> str:

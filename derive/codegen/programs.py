@@ -272,7 +272,7 @@ def _literal(value: Fraction, decimal: bool) -> Any:
         if value >= 2**1024 - 2**970:
             raise InputError("a number in the expression is too large for floating point")
         if Fraction(repr(float(value))) == value:
-            return sympy.Symbol(repr(float(value)))
+            return sympy.Symbol(repr(float(value)).replace("e+", "e"))
         with localcontext(prec=55):  # the cross-checks read every digit
             digits = (Decimal(value.numerator) / value.denominator).normalize()
         return sympy.Symbol(f"{digits:e}".replace("e+", "e"))

@@ -13,10 +13,9 @@ second_moment = E(Normal(x, m, sd=s), x**2), m**2 + s**2, {m: 1, s: 0.1}
 
 
 def shifted(source, error):
-    source = re.sub(
-        r"return _blockwise\(\s*(\w+)", rf"\g<0> and (lambda *x: \1(*x) + {error})", source
-    )
-    return re.sub(r"return _result\(\s*(\w+)", rf"return _result(\1 + {error}", source)
+    wrapper = "\n{0} = (lambda right: lambda *x: right(*x) + {1})({0})"
+    names = re.findall(r"^def ([a-z]\w*)", source, re.MULTILINE)
+    return source + "".join(wrapper.format(name, error) for name in names)
 
 
 @pytest.mark.parametrize("derivation", CATALOGUE.values(), ids=list(CATALOGUE))
@@ -58,7 +57,9 @@ def test_fractions_and_decimals_in_the_source_are_exact(checks_of):
 
 
 def test_a_function_that_is_right_only_in_exact_arithmetic_fails(checks_of):
-    (check,) = checks_of(m, log(exp(m)), {m: 1000})
+    (check,) = checks_of(
+        m, m, {m: 1000}, edit=lambda text: text + "f = lambda m: np.log(np.exp(m))"
+    )
     assert not check.passed and "float64" in check.failure
 
 
