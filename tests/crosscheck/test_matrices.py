@@ -27,7 +27,7 @@ from derive import (
     trace,
     vector,
 )
-from derive.codegen import module_source
+from derive.codegen import plain_source
 from derive.crosscheck.referee import Referee
 
 D, K, v = integer("D"), integer("K"), real("v")
@@ -73,9 +73,10 @@ CASES = {
 
 def checks_of(definition, code, values=VALUES, maximum=None):
     names = ", ".join(map(str, values))
-    body = f"def f({names}):\n    {names} = _floats({names})\n    return {code}\n"
+    body = f"def f({names}):\n    [{names}], _ = _floats({names})\n    return {code}\n"
     formula = Formula("f", list(values), Chain(definition), maximum=maximum)
-    return Referee(module_source([]) + body, 0, 1, 2**16).check(formula, list(values.values()))
+    helpers = plain_source(Formula("first", [m], Chain(m[1])))
+    return Referee(helpers + body, 0, 1, 2**16).check(formula, list(values.values()))
 
 
 @pytest.mark.parametrize(("definition", "code"), CASES.values(), ids=list(CASES))
