@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Container, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,9 +17,10 @@ from derive.report.folder import ensure_writable, publish
 from derive.report.pdf import PdfError, compile_pdf
 from derive.report.view import Report, Settings, build_report
 from derive.results import DerivationResult
+from derive.workers import renew
 
 TEX, PDF, FORMULAS = "derivations.tex", "derivations.pdf", "formulas.py"
-_DOCUMENTS = {TEX: latex.document, "index.html": html.document, "results.json": json.document}
+_DOCUMENTS = {"index.html": html.document, "results.json": json.document}
 
 Progress = Callable[[str], None]
 
@@ -48,7 +50,7 @@ def run(
 
 def prepare(out: Path) -> None:
     """Find out, before any work, whether a report could be written."""
-    ensure_writable(out, [*_DOCUMENTS, PDF, FORMULAS])
+    ensure_writable(out, [TEX, *_DOCUMENTS, PDF, FORMULAS])
 
 
 def report_on(
@@ -62,6 +64,7 @@ def report_on(
 
     No author asked for the `inferred` formulas, so a route that cannot measure one is left out.
     """
+    renew()
     progress("emitting the formulas")
     source = codegen.module_source(results)
     checks = {
@@ -95,13 +98,16 @@ def _borrowed(results: Sequence[DerivationResult]) -> list[DerivationResult]:
 
 
 def _write(report: Report, source: str, out: Path) -> Run:
-    texts = {name: document(report) for name, document in _DOCUMENTS.items()} | {FORMULAS: source}
+    texts = {TEX: latex.document(report), FORMULAS: source}
+    with ThreadPoolExecutor(1) as thread:  # TeX leaves a core free
+        others = {name: thread.submit(document, report) for name, document in _DOCUMENTS.items()}
+        try:
+            pdf, no_pdf = compile_pdf(texts[TEX], report.pictures)[0], ""
+        except PdfError as error:
+            pdf, no_pdf = None, str(error)  # an earlier PDF would contradict the rest
+    texts |= {name: text.result() for name, text in others.items()}
     files: dict[str, bytes | None] = {name: text.encode() for name, text in texts.items()}
-    files |= dict.fromkeys(_pictures_in(out)) | report.pictures
-    try:
-        files[PDF], no_pdf = compile_pdf(texts[TEX], report.pictures)[0], ""
-    except PdfError as error:
-        files[PDF], no_pdf = None, str(error)  # an earlier PDF would contradict the rest
+    files |= dict.fromkeys(_pictures_in(out)) | report.pictures | {PDF: pdf}
     publish(out, files)
     return Run(report, tuple(sorted(name for name in files if files[name] is not None)), no_pdf)
 

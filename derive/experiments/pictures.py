@@ -40,5 +40,7 @@ def render(draw: Callable[[Any], None]) -> Picture:
         figure, pdf, svg = Figure(), BytesIO(), BytesIO()
         draw(figure)
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+        with matplotlib.rc_context({"figure.constrained_layout.use": False}):
+            figure.set_layout_engine(None)  # it keeps the layout that the PDF was given
         figure.savefig(svg, format="svg", metadata={"Date": None})
     return Picture(pdf.getvalue(), svg.getvalue())

@@ -7,7 +7,7 @@ from derive.codegen import module_source, proved_formulas
 from derive.experiments.outcomes import Outcome
 from derive.language.experiments import Experiment
 from derive.results import DerivationResult
-from derive.workers import Crew, WorkerError, spread
+from derive.workers import Crew, WorkerError, renew, spread
 
 TIMEOUT = 120  # seconds for an experiment in a worker
 
@@ -34,6 +34,7 @@ def run_experiments(
             return Outcome(failure=f"no proved formula is named {', '.join(missing)}")
         return _in_a_worker(crew, experiment, source, seed)
 
+    renew()
     outcomes = iter(
         outcome or perform(experiment.run, source, seed)
         for experiment, outcome in zip(listed, spread(attempt, listed), strict=True)

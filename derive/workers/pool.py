@@ -17,6 +17,7 @@ _START_SECONDS = 120
 # Both are within the second by which a call may pass its timeout.
 _FREE_WAIT = 0.5  # so much of the wait for a worker is not taken from the function's time
 _GRACE = 0.7  # after its timeout, until a worker is killed
+_LONG_SERVICE = 8  # seconds of work, beside which the start of a new worker is cheap
 
 
 def cores() -> int:
@@ -48,6 +49,12 @@ class _Pool:
         with self._changed, suppress(WorkerError):  # the first call would meet it again
             if not self.workers:
                 self._start()
+
+    def renew(self) -> None:
+        with self._changed:
+            for worker in [one for one in self._idle if one.seconds_busy > _LONG_SERVICE]:
+                self._idle.remove(worker)
+                self.discard(worker)
 
     def wake(self) -> None:
         with self._changed:
@@ -111,6 +118,11 @@ _inherited: list[_Pool] = []  # kept, as collecting a parent's process objects w
 def warm() -> None:
     """Start a worker, without waiting for it, so that it loads while the caller prepares."""
     _pool.warm()
+
+
+def renew() -> None:
+    """Before work of another kind, end the idle workers that have had time to fill their caches."""
+    _pool.renew()
 
 
 @atexit.register

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -52,6 +53,7 @@ class Worker:
             )
         finally:
             os.close(theirs)
+        self.seconds_busy = 0.0
         self._requests: Any = self._process.stdin
         self._replies: Any = self._process.stdout
 
@@ -70,6 +72,7 @@ class Worker:
         timer = threading.Timer(seconds, expire)
         timer.daemon = True
         timer.start()
+        start = time.monotonic()
         try:
             self._requests.write(request)
             self._requests.flush()
@@ -80,6 +83,7 @@ class Worker:
             raise WorkerError(self._cause_of_death()) from None
         finally:
             timer.cancel()
+            self.seconds_busy += time.monotonic() - start
         timer.join()
         return reply._replace(is_last=True) if is_late.is_set() else reply
 

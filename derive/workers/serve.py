@@ -1,5 +1,6 @@
 """A worker's own loop: read a request, call the function that it names, write the reply."""
 
+import gc
 import os
 import pickle
 import sys
@@ -12,6 +13,8 @@ from derive.workers.process import Reply, WorkerError
 
 _RECURSION_LIMIT = 5000  # the kernel takes several frames for each level of a term
 _SPARE_SECONDS = 5
+# At Python's own thresholds, a worker with full caches spends a sixth of its time going over them.
+_COLLECTIONS = (5000, 20, 50)
 
 
 def serve(lifeline: int, preloaded: str) -> None:
@@ -19,7 +22,9 @@ def serve(lifeline: int, preloaded: str) -> None:
     os.dup2(2, 1)  # FLINT prints its errors to standard output
     limits.impose(lifeline)
     sys.setrecursionlimit(_RECURSION_LIMIT)
+    gc.set_threshold(*_COLLECTIONS)
     import_module(preloaded)
+    gc.freeze()
     reply = pickle.dumps(Reply())
     while True:
         replies.write(reply)

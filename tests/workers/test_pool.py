@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from derive.errors import InputError, InternalError
-from derive.workers import Crew, WorkerError
+from derive.workers import Crew, WorkerError, renew
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 ROOT = Path(__file__).parents[2]
@@ -36,6 +36,16 @@ def eventually(condition):
 
 def test_a_worker_stays_warm():
     assert call("pid") == call("pid") != os.getpid()
+
+
+def test_only_a_worker_that_has_served_long_is_renewed(monkeypatch):
+    pid = call("pid")
+    monkeypatch.setattr("derive.workers.pool._LONG_SERVICE", 10**6)
+    renew()
+    assert call("pid") == pid
+    monkeypatch.setattr("derive.workers.pool._LONG_SERVICE", 0)
+    renew()
+    assert not is_running(pid) and is_running(call("pid"))
 
 
 def test_an_overrun_in_c_code_is_killed_from_any_thread(tmp_path):
