@@ -1,5 +1,6 @@
 """derive: a verifier for the mathematics of machine learning and statistics."""
 
+from derive.auditing import Audit, assert_implements, audit
 from derive.codegen import emit
 from derive.decide import check_chain, check_derivation, prove
 from derive.errors import InputError
@@ -86,6 +87,7 @@ from derive.testing import assert_proved
 
 __all__ = [
     "KL",
+    "Audit",
     "Bernoulli",
     "Beta",
     "Binomial",
@@ -142,9 +144,11 @@ __all__ = [
     "acosh",
     "asin",
     "asinh",
+    "assert_implements",
     "assert_proved",
     "atan",
     "atanh",
+    "audit",
     "beta_function",
     "between",
     "binomial",

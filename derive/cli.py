@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` starts at once."""
 
+import ast
 import io
 import signal
 import sys
@@ -152,10 +153,92 @@ def _checked(sources: Sequence["Source | Note"], timeout: float | None) -> list[
     return [by_path[source.path] for source in sources]
 
 
+@app.command()
+def audit(
+    function: Annotated[
+        str, typer.Argument(metavar="MODULE:FUNCTION", help="Or FILE.py:FUNCTION.")
+    ],
+    against: Annotated[
+        str,
+        typer.Option(metavar="FORMULA", help="As `list --formulas` gives it, or FILE.py:NAME."),
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="NAME=VALUE", help="A further argument or attribute. May be repeated."
+        ),
+    ] = None,
+    output: Annotated[
+        str | None, typer.Option(metavar="KEY", help="The part to audit, of a tuple or a dict.")
+    ] = None,
+    dtypes: Annotated[
+        list[str] | None,
+        typer.Option("--dtype", metavar="NAME", help="Judge precision in this. May be repeated."),
+    ] = None,
+    shape: Annotated[
+        str | None, typer.Option(metavar="N,N,...", help="The one shape to call it with.")
+    ] = None,
+    library: Annotated[
+        str | None, typer.Option(metavar="NAME", help="numpy, torch or jax. By default, found.")
+    ] = None,
+    samples: Annotated[
+        int | None, typer.Option(metavar="N", help="Draws of an estimator at each input.")
+    ] = None,
+) -> None:
+    """Run your NumPy, PyTorch or JAX function against a proved formula. Its module is executed."""
+    warm()
+    from derive import auditing
+    from derive.checking.execution import output_to_stderr
+
+    with _reporting_errors(), output_to_stderr():
+        result = auditing.audit(
+            function,
+            against,
+            strict=strict,
+            settings=dict(map(_setting, settings or ())),
+            output=output,
+            shape=_sizes(shape),
+            dtypes=dtypes or (),
+            library=library,
+            samples=samples,
+        )
+    typer.echo(result.to_json() if as_json else repr(result))
+    raise typer.Exit(0 if result.passed else FAILED)
+
+
+def _setting(text: str) -> tuple[str, object]:
+    """The value is a Python literal, or else a string."""
+    name, sign, value = text.partition("=")
+    if not sign or not name.isidentifier():
+        raise InputError(f"--set takes NAME=VALUE, such as beta=1, not {text!r}")
+    try:
+        return name, ast.literal_eval(value)
+    except (ValueError, SyntaxError, TypeError):
+        return name, value
+
+
+def _sizes(shape: str | None) -> list[int] | None:
+    try:
+        return None if shape is None else [int(n) for n in shape.strip("()[],").split(",")]
+    except ValueError:
+        raise InputError(f"--shape takes sizes such as 8,4,16,16, not {shape!r}") from None
+
+
 @app.command("list")
-def list_derivations() -> None:
+def list_derivations(
+    formulas: Annotated[
+        bool, typer.Option("--formulas", help="Name their formulas, with the arguments.")
+    ] = False,
+) -> None:
     """Name the derivations in the catalogue."""
     derivations = _from_catalogue(())
+    if formulas:
+        for each in (each for derivation in derivations for each in derivation.formulas):
+            arguments = ", ".join(map(str, each.arguments))
+            typer.echo(f"{each.name}({arguments})  {each.summary}")
+        return
     width = max(len(derivation.name) for derivation in derivations)
     for derivation in derivations:
         typer.echo(f"{derivation.name:{width}}  {derivation.title}")

@@ -20,7 +20,7 @@ def module_for(path: Path) -> Iterator[ModuleType]:
     sys.argv, sys.path = [str(path)], [str(folder), *sys.path]
     sys.modules[_NAME] = module
     try:
-        with chdir("."), _output_to_stderr():
+        with chdir("."), output_to_stderr():
             yield module
     finally:
         sys.argv, sys.path = arguments, search_path
@@ -39,7 +39,7 @@ def _is_beside(name: str, folder: Path) -> bool:
 
 
 @contextmanager
-def _output_to_stderr() -> Iterator[None]:
+def output_to_stderr() -> Iterator[None]:
     """Also that of C libraries and child processes."""
     stdout = sys.stdout
     stdout.flush()

@@ -1,0 +1,65 @@
+"""What a parameter's name says that it holds: a mean, or a scale in one of four conventions."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from derive.language.functions import exp, log, sqrt
+from derive.language.terms import Term
+
+MEAN = "a mean"
+SD, VARIANCE, LOG_SD, LOG_VARIANCE = "σ", "a variance", "log σ", "a log-variance"
+
+_SD = r"(?:sigmas?|σ|std_?dev|stdev|stds?|sd|scales?|s)"
+_VARIANCE = rf"(?:variances?|vars?|{_SD}_?(?:squared|square|sqr?))"
+_LOG = r"(?:log|ln)_?"
+_ROLES = {
+    LOG_VARIANCE: rf"{_LOG}(?:{_VARIANCE}|v)|lv",
+    LOG_SD: rf"{_LOG}{_SD}",
+    VARIANCE: _VARIANCE,
+    SD: _SD,
+    MEAN: r"means?|mus?|μ|locs?|m",
+}
+
+# A scale that is held in the first convention, in the second.
+CONVERSIONS: dict[tuple[str, str], Callable[[Term], Term]] = {
+    (LOG_SD, LOG_VARIANCE): lambda x: 2 * x,
+    (LOG_VARIANCE, LOG_SD): lambda x: x / 2,
+    (SD, VARIANCE): lambda x: x**2,
+    (VARIANCE, SD): sqrt,
+    (LOG_SD, SD): exp,
+    (LOG_VARIANCE, VARIANCE): exp,
+    (SD, LOG_SD): log,
+    (VARIANCE, LOG_VARIANCE): log,
+    (LOG_VARIANCE, SD): lambda x: exp(x / 2),
+    (LOG_SD, VARIANCE): lambda x: exp(2 * x),
+    (SD, LOG_VARIANCE): lambda x: 2 * log(x),
+    (VARIANCE, LOG_SD): lambda x: log(x) / 2,
+}
+
+
+@dataclass(frozen=True)
+class Meaning:
+    role: str | None
+    tag: str  # the rest of the name, such as the q of sigma_q
+
+    @property
+    def family(self) -> str | None:
+        return self.role if self.role in (MEAN, None) else SD
+
+
+def meanings(names: list[str]) -> list[Meaning]:
+    """sigma2 is a variance, unless another name shows that the 2 only counts."""
+    counts = any(name.endswith("1") for name in names)
+    return [
+        _meaning(name if counts else re.sub(rf"({_SD})2(?=_|$)", r"\1_sq", name, flags=re.I))
+        for name in names
+    ]
+
+
+def _meaning(name: str) -> Meaning:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    for role, pattern in _ROLES.items():
+        if found := re.search(rf"(?<![^_])(?:{pattern})(?![^_\d])", words):
+            return Meaning(role, (words[: found.start()] + words[found.end() :]).replace("_", ""))
+    return Meaning(None, words.replace("_", ""))

@@ -1,0 +1,217 @@
+"""The order of an audit: find how to call the function, and then ask each question in turn."""
+
+import math
+import os
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from derive.auditing import estimators, sampling
+from derive.auditing.calling import Subject, attempt, discover, narrowed, tied, weighted
+from derive.auditing.comparing import Comparison
+from derive.auditing.extent import Edge, check_extent, clamps, edges_of
+from derive.auditing.findings import SEVERITIES, Audit, Finding, listed
+from derive.auditing.gradients import Gradients
+from derive.auditing.libraries import LIBRARIES, as_floats
+from derive.auditing.loading import attribute, imported
+from derive.auditing.methods import prepared
+from derive.auditing.options import Options
+from derive.auditing.outputs import Output
+from derive.auditing.points import Points
+from derive.auditing.precision import Scan
+from derive.auditing.reductions import check_reductions
+from derive.auditing.reference import Point, Reference
+from derive.auditing.scalars import Scalars, in_scalars
+from derive.auditing.signatures import Binding, bind, reading, reordering, restated
+from derive.auditing.targets import target_of
+from derive.auditing.values import check_values
+from derive.language.terms import Operand
+
+_ORDER = ("overflow", "exception", "cancellation", "precision", "negative")
+# A test suite audits many functions against one formula, whose true values stay the same.
+_reference, _points = lru_cache(maxsize=16)(Reference), lru_cache(maxsize=16)(Points)
+
+
+def run(function: Any, against: Any, given: Iterable[Operand], options: Options) -> Audit:
+    with ExitStack() as stack:
+        label, owner = function if isinstance(function, str) else _label(function), None
+        if isinstance(function, str):
+            module, name = stack.enter_context(imported(function))
+            function = attribute(module, name)
+            owner = attribute(module, name.rpartition(".")[0]) if "." in name else None
+        target = target_of(against, given)
+        formula = in_scalars(target)
+        stack.enter_context(_undisturbed())
+        ready = prepared(function, owner, label, options.settings)
+        output = Output(options.output, target.name)
+        binding = bind(ready.function, label, formula, target.name, ready.settings, output)
+        blank = Audit(label, target.name, target.proved, None, (), ())
+        audit = _by_name_or_not(blank, ready.function, formula, binding, options)
+    notes = ready.note, reordering(formula, binding), output.note
+    audit = _with(audit, [Finding("note", "arguments", note) for note in notes if note])
+    findings = sorted(audit.findings, key=lambda finding: SEVERITIES.index(finding.severity))
+    return replace(audit, findings=tuple(findings))
+
+
+def _label(function: Any) -> str:
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    """The function is called thousands of times, so what it prints or warns of is dropped."""
+    with (
+        open(os.devnull, "w", encoding="utf-8") as nowhere,
+        redirect_stdout(nowhere),
+        warnings.catch_warnings(action="ignore"),
+        np.errstate(all="ignore"),
+        sampling.own_seeds(),
+    ):
+        yield
+
+
+def _by_name_or_not(
+    blank: Audit, function: Callable[..., Any], formula: Scalars, binding: Binding, options: Options
+) -> Audit:
+    """A name such as log_sigma is believed, unless the function is right only without that."""
+
+    def audited(convert: bool) -> Audit:
+        held = binding.held if convert else binding.wanted
+        held = tuple(own or theirs for own, theirs in zip(held, binding.wanted, strict=True))
+        reference = _reference(restated(formula, binding, convert))
+        template = Subject(function, binding, reference, LIBRARIES["numpy"], "float64", ())
+        audit = _audited(blank, template, held, options)
+        note = reading(formula, binding, convert)
+        return _with(audit, [Finding("note", "arguments", note)] if note else [])
+
+    named = audited(convert=True)
+    if not named.errors or not binding.converted or (plain := audited(convert=False)).errors:
+        return named
+    misnamed = [
+        Finding(
+            "warning",
+            "convention",
+            f"It takes {binding.names[i]} for {binding.wanted[i]}, though the name says "
+            f"{binding.held[i]}. It is right only if its callers pass {binding.wanted[i]}.",
+        )
+        for i in binding.converted
+    ]
+    return replace(plain, findings=(*misnamed, *plain.findings))
+
+
+def _audited(
+    blank: Audit, template: Subject, held: Sequence[str | None], options: Options
+) -> Audit:
+    points = _points(template.reference)
+    libraries = options.libraries(template.function)
+    if template.binding.source is not None:
+        sampler = sampling.find_sampler(template, libraries, points.generic[0], options.shape)
+        if isinstance(sampler, Finding) or not sampling.ignores_source(sampler, points):
+            return _estimator(blank, sampler, points, options)
+        template = replace(template, binding=replace(template.binding, source=None))
+        libraries = [sampler.subject.library]
+    trials = [points.ordinary[0], *points.generic[:2], max(points.generic, key=_least_entry)]
+    subject = discover(template, libraries, trials, options.shape)
+    if isinstance(subject, Finding):
+        return _with(blank, [subject])
+    if sampling.is_random(subject, points):
+        shape = subject.shape if math.prod(subject.shape) > 1 else options.shape
+        sampler = sampling.find_sampler(template, [subject.library], points.generic[0], shape)
+        return _estimator(blank, sampler, points, replace(options, shape=shape))
+    if options.shape is None:
+        subject = tied(subject, points.generic[0])
+    is_fixed = options.shape is not None or math.prod(subject.shape) > 1
+    comparison = Comparison(narrowed(weighted(subject, points.generic), points.generic), points)
+    findings = check_values(comparison, held)
+    about_axes, reductions = check_reductions(comparison, subject.shape if is_fixed else None)
+    dtypes, about_dtypes = [subject.dtype], list[Finding]()
+    if not _has_error(findings):
+        edges = edges_of(comparison)
+        findings += check_extent(comparison, edges)
+        if not _has_error(findings):
+            dtypes, about_dtypes = _in_each_dtype(comparison, edges, options)
+    elif findings[-1].kind == "value":
+        findings = _clamped(comparison) or findings
+    findings += [*about_axes, *_mutation(subject, points.generic[0]), *about_dtypes]
+    audit = replace(blank, library=subject.library.name, dtypes=tuple(dtypes))
+    return replace(audit, findings=tuple(findings), reductions=tuple(reductions))
+
+
+def _least_entry(point: Point) -> float:
+    return min(point, default=0)
+
+
+def _in_each_dtype(
+    comparison: Comparison, edges: Sequence[Edge], options: Options
+) -> tuple[list[str], list[Finding]]:
+    """The dtypes that it takes, and its range, precision and gradients in them."""
+    subject, point = comparison.subject, comparison.points.ordinary[0]
+    asked = options.dtypes_in(subject.library)
+    refused = [x for x in asked if subject.at(point, x).failed]
+    dtypes = [x for x in asked if x not in refused]
+    scans = [Scan(comparison, edges, dtype) for dtype in dtypes]
+    found = [finding for scan in scans for finding in scan.findings()]
+    findings = Gradients(comparison).check(scans)
+    findings += sorted(found, key=lambda finding: _ORDER.index(finding.kind))
+    if refused:
+        message = f"It does not take {listed(refused, 'or')}."
+        example = subject.example(point, refused[0])
+        findings.append(Finding("error" if options.dtypes else "note", "dtype", message, example))
+    changes = {x: own for x in dtypes if (own := subject.at(point, x).dtype) not in (x, "")}
+    if changes:
+        pairs = listed(f"{own} for {given}" for given, own in changes.items())
+        findings.append(Finding("note", "dtype", f"It returns {pairs}."))
+    return dtypes, findings
+
+
+def _clamped(comparison: Comparison) -> list[Finding]:
+    """Clamps that cut into the ordinary range, if they explain every difference."""
+    edges = [edge for edge in edges_of(comparison) if edge.level is not None]
+    inside = [x for x in comparison.points.ordinary if not any(e.excludes(x) for e in edges)]
+    is_right = (
+        inside and np.ptp(comparison.got(inside)) and not comparison.differing(inside, grossly=True)
+    )
+    return clamps(comparison, edges, "error") if is_right else []
+
+
+def _mutation(subject: Subject, point: Point) -> list[Finding]:
+    with subject.library.computing_in(subject.dtype):
+        used, fresh = (subject.arrays(subject.filled(point), subject.dtype) for _ in range(2))
+        attempt(lambda: subject.call(used))
+        after = {name: attempt(partial(used.get, name)) for name in used}
+    changed = [
+        x
+        for x in used
+        if not after[x].failed and not np.array_equal(after[x].values, as_floats(fresh[x])[0])
+    ]
+    message = f"It overwrites its input {listed(changed or [''])}, which its caller may still need."
+    return [Finding("warning", "mutation", message)] if changed else []
+
+
+def _estimator(
+    blank: Audit, sampler: sampling.Sampler | Finding, points: Points, options: Options
+) -> Audit:
+    if isinstance(sampler, Finding):
+        return _with(blank, [sampler])
+    samples, is_fixed = options.samples, options.shape is not None
+    findings, measurements = estimators.check_estimator(sampler, points, samples, is_fixed)
+    return replace(
+        _with(blank, findings),
+        library=sampler.subject.library.name,
+        dtypes=(sampler.subject.dtype,),
+        measurements=tuple(measurements),
+        false_alarm_rate=estimators.FALSE_ALARM_RATE,
+    )
+
+
+def _with(audit: Audit, findings: Sequence[Finding]) -> Audit:
+    return replace(audit, findings=(*audit.findings, *findings))
+
+
+def _has_error(findings: Sequence[Finding]) -> bool:
+    return any(finding.severity == "error" for finding in findings)

@@ -1,0 +1,145 @@
+"""A target in scalar symbols alone: its arrays get small sizes, and its sums are written out."""
+
+import math
+from dataclasses import dataclass
+from itertools import cycle
+
+from derive.auditing.findings import listed
+from derive.auditing.targets import Target
+from derive.errors import InputError
+from derive.language.binding import free_symbols, instantiate, substitute, subterms, transform
+from derive.language.entrywise import NotConcreteError, Writer, constant_of, count
+from derive.language.logic import all_of, conjuncts
+from derive.language.symbols import integer, real
+from derive.language.terms import ONE, Term, number, product, total
+from derive.language.unfold import unfold
+from derive.refuter.hypotheses import bounded_range
+
+_SIZES = (3, 2, 4)  # distinct, so that a transpose shows
+_LONGEST = 64  # terms of a sum that is written out
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    entries: tuple[Term, ...]  # its symbols, row by row
+    shape: tuple[int, ...] = ()
+
+    @property
+    def is_integer(self) -> bool:
+        return bool(self.entries[0].data.kind == "integer")
+
+
+@dataclass(frozen=True)
+class Scalars:
+    arguments: tuple[Argument, ...]
+    values: tuple[Term, ...]
+    shape: tuple[int, ...]  # of the result
+    facts: tuple[Term, ...]
+
+
+def argument(name: str, shape: tuple[int, ...] = (), is_integer: bool = False) -> Argument:
+    names = [f"{name}.{place}" for place in range(math.prod(shape))] if shape else [name]
+    return Argument(name, tuple(map(integer if is_integer else real, names)), shape)
+
+
+def in_scalars(target: Target) -> Scalars:
+    value, facts = unfold(target.value), [unfold(fact) for fact in target.facts]
+    if not any(symbol.shape or symbol.data.indices for symbol in target.arguments):
+        arguments = tuple(Argument(x.data.name, (x,)) for x in target.arguments)
+        found = Scalars(arguments, (value,), (), tuple(facts))
+    else:
+        try:
+            found = _summand(target, value, facts) or _written_out(target, value, facts)
+        except NotConcreteError:
+            raise InputError(f"{target.name} cannot be written out entry by entry") from None
+    known = {entry for each in found.arguments for entry in each.entries}
+    if loose := [x for x in free_symbols(*found.values) if x not in known]:
+        raise InputError(f"{target.name} depends on {listed(loose)}, which is not an argument")
+    parts = [part for fact in found.facts for part in conjuncts(fact) if part.free <= known]
+    return Scalars(found.arguments, found.values, found.shape, tuple(parts))
+
+
+def _summand(target: Target, value: Term, facts: list[Term]) -> Scalars | None:
+    """c·Σ f(x[j]) is c·f(x) with a reduction, and the function is free to choose another."""
+    factors = value.args if value.op == "mul" else (value,)
+    sums = [factor for factor in factors if factor.free]
+    if len(sums) != 1 or sums[0].op != "sum":
+        return None
+    if any(x.data.indices != 1 or x.data.kind != "real" for x in target.arguments):
+        return None
+    arguments = tuple(argument(x.data.name) for x in target.arguments)
+    symbols = {x: each.entries[0] for x, each in zip(target.arguments, arguments, strict=True)}
+
+    def entry(body: Term, index: Term) -> Term:
+        members = {x[index]: symbol for x, symbol in symbols.items()}
+        return transform(body, lambda part: members.get(part, part))
+
+    term = product([entry(*part.args[:2]) if part.free else part for part in factors])
+    pointwise = []
+    for fact in facts:
+        if fact.free.isdisjoint(symbols):
+            continue
+        if fact.op != "forall":
+            return None
+        ranged = bounded_range(fact)
+        pointwise.append(entry(ranged[0] if ranged else fact.args[0], fact.args[1]))
+    if not set(free_symbols(term, *pointwise)) <= set(symbols.values()):
+        return None
+    return Scalars(arguments, (term,), (), tuple(pointwise))
+
+
+def _written_out(target: Target, value: Term, facts: list[Term]) -> Scalars:
+    free = free_symbols(*target.arguments, value)
+    loose = [x for x in free if x not in target.arguments and x.data.kind == "integer"]
+    sizes = dict(zip(loose, map(number, cycle(_SIZES)), strict=False))
+    value, *facts = (_unrolled(substitute(term, sizes)) for term in (value, *facts))
+    arguments, matrices, members = [], {}, dict[Term, Term]()
+    for symbol in (substitute(x, sizes) for x in target.arguments):
+        name, is_integer = symbol.data.name, symbol.data.kind == "integer"
+        if symbol.shape:
+            each, columns = argument(name, _shape(symbol)), count(symbol.shape[1])
+            starts = range(0, len(each.entries), columns)
+            matrices[symbol] = [list(each.entries[i : i + columns]) for i in starts]
+        elif symbol.data.indices:
+            read = [x for x in subterms(value) if x.op == "index" and x.args[0] is symbol]
+            if symbol.data.indices > 1 or not read or any(x.args[1].op != "number" for x in read):
+                raise NotConcreteError
+            each = argument(name, (len(read),), is_integer)
+            members |= zip(sorted(read, key=lambda x: x.args[1].data), each.entries, strict=True)
+        else:
+            each = Argument(name, (symbol,))
+        arguments.append(each)
+    writer = Writer(matrices)
+
+    def scalar(term: Term) -> Term:
+        return writer.scalar(transform(term, lambda part: members.get(part, part)))
+
+    values = [x for row in writer.rows(value) for x in row] if value.shape else [scalar(value)]
+    facts = [scalar(part) for fact in facts for part in conjuncts(fact)]
+    return Scalars(tuple(arguments), tuple(values), _shape(value), tuple(facts))
+
+
+def _shape(term: Term) -> tuple[int, ...]:
+    return tuple(count(size) for size in term.shape or () if size is not ONE)
+
+
+def _unrolled(term: Term) -> Term:
+    """Sums, products and `for all` over known ranges, term by term."""
+    ranged = None
+    if term.op in ("sum", "product"):
+        ranged = term.args[0], term.args[2], term.args[3]
+    elif term.op == "forall" and term.args[1].data.kind == "integer":
+        ranged = bounded_range(term)
+    if ranged is not None:
+        first, last = map(constant_of, ranged[1:])
+        if first is not None and last is not None and last - first < _LONGEST:
+            binder = Term("forall", (ranged[0], term.args[1])) if term.op == "forall" else term
+            places = range(int(first), int(last) + 1)
+            parts = [_unrolled(instantiate(binder, number(k))) for k in places]
+            return (total if term.op == "sum" else all_of if term.op == "forall" else product)(
+                parts
+            )
+    if term.op == "index" and (place := constant_of(term.args[1])) is not None:
+        return Term("index", (term.args[0], number(place), *term.args[2:]))
+    return Term(term.op, tuple(map(_unrolled, term.args)), term.data)
