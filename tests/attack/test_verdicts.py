@@ -4,7 +4,9 @@ For a long run: DERIVE_ATTACK_CLAIMS=10000 DERIVE_ATTACK_SEED=1 pytest -s tests/
 """
 
 import os
+import traceback
 from collections import Counter
+from dataclasses import replace
 from itertools import product
 from unittest.mock import patch
 
@@ -45,7 +47,8 @@ def verdict_after_checking(claim, is_true):
         assert outcomes.keys() <= {"excluded", "unsure"}
         return "contradictory"
     if result.verdict in ("proved", "conditional"):
-        assert not outcomes["fails"]
+        # A sign condition may leave out points at which the claim is defined, and false.
+        assert not outcomes_of(replace(claim, given=(*claim.given, *result.conditions)))["fails"]
     if result.verdict == "refuted" and result.witness is None:
         assert not outcomes["holds"] and not outcomes["fails"]
     elif result.verdict == "refuted":
@@ -64,7 +67,7 @@ def _at_witness(claim, witness):
 
 
 def test_no_false_claim_is_accepted_and_no_true_one_refuted():
-    tally = Counter()
+    tally, faults = Counter(), []
 
     @seed(SEED)
     @settings(
@@ -76,8 +79,13 @@ def test_no_false_claim_is_accepted_and_no_true_one_refuted():
     )
     @given(claims())
     def check(case):
-        tally[verdict_after_checking(*case)] += 1
+        try:
+            tally[verdict_after_checking(*case)] += 1
+        except Exception as error:  # a long run should show every fault, and not just its first
+            faults.append((case, error))
+            traceback.print_exc()
 
     check()
-    print(dict(tally))
+    print(dict(tally), *faults, sep="\n")
+    assert not faults
     assert all(tally[verdict] for verdict in ("proved", "conditional", "refuted"))
