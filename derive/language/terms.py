@@ -26,7 +26,7 @@ BINDERS = frozenset(
 # These make a matrix out of scalars, as does a symbol whose arguments are its shape.
 _MATRIX_MAKERS = frozenset({"symbol", "identity", "zeros", "ones", "unit", "explicit", "diagonal"})
 # These check the shapes of their arguments even if all are scalars.
-_SHAPE_CHECKERS = _MATRIX_MAKERS | {"distribution", "density"}
+_SHAPE_CHECKERS = _MATRIX_MAKERS | {"distribution", "density", "entry"}
 
 # Anything that `as_term` accepts: a term, a number or a SymPy expression.
 Operand: TypeAlias = Any

@@ -1,6 +1,7 @@
 """Convergence that follows from other convergence, and changing the order of integration."""
 
 from collections.abc import Iterator
+from contextvars import ContextVar
 from fractions import Fraction
 from itertools import product as cartesian
 from typing import TypeAlias
@@ -63,6 +64,9 @@ for _op in LINEAR:
     CLOSED_FORMS[_op].append((LINEARITY, _term_by_term))
 
 
+_is_closing = ContextVar("is_closing", default=False)
+
+
 def _powers(atom: Term, x: Term) -> Powers:
     """The integrand of an atom."""
     [monomial] = read(instantiate(atom, x)).terms
@@ -100,9 +104,13 @@ def _is_dominated(scope: Scope, atom: Term, integrable: list[Term]) -> bool:
 
     def closes(powers: Powers) -> bool:
         whole = over(to_term(from_powers(powers)))
-        if contains(whole.args[0], *LINEAR):
+        if contains(whole.args[0], *LINEAR) or _is_closing.get():
             return False  # their convergence would lead back here
-        return not body_gaps(scope, whole) and not split(scope, whole).left
+        token = _is_closing.set(True)
+        try:
+            return not body_gaps(scope, whole) and not split(scope, whole).left
+        finally:
+            _is_closing.reset(token)
 
     if any(part.op == "abs" and power > 0 for part, power in own.items()):
         signed = [
