@@ -24,6 +24,7 @@ from derive.workers.limits import before
 
 _PROVER_SHARE = 0.7  # of the time; the refuter has the rest
 _SECOND_LOOK = 0.1  # of the time, to refute what is proved under conditions
+_LATE = 4  # SymPy does not mind the processor's time, so the clock stops it this much later
 _OVERRUN = 0.1  # seconds that the prover has to notice its deadline, before it is interrupted
 
 
@@ -40,7 +41,7 @@ class Patience(NamedTuple):
 
 _THOROUGH = Patience()
 # A page asks about many readings, most of them false, and nearly every proof is found at once.
-_GLANCE = Patience(screen=0.04, hopeful=0.8, blind=0.15, probes=0.15, aside=0.01, effort="brief")
+_GLANCE = Patience(screen=0.04, hopeful=0.45, blind=0.12, probes=0.1, aside=0.01, effort="brief")
 _LOOK = Patience(screen=0.4, hopeful=0.8, blind=0.3, probes=0.4, aside=0.1, effort="brief")
 
 
@@ -66,8 +67,9 @@ def judge(claim: Claim, timeout: float, patience: Patience = _THOROUGH) -> Resul
         _require_consistent(claim, early, patience.probes)
     is_unchecked = not finding.agreed and (patience is not _THOROUGH or time.monotonic() > early)
     try:
-        search_ends = start + _PROVER_SHARE * timeout
-        with at_most(patience.hopeful if finding.agreed else patience.blind):
+        allowed = patience.hopeful if finding.agreed else patience.blind
+        search_ends = min(start + _PROVER_SHARE * timeout, time.monotonic() + _LATE * allowed + 0.5)
+        with at_most(allowed):
             proof = before(search_ends + _OVERRUN, lambda: find_proof(claim, search_ends))
         theorem = before(deadline, lambda: verify(claim, proof))
     except TimeoutError:
@@ -90,7 +92,9 @@ def judge(claim: Claim, timeout: float, patience: Patience = _THOROUGH) -> Resul
             _confirm_defined(claim, finding)
             return _accepted(theorem, proof)
         # The conditions may exclude points at which the claim is defined, and false.
-        finding = _probe(claim, min(deadline, time.monotonic() + _SECOND_LOOK * timeout), patience)
+        if patience is not _GLANCE or not finding.agreed:
+            soon = min(deadline, time.monotonic() + _SECOND_LOOK * timeout)
+            finding = _probe(claim, soon, patience)
         if _refutation(claim, finding) is None and _can_hold(theorem, deadline, patience):
             return _accepted(theorem, proof)
         conditions = " and ".join(str(plain(condition)) for condition in theorem.conditions)

@@ -128,7 +128,14 @@ class _Parser:
             return [self.node("mark", token.text, [], token.start)]
         operator = self.node("operator", token.text.replace("*", "cdot"), [], token.start)
         if self.next.kind == "sign":
-            return [operator, self.signed(lambda: self.scripts(self.atom()))]
+            factor = self.signed(lambda: self.scripts(self.atom()))
+            if operator.text != "cdot" or factor.kind != "signed":
+                return [operator, factor]
+            # In a · −log x, the sign must not come between the function and its argument.
+            sign = replace(
+                factor, children=(replace(factor, kind="number", text="1", children=()),)
+            )
+            return [operator, sign, operator, factor.children[0]]
         return [operator, self.scripts(self.atom())]
 
     # Bars

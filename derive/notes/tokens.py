@@ -9,7 +9,8 @@ from derive.notes.vocabulary import COMBINING, IGNORED, TOKENS, script_of, tex_f
 MAX_NESTING = 60
 _LEXEME = re.compile(
     r"\\[A-Za-z]+|\\.|\d+\.\d+|(?<![.\w})\]])\.\d+|\d+|\.\.\.|<=|>=|:=|=:|==|!!"
-    r"|(?<![A-Za-z])(?:log|exp|sin|cos|tanh|tan|det|max|min|ln(?=[ (]))(?![A-Za-z])|.",
+    r"|(?<![A-Za-z])(?:log|exp|sin|cos|tanh|tan|det|max|min|ln(?=[ (]))(?![A-Za-z])"
+    r"|(?<![A-Za-z])(?:[Vv]ar|[Cc]ov|Corr|KL|Pr|[Tt]r|diag)(?=\s*(?:[(\[]|\\left|\\[bB]ig))|.",
     re.DOTALL | re.ASCII,
 )
 _ROW_SPACE = re.compile(r"\*?\[\s*-?[\d.]+\s*[a-z]{2}\s*\]")
@@ -75,7 +76,7 @@ class _Lexer:
         if not word.isascii():
             return self._add_unicode(tokens, start, end, depth)
         if word in TOKENS or (word.isalpha() and len(word) > 1):
-            kind, text = TOKENS.get(word, ("function", word))
+            kind, text = TOKENS.get(word) or (_words(r"\mathrm", word) or [("word", word)])[0]
             tokens.append(Token(kind, text, start, after))
             spacing = _ROW_SPACE.match(self.text, after, end) if kind == "row" else None
             return spacing.end() if spacing else after
@@ -139,7 +140,9 @@ class _Lexer:
             if name != "textcolor":
                 return [*base, token("_" if name == "underset" else "^"), *braced(*script)], after
         if name.endswith("brace") and (rest := self.text[after:end].lstrip())[:1] in ("_", "^"):
-            after = self._argument(end - len(rest) + 1, end)[2]
+            first_word, _, after = self._argument(end - len(rest) + 1, end)
+            if _UPRIGHT.fullmatch(self.text, first_word, after):  # as in _\text{…}, unbraced
+                after = self._argument(after, end)[2]
         inner = self.between(first, last, depth + 1)
         return inner, after
 

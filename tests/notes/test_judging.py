@@ -112,3 +112,88 @@ def test_an_unread_row_leaves_the_other_steps():
 
 def test_a_declaration_that_cannot_be_read_is_reported():
     assert verdicts("<!-- derive: x > \\nonsense -->\n$$x + x = 2x$$") == ["unread", "proved"]
+
+
+RAGGED = r"\sum_{i=1}^k \sum_{j=1}^{n_i}"
+UNSAID = {
+    "a total that only words define": rf"Let $n > 0$. $${RAGGED} c = \sum_{{i=1}}^k c n_i = c n$$",
+    "a constraint": r"$$\sum_{i=1}^n p_i (x_i - c) = \sum_{i=1}^n p_i x_i - c \sum_{i=1}^n p_i"
+    r" = \sum_{i=1}^n p_i x_i - c$$",
+    "a cited equation that is elsewhere": r"$$x (y - m) + y = xy - xm + y"
+    r" \overset{\eqref{eq:far}}{=} 3 x y - 7 x^2 m + y$$",
+    "rounding": r"$$\tfrac12 \log \tfrac98 = \tfrac12 \log 1.125 = 0.0589$$",
+    "a density that words describe": r"Let $g$ be the uniform density. $$\mathrm{KL}(f \| g) + 0"
+    r" = \mathrm{KL}(f \| g)$$ $$-H[g(x)] \cdot 1 = -H[g(x)] = -H[\mathcal U(a, b)]$$",
+    "an unknown law": r"$$1 \cdot \langle Y \rangle_{\mathcal W(V, \nu)}"
+    r" = \langle Y \rangle_{\mathcal W(V, \nu)} = \nu V$$",
+    "a recalled assumption": r"Let $W$ be symmetric. Recall $W^T W = W W = V^{-1}$.",
+    "a solution under a derivative": r"$$f(q) = -(p - q)^2$$ Solving gives $p = q$."
+    r" $$\frac{d}{dq} 2(p - q) = -1 - 1$$",
+    "a law of a square": r"Let $R^2 \sim \mathrm{Beta}(a, b)$. $$E(R^2) = \frac{a}{a + b}$$",
+    "a letter for a number and a density": r"Let $p \sim \mathrm{Beta}(a, b)$, $y \in \mathbb N$."
+    r" $$\log p(y | p = 0.5) = y \log 0.5 + p$$",
+}
+
+
+@pytest.mark.parametrize("text", UNSAID.values(), ids=UNSAID)
+def test_what_the_page_leaves_unsaid_raises_no_alarm(text):
+    assert "refuted" not in verdicts(text)
+
+
+def test_a_wrong_decimal_is_no_rounding():
+    assert verdicts(r"$$\tfrac12 \log \tfrac98 = \tfrac12 \log 1.125 = 0.0689$$")[-1] == "refuted"
+
+
+def test_the_law_of_a_square_is_not_that_of_its_root():
+    law = r"Let $R^2 \sim \mathrm{Beta}(a, b)$. "
+    assert verdicts(law + r"$$E(R^2) = \frac{a}{a + b}$$") == ["proved"]
+    assert verdicts(law + r"$$E(R) = \frac{a}{a + b}$$")[0] not in ACCEPTED
+
+
+def test_a_zero_that_the_author_has_not_put_in_hides_no_slip():
+    chain = r"Let $m = 0$. $$y (x + m)(x + m) = y (x + m)^2 = y (x^2 %s 2 x m + m^2) = y x^2$$"
+    assert verdicts(chain % "+")[1:] == ["proved"] * 3
+    assert verdicts(chain % "-")[2] not in ACCEPTED
+
+
+def test_a_matrix_that_cancels_excuses_nothing():
+    rest = r"\mathrm{tr}(A B)"
+    chain = rf"$$n (a + b) + {rest} = n a + n b + {rest} = n a + b^3 n^2 + {rest}$$"
+    assert verdicts(chain) == ["proved", "refuted"]
+
+
+def test_an_exponent_may_be_the_size_of_a_matrix():
+    context = r"Let $A$ be a positive definite matrix and $c > 0$. "
+    assert verdicts(context + "$$|c A| = c^n |A|$$") == ["proved"]
+    assert verdicts(context + "$$|c A| = c^{n + 1} |A|$$")[0] not in ACCEPTED
+
+
+POSTERIOR = r"""$$p(\mu | y) \propto \exp(-\tfrac12 \sum_{i=1}^n (y_i - \mu)^2)
+\propto \exp(-%s (\mu - \bar y)^2)$$"""
+COMPLETED = r"""Let $s > 0$. $$\log q(z) = -\frac{(z - m)^2}{2s} + \text{const}
+= -\frac{z^2}{2s} %s \frac{m z}{s} + \text{const}$$"""
+
+
+@pytest.mark.parametrize(
+    ("chain", "right", "wrong"), [(POSTERIOR, r"\tfrac{n}{2}", "n"), (COMPLETED, "+", "-")]
+)
+def test_only_what_is_free_of_the_variable_may_be_dropped(chain, right, wrong):
+    assert verdicts(chain % right)[-1] == "proved"
+    assert verdicts(chain % wrong)[-1] == "refuted"
+
+
+def test_a_name_that_is_defined_by_the_variable_is_no_constant():
+    chain = r"Let $r = t^2$. $$f(t) \propto r^2 t \propto %s$$"
+    assert verdicts(chain % "3 t^5")[-1] == "proved"
+    assert verdicts(chain % "r t")[-1] not in ACCEPTED
+
+
+def test_a_proportion_needs_its_variable():
+    [finding] = judged(r"$$a x \propto x$$")
+    assert finding.verdict == "unknown"
+    assert "what varies" in finding.reason
+
+
+def test_a_sum_may_be_as_long_as_its_index_says():
+    assert verdicts(rf"$${RAGGED} 2 c = c {RAGGED} 2$$") == ["proved"]
+    assert verdicts(rf"$${RAGGED} (c + y_{{ij}}) = c + {RAGGED} y_{{ij}}$$") == ["refuted"]

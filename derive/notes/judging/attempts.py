@@ -8,17 +8,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from derive.errors import InputError
-from derive.language.binding import subterms
+from derive.language.binding import free_symbols, subterms
 from derive.language.claims import Claim
 from derive.language.logic import Eq
-from derive.language.terms import Term
+from derive.language.matrices import zeros
+from derive.language.terms import BINDERS, ZERO, Term
 from derive.notes.judging.premises import Premise, Premises
+from derive.notes.judging.proportion import Leeway
 from derive.notes.judging.rewriting import head_of, names_in, occurs, rewrite, stands_alone
 from derive.notes.meaning import Entry
 from derive.notes.reading import Reading
 
 _MOST_REWRITES = 14
 _MOST_EQUATIONS = 4
+_DERIVATIVES = ("derivative", "partial")
+_SIZE_LETTERS = frozenset("nNdDpkKmM")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +37,7 @@ class Attempt:
     premises: tuple[Premise, ...] = ()
     equations: tuple[Term, ...] = ()  # premises that are assumed, not substituted
     signs: tuple[Term, ...] = ()  # positivity that the page does not declare
+    leeway: Leeway | None = None
 
     @property
     def readings(self) -> list[Reading]:
@@ -42,7 +47,10 @@ class Attempt:
     def claim(self) -> Claim:
         facts = dict.fromkeys(fact for reading in self.readings for fact in reading.facts)
         given = [*map(self._rewritten, [*facts, *self.equations]), *self.signs]
-        return Claim.of(self.sides[0], self.relation, self.sides[1], _relevant(given, self.sides))
+        (lhs, rhs), given = self.sides, _relevant(given, self.sides)
+        if self.leeway is not None:
+            (lhs, rhs), given = self.leeway.compared(self.sides, given)
+        return Claim.of(lhs, self.relation, rhs, given)
 
     def _rewritten(self, term: Term) -> Term:
         for old, new in self.rewrites:
@@ -55,6 +63,14 @@ class Attempt:
 
     def substituting(self, premise: Premise, backwards: bool = False) -> Attempt | None:
         old, new = (premise.lhs, premise.rhs)[:: -1 if backwards else 1]
+        # What holds at one point says nothing of the slope there.
+        slopes = [part.args[0] for part in subterms(*self.sides) if part.op in _DERIVATIVES]
+        if premise.is_supposed and head_of(old) in names_in(*slopes):
+            return None
+        if old.shape != new.shape:
+            if new is not ZERO or old.shape is None:
+                return None
+            new = zeros(*old.shape)
         try:
             lhs, rhs = (rewrite(side, old, new) for side in self.sides)
         except InputError:
@@ -83,20 +99,35 @@ class Attempt:
             name: use for name, use in (left | right).items() if (name in left) != (name in right)
         }
 
+    def is_wiped_by(self, premise: Premise) -> bool:
+        """Whether it puts 0 for a name that the author keeps, which may hide a slip."""
+        is_kept = all(head_of(premise.lhs) in names_in(side) for side in self.written)
+        return premise.rhs is ZERO and is_kept
+
     @cached_property
     def is_hopeless(self) -> bool:
         """Whether it is an equation in which a name occurs just once, and nothing can cancel it."""
-        lopsided = self.lopsided
-        if self.relation != "=" or not lopsided:
+        if self.relation != "=" or self.leeway is not None:
             return False
+        return any(stands_alone(name, *self.sides) for name in self.lopsided.keys() - self.tied)
+
+    @cached_property
+    def tied(self) -> set[object]:
+        """The names that an assumed equation, a joint density or a shape relates to others."""
         facts = (part for fact in self.claim.given for part in subterms(fact))
         equations = [f for f in facts if f.op == "same" or (f.op == "relation" and f.data == "=")]
-        tied = names_in(*equations)
-        return any(name not in tied and stands_alone(name, *self.sides) for name in lopsided)
+        margins = {
+            name for name, use in self.names.items() if use.op == "apply" and use.data.margin
+        }
+        return margins | names_in(*equations, *_sizes_in(self.sides)).keys()
 
 
 def _relevant(facts: list[Term], sides: tuple[Term, Term]) -> list[Term]:
     reached, size = set(names_in(*sides)) | sides[0].free | sides[1].free, -1
+    # The range of a bound letter, where it stands free elsewhere, is beside the point.
+    bound = {part.args[1].data.name for part in subterms(*sides) if part.op in BINDERS}
+    stray = {s for fact in facts for s in fact.free if s.data.name in bound and s not in reached}
+    facts = [fact for fact in facts if stray.isdisjoint(fact.free)]
     names = {fact: names_in(fact).keys() | fact.free for fact in facts}
     while size != len(reached):
         size = len(reached)
@@ -108,11 +139,13 @@ def _expanded(
     attempt: Attempt,
     names: Callable[[Attempt], dict[object, Term]],
     choose: Callable[[object], list[Premise]],
+    may_wipe: bool = False,
 ) -> Attempt:
     """Substitute for names until none that is wanted has an equation left."""
     for _ in range(_MOST_REWRITES):
         done = {old for old, _ in attempt.rewrites}
         options = [p for name in names(attempt) for p in choose(name) if p.lhs not in done]
+        options = [p for p in options if may_wipe or not attempt.is_wiped_by(p)]
         # Later definitions are written in terms of earlier ones, so they go first.
         options.sort(key=lambda premise: -premise.entry.index)
         further = next(filter(None, map(attempt.substituting, options)), None)
@@ -146,6 +179,34 @@ def _lopsided(attempt: Attempt) -> dict[object, Term]:
     return attempt.lopsided
 
 
+def _bears_on(premise: Premise, *attempts: Attempt) -> bool:
+    """An equation about an entropy or an integral says nothing to a step that has none."""
+    present = {part.op for attempt in attempts for part in subterms(*attempt.sides)}
+    return all(
+        part.op in present or (part.op not in BINDERS and part.op != "distribution")
+        for part in subterms(premise.lhs)
+    )
+
+
+def _sizes_in(sides: tuple[Term, Term]) -> set[Term]:
+    return {size for part in subterms(*sides) if part.op == "symbol" for size in part.args}
+
+
+def _with_sizes_named(attempt: Attempt) -> Iterator[Attempt]:
+    """The n of |cA| = cⁿ|A| is the size of A, though the page does not say so."""
+    sizes = _sizes_in(attempt.sides)
+    unnamed = [size for size in sizes if size.op == "symbol" and size.data.name.startswith("dim")]
+    letters = [s for s in free_symbols(*attempt.sides) if s.data.name in _SIZE_LETTERS]
+    for letter in [s for s in letters if s not in sizes and not s.shape and not s.data.indices][:2]:
+        for size in sorted(unnamed, key=repr)[:2]:
+            reading = attempt.reading
+            words = (*reading.conventions, f"{letter} is the size {size}")
+            rewrites = (*attempt.rewrites, (letter, size))
+            named = replace(attempt, reading=replace(reading, conventions=words), rewrites=rewrites)
+            with suppress(InputError):
+                yield named.with_sides(*attempt.written)
+
+
 def attempts_at(
     bare: Attempt, premises: Premises, entry: Entry, cited: tuple[str, ...]
 ) -> Iterator[Attempt]:
@@ -163,8 +224,10 @@ def attempts_at(
     yield with_definitions(bare, premises, entry)
     explained = _expanded(bare, _lopsided, nearest)
     yield from (explained, _expanded(bare, _lopsided, oldest), bare)
+    yield from _with_sizes_named(defined)
     others = premises.among(bare.names | explained.names, entry)
     apart = [p for p in others if occurs(p.lhs, bare.sides[0]) != occurs(p.lhs, bare.sides[1])]
     yield _expanded(_using(bare, apart, assume=False), _lopsided, nearest)
-    yield _using(explained, others[:_MOST_EQUATIONS], assume=True)
-    yield _expanded(bare, _every, nearest)
+    bearing = [premise for premise in others if _bears_on(premise, bare, explained)]
+    yield _using(explained, bearing[:_MOST_EQUATIONS], assume=True)
+    yield from (_expanded(bare, _every, nearest, may_wipe) for may_wipe in (False, True))

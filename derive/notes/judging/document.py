@@ -10,6 +10,7 @@ from derive.notes.findings import Finding, Question
 from derive.notes.judging.attempts import Attempt
 from derive.notes.judging.inquiry import bridge, inquire
 from derive.notes.judging.premises import EQUALITIES, Premise, Premises, source_of
+from derive.notes.judging.proportion import has_leeway, leeway_of
 from derive.notes.judging.rewriting import head_of, names_in
 from derive.notes.judging.roles import may_be_supposed
 from derive.notes.judging.steps import ACCEPTED, Inquiry, Outcome, Step
@@ -21,7 +22,7 @@ DecideAll = Callable[[list[Question]], Sequence[Result | InputError]]
 Key = tuple[int, int]  # a statement's index, and a link's
 
 _ORDERS = ("<", "<=", ">", ">=")
-_LOOSE = {"approx": "derive does not judge approximations", "propto": "derive does not judge ∝"}
+_NO_VARIABLE = "it does not say what varies; open the chain with a function such as p(θ | x)"
 
 
 def judge_document(blocks: Sequence[Block], decide_all: DecideAll) -> list[Finding]:
@@ -36,7 +37,8 @@ def judge_document(blocks: Sequence[Block], decide_all: DecideAll) -> list[Findi
                 inquiries[entry.index, link] = inquire(step, premises)
     outcomes = _together(inquiries, decide_all)
     for key, outcome in outcomes.items():
-        findings[key] = _finding(findings[key], outcome, findings)
+        outcomes[key] = _unless_misled(outcome, findings)
+        findings[key] = _finding(findings[key], outcomes[key], findings)
     refuted = [key for key, outcome in outcomes.items() if outcome.verdict is Verdict.REFUTED]
     pairs = [(index, link) for index, link in refuted if (index, link - 1) in refuted]
     bridges = {(i, k): bridge(outcomes[i, k - 1], outcomes[i, k]) for i, k in pairs}
@@ -106,9 +108,9 @@ def _steps(
     nodes, first = _operands(page, entry)
     texts = [first, *(source_of(entry, node) for node in nodes[1:])]
     for number, link in enumerate(statement.links):
-        if link.sign not in (*EQUALITIES, *_ORDERS, *_LOOSE):
+        if link.sign not in (*EQUALITIES, *_ORDERS, "approx", "propto"):
             continue
-        relation = "=" if link.sign in EQUALITIES else link.sign
+        relation = link.sign if link.sign in _ORDERS else "="
         blank = Finding(
             places[link.start],
             Verdict.UNKNOWN,
@@ -121,8 +123,8 @@ def _steps(
         if is_named or link.sign in (":=", "=:") or premises.defines(entry, number):
             yield number, replace(blank, verdict="definition"), None
             continue
-        if link.sign in _LOOSE:
-            yield number, replace(blank, reason=_LOOSE[link.sign]), None
+        if link.sign == "approx":
+            yield number, replace(blank, reason="derive does not judge approximations"), None
             continue
         is_own = nodes[0] is statement.operands[0]
         bare, faults = [], []
@@ -131,12 +133,31 @@ def _steps(
             if isinstance(lhs, Term) and isinstance(rhs, Term):
                 bare.append(Attempt(reading, (lhs, rhs), relation, (lhs, rhs)))
             faults += [side for side in (lhs, rhs) if isinstance(side, UnreadError)]
-        if bare:
+        is_loose = bool(bare) and has_leeway(link, bare[0].sides)
+        if is_loose and not (bare := _with_leeway(page, premises, entry, number, bare)):
+            yield number, replace(blank, reason=_NO_VARIABLE), None
+        elif bare:
             yield number, blank, Step(entry, number, bare, *_supposed(page, entry, number, bare[0]))
         else:
             fault = next(iter(faults), UnreadError("it has no plausible reading", link.start))
             place = places[min(fault.start, len(places) - 1)]
             yield number, replace(blank, verdict="unread", reason=fault.cause, fault=place), None
+
+
+def _with_leeway(
+    page: Page, premises: Premises, entry: Entry, number: int, bare: list[Attempt]
+) -> list[Attempt]:
+    """Only a chain's first step may be in the conditions: later, that would excuse a slip."""
+
+    def values_of(name: Term) -> list[Term]:
+        return [premise.rhs for premise in premises.about(name, entry)]
+
+    link = entry.statement.links[number]
+    return [
+        replace(attempt, leeway=leeway_of(link, variables, attempt.sides, values_of))
+        for variables in page.variables_of(entry)[: 1 if number else 2]
+        for attempt in bare
+    ]
 
 
 def _supposed(page: Page, entry: Entry, link: int, bare: Attempt) -> tuple[bool, bool]:
@@ -155,6 +176,20 @@ def _supposed(page: Page, entry: Entry, link: int, bare: Attempt) -> tuple[bool,
     return by_words or is_bare or is_loose, is_bare or (by_words and not entry.maths.is_display)
 
 
+def _unless_misled(outcome: Outcome, earlier: dict[Key, Finding]) -> Outcome:
+    """A step is not to blame for disagreeing with an equation that is wrong itself."""
+    if outcome.verdict is Verdict.REFUTED and outcome.attempt is not None:
+        for premise in outcome.attempt.premises:
+            if any(step and step.verdict is Verdict.REFUTED for step in _spanned(premise, earlier)):
+                reason = f"it rests on {premise.text}, which is refuted"
+                return Outcome(Verdict.UNKNOWN, outcome.attempt, reason=reason)
+    return outcome
+
+
+def _spanned(premise: Premise, findings: dict[Key, Finding]) -> list[Finding | None]:
+    return [findings.get((premise.entry.index, link)) for link in premise.links]
+
+
 def _finding(blank: Finding, outcome: Outcome, earlier: dict[Key, Finding]) -> Finding:
     finding = replace(
         blank,
@@ -168,6 +203,7 @@ def _finding(blank: Finding, outcome: Outcome, earlier: dict[Key, Finding]) -> F
         return finding
     used = [f"with {premise.text}" for premise in attempt.premises]
     conventions = [words for reading in attempt.readings for words in reading.conventions]
+    conventions += [attempt.leeway.convention] if attempt.leeway else []
     finding = replace(finding, conventions=tuple(dict.fromkeys([*conventions, *used])))
     if outcome.result is None or outcome.verdict not in ACCEPTED:
         return finding
@@ -183,7 +219,5 @@ def _finding(blank: Finding, outcome: Outcome, earlier: dict[Key, Finding]) -> F
 def _is_settled(premise: Premise, findings: dict[Key, Finding]) -> bool:
     if premise.is_definition or premise.entry.maths.is_declaration:
         return True
-    spanned = (findings.get((premise.entry.index, link)) for link in premise.links)
-    return all(
-        step is not None and step.verdict in (Verdict.PROVED, "definition") for step in spanned
-    )
+    steps = _spanned(premise, findings)
+    return all(step and step.verdict in (Verdict.PROVED, "definition") for step in steps)

@@ -1,36 +1,133 @@
 """What on the page, or off it, could explain a counterexample away."""
 
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+
+from derive.errors import InputError
+from derive.language.abstract import Signature
+from derive.language.binding import subterms
+from derive.language.shapes import is_vector
 from derive.language.terms import Term
+from derive.language.unfold import unfold
 from derive.notes.judging.attempts import Attempt
-from derive.notes.judging.premises import Premises
+from derive.notes.judging.estimates import as_float
+from derive.notes.judging.premises import Premises, source_of
+from derive.notes.judging.residue import residue
 from derive.notes.judging.rewriting import head_of, names_in
 from derive.notes.judging.steps import Step
+from derive.results import Witness
+
+_NO_IDENTITY = "it is no identity; it may be an equation to solve, a case or an assumption"
+_WEIGHTS = ("p", "q", "w", "π", "θ", "ϕ", "φ", "γ", "α", "r")
+_DECIMAL = re.compile(r"\d*\.(\d+)")
 
 
 def unexplained(attempt: Attempt, premises: Premises) -> list[Term]:
     """The names on one side only that the page does not declare to be free."""
-    return [use for name, use in attempt.lopsided.items() if name not in premises.declared]
+    return _unexplained(attempt.lopsided, attempt, premises)
+
+
+def _unexplained(names: dict[object, Term], attempt: Attempt, premises: Premises) -> list[Term]:
+    laws = [part for part in subterms(*attempt.sides) if part.op == "distribution"]
+    free = premises.declared | names_in(*laws).keys()
+    loose = {name: use for name, use in names.items() if name not in free or _is_accented(name)}
+    means = attempt.tied if loose and not attempt.equations else set()  # as x̄ is of the x_i
+    return [use for name, use in loose.items() if name not in means or use.op == "apply"]
+
+
+def _is_accented(name: object) -> bool:
+    """x̄ and μ̂ are made from something, whatever range or law the page gives them."""
+    return isinstance(name, Term) and any(map(unicodedata.combining, name.data.name))
 
 
 def doubt_about(step: Step, attempt: Attempt, premises: Premises) -> str:
     """In words that say what would remove it; empty if there is none."""
-    if step.may_be_supposed:
-        return "it is no identity; it may be an equation to solve, a case or an assumption"
-    if lopsided := unexplained(attempt, premises):
-        side = "left" if head_of(lopsided[0]) in names_in(attempt.sides[0]) else "right"
-        return f"`{lopsided[0]}` appears on the {side} only; define it"
+    return _NO_IDENTITY if step.may_be_supposed else next(_doubts(step, attempt, premises), "")
+
+
+def _doubts(step: Step, attempt: Attempt, premises: Premises) -> Iterator[str]:
+    for use in unexplained(attempt, premises):
+        side = "left" if head_of(use) in names_in(attempt.sides[0]) else "right"
+        yield f"`{use}` appears on the {side} only; define it"
+    parts = residue(*attempt.sides)
+    left, right = (names_in(*side) for side in parts)
+    names = left | right
+    apart = {name: use for name, use in names.items() if (name in left) != (name in right)}
+    undefined = {name: use for name, use in apart.items() if not premises.about(name, step.entry)}
+    for use in _unexplained(undefined, attempt, premises):
+        yield f"it seems to use something about `{use}` that the page does not state"
+    functions = [_functions(side) for side in parts]
     opaque = [term for reading in attempt.readings for term in reading.opaque]
-    if unknown := [term for term in opaque if head_of(term) in attempt.names]:
-        return f"it does not hold for an arbitrary `{unknown[0]}`; say what that is"
+    for term in opaque:
+        if head_of(term) in names or _functions([term]) & (functions[0] | functions[1]):
+            yield f"it does not hold for an arbitrary `{term}`; say what that is"
+    declared = {name.label.name for name in premises.declared if isinstance(name, Signature)}
+    for function in sorted((functions[0] ^ functions[1]) - declared):
+        yield f"it does not hold for an arbitrary `{function}`; say what that is"
+    if left and right and left.keys().isdisjoint(right):
+        yield _NO_IDENTITY
+    totals = [_totalled(side) for side in parts]
+    for family in sorted(totals[0].keys() ^ totals[1].keys(), key=repr):
+        if family.data.name in _WEIGHTS or premises.is_constrained(family):
+            yield f"it may use what the `{(totals[0] | totals[1])[family]}` add up to; state that"
+    quoted = {label for premise in attempt.premises for label in premise.entry.statement.labels}
+    for label in step.entry.statement.links[step.link].cited:
+        if label not in quoted:
+            yield f"it cites {label}, which derive could not use"
     for name, use in names_in(*attempt.written).items():
         if premises.is_reused(name):
-            return f"it fails for one of the values that the page gives `{use}`"
-    for name, use in attempt.names.items():
-        if premises.mentioned(name, step.entry) and not premises.about(name, step.entry):
-            return f"it fails for an arbitrary `{use}`, which the page fixes only later"
-        is_density = use.op == "apply" and use.data.density_on is not None
-        if is_density and premises.speaks_of_independence:
-            return f"it fails for an arbitrary `{use}`; write the independence as an equation"
-        if name not in premises.declared and not is_density and (use.shape or use.op == "apply"):
-            return f"it fails for an arbitrary `{use}`; declare what is known of it"
-    return ""
+            yield f"it fails for one of the values that the page gives `{use}`"
+    for name, use in names.items():
+        yield from _doubts_of_name(name, use, step, attempt, premises)
+
+
+def _doubts_of_name(
+    name: object, use: Term, step: Step, attempt: Attempt, premises: Premises
+) -> Iterator[str]:
+    if premises.mentioned(name, step.entry) and not premises.about(name, step.entry):
+        yield f"it fails for an arbitrary `{use}`, which the page fixes only later"
+    for other in attempt.names.values():
+        if (use.op, other.op) == ("symbol", "index") and other.args[0].data.name == use.data.name:
+            yield f"it fails unless `{use}` is related to `{other}`; define it"
+    is_density = use.op == "apply" and use.data.density_on is not None
+    if is_density and premises.speaks_of_independence:
+        yield f"it fails for an arbitrary `{use}`; write the independence as an equation"
+    described = [fact for fact in attempt.claim.given if fact.op in ("property", "definite")]
+    is_known = is_density or name in premises.declared or name in names_in(*described)
+    if not is_known and (use.op == "apply" or (use.shape and not is_vector(use))):
+        yield f"it fails for an arbitrary `{use}`; declare what is known of it"
+
+
+def _totalled(terms: list[Term]) -> dict[Term, Term]:
+    """The families whose members are simply added up, each with its member."""
+    bodies = (part.args[0] for part in subterms(*terms) if part.op == "sum")
+    members = (body.args[0] if body.op == "piecewise" else body for body in bodies)
+    return {member.args[0]: member for member in members if member.op == "index"}
+
+
+def _functions(terms: list[Term]) -> set[str]:
+    """The names of the abstract functions, with their derivatives and the densities of laws."""
+    with suppress(InputError):
+        terms = list(map(unfold, terms))
+    return {part.data.label.name for part in subterms(*terms) if part.op == "apply"}
+
+
+def is_rounded(step: Step, attempt: Attempt, witness: Witness) -> bool:
+    """Whether the sides differ by no more than rounding the step's decimals explains."""
+    operands = step.entry.statement.operands[step.link : step.link + 2]
+    text = " ".join(source_of(step.entry, operand) for operand in operands)
+    is_numeric = not attempt.sides[0].free | attempt.sides[1].free
+    slack = sum(
+        0.1 ** len(found[1]) / float(found[0])
+        for found in _DECIMAL.finditer(text)
+        # Beside symbols, the likes of 0.5 and 0.25 are exact.
+        if float(found[0]) and (is_numeric or len(found[1]) > 2)
+    )
+    try:
+        lhs, rhs = as_float(witness.lhs), as_float(witness.rhs)
+    except ValueError:
+        return False
+    return bool(slack) and math.isclose(lhs, rhs, rel_tol=slack)

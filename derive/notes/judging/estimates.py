@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping
-from fractions import Fraction
 
 from derive.language.terms import Term
 from derive.results import Witness
@@ -28,12 +27,18 @@ def _value(term: Term, point: Mapping[Term, Term]) -> float:
     return _FUNCTIONS[term.op](*(_value(arg, point) for arg in term.args))
 
 
+def as_float(value: str) -> float:
+    """A side's value as a counterexample shows it. Raises `ValueError` if it is no number."""
+    above, _, below = value.partition("/")
+    return float(above) / float(below or 1)
+
+
 def may_meet(side: Term, witness: Witness | None, is_left: bool) -> bool:
     """False only if `side` is elementary and plainly differs there from the other side."""
     if witness is None:
         return True
     try:
-        wanted = float(Fraction(witness.rhs if is_left else witness.lhs))
+        wanted = as_float(witness.rhs if is_left else witness.lhs)
         found = _value(side, dict(witness.point))
     except (KeyError, ValueError, ArithmeticError):
         return True

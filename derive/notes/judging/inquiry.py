@@ -10,8 +10,8 @@ from derive.errors import InputError
 from derive.language.claims import Claim
 from derive.notes.findings import Question
 from derive.notes.judging.attempts import Attempt, attempts_at, with_definitions
-from derive.notes.judging.doubts import doubt_about, unexplained
-from derive.notes.judging.premises import Premises
+from derive.notes.judging.doubts import doubt_about, is_rounded, unexplained
+from derive.notes.judging.premises import Premise, Premises
 from derive.notes.judging.repairs import repair
 from derive.notes.judging.signs import decided
 from derive.notes.judging.steps import ACCEPTED, Inquiry, Outcome, Step
@@ -40,7 +40,7 @@ class _Record:
 
 
 def inquire(step: Step, premises: Premises) -> Inquiry[Outcome]:
-    record = _Record()
+    record, cited = _Record(), step.entry.statement.links[step.link].cited
     for attempt in _in_order(step, premises, record):
         if len(record.open) == _MOST_OPEN or len(record.having(Verdict.REFUTED)) == _MOST_REFUTED:
             record.is_complete = False
@@ -51,6 +51,8 @@ def inquire(step: Step, premises: Premises) -> Inquiry[Outcome]:
         if isinstance(result, InputError):
             record.errors.append(str(result))
         elif result is not None and result.verdict in ACCEPTED:
+            for zero in filter(attempt.is_wiped_by, _uncited(attempt, cited)):
+                return Outcome(Verdict.UNKNOWN, attempt, reason=f"it holds only if {zero.text}")
             return (yield from _strongest(attempt, result, step, premises))
         elif not attempt.reading.is_weaker:
             record.results[attempt] = result
@@ -64,7 +66,8 @@ def bridge(first: Outcome, second: Outcome) -> Inquiry[Outcome]:
         return Outcome(Verdict.UNKNOWN)
     relation = one.relation if other.relation == "=" else other.relation
     rewrites, used = (*one.rewrites, *other.rewrites), (*one.premises, *other.premises)
-    merged = replace(one, relation=relation, rewrites=rewrites, premises=used)
+    leeway = one.leeway or other.leeway
+    merged = replace(one, relation=relation, rewrites=rewrites, premises=used, leeway=leeway)
     [result] = yield [Question(merged.with_sides(one.written[0], other.written[1]).claim, True)]
     return Outcome(result.verdict if isinstance(result, Result) else Verdict.UNKNOWN)
 
@@ -111,27 +114,34 @@ def _strongest(
 def _is_circular(attempt: Attempt, cited: tuple[str, ...]) -> bool:
     """Whether an unproved premise, which the step does not cite, just says what the step says."""
     return any(
-        {premise.lhs, premise.rhs} == set(attempt.written)
-        and not premise.is_definition
-        and set(cited).isdisjoint(premise.entry.statement.labels)
-        for premise in attempt.premises
+        {premise.lhs, premise.rhs} == set(attempt.written) and not premise.is_definition
+        for premise in _uncited(attempt, cited)
     )
+
+
+def _uncited(attempt: Attempt, cited: tuple[str, ...]) -> list[Premise]:
+    return [one for one in attempt.premises if set(cited).isdisjoint(one.entry.statement.labels)]
 
 
 def _unaccepted(step: Step, record: _Record, premises: Premises) -> Inquiry[Outcome]:
     if not record.results:
         return Outcome(Verdict.UNKNOWN, reason=next(iter(record.errors), "it only repeats a claim"))
     for attempt, tested in record.having(Verdict.TESTED):
-        return Outcome(Verdict.TESTED, attempt, tested, tested.reason)
+        if not attempt.equations:  # these may leave the probes only points at which all agree
+            return Outcome(Verdict.TESTED, attempt, tested, tested.reason)
     ranked = sorted(record.results, key=lambda one: len(unexplained(one, premises)))
     likeliest = ranked[0]
+    for attempt, refuted in record.having(Verdict.REFUTED):
+        if refuted.witness and is_rounded(step, attempt, refuted.witness):
+            reason = "the sides agree only to the digits shown; write ≈"
+            return Outcome(Verdict.UNKNOWN, attempt, reason=reason)
     doubt = doubt_about(step, likeliest, premises)
     if not doubt and (outcome := (yield from _looked_at(step, likeliest, record, premises))):
         return outcome
     if mended := (yield from _mended(step, ranked, record, premises, doubt)):
         return mended
     result = record.results[likeliest]
-    if result is not None and result.verdict is not Verdict.REFUTED:
+    if result is not None and result.verdict is Verdict.UNKNOWN:
         return Outcome(result.verdict, likeliest, result, result.reason)
     if doubt or result is None:
         return Outcome(Verdict.UNKNOWN, likeliest, reason=doubt or "it could not be decided")
@@ -154,7 +164,7 @@ def _looked_at(
             break
         if result.verdict in ACCEPTED:
             return (yield from _strongest(signed, result, step, premises))
-        if result.verdict is Verdict.TESTED:
+        if result.verdict is Verdict.TESTED and not attempt.equations:
             return Outcome(result.verdict, signed, result, result.reason)
         record.results[attempt] = result
         if result.verdict is not Verdict.REFUTED:

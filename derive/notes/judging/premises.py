@@ -30,6 +30,7 @@ class Premise:
     reading: Reading
     is_definition: bool  # so taken as given; any other that is unproved is a condition
     text: str
+    is_supposed: bool = False  # a solution, a case or an assumption
 
 
 def source_of(entry: Entry, node: Node) -> str:
@@ -57,7 +58,8 @@ class Premises:
         signs = [link.sign for link in entry.statement.links]
         if entry.is_declaration:
             for reading in self._page.readings(entry)[:1]:
-                self.declared |= names_in(*(t for t in reading.terms if isinstance(t, Term))).keys()
+                subjects = reading.terms[:1] if "sim" in signs else reading.terms
+                self.declared |= names_in(*(t for t in subjects if isinstance(t, Term))).keys()
         if not set(signs) & set(EQUALITIES) or self._page.function_defined_by(entry):
             return
         known = set(self._by_head)
@@ -89,7 +91,8 @@ class Premises:
             if is_definition:
                 self._defining.add((entry.index, spanned[0]))
             text = " = ".join(source_of(entry, operands[side]) for side in (left, right))
-            yield Premise(lhs, rhs, entry, spanned, reading, is_definition, text)
+            is_supposed = not is_definition and may_be_supposed(self._page.entries, entry.index)
+            yield Premise(lhs, rhs, entry, spanned, reading, is_definition, text, is_supposed)
 
     def _introduces(
         self, entry: Entry, name: Term, value: Term, reading: Reading, last: bool
@@ -143,6 +146,10 @@ class Premises:
     def mentioned(self, name: object, entry: Entry) -> bool:
         """Whether any other statement, even a later one, gives the name a value."""
         return any(premise.entry is not entry for premise in self._by_head.get(name, []))
+
+    def is_constrained(self, name: object) -> bool:
+        """Whether any statement sets an expression in this name to a number."""
+        return any(not premise.rhs.free for premise in self._by_name.get(name, []))
 
     def among(self, names: dict[object, Term], entry: Entry) -> list[Premise]:
         """The other equations whose left side has only these names."""

@@ -51,7 +51,7 @@ def _options(attempt: Attempt, witness: Witness | None, tries: int) -> Iterator[
 def _of_side(
     attempt: Attempt, witness: Witness | None, is_left: bool, is_thorough: bool
 ) -> Iterator[Repair]:
-    lhs, rhs = attempt.written
+    (lhs, rhs), witness = attempt.written, None if attempt.leeway else witness
     for mend in islice(mends_of(lhs if is_left else rhs, is_thorough), _MOST_MENDS):
         with suppress(InputError):
             changed = attempt.with_sides(*((mend.whole, rhs) if is_left else (lhs, mend.whole)))

@@ -21,6 +21,7 @@ _SUPPOSING = re.compile(
     r"|令|解|若|如果|当|假设|使得",
     re.IGNORECASE,
 )
+_UNDER = re.compile(r"\bunder the [\w -]*(hypothesis|assumption|constraint)\W*$")
 _AND = re.compile(r"\W*(and|as well as)?\W*")
 _LONGEST_LIST = 12
 _INDEPENDENCE = re.compile(r"independen|Markov|i\.i\.d|factori[sz]|独立", re.IGNORECASE)
@@ -32,11 +33,22 @@ def _sentence_before(entry: Entry) -> str:
     return f"{_SENTENCE_END.split(entry.before)[-1]} {entry.statement.lead}"
 
 
+def _is_announced(entries: Sequence[Entry], index: int) -> bool:
+    """As in "where m is the mean of y: m = …"."""
+    subject = entries[index].statement.operands[0]
+    for place in range(index - 1, max(index - 5, -1), -1):
+        if entries[place].statement.links or _SENTENCE_END.search(entries[place].after):
+            break
+        if entries[place].statement.operands[0] == subject:
+            return bool(_NAMING.search(_sentence_before(entries[place])))
+    return False
+
+
 def names_something(entries: Sequence[Entry], index: int) -> bool:
     """Whether it follows a word like "where", perhaps as one of several."""
     for place in range(index, max(index - _LONGEST_LIST, -1), -1):
         entry = entries[place]
-        if _NAMING.search(_sentence_before(entry)):
+        if _NAMING.search(_sentence_before(entry)) or _is_announced(entries, place):
             return True
         is_same_formula = place > 0 and entries[place - 1].maths is entry.maths
         if not is_same_formula and not _AND.fullmatch(entry.before):
@@ -77,4 +89,9 @@ def conclusions(entries: Sequence[Entry]) -> set[int]:
 
 def _asserted(entries: Sequence[Entry], section: list[int]) -> set[int]:
     first = next((index for index in section if _THEN.search(entries[index].before)), section[0])
-    return {index for index in section if index >= first and not names_something(entries, index)}
+    asserted = (index for index in section if index >= first)
+    return {
+        index
+        for index in asserted
+        if not names_something(entries, index) and not _UNDER.search(entries[index].before)
+    }

@@ -6,6 +6,7 @@ from dataclasses import replace
 from derive.errors import InputError
 from derive.language.binding import fresh, subterms
 from derive.language.distributions import Density, Distribution
+from derive.language.functions import sqrt
 from derive.language.logic import Eq, ForAll
 from derive.language.probability import E, Var
 from derive.language.random_variables import (
@@ -25,12 +26,14 @@ from derive.notes.meaning.laws import law_parts
 from derive.notes.meaning.nodes import (
     is_capital,
     is_name,
+    is_square,
     items_of,
     letter,
     made,
     names_in,
     raised,
     spelled,
+    squared,
     stem,
 )
 from derive.notes.meaning.randomness import bodies_of
@@ -73,7 +76,9 @@ def under(scope: Scope, items: Sequence[Node], body: Node, laws: Laws, build: Bu
         ]
     except InputError as error:
         raise NoLawError(str(error)) from None
-    with scope.binding({name: scope.at_point(name, law.variable) for name, law in found}):
+    values = {name: scope.at_point(name, law.variable) for name, law in found}
+    roots = {name.children[0]: sqrt(value) for name, value in values.items() if is_square(name)}
+    with scope.binding(values | roots):
         return under(scope, items[1:], body, [*laws, *(law for _, law in found)], build)
 
 
@@ -102,14 +107,13 @@ def named_laws(scope: Scope, keys: dict[Node, None]) -> dict[Node, Node] | None:
     """Their laws, if those settle the joint law."""
     page, laws = scope.page, {}
     for key in keys:
-        said = page.said.laws.latest(key, scope.index) or page.said.laws.latest(
-            raised(key), scope.index
-        )
+        subjects = (key, raised(key), squared(key))
+        said = next(filter(None, (page.said.laws.latest(s, scope.index) for s in subjects)), None)
         if said is None or not law_parts(said.value) or key in page.survey.families:
             return None
         if any(page.survey.key(name) in page.randomness.declared for name in names_in(said.value)):
             return None
-        laws[key] = said.value
+        laws[said.subject if is_square(said.subject) else key] = said.value
     return laws if len(laws) == 1 or (laws and page.said.are_independent(set(laws))) else None
 
 
@@ -151,7 +155,8 @@ def _random(scope: Scope, key: Node, outcome: Term) -> Term:
     is_declared = key in page.randomness.declared
     scope.choices.note("" if is_declared else f"{spelled(page.survey.member(key))} is random")
     is_guessed = not is_declared and (key.kind == "accent" or not is_capital(key))
-    if key in page.said.laws or key in page.said.values or is_guessed:
+    has_law = key in page.said.laws or squared(key) in page.said.laws
+    if has_law or key in page.said.values or is_guessed:
         scope.opaque.add(term)
     return term
 
@@ -227,13 +232,14 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
     law = Distribution(outcome, Term("distribution", tuple(values), chance.term.data))
     term = _with_randoms(scope, keys, law, build)
     scope.opaque |= {part for part in subterms(term) if part.op == "apply" and part.data.is_random}
+    scope.opaque.add(chance(OUTCOME))
     return term
 
 
 def _variables_of(scope: Scope, item: Node) -> list[Node]:
     if item.kind == "relation":
         return list(names_in(item.children[0]))
-    if item.kind == "call" and not law_parts(item):
+    if item.kind == "call" and item.children[0] in scope.page.densities.heads:
         return [name for part in use_of(item)[0] for name in names_in(part)]
     if item in scope.page.densities.uses:
         return [name for use in scope.page.densities.uses[item] for name in use[0]]

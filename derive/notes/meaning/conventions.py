@@ -5,11 +5,9 @@ from derive.language.logic import Eq
 from derive.language.matrices import has_property
 from derive.language.symbols import integer
 from derive.language.terms import Term, product
-from derive.notes.meaning.nodes import SLOT, factors_of, made, scripts_of, spelled, stem
+from derive.notes.meaning.nodes import SLOT, factors_of, made, scripts_of, spelled, squared, stem
 from derive.notes.meaning.scope import Scope
 from derive.notes.syntax import Node
-
-_SQUARE = Node("number", "2")
 
 
 def add_conventions(scope: Scope, name: Node) -> None:
@@ -17,7 +15,7 @@ def add_conventions(scope: Scope, name: Node) -> None:
     if page.shapes.sizes(name):
         if name not in page.survey.families:
             assume_covariance(scope, name, scope.symbol(name))
-    elif name in page.said.values or made("sup", "", name, _SQUARE) in page.said.values:
+    elif name in page.said.values or squared(name) in page.said.values:
         return
     elif name.kind == "accent" and name.text == "bar":
         if found := _summed(scope, name.children, is_centred=False):

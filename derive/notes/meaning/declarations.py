@@ -184,7 +184,8 @@ class Declarations:
                 self.laws.add(name, self._said(entry, name, law))
             return
         for name in subjects_of(subject):
-            self.laws.add(self.key(name), replace(self._said(entry, name, law), is_draw=True))
+            key = name if is_square(name) else self.key(name)
+            self.laws.add(key, replace(self._said(entry, name, law), is_draw=True))
 
     def _add_conditions(self, entry: Entry, operands: Sequence[Node], signs: list[str]) -> None:
         for sign, (left, right) in zip(signs, pairwise(operands), strict=True):

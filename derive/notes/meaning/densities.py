@@ -52,6 +52,8 @@ def _declared_law(scope: Scope, head: Node, use: Use) -> Term | None:
     """From q = N(μ, σ²); or for f_X and p(x), from X ~ N(μ, σ²)."""
     laws = scope.page.said.laws
     said = laws.latest(head, scope.index)
+    if said is not None and said.is_draw and head in scope.page.usage.values:
+        said = None  # the p of p ~ Beta(a, b) is a number, and not the p of p(y)
     if said is None and head.kind == "sub" and is_capital(head.children[1]):
         said = laws.latest(head.children[1], scope.index)
     elif said is None and stem(head).text in ("p", "P", "Pr") and head.kind != "sub" and use[0]:

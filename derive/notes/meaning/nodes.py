@@ -98,6 +98,10 @@ def is_square(node: Node) -> bool:
     return node.kind == "sup" and is_name(node.children[0]) and node.children[1].text == "2"
 
 
+def squared(name: Node) -> Node:
+    return made("sup", "", name, Node("number", "2"))
+
+
 def names_in(node: Node) -> Iterator[Node]:
     """The outermost names, but for those that are called."""
     if is_name(node):

@@ -9,16 +9,20 @@ from derive.errors import InputError
 from derive.language.terms import TRUE, Term
 from derive.notes.document import Block
 from derive.notes.meaning.choices import SIZES, WEAKENINGS, Choices, ReconsiderError
+from derive.notes.meaning.declarations import is_statistic
+from derive.notes.meaning.density_uses import use_of
 from derive.notes.meaning.entries import Entry, entries_of
 from derive.notes.meaning.facts import add_facts
 from derive.notes.meaning.integrals import indefinite_variable, read_slope
 from derive.notes.meaning.knowledge import Knowledge
+from derive.notes.meaning.nodes import EMPTY, names_in, spelled
 from derive.notes.meaning.reader import Reader
 from derive.notes.reading import Reading
 from derive.notes.syntax import Node, UnreadError
 
 MOST_READINGS = 4
 _MOST_TRIES = 10
+_LONGEST_CHAIN = 12  # formulas that go on from one another
 
 
 class Page:
@@ -30,6 +34,19 @@ class Page:
     def function_defined_by(self, entry: Entry) -> bool:
         """Whether f(t) = … was taken as a definition, so that calls of f stand for its value."""
         return entry.index in self._knowledge.said.defining
+
+    def variables_of(self, entry: Entry) -> list[tuple[str, ...]]:
+        """What the function that opens its chain is a function of, and then its conditions."""
+        openers = reversed(self.entries[max(entry.index - _LONGEST_CHAIN, 0) : entry.index + 1])
+        first = next((one for one in openers if one.statement.operands[0] != EMPTY), entry)
+        for node in self._knowledge.trees[first.index][0].walk():
+            if node.kind == "call" and not is_statistic(node.children[0]):
+                found = [
+                    tuple(spelled(n) for i in side for n in names_in(i)) for side in use_of(node)
+                ]
+                is_likelihood = "likelihood" in first.before and "posterior" not in first.before
+                return list(filter(None, found[:: -1 if is_likelihood else 1]))
+        return []
 
     def readings(self, entry: Entry, nodes: Sequence[Node] | None = None) -> list[Reading]:
         """Of the entry's operands, or of other nodes in its context; the likeliest first."""

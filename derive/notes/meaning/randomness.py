@@ -44,7 +44,7 @@ class Randomness:
         is_bayesian: bool,
     ) -> None:
         self._said, self._survey = said, survey
-        self.declared = {key for key, law in said.laws.all() if law.is_draw}
+        self.declared = {said.key(key) for key, law in said.laws.all() if law.is_draw}
         self.declared |= {name for name, words in said.qualities.items() if "random" in words}
         self.names = set(self.declared)
         # E[μ] does not make the mean of a law random, unless the page is about its posterior.

@@ -70,7 +70,10 @@ class Structure:
         if node.kind == "fraction" and derivative_parts(node):
             return self._product([node])
         if node.kind == "sum":
-            return self._sum(with_whole_integrands(node))
+            terms = _with_signed_bodies(node.children)
+            if not terms[1:]:
+                return self.of(terms[0])
+            return self._sum(with_whole_integrands(with_children(node, *terms)))
         node = with_children(node, *map(self.of, node.children))
         if node.kind == "relation" and node.text == "sim":  # z ~ q(· | x)
             return replaced(node, {SLOT: node.children[0]})
@@ -298,6 +301,20 @@ class Structure:
         for variable, order in reversed(variables):
             inner = made("derivative", style, inner, self.of(variable), self.of(order))
         return inner, rest
+
+
+def _with_signed_bodies(terms: tuple[Node, ...]) -> Run:
+    """In Σ −x or ∫ −x dx, the sign is the body's own."""
+    done: Run = []
+    for term in terms:
+        last = done[-1].children[0] if done and done[-1].kind == "signed" else (done or [EMPTY])[-1]
+        if term.kind != "signed" or stem(factors_of(last)[-1]).text not in ("sum", "int", "lim"):
+            done.append(term)
+            continue
+        sign = made("bracket", "()", with_children(term, _ONE))
+        whole = joined([*factors_of(last), sign, *factors_of(term.children[0])])
+        done[-1] = with_children(done[-1], whole) if done[-1].kind == "signed" else whole
+    return done
 
 
 def _absorbing(term: Node, later: Run) -> Run:

@@ -13,6 +13,7 @@ from derive.notes.meaning.nodes import (
     is_name,
     label_of,
     letter,
+    names_in,
     replaced,
     spelled,
     stem,
@@ -20,6 +21,7 @@ from derive.notes.meaning.nodes import (
 from derive.notes.meaning.ranks import SCALAR, is_filled, is_identity
 from derive.notes.meaning.scope import Scope, UnknownError, shown_as, tabulated
 from derive.notes.meaning.shapes import ONE as UNIT
+from derive.notes.meaning.wording import is_solution
 from derive.notes.syntax import Node
 
 
@@ -109,7 +111,13 @@ def _through_definition(scope: Scope, name: Node, indices: list[Node]) -> Term |
         scope.bound = outer
     if is_constant or (said.index == scope.index and not scope.expanding and not scope.random):
         return None
-    if name in survey.varied and name not in survey.depends:
+    is_differentiated = not survey.varied.isdisjoint(scope.bound)
+    if is_differentiated and is_solution(scope.page.entries[said.index]):
+        return None
+    # Data are given, though a model such as y_i = μ + ε_i writes them in terms of a parameter.
+    is_noisy = not scope.page.randomness.declared.isdisjoint(map(survey.key, names_in(said.value)))
+    is_data = is_differentiated and is_noisy and key in survey.families
+    if (name in survey.varied or is_data) and name not in survey.depends:
         text = spelled(name)
         if not scope.choices.prefers("held", f"{text} varies as defined", f"{text} is held fixed"):
             return None

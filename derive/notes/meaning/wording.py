@@ -24,15 +24,18 @@ _QUALITIES = {
     "density": r"\bdensit(y|ies)\b|\bpdf\b|mass function|密度",
 }
 _PREDICATE = re.compile(r"\s*(be|is|are|has|have|denotes?|as an?|是|为)(?![a-z])[^.,;:。，]*")
+_AFTER_AND = re.compile(r"(,|\band)\s*$")
+_NOUN = re.compile(r"\s*an? [^.,;:]*")
 _ATTRIBUTE = re.compile(r"(?:[A-Za-z-]+ +){1,4}$")
 _MEASURE = re.compile(
-    r"\b(rank|size|dimension\w*|length|order|is|are|be|by) +$"
+    r"\b(rank|size|dimension\w*|length|order|is|are|be|by|and|or) +$"
 )  # of what went before
 _BREAK = re.compile(
     r"\b(of|with|for|to|in|on|that|which|whose|if|from|by|under|where|let|then|not|times|and let)\b"
 )
 _JOIN = re.compile(r"\s*(,|,?\s*and|和|、|，)\s*")
 _SENTENCE_END = re.compile(r"(?<!i\.i\.d)(?<!i\.e)(?<!e\.g)[.!?](\s|$)|。")
+_SOLVING = re.compile(r"\bsolv|\bto zero\b|\b(maxim|minim|optim)[a-z]+ (is )?at\b|解得", re.I)
 _CASE = re.compile(
     r"\b(if|when|whenever|unless|case)( of| that| where)?[\s,:]*$|若$|当$", re.IGNORECASE
 )
@@ -46,6 +49,12 @@ _TRAILS = re.compile(r"[\s,，]*(where|with|for|if|when|provided|whenever|in whi
 def is_first(entries: Sequence[Entry], index: int) -> bool:
     """Whether it opens its formula."""
     return index == 0 or entries[index - 1].maths is not entries[index].maths
+
+
+def is_solution(entry: Entry) -> bool:
+    """Whether it is what an equation was solved for, and so holds at one point only."""
+    words = _SENTENCE_END.split(entry.before)[-1]
+    return "=>" in entry.statement.lead or bool(_SOLVING.search(words))
 
 
 def is_listed(entries: Sequence[Entry], index: int) -> bool:
@@ -69,7 +78,8 @@ def qualities(entries: Sequence[Entry]) -> Iterator[tuple[Entry, str]]:
     for entry in entries:
         if entry.maths.is_display:
             continue
-        if predicate := _PREDICATE.match(entry.after):
+        is_elliptic = _AFTER_AND.search(entry.before)  # "let x be a vector and A a matrix"
+        if predicate := _PREDICATE.match(entry.after) or (is_elliptic and _NOUN.match(entry.after)):
             words = _BREAK.split(re.sub(r"\bof full\b", "full", predicate[0]))[0]
             if predicate.end() == len(entry.after) and len(words.split()) <= 2:
                 following = entries[entry.index + 1 : entry.index + 2]  # "is an n × n matrix"
