@@ -27,6 +27,7 @@ _PATIENCE = 1.0  # seconds of the processor at each point, unless a number of sa
 _POINTS = 4
 _LEAST_CALLS = 64
 _COST_OF_A_CALL = 256  # in samples, where calls are small
+_FEW_DRAWS = 256  # so few may miss a tail altogether
 _DOMINANT = 0.1  # a share of the variance that no single draw should have
 _POWER = 3  # standard errors past the tolerance, at which 99.8% of audits find a bias
 _FACTORS = [Fraction(factor) for factor in (-1, 2, -2, 0.5, -0.5)]
@@ -112,7 +113,9 @@ def _measured(
     rounding = 4 * eps * (np.abs(expected) + np.sqrt(variance)) + 1e-12
     is_heavy = (largest > _DOMINANT * squares) & (np.sqrt(variance) > rounding)
     # Where the variance is in doubt, only a far larger gap counts.
-    tolerance = critical * stderr * np.where(is_heavy, 4, 1) + rounding
+    per_call = sampler.draws if subject.shape or sampler.is_handed_noise else 1
+    is_in_doubt = is_heavy | (per_call * len(means) < _FEW_DRAWS)
+    tolerance = critical * stderr * np.where(is_in_doubt, 4, 1) + rounding
     gap = np.abs(mean - expected)
     i = int(np.argmax(gap / tolerance))
     found = Measurement(

@@ -22,7 +22,6 @@ from derive.language.terms import ONE, Term
 
 _LEAST_POINTS = 12  # with fewer, a fit could be chance
 _MOST_MISTAKES = 4
-_TINY = 1e-30  # keeps a size of 0 from dividing
 _UNCHANGED = Hypothesis({}, ())
 
 Terms = list[tuple[Fraction, Term]]
@@ -74,6 +73,9 @@ def _candidates(
 class _Fitting:
     def __init__(self, comparison: Comparison, rough: Rough, got: Floats) -> None:
         self._rough, self._got = rough, got.T.ravel()
+        # Where the formula is 0, a size of 0 would give that point all the weight.
+        sizes = np.abs(self._got[self._got != 0])
+        self._typical = float(np.median(sizes)) if sizes.size else 1.0
         self._formula, self._unit = comparison.reference.formula, comparison.unit
         self._terms = terms_of(self._formula.values[0])
         self._is_plain = len(self._formula.values) == 1 and not any(
@@ -94,11 +96,13 @@ class _Fitting:
         columns = np.array([whole, np.ones_like(whole), *(parts[place] for place in free)]).T
         if not np.isfinite(columns).all() or len(whole) < 2 * columns.shape[1]:
             return None
-        coefficients = self._solved(columns, np.abs(self._got) + np.median(np.abs(self._got)), 1e3)
+        coefficients = self._solved(columns, np.abs(self._got) + self._typical, 1e3)
         if coefficients is None:
             return None
         sizes = np.concatenate([rough.size(x) for x in self._formula.values])
-        sizes = np.abs(coefficients[0]) * np.nan_to_num(sizes) + np.abs(self._got) + _TINY
+        sizes = (
+            np.abs(coefficients[0]) * np.nan_to_num(sizes) + np.abs(self._got) + self._typical / 16
+        )
         neat = self._neat(columns, sizes)
         if (
             neat is None
@@ -110,7 +114,7 @@ class _Fitting:
         return self._described(hypothesis, neat[0], neat[1], changes)
 
     def _solved(self, columns: Floats, sizes: Floats, slack: float) -> Floats | None:
-        weights = 1 / (sizes + _TINY)
+        weights = 1 / sizes
         if not np.isfinite(weighted := columns * weights[:, None]).all():
             return None
         solution = np.linalg.lstsq(weighted, self._got * weights)[0]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from derive import InputError, audit
+from derive import InputError, audit, formulas
 
 
 def test_lost_precision_is_a_warning_unless_strict(zoo, only):
@@ -29,6 +29,11 @@ def test_the_usual_clamp_still_overflows_float16_and_no_other_dtype(zoo, only, s
     overflow = only(result, "overflow")
     assert (overflow.dtype, overflow.example.inputs["logvar"]) == ("float16", 11.1)
     assert "clamp of logvar at 20 does not prevent" in overflow.message
+
+
+def test_the_emitted_kl_passes_strictly():
+    result = audit(formulas.kl_standard_normal, "kl_standard_normal", strict=True)
+    assert result.passed, result
 
 
 def test_an_added_epsilon_is_a_warning(zoo, only):

@@ -49,6 +49,14 @@ def test_the_failing_input_is_the_simplest_and_its_values_are_true(zoo):
     assert example.got == pytest.approx((math.e**2 - 3) / 2)
 
 
+def test_a_factor_is_named_where_the_formula_is_often_zero():
+    def doubled(lam, beta, sigma2):
+        return np.maximum(np.log(lam / (beta * sigma2)), 0)
+
+    (error,) = audit(doubled, "beta_vae_kl").errors
+    assert "2 times the formula" in error.message
+
+
 def kl(mu_q, sigma_q, mu_p, sigma_p):
     return np.log(sigma_p / sigma_q) + (sigma_q**2 + (mu_q - mu_p) ** 2) / (2 * sigma_p**2) - 0.5
 
