@@ -127,7 +127,12 @@ def _relevant(facts: list[Term], sides: tuple[Term, Term]) -> list[Term]:
     # The range of a bound letter, where it stands free elsewhere, is beside the point.
     bound = {part.args[1].data.name for part in subterms(*sides) if part.op in BINDERS}
     stray = {s for fact in facts for s in fact.free if s.data.name in bound and s not in reached}
-    facts = [fact for fact in facts if stray.isdisjoint(fact.free)]
+    implied = {
+        f.args[0] ** 2 > 0
+        for f in facts
+        if f.data == ">" and f.args[1] is ZERO and not f.args[0].shape
+    }
+    facts = [fact for fact in facts if stray.isdisjoint(fact.free) and fact not in implied]
     names = {fact: names_in(fact).keys() | fact.free for fact in facts}
     while size != len(reached):
         size = len(reached)

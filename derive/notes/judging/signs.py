@@ -20,7 +20,7 @@ def decided(
     attempt: Attempt, is_close: bool = False
 ) -> Inquiry[tuple[Attempt, Result | InputError]]:
     """Where it fails only because an undeclared symbol is not positive, assume that it is."""
-    stated = claim = attempt.claim
+    stated, claim = replace(attempt, signs=()).claim, attempt.claim
     [result] = yield [Question(claim, is_close)]
     for _ in range(3):
         signs = list(_signs_against(claim, result))
