@@ -78,7 +78,7 @@ def heavy_tails(index: float) -> str:
 def _shortfall(found: Estimate, tol: float, budget: int) -> str:
     worst = float(np.max(found.stderr))
     if not math.isfinite(worst):
-        return f"tol={tol:g} cannot be met: the values of g, or their squares, are not all finite"
+        return f"tol={tol:g} cannot be met: the values of g are not all finite"
     return (
         f"the budget of {budget:,} samples ran out at a standard error of {worst:.3g}, "
         f"above tol={tol:g}; raise `samples`"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from numeric import tails
 from numeric.estimates import Floats
 
 _FOR_THE_MIDDLE = 255  # values whose median the tails are measured from
+_SMALLEST_NORM = 1e-140  # at which no square that matters has underflowed
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Moments:
     count: int
     origin: Floats
     offset: Floats
-    squares: Floats  # the sum of squared deviations from the mean
+    norm: Floats  # of the deviations from the mean. Its square could leave the range of floats
 
     @property
     def mean(self) -> Floats:
@@ -28,22 +30,22 @@ class Moments:
 
     @property
     def sd(self) -> Floats:
-        return np.sqrt(self.squares / (self.count - 1))
+        return self.norm / math.sqrt(self.count - 1)
 
     @property
     def stderr(self) -> Floats:
-        return np.sqrt(self.squares / (self.count - 1) / self.count)
+        return self.sd / math.sqrt(self.count)
 
     def merge(self, other: Moments) -> Moments:
         """Chan's update, which never subtracts one large sum from another."""
         count = self.count + other.count
         gap = (other.origin - self.origin) + (other.offset - self.offset)
         share = other.count / count
-        squares = self.squares + other.squares + gap**2 * self.count * share
-        return Moments(count, self.origin, self.offset + gap * share, squares)
+        norm = np.hypot(np.hypot(self.norm, other.norm), gap * math.sqrt(self.count * share))
+        return Moments(count, self.origin, self.offset + gap * share, norm)
 
     def as_one_value(self) -> Moments:
-        return Moments(1, self.origin, self.offset, np.zeros_like(self.squares))
+        return Moments(1, self.origin, self.offset, np.zeros_like(self.norm))
 
 
 @dataclass(frozen=True)
@@ -81,12 +83,20 @@ def _with_block(summary: Summary | None, block: Floats, run_length: int) -> Summ
     gaps = np.subtract(rows, origin[:, None], order="C")  # NumPy sums a contiguous row pairwise
     distances, offset = np.abs(gaps), gaps.sum(axis=1) / count
     gaps -= offset[:, None]
-    runs = (Moments(count, origin, offset, np.square(gaps, out=gaps).sum(axis=1)),)
+    runs = (Moments(count, origin, offset, _norms(gaps)),)
     if summary is None:
         largest = tails.largest(distances, np.empty((len(rows), 0)))
         return Summary(shape, runs, largest, tails.shoulder(distances))
     largest = tails.largest(distances, summary.largest)
     return Summary(shape, _continued(summary.runs, runs, run_length), largest, summary.shoulder)
+
+
+def _norms(rows: Floats) -> Floats:
+    norms: Floats = np.sqrt(np.square(rows).sum(axis=1))
+    for index in np.flatnonzero((norms < _SMALLEST_NORM) | (norms == np.inf)):
+        if scale := np.abs(rows[index]).max():
+            norms[index] = scale * np.sqrt(np.square(rows[index] / scale).sum())
+    return norms
 
 
 def _continued(

@@ -1,4 +1,5 @@
 import re
+from functools import cache
 
 import pytest
 
@@ -6,7 +7,9 @@ from derive import E, Maximum, Normal, exp, log, real, sqrt
 from derive.catalogue import CATALOGUE
 from derive.codegen import module_source
 from derive.crosscheck import REQUIRED_DIGITS, cross_check
+from derive.crosscheck.precise import Reference
 from derive.crosscheck.referee import Referee
+from derive.crosscheck.sampling import Sampler
 
 x, m, s = real("x"), real("m"), real("s")
 second_moment = E(Normal(x, m, sd=s), x**2), m**2 + s**2, {m: 1, s: 0.1}
@@ -18,6 +21,21 @@ def shifted(source, error):
     return source + "".join(wrapper.format(name, error) for name in names)
 
 
+@pytest.fixture
+def measured_once(monkeypatch):
+    """A definition has the same value whichever function it is compared with."""
+
+    def remembered(method):
+        known = cache(method)
+        return lambda self, values, *rest: known(self, tuple(values), *rest)
+
+    monkeypatch.setattr(Sampler, "estimate", remembered(Sampler.estimate))
+    precise, once = Reference.precise, remembered(Reference.precise)
+    # A search passes its own `larger`, which must see every call.
+    monkeypatch.setattr(Reference, "precise", lambda *a: precise(*a) if a[2:] else once(*a))
+
+
+@pytest.mark.usefixtures("measured_once")
 @pytest.mark.parametrize("derivation", CATALOGUE.values(), ids=list(CATALOGUE))
 def test_every_check_of_the_catalogue_passes_and_fails_a_wrong_formula(derivation, as_proved):
     source = module_source([as_proved(derivation)])

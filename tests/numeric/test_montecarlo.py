@@ -130,3 +130,11 @@ def test_the_examples_in_the_manual_run():
     names = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
     assert names["estimate"].converged
+
+
+@pytest.mark.parametrize("method", ["mc", "rqmc"])
+@pytest.mark.parametrize("scale", [2.0**-700, 2.0**700])
+def test_the_standard_error_survives_values_whose_squares_are_not_floats(method, scale):
+    found = expect(lambda e: np.cos(e) * [1, scale, 0], 1, 2**16, method=method)
+    assert found.stderr[1] / scale == pytest.approx(found.stderr[0], rel=1e-12, abs=0)
+    assert found.stderr[0] > found.stderr[2] == 0
