@@ -5,6 +5,7 @@ found first, and the range is cut at them.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from functools import lru_cache
 from itertools import count, pairwise
 from typing import Any, TypeAlias
@@ -122,7 +123,10 @@ def add_up(f: Function, first: Real, last: Real) -> Real:
 
 
 def _finite(f: Function, x: Real) -> Real:
-    value = mp.convert(f(x))
+    value = f(x)
+    if type(value) is mp.mpf and mp.isnormal(value):  # the usual case, at a fraction of the cost
+        return value
+    value = mp.convert(value)
     if mp.im(value) != 0 or not mp.isfinite(value):
         raise ConvergenceError(f"the integrand is {mp.nstr(value, 6)} at {mp.nstr(x, 6)}")
     return mp.re(value)
@@ -198,18 +202,20 @@ def _double_exponential(
 ) -> Real | None:
     """The tanh-sinh or exp-sinh rule, halving the step until it settles; None if it does not."""
     end, direction = (a, 1) if mp.isfinite(a) else (b, -1)
+    length = b - a
+    is_bounded = mp.isfinite(length)
 
     def term(t: float) -> Real:
-        growth, slope = _node(t, mp.prec)
-        if mp.isfinite(b - a):
+        if is_bounded:
             # Measured from the nearer end, where a singularity needs every digit of the offset.
-            share = min(growth, 1) / (1 + growth)
-            near, offset = (a, share * (b - a)) if t < 0 else (b, share * (a - b))
-            weight = abs(offset) * (1 - share) * slope
+            share, density = _inner_node(t, mp.prec)
+            near, offset = (a, share * length) if t < 0 else (b, -share * length)
+            weight = density * length
         else:
+            growth, slope = _node(t, mp.prec)
             near, offset, weight = end, direction * stride * growth, stride * growth * slope
         lost = min(mp.mag(near) - mp.mag(offset), 8 * mp.prec) if near else 0
-        with mp.extraprec(lost if lost > 10 else 0):
+        with mp.extraprec(lost) if lost > 10 else nullcontext():
             return weight * _finite(f, near + offset)
 
     def outwards(sign: int) -> Iterator[Real]:
@@ -242,3 +248,12 @@ def _node(t: float, precision: int) -> tuple[Real, Real]:
     """exp(π/2 sinh t) and its logarithmic derivative."""
     with mp.workprec(precision):
         return mp.exp(mp.pi / 2 * mp.sinh(t)), mp.pi / 2 * mp.cosh(t)
+
+
+@lru_cache(maxsize=2**15)
+def _inner_node(t: float, precision: int) -> tuple[Real, Real]:
+    """On a range of length 1, the distance to the nearer end, and the weight."""
+    growth, slope = _node(t, precision)
+    with mp.workprec(precision):
+        share = min(growth, 1) / (1 + growth)
+        return share, share * (1 - share) * slope

@@ -32,6 +32,20 @@ def _exp(x: Any) -> Any:
     return mpmath.exp(x)
 
 
+def _remembering(function: Callable[[Any], Any]) -> Callable[..., Any]:
+    """An integrand asks for its normalising constants again at every node."""
+
+    @lru_cache(maxsize=32)
+    def at(parts: tuple[int, ...], precision: int) -> Any:
+        return function(mpmath.mp.make_mpf(parts))
+
+    def remembered(x: Any) -> Any:
+        x = mpmath.mpf(x) if type(x) is int and abs(x) < 2**32 else x
+        return at(x._mpf_, mpmath.mp.prec) if hasattr(x, "_mpf_") else function(x)
+
+    return remembered
+
+
 @lru_cache(maxsize=MAX_DEGREE + 1)
 def _float_rule(order: int) -> list[tuple[float, float]]:
     return [(float(node), float(weight)) for node, weight in quadrature.hermite_rule(order, 53)]
@@ -41,8 +55,9 @@ def _float_mean(polynomial: Callable[[float], float], order: int) -> float:
     return sum([weight * polynomial(node) for node, weight in _float_rule(order)])
 
 
+_DEAR = {name: _remembering(getattr(mpmath, name)) for name in ("log", "sqrt", "gamma", "loggamma")}
 _PRECISE = {
-    "mpmath": SimpleNamespace(**{**vars(mpmath), "exp": _exp}),
+    "mpmath": SimpleNamespace(**vars(mpmath) | _DEAR | {"exp": _exp}),
     **{name: getattr(quadrature, name) for name in ("integrate", "add_up", "differentiate")},
     "normal_mean": quadrature.normal_mean,
     "limit": quadrature.limit,

@@ -1,7 +1,9 @@
 import re
 from functools import cache
 
+import mpmath
 import pytest
+import sympy
 
 from derive import E, Maximum, Normal, exp, log, real, sqrt
 from derive.catalogue import CATALOGUE
@@ -102,6 +104,13 @@ def test_trouble_is_a_failed_check(checks_of, change, message):
     checks = checks_of(**settings)
     assert len(checks) == 2
     assert all(not check.passed and message in check.failure for check in checks)
+
+
+def test_a_remembered_value_is_not_used_at_another_precision():
+    reference = Reference(sympy.log(3) + sympy.sqrt(sympy.pi), [])
+    for digits in (15, 80):
+        with mpmath.workdps(digits):
+            assert reference.precise([]) == mpmath.log(3) + mpmath.sqrt(mpmath.pi)
 
 
 def test_the_seed_decides_the_checks(checks_of):
