@@ -123,7 +123,8 @@ def _special(op: str, args: list[Array]) -> Any:
     if op == "factorial":
         return special.gamma(x + 1)
     if op == "polygamma":
-        return special.polygamma(*args) if x.any() else special.digamma(args[1])
+        near = np.where(args[1] < -1e4, np.nan, args[1])  # SciPy takes a step for each unit below 0
+        return special.polygamma(x, near) if x.any() else special.digamma(args[1])
     if op not in ("loggamma_tail", "digamma_tail"):
         return getattr(special, _SPECIAL.get(op, op))(*args)
     total, is_log = np.zeros_like(x), op == "loggamma_tail"
