@@ -95,7 +95,7 @@ def judge(claim: Claim, timeout: float, patience: Patience = _THOROUGH) -> Resul
         if patience is not _GLANCE or not finding.agreed:
             soon = min(deadline, time.monotonic() + _SECOND_LOOK * timeout)
             finding = _probe(claim, soon, patience)
-        if _refutation(claim, finding) is None and _can_hold(theorem, deadline, patience):
+        if _refutation(claim, finding) is None and _can_hold(theorem, finding, deadline, patience):
             return _accepted(theorem, proof)
         conditions = " and ".join(str(plain(condition)) for condition in theorem.conditions)
         missing = f"found no point at which {conditions}"
@@ -169,7 +169,7 @@ def _is_impossible(facts: Iterable[Term], deadline: float, seconds: float) -> bo
     return bool(given) and _is_proved(Claim(ZERO, "<", ZERO, given), deadline, seconds, depth=3)
 
 
-def _can_hold(theorem: Theorem, deadline: float, patience: Patience) -> bool:
+def _can_hold(theorem: Theorem, finding: Finding, deadline: float, patience: Patience) -> bool:
     """There is an example; or, among abstract hypotheses, one of the conditions and no clash."""
 
     def has_model(facts: list[Term]) -> bool:
@@ -177,6 +177,10 @@ def _can_hold(theorem: Theorem, deadline: float, patience: Patience) -> bool:
             return find_model(facts, deadline, patience.effort) is not None
 
     conditions = [plain(condition) for condition in theorem.conditions]
+    if finding.agreed:  # the sides had values for some example of the abstract functions
+        conditions = [c for c in conditions if not (contains(c, "finite") and contains(c, "apply"))]
+        if not conditions:
+            return True
     facts = [*theorem.claim.facts, *conditions]
     if has_model(facts):
         return True

@@ -18,6 +18,10 @@ def at_most(seconds: float) -> Iterator[None]:
         _ends.reset(token)
 
 
+def remaining() -> float:
+    return _ends.get() - time.process_time()
+
+
 def is_exhausted() -> bool:
     return (ends := _ends.get()) < math.inf and time.process_time() > ends
 

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from derive.errors import ShapeError, TooLargeError
 from derive.kernel.oracle import looks_false, normal
+from derive.kernel.patience import at_most, is_exhausted, remaining
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
 from derive.kernel.verify import goal_of, plain, subgoals, under_condition
@@ -19,6 +20,7 @@ from derive.language.terms import BINDERS, Term
 
 _MAX_DEPTH = 8
 _MAX_GAPS = 24
+_GAP_SHARE = 0.2
 
 Tactic: TypeAlias = Callable[["Search", Goal], Proof | None]
 _TACTICS: list[tuple[int, Tactic]] = []
@@ -135,6 +137,19 @@ def _can_be_assumed(gap: Term) -> bool:
     return bool(gap.free) or contains(gap, "apply", "smooth")
 
 
+def _closing(search: Search, gap: Goal) -> Proof | None:
+    """One that can be assumed must leave time for the claim, where patience is short."""
+    if not _can_be_assumed(gap.formula):
+        return search.solve(gap)
+    with at_most(remaining() * _GAP_SHARE):
+        try:
+            return search.solve(gap)
+        except TimeoutError:
+            if not is_exhausted():
+                raise
+    return None
+
+
 def find_proof(claim: Claim, deadline: float, depth: int = _MAX_DEPTH, tries: int = 0) -> Proof:
     """A proof, perhaps under conditions. Raises `NoProofError` or `TimeoutError`."""
     search = Search(deadline, depth, steps=iter(range(tries)) if tries else None)
@@ -145,7 +160,7 @@ def find_proof(claim: Claim, deadline: float, depth: int = _MAX_DEPTH, tries: in
             gap = gaps[0]
             if gap in goal.scope.facts:
                 break
-            if (side := search.solve(Goal(goal.scope, gap))) is not None:
+            if (side := _closing(search, Goal(goal.scope, gap))) is not None:
                 steps.append(Proof("have", (gap,), (side,)))
                 goal = goal.assuming(gap)
             elif _can_be_assumed(gap):

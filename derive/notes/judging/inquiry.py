@@ -9,8 +9,9 @@ from itertools import chain, zip_longest
 from derive.errors import InputError
 from derive.language.claims import Claim
 from derive.notes.findings import Question
-from derive.notes.judging.attempts import Attempt, attempts_at, with_definitions
+from derive.notes.judging.attempts import Attempt
 from derive.notes.judging.doubts import doubt_about, is_rounded, unexplained
+from derive.notes.judging.plans import attempts_at, with_definitions
 from derive.notes.judging.premises import Premise, Premises
 from derive.notes.judging.repairs import repair
 from derive.notes.judging.signs import decided
