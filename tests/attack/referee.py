@@ -94,6 +94,8 @@ def _compute(term, point):
     if term.op == "piecewise":
         cases = zip(term.args[::2], term.args[1::2], strict=True)
         return value_of(next(value for value, when in cases if is_true(when, point)), point)
+    if term.op not in ("limit", "expectation", "derivative", "integral", "sum"):
+        raise Unsure
     return _binder(term, point)
 
 
@@ -124,6 +126,12 @@ def _binder(term, point):
 def is_true(formula, point):
     if formula.op == "truth":
         return formula.data
+    if formula.op in ("and", "or"):
+        return (all if formula.op == "and" else any)(is_true(part, point) for part in formula.args)
+    if formula.op == "is_integer":
+        return _is_whole(value_of(formula.args[0], point))
+    if formula.op != "relation":
+        raise Unsure  # a condition of a verdict may be any formula
     lhs, rhs = (value_of(side, point) for side in formula.args)
     return RELATIONS[formula.data](_sharp(lhs - rhs), 0)
 
