@@ -27,7 +27,7 @@ class Sizes(NamedTuple):
     error: int = 2**22
     memory: int = 10**9
     coverage: int = 2**16
-    repeats: int = 7  # of each timing
+    repeats: int = 5  # of each timing
     error_seeds: int = 24
     coverage_seeds: int = 200
 
