@@ -121,6 +121,9 @@ UNSAID = {
     r" = \sum_{i=1}^n p_i x_i - c$$",
     "a cited equation that is elsewhere": r"$$x (y - m) + y = xy - xm + y"
     r" \overset{\eqref{eq:far}}{=} 3 x y - 7 x^2 m + y$$",
+    "weights inside a sum": r"$$\sum_{i=1}^k p_i \ln (k p_i) = \ln k + \sum_{i=1}^k p_i \ln p_i$$",
+    "a unit vector": r"$$x^T x - 2 (u^T x)^2 + (u^T x)^2 u^T u = x^T x - (u^T x)^2$$",
+    "a count": r"$$\frac{n + n - 1}{n^2} = \frac{2n - 1}{n^2} < \frac{2}{n - 1}$$",
     "rounding": r"$$\tfrac12 \log \tfrac98 = \tfrac12 \log 1.125 = 0.0589$$",
     "a density that words describe": r"Let $g$ be the uniform density. $$\mathrm{KL}(f \| g) + 0"
     r" = \mathrm{KL}(f \| g)$$ $$-H[g(x)] \cdot 1 = -H[g(x)] = -H[\mathcal U(a, b)]$$",
@@ -197,3 +200,24 @@ def test_a_proportion_needs_its_variable():
 def test_a_sum_may_be_as_long_as_its_index_says():
     assert verdicts(rf"$${RAGGED} 2 c = c {RAGGED} 2$$") == ["proved"]
     assert verdicts(rf"$${RAGGED} (c + y_{{ij}}) = c + {RAGGED} y_{{ij}}$$") == ["refuted"]
+
+
+@pytest.mark.parametrize(
+    ("chain", "right", "wrong"),
+    [
+        (
+            r"$$\prod_{s=1}^t a_s$$ $$x_t = a_t x_{t-1} + e_t = a_t a_{t-1} x_{t-2} + %s + e_t$$",
+            "a_t e_{t-1}",
+            "e_{t-1}",
+        ),
+        (r"Let $m = b / c$ and $c = a + 1$. $$2 (b + 0) = 2 b = 2 %s$$", "c m", "a m"),
+        (r"Let $L(w) = w^3$. $$\nabla L = %s$$", "3 w^2", "2 w^2"),
+        (r"$$1 - \sigma(x) = %s$$", r"\sigma(-x)", r"\sigma(x)"),
+        (r"$$f(x) = (x - 1)^2 + C = x^2 - %s + C$$", "2 x", "x"),
+        (r"Let $X \sim \ln \mathcal N(m, 1)$. $$E(X) = e^{m + %s}$$", "1/2", "1"),
+        (r"$$\ln \frac{\pi}{1 - \pi} = \ln \pi %s \ln (1 - \pi)$$", "-", "+"),
+    ],
+)
+def test_customary_shorthand_is_followed_but_excuses_no_slip(chain, right, wrong):
+    assert verdicts(chain % right)[-1] in ACCEPTED
+    assert verdicts(chain % wrong)[-1] not in ACCEPTED

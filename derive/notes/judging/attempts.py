@@ -33,6 +33,7 @@ class Attempt:
     equations: tuple[Term, ...] = ()  # premises that are assumed, not substituted
     signs: tuple[Term, ...] = ()  # positivity that the page does not declare
     leeway: Leeway | None = None
+    unrolled: Premise | None = None  # a recurrence, put once into the left side
 
     @property
     def readings(self) -> list[Reading]:
@@ -54,7 +55,13 @@ class Attempt:
         return term
 
     def with_sides(self, lhs: Term, rhs: Term) -> Attempt:
-        return replace(self, written=(lhs, rhs), sides=(self._rewritten(lhs), self._rewritten(rhs)))
+        left = rewrite(lhs, self.unrolled.lhs, self.unrolled.rhs) if self.unrolled else lhs
+        sides = self._rewritten(left), self._rewritten(rhs)
+        return replace(self, written=(lhs, rhs), sides=sides)
+
+    def unrolling(self, recurrence: Premise) -> Attempt:
+        further = replace(self, unrolled=recurrence, premises=(*self.premises, recurrence))
+        return further.with_sides(*self.written)
 
     def substituting(self, premise: Premise, backwards: bool = False) -> Attempt | None:
         old, new = (premise.lhs, premise.rhs)[:: -1 if backwards else 1]
@@ -66,6 +73,7 @@ class Attempt:
             if new is not ZERO or old.shape is None:
                 return None
             new = zeros(*old.shape)
+        new = self._rewritten(new)  # it may use a name that has been put in already
         try:
             lhs, rhs = (rewrite(side, old, new) for side in self.sides)
         except InputError:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 
 from derive.errors import InputError
 from derive.language.abstract import Signature
@@ -69,10 +70,7 @@ def _doubts(step: Step, attempt: Attempt, premises: Premises) -> Iterator[str]:
         yield f"it does not hold for an arbitrary `{function}`; say what that is"
     if left and right and left.keys().isdisjoint(right):
         yield _NO_IDENTITY
-    totals = [_totalled(side) for side in parts]
-    for family in sorted(totals[0].keys() ^ totals[1].keys(), key=repr):
-        if family.data.name in _WEIGHTS or premises.is_constrained(family):
-            yield f"it may use what the `{(totals[0] | totals[1])[family]}` add up to; state that"
+    yield from _doubts_of_norms(parts, premises)
     quoted = {label for premise in attempt.premises for label in premise.entry.statement.labels}
     for label in step.entry.statement.links[step.link].cited:
         if label not in quoted:
@@ -101,11 +99,23 @@ def _doubts_of_name(
         yield f"it fails for an arbitrary `{use}`; declare what is known of it"
 
 
-def _totalled(terms: list[Term]) -> dict[Term, Term]:
-    """The families whose members are simply added up, each with its member."""
-    bodies = (part.args[0] for part in subterms(*terms) if part.op == "sum")
-    members = (body.args[0] if body.op == "piecewise" else body for body in bodies)
-    return {member.args[0]: member for member in members if member.op == "index"}
+def _doubts_of_norms(parts: tuple[list[Term], list[Term]], premises: Premises) -> Iterator[str]:
+    """Weights add up to 1, and directions have length 1, without anyone saying so."""
+    bodies = [part.args[0] for part in subterms(*parts[0], *parts[1]) if part.op == "sum"]
+    for name, use in names_in(*bodies).items():
+        is_weight = use.op == "index" and use.args[0].data.name in _WEIGHTS
+        if is_weight or premises.is_constrained(name):
+            yield f"it may use what the `{use}` add up to; state that"
+    for vector in sorted(_squared(parts[0]) ^ _squared(parts[1]), key=repr):
+        yield f"it may use the length of `{vector}`; state that"
+
+
+def _squared(terms: list[Term]) -> set[Term]:
+    """The u of each uᵀu and ‖u‖²."""
+    found = {part.args[0] for part in subterms(*terms) if part.op == "squared_norm"}
+    for factors in (part.args for part in subterms(*terms) if part.op == "matmul"):
+        found |= {second for first, second in pairwise(factors) if first is second.T}
+    return {term for term in found if term.op in ("symbol", "named")}
 
 
 def _functions(terms: list[Term]) -> set[str]:

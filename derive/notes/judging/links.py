@@ -7,7 +7,7 @@ from derive.language.terms import Term
 from derive.notes.findings import Finding
 from derive.notes.judging.attempts import Attempt
 from derive.notes.judging.premises import EQUALITIES, Premises, source_of
-from derive.notes.judging.proportion import has_leeway, leeway_of
+from derive.notes.judging.proportion import has_leeway, leeway_of, may_have_leeway
 from derive.notes.judging.rewriting import head_of, names_in
 from derive.notes.judging.roles import may_be_supposed
 from derive.notes.judging.steps import Step
@@ -72,6 +72,8 @@ def steps_of(
                 bare.append(Attempt(reading, (lhs, rhs), relation, (lhs, rhs)))
             faults += [side for side in (lhs, rhs) if isinstance(side, UnreadError)]
         is_loose = bool(bare) and has_leeway(link, bare[0].sides)
+        if bare and not is_loose and may_have_leeway(link, bare[0].sides):
+            bare += _with_leeway(page, premises, entry, number, bare)
         if is_loose and not (bare := _with_leeway(page, premises, entry, number, bare)):
             yield number, replace(blank, reason=_NO_VARIABLE), None
         elif bare:

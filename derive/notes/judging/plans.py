@@ -10,7 +10,7 @@ from derive.language.binding import free_symbols, subterms
 from derive.language.terms import BINDERS, Term
 from derive.notes.judging.attempts import Attempt
 from derive.notes.judging.premises import Premise, Premises
-from derive.notes.judging.rewriting import head_of, occurs
+from derive.notes.judging.rewriting import head_of, names_in, occurs
 from derive.notes.meaning import Entry
 
 _MOST_REWRITES = 14
@@ -104,6 +104,10 @@ def attempts_at(
     explained = _expanded(bare, _lopsided, nearest)
     yield from (explained, _expanded(bare, _lopsided, oldest), bare)
     yield from _with_sizes_named(defined)
+    for name in names_in(bare.sides[0]):
+        for recurrence in premises.recurrences(name, entry)[:1]:
+            with suppress(InputError):
+                yield _expanded(bare.unrolling(recurrence), _lopsided, definitions)
     others = premises.among(bare.names | explained.names, entry)
     apart = [p for p in others if occurs(p.lhs, bare.sides[0]) != occurs(p.lhs, bare.sides[1])]
     yield _expanded(_using(bare, apart, assume=False), _lopsided, nearest)

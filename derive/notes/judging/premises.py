@@ -136,6 +136,16 @@ class Premises:
     def definitions(self, name: object, entry: Entry) -> list[Premise]:
         return [premise for premise in self.about(name, entry) if premise.is_definition]
 
+    def recurrences(self, name: object, entry: Entry) -> list[Premise]:
+        """Such as x_t = a x_{t-1} + e_t, which may open the very chain that unrolls it."""
+        own = [p for p in self._by_head.get(name, []) if p.entry is entry and len(p.links) == 1]
+        return [
+            premise
+            for premise in (*own, *self.about(name, entry))
+            if premise.lhs.op == "index" and premise.lhs.args[1].free
+            if name in names_in(premise.rhs)
+        ]
+
     def is_reused(self, name: object) -> bool:
         """Whether the page gives the name different values in different places."""
         firsts: dict[int, Term] = {}

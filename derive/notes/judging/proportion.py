@@ -9,7 +9,7 @@ from derive.language.binding import substitute
 from derive.language.terms import Term
 from derive.notes.syntax import Link
 
-_CONSTANTS = ("const", "const.", "constant", "constants", "cst", "Const")
+_CONSTANTS = ("const", "const.", "constant", "constants", "cst", "Const", "konst", "常数")
 _ADDITIVE = re.compile(r"\+\s*[cC]?|[cC]|\\\w+\{(c|const\.?)\}")
 
 
@@ -49,6 +49,19 @@ def has_leeway(link: Link, sides: Sequence[Term]) -> bool:
     is_marked = any(symbol.data.name in _CONSTANTS for side in sides for symbol in side.free)
     return link.sign == "propto" or (
         link.sign == "=" and (is_marked or bool(_ADDITIVE.fullmatch(link.over)))
+    )
+
+
+def may_have_leeway(link: Link, sides: Sequence[Term]) -> bool:
+    """Whether a side ends in + C, and C is nothing but that."""
+    ends = [side.args[-1] for side in sides if side.op == "add"]
+    rest = [part for side in sides for part in (side.args[:-1] if side.op == "add" else [side])]
+    return link.sign == "=" and any(
+        end.op == "symbol"
+        and end.data.name.partition("_")[0].rstrip("′") == "C"
+        and not end.shape
+        and not any(end in part.free for part in rest)
+        for end in ends
     )
 
 

@@ -1,4 +1,4 @@
-"""A claim that fails only where an undeclared symbol is not positive is asked again."""
+"""A claim that fails only where an undeclared symbol leaves its usual range is asked again."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,6 +15,8 @@ from derive.notes.judging.rewriting import head_of
 from derive.notes.judging.steps import Inquiry
 from derive.results import Result
 
+_COUNTS, _SHARES = frozenset("nNkKmMdDT"), frozenset("pqαβγδεηρπ")
+
 
 def decided(
     attempt: Attempt, is_close: bool = False
@@ -22,8 +24,8 @@ def decided(
     """Where it fails only because an undeclared symbol is not positive, assume that it is."""
     stated, claim = replace(attempt, signs=()).claim, attempt.claim
     [result] = yield [Question(claim, is_close)]
-    for _ in range(3):
-        signs = list(_signs_against(claim, result))
+    for _ in range(4):
+        signs = [s for s in _signs_against(stated, result) if s not in attempt.signs]
         if not signs:
             break
         positive = replace(attempt, signs=(*attempt.signs, *signs))
@@ -50,12 +52,23 @@ def _signs_against(claim: Claim, result: Result | InputError) -> Iterator[Term]:
     bounded = [fact for fact in claim.facts if contains(fact, "relation")]
     for name, value in result.witness.point:
         symbol = name.args[0] if name.op == "index" else name
-        is_positive = value.op in ("number", "decimal") and value.data > 0
-        if symbol.op != "symbol" or symbol.shape or symbol.data.kind == "point" or is_positive:
+        if symbol.op != "symbol" or symbol.shape or symbol.data.kind == "point":
             continue
         if symbol.data.indices <= 1 and not any(_bounds(fact, symbol) for fact in bounded):
             k = integer("k")
-            yield ForAll(symbol[k] > 0, k) if symbol.data.indices else symbol > 0
+            member = symbol[k] if symbol.data.indices else symbol
+            if (usual := _usual_bound(symbol, member, value, claim.relation != "=")) is not None:
+                yield ForAll(usual, k) if symbol.data.indices else usual
+
+
+def _usual_bound(symbol: Term, member: Term, value: Term, is_ordering: bool) -> Term | None:
+    """The one that this value breaks. In an inequality, a letter may be a count or a share."""
+    if value.op not in ("number", "decimal") or value.data <= 0:
+        return member > 0
+    letter = symbol.data.name.partition("_")[0]
+    if is_ordering and letter in _COUNTS and value.data < 2:
+        return member >= 2
+    return member < 1 if is_ordering and letter in _SHARES and value.data >= 1 else None
 
 
 def _bounds(fact: Term, symbol: Term) -> bool:

@@ -149,7 +149,8 @@ def _value(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
     if name in _STANDARD and len(arguments) == 1:
         return _STANDARD[name](arguments[0])
     words, function = _LETTERS.get((head.text, len(arguments)), ("", None))
-    if function and scope.page.says(_WORDS.get(head.text, "")):
+    is_meant = function is not None and scope.page.says(_WORDS.get(head.text, ""))
+    if function and (is_meant or not scope.choices.prefers(f"standard {head.text}", "", "")):
         scope.choices.note(f"{spelled(head)} is {words}")
         return function(*arguments)
     scope.used[head] = None

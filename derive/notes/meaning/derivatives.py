@@ -36,6 +36,9 @@ def read_derivative(scope: Scope, node: Node) -> Term:
     body, name, order = node.children
     if not order.text.isdigit() or not 0 < int(order.text[:3]) <= _HIGHEST_ORDER or body == EMPTY:
         raise UnknownError("the order of the derivative is no small number")
+    if is_name(body) and not scope.definition(body):  # ∇L, after L(w) = …
+        defined = [said for _, said in scope.page.said.functions.all() if said.since <= scope.index]
+        body = next((s.subject for s in reversed(defined) if s.subject.children[0] == body), body)
     if name == EMPTY:
         inner = ungrouped(body)
         name = inner.children[1] if inner.kind == "call" else variable_in(scope, body, EMPTY)

@@ -10,7 +10,7 @@ from derive.notes.meaning.declarations import Declarations
 from derive.notes.meaning.density_uses import DensityUses
 from derive.notes.meaning.entries import Entry, is_range
 from derive.notes.meaning.laws import is_law
-from derive.notes.meaning.nodes import items_of, names_in, stem
+from derive.notes.meaning.nodes import items_of, letter, made, names_in, stem
 from derive.notes.meaning.randomness import Randomness
 from derive.notes.meaning.ranks import is_filled, is_identity
 from derive.notes.meaning.shapes import Shapes
@@ -60,6 +60,8 @@ class Knowledge:
             for n in powers
             if n.text == "||" or (n.kind == "sup" and n.children[1].kind == "signed")
         }
+        complement = made("sum", "", Node("number", "1"), made("signed", "-", letter("pi")))
+        self.is_pi_a_share = any(complement in t.walk() for trees in self.trees for t in trees)
         self._laws: dict[Node, dict[Node, None]] = {}
         for key, law in self.said.laws.all():
             for name in (key, *map(self.said.key, names_in(law.value))):

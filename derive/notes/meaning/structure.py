@@ -221,6 +221,8 @@ class Structure:
         if name in _OPTIMA and (scripts_of(head)[1] != EMPTY or name == "arg"):
             return made("over", name, self.of(head), self._product(rest)), []
         is_log = name in ("log", "ln")
+        if is_log and self.usage.has_lognormal and rest[1:] and spelled(rest[0]) == "𝓝":
+            return self._unit([Node("word", "LogNormal", (), head.start, rest[0].end), *rest[1:]])
         if is_group(bracket):
             is_inside = is_log and rest[0].kind == "postfix"
             if is_log and rest[0].kind == "sup":

@@ -75,7 +75,7 @@ def _constant(scope: Scope, name: Node) -> Term | None:
     if is_identity(name) and (sizes := scope.sizes(name)):
         return identity(sizes[0])
     is_declared = name in page.said.about or name in page.survey.bound
-    if name == letter("pi") and not is_declared:
+    if name == letter("pi") and not (is_declared or page.is_pi_a_share):
         return pi
     if name == Node("word", "e"):
         return exp(ONE)

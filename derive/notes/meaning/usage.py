@@ -3,7 +3,15 @@
 from collections.abc import Iterable
 
 from derive.notes.meaning.choices import Choices
-from derive.notes.meaning.nodes import has_style, is_group, is_name, spelled, stem, unscripted
+from derive.notes.meaning.nodes import (
+    arguments_of,
+    has_style,
+    is_group,
+    is_name,
+    spelled,
+    stem,
+    unscripted,
+)
 from derive.notes.syntax import Node
 
 _FUNCTION_LETTERS = {*"fghFGLJ", "phi", "varphi", "psi", "Phi", "ell", "Gamma"}
@@ -21,11 +29,20 @@ def _is_plain(argument: Node) -> bool:
     return is_named or argument.kind in ("list", "relation")
 
 
+def _is_log_of_law(node: Node) -> bool:
+    match node.children:
+        case Node("function", "ln" | "log"), head, Node("bracket", "()", (inside,)):
+            return stem(head).text == "N" and len(arguments_of(inside)) == 2
+    return False
+
+
 class Usage:
     def __init__(self, operands: Iterable[Node]) -> None:
         self.called: set[Node] = set()
         self.values: set[Node] = set()
+        self.has_lognormal = False  # written ln N(μ, σ²)
         for operand in operands:
+            self.has_lognormal |= _is_log_of_law(operand)
             if not is_name(operand):  # alone, a function is as likely to be meant
                 self._look(operand)
 
@@ -68,7 +85,7 @@ class Usage:
                 return True
         elif bracket.text != "()":
             return not is_value and core.text in _FUNCTION_LETTERS and is_called
-        if _is_plain(inner) and is_called and (not is_value or core.text not in _COUNTS):
+        if _is_plain(inner) and (not is_value or (is_called and core.text not in _COUNTS)):
             return True
         if is_value and (not is_called or core.text in _COUNTS or head in inner.walk()):
             return False
