@@ -179,8 +179,10 @@ def _can_hold(theorem: Theorem, finding: Finding, deadline: float, patience: Pat
     conditions = [plain(condition) for condition in theorem.conditions]
     if finding.agreed:  # the sides had values for some example of the abstract functions
         conditions = [c for c in conditions if not (contains(c, "finite") and contains(c, "apply"))]
-        if not conditions:
-            return True
+    elif patience is not _THOROUGH:
+        conditions = [c for c in conditions if not _is_finite_mean(c)]
+    if not conditions:
+        return True
     facts = [*theorem.claim.facts, *conditions]
     if has_model(facts):
         return True
@@ -188,6 +190,14 @@ def _can_hold(theorem: Theorem, finding: Finding, deadline: float, patience: Pat
     if not is_abstract or not has_model(conditions):
         return False
     return not _is_impossible(facts, deadline, patience.probes)
+
+
+def _is_finite_mean(condition: Term) -> bool:
+    """Under an arbitrary density, whose tails may be as light as need be."""
+    match condition:
+        case Term("finite", (Term("integral" | "measure", (Term("mul", factors), *_)),)):
+            return any(factor.op == "apply" and factor.data.is_density for factor in factors)
+    return False
 
 
 def _confirm_unprovable(claim: Claim, deadline: float, seconds: float) -> None:

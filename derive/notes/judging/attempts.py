@@ -129,8 +129,15 @@ class Attempt:
         return margins | names_in(*equations, *self.sizes).keys()
 
 
+def _concerns(term: Term) -> set[object]:
+    """Its symbols and functions. The parts of a joint density count as one, in laws too."""
+    parts = list(subterms(term))
+    laws = {part.data[1] for part in parts if part.op == "distribution"}
+    return laws | {part.data.label for part in parts if part.op == "apply"} | term.free
+
+
 def _relevant(facts: list[Term], sides: tuple[Term, Term]) -> list[Term]:
-    reached, size = set(names_in(*sides)) | sides[0].free | sides[1].free, -1
+    reached, size = _concerns(sides[0]) | _concerns(sides[1]), -1
     # The range of a bound letter, where it stands free elsewhere, is beside the point.
     bound = {part.args[1].data.name for part in subterms(*sides) if part.op in BINDERS}
     stray = {s for fact in facts for s in fact.free if s.data.name in bound and s not in reached}
@@ -140,7 +147,7 @@ def _relevant(facts: list[Term], sides: tuple[Term, Term]) -> list[Term]:
         if f.data == ">" and f.args[1] is ZERO and not f.args[0].shape
     }
     facts = [fact for fact in facts if stray.isdisjoint(fact.free) and fact not in implied]
-    names = {fact: names_in(fact).keys() | fact.free for fact in facts}
+    names = {fact: _concerns(fact) for fact in facts}
     while size != len(reached):
         size = len(reached)
         reached.update(*(own for own in names.values() if not own.isdisjoint(reached)))
