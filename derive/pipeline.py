@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from derive import codegen, crosscheck, decide
+from derive import crosscheck, decide
 from derive.errors import InputError
 from derive.experiments import run_experiments
 from derive.language.derivations import Derivation
@@ -66,14 +66,14 @@ def report_on(
     """
     renew()
     progress("emitting the formulas")
-    source = codegen.module_source(results)
+    source, accuracies = crosscheck.emit_and_measure(results)
     checks = {
         name: [check for check in listed if check.measured or check.formula not in inferred]
         for name, listed in crosscheck.cross_check(results, source, seed, progress).items()
     }
     settings = Settings(seed, crosscheck.SAMPLES, crosscheck.DIGITS, crosscheck.FALSE_ALARM_RATE)
     outcomes = run_experiments(results, source, _borrowed(results), seed, progress)
-    report = build_report(results, checks, settings, outcomes)
+    report = build_report(results, checks, settings, outcomes, accuracies)
     if out is None:
         return Run(report)
     progress("writing the report")

@@ -5,6 +5,12 @@ from dataclasses import dataclass
 from derive.language.terms import Term
 
 PROMISED_ULPS = 16  # times the condition number, where that exceeds 1
+DTYPES = ("float32", "float64")
+_WHOLE_VALUE = {"float32": 2.0**22, "float64": 2.0**51}  # an error of this many ulps is as large
+
+
+def loses_all(ulps: float, dtype: str) -> bool:
+    return ulps >= _WHOLE_VALUE[dtype]
 
 
 @dataclass(frozen=True)
@@ -12,18 +18,19 @@ class Shortfall:
     """Where the best form that was found is still less accurate than promised."""
 
     dtype: str
-    region: str  # a box round the sampled points that fail
+    region: str  # bounds that hold at every sampled point that fails
     point: str  # the worst of them
     ulps: float  # the error there, over the condition number where that exceeds 1
     share: float  # of the sampled points, how many fail
     part: str = ""  # the part of the formula that this is about, unless it is the whole
 
     def __str__(self) -> str:
-        error = f"{self.ulps:.2g} ulp" if self.ulps < 2**20 else "most or all digits"
+        error = "no digit right" if loses_all(self.ulps, self.dtype) else f"{self.ulps:.3g} ulp"
         subject = f"{self.part} in {self.dtype}" if self.part else self.dtype
+        where = f", all where {self.region}" if self.region else ""
         return (
-            f"{subject}: off by {error} at {self.point}; "
-            f"{100 * self.share:.2g}% of the sampled points fail, within {self.region}"
+            f"{subject}: {100 * self.share:.3g}% of the sampled points fail{where}. "
+            f"The worst is {self.point}, with {error}."
         )
 
 

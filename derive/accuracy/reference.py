@@ -131,6 +131,11 @@ class Reference:
         self._levels.append((bits, places, balls))
         return np.array(left, int)
 
+    def normal_places(self, dtype: str) -> Array:
+        """Those of the dtype's points at which the value is a normal number."""
+        own = np.arange(self.sample.count)[self.sample.places(dtype)]
+        return own[self.normal[own]]
+
     def error(self, values: Array) -> Array:
         """A result below the normal numbers need only be as small, and one above them as large."""
         errors = np.fmin(np.abs(values - self.values) / self._ulps, LOST)

@@ -13,6 +13,7 @@ from derive.language.binding import subterms
 from derive.language.terms import Term, pi
 
 _TRIES = 6  # proposals for each coordinate of a point
+_LARGEST_COUNT = 2.0**40  # of an integer argument
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,9 @@ class _Drawing:
             if len(symbols) == 1:
                 proposals[: len(edges)] = edges
             if symbol.data.kind == "integer":
-                proposals = np.round(proposals)
+                proposals = np.where(
+                    np.abs(proposals) < _LARGEST_COUNT, np.round(proposals), np.nan
+                )
             proposals = proposals.astype(self._dtype).astype(float)
             floats = Floats(wide | {symbol: proposals}, len(proposals))
             is_normal = (np.abs(proposals) >= self._info.tiny) | (proposals == 0)
@@ -115,7 +118,8 @@ class _Drawing:
                 rng.integers(len(earlier), size=count), range(count)
             ]
             other *= np.where(rng.random(count) < 0.2, -1, 1)
-            values = np.where(kind > 0.75, other * (1 + nearness), values)
+            ratios = np.where(kind > 0.8, 1 + nearness, 2 ** rng.uniform(-6, 6, count))
+            values = np.where(kind > 0.68, other * ratios, values)
         floats = Floats(earlier, count)
         sides = [f.args for f in facts if f.op == "relation" and symbol in f.args]
         bounds = [floats(side) for pair in sides for side in pair if symbol not in side.free]

@@ -15,9 +15,9 @@ import mpmath
 import numpy as np
 
 from derive.crosscheck import linalg
-from derive.crosscheck.precise import as_real
+from derive.crosscheck.precise import as_real, bounded_exp
 
-_SAME_NAME = "exp expm1 log log1p sqrt sign floor ceil sin cos tan sinh cosh tanh hypot"
+_SAME_NAME = "expm1 log log1p sqrt sign floor ceil sin cos tan sinh cosh tanh hypot"
 # These only move, add and multiply entries, so they keep mpmath's numbers as they are.
 _STRUCTURAL = (
     "abs where sum prod square expand_dims broadcast_arrays broadcast_to broadcast_shapes errstate "
@@ -46,7 +46,12 @@ def load_precise(source: str) -> dict[str, Any]:
     for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):
         numpy[f"arc{name}"] = _lift(getattr(mpmath, f"a{name}"))
     numpy |= {"minimum": _lift(min), "maximum": _lift(max), "arange": _arange, "linalg": linalg}
-    numpy |= {"pi": mpmath.pi, "e": mpmath.e, "euler_gamma": mpmath.euler}
+    numpy |= {
+        "exp": _lift(bounded_exp),
+        "pi": mpmath.pi,
+        "e": mpmath.e,
+        "euler_gamma": mpmath.euler,
+    }
     same = {name: name for name in ("gamma", "factorial", "beta", "erf", "erfc", "digamma")}
     special = {name: _lift(getattr(mpmath, own)) for name, own in (same | _SPECIAL).items()}
     special["erfcx"] = _lift(lambda x: mpmath.exp(x * x) * mpmath.erfc(x))

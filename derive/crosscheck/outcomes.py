@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from derive.accuracy import Shortfall
+
 
 @dataclass(frozen=True)
 class Check:
@@ -26,3 +28,30 @@ class Check:
     entry: tuple[int, ...] | None = None  # from 1
     scrambles: int | None = None  # monte-carlo: of Sobol points, where an expectation used them
     warning: str | None = None  # monte-carlo: why `stderr` and `detectable` are unreliable
+
+
+@dataclass(frozen=True)
+class Worst:
+    ulps: float  # over the condition number, where that exceeds 1
+    point: str
+    share: float  # of the points, how many miss the promise
+
+
+@dataclass(frozen=True)
+class Rounding:
+    """The worst error in one dtype, where the value is a normal number."""
+
+    dtype: str
+    points: int
+    emitted: Worst
+    lambdify: Worst
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """How many digits one emitted function keeps."""
+
+    formula: str
+    roundings: tuple[Rounding, ...] = ()
+    shortfalls: tuple[Shortfall, ...] = ()
+    failure: str = ""  # why nothing was measured, in plain text

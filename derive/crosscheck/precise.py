@@ -26,7 +26,7 @@ MAX_EVALUATIONS = 10**7
 _EXP_LIMIT = 2.0**200  # past it, mpmath would spend for ever on the exponent of the result
 
 
-def _exp(x: Any) -> Any:
+def bounded_exp(x: Any) -> Any:
     if abs(x) > _EXP_LIMIT:
         return mpmath.inf if x > 0 else mpmath.mpf(0)
     return mpmath.exp(x)
@@ -57,7 +57,7 @@ def _float_mean(polynomial: Callable[[float], float], order: int) -> float:
 
 _DEAR = {name: _remembering(getattr(mpmath, name)) for name in ("log", "sqrt", "gamma", "loggamma")}
 _PRECISE = {
-    "mpmath": SimpleNamespace(**vars(mpmath) | _DEAR | {"exp": _exp}),
+    "mpmath": SimpleNamespace(**vars(mpmath) | _DEAR | {"exp": bounded_exp}),
     **{name: getattr(quadrature, name) for name in ("integrate", "add_up", "differentiate")},
     "normal_mean": quadrature.normal_mean,
     "limit": quadrature.limit,

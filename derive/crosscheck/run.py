@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from derive.codegen import proved_formulas
-from derive.crosscheck.outcomes import Check
+from derive.accuracy import Improved
+from derive.codegen import module_source, proved_formulas
+from derive.crosscheck.outcomes import Accuracy, Check
 from derive.crosscheck.routes import routes, unmeasured
 from derive.crosscheck.settings import SAMPLES, TIMEOUT
 from derive.language.derivations import Formula, Point
@@ -46,6 +47,30 @@ def cross_check(
     return {
         name: tuple(check for formula in listed for check in checks[formula.name])
         for name, listed in by_derivation.items()
+    }
+
+
+def emit_and_measure(
+    results: Sequence[DerivationResult],
+) -> tuple[str, dict[str, tuple[Accuracy, ...]]]:
+    """The text of `formulas.py`, and its functions' rounding errors keyed by derivation."""
+
+    def assess(crew: Crew, formula: Formula) -> tuple[Improved, Accuracy]:
+        try:
+            found: tuple[Improved, Accuracy] = crew.call(
+                "derive.crosscheck.accuracy:assess", formula, timeout=TIMEOUT
+            )
+        except (TimeoutError, WorkerError) as error:
+            failure = f"{str(error) or f'no answer within {TIMEOUT:g} s'}; its code is as written"
+            return Improved(formula.chain.end), Accuracy(formula.name, failure=failure)
+        return found
+
+    # The formulas of a derivation share parts, which one worker then searches once.
+    groups = spread(lambda crew, one: [assess(crew, f) for f in proved_formulas(one)], results)
+    improved = {accuracy.formula: form for group in groups for form, accuracy in group}
+    return module_source(results, improved), {
+        result.derivation.name: tuple(accuracy for _, accuracy in group)
+        for result, group in zip(results, groups, strict=True)
     }
 
 

@@ -5,7 +5,7 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from derive.crosscheck.outcomes import Check
+from derive.crosscheck.outcomes import Accuracy, Check
 from derive.language.text import to_text
 from derive.report.experiments import ExperimentView
 from derive.report.theorems import TheoremView
@@ -62,9 +62,16 @@ def _derivation(section: Section) -> dict[str, Any]:
             for step in theorem.steps
         ],
         "checks": [check_fields(check) for check in section.checks],
+        "accuracy": [_accuracy(accuracy) for accuracy in section.accuracies],
         "remarks": section.remarks,
         "experiments": [_experiment(view) for view in section.experiments],
     }
+
+
+def _accuracy(accuracy: Accuracy) -> dict[str, Any]:
+    fields = asdict(accuracy)
+    by_dtype = {rounding.pop("dtype"): rounding for rounding in fields.pop("roundings")}
+    return {key: value for key, value in (fields | by_dtype).items() if value != ""}
 
 
 def _experiment(view: ExperimentView) -> dict[str, Any]:

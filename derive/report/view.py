@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from derive.crosscheck.outcomes import Check
+from derive.crosscheck.outcomes import Accuracy, Check
 from derive.evidence import Lemma
 from derive.experiments import Outcome
 from derive.language.chains import Chain
+from derive.report.accuracy import METHOD, AccuracyRow, accuracy_row
 from derive.report.checks import Table, table
 from derive.report.definitions import notation
 from derive.report.experiments import ExperimentView
@@ -54,6 +55,11 @@ class Section:
     references: tuple[str, ...]
     remarks: tuple[str, ...]
     experiments: tuple[ExperimentView, ...]
+    accuracies: tuple[Accuracy, ...]
+
+    @property
+    def accuracy_rows(self) -> list[AccuracyRow]:
+        return list(map(accuracy_row, self.accuracies))
 
     @property
     def steps(self) -> list[StepView]:
@@ -141,6 +147,11 @@ class Report:
         ]
 
     @property
+    def accuracy_method(self) -> str:
+        """How to read the tables of accuracy, if there are any."""
+        return METHOD if any(section.accuracies for section in self.sections) else ""
+
+    @property
     def method(self) -> Sentence:
         """How to read the tables of cross-checks, if there are any."""
         settings = self.settings
@@ -166,6 +177,7 @@ def build_report(
     checks: Mapping[str, Sequence[Check]],
     settings: Settings,
     outcomes: Mapping[str, Sequence[Outcome]] | None = None,
+    accuracies: Mapping[str, Sequence[Accuracy]] | None = None,
 ) -> Report:
     figures, numbered = count(1), list(enumerate(results, start=1))
     numbers: dict[Chain, str] = {}
@@ -178,6 +190,7 @@ def build_report(
             theorems(result, f"{number}.", numbers),
             checks.get(result.derivation.name, ()),
             (outcomes or {}).get(result.derivation.name, ()),
+            (accuracies or {}).get(result.derivation.name, ()),
             figures,
         )
         for number, result in numbered
@@ -195,6 +208,7 @@ def _section(
     views: tuple[TheoremView, ...],
     checks: Sequence[Check],
     outcomes: Sequence[Outcome],
+    accuracies: Sequence[Accuracy],
     figures: Iterator[int],
 ) -> Section:
     derivation = result.derivation
@@ -214,6 +228,7 @@ def _section(
         theorems=views,
         tables=tuple(table(f, numbers.get(f.chain, ""), checks) for f in derivation.formulas),
         checks=tuple(checks),
+        accuracies=tuple(accuracies),
         references=tuple(map(printable, derivation.references)),
         remarks=tuple(map(printable, derivation.remarks)),
         experiments=tuple(

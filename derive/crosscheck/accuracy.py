@@ -1,0 +1,143 @@
+"""The rounding error of an emitted function and of plain `lambdify`, against mpmath.
+
+A formula of scalars, or of sums over an axis, is run on every scale of each dtype. Ball arithmetic
+finds the worst point quickly, and mpmath measures it. Any other is run at the formula's own points.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+import mpmath
+import numpy as np
+import sympy
+
+from derive.accuracy import Improved
+from derive.accuracy.outcomes import DTYPES, PROMISED_ULPS
+from derive.accuracy.problems import Problem, fresh_reference, whole_problem
+from derive.accuracy.reference import LOST
+from derive.accuracy.shortfalls import written
+from derive.codegen.modules import accurate, plain_source, write_module
+from derive.codegen.specifications import as_written
+from derive.crosscheck import emitted
+from derive.crosscheck.outcomes import Accuracy, Rounding, Worst
+from derive.crosscheck.points import Setting
+from derive.crosscheck.routes import unmeasured
+from derive.errors import InputError
+from derive.language.derivations import Formula
+from derive.language.symbols import as_symbol
+from derive.language.to_sympy import to_sympy
+
+_Function: TypeAlias = Callable[..., Any]
+
+_GUARD_BITS = 192
+_STEP = 2.0**-20  # relative, of the differences that give a condition number
+
+
+def assess(formula: Formula, seconds: float) -> tuple[Improved, Accuracy]:
+    """In a worker: the formula's accurate form, and the error of its code."""
+    specification = accurate(as_written(formula))
+    improved = specification.improved
+    found = Accuracy(formula.name, shortfalls=improved.shortfalls)
+    source = write_module([specification], "Emitted by derive.")
+    try:
+        return improved, replace(found, roundings=measure(formula, source))
+    except (ArithmeticError, InputError, ValueError) as error:
+        return improved, replace(found, failure=str(error) or type(error).__name__)
+
+
+def measure(formula: Formula, source: str) -> tuple[Rounding, ...]:
+    """For each dtype in which the value is a normal number at some point."""
+    plain, function = plain_source(formula), emitted.load(source)[formula.name]
+    precise = emitted.load_precise(plain)[formula.name]
+    with np.errstate(all="ignore"):
+        if problem := whole_problem(formula.chain.end, formula.chain.hypotheses):
+            return tuple(_on_every_scale(formula, problem, function, precise))
+        return tuple(_at_own_points(formula, function, emitted.load(plain)[formula.name], precise))
+
+
+def _on_every_scale(
+    formula: Formula, problem: Problem, function: _Function, precise: _Function
+) -> Iterator[Rounding]:
+    reference = fresh_reference(problem)
+    columns = {leaf: reference.sample.columns[x] for x, leaf in problem.sources}
+    arrays = {leaf.args[0]: x[:, None] for leaf, x in columns.items() if leaf.op == "index"}
+    arguments = [
+        (columns | arrays).get(x, np.ones((reference.sample.count, 1)[: 1 + bool(x.data.indices)]))
+        for x in map(as_symbol, formula.arguments)
+    ]
+    symbols = [to_sympy(x) for x, _ in problem.sources]
+    lambdified = sympy.lambdify(symbols, to_sympy(problem.term), ["scipy", "numpy"])
+
+    def worst(run: _Function, inputs: list[Any], dtype: str) -> Worst:
+        own, values = reference.normal_places(dtype), reference.values.copy()
+        values[own] = np.asarray(run(*(x[own].astype(dtype) for x in inputs))).real.astype(dtype)
+        excess = reference.excess(values)
+        place = own[excess[own].argmax()]
+        with mpmath.workprec(int(reference.bits[place]) + _GUARD_BITS):
+            truth = precise(*(_exactly(x[place]) for x in arguments))
+            ulps = _ulps(values[place], truth, dtype)
+        ulps /= reference.allowances[place]
+        point = written({str(leaf): x[place] for leaf, x in columns.items()}, dtype)
+        return _worst(ulps, point, float(np.mean(excess[own] > PROMISED_ULPS)))
+
+    for dtype in DTYPES:
+        if count := len(reference.normal_places(dtype)):
+            ours = worst(function, arguments, dtype)
+            yield Rounding(dtype, count, ours, worst(lambdified, list(columns.values()), dtype))
+
+
+def _at_own_points(
+    formula: Formula, function: _Function, plain: _Function, precise: _Function
+) -> Iterator[Rounding]:
+    for dtype in DTYPES:
+        info, errors = np.finfo(dtype), {}
+        for point in formula.points:
+            arguments = [np.array(x, dtype) for x in Setting(formula, point).arguments(float)]
+            with mpmath.workprec(_GUARD_BITS):
+                truth = precise(*map(_exactly, arguments))
+                size = float(np.max(np.abs(truth)))
+                if not float(info.tiny) <= size <= float(info.max):
+                    continue
+                pair = [_ulps(run(*arguments), truth, dtype) for run in (function, plain)]
+            number = _sensitivity(formula, function, arguments) / size
+            if number * float(info.eps) <= 1 / 16:  # or else rounding an argument changes all
+                label = ", ".join(unmeasured(formula, point, "evaluation").point)
+                errors[label] = [x / max(number, 1) for x in pair]
+        if errors:
+            ours, theirs = (
+                _worst(own.max(), list(errors)[own.argmax()], np.mean(own > PROMISED_ULPS))
+                for own in np.array(list(errors.values())).T
+            )
+            yield Rounding(dtype, len(errors), ours, theirs)
+
+
+def _sensitivity(formula: Formula, function: _Function, arguments: list[Any]) -> float:
+    """Σ |x ∂f/∂x| over the entries of the arguments, for the entry of f where that is largest."""
+    wide = [x.astype(float) for x in arguments]
+    value = function(*wide)
+    total = np.zeros_like(value)
+    for place, (symbol, x) in enumerate(zip(formula.arguments, wide, strict=True)):
+        if as_symbol(symbol).data.kind != "integer":
+            moved = x * (1 + _STEP * np.eye(x.size).reshape(-1, *x.shape))
+            changes = function(*wide[:place], moved, *wide[place + 1 :]) - value
+            total = total + np.nansum(np.abs(changes), axis=0)
+    return float(np.max(total)) / _STEP
+
+
+def _exactly(values: Any) -> Any:
+    return np.frompyfunc(mpmath.mpf, 1, 1)(np.asarray(values, float))
+
+
+def _ulps(values: Any, truth: Any, dtype: str) -> float:
+    """The largest error, in ulps of the largest entry."""
+    size = float(np.max(np.abs(truth)))
+    if not 0 < size < np.inf:
+        raise ArithmeticError(f"mpmath gives {size} where the value is a normal number")
+    ulp = np.ldexp(float(np.finfo(dtype).eps), np.frexp(size)[1] - 1)
+    errors = np.array(np.abs(_exactly(values) - truth) / mpmath.mpf(ulp), float)
+    return float(np.fmin(errors.max(), LOST))
+
+
+def _worst(ulps: float, point: str, share: float) -> Worst:
+    return Worst(float(f"{ulps:.3g}"), point, float(f"{share:.3g}"))
