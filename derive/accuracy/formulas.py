@@ -18,9 +18,17 @@ from derive.accuracy.operations import (
     replaced,
 )
 from derive.accuracy.outcomes import Improved, Shortfall
-from derive.accuracy.problems import fresh_reference, problem_of, unnamed
+from derive.accuracy.problems import (
+    Problem,
+    fresh_reference,
+    problem_of,
+    unnamed,
+    unrolled,
+    whole_problem,
+)
 from derive.accuracy.search import accurate_form
 from derive.accuracy.shortfalls import shortfalls
+from derive.accuracy.sums import rearranged
 from derive.kernel.balls import enclose
 from derive.language.binding import contains, subterms
 from derive.language.symbols import real
@@ -31,10 +39,27 @@ _MOST_PARTS = 400  # of a term that is searched
 
 @lru_cache(maxsize=256)
 def improve_formula(value: Term, assumptions: tuple[Term, ...]) -> Improved:
-    walk = _Walk(value, assumptions)
     with np.errstate(all="ignore"):
-        term = walk.visit(value, ())
+        if not contains(value, "sum", "product"):
+            return _improved(value, assumptions)
+        forms = dict.fromkeys([value, rearranged(value, assumptions)])
+        if (problem := whole_problem(value, assumptions)) is None:
+            return _improved(list(forms)[-1], assumptions)
+        found = [_as_a_whole(_improved(form, assumptions).term, problem) for form in forms]
+    return min(found, key=lambda one: sum(shortfall.share for shortfall in one.shortfalls))
+
+
+def _improved(value: Term, assumptions: tuple[Term, ...]) -> Improved:
+    walk = _Walk(value, assumptions)
+    term = walk.visit(value, ())
     return Improved(term, tuple(dict.fromkeys(walk.shortfalls)))
+
+
+def _as_a_whole(term: Term, problem: Problem) -> Improved:
+    """Accurate parts may still cancel or overflow when they are put together."""
+    form = replaced(unrolled(term), {leaf: symbol for symbol, leaf in problem.sources})
+    found = shortfalls(form, fresh_reference(problem), dict(problem.sources), "")
+    return Improved(term, tuple(found))
 
 
 class _Walk:
@@ -62,11 +87,11 @@ class _Walk:
 
     def _searched(self, term: Term, ranges: tuple[Term, ...]) -> Term:
         problem = problem_of(term, self._assumptions, ranges)
-        form = finished(accurate_form(problem.term, problem.facts))
+        form = finished(accurate_form(problem.term, problem.facts, is_whole=True))
         if problem.term.free:
             reference = fresh_reference(problem)
             form = with_undefined(with_limits(form, problem.term, problem.facts), reference)
-            part = "" if term is self._whole else str(term)
+            part = "" if term is self._whole else str(meaning(term))
             self.shortfalls += shortfalls(form, reference, dict(problem.sources), part)
         form = _with_exact_constants(form)
         sources = {symbol: self.visit(leaf, ranges) for symbol, leaf in problem.sources}
@@ -84,7 +109,7 @@ def _is_worth_searching(term: Term) -> bool:
     if not is_elementwise(plain) or sum(1 for _ in subterms(plain)) > _MOST_PARTS:
         return False
     opaque = {x for x in leaves(plain) if x.op not in ("symbol", "index", "entry")}
-    if any(x.shape or x.op == "logsumexp" for x in leaves(plain)) or _has_infinity(plain):
+    if any(x.shape for x in leaves(plain)) or _has_infinity(plain):
         return False
     steep = [part for part in subterms(plain) if part.op in FUNCTIONS and is_elementwise(part)]
     return not opaque or any(

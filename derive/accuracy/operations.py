@@ -72,6 +72,7 @@ MEANINGS: dict[str, Callable[..., Term]] = {
     "erfcx": lambda u: exp(u**2) * erfc(u),
     "loggamma_tail": lambda u: loggamma(u) - (u - half) * log(u) + u - log(2 * pi) / 2,
     "digamma_tail": lambda u: log(u) - 1 / (2 * u) - digamma(u),
+    "logsumexp": lambda u: log(Term("sum", (exp(u.args[0]), *u.args[1:]))),
     "kept": lambda u: u,
     "solved": lambda computed, original: original,
 }

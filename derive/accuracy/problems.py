@@ -14,13 +14,14 @@ from derive.accuracy.sampling import draw
 from derive.errors import InputError, TooLargeError
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
-from derive.language.binding import contains, free_symbols, subterms, transform
+from derive.language.binding import contains, free_symbols, substitute, subterms, transform
 from derive.language.logic import conjuncts, within
 from derive.language.symbols import integer, real
-from derive.language.terms import ONE, Term
+from derive.language.terms import ONE, ZERO, Term, number
 from derive.language.unfold import unfold
 
-_FRESH_POINTS = 300  # in each dtype
+_FOLDS = {"sum": "add", "product": "mul"}
+_FRESH_POINTS = 400  # in each dtype
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,13 @@ class Problem:
     sources: tuple[tuple[Term, Term], ...]  # each symbol, and what it stands for
 
 
-def problem_of(term: Term, assumptions: Sequence[Term], ranges: Sequence[Term] = ()) -> Problem:
-    """`ranges` are the sums and products that the term stands in."""
+def problem_of(
+    term: Term,
+    assumptions: Sequence[Term],
+    ranges: Sequence[Term] = (),
+    bounds: Sequence[Term] = (),
+) -> Problem:
+    """`ranges` are the sums and products that the term stands in. `bounds` are on its leaves."""
     plain = unnamed(term)
     symbols = {
         leaf: (integer if leaf.op == "symbol" and leaf.data.kind == "integer" else real)(f"x{k}")
@@ -43,11 +49,11 @@ def problem_of(term: Term, assumptions: Sequence[Term], ranges: Sequence[Term] =
     facts = [f for f in stated if _is_simple(f)]
     others = {x: real(f"y{k}") for k, x in enumerate(free_symbols(*facts)) if x not in symbols}
     for leaf in symbols:
-        if leaf.op in ("index", "entry") or any(leaf is one.args[1] for one in ranges):
+        if not bounds and (leaf.op in ("index", "entry") or any(leaf is x.args[1] for x in ranges)):
             facts += _bounds(leaf, tuple(assumptions), tuple(ranges))
     return Problem(
         replaced(plain, symbols),
-        tuple(replaced(fact, symbols | others) for fact in facts),
+        tuple(replaced(fact, symbols | others) for fact in dict.fromkeys([*facts, *bounds])),
         tuple((symbol, leaf) for leaf, symbol in symbols.items()),
     )
 
@@ -93,14 +99,44 @@ def fresh_reference(problem: Problem) -> Reference:
 
 
 def whole_problem(value: Term, assumptions: Sequence[Term]) -> Problem | None:
-    """A formula of scalars, or one of sums with one term in each. None for any other."""
-    ranges = [part for part in subterms(value) if part.op in ("sum", "product")]
-    single = transform(value, lambda part: part.args[0] if part.op in ("sum", "product") else part)
-    # The range is 1..K or 0..K-1, and K is 1.
-    single = replaced(single, {length: ONE for one in ranges for length in one.args[3].free})
-    plain, indices = unnamed(single), {one.args[1] for one in ranges}
-    arrays = [x.args[0] if x.op == "index" else x for x in leaves(plain)]
-    is_plain = all(x.op == "symbol" and not x.shape and x not in indices for x in arrays)
-    if not is_plain or not 0 < len(arrays) == len(set(arrays)) or contains(plain, "infinity"):
+    """A formula of scalars, or of sums over an axis with two terms in each. None for any other."""
+    ranges = [part for part in subterms(value) if part.op in _FOLDS]
+    entries = {
+        one: [x for x in subterms(one.args[0]) if x.op == "index" and x.args[1:] == one.args[1:2]]
+        for one in ranges
+    }
+    if not all(entries.values()):
         return None
-    return problem_of(single, assumptions, ranges)
+    plain = unrolled(value)
+    arrays = [x.args[0] if x.op == "index" else x for x in leaves(plain)]
+    if (
+        not arrays
+        or any(x.op != "symbol" or x.shape for x in arrays)
+        or contains(plain, "infinity")
+    ):
+        return None
+    bounds = [
+        substitute(fact, {one.args[1]: place})
+        for one, own in entries.items()
+        for entry in own
+        for fact in _bounds(entry, tuple(assumptions), (one,))
+        for place in _places(one)
+    ]
+    return problem_of(plain, assumptions, bounds=bounds)
+
+
+def unrolled(term: Term) -> Term:
+    """With each axis of length 2. Its range is 1..K or 0..K-1."""
+
+    def unroll(part: Term) -> Term:
+        if part.op in _FOLDS:
+            each = (substitute(part.args[0], {part.args[1]: place}) for place in _places(part))
+            return Term(_FOLDS[part.op], tuple(each))
+        return Term("logaddexp", part.args[0].args) if part.op == "logsumexp" else part
+
+    lengths = [x for part in subterms(term) if part.op in _FOLDS for x in part.args[3].free]
+    return unnamed(replaced(transform(term, unroll), dict.fromkeys(lengths, number(2))))
+
+
+def _places(one: Term) -> tuple[Term, Term]:
+    return (ONE, number(2)) if one.args[2] is ONE else (ZERO, ONE)

@@ -23,6 +23,7 @@ from derive.accuracy.algebra import (
     times,
 )
 from derive.accuracy.operations import expm1, kept, log1p, replaced, scaled
+from derive.language.binding import subterms
 from derive.language.functions import (
     asinh,
     atan,
@@ -43,15 +44,15 @@ from derive.language.functions import (
 from derive.language.terms import ONE, Term, call, half, pi, product, total
 
 _ONE = Fraction(1)
-_OPPOSITE = {"min": "max", "max": "min"}
 _MOST_PAIRED = 6  # terms of a sum, for every pair of them to be tried
 
 # Other ways to write a function: about its value at 0 or at infinity, or in simpler ones.
 IDENTITIES: dict[str, Callable[..., list[Term]]] = {
     "exp": lambda u: [1 + expm1(u)],
-    "cos": lambda u: [1 - 2 * sin(u / 2) ** 2],
-    "tan": lambda u: [sin(u) / cos(u)],
-    "cosh": lambda u: [1 + 2 * sinh(u / 2) ** 2, (exp(u) + exp(-u)) / 2],
+    "sin": lambda u: [sin(v) for v in _reflections(u, pi)],
+    "cos": lambda u: [1 - 2 * sin(u / 2) ** 2, *map(sin, _reflections(u, pi / 2))],
+    "tan": lambda u: [sin(u) / cos(u), *(sin(u) / sin(v) for v in _reflections(u, pi / 2))],
+    "cosh": lambda u: [1 + 2 * sinh(u / 2) ** 2, (exp(u) + exp(-u)) / 2, sinh(u) / tanh(u)],
     "sinh": lambda u: [(exp(u) - exp(-u)) / 2],
     "tanh": lambda u: [
         1 - 2 * exp(-2 * u) / (1 + exp(-2 * u)),
@@ -73,6 +74,12 @@ IDENTITIES: dict[str, Callable[..., list[Term]]] = {
     "abs": lambda u: [u, -u],
     "pow": lambda a, b: [exp(b * log(a)), 1 + expm1(b * log(a))] * bool(b.free),
 }
+
+
+def _reflections(u: Term, angle: Term) -> list[Term]:
+    """Angles with the sine of `angle` - u, in which a multiple of π may cancel exactly."""
+    others = [angle - u, pi - angle + u] if pi in subterms(u) else []
+    return [from_factors(factored(expanded(other))) for other in others]
 
 
 def _tail(u: Term) -> Term:
@@ -98,14 +105,11 @@ def alternatives(term: Term) -> tuple[Term, ...]:
 
 
 def _into_extremes(term: Term) -> Iterator[Term]:
-    """A monotone function of a minimum or a maximum is one again."""
-    if term.op in ("log", "exp", "mul", "div"):
-        inner = factors_of(term.args[0] if term.op in ("log", "exp") else term)
-        for base, _ in inner[1]:
+    """An increasing function of a minimum or a maximum is one again."""
+    if term.op in ("log", "mul", "div"):
+        for base, _ in factors_of(term.args[0] if term.op == "log" else term)[1]:
             if base.op in ("min", "max"):
-                each = tuple(replaced(term, {base: arg}) for arg in base.args)
-                is_reversed = term.op == "exp" and inner[0] < 0
-                yield Term(_OPPOSITE[base.op] if is_reversed else base.op, each)
+                yield Term(base.op, tuple(replaced(term, {base: arg}) for arg in base.args))
 
 
 def _of_sum(parts: tuple[Monomial, ...]) -> Iterator[Term]:
@@ -192,6 +196,8 @@ def _of_log(u: Term) -> Iterator[Term]:
         yield split_log(u)
         return
     yield split_log(from_factors(factored(parts := terms_of(u))))
+    if len(parts) == 2 and all(any(b.op == "exp" for b, _ in powers) for _, powers in parts):
+        yield call("logaddexp", *(split_log(from_factors(part)) for part in parts))
     for part in parts[:_MOST_PAIRED]:
         if part[0] > 0:
             yield split_log(from_factors(part)) + log1p(_divided(parts, part) - 1)

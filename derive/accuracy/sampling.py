@@ -33,6 +33,15 @@ class Sample:
         single, double = (float(getattr(np.finfo(kind), name)) for kind in (np.float32, np.float64))
         return np.where(np.arange(self.count) < self.singles, single, double)
 
+    def joined(self, other: "Sample", places: Array) -> "Sample":
+        """With these points of another sample, given in order."""
+        singles = int(np.sum(places < other.singles))
+        before = np.repeat([0, self.count], [singles, len(places) - singles])
+        columns = {
+            x: np.insert(own, before, other.columns[x][places]) for x, own in self.columns.items()
+        }
+        return Sample(columns, self.count + len(places), self.singles + singles)
+
     def places(self, dtype: str) -> slice:
         return slice(self.singles) if dtype == "float32" else slice(self.singles, None)
 

@@ -8,25 +8,39 @@ import numpy as np
 from derive.accuracy import proofs
 from derive.accuracy.algebra import tidy
 from derive.accuracy.assembly import Assembly, holes, series_options
-from derive.accuracy.operations import CONDITIONS, constant_of, replaced, size, solved
+from derive.accuracy.floats import Array, Floats
+from derive.accuracy.operations import (
+    CONDITIONS,
+    FUNCTIONS,
+    constant_of,
+    finished,
+    replaced,
+    size,
+    solved,
+)
 from derive.accuracy.polish import about_tangents, groupings
 from derive.accuracy.pool import GOOD, Budget, Pool
 from derive.accuracy.reference import Reference
-from derive.accuracy.sampling import draw
-from derive.language.binding import free_symbols, subterms
+from derive.accuracy.sampling import Sample, draw
+from derive.language.binding import contains, free_symbols, subterms
 from derive.language.functions import Piecewise, cases_of, exp, log
 from derive.language.logic import conjuncts, finite, negate
 from derive.language.symbols import integer, real
 from derive.language.terms import Term, total
 
 _POINTS = 200  # in each dtype
+_TRIAL_POINTS, _MOST_ADDED = 600, 24  # in each dtype; of those that fail there
+_MARGIN = 10  # ulps: beyond this, a point near by may miss the promise
 _LARGEST = 90  # a larger term is only improved in its parts
 _T = real("t")
 _REMAINDERS = {"log": log(1 + _T) - _T, "exp": exp(_T) - 1 - _T}
 
 
-def accurate_form(term: Term, facts: Sequence[Term]) -> Term:
-    """`term` itself if it is good already, and else the best form that is found and proved."""
+def accurate_form(term: Term, facts: Sequence[Term], is_whole: bool = False) -> Term:
+    """`term` itself if it is good already, and else the best form that is found and proved.
+
+    The form of a whole formula, and any with new branches, is also tried on a larger sample.
+    """
     if not term.free or _is_one_operation(term):
         return term
     symbols = free_symbols(term)
@@ -35,7 +49,10 @@ def accurate_form(term: Term, facts: Sequence[Term]) -> Term:
         x: (integer if x.data.kind == "integer" else real)(f"x{k}") for k, x in enumerate(symbols)
     }
     own = {replaced(fact, names) for fact in _facts_about(term, facts)}
-    found = _search(replaced(term, names), tuple(sorted(own, key=hash)))
+    problem = replaced(term, names), tuple(sorted(own, key=hash))
+    found, is_assembled = _search(*problem)
+    if is_assembled or (is_whole and not _is_left_to_parts(term)):
+        found = _refined(*problem)
     return replaced(found, {name: x for x, name in names.items()})
 
 
@@ -64,19 +81,43 @@ def is_good(form: Term, reference: Reference) -> bool:
     return not np.any(reference.excess(floats(form), GOOD) > GOOD) and not holes(form, reference)
 
 
+def _is_left_to_parts(term: Term) -> bool:
+    return term.op in (*CONDITIONS, "piecewise", "neg") or size(term) > _LARGEST
+
+
 @lru_cache(maxsize=1 << 12)
-def _search(term: Term, facts: tuple[Term, ...]) -> Term:
-    if term.op in CONDITIONS or term.op == "piecewise" or size(term) > _LARGEST:
-        return _by_parts(term, facts)
-    if term.op == "neg":
-        return _by_parts(term, facts)
-    reference = Reference(term, draw(term, free_symbols(term), facts, _POINTS, seed=0))
+def _search(term: Term, facts: tuple[Term, ...]) -> tuple[Term, bool]:
+    if _is_left_to_parts(term):
+        return _by_parts(term, facts), False
+    return _search_at(draw(term, free_symbols(term), facts, _POINTS, seed=0), term, facts)
+
+
+@lru_cache(maxsize=1 << 12)
+def _refined(term: Term, facts: tuple[Term, ...]) -> Term:
+    """A form may only fit its sample. If it fails elsewhere, search again with those points."""
+    form, symbols = _search(term, facts)[0], free_symbols(term)
+    trial = Reference(term, draw(term, symbols, facts, _TRIAL_POINTS, seed=2))
+
+    def failures(one: Term) -> Array:
+        return np.flatnonzero(trial.excess(trial.sample.floats(one), _MARGIN) > _MARGIN)
+
+    # Where many points fail, the first search met them too.
+    if not 0 < len(failed := failures(form)) <= _MOST_ADDED:
+        return form
+    sample = draw(term, symbols, facts, _POINTS, seed=0).joined(trial.sample, np.repeat(failed, 2))
+    other = _search_at(sample, term, facts)[0]
+    return other if len(failures(other)) < len(failed) else form
+
+
+def _search_at(sample: Sample, term: Term, facts: tuple[Term, ...]) -> tuple[Term, bool]:
+    """The best form for these points, and whether it had to be assembled from a pool."""
+    reference = Reference(term, sample)
     if is_good(term, reference):
-        return term
+        return term, False
     seeds = []
     for seed in _seeds(term, facts):
         if is_good(seed, reference) and proofs.is_same(seed, term, facts):
-            return solved(seed, term)
+            return solved(seed, term), False
         seeds.append(seed)
     known = {tidy(part.args[1]): part for part in subterms(*seeds) if part.op == "solved"}
     known.pop(tidy(term), None)
@@ -90,9 +131,8 @@ def _search(term: Term, facts: tuple[Term, ...]) -> Term:
     options = series_options(reference, pool.best)
     covered = [reference.sample.floats(own[0].condition) for own in options]
     pool.explore(np.any([~reference.known, *covered], axis=0), patience=16 if is_single else 4)
-    return solved(
-        Assembly(reference, facts, pool).best(options, fallback=_by_parts(term, facts)), term
-    )
+    best = Assembly(reference, facts, pool).best(options, fallback=_by_parts(term, facts))
+    return solved(best, term), True
 
 
 def _remainder(function: str, u: Term) -> Term:
@@ -109,9 +149,22 @@ def _seeds(term: Term, facts: tuple[Term, ...]) -> Iterator[Term]:
         if outer.op == "solved":
             yield solved(replaced(outer.args[0], {_T: accurate_form(inner, facts)}), term)
     yield _by_parts(term, facts)
+    if term.op == "log":
+        yield from _with_exponential_apart(term.args[0], facts)
     if len(term.free) > 1:
         for groups in groupings(term):
             yield total([accurate_form(group, facts) for group in groups])
+
+
+def _with_exponential_apart(inside: Term, facts: tuple[Term, ...]) -> Iterator[Term]:
+    """log g(exp(u)) as u + log(g(t)/t) for u < 0, where g(t) is like t and would underflow."""
+    for steep in (part for part in subterms(inside) if part.op == "exp" and part is not inside):
+        function = replaced(inside, {steep: _T})
+        is_candidate = function.free == {_T} and contains(function, *FUNCTIONS)
+        if is_candidate and Floats({_T: np.zeros(1)}, 1)(function)[0] == 0:
+            ratio = accurate_form(function / _T, [_T >= 0, _T <= 1])
+            u, rest = steep.args[0], replaced(finished(ratio), {_T: steep})
+            yield accurate_form(u, facts) + log(solved(rest, inside / steep))
 
 
 def _shows(fact: Term, term: Term, facts: tuple[Term, ...]) -> bool:

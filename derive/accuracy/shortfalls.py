@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from derive.accuracy.floats import Array
+from derive.accuracy.operations import meaning
 from derive.accuracy.outcomes import DTYPES, PROMISED_ULPS, Shortfall
 from derive.accuracy.reference import Reference
 from derive.language.terms import Term
@@ -23,7 +24,7 @@ def shortfalls(
     for dtype in DTYPES:
         own = reference.normal_places(dtype)
         if (is_bad := excess[own] > PROMISED_ULPS).any():
-            columns = {str(leaf): sample.columns[x][own] for x, leaf in sources.items()}
+            columns = {str(meaning(leaf)): sample.columns[x][own] for x, leaf in sources.items()}
             worst = excess[own].argmax()
             point = written({name: x[worst] for name, x in columns.items()}, dtype)
             ulps, share = float(excess[own][worst]), float(is_bad.mean())

@@ -26,6 +26,7 @@ from derive.crosscheck.routes import unmeasured
 from derive.errors import InputError
 from derive.language.derivations import Formula
 from derive.language.symbols import as_symbol
+from derive.language.terms import Term
 from derive.language.to_sympy import to_sympy
 
 _Function: TypeAlias = Callable[..., Any]
@@ -61,11 +62,15 @@ def _on_every_scale(
 ) -> Iterator[Rounding]:
     reference = fresh_reference(problem)
     columns = {leaf: reference.sample.columns[x] for x, leaf in problem.sources}
-    arrays = {leaf.args[0]: x[:, None] for leaf, x in columns.items() if leaf.op == "index"}
-    arguments = [
-        (columns | arrays).get(x, np.ones((reference.sample.count, 1)[: 1 + bool(x.data.indices)]))
-        for x in map(as_symbol, formula.arguments)
-    ]
+    ones = np.ones(reference.sample.count)  # for an argument that the formula does not use
+
+    def argument(symbol: Term) -> Any:
+        if not symbol.data.indices:
+            return columns.get(symbol, ones)
+        entries = {x.args[1].data: own for x, own in columns.items() if x.args[:1] == (symbol,)}
+        return np.stack([entries[place] for place in sorted(entries)] or [ones] * 2, axis=-1)
+
+    arguments = [argument(as_symbol(x)) for x in formula.arguments]
     symbols = [to_sympy(x) for x, _ in problem.sources]
     lambdified = sympy.lambdify(symbols, to_sympy(problem.term), ["scipy", "numpy"])
 

@@ -13,7 +13,7 @@ METHOD = (
     "the same formula through SymPy’s plain lambdify. The unit is the last place of the result "
     "(ulp), times the condition number where that exceeds 1; “all” means that no digit is right. "
     f"In brackets is the share of points at which the error exceeds {PROMISED_ULPS}. The points "
-    "cover every scale of the dtype, with one term in each sum; a formula of matrices is measured "
+    "cover every scale of the dtype, with two terms in each sum; a formula of matrices is measured "
     "at the points of its cross-checks, beside its code as written."
 )
 

@@ -21,6 +21,8 @@ def _logaddexp(a: Floats, b: Floats) -> Floats:
 
 def _logsumexp(x: Floats) -> Floats:
     """The log of the sum of exp(x) along the last axis."""
+    if not x.shape[-1]:
+        return np.log(np.sum(x, axis=-1))
     largest = _constant(np.amax(x, axis=-1, keepdims=True))
     shifted = x - np.where(np.isfinite(largest), largest, 0)
     is_first = (x == largest) & (np.cumsum(x == largest, axis=-1) == 1)
