@@ -91,6 +91,7 @@ class Assembly:
             pool,
         )
         self._floats = reference.sample.floats
+        self._doubles = Floats(reference.sample.columns, reference.sample.count)
         self._banned: list[Term] = []
 
     def best(self, options: list[list[Series]], fallback: Term) -> Term:
@@ -166,6 +167,12 @@ class Assembly:
                 facts.append(negate(condition))
         return len(self._banned) == count
 
+    def _is_steady(self, quantity: Term) -> bool:
+        """A condition on something that itself cancels or overflows would only fit the sample."""
+        own = self._reference.normal_places("float32")
+        single, double = (f(quantity)[own].clip(-1e31, 1e31) for f in (self._floats, self._doubles))
+        return np.allclose(single, double, rtol=1 / 4, atol=1e-31, equal_nan=True)
+
     def _quantities(self, forms: list[Term]) -> list[Term]:
         """The symbols, and what the forms' functions and conditions are applied to."""
         found = list(self._reference.sample.columns)
@@ -180,6 +187,7 @@ class Assembly:
             x
             for x in dict.fromkeys(found)
             if x.free and x not in self._banned and not contains(x, "piecewise", "series")
+            if self._is_steady(x)
         ]
         return sorted(plain, key=size)[
             : 3 if len(symbols) == 1 else len(symbols) + _MOST_QUANTITIES

@@ -13,7 +13,7 @@ from derive.kernel.scope import needed_parts
 from derive.kernel.tables import DOMAINS
 from derive.language.binding import contains, free_symbols, subterms
 from derive.language.functions import Piecewise
-from derive.language.logic import Eq, conjuncts, finite
+from derive.language.logic import Eq, conjuncts, finite, negate
 from derive.language.terms import ONE, TRUE, ZERO, Term
 
 
@@ -62,8 +62,8 @@ def with_undefined(form: Term, reference: Reference) -> Term:
                 condition.args,
                 {">": ">=", "<": "<="}.get(condition.data, condition.data),
             )
-            outside = ~floats(closed)
-            is_exact = not np.any(outside & reference.known)
+            outside = floats(negate(closed))
+            is_exact = not np.any(~floats(closed) & reference.known)
             if is_exact and np.any(outside & reference.undefined & ~np.isnan(floats(form))):
                 form = Piecewise((form, closed))
     return form

@@ -17,9 +17,10 @@ from derive.accuracy.operations import (
     meaning,
     replaced,
 )
-from derive.accuracy.outcomes import Improved, Shortfall
+from derive.accuracy.outcomes import PROMISED_ULPS, Improved, Shortfall
 from derive.accuracy.problems import (
     Problem,
+    axis_entries,
     fresh_reference,
     problem_of,
     unnamed,
@@ -28,7 +29,7 @@ from derive.accuracy.problems import (
 )
 from derive.accuracy.search import accurate_form
 from derive.accuracy.shortfalls import shortfalls
-from derive.accuracy.sums import rearranged
+from derive.accuracy.sums import rearrangements
 from derive.kernel.balls import enclose
 from derive.language.binding import contains, subterms
 from derive.language.symbols import real
@@ -42,11 +43,13 @@ def improve_formula(value: Term, assumptions: tuple[Term, ...]) -> Improved:
     with np.errstate(all="ignore"):
         if not contains(value, "sum", "product"):
             return _improved(value, assumptions)
-        forms = dict.fromkeys([value, rearranged(value, assumptions)])
+        axes = [one for one, entries in axis_entries(value).items() if entries]
+        lengths = dict.fromkeys(x >= 0 for one in axes for x in one.args[3].free)
+        facts = (*assumptions, *lengths)
+        forms = rearrangements(value, facts)
         if (problem := whole_problem(value, assumptions)) is None:
-            return _improved(list(forms)[-1], assumptions)
-        found = [_as_a_whole(_improved(form, assumptions).term, problem) for form in forms]
-    return min(found, key=lambda one: sum(shortfall.share for shortfall in one.shortfalls))
+            return _improved(forms[-1], facts)
+        return _best_as_a_whole([_improved(form, facts).term for form in forms], problem)
 
 
 def _improved(value: Term, assumptions: tuple[Term, ...]) -> Improved:
@@ -55,11 +58,17 @@ def _improved(value: Term, assumptions: tuple[Term, ...]) -> Improved:
     return Improved(term, tuple(dict.fromkeys(walk.shortfalls)))
 
 
-def _as_a_whole(term: Term, problem: Problem) -> Improved:
+def _best_as_a_whole(terms: list[Term], problem: Problem) -> Improved:
     """Accurate parts may still cancel or overflow when they are put together."""
-    form = replaced(unrolled(term), {leaf: symbol for symbol, leaf in problem.sources})
-    found = shortfalls(form, fresh_reference(problem), dict(problem.sources), "")
-    return Improved(term, tuple(found))
+    reference, symbols = fresh_reference(problem), {leaf: x for x, leaf in problem.sources}
+    forms = {term: replaced(unrolled(term), symbols) for term in terms}
+
+    def bits_lost(term: Term) -> float:
+        excess = reference.excess(reference.sample.floats(forms[term]), PROMISED_ULPS)
+        return float(np.ceil(np.log2(np.maximum(excess / PROMISED_ULPS, 1))).sum())
+
+    best = min(terms, key=bits_lost)
+    return Improved(best, tuple(shortfalls(forms[best], reference, dict(problem.sources), "")))
 
 
 class _Walk:

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from derive.language.binding import transform
 from derive.language.functions import digamma, erfc, exp, log, loggamma, sqrt
+from derive.language.symbols import real
 from derive.language.terms import Operand, Term, call, half, pi, product
 
 FUNCTIONS = frozenset(
@@ -73,6 +74,8 @@ MEANINGS: dict[str, Callable[..., Term]] = {
     "loggamma_tail": lambda u: loggamma(u) - (u - half) * log(u) + u - log(2 * pi) / 2,
     "digamma_tail": lambda u: log(u) - 1 / (2 * u) - digamma(u),
     "logsumexp": lambda u: log(Term("sum", (exp(u.args[0]), *u.args[1:]))),
+    "centred": lambda u, largest: u - largest,
+    "largest": lambda u: real(f"max({u.args[0]})"),  # a shift, which may be any number
     "kept": lambda u: u,
     "solved": lambda computed, original: original,
 }

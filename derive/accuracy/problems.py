@@ -21,6 +21,7 @@ from derive.language.terms import ONE, ZERO, Term, number
 from derive.language.unfold import unfold
 
 _FOLDS = {"sum": "add", "product": "mul"}
+_REDUCTIONS = {"logsumexp": "logaddexp", "largest": "max"}
 _FRESH_POINTS = 400  # in each dtype
 
 
@@ -47,6 +48,7 @@ def problem_of(
     }
     stated = [part for fact in assumptions for part in conjuncts(unnamed(fact))]
     facts = [f for f in stated if _is_simple(f)]
+    facts += [leaf <= 0 for leaf in symbols if leaf.op == "centred"]
     others = {x: real(f"y{k}") for k, x in enumerate(free_symbols(*facts)) if x not in symbols}
     for leaf in symbols:
         if not bounds and (leaf.op in ("index", "entry") or any(leaf is x.args[1] for x in ranges)):
@@ -100,11 +102,7 @@ def fresh_reference(problem: Problem) -> Reference:
 
 def whole_problem(value: Term, assumptions: Sequence[Term]) -> Problem | None:
     """A formula of scalars, or of sums over an axis with two terms in each. None for any other."""
-    ranges = [part for part in subterms(value) if part.op in _FOLDS]
-    entries = {
-        one: [x for x in subterms(one.args[0]) if x.op == "index" and x.args[1:] == one.args[1:2]]
-        for one in ranges
-    }
+    entries = axis_entries(value)
     if not all(entries.values()):
         return None
     plain = unrolled(value)
@@ -125,6 +123,15 @@ def whole_problem(value: Term, assumptions: Sequence[Term]) -> Problem | None:
     return problem_of(plain, assumptions, bounds=bounds)
 
 
+def axis_entries(value: Term) -> dict[Term, list[Term]]:
+    """For each sum or product, the entries of arrays that it runs over."""
+    return {
+        one: [x for x in subterms(one.args[0]) if x.op == "index" and x.args[1:] == one.args[1:2]]
+        for one in subterms(value)
+        if one.op in _FOLDS
+    }
+
+
 def unrolled(term: Term) -> Term:
     """With each axis of length 2. Its range is 1..K or 0..K-1."""
 
@@ -132,7 +139,9 @@ def unrolled(term: Term) -> Term:
         if part.op in _FOLDS:
             each = (substitute(part.args[0], {part.args[1]: place}) for place in _places(part))
             return Term(_FOLDS[part.op], tuple(each))
-        return Term("logaddexp", part.args[0].args) if part.op == "logsumexp" else part
+        if part.op in _REDUCTIONS:
+            return Term(_REDUCTIONS[part.op], part.args[0].args)
+        return part.args[0] - part.args[1] if part.op == "centred" else part
 
     lengths = [x for part in subterms(term) if part.op in _FOLDS for x in part.args[3].free]
     return unnamed(replaced(transform(term, unroll), dict.fromkeys(lengths, number(2))))

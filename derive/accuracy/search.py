@@ -28,8 +28,8 @@ from derive.language.logic import conjuncts, finite, negate
 from derive.language.symbols import integer, real
 from derive.language.terms import Term, total
 
-_POINTS = 200  # in each dtype
-_TRIAL_POINTS, _MOST_ADDED = 600, 24  # in each dtype; of those that fail there
+_POINTS = 300  # in each dtype
+_TRIAL_POINTS = 600
 _MARGIN = 10  # ulps: beyond this, a point near by may miss the promise
 _LARGEST = 90  # a larger term is only improved in its parts
 _T = real("t")
@@ -102,9 +102,10 @@ def _refined(term: Term, facts: tuple[Term, ...]) -> Term:
         return np.flatnonzero(trial.excess(trial.sample.floats(one), _MARGIN) > _MARGIN)
 
     # Where many points fail, the first search met them too.
-    if not 0 < len(failed := failures(form)) <= _MOST_ADDED:
+    if not 0 < len(failed := failures(form)) <= trial.sample.count / 16:
         return form
-    sample = draw(term, symbols, facts, _POINTS, seed=0).joined(trial.sample, np.repeat(failed, 2))
+    added = np.repeat(failed, 2) if len(failed) < 24 else failed  # a few must outweigh a branch
+    sample = draw(term, symbols, facts, _POINTS, seed=0).joined(trial.sample, added)
     other = _search_at(sample, term, facts)[0]
     return other if len(failures(other)) < len(failed) else form
 

@@ -28,7 +28,7 @@ def branches(program: "Program", term: Term, axis: Term | None) -> Any:
     if term.shape or all(program.is_scalar(v) or v.op in ("symbol", "index") for v in values):
         return _selection(program, cases, axis)
     inputs = _inputs(program, values, is_total=cases[-1][1] is TRUE)
-    codes = {x: program.assign("part", program.convert(x, axis)) for x in inputs}
+    codes = {x: program.variable(x, axis) for x in inputs}
     # Two terms with the same code are one input.
     same = {x: next(y for y in inputs if codes[y] == codes[x]) for x in inputs}
     inputs, entries = list(dict.fromkeys(same.values())), []

@@ -44,6 +44,7 @@ _OTHER_CALLS = {
     "series": "_series",
     "scaled": "_product",
     "logsumexp": "_logsumexp",
+    "largest": "_largest",
     "cases": "_cases",
     "inv": "numpy.linalg.inv",
     "det": "numpy.linalg.det",

@@ -62,6 +62,7 @@ class Program:
         # An array with the dtype and the device of the work.
         self.like = self.symbols[arguments[0]] if arguments else sympy.Symbol("_floats(0)[0][0]")
         self.branches: dict[Any, Block] = {}
+        self._defined: dict[object, Any] = {}
         self.main = self._block = Block([self.symbols[x] for x in arguments])
         self.main.repeated = _repeated(value)
         self.main.result = self.convert(value, None)
@@ -97,15 +98,22 @@ class Program:
             block.done[term, axis] = code
         return block.done[term, axis]
 
+    def variable(self, term: Term, axis: Term | None) -> Any:
+        """A name for `term`, which the code that follows uses too."""
+        name = self._block.done[term, axis] = self.assign("part", self.convert(term, axis))
+        return name
+
     def define(self, wish: str, inputs: dict[Term, Any], value: Term) -> Any:
         """Write `value` as a function of `inputs`, which line up already, and give its name."""
+        if (key := (value, *inputs.items())) in self._defined:
+            return self._defined[key]
         outer, block = self._block, Block(list(inputs.values()), repeated=_repeated(value))
         block.done = {(x, None): code for x, code in inputs.items()}
         self._block = block
         block.result = self.convert(value, None)
         self._block = outer
         name = sympy.Symbol(self.names.new(wish))
-        self.branches[name] = block
+        self.branches[name], self._defined[key] = block, name
         return name
 
     def _constant(self, term: Term) -> Any:
@@ -184,8 +192,11 @@ class Program:
             case "scaled":
                 halves = parts()[: term.data], parts()[term.data :]
                 return printer.call("scaled", *(printer.call("listed", *own) for own in halves))
-            case "logsumexp" if axis is None:
-                return printer.call("logsumexp", self.convert(term.args[0].args[0], term.args[0]))
+            case "logsumexp" | "largest" if axis is None:
+                exponents = self.convert(term.args[0].args[0], term.args[0])
+                return self.assign(term.op, printer.call(term.op, exponents))
+            case "centred":
+                return self.assign(term.op, self.convert(term.args[0] - term.args[1], axis))
             case "sum" | "product" if axis is None and not term.shape:
                 return self._reduction(term)
             case "min" | "max" | "and" | "or" if len(term.args) > 2:

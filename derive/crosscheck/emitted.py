@@ -128,6 +128,7 @@ _HELPERS: dict[str, Callable[..., Any]] = {
     "_series": lambda x, terms, single: _lift(lambda at: mpmath.polyval(terms[::-1], at))(x),
     "_product": lambda above, below: _lift(operator.truediv)(math.prod(above), math.prod(below)),
     "_logaddexp": _lift(lambda a, b: mpmath.log(mpmath.exp(a) + mpmath.exp(b))),
+    "_largest": lambda x: np.max(x, axis=-1),
     "_logsumexp": lambda x: _lift(mpmath.log)(np.sum(_lift(mpmath.exp)(x), axis=-1)),
     "_loggamma_tail": _lift(_loggamma_tail),
     "_digamma_tail": _lift(lambda x: mpmath.log(x) - 1 / (2 * x) - mpmath.digamma(x)),

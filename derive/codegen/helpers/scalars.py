@@ -19,15 +19,20 @@ def _logaddexp(a: Floats, b: Floats) -> Floats:
     return larger + np.log1p(np.exp(np.where(np.isinf(larger), -np.inf, smaller - larger)))
 
 
+def _largest(x: Floats) -> Floats:
+    """A shift for exponents along the last axis: the largest, or 0 if that is not finite."""
+    largest = _constant(np.amax(x, axis=-1) if x.shape[-1] else np.sum(x, axis=-1))
+    return np.where(np.isfinite(largest), largest, 0)
+
+
 def _logsumexp(x: Floats) -> Floats:
     """The log of the sum of exp(x) along the last axis."""
-    if not x.shape[-1]:
-        return np.log(np.sum(x, axis=-1))
-    largest = _constant(np.amax(x, axis=-1, keepdims=True))
-    shifted = x - np.where(np.isfinite(largest), largest, 0)
-    is_first = (x == largest) & (np.cumsum(x == largest, axis=-1) == 1)
+    largest = _largest(x)
+    shifted = x - largest[..., None]
+    # The 1 of the largest term is left to `log1p`.
+    is_first = (shifted == 0) & (np.cumsum(shifted == 0, axis=-1) == 1)
     rest = np.sum(np.where(is_first, np.expm1(shifted), np.exp(shifted)), axis=-1)
-    return np.where(np.isfinite(largest), largest, 0)[..., 0] + np.log1p(rest)
+    return largest + np.log1p(np.where(np.any(is_first, axis=-1), rest, rest - 1))
 
 
 def _loggamma_tail(x: Floats) -> Floats:
