@@ -19,7 +19,7 @@ from derive.accuracy.algebra import (
     times,
 )
 from derive.accuracy.operations import expm1, log1p, replaced
-from derive.accuracy.rules import IDENTITIES, split_log
+from derive.accuracy.rules import IDENTITIES, in_range, split_log
 from derive.language.functions import loggamma
 from derive.language.terms import Term, call, half, total
 
@@ -191,11 +191,9 @@ def about_tangents(term: Term, remainder: Callable[[str, Term], Term]) -> Iterat
         )
         for f in functions
     ]
-    yield tidy(
-        total(
-            [from_factors(head), *(w * rests[f] for w, f in zip(weights, functions, strict=True))]
-        )
-    )
+    rest = total([w * rests[f] for w, f in zip(weights, functions, strict=True)])
+    for first in [from_factors(head), *list(in_range(from_factors(head)))[-1:]]:
+        yield tidy(first + rest)
 
 
 def groupings(term: Term) -> Iterator[list[Term]]:

@@ -39,7 +39,7 @@ class Pool:
         self.best = np.full(reference.sample.count, np.inf)
         self._queue: list[tuple[float, int, int, Term]] = []
         self._seen: set[Term] = set()
-        self._largest = 3 * size(reference.term) + 40
+        self._largest = 3 * size(reference.term) + 64
 
     def cost(self, form: Term) -> Array:
         """Mostly by error over condition number; a little by error alone, and by overflow."""
@@ -48,7 +48,7 @@ class Pool:
         excess = errors / reference.allowances
         bits = np.log2(np.maximum(excess, _FINE) / _FINE)
         costs = 6 * np.minimum(bits, 2) + np.where(excess > 10, _FAILURE + np.minimum(bits, 20), 0)
-        costs += np.log2(np.clip(errors, 3, 24) / 3) * np.isfinite(reference.allowances)
+        costs += np.log2(np.clip(errors, 3, 96) / 3) * np.isfinite(reference.allowances)
         costs += _SPILL * (self._floats.spills(form) & reference.finite)
         return np.rint(costs)
 
@@ -101,7 +101,7 @@ class Pool:
         costs = np.array([self.costs[form] for form in forms])
         totals = costs.sum(axis=1) + [price(form) for form in forms]
         chosen = dict.fromkeys(np.argsort(totals, kind="stable")[:6].tolist())
-        rough = costs // 6 * 10**6
+        rough = costs // 4 * 10**6
         for ranks in (totals, np.arange(len(forms))):  # at each point the best, and the simplest
             winners = np.bincount((rough + ranks[:, None]).argmin(axis=0))
             order = np.argsort(-winners, kind="stable")[: _SHORTLIST // 2]

@@ -44,6 +44,7 @@ from derive.language.functions import (
 from derive.language.terms import ONE, Term, call, half, pi, product, total
 
 _ONE = Fraction(1)
+_WITH_A_ZERO = ("log", "log1p", "loggamma", "polygamma", "min", "max")  # not to be divided by
 _MOST_PAIRED = 6  # terms of a sum, for every pair of them to be tried
 
 # Other ways to write a function: about its value at 0 or at infinity, or in simpler ones.
@@ -118,7 +119,8 @@ def _of_sum(parts: tuple[Monomial, ...]) -> Iterator[Term]:
     if len(parts) > _MOST_PAIRED:
         return
     for part in parts:
-        if any(base.free for base, _ in part[1]):
+        bases = [base for base, _ in part[1] if base.free]
+        if bases and not any(base.op in _WITH_A_ZERO for base in bases):
             yield from_factors((_ONE, part[1])) * _divided(parts, (_ONE, part[1]))
     for pair in combinations(parts, 2):
         rest = from_terms(part for part in parts if part not in pair)
