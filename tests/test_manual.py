@@ -7,3 +7,10 @@ def test_the_examples_in_the_python_manual_run():
     names = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
     names["test_the_bound"]()
+
+
+def test_the_examples_of_emitted_code_run():
+    page = (Path(__file__).parents[1] / "docs/emitted-code.md").read_text(encoding="utf-8")
+    examples, names = re.findall(r"```python\n(.*?)```", page, re.DOTALL), {}
+    exec("\n".join(code for code in examples if 'target="torch"' not in code), names)
+    assert names["softplus"](1000) == 1000 and names["ratio"].shortfalls

@@ -76,6 +76,8 @@ class Floats:
         if op == "solved":
             return self(term.args[0])
         args = [self(arg) for arg in term.args]
+        if op in ("exp", "log") and self._singles:
+            return self._sloppy(_NUMPY[op](*args), args[0])
         if op in _NUMPY:
             return _NUMPY[op](*args)
         if op in _FOLDED:
@@ -101,6 +103,14 @@ class Floats:
             case "scaled":
                 return self._scaled(args, term.data)
         return _special(op, args)
+
+    def _sloppy(self, values: Array, argument: Array) -> Array:
+        """Vectorised single-precision `exp` and `log` are off by an ulp or two, and so is this."""
+        own = slice(self._singles)
+        last_bits = argument[own].astype(np.float32).view(np.int32) & 1
+        is_inexact = np.abs(argument[own]) > 2**-6
+        values[own] *= 1 + is_inexact * (2 * last_bits - 1) * 2.0**-23
+        return values
 
     def _polynomial(self, x: Array, coefficients: tuple[float, ...]) -> Array:
         total = np.zeros(self._count)

@@ -16,6 +16,7 @@ FUNCTIONS = frozenset(
     | {"gamma", "loggamma", "factorial", "polygamma", "binomial", "beta"}
     | {"expm1", "log1p", "hypot", "logaddexp", "erfcx", "loggamma_tail", "digamma_tail"}
 )
+GAMMAS = ("gamma", "factorial", "beta", "binomial", "loggamma", "polygamma")
 CONSTANTS = frozenset({"number", "decimal", "constant"})
 CONDITIONS = frozenset({"relation", "and", "or", "not", "implies", "truth", "is_integer"})
 # Each of these is computed from its arguments' values at the same place alone.

@@ -18,13 +18,12 @@ from derive.accuracy.algebra import (
     tidy,
     times,
 )
-from derive.accuracy.operations import expm1, log1p, replaced
+from derive.accuracy.operations import GAMMAS, expm1, log1p, replaced
 from derive.accuracy.rules import IDENTITIES, in_range, split_log
 from derive.language.functions import loggamma
 from derive.language.terms import Term, call, half, total
 
 _ONE = Fraction(1)
-_GAMMAS = ("gamma", "factorial", "beta", "binomial", "loggamma", "polygamma")
 
 
 def open_parts(term: Term) -> list[Term]:
@@ -113,7 +112,7 @@ def strategies(term: Term) -> Iterator[Term]:
             changed = tidy(replaced(term, {x: own[choice] for x, own in forms.items() if own}))
             yield changed
             yield everywhere(changed, _as_one_quotient)
-    if any(part.op in _GAMMAS for part in parts):
+    if any(part.op in GAMMAS for part in parts):
         asymptotic = everywhere(everywhere(term, _in_logs), _by_stirling)
         for symbol in sorted(term.free, key=hash):
             yield _for_large(asymptotic, symbol)
@@ -128,11 +127,11 @@ def _as_one_quotient(term: Term) -> Term:
 def _in_logs(term: Term) -> Term:
     if term.op == "log":
         return split_log(term.args[0])
-    return IDENTITIES[term.op](*term.args)[0] if term.op in _GAMMAS[:4] else term
+    return IDENTITIES[term.op](*term.args)[0] if term.op in GAMMAS[:4] else term
 
 
 def _by_stirling(term: Term) -> Term:
-    forms = IDENTITIES[term.op](*term.args) if term.op in _GAMMAS[4:] else []
+    forms = IDENTITIES[term.op](*term.args) if term.op in GAMMAS[4:] else []
     return forms[0] if forms else term
 
 

@@ -9,10 +9,11 @@ import numpy as np
 from flint import arb
 
 from derive.accuracy.floats import Array
-from derive.accuracy.operations import constant_of
+from derive.accuracy.operations import GAMMAS, constant_of
 from derive.accuracy.sampling import Sample
 from derive.kernel.balls import Undecided, Undefined, evaluate_node, precision, settle
 from derive.kernel.scope import needed_parts
+from derive.language.binding import contains
 from derive.language.terms import ZERO, Term, half
 
 LOST = 2.0**60  # the error, in ulps, of a result that has nothing to do with the truth
@@ -92,7 +93,7 @@ class Reference:
         self._levels: list[tuple[int, Array, _Balls]] = []
         self._sensitivity = np.full(sample.count, np.nan)
         pending = np.arange(sample.count)
-        for bits in _PRECISIONS:
+        for bits in _PRECISIONS[:3] if contains(term, *GAMMAS) else _PRECISIONS:  # these are slow
             if len(pending):
                 with precision(bits):
                     pending = self._evaluate(bits, pending)

@@ -1,6 +1,7 @@
 """Proposals for another form of one node. Some hold only in part of the domain, or nowhere:
 measured error picks among them, and the kernel has the last word."""
 
+import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache
@@ -262,6 +263,10 @@ def in_range(term: Term) -> Iterator[Term]:
     scale, powers = factors_of(term)
     if sum(abs(e) for _, e in powers) > 10:
         return
+    if len(powers) == 1 and powers[0][0].op == "exp" and 1 / 2**20 < abs(scale) < 1:
+        # A whole number comes out of a large exponent exactly.
+        shift = literal(math.ceil(-math.log(abs(scale))))
+        yield kept(literal(scale) * exp(shift) * exp(powers[0][0].args[0] - shift))
     for pieces in (1, 2, 4) if any(base.op == "exp" for base, _ in powers) else (1,):
         sides: tuple[list[Term], list[Term]] = ([], [])
         for base, exponent in powers:

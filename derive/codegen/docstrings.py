@@ -7,7 +7,7 @@ from derive.codegen.layout import INDENT, LINE
 from derive.codegen.programs import Program
 from derive.codegen.specifications import Specification
 from derive.codegen.structure import sizes
-from derive.language.binding import subterms
+from derive.language.binding import contains, subterms
 from derive.language.terms import Term
 
 
@@ -42,9 +42,8 @@ def docstring(specification: Specification, program: Program) -> list[str]:
 def _accuracy(specification: Specification) -> list[list[str]]:
     improved, paragraphs = specification.improved, []
     if improved.term is not specification.value:
-        paragraphs.append(
-            ["It is computed in a form that is proved equal, and loses fewer digits."]
-        )
+        series = ", or by a series with a bounded rest" * contains(improved.term, "series")
+        paragraphs.append([f"For accuracy, it is computed in a form proved equal{series}."])
     if improved.shortfalls:
         listed = [f"- {shortfall}" for shortfall in improved.shortfalls]
         paragraphs.append(["Accuracy falls short:", *_wrapped(listed, "", "  ")])

@@ -38,8 +38,6 @@ def write_function(specification: Specification, target: Target) -> tuple[str, s
         body += [""] * bool(body) + _whole(specification, program, names)
     code = [target.respell(line) for line in indented(body)]
     lines = [*head, *indented(docstring(specification, program)), *code]
-    if shortfalls := specification.improved.shortfalls:
-        lines += ["", "", f"{specification.name}.shortfalls = (", *_strings(shortfalls), ")"]
     return "\n".join(lines) + "\n", "\n".join(code)
 
 
@@ -90,16 +88,6 @@ def _table(name: sympy.Symbol, polynomial: Polynomial) -> list[str]:
         *indented(row.replace("\0", " ") for row in rows),
         ")  # fmt: skip",
     ]
-
-
-def _strings(items: Sequence[object]) -> list[str]:
-    """Each item as adjacent string literals that fit on their lines, and a comma."""
-    lines = []
-    for item in items:
-        text = "".join(c if c.isprintable() and c not in '"\\' else "?" for c in str(item))
-        *rows, last = textwrap.wrap(text, LINE - 8, drop_whitespace=False)
-        lines += [*(f'"{row}"' for row in rows), f'"{last}",']
-    return indented(lines)
 
 
 def _whole(specification: Specification, program: Program, names: list[str]) -> list[str]:

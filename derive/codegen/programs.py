@@ -170,7 +170,7 @@ class Program:
                 return self.convert(unfold(term), axis)
             case "pow" if term.args[1] is half:
                 return printer.call("sqrt", arrays()[0])
-            case "div" if self.target is JAX and not self.is_scalar(term.args[1]):
+            case "div" if self.target.takes_gradients and not self.is_scalar(term.args[1]):
                 return printer.call("divide", *parts())
             case "relation" if not any(arg.shape for arg in term.args):
                 sides = arrays() if self.is_scalar(term) else parts()

@@ -50,6 +50,17 @@ def test_results_have_the_dtype_and_the_shape_of_all_the_arguments(expr, dtype):
         assert result.flags.writeable and not np.shares_memory(result, column)
 
 
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64, np.longdouble])
+def test_blocks_give_what_single_rows_give(dtype):
+    f = emit(Piecewise((x * y, x > y), (y - 1, x > -1), (2, x > -2)), [x, y])
+    rng = np.random.default_rng(0)
+    table, row = rng.normal(size=(300, 401)).astype(dtype).T, rng.normal(size=300).astype(dtype)
+    for other in (row, 0.5):
+        whole = f(table, other)
+        assert whole.dtype == dtype
+        np.testing.assert_array_equal(whole, [f(one, other) for one in table])
+
+
 def test_integers_are_computed_as_floats():
     f = emit(x**-1 + x**30, [x])
     assert f(10) == f(np.int8(10)) == f([10])[0] == pytest.approx(1e30)

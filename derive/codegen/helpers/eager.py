@@ -58,9 +58,21 @@ def _cases(inputs: tuple[Floats, ...], *cases: tuple) -> Floats:
         if count:
             taken.append((condition, branch))
     for condition, branch in reversed(taken):
-        value = np.where(condition, branch(*inputs), value)
+        value = _select(condition, branch(*inputs), value)
     shape = np.broadcast(*inputs, *(condition for condition, _ in cases)).shape
     return value if np.shape(value) == shape else np.full(shape, value, inputs[0].dtype)
+
+
+def _select(condition: ArrayLike, a: ArrayLike, b: ArrayLike) -> Floats:
+    """`np.where`, by masking bits: several times faster where the condition is hard to predict."""
+    is_alike = np.shape(condition) == np.shape(a) == np.shape(b)
+    if np.size(a) < 512 or not is_alike or a.dtype != b.dtype or a.itemsize > 8:
+        return np.where(condition, a, b)
+    bits = f"i{a.itemsize}"
+    chosen = a.view(bits) ^ b.view(bits)
+    chosen &= -condition.view(np.int8)
+    chosen ^= b.view(bits)
+    return chosen.view(a.dtype)
 
 
 def _series(x: Floats, coefficients: tuple[float, ...], single: int) -> Floats:

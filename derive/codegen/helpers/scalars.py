@@ -9,7 +9,8 @@ def _series(x: Floats, coefficients: tuple[float, ...], single: int) -> Floats:
     """The polynomial, lowest power first. Single precision needs only `single` terms."""
     *others, total = coefficients[:single] if x.dtype.itemsize < 8 else coefficients
     for coefficient in reversed(others):
-        total = total * x + coefficient
+        total = total * x
+        total += coefficient
     return total
 
 

@@ -123,6 +123,12 @@ def _constant(x: Floats) -> Floats:
     return x.detach()
 
 
+def _divide(a: ArrayLike, b: Floats) -> Floats:
+    """a / b. PyTorch's own derivative forms a / b**2, which can overflow on the way."""
+    size = b.detach().abs().clamp(torch.finfo(b.dtype).tiny, torch.finfo(b.dtype).max)
+    return _like(a, b) / size / (b / size)
+
+
 def _solve_each(matrix: Floats, columns: Floats) -> Floats:
     """With equally many axes, `solve` cannot take `columns` for a batch of vectors."""
     return torch.linalg.solve(matrix, columns[(None,) * (matrix.ndim - columns.ndim)])
