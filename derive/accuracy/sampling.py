@@ -10,7 +10,7 @@ import numpy as np
 from derive.accuracy.floats import Array, Floats
 from derive.accuracy.operations import constant_of
 from derive.language.binding import subterms
-from derive.language.terms import Term, pi
+from derive.language.terms import ZERO, Term, pi
 
 _TRIES = 6  # proposals for each coordinate of a point
 _LARGEST_COUNT = 2.0**40  # of an integer argument
@@ -53,6 +53,9 @@ def draw(
     numbers = [value for part in subterms(term, *facts) if (value := constant_of(part))]
     anchors = [float(value) for value in dict.fromkeys(map(abs, numbers)) if 1e-30 < value < 1e30]
     anchors = [1.0, 1.0, 1.0, 0.5, *anchors[:4], *[np.pi, np.pi / 2] * (pi in subterms(term))]
+    # SciPy takes a step for each unit below 0, so code that is run there would all but hang.
+    slow = [part for part in subterms(term) if part.op == "polygamma" and part.args[0] is not ZERO]
+    facts = [*facts, *(part.args[1] > -1000 for part in slow)]
     rng = np.random.default_rng(seed)
     single, double = (
         _Drawing(rng, kind, anchors, facts).points(symbols, count)

@@ -6,10 +6,14 @@ import mpmath
 import numpy as np
 import pytest
 
-from derive import emit, exp, log, real, sqrt
-from derive.accuracy import proofs, rules, taylor
+from derive import exp, log, real, sqrt
+from derive.accuracy import proofs, taylor
 from derive.accuracy.algebra import tidy
+from derive.accuracy.assembly import Assembly
 from derive.accuracy.operations import expm1, log1p
+from derive.accuracy.pool import Budget, Pool
+from derive.accuracy.reference import Reference
+from derive.accuracy.sampling import draw
 from derive.accuracy.shortfalls import region
 from derive.language.functions import cos, sin, sinh
 from derive.language.terms import ZERO
@@ -31,19 +35,16 @@ def test_a_form_must_be_equal_and_defined(form, term, facts, near_miss):
     assert not proofs.is_same(near_miss, term, facts)
 
 
-def test_a_false_rule_is_not_used_however_well_it_measures(monkeypatch):
-    asked, is_same = [], proofs.is_same
-
-    def spy(*claim):
-        asked.append(is_same(*claim))
-        return asked[-1]
-
-    monkeypatch.setattr(proofs, "is_same", spy)
-    nearly_2 = 2 + Fraction(1, 10**17)
-    monkeypatch.setitem(rules.IDENTITIES, "cos", lambda u: [1 - nearly_2 * sin(u / 2) ** 2])
-    function = emit(1 - cos(7 * x + 11 * y), [x, y])
-    assert False in asked
-    assert "np.sin" not in function.source and function.shortfalls
+@pytest.mark.parametrize("is_true", [True, False])
+def test_a_false_form_is_not_used_however_well_it_measures(is_true):
+    term, two = 1 - cos(x), 2 if is_true else Fraction(2 * 10**17 + 1, 10**17)
+    form = two * sin(x / 2) ** 2
+    with np.errstate(all="ignore"):
+        reference = Reference(term, draw(term, [x], [abs(x) < 3], 100, seed=0))
+        pool = Pool(reference, Budget(10), {})
+        pool.add(term)
+        assert pool.add(form) > 0
+        assert Assembly(reference, (), pool).best([], fallback=ZERO) is (form if is_true else term)
 
 
 @pytest.mark.parametrize(
