@@ -195,7 +195,10 @@ def _can_hold(theorem: Theorem, finding: Finding, deadline: float, patience: Pat
 def _is_finite_mean(condition: Term) -> bool:
     """Under an arbitrary density, whose tails may be as light as need be."""
     match condition:
-        case Term("finite", (Term("integral" | "measure", (Term("mul", factors), *_)),)):
+        case Term("finite", (Term("integral" | "measure", (body, *_)),)):
+            while body.op in ("supported", "piecewise"):  # 0 where the density is
+                body = body.args[0]
+            factors = body.args if body.op == "mul" else ()
             return any(factor.op == "apply" and factor.data.is_density for factor in factors)
     return False
 
