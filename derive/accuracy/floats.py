@@ -37,10 +37,14 @@ class Floats:
     """The first `singles` points are in single precision, and the others in double.
 
     Single precision is double precision rounded after each operation, which is the same on every
-    machine. The caller silences NumPy's warnings.
+    machine. With `is_native`, `exp` and `log` are this machine's own. The caller silences NumPy's
+    warnings.
     """
 
-    def __init__(self, points: Mapping[Term, Array], count: int, singles: int = 0) -> None:
+    def __init__(
+        self, points: Mapping[Term, Array], count: int, singles: int = 0, is_native: bool = False
+    ) -> None:
+        self._is_native = is_native
         self._values, self._count, self._singles = dict(points), count, singles
         self._spills: dict[Term, Array] = {}
 
@@ -77,7 +81,7 @@ class Floats:
             return self(term.args[0])
         args = [self(arg) for arg in term.args]
         if op in ("exp", "log") and self._singles:
-            return self._sloppy(_NUMPY[op](*args), args[0])
+            return self._sloppy(_NUMPY[op], *args)
         if op in _NUMPY:
             return _NUMPY[op](*args)
         if op in _FOLDED:
@@ -104,9 +108,12 @@ class Floats:
                 return self._scaled(args, term.data)
         return _special(op, args)
 
-    def _sloppy(self, values: Array, argument: Array) -> Array:
+    def _sloppy(self, function: Callable[..., Any], argument: Array) -> Array:
         """Vectorised single-precision `exp` and `log` are off by an ulp or two, and so is this."""
-        own = slice(self._singles)
+        own, values = slice(self._singles), function(argument)
+        if self._is_native:
+            values[own] = function(argument[own].astype(np.float32))
+            return values
         last_bits = argument[own].astype(np.float32).view(np.int32) & 1
         is_inexact = np.abs(argument[own]) > 2**-6
         values[own] *= 1 + is_inexact * (2 * last_bits - 1) * 2.0**-23

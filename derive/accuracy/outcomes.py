@@ -18,7 +18,7 @@ class Shortfall:
     """Where the best form that was found is still less accurate than promised."""
 
     dtype: str
-    region: str  # bounds that hold at every sampled point that fails
+    region: str  # what the sampled points that fail have in common
     point: str  # the worst of them
     ulps: float  # the error there, over the condition number where that exceeds 1
     share: float  # of the sampled points, how many fail
@@ -27,7 +27,7 @@ class Shortfall:
     def __str__(self) -> str:
         error = "no digit right" if loses_all(self.ulps, self.dtype) else f"{self.ulps:.3g} ulp"
         subject = f"{self.part} in {self.dtype}" if self.part else self.dtype
-        where = f", all where {self.region}" if self.region else ""
+        where = f" ({self.region})" if self.region else ""
         return (
             f"{subject}: {100 * self.share:.3g}% of the sampled points fail{where}. "
             f"The worst is {self.point}, with {error}."

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from derive.accuracy.floats import Array
+from derive.accuracy.floats import Array, Floats
 from derive.accuracy.operations import meaning
 from derive.accuracy.outcomes import DTYPES, PROMISED_ULPS, Shortfall
 from derive.accuracy.reference import Reference
@@ -20,7 +20,8 @@ def shortfalls(
     form: Term, reference: Reference, sources: Mapping[Term, Term], part: str
 ) -> Iterator[Shortfall]:
     sample = reference.sample
-    excess = reference.excess(sample.floats(form), PROMISED_ULPS)
+    floats = Floats(sample.columns, sample.count, sample.singles, is_native=True)
+    excess = reference.excess(floats(form), PROMISED_ULPS)
     for dtype in DTYPES:
         own = reference.normal_places(dtype)
         if (is_bad := excess[own] > PROMISED_ULPS).any():
@@ -49,6 +50,8 @@ def region(columns: Mapping[str, Array], is_bad: Array) -> str:
             break
         chosen.append(best)
         left &= bounds[best]
+    if not chosen and (typical := int(np.quantile(decades[is_bad], 1 / 4, method="lower"))):
+        return f"at three in four, some size is beyond 1e±{typical}"
     return " and ".join(chosen)
 
 

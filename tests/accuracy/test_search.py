@@ -87,3 +87,10 @@ def test_a_region_names_what_the_failures_share():
     columns = {"a": a.ravel(), "b": b.ravel()}
     assert region(columns, np.abs(columns["a"]) > 4.1) == "|a| ≥ 4.2"
     assert region(columns, (columns["a"] < -3.9) & (columns["b"] > 6)) == "a ≤ -4 and b ≥ 7"
+
+
+def test_scattered_failures_are_placed_by_their_sizes():
+    a = np.array([0.5, 1, 2, 3, 1.5, 2e-3, 4e4, -5e5, -7e-4, 1])
+    assert region({"a": a, "b": np.ones(10)}, np.arange(10) >= 5) == (
+        "at three in four, some size is beyond 1e±2"
+    )
