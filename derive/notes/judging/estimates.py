@@ -27,6 +27,13 @@ def _value(term: Term, point: Mapping[Term, Term]) -> float:
     return _FUNCTIONS[term.op](*(_value(arg, point) for arg in term.args))
 
 
+def is_zero(side: Term) -> bool:
+    try:
+        return _value(side, {}) == 0
+    except (KeyError, ValueError, ArithmeticError):
+        return False
+
+
 def as_float(value: str) -> float:
     """A side's value as a counterexample shows it. Raises `ValueError` if it is no number."""
     above, _, below = value.partition("/")

@@ -10,7 +10,7 @@ from derive.errors import InputError
 from derive.language.logic import MIRRORED
 from derive.notes.findings import Question
 from derive.notes.judging.attempts import Attempt
-from derive.notes.judging.estimates import may_meet
+from derive.notes.judging.estimates import is_zero, may_meet
 from derive.notes.judging.mending import Mend, mends_of
 from derive.notes.judging.steps import ACCEPTED, Inquiry
 from derive.results import Result, Verdict, Witness
@@ -53,6 +53,8 @@ def _of_side(
 ) -> Iterator[Repair]:
     (lhs, rhs), witness = attempt.written, None if attempt.leeway else witness
     for mend in islice(mends_of(lhs if is_left else rhs, is_thorough), _MOST_MENDS):
+        if is_zero(mend.whole):
+            continue  # whatever derive takes for a constant has slope 0, so that shows nothing
         with suppress(InputError):
             changed = attempt.with_sides(*((mend.whole, rhs) if is_left else (lhs, mend.whole)))
             if may_meet(changed.sides[not is_left], witness, is_left) and not changed.is_hopeless:
