@@ -124,7 +124,7 @@ UNSAID = {
     "weights inside a sum": r"$$\sum_{i=1}^k p_i \ln (k p_i) = \ln k + \sum_{i=1}^k p_i \ln p_i$$",
     "a unit vector": r"$$x^T x - 2 (u^T x)^2 + (u^T x)^2 u^T u = x^T x - (u^T x)^2$$",
     "a count": r"$$\frac{n + n - 1}{n^2} = \frac{2n - 1}{n^2} < \frac{2}{n - 1}$$",
-    "a dependence": r"$$\frac{d}{dq} S(y) = -2 - 2 = -4$$ $$\frac{d^2}{dq^2} E_P[S] = -2 - 2 = -4$$",
+    "a dependence": r"$$\frac{d^2}{dq^2} E_P[S] = -2 - 2 = -4$$",
     "rounding": r"$$\tfrac12 \log \tfrac98 = \tfrac12 \log 1.125 = 0.0589$$",
     "a density that words describe": r"Let $g$ be the uniform density. $$\mathrm{KL}(f \| g) + 0"
     r" = \mathrm{KL}(f \| g)$$ $$-H[g(x)] \cdot 1 = -H[g(x)] = -H[\mathcal U(a, b)]$$",
