@@ -74,8 +74,8 @@ def _together(inquiries: dict[Key, Inquiry[Outcome]], decide_all: DecideAll) -> 
 
 
 def _unless_misled(outcome: Outcome, earlier: dict[Key, Finding]) -> Outcome:
-    """A step is not to blame for disagreeing with an equation that is wrong itself."""
-    if outcome.verdict is Verdict.REFUTED and outcome.attempt is not None:
+    """A step is neither blamed nor accepted on the word of an equation that is wrong itself."""
+    if outcome.verdict in (Verdict.REFUTED, *ACCEPTED) and outcome.attempt is not None:
         for premise in outcome.attempt.premises:
             if any(step and step.verdict is Verdict.REFUTED for step in _spanned(premise, earlier)):
                 reason = f"it rests on {premise.text}, which is refuted"
@@ -106,6 +106,7 @@ def _finding(blank: Finding, outcome: Outcome, earlier: dict[Key, Finding]) -> F
         return finding
     unproved = [premise.text for premise in attempt.premises if not _is_settled(premise, earlier)]
     conditions = (*map(str, (*attempt.signs, *outcome.result.conditions)), *unproved)
+    conditions += attempt.provisos
     return replace(
         finding,
         verdict=Verdict.CONDITIONAL if conditions else Verdict.PROVED,

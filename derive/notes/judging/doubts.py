@@ -23,6 +23,7 @@ from derive.results import Witness
 
 _NO_IDENTITY = "it is no identity; it may be an equation to solve, a case or an assumption"
 _WEIGHTS = ("p", "q", "w", "π", "θ", "ϕ", "φ", "γ", "α", "r")
+_WHOLE = re.compile(r"([1-9]\d{1,14}?|[1-9](?=.*%))(?:00+)?\s*(\\,)?(\\%)?")
 _DECIMAL = re.compile(r"\d*\.(\d+)")
 
 
@@ -46,7 +47,9 @@ def _is_accented(name: object) -> bool:
 
 def doubt_about(step: Step, attempt: Attempt, premises: Premises) -> str:
     """In words that say what would remove it; empty if there is none."""
-    return _NO_IDENTITY if step.may_be_supposed else next(_doubts(step, attempt, premises), "")
+    if step.may_be_supposed:
+        return _NO_IDENTITY
+    return step.waiver or step.hedge or next(_doubts(step, attempt, premises), "")
 
 
 def _doubts(step: Step, attempt: Attempt, premises: Premises) -> Iterator[str]:
@@ -125,17 +128,29 @@ def _functions(terms: list[Term]) -> set[str]:
     return {part.data.label.name for part in subterms(*terms) if part.op == "apply"}
 
 
+def _is_irrational(term: Term) -> bool:
+    is_root = term.op == "pow" and term.args[1].op == "number" and term.args[1].data.denominator > 1
+    return not term.free and (is_root or term.op in ("constant", "log", "exp"))
+
+
+def _roundings(left: str, right: str, sides: tuple[Term, Term]) -> Iterator[float]:
+    """The relative error of each number that may be rounded."""
+    is_numeric = not sides[0].free | sides[1].free
+    for found in _DECIMAL.finditer(f"{left} {right}"):
+        # Beside symbols, a short decimal is exact, unless it is new and may stand for ⅓ or π.
+        is_new = found[0] not in left and found[1] not in ("5", "25", "75")
+        is_coarse = len(found[1]) == 2 or any(map(_is_irrational, subterms(sides[0])))
+        if float(found[0]) and (is_numeric or len(found[1]) > 2 or (is_new and is_coarse)):
+            yield 0.1 ** len(found[1]) / float(found[0])
+    if is_numeric and (whole := _WHOLE.fullmatch(right)):
+        yield 0.5 / int(whole[1])
+
+
 def is_rounded(step: Step, attempt: Attempt, witness: Witness) -> bool:
-    """Whether the sides differ by no more than rounding the step's decimals explains."""
+    """Whether the sides differ by no more than rounding the step's numbers explains."""
     operands = step.entry.statement.operands[step.link : step.link + 2]
-    text = " ".join(source_of(step.entry, operand) for operand in operands)
-    is_numeric = not attempt.sides[0].free | attempt.sides[1].free
-    slack = sum(
-        0.1 ** len(found[1]) / float(found[0])
-        for found in _DECIMAL.finditer(text)
-        # Beside symbols, the likes of 0.5 and 0.25 are exact.
-        if float(found[0]) and (is_numeric or len(found[1]) > 2)
-    )
+    left, right = (source_of(step.entry, operand) for operand in operands)
+    slack = sum(_roundings(left, right, attempt.sides))
     try:
         lhs, rhs = as_float(witness.lhs), as_float(witness.rhs)
     except ValueError:

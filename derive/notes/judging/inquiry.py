@@ -57,7 +57,23 @@ def inquire(step: Step, premises: Premises) -> Inquiry[Outcome]:
             return (yield from _strongest(attempt, result, step, premises))
         elif not attempt.reading.is_weaker:
             record.results[attempt] = result
-    return (yield from _unaccepted(step, record, premises))
+    outcome = yield from _unaccepted(step, record, premises)
+    if outcome.verdict is Verdict.REFUTED and (excuse := (yield from _excuse(step, premises))):
+        return Outcome(Verdict.UNKNOWN, outcome.attempt, reason=excuse)
+    return outcome
+
+
+def _excuse(step: Step, premises: Premises) -> Inquiry[str]:
+    for bare in step.excuses:
+        attempt = with_definitions(bare, premises, step.entry)
+        try:
+            _, result = yield from decided(attempt)
+        except InputError:
+            continue
+        if isinstance(result, Result) and result.verdict in (*ACCEPTED, Verdict.TESTED):
+            words = attempt.leeway.premise if attempt.leeway else attempt.reading.conventions[-1]
+            return f"it holds only if {words}; say so"
+    return ""
 
 
 def bridge(first: Outcome, second: Outcome) -> Inquiry[Outcome]:
@@ -177,7 +193,7 @@ def _mended(
     step: Step, ranked: list[Attempt], record: _Record, premises: Premises, doubt: str
 ) -> Inquiry[Outcome | None]:
     """A refutation, if one small change makes the step right and it fails as it stands."""
-    if step.is_certainly_supposed:
+    if step.is_certainly_supposed or step.waiver:
         return None
     hopeful = [attempt for attempt in ranked if not attempt.is_hopeless or not doubt]
     for place, attempt in enumerate(hopeful[:_MENDED_ATTEMPTS]):

@@ -1,13 +1,23 @@
 """What kind of step each relation sign of a statement makes, and how it may be read."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from derive.language.binding import contains, transform
+from derive.language.functions import log
 from derive.language.terms import Term
 from derive.notes.findings import Finding
 from derive.notes.judging.attempts import Attempt
+from derive.notes.judging.hedges import hedge, waiver
 from derive.notes.judging.premises import EQUALITIES, Premises, source_of
-from derive.notes.judging.proportion import has_leeway, leeway_of, may_have_leeway
+from derive.notes.judging.proportion import (
+    follows,
+    has_leeway,
+    is_between_logs,
+    leeway_of,
+    may_have_leeway,
+)
 from derive.notes.judging.rewriting import head_of, names_in
 from derive.notes.judging.roles import may_be_supposed
 from derive.notes.judging.steps import Step
@@ -17,6 +27,9 @@ from derive.results import Verdict
 
 _ORDERS = ("<", "<=", ">", ">=")
 _NO_VARIABLE = "it does not say what varies; open the chain with a function such as p(θ | x)"
+
+_LOGS = re.compile(r"\\(ln|log_?)")
+_DROPS_TERMS = "∝ between logarithms may drop a term; write = and + const"
 
 
 def _operands(page: Page, entry: Entry) -> tuple[list[Node], str]:
@@ -72,32 +85,61 @@ def steps_of(
                 bare.append(Attempt(reading, (lhs, rhs), relation, (lhs, rhs)))
             faults += [side for side in (lhs, rhs) if isinstance(side, UnreadError)]
         is_loose = bool(bare) and has_leeway(link, bare[0].sides)
-        if bare and not is_loose and may_have_leeway(link, bare[0].sides):
-            bare += _with_leeway(page, premises, entry, number, bare)
-        if is_loose and not (bare := _with_leeway(page, premises, entry, number, bare)):
+        if is_loose and not page.variables_of(entry):
             yield number, replace(blank, reason=_NO_VARIABLE), None
         elif bare:
-            yield number, blank, Step(entry, number, bare, *_supposed(page, entry, number, bare[0]))
+            yield number, blank, _step(page, premises, entry, number, bare, texts)
         else:
             fault = next(iter(faults), UnreadError("it has no plausible reading", link.start))
             place = places[min(fault.start, len(places) - 1)]
             yield number, replace(blank, verdict="unread", reason=fault.cause, fault=place), None
 
 
+def _step(
+    page: Page, premises: Premises, entry: Entry, number: int, bare: list[Attempt], texts: list[str]
+) -> Step:
+    link, sides = entry.statement.links[number], bare[0].sides
+    readings, excuses = bare, list[Attempt]()
+    if (is_loose := has_leeway(link, sides)) or may_have_leeway(link, sides, ("C", "c", "K")):
+        likely, excuses = _with_leeway(page, premises, entry, number, bare)
+        if is_loose or may_have_leeway(link, sides):
+            readings = likely if is_loose else bare + likely
+    elif set(_LOGS.findall(" ".join(texts))) == {"log"} and contains(sides[0], "log"):
+        excuses = [_to_base(bare[0], base) for base in (2, 10)]
+    waived = _DROPS_TERMS if is_between_logs(link, texts[0], sides) else waiver(page, entry, number)
+    supposed = _supposed(page, entry, number, bare[0])
+    return Step(entry, number, readings, *supposed, excuses, hedge(page, entry), waived)
+
+
+def _to_base(bare: Attempt, base: int) -> Attempt:
+    def rebased(part: Term) -> Term:
+        return part / log(base) if part.op == "log" else part
+
+    reading = replace(bare.reading, conventions=(f"log is to base {base}",))
+    return replace(bare, reading=reading).with_sides(*(transform(s, rebased) for s in bare.sides))
+
+
 def _with_leeway(
     page: Page, premises: Premises, entry: Entry, number: int, bare: list[Attempt]
-) -> list[Attempt]:
-    """Only a chain's first step may be in the conditions: later, that would excuse a slip."""
+) -> tuple[list[Attempt], list[Attempt]]:
+    """The likely readings, and the excuses.
+
+    Only a chain's first step may be in the conditions: later, that would let a slip through.
+    """
 
     def values_of(name: Term) -> list[Term]:
         return [premise.rhs for premise in premises.about(name, entry)]
 
-    link = entry.statement.links[number]
-    return [
-        replace(attempt, leeway=leeway_of(link, variables, attempt.sides, values_of))
-        for variables in page.variables_of(entry)[: 1 if number else 2]
-        for attempt in bare
-    ]
+    def read(attempt: Attempt, names: tuple[str, ...], is_strict: bool) -> Attempt:
+        def is_implied(symbol: Term) -> bool:
+            return is_strict and follows(symbol, names, pairs)
+
+        return replace(attempt, leeway=leeway_of(link, names, attempt.sides, values_of, is_implied))
+
+    link, pairs = entry.statement.links[number], premises.reparametrisations(entry)
+    options = page.variables_of(entry)
+    likely = [read(one, names, True) for names in options[: 1 if number else 2] for one in bare]
+    return likely, [read(bare[0], names, False) for names in options]
 
 
 def _supposed(page: Page, entry: Entry, link: int, bare: Attempt) -> tuple[bool, bool]:

@@ -43,7 +43,8 @@ def _using(attempt: Attempt, premises: list[Premise], assume: bool) -> Attempt:
         if any(premise.entry is used.entry for used in attempt.premises):
             continue
         further = attempt.substituting(premise)
-        if further is None and premise.rhs.free and occurs(premise.rhs, *attempt.sides):
+        is_reversible = premise.rhs.free and not occurs(premise.rhs, premise.lhs)
+        if further is None and is_reversible and occurs(premise.rhs, *attempt.sides):
             further = attempt.substituting(premise, backwards=True)
         is_apt = assume and head_of(premise.lhs) is None
         attempt = further or (attempt.assuming(premise) if is_apt else attempt)
@@ -71,7 +72,7 @@ def _bears_on(premise: Premise, *attempts: Attempt) -> bool:
     )
 
 
-def _with_sizes_named(attempt: Attempt) -> Iterator[Attempt]:
+def _with_sizes_named(attempt: Attempt, premises: Premises) -> Iterator[Attempt]:
     """The n of |cA| = cⁿ|A| is the size of A, though the page does not say so."""
     sizes = attempt.sizes
     unnamed = [size for size in sizes if size.op == "symbol" and size.data.name.startswith("dim")]
@@ -82,6 +83,8 @@ def _with_sizes_named(attempt: Attempt) -> Iterator[Attempt]:
             words = (*reading.conventions, f"{letter} is the size {size}")
             rewrites = (*attempt.rewrites, (letter, size))
             named = replace(attempt, reading=replace(reading, conventions=words), rewrites=rewrites)
+            if letter not in attempt.lopsided or letter.data.name in premises.counts:
+                named = replace(named, provisos=(f"{letter} is the size of the matrix",))
             with suppress(InputError):
                 yield named.with_sides(*attempt.written)
 
@@ -103,7 +106,7 @@ def attempts_at(
     yield with_definitions(bare, premises, entry)
     explained = _expanded(bare, _lopsided, nearest)
     yield from (explained, _expanded(bare, _lopsided, oldest), bare)
-    yield from _with_sizes_named(defined)
+    yield from _with_sizes_named(defined, premises)
     for name in names_in(bare.sides[0]):
         for recurrence in premises.recurrences(name, entry)[:1]:
             with suppress(InputError):

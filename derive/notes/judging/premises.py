@@ -9,6 +9,8 @@ from derive.language.terms import Term
 from derive.notes.judging.rewriting import head_of, names_in
 from derive.notes.judging.roles import (
     conclusions,
+    counts_data,
+    is_reason_for,
     may_be_supposed,
     names_something,
     speaks_of_independence,
@@ -47,6 +49,7 @@ class Premises:
         self._defining: set[tuple[int, int]] = set()
         self.declared: set[object] = set()
         self.speaks_of_independence = any(map(speaks_of_independence, page.entries))
+        self.counts = {entry.maths.text.strip() for entry in filter(counts_data, page.entries)}
         for entry in page.entries:
             if not entry.maths.is_skipped:
                 self._add(entry)
@@ -124,7 +127,8 @@ class Premises:
             premise
             for premise in premises
             if 0 < premise.entry.index - entry.index <= _REACH_AHEAD
-            and names_something(self._page.entries, premise.entry.index)
+            if names_something(self._page.entries, premise.entry.index)
+            or is_reason_for(self._page.entries, premise.entry.index, entry)
         ]
         behind = [premise for premise in premises if premise.entry.index < entry.index]
         return sorted(behind, key=lambda premise: -premise.entry.index) + ahead
@@ -135,6 +139,18 @@ class Premises:
 
     def definitions(self, name: object, entry: Entry) -> list[Premise]:
         return [premise for premise in self.about(name, entry) if premise.is_definition]
+
+    def reparametrisations(self, entry: Entry) -> list[set[object]]:
+        """The pairs of symbols of which each fixes the other, as in τ = 1/σ²."""
+        filed = (
+            p for index in (self._by_head, self._by_name) for own in index.values() for p in own
+        )
+        return [
+            set(names_in(premise.lhs, premise.rhs))
+            for premise in self._usable(list(filed), entry)
+            if len(names_in(premise.lhs)) == len(names_in(premise.rhs)) == 1
+            if not premise.is_supposed and (premise.lhs.op, premise.rhs.op) != ("symbol", "symbol")
+        ]
 
     def recurrences(self, name: object, entry: Entry) -> list[Premise]:
         """Such as x_t = a x_{t-1} + e_t, which may open the very chain that unrolls it."""

@@ -12,12 +12,19 @@ from derive.notes.syntax import Link
 _CONSTANTS = ("const", "const.", "constant", "constants", "cst", "Const", "konst", "常数")
 _ADDITIVE = re.compile(r"\+\s*[cC]?|[cC]|\\\w+\{(c|const\.?)\}")
 
+_WEIGHTS = ("θ", "ϕ", "φ")
+_LOG = re.compile(r"[-\s]*(\\(log|ln|ell)(?![a-z])|l\b|\\math\w+\{LL\})")
+
 
 @dataclass(frozen=True)
 class Leeway:
     is_factor: bool  # or else an offset
     variables: tuple[str, ...]  # as the author names them
     varying: frozenset[Term]  # their symbols, and whatever depends on those
+
+    @property
+    def premise(self) -> str:
+        return f"the constant is free of just {', '.join(sorted(map(str, self.varying)))}"
 
     @property
     def convention(self) -> str:
@@ -52,13 +59,13 @@ def has_leeway(link: Link, sides: Sequence[Term]) -> bool:
     )
 
 
-def may_have_leeway(link: Link, sides: Sequence[Term]) -> bool:
+def may_have_leeway(link: Link, sides: Sequence[Term], letters: tuple[str, ...] = ("C",)) -> bool:
     """Whether a side ends in + C, and C is nothing but that."""
     ends = [side.args[-1] for side in sides if side.op == "add"]
     rest = [part for side in sides for part in (side.args[:-1] if side.op == "add" else [side])]
     return link.sign == "=" and any(
         end.op == "symbol"
-        and end.data.name.partition("_")[0].rstrip("′") == "C"
+        and end.data.name.partition("_")[0].rstrip("′") in letters
         and not end.shape
         and not any(end in part.free for part in rest)
         for end in ends
@@ -70,27 +77,35 @@ def leeway_of(
     variables: tuple[str, ...],
     sides: Sequence[Term],
     values_of: Callable[[Term], list[Term]],
+    is_implied: Callable[[Term], bool],
 ) -> Leeway:
-    return Leeway(link.sign == "propto", variables, _varying_with(variables, sides, values_of))
-
-
-def _varying_with(
-    variables: Sequence[str], sides: Sequence[Term], values_of: Callable[[Term], list[Term]]
-) -> frozenset[Term]:
-    """The symbols so named, their entries and functions, and those that are defined by them."""
+    """What varies: the symbols so named, those implied, and all that are defined by them."""
     uses: dict[Term, set[Term]] = {}
     pending = [symbol for side in sides for symbol in side.free]
     while pending:
         if (symbol := pending.pop()) not in uses:
             uses[symbol] = {other for value in values_of(symbol) for other in value.free}
             pending += uses[symbol]
-    found = {symbol for symbol in uses if _is_of(symbol, variables)}
+    found = {symbol for symbol in uses if _is_of(symbol, variables) or is_implied(symbol)}
     while more := {symbol for symbol, used in uses.items() if used & found} - found:
         found |= more
-    return frozenset(found)
+    return Leeway(link.sign == "propto", variables, frozenset(found))
+
+
+def follows(symbol: Term, variables: Sequence[str], pairs: list[set[object]]) -> bool:
+    """Whether it seems to vary with them: as μ_θ does with θ, or σ with τ after τ = 1/σ²."""
+    partners = [other for pair in pairs if symbol in pair for other in pair]
+    is_tied = any(isinstance(other, Term) and _is_of(other, variables) for other in partners)
+    script = symbol.data.name.partition("_")[2]
+    return is_tied or (script in variables and script in _WEIGHTS)
+
+
+def is_between_logs(link: Link, opener: str, sides: Sequence[Term]) -> bool:
+    """There, ∝ commonly drops a term as well as a factor."""
+    return link.sign == "propto" and (bool(_LOG.match(opener)) or sides[0].op == "log")
 
 
 def _is_of(symbol: Term, variables: Sequence[str]) -> bool:
-    """θ, θ_i and vec(θ) vary with θ, but θ_0 and μ_θ do not."""
+    """θ, θ_i and vec(θ) vary with θ, but θ_0 does not."""
     name = symbol.data.name
     return name in variables or any(one in name.partition("(")[2] for one in variables)

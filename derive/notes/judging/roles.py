@@ -25,6 +25,8 @@ _UNDER = re.compile(r"\bunder the [\w -]*(hypothesis|assumption|constraint)\W*$"
 _AND = re.compile(r"\W*(and|as well as)?\W*")
 _LONGEST_LIST = 12
 _INDEPENDENCE = re.compile(r"independen|Markov|i\.i\.d|factori[sz]|独立", re.IGNORECASE)
+_DATA = re.compile(r"\s*([\w.]+ )?(samples|observations|examples|points)\b")
+_REASON = re.compile(r"[\s,(]*(since|because|using|as)( that)?\s*")
 _ARROWS = ("=>", "<=>")
 _SENTENCE_END = re.compile(r"[.!?]\s+(?=\S)|。")
 
@@ -69,6 +71,17 @@ def may_be_supposed(entries: Sequence[Entry], index: int) -> bool:
 
 def speaks_of_independence(entry: Entry) -> bool:
     return bool(_INDEPENDENCE.search(entry.before + entry.after))
+
+
+def is_reason_for(entries: Sequence[Entry], index: int, step: Entry) -> bool:
+    """As in "… = a² + b², since ab = 0"."""
+    entry = entries[index]
+    words = entry.statement.lead if entry.maths is step.maths else entry.before
+    return entries[index - 1].maths is step.maths and bool(_REASON.fullmatch(words))
+
+
+def counts_data(entry: Entry) -> bool:
+    return bool(_DATA.match(entry.after))
 
 
 def conclusions(entries: Sequence[Entry]) -> set[int]:

@@ -27,6 +27,9 @@ class Step:
     readings: list[Attempt]  # bare
     may_be_supposed: bool  # an equation to solve, a case or a constraint
     is_certainly_supposed: bool
+    excuses: list[Attempt]  # too far-fetched to accept it by, but it is not refuted if one holds
+    hedge: str  # why a counterexample alone does not refute it
+    waiver: str  # why nothing does
 
 
 @dataclass(frozen=True)

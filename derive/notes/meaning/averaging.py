@@ -1,6 +1,6 @@
 """The laws that an expectation is taken under: stated, declared for its variables, or unknown."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from derive.errors import InputError
@@ -24,6 +24,7 @@ from derive.notes.meaning.density_uses import use_of
 from derive.notes.meaning.facts import named_law
 from derive.notes.meaning.laws import law_parts
 from derive.notes.meaning.nodes import (
+    EMPTY,
     is_capital,
     is_name,
     is_square,
@@ -125,8 +126,28 @@ def by_chance(scope: Scope, body: Node, build: Build) -> Term:
             raise ReconsiderError(LAWS)
         items = [made("relation", "sim", key, law) for key, law in laws.items()]
         return under(scope, items, body, [], build)
+    if has_moving_law(scope, body):
+        return under_unknown_law(scope, EMPTY, EMPTY, body, build)
     _describe(scope, keys)
     return _with_randoms(scope, keys, CHANCE, build)
+
+
+def has_moving_law(scope: Scope, body: Node) -> bool:
+    """Whether its law depends on the variable of a derivative or an integral round it."""
+    return not scope.bound.keys().isdisjoint(_parameters(scope, bases_of(scope, body)))
+
+
+def _parameters(scope: Scope, keys: Collection[Node]) -> list[Node]:
+    """The names that their laws depend on, and that are bound here or differentiated by."""
+    page = scope.page
+    laws = (page.said.laws.latest(key, scope.index) for key in keys)
+    written = [law.value for law in laws if law]
+    written += [value for key in keys for value in page.said.moments.get(key, {}).values()]
+    names = [part for value in written for part in value.walk() if is_name(part)]
+    definitions = [said.value for said in map(scope.definition, names) if said]
+    parts = (part for value in (*written, *definitions) for part in value.walk())
+    moving = page.survey.varied | (scope.bound.keys() - page.survey.indices - set(keys))
+    return [part for part in dict.fromkeys(parts) if part in moving]
 
 
 def _with_randoms(scope: Scope, keys: dict[Node, None], chance: Distribution, build: Build) -> Term:
@@ -166,7 +187,7 @@ def _describe(scope: Scope, keys: dict[Node, None]) -> None:
     page = scope.page
     plain = [key for key in keys if not page.shapes.sizes(key)]
     plain = [key for key in plain if len(page.survey.families.get(key, [])) <= 1]
-    for group in page.said.independent.values():
+    for group in page.said.independent:
         members = [key for key in sorted(group, key=spelled) if key in page.randomness.names]
         members = [
             key
@@ -218,9 +239,11 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
     )
     keys = keys or dict.fromkeys(map(page.survey.key, names_in(body)))
     keys = {key: None for key in keys if key not in held}
-    outside = [
-        n for n in dict.fromkeys(script.walk()) if n in scope.bound or n in page.survey.varied
-    ]
+    # The q under E is the page's q_φ, and the z under it has the law that the page gives it.
+    meant = [head for head in page.densities.uses if stem(head) == script]
+    spoken = [n for node in (script, *meant) for n in node.walk()]
+    spoken += _parameters(scope, [*keys, script])
+    outside = [n for n in dict.fromkeys(spoken) if n in scope.bound or n in page.survey.varied]
     values = [scope.read(n) for n in (*conditions, *outside) if page.survey.key(n) not in keys]
     if any(value.shape and not value.free.isdisjoint(scope.bound_symbols) for value in values):
         raise UnknownError("the law depends on a matrix that varies")

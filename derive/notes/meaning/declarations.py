@@ -6,11 +6,12 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Generic, TypeVar
 
 from derive.notes.meaning import wording
 from derive.notes.meaning.entries import ORDERINGS, Entry, is_range
+from derive.notes.meaning.independence import Group, groups_of
 from derive.notes.meaning.laws import is_law
 from derive.notes.meaning.nodes import (
     DOTS,
@@ -28,10 +29,6 @@ from derive.notes.meaning.nodes import (
 from derive.notes.meaning.survey import Survey
 from derive.notes.syntax import Node
 
-_INDEPENDENT = re.compile(
-    r"(?<!not )(?<!linearly )(?<!conditionally )(?<!necessarily )\bindependent(ly)?\b(?! variable)"
-    r"|i\.?i\.?d|\bind\.|(?<!不)独立"
-)
 _DEFINES = re.compile(r"\b(let|defin\w+|write|put|set|consider|take|where|with)\b|令|设|记", re.I)
 _MOMENT = re.compile(
     r"\b(with|and|has|have)( common| finite)? (mean|expect\w+( value)?|(?P<variance>variance))\s*$"
@@ -117,13 +114,17 @@ class Declarations:
         self.qualities: dict[Node, set[str]] = defaultdict(set)
         self.sentences = wording.sentences(entries)
         self.words = wording.sentence_words(entries, self.sentences)
-        self.independent: dict[int, set[Node]] = defaultdict(set)  # by sentence
+        self.independent: list[Group] = []
+        self._introduced: list[set[Node]] = [set() for _ in entries]
         self._reaches = wording.reaches(entries, self.sentences)
         self._ends = wording.case_ends(entries, self.sentences, self._reaches)
         self._ends |= wording.theorem_ends(entries, self._reaches)
         for entry, operands in zip(entries, trees, strict=True):
             if not entry.maths.is_skipped and not any(n.kind == "unread" for n in operands[:2]):
                 self._add(entry, operands)
+        for start, group in groups_of(entries, self._introduced, self.sentences):
+            if not wording.is_passing_case(entries, start):
+                self.independent.append(group)
         self.moments: dict[Node, dict[str, Node]] = defaultdict(dict)
         for entry in entries:
             if found := _MOMENT.search(entry.before[-40:]):
@@ -157,11 +158,12 @@ class Declarations:
 
     def _add(self, entry: Entry, operands: Sequence[Node]) -> None:
         signs = [link.sign for link in entry.statement.links]
-        sentence, first = self.sentences[entry.index], operands[0]
-        if _INDEPENDENT.search(self.words[sentence]) and set(signs) <= {"sim", "in"}:
-            self.independent[sentence] |= set(map(self.key, subjects_of(first)))
+        first = operands[0]
+        if set(signs) <= {"sim", "in"}:
+            self._introduced[entry.index] = set(map(self.key, subjects_of(first)))
         if signs == ["perp"]:
-            self.independent[-entry.index] = {self.key(n) for o in operands for n in subjects_of(o)}
+            pairs = product(*map(subjects_of, operands))
+            self.independent += [frozenset(map(self.key, pair)) for pair in pairs]
         if not signs:
             return
         if signs[-1] == "sim" and (len(signs) == 1 or is_name(first)):
@@ -267,7 +269,7 @@ class Declarations:
         return is_same_call and set(names_in(value)) == set(names_in(earlier.value))
 
     def are_independent(self, names: set[Node]) -> bool:
-        return any(names <= group for group in self.independent.values())
+        return any(names <= group for group in self.independent)
 
 
 def _is_template(call: Node) -> bool:

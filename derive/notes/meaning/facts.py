@@ -121,7 +121,7 @@ def _qualities(scope: Scope, name: Node) -> None:
         return
     if not scope.page.shapes.sizes(name):
         for word, sign in (("positive", ">"), ("nonnegative", ">=")):
-            if word in words:
+            if word in words and "negative" not in words:
                 _for_all(scope, name, sign)
         return
     value = scope.symbol(name)

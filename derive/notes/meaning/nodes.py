@@ -17,6 +17,9 @@ EMPTY = Node("empty")
 DOTS = Node("mark", "dots")
 
 
+_WEIGHTS = ("theta", "vartheta", "phi", "varphi")
+
+
 def made(kind: str, text: str, *children: Node) -> Node:
     placed = [child for child in children if child.end] or [EMPTY]
     return Node(kind, text, children, min(c.start for c in placed), max(c.end for c in placed))
@@ -100,6 +103,11 @@ def is_square(node: Node) -> bool:
 
 def squared(name: Node) -> Node:
     return made("sup", "", name, Node("number", "2"))
+
+
+def weights_of(name: Node) -> list[Node]:
+    """The θ of μ_θ or p_θ: by custom the weights of a model, and not a mere label."""
+    return [n for n in items_of(scripts_of(name)[1]) if is_name(n) and stem(n).text in _WEIGHTS]
 
 
 def names_in(node: Node) -> Iterator[Node]:

@@ -15,8 +15,10 @@ from derive.notes.meaning.entries import Entry, entries_of
 from derive.notes.meaning.facts import add_facts
 from derive.notes.meaning.integrals import indefinite_variable, read_slope
 from derive.notes.meaning.knowledge import Knowledge
-from derive.notes.meaning.nodes import EMPTY, names_in, spelled
+from derive.notes.meaning.laws import law_parts
+from derive.notes.meaning.nodes import EMPTY, is_name, names_in, spelled, weights_of
 from derive.notes.meaning.reader import Reader
+from derive.notes.meaning.wording import words_round
 from derive.notes.reading import Reading
 from derive.notes.syntax import Node, UnreadError
 
@@ -39,14 +41,32 @@ class Page:
         """What the function that opens its chain is a function of, and then its conditions."""
         openers = reversed(self.entries[max(entry.index - _LONGEST_CHAIN, 0) : entry.index + 1])
         first = next((one for one in openers if one.statement.operands[0] != EMPTY), entry)
-        for node in self._knowledge.trees[first.index][0].walk():
+        opener = self._knowledge.trees[first.index][0]
+        for node in opener.walk():
             if node.kind == "call" and not is_statistic(node.children[0]):
                 found = [
                     tuple(spelled(n) for i in side for n in names_in(i)) for side in use_of(node)
                 ]
                 is_likelihood = "likelihood" in first.before and "posterior" not in first.before
-                return list(filter(None, found[:: -1 if is_likelihood else 1]))
+                weights = tuple(map(spelled, weights_of(node.children[0])))
+                is_loss = node is not opener and weights not in found  # as log p_θ(x) is
+                found = found[:: -1 if is_likelihood else 1]
+                return list(filter(None, [weights, *found] if is_loss else [*found, weights]))
         return []
+
+    def words_round(self, entry: Entry) -> str:
+        return words_round(self.entries, self._knowledge.said.sentences, entry.index)
+
+    def words_on_spreads(self, entry: Entry) -> list[str]:
+        """The sentences that give its names a normal law with a bare spread, as in N(0, s)."""
+        said, trees = self._knowledge.said, self._knowledge.trees[entry.index]
+        names = {said.key(name) for tree in trees for name in names_in(tree)}
+        return [
+            said.words[law.sentence]
+            for law in filter(None, (said.laws.latest(name, entry.index) for name in names))
+            if (parts := law_parts(law.value)) and parts[0] == "normal"
+            if is_name(spread := parts[2][1]) or (spread.kind == "number" and spread.text != "1")
+        ]
 
     def readings(self, entry: Entry, nodes: Sequence[Node] | None = None) -> list[Reading]:
         """Of the entry's operands, or of other nodes in its context; the likeliest first."""

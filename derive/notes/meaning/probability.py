@@ -11,6 +11,7 @@ from derive.notes.meaning.averaging import (
     NoLawError,
     bases_of,
     by_chance,
+    has_moving_law,
     named_laws,
     script_items,
     under,
@@ -104,7 +105,10 @@ def _averaged(scope: Scope, node: Node, bodies: list[Node]) -> Term:
     given = inside.children[1] if inside.kind == "list" and inside.text == "|" else EMPTY
     if name in ("P", "Pr"):
         named = named_laws(scope, bases_of(scope, body))
-        if given != EMPTY or script != EMPTY or not (named or _as_indicator(scope)):
+        is_unknown = given != EMPTY or script != EMPTY or not (named or _as_indicator(scope))
+        if has_moving_law(scope, body) and (is_unknown or not scope.knows_laws()):
+            return under_unknown_law(scope, script, given, body, build)
+        if is_unknown:
             raise UnknownError("it is a probability under an unknown law")
         if (
             named

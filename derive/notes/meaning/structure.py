@@ -292,11 +292,17 @@ class Structure:
             stops = (p for p, n in enumerate(after) if derivative_parts(n) or is_differential(n))
             end = next(stops, len(after))
             is_closed = is_group(rest[0]) or (style == "nabla" and inner.kind in ("call", "apply"))
-            if any(n.kind != "operator" for n in after[:end]) and self.choices.prefers(
-                "derivative scope",
-                "a derivative applies to the whole product after it",
-                "a derivative applies to the next factor only",
-                usually=not is_closed,
+            # No one writes (d/dx x) e^x without a bracket or a dot.
+            is_bare = any(stem(inner) == stem(self.of(variable)) for variable, _ in variables)
+            is_open = is_bare and not is_closed and end and after[0].kind != "operator"
+            if is_open or (
+                any(n.kind != "operator" for n in after[:end])
+                and self.choices.prefers(
+                    "derivative scope",
+                    "a derivative applies to the whole product after it",
+                    "a derivative applies to the next factor only",
+                    usually=not is_closed,
+                )
             ):
                 inner, after = self._product(rest[: len(rest) - len(after) + end]), after[end:]
             rest = after

@@ -17,6 +17,7 @@ from derive.notes.meaning.nodes import (
     replaced,
     spelled,
     stem,
+    weights_of,
 )
 from derive.notes.meaning.ranks import SCALAR, is_filled, is_identity
 from derive.notes.meaning.scope import Scope, UnknownError, shown_as, tabulated
@@ -38,6 +39,8 @@ def read_name(scope: Scope, name: Node) -> Term:
         return expansion
     if variables := _depended_on(scope, name):
         return scope.applied(label_of(name), [scope.read(variable) for variable in variables])
+    if not indices and not page.survey.varied.isdisjoint(weights_of(name)):
+        return scope.arbitrary(name)
     if has_style(name, "bar") and any(stem(name) == stem(m) for m in scope.varied_members):
         return scope.arbitrary(name)
     # The x of μ_x only says whose mean it is, but W_t varies with t.

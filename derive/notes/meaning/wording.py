@@ -6,19 +6,20 @@ from collections.abc import Iterator, Sequence
 from derive.notes.meaning.entries import ORDERINGS, Entry
 
 _QUALITIES = {
-    "symmetric": r"(?<!skew-)(?<!anti-)\bsymmetric|covariance matri|precision matri|对称",
+    "symmetric": r"(?<!skew.)(?<!anti.)\bsymmetric|((?<!cross.)covariance|precision) matri|对称",
     "positive_definite": r"positive[- ]definite|\bSPD\b|(?<!半)正定",
     "positive_semidefinite": r"positive[- ]semi-?definite|\bPSD\b|半正定",
     "invertible": r"(?<!non-)\binvertible|non-?singular|可逆",
     "full_column_rank": r"full[- ](column[- ])?rank",
     "orthogonal": r"orthogonal matri|^\W*(is|be) orthogonal(?! to)|orthonormal columns",
-    "diagonal": r"(?<!block-)(?<!block )diagonal matri|^\W*(is|be) diagonal",
+    "diagonal": r"(?<!block-)(?<!block )\bdiagonal matri|^\W*(is|be) diagonal",
     "matrix": r"\bmatri(x|ces)\b|矩阵",
     "vector": r"\bvectors?\b|向量",
     "scalar": r"\bscalars?\b|real numbers?",
     "integer": r"\bintegers?\b|whole number|natural number|整数",
     "positive": r"(?<!non-)\bpositive\b(?![- ](semi|definite))|natural number|为正",
     "nonnegative": r"\bnon-?negative\b(?![- ]definite)",
+    "negative": r"(?<!non-)\bnegative\b(?![- ](log|semi|definite))",
     "random": r"random (variable|vector|matri)|随机变量",
     "constant": r"\bconstants?\b|\bfixed\b|deterministic|常数",
     "density": r"\bdensit(y|ies)\b|\bpdf\b|mass function|密度",
@@ -31,8 +32,12 @@ _MEASURE = re.compile(
     r"\b(rank|size|dimension\w*|length|order|is|are|be|by|and|or) +$"
 )  # of what went before
 _BREAK = re.compile(
-    r"\b(of|with|for|to|in|on|that|which|whose|if|from|by|under|where|let|then|not|times|and let)\b"
+    r"\b(of|with|for|to|in|on|that|which|whose|if|from|by|under|where|let|then|not|times|and let"
+    r"|neither|nor|never|no longer)\b"
 )
+_NEGATED = re.compile(r"\bnon-(?!negative|singular)\w+( definite)?")
+_UNASSUMED = re.compile(r"(\bnot|n[’']t|\bwithout|\bwhether) (assum|requir|suppos)\w+( that)?\s*$")
+_IN_GENERAL = re.compile(r"\b(in general|general case|otherwise)\b", re.IGNORECASE)
 _JOIN = re.compile(r"\s*(,|,?\s*and|和|、|，)\s*")
 _SENTENCE_END = re.compile(r"(?<!i\.i\.d)(?<!i\.e)(?<!e\.g)[.!?](\s|$)|。")
 _SOLVING = re.compile(r"\bsolv|\bto zero\b|\b(maxim|minim|optim)[a-z]+ (is )?at\b|解得", re.I)
@@ -42,6 +47,8 @@ _CASE = re.compile(
 _ASSUMES = re.compile(r"\b(let|and|where|with|assum\w+|suppos\w+|provided)\b|设", re.IGNORECASE)
 _FOR = re.compile(r"\bfor\s*$", re.IGNORECASE)
 _ALTERNATIVE = re.compile(r"\b(or|not|whether|unless)\s*$")
+_LONGEST_SENTENCE = 20  # formulas
+_REMARK = re.compile(r"\\text\{([^}]*)")
 _OR = re.compile(r"\s*or\s*$")
 _TRAILS = re.compile(r"[\s,，]*(where|with|for|if|when|provided|whenever|in which|其中)\b")
 
@@ -76,7 +83,10 @@ def listed_with(entries: Sequence[Entry], index: int) -> list[Entry]:
 def qualities(entries: Sequence[Entry]) -> Iterator[tuple[Entry, str]]:
     """From "A and B are symmetric", and from "a symmetric matrix A"."""
     for entry in entries:
-        if entry.maths.is_display:
+        first = listed_with(entries, entry.index)[-1]
+        if entry.maths.is_display or _UNASSUMED.search(first.before[-40:]):
+            continue
+        if is_passing_case(entries, first.index):
             continue
         is_elliptic = _AFTER_AND.search(entry.before)  # "let x be a vector and A a matrix"
         if predicate := _PREDICATE.match(entry.after) or (is_elliptic and _NOUN.match(entry.after)):
@@ -87,13 +97,21 @@ def qualities(entries: Sequence[Entry]) -> Iterator[tuple[Entry, str]]:
                     words += _BREAK.split(re.split(r"[.,;:]", following[0].after)[0])[0]
             for subject in listed_with(entries, entry.index):
                 yield from ((subject, quality) for quality in _named_in(words))
-        first = listed_with(entries, entry.index)[-1]
         if attribute := _ATTRIBUTE.search(first.before[-80:].replace("\n", " ")):
             words = "" if _MEASURE.search(attribute[0]) else _BREAK.split(attribute[0].lower())[-1]
             yield from ((entry, quality) for quality in _named_in(words))
 
 
+def is_passing_case(entries: Sequence[Entry], index: int) -> bool:
+    """As in "If A is symmetric, this simplifies. In general, …"."""
+    if not _CASE.search(entries[index].before[-30:]):
+        return False
+    rest = (entry for entry in entries[index : index + 12] if not _JOIN.fullmatch(entry.after))
+    return bool(_IN_GENERAL.search(next(rest, entries[index]).after))
+
+
 def _named_in(words: str) -> list[str]:
+    words = _NEGATED.sub("", words)
     return [quality for quality, pattern in _QUALITIES.items() if re.search(pattern, words)]
 
 
@@ -122,6 +140,28 @@ def sentence_words(entries: Sequence[Entry], starts: Sequence[int]) -> dict[int,
         parts += [_SENTENCE_END.split(entry.after)[0], entry.statement.lead]
         parts += [link.over for link in entry.statement.links]
     return {start: " ".join(parts) for start, parts in words.items()}
+
+
+def prose_of(sentence: Sequence[Entry]) -> str:
+    """The words of one sentence, each once and in their order."""
+    afters = {id(entry.maths): _SENTENCE_END.split(entry.after)[0] for entry in sentence}
+    return " ".join([_SENTENCE_END.split(sentence[0].before)[-1], *afters.values()])
+
+
+def words_round(entries: Sequence[Entry], starts: Sequence[int], index: int) -> str:
+    """Those of its sentence, with its limits and remarks; and of a sentence that leads up to it."""
+    start, entry = starts[index], entries[index]
+    words = _SENTENCE_END.split(entries[start].before)[::2][-2:]
+    if len(words) == 2 and start and not entries[start - 1].maths.is_display:
+        words.insert(0, prose_of(entries[starts[start - 1] : start]))
+    for earlier in entries[start:index][-_LONGEST_SENTENCE:]:
+        if earlier.maths is not entry.maths:
+            words += ["" if earlier.maths.is_display else earlier.maths.text, earlier.after]
+    for later in entries[index : index + _LONGEST_SENTENCE]:
+        if starts[later.index] != start or not later.after.lstrip(", \n")[:1].islower():
+            break
+        words.append(_SENTENCE_END.split(later.after)[0])
+    return " ".join(" ".join([*words, *_REMARK.findall(entry.maths.text)]).split())
 
 
 def reaches(entries: Sequence[Entry], starts: Sequence[int]) -> list[int]:
