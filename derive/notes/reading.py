@@ -18,3 +18,4 @@ class Reading:
     opaque: frozenset[Term] = frozenset()
     # It only forgets what an earlier reading knows, to ease a proof. Its failure shows nothing.
     is_weaker: bool = False
+    provisos: tuple[str, ...] = ()  # guesses that may hide a slip, and so are conditions

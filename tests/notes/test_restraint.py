@@ -65,6 +65,7 @@ PRECISION = r"Let $\tau = 1/\sigma^2$. $$p(\tau | x) \propto \frac{1}{\sigma} e^
         (NORMAL + r"$$\nabla_%s \Pr(z > 0) = 0$$", "c", r"\mu"),
         (r"$$\nabla_\theta \mu_\theta^2 = %s$$", r"2 \mu_\theta \nabla_\theta \mu_\theta", "0"),
         (r"$$\frac{d}{dx} x e^x = %s$$", "e^x + x e^x", "e^x"),
+        (r"Let $x_%s = 1$. $$\sum_{i=1}^n x_i = n$$", "i", "n"),
         (PRECISION + r" %s e^{-\tau x}$$", r"\sqrt{\tau}", ""),
         (r"$$L(\theta) = \theta^2 + %s + C = \theta^2 + C$$", "m", r"m_\theta"),
         (
@@ -84,9 +85,22 @@ def test_a_generous_reading_excuses_no_slip(chain, right, wrong):
     assert verdict(wrong) not in ACCEPTED
 
 
-def test_a_count_of_samples_is_a_size_only_on_condition():
-    [finding] = judged(r"Take $n$ samples. $$\log|2\Sigma| = n \log 2 + \log|\Sigma|$$")
-    assert finding.conditions == ("n is the size of the matrix",)
+@pytest.mark.parametrize(
+    ("text", "condition"),
+    [
+        (
+            r"Take $n$ samples. $$\log|2\Sigma| = n \log 2 + \log|\Sigma|$$",
+            "n is the number of rows of Σ",
+        ),
+        (r"$$\mathrm{tr}(X (X^T X)^{-1} X^T) = n$$", "n is the number of columns of X"),
+        (r"Let $z = wx$. $$\nabla_z z^2 = 2z$$ $$\nabla_w (z^2 w) = z^2$$", "z is held fixed"),
+        (r"Let $X^2 \sim \mathrm{Exp}(1)$. $$E[X] = E[|X|]$$", "X ≥ 0"),
+    ],
+)
+def test_a_guess_that_may_hide_a_slip_is_a_condition(text, condition):
+    finding = judged(text)[-1]
+    assert finding.verdict == "conditional"
+    assert condition in finding.conditions
 
 
 IN_MU = r"$$p(x | \mu) = e^{-(x - \mu)^2/2} \propto e^{-\mu^2/2 %s x \mu}$$"

@@ -34,7 +34,6 @@ class Attempt:
     signs: tuple[Term, ...] = ()  # positivity that the page does not declare
     leeway: Leeway | None = None
     unrolled: Premise | None = None  # a recurrence, put once into the left side
-    provisos: tuple[str, ...] = ()  # guesses that may hide a slip, and so are conditions
 
     @property
     def readings(self) -> list[Reading]:

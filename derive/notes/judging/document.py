@@ -106,7 +106,7 @@ def _finding(blank: Finding, outcome: Outcome, earlier: dict[Key, Finding]) -> F
         return finding
     unproved = [premise.text for premise in attempt.premises if not _is_settled(premise, earlier)]
     conditions = (*map(str, (*attempt.signs, *outcome.result.conditions)), *unproved)
-    conditions += attempt.provisos
+    conditions += attempt.reading.provisos
     return replace(
         finding,
         verdict=Verdict.CONDITIONAL if conditions else Verdict.PROVED,

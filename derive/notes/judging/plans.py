@@ -72,6 +72,11 @@ def _bears_on(premise: Premise, *attempts: Attempt) -> bool:
     )
 
 
+def _role_of(size: Term, attempt: Attempt) -> str:
+    owner = next(s for s in subterms(*attempt.sides) if s.op == "symbol" and size in s.args)
+    return f"the number of {'rows' if owner.args[0] is size else 'columns'} of {owner}"
+
+
 def _with_sizes_named(attempt: Attempt, premises: Premises) -> Iterator[Attempt]:
     """The n of |cA| = cⁿ|A| is the size of A, though the page does not say so."""
     sizes = attempt.sizes
@@ -81,10 +86,11 @@ def _with_sizes_named(attempt: Attempt, premises: Premises) -> Iterator[Attempt]
         for size in sorted(unnamed, key=repr)[:2]:
             reading = attempt.reading
             words = (*reading.conventions, f"{letter} is the size {size}")
+            if unnamed[1:] or letter not in attempt.lopsided or letter.data.name in premises.counts:
+                proviso = f"{letter} is {_role_of(size, attempt)}"
+                reading = replace(reading, provisos=(*reading.provisos, proviso))
             rewrites = (*attempt.rewrites, (letter, size))
             named = replace(attempt, reading=replace(reading, conventions=words), rewrites=rewrites)
-            if letter not in attempt.lopsided or letter.data.name in premises.counts:
-                named = replace(named, provisos=(f"{letter} is the size of the matrix",))
             with suppress(InputError):
                 yield named.with_sides(*attempt.written)
 

@@ -8,6 +8,7 @@ from derive.language.terms import BINDERS, ZERO, Term
 
 _TRANSPARENT = {"add", "neg", "mul", "div", "pow", "log", "exp", "sum", "product", "named"}
 _TRANSPARENT |= {"matmul", "transpose", "inverse", "trace", "det", "scalar"}
+_LAST = frozenset("nNKMTDL")
 _NOTHING = ("zeros", "derivative", "limit")  # may well be 0, and wipe out a factor
 
 
@@ -65,6 +66,9 @@ def stands_alone(name: object, *terms: Term) -> bool:
 def rewrite(term: Term, old: Term, new: Term) -> Term:
     """As the author would: `new` may mention variables that are bound where `old` stands."""
     done: dict[tuple[Term, frozenset[Term]], Term] = {}
+    # x_n = 1 speaks of the last member alone.
+    places = [place for place in old.args[1:] if old.op == "index" and place.op == "symbol"]
+    is_single = any(place.data.name in _LAST and place not in new.free for place in places)
 
     def visit(part: Term, bound: frozenset[Term]) -> Term:
         if (part, bound) not in done:
@@ -83,7 +87,7 @@ def rewrite(term: Term, old: Term, new: Term) -> Term:
             kept = part.op == "index"
             args = (*part.args[:kept], *(visit(arg, bound) for arg in part.args[kept:]))
         rebuilt = Term(part.op, args, part.data)
-        values = _match(old, rebuilt)
+        values = None if is_single else _match(old, rebuilt)
         return rebuilt if values is None or head_of(old) in bound else substitute(new, values)
 
     return visit(term, frozenset())

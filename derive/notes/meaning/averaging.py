@@ -31,8 +31,10 @@ from derive.notes.meaning.nodes import (
     items_of,
     letter,
     made,
+    mentions,
     names_in,
     raised,
+    replaced,
     spelled,
     squared,
     stem,
@@ -79,6 +81,9 @@ def under(scope: Scope, items: Sequence[Node], body: Node, laws: Laws, build: Bu
         raise NoLawError(str(error)) from None
     values = {name: scope.at_point(name, law.variable) for name, law in found}
     roots = {name.children[0]: sqrt(value) for name, value in values.items() if is_square(name)}
+    for root in roots:
+        if stem(root).text != "sigma" and mentions(replaced(body, {squared(root): EMPTY}), root):
+            scope.choices.provisos[f"{spelled(root)} ≥ 0"] = None
     with scope.binding(values | roots):
         return under(scope, items[1:], body, [*laws, *(law for _, law in found)], build)
 

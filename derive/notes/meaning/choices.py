@@ -17,6 +17,7 @@ class Choices:
     taken: Mapping[str, int] = field(default_factory=dict)
     met: dict[str, int] = field(default_factory=dict)  # how many ways each point offered
     conventions: dict[str, None] = field(default_factory=dict)
+    provisos: dict[str, None] = field(default_factory=dict)
 
     def choose(self, point: str, *ways: str) -> int:
         """`ways` has the words for each way, the likeliest first."""

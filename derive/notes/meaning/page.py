@@ -111,7 +111,8 @@ class Page:
             return self._reading(index, nodes, {**taken, error.point: 1})
         add_facts(reader)
         facts = tuple(fact for fact in reader.facts if fact is not TRUE)
-        return Reading(terms, facts, tuple(choices.conventions), frozenset(reader.opaque)), choices
+        reading = Reading(terms, facts, tuple(choices.conventions), frozenset(reader.opaque))
+        return replace(reading, provisos=tuple(choices.provisos)), choices
 
 
 def _operand(reader: Reader, tree: Node, indefinite: Node | None) -> Term | UnreadError:

@@ -123,6 +123,8 @@ def _through_definition(scope: Scope, name: Node, indices: list[Node]) -> Term |
     if (name in survey.varied or is_data) and name not in survey.depends:
         text = spelled(name)
         if not scope.choices.prefers("held", f"{text} varies as defined", f"{text} is held fixed"):
+            if not is_data:  # a forgotten chain rule looks just the same
+                scope.choices.provisos[f"{text} is held fixed"] = None
             return None
     values = {old: scope.read(new) for old, new in zip(own, indices, strict=True) if old != new}
     return shown_as(label_of(name), scope.expanded(said, key, values))
