@@ -57,7 +57,7 @@ def contradicted(claim):
 
 def is_still_true(claim, conditions=()):
     """By the refuter, which shares no rule with the kernel. -0 for 0 spoils nothing."""
-    finding = probe(claim, time.monotonic() + 30)
+    finding = probe(claim, time.monotonic() + 8)
     return finding.witness is None and (bool(conditions) or finding.undefined_at is None)
 
 

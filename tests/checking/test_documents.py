@@ -37,7 +37,12 @@ def note(monkeypatch, tmp_path):
 @pytest.fixture
 def asked(monkeypatch):
     claims, ask = [], documents.ask
-    monkeypatch.setattr(documents, "ask", lambda *args: claims.append(args[1]) or ask(*args))
+
+    def recorded(crew, claim, seconds, manner):
+        claims.append(claim)
+        return ask(crew, claim, seconds, manner=manner)
+
+    monkeypatch.setattr(documents, "ask", recorded)
     return claims
 
 
@@ -115,7 +120,7 @@ def test_a_second_run_decides_only_what_changed(note, check, asked):
 
 
 def test_a_failed_worker_is_not_remembered(note, check, monkeypatch):
-    def fail(*arguments):
+    def fail(*arguments, manner):
         raise WorkerError("it was killed")
 
     with monkeypatch.context() as patch:
@@ -126,7 +131,9 @@ def test_a_failed_worker_is_not_remembered(note, check, monkeypatch):
 
 def test_a_time_out_is_not_reused_for_a_longer_time(note, check, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(documents, "ask", lambda _, claim, s: Result(claim, Verdict.UNKNOWN, "late"))
+        patch.setattr(
+            documents, "ask", lambda _, claim, *s, manner: Result(claim, Verdict.UNKNOWN, "late")
+        )
         assert "3 unknown" in check(note(SLIP), "--timeout", "1e-9").stdout
     assert "2 refuted" in check("note.md").stdout
 
