@@ -132,3 +132,11 @@ IN_MU = r"$$p(x | \mu) = e^{-(x - \mu)^2/2} \propto e^{-\mu^2/2 %s x \mu}$$"
 def test_a_liberty_that_authors_take_is_no_slip(text, right, wrong):
     assert "refuted" not in verdicts(text % right)
     assert "refuted" in verdicts(text % wrong)
+
+
+def test_a_change_of_order_is_conditional_on_absolute_convergence():
+    step = r"$$\sum_x \sum_y p(x, y) f(x, y) = \sum_y \sum_x p(x, y) %s$$"
+    [finding] = judged(step % "f(x, y)")
+    assert finding.verdict == "conditional"
+    assert any("|p(x, y)·f(x, y)|" in condition for condition in finding.conditions)
+    assert judged(step % "f(x, y)^2")[0].verdict not in ("proved", "conditional")

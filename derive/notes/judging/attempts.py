@@ -31,7 +31,7 @@ class Attempt:
     rewrites: tuple[tuple[Term, Term], ...] = ()
     premises: tuple[Premise, ...] = ()
     equations: tuple[Term, ...] = ()  # premises that are assumed, not substituted
-    signs: tuple[Term, ...] = ()  # positivity that the page does not declare
+    signs: tuple[Term, ...] = ()  # ranges and regularity that the page does not declare
     leeway: Leeway | None = None
     unrolled: Premise | None = None  # a recurrence, put once into the left side
 

@@ -11,6 +11,7 @@ from derive.language.claims import Claim
 from derive.notes.findings import Question
 from derive.notes.judging.attempts import Attempt
 from derive.notes.judging.doubts import doubt_about, is_rounded, unexplained
+from derive.notes.judging.exchanges import with_absolute_convergence
 from derive.notes.judging.plans import attempts_at, with_definitions
 from derive.notes.judging.premises import Premise, Premises
 from derive.notes.judging.repairs import repair
@@ -143,6 +144,11 @@ def _uncited(attempt: Attempt, cited: tuple[str, ...]) -> list[Premise]:
 def _unaccepted(step: Step, record: _Record, premises: Premises) -> Inquiry[Outcome]:
     if not record.results:
         return Outcome(Verdict.UNKNOWN, reason=next(iter(record.errors), "it only repeats a claim"))
+    for attempt, _ in record.having(Verdict.TESTED)[:1]:
+        if (regular := with_absolute_convergence(attempt)) is not None:
+            [second] = yield [Question(regular.claim, is_close=True)]
+            if isinstance(second, Result) and second.verdict in ACCEPTED:
+                return Outcome(second.verdict, regular, second)
     for attempt, tested in record.having(Verdict.TESTED):
         if not attempt.equations:  # these may leave the probes only points at which all agree
             return Outcome(Verdict.TESTED, attempt, tested, tested.reason)
