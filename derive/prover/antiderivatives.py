@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from derive.errors import InputError
 from derive.kernel.factors import canonical, inverse
 from derive.kernel.operators.derivatives import derivative
 from derive.kernel.operators.integrands import is_concrete
@@ -153,7 +152,9 @@ def _from_sympy(body: Term, x: Term, positive: tuple[bool, ...]) -> Term | None:
         else:
             found = manualintegrate(integrand, variable)
         guess = from_sympy(found)
-    except (InputError, NotImplementedError, sympy.PolynomialError):
+    except (TimeoutError, MemoryError):
+        raise
+    except Exception:  # SymPy only suggests, and fails in many ways on what is undefined
         return None
     guess = substitute(guess, {from_sympy(name): symbol for symbol, name in names.items()})
     return transform(guess, lambda part: log(abs(part.args[0])) if part.op == "log" else part)

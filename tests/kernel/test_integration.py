@@ -14,7 +14,7 @@ from derive.language.logic import finite
 from derive.language.symbols import positive, real
 from derive.language.terms import as_term, half, number
 from derive.language.to_sympy import to_sympy
-from tests.claims import assert_not_accepted, assert_proved
+from tests.claims import assert_not_accepted, assert_proved, attempt
 
 x, u, t, m, c = real("x"), real("u"), real("t"), real("m"), real("c")
 a, s = positive("a"), positive("s")
@@ -191,3 +191,10 @@ def test_no_domination_where_the_derivative_jumps():
     # The integral is π|t|/2, though its integrand has derivative 0 at t = 0.
     kinked = over((1 - cos(t * x)) / x**2, 0, oo)
     assert_not_accepted(Derivative(kinked, t, at=0), "=", 0)
+
+
+def test_an_integrand_on_which_sympy_fails_is_merely_not_proved():
+    degenerate = as_term(0) ** t
+    spread = E(Normal(x, degenerate, variance=degenerate), (x - degenerate) * (x - degenerate))
+    theorem = attempt(Claim.of(degenerate, "=", spread), patience=1)
+    assert theorem is None or theorem.conditions
