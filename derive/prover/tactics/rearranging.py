@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, permutations
 
-from derive.errors import InputError
 from derive.kernel.operators.ranges import enter, is_backwards, nonempty, split
 from derive.kernel.operators.ring import argument
 from derive.kernel.operators.sums import is_infinite
@@ -229,7 +228,9 @@ def _antidifference(body: Term, k: Term) -> Term | None:
         if (ratio := gosper_term(term, names[k])) is None:
             return None
         found = from_sympy(sympy.factor(sympy.gammasimp(ratio * term)))
-    except (InputError, sympy.PolynomialError, NotImplementedError):
+    except (TimeoutError, MemoryError):
+        raise
+    except Exception:  # SymPy only suggests
         return None
     return substitute(found, {from_sympy(name): symbol for symbol, name in names.items()})
 
