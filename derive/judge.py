@@ -61,7 +61,8 @@ def judge(claim: Claim, timeout: float, patience: Patience = _THOROUGH) -> Resul
     with at_most(patience.screen):
         finding = probe(claim, early, effort="quick")
     if finding.witness is not None:
-        _confirm_unprovable(claim, early, patience.aside)
+        if patience is not _GLANCE:  # a refutation is looked at again before it is reported
+            _confirm_unprovable(claim, early, patience.aside)
         return Result(claim, Verdict.REFUTED, witness=finding.witness)
     if not finding.agreed and patience is _THOROUGH:
         _require_consistent(claim, early, patience.probes)

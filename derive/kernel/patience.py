@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-_ends = ContextVar("ends", default=math.inf)
+# On the processor's clock, and the earliest that can be on the wall's, which is cheaper to read.
+_ends = ContextVar("ends", default=(math.inf, math.inf))
 
 
 @contextmanager
 def at_most(seconds: float) -> Iterator[None]:
-    token = _ends.set(time.process_time() + seconds)
+    token = _ends.set((time.process_time() + seconds, time.monotonic() + seconds))
     try:
         yield
     finally:
@@ -19,11 +20,11 @@ def at_most(seconds: float) -> Iterator[None]:
 
 
 def remaining() -> float:
-    return _ends.get() - time.process_time()
+    return _ends.get()[0] - time.process_time()
 
 
 def is_exhausted() -> bool:
-    return (ends := _ends.get()) < math.inf and time.process_time() > ends
+    return time.monotonic() > _ends.get()[1] and remaining() < 0
 
 
 def mind_the_time() -> None:

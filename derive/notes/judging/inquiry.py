@@ -19,7 +19,7 @@ from derive.notes.judging.signs import decided
 from derive.notes.judging.steps import ACCEPTED, Inquiry, Outcome, Step
 from derive.results import Result, Verdict
 
-_MOST_OPEN = 3  # attempts that end without an answer; they are the dear ones
+_MOST_OPEN = 2  # attempts that end without an answer; they are the dear ones
 _MOST_REFUTED, _MOST_LONG_SHOTS = 8, 2
 _MENDED_ATTEMPTS = 3
 _THOROUGH_TRIES, _TRIES_IN_DOUBT = 24, 2
