@@ -36,13 +36,18 @@ class Patience(NamedTuple):
     blind: float = math.inf  # and if they told nothing
     probes: float = math.inf  # each later search for a point
     aside: float = math.inf  # a proof that is not expected, as of a contradiction
+    nowhere: float = math.inf  # a proof that a side, undefined at every probe, is so everywhere
     effort: EffortName = "full"
 
 
 _THOROUGH = Patience()
 # A page asks about many readings, most of them false, and nearly every proof is found at once.
-_GLANCE = Patience(screen=0.04, hopeful=0.45, blind=0.12, probes=0.1, aside=0.01, effort="brief")
-_LOOK = Patience(screen=0.4, hopeful=0.8, blind=0.3, probes=0.4, aside=0.1, effort="brief")
+_GLANCE = Patience(
+    screen=0.04, hopeful=0.45, blind=0.12, probes=0.1, aside=0.01, nowhere=0.01, effort="brief"
+)
+_LOOK = Patience(
+    screen=0.4, hopeful=0.8, blind=0.3, probes=0.4, aside=0.1, nowhere=0.8, effort="brief"
+)
 
 
 def glance(claim: Claim, timeout: float) -> Result:
@@ -145,7 +150,7 @@ def _unproved(
     if finding.undefined_at is not None:
         for name, side in (("left", claim.lhs), ("right", claim.rhs)):
             facts = [*claim.facts, finite(side)]
-            if not finding.agreed and _is_impossible(facts, deadline, patience.aside):
+            if not finding.agreed and _is_impossible(facts, deadline, patience.nowhere):
                 return Result(claim, Verdict.REFUTED, f"the {name} side is defined nowhere")
         point = ", ".join(f"{symbol} = {value}" for symbol, value in finding.undefined_at)
         where = f" at {point}" if point else ""
