@@ -40,7 +40,7 @@ class Patience(NamedTuple):
     effort: EffortName = "full"
 
 
-_THOROUGH = Patience()
+_THOROUGH = Patience(screen=2.5)  # a longer timeout is for the proof
 # A page asks about many readings, most of them false, and nearly every proof is found at once.
 _GLANCE = Patience(
     screen=0.04, hopeful=0.45, blind=0.12, probes=0.1, aside=0.01, nowhere=0.01, effort="brief"

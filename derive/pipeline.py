@@ -21,6 +21,7 @@ from derive.workers import renew
 
 TEX, PDF, FORMULAS = "derivations.tex", "derivations.pdf", "formulas.py"
 _DOCUMENTS = {"index.html": html.document, "results.json": json.document}
+_STEP_TIMEOUT = 30  # seconds; a report's verdicts should not depend on how busy the machine is
 
 Progress = Callable[[str], None]
 
@@ -45,7 +46,7 @@ def run(
     if out is not None:
         prepare(out)
     progress(f"proving {', '.join(derivation.name for derivation in derivations)}")
-    return report_on(decide.check_derivations(derivations), out, seed, progress)
+    return report_on(decide.check_derivations(derivations, _STEP_TIMEOUT), out, seed, progress)
 
 
 def prepare(out: Path) -> None:
@@ -94,7 +95,7 @@ def _borrowed(results: Sequence[DerivationResult]) -> list[DerivationResult]:
         for one in CATALOGUE.values()
         if (formulas := [formula for formula in one.formulas if formula.name in needed])
     ]
-    return decide.check_derivations(parts)
+    return decide.check_derivations(parts, _STEP_TIMEOUT)
 
 
 def _write(report: Report, source: str, out: Path) -> Run:
