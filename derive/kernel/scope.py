@@ -18,7 +18,7 @@ from derive.kernel.poly import Poly, add_all, multiply_all, of, primitive, read,
 from derive.kernel.proofs import RejectedError
 from derive.kernel.smt import is_whole
 from derive.kernel.tables import DOMAINS, GAPS, PREDICATES, VALUES
-from derive.kernel.vouching import allows_infinity, may_converge_by_cancelling
+from derive.kernel.vouching import allows_infinity, hides_divergence
 from derive.language.binding import contains, instantiate, subterms
 from derive.language.logic import ALLOWED_SIGNS, FORMULAS, conjuncts, negate
 from derive.language.terms import BINDERS, TRUE, Term
@@ -96,7 +96,7 @@ class Scope:
                 ):
                     scope = scope._record(condition, ())
         if fact.op != "finite":
-            parts = tuple(p for p in parts if p.op in GAPS and not may_converge_by_cancelling(p))
+            parts = tuple(p for p in parts if p.op in GAPS and not hides_divergence(scope, p))
         return scope._record(fact, parts)
 
     def _record(self, fact: Term, defined: tuple[Term, ...]) -> Scope:

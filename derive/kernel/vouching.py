@@ -1,10 +1,16 @@
 """Where an assumption does not say that the sums and integrals in it converge absolutely."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from derive.kernel.proofs import RejectedError
 from derive.language.binding import subterms
-from derive.language.logic import ALLOWED_SIGNS
+from derive.language.logic import ALLOWED_SIGNS, finite
 from derive.language.terms import BINDERS, Term, infinity_sign, oo
 
-_WAVES = frozenset({"sin", "cos", "tan", "floor", "ceiling", "binomial"})
+if TYPE_CHECKING:
+    from derive.kernel.scope import Scope
 
 
 def allows_infinity(fact: Term) -> bool:
@@ -16,20 +22,30 @@ def allows_infinity(fact: Term) -> bool:
     return fact.op == "relation" and 0 in ALLOWED_SIGNS[fact.data] and is_infinite(fact)
 
 
-def may_converge_by_cancelling(term: Term) -> bool:
-    """Whether it holds a concrete series or integral like Σ (-1)ᵏ/k, which has a value anyway."""
-    return any(
-        _oscillates(*part.args[:2])
-        for part in subterms(term)
-        if part.op == "integral" or (part.op == "sum" and any(map(infinity_sign, part.args[2:])))
-    )
+def is_concrete(binder: Term) -> bool:
+    """Whether its body varies without any abstract function or indexed symbol."""
+    body, x = binder.args[:2]
+    return not any(part.op in ("apply", "index") and x in part.free for part in subterms(body))
 
 
-def _oscillates(body: Term, x: Term) -> bool:
-    moving = [part for part in subterms(body) if x in part.free]
-    if any(part.op in ("apply", "index") for part in moving):
+def hides_divergence(scope: Scope, term: Term) -> bool:
+    """Whether it rests on a concrete series or integral that is not known to converge.
+
+    A true assumption can mention one that does not, as in Σ (-1)ᵏ/k < 0 or Σ 1/k > 0.
+    """
+    if not _may_diverge(term):
         return False
-    bases = (part.args[0] for part in moving if part.op == "pow" and x in part.args[1].free)
-    return any(part.op in _WAVES for part in moving) or not all(
-        base.op in ("number", "decimal") and base.data > 0 for base in bases
-    )
+    try:
+        # The normal form shows what definitions make concrete, but not what equations eliminate.
+        roots = [*scope.value(term).atoms, *scope.solved]
+    except RejectedError:
+        roots = [term]
+    return any(is_concrete(b) and not scope.establishes(finite(b)) for b in _may_diverge(*roots))
+
+
+def _may_diverge(*roots: Term) -> list[Term]:
+    return [
+        part
+        for part in subterms(*roots)
+        if part.op == "integral" or (part.op == "sum" and any(map(infinity_sign, part.args[2:])))
+    ]

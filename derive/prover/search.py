@@ -162,7 +162,7 @@ def find_proof(claim: Claim, deadline: float, depth: int = _MAX_DEPTH, tries: in
                 break
             if (side := _closing(search, Goal(goal.scope, gap))) is not None:
                 steps.append(Proof("have", (gap,), (side,)))
-                goal = goal.assuming(gap)
+                goal = goal.having(gap)
             elif _can_be_assumed(gap):
                 steps.append(Proof("condition", (gap,)))
                 goal = under_condition(goal, gap)

@@ -2,7 +2,25 @@
 
 import pytest
 
-from derive import Derivative, Integral, Limit, Piecewise, Sum, floor, log, oo, pi, prove, sign, sin
+from derive import (
+    Derivative,
+    ForAll,
+    Integral,
+    Limit,
+    Piecewise,
+    Product,
+    Sum,
+    floor,
+    gamma,
+    half,
+    indexed,
+    log,
+    oo,
+    pi,
+    prove,
+    sign,
+    sin,
+)
 from derive.kernel import verify
 from derive.kernel.proofs import Proof, RejectedError
 from derive.language.abstract import Function
@@ -58,9 +76,61 @@ def test_a_value_reached_by_cancelling_is_not_absolute_convergence(limit, given)
     assert_not_accepted(limit, "=", 0, given)
 
 
+u = indexed("u")
+HARMONIC = Limit(Sum(1 / k, (k, 1, n)) / log(n), n, oo)  # 1, and 0 if Σ 1/k were finite
+ALTERNATING = ForAll(Eq(u[k], (-1) ** k / k), (k, 1, oo))
+
+
+def series(body):
+    return Sum(body, (k, 1, oo))
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        [series(Product(-1, (n, 1, k)) / k) < 0],
+        [series((2 * Sum((-1) ** n, (n, 0, k)) - 1) / k) < 0],
+        [series(1 / k) > 0],
+        [series(1 / k) > -oo],
+        [series(u[k]) < 0, ALTERNATING],
+        [series(u[k]) < 0, ForAll(Eq((-1) ** k, k * u[k]), (k, 1, oo))],
+        [Eq(series(u[k]), c), series(u[k]) < 0, ALTERNATING],
+        [series((-1) ** k * f(k) / k) < 0, ForAll(Eq(f(x), 1), x)],
+        [series(u[k] + (-1) ** k / k) < 0, series(u[k]) < 0],
+        [series(u[k]) > 0, ForAll(u[k] >= 1 / k, (k, 1, oo))],
+    ],
+)
+def test_no_mention_makes_the_harmonic_series_converge(given):
+    assert_not_accepted(HARMONIC, "=", 0, given)
+
+
+def test_signs_that_alternate_inside_gamma_vouch_for_nothing():
+    wave = gamma(half - k) * gamma(half + k)  # π (-1)ᵏ
+    limit = Limit(Sum(abs(wave) / k, (k, 1, n)) / log(n), n, oo)
+    assert_not_accepted(limit, "=", 0, [series(wave / k) < 0])
+
+
+def test_an_integrand_that_a_definition_makes_concrete_vouches_for_nothing():
+    limit = Limit(Integral(abs(sin(t)) / t, (t, 1, x)) / log(x), x, oo)  # 2/π
+    given = [Integral(f(t), (t, 1, oo)) < 1, ForAll(Eq(f(t), sin(t) / t), t)]
+    assert_not_accepted(limit, "=", 0, given)
+
+
+def test_an_assumption_is_not_shown_to_be_defined_by_repeating_it():
+    fact = series(1 / k) > 0
+    proof = Proof("have", (fact,), (Proof("arithmetic"), Proof("arithmetic")))
+    with pytest.raises(RejectedError):
+        verify(Claim.of(HARMONIC, "=", 0, [fact]), proof)
+
+
+def test_an_abstract_series_converges_by_being_mentioned():
+    limit = Limit(Sum(u[k], (k, 1, n)) / log(n), n, oo)
+    assert_proved(limit, "=", 0, [series(u[k]) < 0])
+
+
 def test_an_assumption_about_an_alternating_series_is_still_used():
-    series = Sum((-1) ** k / (k**3 + 2), (k, 1, oo))
-    assert_proved(2 * series, "=", 2 * c, [Eq(series, c)])
+    total = series((-1) ** k / (k**3 + 2))
+    assert_proved(2 * total, "=", 2 * c, [Eq(total, c)])
 
 
 @pytest.mark.parametrize(

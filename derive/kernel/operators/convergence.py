@@ -12,6 +12,7 @@ from derive.kernel.operators.ring import argument
 from derive.kernel.operators.series import slope_of
 from derive.kernel.poly import Monomial, Poly, Rational, constant, of, read, single, to_term
 from derive.kernel.scope import Scope
+from derive.kernel.vouching import is_concrete
 from derive.language.binding import instantiate, subterms
 from derive.language.functions import exp, log
 from derive.language.terms import ONE, Term, infinity_sign, number, product, total
@@ -157,6 +158,8 @@ def _is_one_sided(term: Term) -> bool:
 
 
 def _is_dominated(scope: Scope, series: Term, other: Term) -> bool:
+    if is_concrete(series) and not is_concrete(other):
+        return False  # Σ u > 0 and u ≥ 1/k are true together if the sum is ∞
     inside, k, body = enter(scope, series)
     k_in_both = inside.assume(k >= other.args[2])
     return k_in_both.holds(abs(body) <= abs(instantiate(other, k)))
