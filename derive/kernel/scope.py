@@ -18,7 +18,7 @@ from derive.kernel.poly import Poly, add_all, multiply_all, of, primitive, read,
 from derive.kernel.proofs import RejectedError
 from derive.kernel.smt import is_whole
 from derive.kernel.tables import DOMAINS, GAPS, PREDICATES, VALUES
-from derive.kernel.vouching import allows_infinity, hides_divergence
+from derive.kernel.vouching import allows_infinity, hides_divergence, improper_parts
 from derive.language.binding import contains, instantiate, subterms
 from derive.language.logic import ALLOWED_SIGNS, FORMULAS, conjuncts, negate
 from derive.language.terms import BINDERS, TRUE, Term
@@ -306,7 +306,10 @@ def _difficulty(fact: Term) -> int:
         return 0
     if fact.op in ("same", "definite"):  # those about a symbol alone come first
         return 1 if fact.args[-1].op == "symbol" else 2
-    return 1 if fact.op in ("forall", "smooth") else 2 + contains(fact, *BINDERS)
+    if fact.op in ("forall", "smooth"):
+        return 1
+    # What a mention of a series vouches for depends on the other facts, so it comes after them.
+    return 4 if improper_parts(fact) else 2 + contains(fact, *BINDERS)
 
 
 def _solve(poly: Poly, preferred: Term) -> dict[Term, Term]:

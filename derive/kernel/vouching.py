@@ -33,17 +33,17 @@ def hides_divergence(scope: Scope, term: Term) -> bool:
 
     A true assumption can mention one that does not, as in Σ (-1)ᵏ/k < 0 or Σ 1/k > 0.
     """
-    if not _may_diverge(term):
+    if not improper_parts(term):
         return False
     try:
         # The normal form shows what definitions make concrete, but not what equations eliminate.
         roots = [*scope.value(term).atoms, *scope.solved]
     except RejectedError:
         roots = [term]
-    return any(is_concrete(b) and not scope.establishes(finite(b)) for b in _may_diverge(*roots))
+    return any(is_concrete(b) and not scope.establishes(finite(b)) for b in improper_parts(*roots))
 
 
-def _may_diverge(*roots: Term) -> list[Term]:
+def improper_parts(*roots: Term) -> list[Term]:
     return [
         part
         for part in subterms(*roots)

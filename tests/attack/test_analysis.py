@@ -25,7 +25,7 @@ from derive.kernel import verify
 from derive.kernel.proofs import Proof, RejectedError
 from derive.language.abstract import Function
 from derive.language.claims import Claim
-from derive.language.logic import Eq, finite
+from derive.language.logic import Eq, finite, implies
 from derive.language.symbols import integer, real
 from tests.claims import assert_conditional, assert_not_accepted, assert_proved, assert_refuted
 
@@ -97,6 +97,8 @@ def series(body):
         [Eq(series(u[k]), c), series(u[k]) < 0, ALTERNATING],
         [series((-1) ** k * f(k) / k) < 0, ForAll(Eq(f(x), 1), x)],
         [series(u[k] + (-1) ** k / k) < 0, series(u[k]) < 0],
+        [series(u[k]) > 0, c > 0, implies(c > 0, ForAll(Eq(u[k], 1 / k), (k, 1, oo)))],
+        [series(u[k]) > 0, ForAll(Eq(u[k], 1 / k), (k, n, oo)), Eq(n, Sum(1, (k, 1, 1)))],
         [series(u[k]) > 0, ForAll(u[k] >= 1 / k, (k, 1, oo))],
     ],
 )
