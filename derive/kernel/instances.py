@@ -82,11 +82,11 @@ def _definition(fact: Term) -> tuple[Term, Term, Term] | None:
     if len(slots) != len(variables) or set(slots) != set(variables):
         return None
     premise = all_of(premises)
-    return None if _head(member) in _heads(meaning, premise) else (premise, member, meaning)
+    return None if head_of(member) in _heads(meaning, premise) else (premise, member, meaning)
 
 
 def _heads(*roots: Term) -> set[object]:
-    return {_head(term) for term in subterms(*roots) if term.op in _TRIGGERS}
+    return {head_of(term) for term in subterms(*roots) if term.op in _TRIGGERS}
 
 
 @lru_cache(maxsize=256)
@@ -98,8 +98,8 @@ def _definitions(facts: tuple[Term, ...]) -> dict[object, list[tuple[Term, Term,
         for _ in found:
             laws = (law for head in list(reached) for law in found.get(head, ()))
             reached |= _heads(*(part for law in laws for part in law))
-        if _head(member) not in reached:
-            found.setdefault(_head(member), []).append((premise, member, meaning))
+        if head_of(member) not in reached:
+            found.setdefault(head_of(member), []).append((premise, member, meaning))
     return found
 
 
@@ -107,7 +107,7 @@ def defined_value(scope: Scope, term: Term) -> Poly | None:
     """The value that a universal equation gives to an indexed symbol or an abstract function."""
     if term.op not in _TRIGGERS or not scope.universals:
         return None
-    laws = _definitions(tuple(fact for _, fact in scope.universals)).get(_head(term), ())
+    laws = _definitions(tuple(fact for _, fact in scope.universals)).get(head_of(term), ())
     active: set[Term] = scope.remember("being defined", set)
     if not laws or term in active:
         return None
@@ -154,7 +154,7 @@ def outside_binders(*roots: Term) -> list[Term]:
     return list(found)
 
 
-def _head(term: Term) -> object:
+def head_of(term: Term) -> object:
     return term.data if term.op == "apply" else term.args[0]
 
 
@@ -170,7 +170,7 @@ def matches(
     for pattern in (
         term for term in subterms(body) if term.op in _TRIGGERS and wanted in term.free
     ):
-        for target in (term for term in targets if _head(term) == _head(pattern)):
+        for target in (term for term in targets if head_of(term) == head_of(pattern)):
             found = {}
             for slot, argument in zip(pattern.args, target.args, strict=True):
                 for variable in slot.free.intersection(variables):

@@ -18,7 +18,7 @@ from derive.kernel.poly import Poly, add_all, multiply_all, of, primitive, read,
 from derive.kernel.proofs import RejectedError
 from derive.kernel.smt import is_whole
 from derive.kernel.tables import DOMAINS, GAPS, PREDICATES, VALUES
-from derive.kernel.vouching import allows_infinity, hides_divergence, improper_parts
+from derive.kernel.vouching import allows_infinity, determined_heads, hides_divergence
 from derive.language.binding import contains, instantiate, subterms
 from derive.language.logic import ALLOWED_SIGNS, FORMULAS, conjuncts, negate
 from derive.language.terms import BINDERS, TRUE, Term
@@ -42,6 +42,7 @@ class Scope:
         self.signs: dict[Poly, frozenset[int]] = {}  # of primitive polynomials
         self.solved: dict[Term, Term] = {}  # atoms that an equation eliminates
         self.defined: tuple[Term, ...] = ()  # what the facts could not be true without
+        self.determined: frozenset[object] = frozenset()  # heads that are abstract only in name
         self.lemmas: set[Lemma] = set()  # shared by all scopes that descend from this one
         self._serial = 0
         self._wider: Scope | None = None  # whose finished normal forms hold here too
@@ -64,6 +65,7 @@ class Scope:
         """Plain signs come first, as they simplify the other facts."""
         parts = [part for fact in facts for part in conjuncts(fact)]
         scope = Scope()
+        scope.determined = determined_heads(parts)
         for fact in sorted(parts, key=_difficulty):
             scope = scope.assume(fact)
         return scope
@@ -306,10 +308,7 @@ def _difficulty(fact: Term) -> int:
         return 0
     if fact.op in ("same", "definite"):  # those about a symbol alone come first
         return 1 if fact.args[-1].op == "symbol" else 2
-    if fact.op in ("forall", "smooth"):
-        return 1
-    # What a mention of a series vouches for depends on the other facts, so it comes after them.
-    return 4 if improper_parts(fact) else 2 + contains(fact, *BINDERS)
+    return 1 if fact.op in ("forall", "smooth") else 2 + contains(fact, *BINDERS)
 
 
 def _solve(poly: Poly, preferred: Term) -> dict[Term, Term]:

@@ -106,6 +106,41 @@ def test_no_mention_makes_the_harmonic_series_converge(given):
     assert_not_accepted(HARMONIC, "=", 0, given)
 
 
+v, m = indexed("v"), integer("m")
+ABSOLUTE = Limit(Sum(abs(u[k]), (k, 1, n)) / log(n), n, oo)  # 1 if |uₖ| is 1/k, 0 if summable
+NEGATIVE = series(u[k]) < 0
+UNIT = Integral(1, (t, 0, 1))
+
+
+def always(equation, first=1):
+    return ForAll(equation, (k, first, oo))
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(
+    "given",
+    [
+        [NEGATIVE, ALTERNATING],
+        [NEGATIVE, Eq(c, UNIT), implies(c > 0, ALTERNATING)],
+        [NEGATIVE, Eq(m, UNIT), always(Eq(u[k], (-1) ** k / k), m)],
+        [NEGATIVE, series(v[k]) > 0, implies(series(v[k]) > 0, ALTERNATING)],
+        [c > 0, implies(c > 0, NEGATIVE & ALTERNATING)],
+        [NEGATIVE, implies(c > 0, ALTERNATING), implies(c <= 0, ALTERNATING)],
+        [NEGATIVE, always(Eq(k * u[k], (-1) ** k))],
+        [NEGATIVE, always(Eq(u[k], (-1) ** k / k), 2), Eq(u[1], -1)],
+        [NEGATIVE, always(Eq((k + 1) * u[k + 1], -k * u[k])), Eq(u[1], -1)],
+        [NEGATIVE, always(Eq(k * u[k], v[k])), always(Eq(v[k], (-1) ** k), 2)],
+    ],
+)
+def test_a_series_that_equations_determine_does_not_converge_by_being_mentioned(given, step):
+    assert_not_accepted(ABSOLUTE, "=", 0, given[::step])
+
+
+@pytest.mark.parametrize("fact", [always(u[k] < 1), always(Eq(k * u[k], v[k]))])
+def test_a_series_that_universal_facts_leave_free_converges_by_being_mentioned(fact):
+    assert_proved(ABSOLUTE, "=", 0, [NEGATIVE, fact])
+
+
 def test_signs_that_alternate_inside_gamma_vouch_for_nothing():
     wave = gamma(half - k) * gamma(half + k)  # π (-1)ᵏ
     limit = Limit(Sum(abs(wave) / k, (k, 1, n)) / log(n), n, oo)
