@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from derive.kernel.instances import head_of, targets_in
+from derive.kernel.instances import head_of
 from derive.kernel.proofs import RejectedError
 from derive.language.binding import subterms
 from derive.language.logic import ALLOWED_SIGNS, finite
@@ -13,6 +14,8 @@ from derive.language.terms import BINDERS, Term, infinity_sign, oo
 
 if TYPE_CHECKING:
     from derive.kernel.scope import Scope
+
+_ABSTRACT = ("apply", "index")
 
 
 def allows_infinity(fact: Term) -> bool:
@@ -30,30 +33,38 @@ def is_concrete(binder: Term, determined: frozenset[object]) -> bool:
 
 
 def determined_heads(facts: Iterable[Term]) -> frozenset[object]:
-    """The functions and indexed symbols that some universal equation ties to concrete terms.
+    """The functions and indexed symbols that universal equations may leave no freedom.
 
     It reads every fact, under any premise, so that their order cannot change what a mention
     vouches for.
     """
-    equations = [
-        (_varying_heads(subterms(part), law.args[1]), _varying_heads(targets_in(part), law.args[1]))
-        for law in subterms(*facts)
-        if law.op == "forall"
-        for part in subterms(law.args[0])
-        if part.op == "relation" and part.data == "="
-    ]
-    determined: frozenset[object] = frozenset()
-    while True:
-        # A head that stands only under a binder, as in ∫ q(z | x) dz = 1, is still free.
-        unknowns = ((heads - determined, bare) for heads, bare in equations)
-        found = [left for left, bare in unknowns if len(left) == 1 and left <= bare]
-        if not found:
-            return determined
-        determined = determined.union(*found)
+    equations: dict[Term, set[object]] = {}
+    for law in (fact for fact in subterms(*facts) if fact.op == "forall"):
+        for part in subterms(law.args[0]):
+            if part.op == "relation" and part.data in ("=", "!="):
+                # A total, as in ∫ q(z | x) dz = 1, fixes no single value.
+                values = (term for term in subterms(part) if term.free <= part.free)
+                equations.setdefault(part, set()).update(_varying_heads(values, law.args[1]))
+    uses = Counter(head for heads in equations.values() for head in heads)
+    determined: set[object] = set()
+    for equation, heads in equations.items():
+        # To give an expression a name that no other equation uses does not restrict it.
+        names = [head for head in _named_heads(equation) if uses[head] == 1]
+        determined.update(names[:1] or heads)
+    return frozenset(determined)
+
+
+def _named_heads(equation: Term) -> Iterator[object]:
+    """The y of y[i] = ..., either way round, if the other side is free of y."""
+    for name, meaning in (equation.args, equation.args[::-1]):
+        if name.op in _ABSTRACT and all(slot.op == "symbol" for slot in name.args):
+            used = {head_of(part) for part in subterms(meaning) if part.op in _ABSTRACT}
+            if head_of(name) not in used:
+                yield head_of(name)
 
 
 def _varying_heads(parts: Iterable[Term], x: Term) -> frozenset[object]:
-    return frozenset(head_of(p) for p in parts if p.op in ("apply", "index") and x in p.free)
+    return frozenset(head_of(p) for p in parts if p.op in _ABSTRACT and x in p.free)
 
 
 def hides_divergence(scope: Scope, term: Term) -> bool:

@@ -130,6 +130,12 @@ def always(equation, first=1):
         [NEGATIVE, always(Eq(u[k], (-1) ** k / k), 2), Eq(u[1], -1)],
         [NEGATIVE, always(Eq((k + 1) * u[k + 1], -k * u[k])), Eq(u[1], -1)],
         [NEGATIVE, always(Eq(k * u[k], v[k])), always(Eq(v[k], (-1) ** k), 2)],
+        [NEGATIVE, always(Eq(Integral(u[k], (t, 0, k)), (-1) ** k))],
+        [NEGATIVE, always(Eq(k * u[k], (-1) ** k + c * v[k])), Eq(c, 0)],
+        [NEGATIVE, always(Eq(u[k], (-1) ** k / k + c * v[k]), 2), Eq(c, 0)],
+        [NEGATIVE, always(Eq(u[k] + v[k], 2 * (-1) ** k / k)), always(Eq(k * u[k], k * v[k]))],
+        [NEGATIVE, always(Eq(u[k + 1], v[k])), always(Eq((k + 1) * v[k], -k * u[k]))],
+        [NEGATIVE, always(implies(~Eq(u[k], (-1) ** k / k), k < 0))],
     ],
 )
 def test_a_series_that_equations_determine_does_not_converge_by_being_mentioned(given, step):
