@@ -121,6 +121,7 @@ def always(equation, first=1):
     "given",
     [
         [NEGATIVE, ALTERNATING],
+        [Eq(series(u[k]), c), NEGATIVE, ALTERNATING],
         [NEGATIVE, Eq(c, UNIT), implies(c > 0, ALTERNATING)],
         [NEGATIVE, Eq(m, UNIT), always(Eq(u[k], (-1) ** k / k), m)],
         [NEGATIVE, series(v[k]) > 0, implies(series(v[k]) > 0, ALTERNATING)],
@@ -140,6 +141,26 @@ def always(equation, first=1):
 )
 def test_a_series_that_equations_determine_does_not_converge_by_being_mentioned(given, step):
     assert_not_accepted(ABSOLUTE, "=", 0, given[::step])
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        [always(Eq(u[k], v[k])), always(v[k] >= 1 / k)],
+        [always(Eq(u[k], 2 * v[k])), always(u[k] >= 1 / k)],
+        [always(Eq(u[k], abs(v[k] + 1 / k) + abs(v[k])))],
+    ],
+)
+def test_a_defined_symbol_is_no_majorant_of_the_harmonic_series(facts):
+    assert_not_accepted(HARMONIC, "=", 0, [series(u[k]) > 0, *facts])
+
+
+def test_a_total_over_one_index_leaves_the_members_free():
+    w = indexed("w", indices=2)
+    limit = Limit(Sum(abs(w[k, 1]), (k, 1, n)) / log(n), n, oo)
+    mention = series(w[k, 1]) < 0
+    assert_proved(limit, "=", 0, [mention, always(Eq(Sum(w[k, m], (m, 1, oo)), 1))])
+    assert_not_accepted(limit, "=", 0, [mention, always(Eq(k * w[k, 1], (-1) ** k))])
 
 
 @pytest.mark.parametrize("fact", [always(u[k] < 1), always(Eq(k * u[k], v[k]))])

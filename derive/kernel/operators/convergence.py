@@ -158,7 +158,8 @@ def _is_one_sided(term: Term) -> bool:
 
 
 def _is_dominated(scope: Scope, series: Term, other: Term) -> bool:
-    if is_concrete(series, scope.determined) and not is_concrete(other, scope.determined):
+    # `other` is judged as written: a defined symbol may converge only by being mentioned.
+    if is_concrete(series, scope.determined) and not is_concrete(other, frozenset()):
         return False  # Σ u > 0 and u ≥ 1/k are true together if the sum is ∞
     inside, k, body = enter(scope, series)
     k_in_both = inside.assume(k >= other.args[2])
