@@ -82,10 +82,10 @@ def _definition(fact: Term) -> tuple[Term, Term, Term] | None:
     if len(slots) != len(variables) or set(slots) != set(variables):
         return None
     premise = all_of(premises)
-    return None if head_of(member) in _heads(meaning, premise) else (premise, member, meaning)
+    return None if head_of(member) in heads_in(meaning, premise) else (premise, member, meaning)
 
 
-def _heads(*roots: Term) -> set[object]:
+def heads_in(*roots: Term) -> set[object]:
     return {head_of(term) for term in subterms(*roots) if term.op in _TRIGGERS}
 
 
@@ -94,10 +94,10 @@ def _definitions(facts: tuple[Term, ...]) -> dict[object, list[tuple[Term, Term,
     """By what they define, leaving out any that would close a circle."""
     found: dict[object, list[tuple[Term, Term, Term]]] = {}
     for premise, member, meaning in filter(None, map(_definition, facts)):
-        reached = _heads(premise, meaning)
+        reached = heads_in(premise, meaning)
         for _ in found:
             laws = (law for head in list(reached) for law in found.get(head, ()))
-            reached |= _heads(*(part for law in laws for part in law))
+            reached |= heads_in(*(part for law in laws for part in law))
         if head_of(member) not in reached:
             found.setdefault(head_of(member), []).append((premise, member, meaning))
     return found

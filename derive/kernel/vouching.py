@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from derive.kernel.instances import head_of
+from derive.kernel.instances import head_of, heads_in
 from derive.kernel.proofs import RejectedError
 from derive.language.binding import subterms
 from derive.language.logic import ALLOWED_SIGNS, finite
@@ -57,10 +57,9 @@ def determined_heads(facts: Iterable[Term]) -> frozenset[object]:
 def _named_heads(equation: Term) -> Iterator[object]:
     """The y of y[i] = ..., either way round, if the other side is free of y."""
     for name, meaning in (equation.args, equation.args[::-1]):
-        if name.op in _ABSTRACT and all(slot.op == "symbol" for slot in name.args):
-            used = {head_of(part) for part in subterms(meaning) if part.op in _ABSTRACT}
-            if head_of(name) not in used:
-                yield head_of(name)
+        is_plain = name.op in _ABSTRACT and all(slot.op == "symbol" for slot in name.args)
+        if is_plain and head_of(name) not in heads_in(meaning):
+            yield head_of(name)
 
 
 def _varying_heads(parts: Iterable[Term], x: Term) -> frozenset[object]:
