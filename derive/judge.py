@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
+from derive.budget import at_most
 from derive.errors import InputError, InternalError, TooLargeError, explain
 from derive.kernel import Theorem, verify
-from derive.kernel.patience import at_most
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.verify import plain
 from derive.language.binding import contains

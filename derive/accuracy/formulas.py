@@ -30,7 +30,7 @@ from derive.accuracy.problems import (
 from derive.accuracy.search import accurate_form
 from derive.accuracy.shortfalls import shortfalls
 from derive.accuracy.sums import rearrangements
-from derive.kernel.balls import enclose
+from derive.evaluation.balls import enclose
 from derive.language.binding import contains, subterms
 from derive.language.symbols import real
 from derive.language.terms import Term

@@ -11,7 +11,7 @@ from flint import arb
 from derive.accuracy.floats import Array
 from derive.accuracy.operations import GAMMAS, constant_of
 from derive.accuracy.sampling import Sample
-from derive.kernel.balls import Undecided, Undefined, evaluate_node, precision, settle
+from derive.evaluation.balls import Undecided, Undefined, evaluate_node, precision, settle
 from derive.kernel.scope import needed_parts
 from derive.language.binding import contains
 from derive.language.terms import ZERO, Term, half

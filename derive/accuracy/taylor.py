@@ -16,7 +16,7 @@ from flint import arb, arb_series, ctx, fmpq
 
 from derive.accuracy.algebra import literal, tidy
 from derive.accuracy.operations import Polynomial, constant_of, replaced
-from derive.kernel.balls import enclose, precision
+from derive.evaluation.balls import enclose, precision
 from derive.language.functions import exp, gamma, log
 from derive.language.symbols import real
 from derive.language.terms import Term

@@ -9,7 +9,7 @@ from flint import arb, fmpq
 from numpy.typing import NDArray
 
 from derive.auditing.scalars import Scalars
-from derive.kernel.balls import Undecided, Undefined, precision
+from derive.evaluation.balls import Undecided, Undefined, precision
 from derive.language.terms import Term
 from derive.refuter.budget import Budget
 from derive.refuter.evaluator import Evaluator

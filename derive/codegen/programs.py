@@ -125,7 +125,7 @@ class Program:
             return None if is_plain else printer.call("float", self._node(term, None))
         if term.free:
             return None
-        from derive.kernel.balls import enclose
+        from derive.evaluation.balls import enclose
 
         value = float(enclose(unfold(meaning(term)), 256))
         return _literal(Fraction(repr(value)), True) if abs(value) < float("inf") else None

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations, starmap
 
-from derive.kernel.balls import enclose
+from derive.evaluation.balls import enclose
 from derive.kernel.factors import exponent_of, exponential_part
 from derive.kernel.lemmas import Lemma, lemma
 from derive.kernel.poly import UNIT, Monomial, Poly, monomial_rank, primitive, read, single, to_term

@@ -7,11 +7,11 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from derive.budget import mind_the_time
+from derive.evaluation.balls import sign_of
 from derive.kernel import smt
-from derive.kernel.balls import sign_of
 from derive.kernel.factors import factored, is_zero
 from derive.kernel.instances import instances_for, outside_binders
-from derive.kernel.patience import mind_the_time
 from derive.kernel.poly import Poly, Rational, from_powers, of, primitive, read, to_term
 from derive.kernel.screen import Samples
 from derive.kernel.tables import FACTS, PREDICATES, SIGNS

@@ -9,11 +9,11 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from derive.budget import mind_the_time
 from derive.kernel import oracle
 from derive.kernel.factors import whole_power
 from derive.kernel.instances import defined_value, same_sort
 from derive.kernel.lemmas import Lemma
-from derive.kernel.patience import mind_the_time
 from derive.kernel.poly import Poly, add_all, multiply_all, of, primitive, read, single, to_term
 from derive.kernel.proofs import RejectedError
 from derive.kernel.smt import is_whole

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from derive.budget import at_most, is_exhausted, remaining
 from derive.errors import ShapeError, TooLargeError
 from derive.kernel.oracle import looks_false, normal
-from derive.kernel.patience import at_most, is_exhausted, remaining
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
 from derive.kernel.verify import goal_of, plain, subgoals, under_condition

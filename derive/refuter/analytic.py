@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from flint import acb
 
-from derive.kernel.balls import OPERATIONS, Undecided, Undefined, satisfies
+from derive.evaluation.balls import OPERATIONS, Undecided, Undefined, satisfies
 from derive.language.functions import gamma
 from derive.language.terms import Term
 from derive.refuter.differentiation import gamma_quotient

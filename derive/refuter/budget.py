@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from flint import ctx
 
-from derive.kernel.balls import Undecided
-from derive.kernel.patience import is_exhausted
+from derive.budget import is_exhausted
+from derive.evaluation.balls import Undecided
 
 BITS = 256  # the working precision of a first look at a point
 

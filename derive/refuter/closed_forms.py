@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from derive.evaluation.balls import precision
 from derive.kernel import closed_form
-from derive.kernel.balls import precision
 from derive.language.binding import contains, fresh, instantiate, subterms, transform
 from derive.language.logic import conjuncts, within
 from derive.language.terms import BINDERS, ZERO, Term, infinity_sign

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
-from derive.kernel.balls import Number, precision
+from derive.evaluation.balls import Number, precision
 from derive.refuter.budget import BITS
 from derive.refuter.points import SIMPLE
 from derive.refuter.trials import Point, Status, Trial

@@ -7,7 +7,7 @@ So nothing here is simplified away: `0 * u` is how a formula asks that `u` be de
 from collections.abc import Callable
 from functools import lru_cache
 
-from derive.kernel.balls import Undecided
+from derive.evaluation.balls import Undecided
 from derive.language import functions as fn
 from derive.language.binding import instantiate, substitute, subterms
 from derive.language.logic import Eq, Ne, is_integer

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from flint import arb, fmpq
 
-from derive.kernel.balls import Number, Undecided, Undefined, precision
+from derive.evaluation.balls import Number, Undecided, Undefined, precision
 from derive.language.binding import substitute, transform
 from derive.language.terms import ONE, ZERO, Term, product, total
 from derive.refuter.budget import BITS, Budget

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from derive.kernel.balls import Number, Undecided, evaluate_node
+from derive.evaluation.balls import Number, Undecided, evaluate_node
 from derive.language.terms import Term
 from derive.refuter import hypotheses, integrals, limits, series
 from derive.refuter.budget import Budget

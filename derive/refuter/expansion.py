@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from flint import arb, fmpq
 
-from derive.kernel.balls import OPERATIONS, Number, Undecided, Undefined, evaluate_node, satisfies
+from derive.evaluation.balls import (
+    OPERATIONS,
+    Number,
+    Undecided,
+    Undefined,
+    evaluate_node,
+    satisfies,
+)
 from derive.language import functions as fn
 from derive.language.terms import Term, Variable, call, half, pi, product
 from derive.refuter.differentiation import differentiate, gamma_quotient

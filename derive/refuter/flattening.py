@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from derive.kernel.balls import Undecided, Undefined
+from derive.evaluation.balls import Undecided, Undefined
 from derive.language.binding import instantiate
 from derive.language.functions import log
 from derive.language.terms import BINDERS, ONE, ZERO, Term, number, product, total

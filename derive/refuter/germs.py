@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from flint import arb, fmpq
 
-from derive.kernel.balls import OPERATIONS, Number, Undecided, Undefined, satisfies, settle
+from derive.evaluation.balls import OPERATIONS, Number, Undecided, Undefined, satisfies, settle
 from derive.refuter.scales import LOG_POWER, UNIT, Atom, Exact, Horizon, Rank, Scale, to_exact
 
 Germ: TypeAlias = dict[Scale, Number]  # the fastest-growing scale comes first

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import product as cartesian
 
-from derive.kernel.balls import Undecided
+from derive.evaluation.balls import Undecided
 from derive.language.abstract import Margin, Signature
 from derive.language.binding import contains, instantiate, substitute, subterms
 from derive.language.logic import all_of

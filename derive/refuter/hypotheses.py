@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from flint import arb, fmpq
 
-from derive.kernel.balls import Undecided, Undefined
+from derive.evaluation.balls import Undecided, Undefined
 from derive.language.binding import substitute, subterms
 from derive.language.logic import ALLOWED_SIGNS, conjuncts
 from derive.language.terms import Term, infinity_sign

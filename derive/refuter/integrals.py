@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from flint import acb, arb, ctx, fmpq
 
-from derive.kernel.balls import Number, Undecided, Undefined, satisfies, settle
+from derive.evaluation.balls import Number, Undecided, Undefined, satisfies, settle
 from derive.language.binding import contains, fresh, substitute, transform
 from derive.language.terms import FALSE, TRUE, Term, infinity_sign, number
 from derive.refuter.analytic import Integrand

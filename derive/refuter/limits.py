@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from flint import arb, ctx, fmpq
 
-from derive.kernel.balls import Number, Undecided, Undefined
+from derive.evaluation.balls import Number, Undecided, Undefined
 from derive.language.binding import fresh, instantiate, substitute, subterms
 from derive.language.terms import Term, infinity_sign
 from derive.refuter.differentiation import differentiate, needs_neighbourhood

@@ -13,9 +13,9 @@ from typing import TypeAlias
 
 from flint import fmpq
 
+from derive.budget import is_exhausted
 from derive.errors import ShapeError, TooLargeError
-from derive.kernel.balls import Undecided, Undefined, precision
-from derive.kernel.patience import is_exhausted
+from derive.evaluation.balls import Undecided, Undefined, precision
 from derive.language.binding import contains, free_symbols, substitute, subterms
 from derive.language.claims import Claim, declarations
 from derive.language.entrywise import NotConcreteError, Rows, Writer, add, count, multiply

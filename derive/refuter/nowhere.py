@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from derive.kernel.balls import Undecided, Undefined, precision
+from derive.evaluation.balls import Undecided, Undefined, precision
 from derive.language.binding import contains
 from derive.language.logic import ALLOWED_SIGNS, MIRRORED
 from derive.language.terms import BINDERS, ZERO, Term

@@ -11,7 +11,7 @@ from itertools import chain, combinations, islice, pairwise, product, takewhile,
 from flint import fmpq
 
 from derive.errors import TooLargeError
-from derive.kernel.balls import Number, Undecided, Undefined, precision
+from derive.evaluation.balls import Number, Undecided, Undefined, precision
 from derive.language.binding import subterms
 from derive.language.terms import BINDERS, Term
 from derive.refuter.budget import BITS, Budget

@@ -10,7 +10,7 @@ from functools import cached_property
 from flint import arb
 
 from derive.errors import TooLargeError
-from derive.kernel.balls import Undecided, Undefined, precision
+from derive.evaluation.balls import Undecided, Undefined, precision
 from derive.language.binding import contains, free_symbols, substitute, subterms
 from derive.language.logic import conjuncts, finite, is_integer
 from derive.language.terms import BINDERS, Term, number, pi

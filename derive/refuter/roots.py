@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_poly
 
-from derive.kernel.balls import Number, Undecided, Undefined
+from derive.evaluation.balls import Number, Undecided, Undefined
 from derive.language.binding import subterms
 from derive.language.terms import Term, number
 

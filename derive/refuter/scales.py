@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
-from derive.kernel.balls import Number, Undecided, satisfies
+from derive.evaluation.balls import Number, Undecided, satisfies
 
 Exact: TypeAlias = int | Fraction
 # (p, q) stands for t^p (log t)^q, except that (0, 0) stands for log log t.

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import Literal
 
 from derive.errors import TooLargeError
-from derive.kernel.balls import Undecided, Undefined, precision
+from derive.evaluation.balls import Undecided, Undefined, precision
 from derive.language.claims import Claim, declarations
 from derive.language.terms import ZERO, Term
 from derive.language.unfold import unfold

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
 
-from derive.kernel.balls import OPERATIONS, Number, Undecided, Undefined, settle
+from derive.evaluation.balls import OPERATIONS, Number, Undecided, Undefined, settle
 from derive.language.binding import contains, fresh, instantiate
 from derive.language.functions import exp, log
 from derive.language.terms import ONE, ZERO, Term, infinity_sign, oo, total

@@ -6,7 +6,7 @@ from itertools import islice, product
 
 from flint import fmpq
 
-from derive.kernel.balls import Undecided, Undefined, precision
+from derive.evaluation.balls import Undecided, Undefined, precision
 from derive.language.binding import subterms
 from derive.language.terms import Term
 from derive.refuter.budget import Budget

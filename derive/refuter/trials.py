@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from flint import arb
 
-from derive.kernel.balls import Number, Undecided, Undefined, precision, satisfies
+from derive.evaluation.balls import Number, Undecided, Undefined, precision, satisfies
 from derive.language.binding import contains, substitute, subterms, transform
 from derive.language.terms import Term, call
 from derive.refuter.budget import Budget

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from flint import fmpq
 
+from derive.evaluation.balls import Number, Undecided, Undefined
 from derive.kernel import closed_form
-from derive.kernel.balls import Number, Undecided, Undefined
 from derive.language.binding import contains, substitute
 from derive.language.terms import ZERO, Term
 from derive.refuter.roots import rational

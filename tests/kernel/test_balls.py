@@ -5,7 +5,7 @@ import mpmath
 import pytest
 from flint import arb, ctx
 
-from derive.kernel.balls import enclose, precision, sign_of
+from derive.evaluation.balls import enclose, precision, sign_of
 from derive.language import functions as fn
 from derive.language.logic import Eq
 from derive.language.symbols import real

@@ -36,8 +36,8 @@ from derive import (
     smooth,
     sqrt,
 )
+from derive.evaluation.balls import enclose
 from derive.kernel import closed_form
-from derive.kernel.balls import enclose
 from derive.kernel.screen import Samples
 from derive.language.claims import Claim
 from derive.language.functions import polygamma

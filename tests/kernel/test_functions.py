@@ -5,8 +5,8 @@ import mpmath
 import pytest
 
 from derive import Derivative, Eq, Piecewise, Sum, exp, half, integer, log, pi, positive, real, sqrt
+from derive.evaluation.balls import enclose
 from derive.kernel.axioms import axioms_for
-from derive.kernel.balls import enclose
 from derive.kernel.poly import to_term
 from derive.kernel.rules import _SCHEMAS
 from derive.kernel.scope import Scope

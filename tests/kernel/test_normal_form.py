@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from derive import Max, Min, exp, log, real, sqrt
 from derive.errors import TooLargeError
-from derive.kernel.balls import enclose
+from derive.evaluation.balls import enclose
 from derive.kernel.factors import canonical, factored, is_zero
 from derive.kernel.poly import from_powers, read, to_term
 from derive.kernel.proofs import RejectedError

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import derive as d
-from derive.kernel.balls import precision
+from derive.evaluation.balls import precision
 from derive.kernel.matrices import algebra, definiteness
 from derive.kernel.poly import to_term
 from derive.kernel.scope import Scope

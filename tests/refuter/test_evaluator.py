@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derive import Derivative, Eq, ForAll, Integral, Limit, Ne, Product, Sum, dominated, finite
-from derive.kernel.balls import Undecided, Undefined, precision
+from derive.evaluation.balls import Undecided, Undefined, precision
 from derive.language import functions as fn
 from derive.language.functions import Max, Piecewise, exp, gamma, log, sin, sqrt
 from derive.language.symbols import integer, real

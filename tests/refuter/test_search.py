@@ -24,7 +24,7 @@ from derive import (
     Uniform,
     dominated,
 )
-from derive.kernel.balls import sign_of
+from derive.evaluation.balls import sign_of
 from derive.language.binding import substitute
 from derive.language.claims import Claim
 from derive.language.functions import Max, Min, Piecewise, exp, log, sign, sin, sqrt

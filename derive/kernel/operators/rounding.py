@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from derive.kernel.balls import enclose
+from derive.evaluation.balls import enclose
 from derive.kernel.factors import canonical
 from derive.kernel.oracle import entails, normal
 from derive.kernel.poly import Poly, constant, of, read, single, to_term

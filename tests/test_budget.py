@@ -2,11 +2,11 @@ from unittest.mock import patch
 
 import pytest
 
-from derive.kernel.patience import at_most, is_exhausted, mind_the_time
+from derive.budget import at_most, is_exhausted, mind_the_time
 
 
 def test_only_the_processors_time_counts_and_only_inside_the_block():
-    with patch("derive.kernel.patience.time") as clocks:
+    with patch("derive.budget.time") as clocks:
         clocks.process_time.return_value, clocks.monotonic.return_value = 10.0, 100.0
         with at_most(2):
             clocks.process_time.return_value, clocks.monotonic.return_value = 11.9, 200.0
