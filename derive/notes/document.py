@@ -16,6 +16,11 @@ class Position:
 class Prose:
     text: str  # without markup, but with \eqref{..} and \ref{..}; a blank line ends a paragraph
     is_heading: bool = False
+    level: int = 0  # of a heading: larger for a subsection than for its section
+    # The kind of a part that starts or ends here: "theorem", "proof", "definition", "assumption",
+    # "example" or "remark". Such a block has no text.
+    opens: str = ""
+    closes: str = ""
 
 
 @dataclass(frozen=True)
