@@ -19,6 +19,7 @@ class Document:
     blocks: list[Block] = field(default_factory=list)
     atlas: Atlas = field(default_factory=Atlas)
     problems: list[tuple[Position, str]] = field(default_factory=list)  # files not included
+    skipped: list[tuple[Position, str]] = field(default_factory=list)  # what was not read, and why
 
     @property
     def has_maths(self) -> bool:
@@ -30,21 +31,34 @@ class Builder:
         self.document = Document()
         self.atlas = self.document.atlas
         self.macros = Macros()
-        self.is_heading = False
+        self.level = 0  # of the heading that is being read
+        self._parts: list[str] = []
         self._words: list[str] = []
         self._skips = False
 
     def prose(self, text: str) -> None:
         self._words.append(text)
 
-    def heading(self, is_heading: bool) -> None:
-        """Start or end one."""
-        if not is_heading:
+    def heading(self, level: int) -> None:
+        """Start one; with 0, end it."""
+        if not level:
             self._flush()
         self.prose("\n\n")
-        if is_heading:
+        if level:
             self._flush()
-        self.is_heading = is_heading
+        self.level = level
+
+    def open(self, kind: str) -> None:
+        """Start a part. One of no kind only sets its prose off."""
+        self._parts.append(kind)
+        self._mark(Prose("", opens=kind))
+
+    def close(self) -> None:
+        if self._parts:
+            self._mark(Prose("", closes=self._parts.pop()))
+
+    def skip(self, offset: int, what: str) -> None:
+        self.document.skipped.append((self.atlas.position(offset), what))
 
     def maths(self, source: Excerpt, is_display: bool, fault: str = "") -> None:
         for found in _DIRECTIVE.finditer(source.text):
@@ -62,8 +76,16 @@ class Builder:
                 start = found.end()
 
     def finish(self) -> Document:
+        while self._parts:
+            self.close()
         self._flush()
         return self.document
+
+    def _mark(self, mark: Prose) -> None:
+        self.prose("\n\n")
+        if mark.opens or mark.closes:
+            self._flush()
+            self.document.blocks.append(mark)
 
     def _declare(self, source: Excerpt) -> None:
         if re.match(r"skip\b", source.text, re.IGNORECASE):
@@ -106,7 +128,7 @@ class Builder:
     def _flush(self) -> None:
         text = re.sub(r"[^\S\n]+", " ", "".join(self._words))
         if text := re.sub(r" ?\n ?\n\s*", "\n\n", text):
-            self.document.blocks.append(Prose(text, self.is_heading))
+            self.document.blocks.append(Prose(text, self.level > 0, self.level))
         self._words.clear()
 
 

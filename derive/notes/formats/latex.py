@@ -10,6 +10,7 @@ from derive.notes.formats.builder import Builder, delimited, is_display
 from derive.notes.formats.delimiters import BEGIN
 from derive.notes.formats.excerpts import DIRECTIVE, FAULT, Excerpt, check_length, decode
 from derive.notes.formats.limits import MAX_DEPTH, MAX_INPUTS, MAX_TEXT
+from derive.notes.formats.outline import kind_of
 
 _RAW = re.compile(
     r"(?P<comment>%(?:[% ]*derive:(?P<directive>.*)|.*)(?:\n[ \t]*(?![ \t]*\n))?)"
@@ -23,18 +24,22 @@ _CONDITIONAL = re.compile(r"%.*|\\(?:(if)(?!f\b|thenelse)[A-Za-z]*|(fi|else)\b|.
 _SPECIAL = re.compile(
     rf"(?P<opener>\$\$?|\\[(\[]|{BEGIN})|{DIRECTIVE}(?P<directive>[^{DIRECTIVE}]*){DIRECTIVE}"
     rf"|{FAULT}[^{FAULT}]*{FAULT}|(?P<reference>\\(?:eq|c|C|auto)?ref\{{(?P<label>[^{{}}]*)\}})"
-    r"|(?P<heading>\\(?:part|chapter|(?:sub)*section|(?:sub)?paragraph|title)\*?"
-    r"(?:\[[^\[\]]*\])?\s*\{)|(?P<ensured>\\ensuremath\s*\{)"
-    r"|\\(?P<edge>begin|end)\s*\{(?P<environment>[^{}]*)\}|(?P<item>\\(?:item|par)\b)"
-    r"|\\(?:label|cite[a-z]*|usepackage|documentclass|includegraphics|[hv]space|newtheorem"
+    r"|(?P<heading>\\(?P<rank>part|chapter|(?:sub)*section|(?:sub)?paragraph|(?:frame)?title)\*?"
+    r"(?:\[[^\[\]]*\])?\s*\{|\\begin\{[a-z]*frame(?!d)[a-z]*\}(?:<[^<>]*>|\[[^\[\]]*\])* *\{)"
+    r"|(?P<ensured>\\ensuremath\s*\{)"
+    r"|\\(?:(?:sp)?new(?:tcb|md)?theorem(?:env)?|declaretheorem)\*?(?P<options>\[[^\[\]]*\])?\s*"
+    r"\{(?P<theorem>[^{}]*)\}(?:\[\w*\])?(?:\s*[{\[](?P<title>[^{}\[\]]*))?"
+    r"|\\(?P<edge>begin|end)\s*\{(?P<environment>[^{}]*)\}"
+    r"|(?P<item>\\(?:item|par)\b|&|\\\\(?=\s*(?:\\hline|\\[a-z]+rule|[^\n&]{0,200}&)))"
+    r"|\\(?:label|cite[a-z]*|usepackage|documentclass|includegraphics|[hv]space"
     r"|bibliography[a-z]*)\*?(?:\[[^\[\]]*\])*\{[^{}]*\}"
     r"""|\\(?P<accent>['`^"~])\{?(?P<letter>[A-Za-z])(?:(?<=\{.)\})?"""
     r"|\\[A-Za-z@]+|\\(?P<escaped>.)|[{}~]",
     re.DOTALL,
 )
 _ACCENTS = dict(zip("'`^\"~", "\u0301\u0300\u0302\u0308\u0303", strict=True))
-_STATEMENTS = re.compile(r"theorem|lemma|proposition|corollary|definition|proof|claim|example")
-_SHORT = {"thm": "theorem", "lem": "lemma", "prop": "proposition", "cor": "corollary"}
+_RANKS = "part chapter section subsection subsubsection frametitle paragraph subparagraph"
+_LEVELS = {rank: level for level, rank in enumerate(_RANKS.split(), start=1)}
 
 
 def read(path: Path, text: str, builder: Builder) -> None:
@@ -136,6 +141,7 @@ def _scan(source: Excerpt, builder: Builder) -> None:
     body = text.find(r"\begin{document}")
     groups: list[re.Match[str]] = []
     ensured = None  # the \ensuremath that is open
+    kinds: dict[str, str] = {}  # of the environments that the document declares
     while found := _SPECIAL.search(text, cursor):
         is_read = found.start() > body and ensured is None
         if is_read:
@@ -147,10 +153,20 @@ def _scan(source: Excerpt, builder: Builder) -> None:
             spans = found[0].startswith(r"\begin") and _is_closed_next(text, found)
             content, cursor, fault = delimited(source, found, spans)
             builder.maths(content, is_display(found[0]), fault)
+        elif found["theorem"]:
+            title = re.sub(r".*(?:name|title) *=", "", found["title"] or found["options"] or "")
+            kinds[found["theorem"]] = kind_of(title, found["theorem"], *title.split()) or "remark"
+        elif found["edge"] and is_read:
+            if kind := kinds.get(found["environment"]) or kind_of(found["environment"]):
+                if found["edge"] == "begin":
+                    builder.open(kind)
+                    builder.prose(f"{kind.capitalize()}: ")
+                else:
+                    builder.close()
         elif found[0] == "{" or found["heading"] or found["ensured"]:
             groups.append(found)
             if found["heading"] and is_read:
-                builder.heading(True)
+                builder.heading(_LEVELS.get(found["rank"] or "frametitle", 1))
             elif found["ensured"] and is_read:
                 ensured = found
         elif found[0] == "}" and groups:
@@ -158,8 +174,8 @@ def _scan(source: Excerpt, builder: Builder) -> None:
             if opening is ensured:
                 builder.maths(source[opening.end() : found.start()], is_display=False)
                 ensured = None
-            elif opening["heading"] and builder.is_heading:
-                builder.heading(False)
+            elif opening["heading"] and builder.level:
+                builder.heading(0)
     builder.prose(text[cursor:])
 
 
@@ -176,12 +192,7 @@ def _words(found: re.Match[str]) -> str:
         return rf"\eqref{{{found['label']}}}"
     if found["accent"]:
         return normalize("NFC", found["letter"] + _ACCENTS[found["accent"]])
-    if found["edge"]:
-        name = found["environment"].rstrip("*").lower()
-        name = _SHORT.get(name, name)
-        is_named = found["edge"] == "begin" and _STATEMENTS.fullmatch(name)
-        return f"\n\n{name.capitalize()}: " if is_named else "\n\n"
-    if found["item"]:
+    if found["edge"] or found["item"]:
         return "\n\n"
     if found["escaped"]:
         return found["escaped"] if found["escaped"] in "$%&#_{}" else " "

@@ -25,6 +25,7 @@ from derive.notes.formats.delimiters import (
 from derive.notes.formats.excerpts import DIRECTIVE, Excerpt
 from derive.notes.formats.limits import MAX_DEPTH
 from derive.notes.formats.macros import DEFINERS
+from derive.notes.formats.outline import kind_of
 
 _HIDDEN = {"<!--": "-->", "%%": "%%"} | {
     f"<{tag}": f"</{tag}>" for tag in ("pre", "code", "script", "style")
@@ -44,6 +45,15 @@ _MARKUP = re.compile(
 _IN_MATHS = re.compile(r"\\.|(?<!\d)%.*|<!--(?:(?!<!--).)*?-->|&(?:lt|gt|amp);")
 _DERIVE = re.compile(r"\s*derive:")
 _MATHS_FENCE = re.compile(r"\s*\{?math\}?(\s|$)")
+_FENCE = re.compile(r"(?P<fence>:{3,}|`{3,}|~{3,})\s*(?P<info>[^`]*`?.*)")
+_OPTION = re.compile(r":[\w-]+:(\s|$)")
+_OF_PROSE = re.compile(  # MyST's directives that hold Markdown, as against code
+    r"\{(prf:\w+|admonition|attention|caution|danger|error|hint|important|note|seealso|tip|warning"
+    r"|margin|sidebar|aside|topic|epigraph|figure|(list-)?table|dropdown|toggle|card|div|container"
+    r"|(tab|grid|exercise|solution)[\w-]*)\}"
+)
+_TABLE = re.compile(r"^(?=.*\|)[ |:]*-[ |:-]*$", re.MULTILINE)
+_CELL = re.compile(r"</?(?:li|t[dhr]|p)\b[^<>]*>")
 _RELATION = re.compile(r"[=<>≤≥≈∝∼∈]|\\(?:[lg]eq?|in|sim)\b")
 
 
@@ -62,17 +72,21 @@ def read(source: Excerpt, builder: Builder, is_plain: bool = False) -> None:
             parts += [source[start:end], Excerpt.at("\n", source.offsets[end - 1] + 1)]
         return Excerpt.join(parts[:-1])
 
-    previous_end, is_heading = -1, False
+    previous_end = -1
     for token in _parser(is_plain).parse(source.text):
         if token.level >= 2 * MAX_DEPTH:
             raise InputError(f"its quotes or lists are nested more than {MAX_DEPTH} deep")
         if token.type in ("heading_open", "heading_close"):
-            builder.heading(is_heading := token.type == "heading_open")
+            builder.heading(int(token.tag[1]) if token.nesting > 0 else 0)
+        elif token.type in ("part_open", "admonition_open"):
+            builder.open(_kind(token.info))
+        elif token.type in ("part_close", "admonition_close"):
+            builder.close()
         elif token.type == "list_item_open":
             previous_end = -1
         elif token.map and token.content.strip():
             if token.type == "inline":
-                if not is_heading:
+                if not builder.level:
                     builder.prose("\n" if token.map[0] == previous_end else "\n\n")
                 (_plain if is_plain else _inline)(content(token, token.map[0]), builder)
                 previous_end = token.map[1]
@@ -90,21 +104,51 @@ def _parser(is_plain: bool) -> MarkdownIt:
     if is_plain:
         parser.disable(["code", "lheading"])
     parser.block.ruler.before("lheading", "unbroken", _unbroken, {"alt": ["paragraph"]})
+    parser.block.ruler.before("fence", "part", _part, {"alt": ["paragraph", "blockquote", "list"]})
     return parser
+
+
+def _line(state: StateBlock, number: int) -> str:
+    return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
+
+
+def _part(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    """A line that opens or closes a directive of MyST's or a div of Pandoc's."""
+    fences = state.env.setdefault("fences", [])
+    if not (found := _FENCE.fullmatch(_line(state, first).rstrip())):
+        return False
+    fence, info = found["fence"], found["info"]
+    if not info:
+        is_part = bool(fences) and fence.startswith(":::" if fences[-1][0] == ":" else fences[-1])
+    else:
+        is_part = fence[0] == ":" or bool(_OF_PROSE.match(info) or kind_of(info))
+    if not is_part or silent:
+        return is_part
+    state.push("part_open" if info else "part_close", "", 0).info = info
+    fences.append(fence) if info else fences.pop()
+    if title := re.sub(r"^(\{[^{}]*\}|[\w-]+)|:+$", "", info).strip():
+        token = state.push("inline", "", 0)
+        token.content, token.map = title, [first, first]
+    state.line = first + 1
+    while info and state.line < end and _OPTION.match(_line(state, state.line)):
+        state.line += 1
+    return True
+
+
+def _kind(info: str) -> str:
+    """Of `{prf:lemma}`, `{#thm-name}`, `{.proof}`, `{admonition} Example` or `note "Proof"`."""
+    names = re.findall(r"""(?:prf:|[#.]|title=["'])(\w+)""", info)
+    return kind_of(*names, info, re.sub(r"^\s*(\{[^{}]*\}|\w+)", "", info))
 
 
 def _unbroken(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     """Keep the lines of a formula or comment together: a row that starts with + is no list."""
-
-    def line(number: int) -> str:
-        return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
-
     searched = state.env.setdefault("searched in vain", {})
-    last, closer = first, _left_open(line(first))
+    last, closer = first, _left_open(_line(state, first))
     while closer and searched.get(closer, 0) <= last:
         is_past_gap = False
         for number in range(last + 1, end + 1):
-            text = line(number) if number < end else ""
+            text = _line(state, number) if number < end else ""
             inside, is_closed, rest = text.partition(closer)
             has_strayed = is_past_gap and (is_prose(inside) or inside.startswith(("#", "```")))
             if number == end or (has_strayed and closer not in _HIDDEN.values()):
@@ -116,7 +160,7 @@ def _unbroken(state: StateBlock, first: int, end: int, silent: bool) -> bool:
             is_past_gap |= not text
     if last > first and not silent:
         token = state.push("inline", "", 0)
-        token.content = "\n".join(map(line, range(first, last + 1)))
+        token.content = "\n".join(_line(state, number) for number in range(first, last + 1))
         token.map, state.line = [first, last + 1], last + 1
     return last > first
 
@@ -148,11 +192,12 @@ def _plain(source: Excerpt, builder: Builder) -> None:
 
 def _inline(source: Excerpt, builder: Builder) -> None:
     text, cursor = source.text, 0
+    is_table = _TABLE.search(text) is not None
     backticks, absent = defaultdict(list), set()
     for run in re.finditer("`+", text):
         backticks[run[0]].append(run.start())
     while found := _SPECIAL.search(text, cursor):
-        builder.prose(_words(text[cursor : found.start()]))
+        builder.prose(_words(text[cursor : found.start()], is_table))
         cursor = found.end()
         if found["opener"]:
             cursor = _formula(source, found, builder)
@@ -171,7 +216,7 @@ def _inline(source: Excerpt, builder: Builder) -> None:
             if directive := _DERIVE.match(text, cursor, end):
                 builder.directive(builder.macros.expand(source[directive.end() : end]))
             cursor = end + len(closer)
-    builder.prose(_words(text[cursor:]))
+    builder.prose(_words(text[cursor:], is_table))
 
 
 def _formula(source: Excerpt, opener: re.Match[str], builder: Builder) -> int:
@@ -202,7 +247,8 @@ def _maths(source: Excerpt, builder: Builder, is_display: bool, fault: str = "")
     builder.maths(builder.macros.expand(source.sub(_IN_MATHS, visible)), is_display, fault)
 
 
-def _words(text: str) -> str:
+def _words(text: str, is_table: bool) -> str:
+    text = _CELL.sub("\n\n", re.sub(r"[|\n]", "\n\n", text) if is_table else text)
     references = re.split(r"(\\(?:eq)?ref\{[^{}]*\})", text)
     references[::2] = [html.unescape(_MARKUP.sub("", part)) for part in references[::2]]
     return "".join(references)

@@ -96,7 +96,7 @@ def test_given_comes_first():
 
 def test_prose_loses_its_markup_and_keeps_references():
     blocks = blocks_of(Path("a.md"), rb"# Title" + b"\n" + rb"**By** [this](/a) \eqref{a_b}:")
-    assert Prose("Title", is_heading=True) in blocks
+    assert Prose("Title", is_heading=True, level=1) in blocks
     assert blocks[-1].text.strip() == r"By this \eqref{a_b}:"
 
 
