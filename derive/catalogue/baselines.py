@@ -122,7 +122,8 @@ least = (
 zs = Sample(q, n)
 whole = Sum(f(zs[draw]), (draw, 1, n))
 gradient = E(q, f(z) * S(z, j))
-one_coordinate = [finite(E(q, f(z))), finite(gradient), Eq(E(q, S(z, j)), 0)]
+mean_score = E(q, S(z, j))
+one_coordinate = [finite(E(q, f(z))), finite(gradient), finite(mean_score), Eq(mean_score, 0)]
 
 
 def with_baseline(level: Term) -> Term:

@@ -70,7 +70,7 @@ gibbs = Chain(
 
 only_if_equal = Chain(
     distance,
-    given=[Eq(KL(q, r), 0)],
+    given=[finite(KL(q, r)), Eq(KL(q, r), 0)],
     title="It is zero only if the densities agree",
     note="The conclusion says that q = r almost everywhere.",
 ).eq(0, "q log(q/r) > q − r wherever q ≠ r", using=gibbs)
@@ -151,7 +151,8 @@ def is_supremum(value: Term, of: Term, over: Term) -> list[Term]:
 
 family = [p.is_positive(), ForAll(finite(bound_at(psi)), psi)]
 over_members = is_supremum(best_member, bound_at(psi), psi)
-over_encoders = is_supremum(best_encoder, bound_at(encoder(x, phi)), phi)
+encoded = bound_at(encoder(x, phi))
+over_encoders = [ForAll(finite(encoded), phi), *is_supremum(best_encoder, encoded, phi)]
 
 three_parts = Chain(
     log(p(x)) - reached,

@@ -9,9 +9,8 @@ from derive.kernel import oracle
 from derive.kernel.instances import may_stand_for
 from derive.kernel.lemmas import Lemma
 from derive.kernel.proofs import RejectedError
-from derive.kernel.scope import Scope, needed_parts
+from derive.kernel.scope import Scope
 from derive.kernel.tables import Table
-from derive.kernel.vouching import allows_infinity
 from derive.language.binding import instantiate
 from derive.language.logic import FORMULAS, finite, negate, relation
 from derive.language.terms import FALSE, Term
@@ -28,14 +27,6 @@ class Goal:
 
     def assuming(self, fact: Term) -> Goal:
         return Goal(self.scope.assume(fact), self.formula)
-
-    def having(self, fact: Term) -> Goal:
-        """With a fact that was shown to be defined and true, so that its parts converge."""
-        scope = self.scope.assume(fact)
-        for part in needed_parts(fact) if not allows_infinity(fact) else ():
-            if part.op in ("sum", "integral") and part not in scope.defined:
-                scope = scope.assume(finite(part))
-        return Goal(scope, self.formula)
 
     def establish(self, formula: Term) -> None:
         """Check a side condition, there and then."""
@@ -78,7 +69,7 @@ def _arithmetic(goal: Goal, effort: int = 1) -> list[Goal]:
 @RULES.on("have")
 def _have(goal: Goal, fact: Term) -> list[Goal]:
     require(fact.op in FORMULAS, f"`{fact}` is not a formula")
-    return [Goal(goal.scope, fact), goal.having(fact)]
+    return [Goal(goal.scope, fact), goal.assuming(fact)]
 
 
 @RULES.on("cases")

@@ -18,10 +18,9 @@ from derive.kernel.poly import Poly, add_all, multiply_all, of, primitive, read,
 from derive.kernel.proofs import RejectedError
 from derive.kernel.smt import is_whole
 from derive.kernel.tables import DOMAINS, GAPS, PREDICATES, VALUES
-from derive.kernel.vouching import allows_infinity, determined_heads, hides_divergence
 from derive.language.binding import contains, instantiate, subterms
 from derive.language.logic import ALLOWED_SIGNS, FORMULAS, conjuncts, negate
-from derive.language.terms import BINDERS, TRUE, Term
+from derive.language.terms import BINDERS, TRUE, Term, oo
 
 Answer = TypeVar("Answer")
 
@@ -42,7 +41,6 @@ class Scope:
         self.signs: dict[Poly, frozenset[int]] = {}  # of primitive polynomials
         self.solved: dict[Term, Term] = {}  # atoms that an equation eliminates
         self.defined: tuple[Term, ...] = ()  # what the facts could not be true without
-        self.determined: frozenset[object] = frozenset()  # heads that are abstract only in name
         self.lemmas: set[Lemma] = set()  # shared by all scopes that descend from this one
         self._serial = 0
         self._wider: Scope | None = None  # whose finished normal forms hold here too
@@ -65,7 +63,6 @@ class Scope:
         """Plain signs come first, as they simplify the other facts."""
         parts = [part for fact in facts for part in conjuncts(fact)]
         scope = Scope()
-        scope.determined = determined_heads(parts)
         for fact in sorted(parts, key=_difficulty):
             scope = scope.assume(fact)
         return scope
@@ -97,8 +94,6 @@ class Scope:
                     condition.free or not scope.establishes(condition)
                 ):
                     scope = scope._record(condition, ())
-        if fact.op != "finite":
-            parts = tuple(p for p in parts if p.op in GAPS and not hides_divergence(scope, p))
         return scope._record(fact, parts)
 
     def _record(self, fact: Term, defined: tuple[Term, ...]) -> Scope:
@@ -271,6 +266,15 @@ class Scope:
         stated = [read(fact.args[0]) for fact in self.known if fact.op == "is_integer"]
         candidates = [poly, *(poly + other * sign for other in stated for sign in (1, -1))]
         return any(map(is_whole, candidates))
+
+
+def allows_infinity(fact: Term) -> bool:
+    """Whether it lets a side equal ∞, and so does not say that its parts are defined."""
+
+    def is_infinite(term: Term) -> bool:
+        return term is oo or (term.op not in BINDERS and any(map(is_infinite, term.args)))
+
+    return fact.op == "relation" and 0 in ALLOWED_SIGNS[fact.data] and is_infinite(fact)
 
 
 def needed_parts(term: Term) -> Iterator[Term]:

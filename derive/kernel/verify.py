@@ -1,9 +1,10 @@
 """Replaying a proof. Nothing else in derive can make a `Theorem`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from derive.errors import InputError, TooLargeError
+from derive.kernel.assumptions import admit
 from derive.kernel.factors import canonical
 from derive.kernel.lemmas import Lemma
 from derive.kernel.poly import to_term
@@ -12,7 +13,7 @@ from derive.kernel.rules import RULES, Goal, require
 from derive.kernel.scope import Scope
 from derive.language.binding import contains, transform
 from derive.language.claims import Claim
-from derive.language.logic import ALLOWED_SIGNS, finite
+from derive.language.logic import ALLOWED_SIGNS, all_of, finite
 from derive.language.sorts import check_sorts
 from derive.language.terms import BINDERS, FALSE, Term, infinity_sign
 from derive.language.unfold import unfold
@@ -28,10 +29,20 @@ class Theorem:
     lemmas: tuple[Lemma, ...]
 
 
-def goal_of(claim: Claim) -> Goal:
+def goal_of(claim: Claim, convergent: Sequence[Term] = ()) -> Goal:
+    """Under conditions that series and integrals in the assumptions converge, if any."""
+    scope, wanted = context_of(claim)
+    if convergent:
+        require(set(convergent) <= set(wanted), "no assumption waits for that condition")
+        scope, _ = admit([*claim.facts, *convergent])
+        require(not _is_empty(scope), f"`{all_of(convergent)}` contradicts the assumptions")
+    return Goal(scope, unfold(claim.formula))
+
+
+def context_of(claim: Claim) -> tuple[Scope, list[Term]]:
     for term in (claim.formula, *claim.facts):
         check_sorts(term)
-    return Goal(Scope.of(map(unfold, claim.facts)), unfold(claim.formula))
+    return admit(claim.facts)
 
 
 def subgoals(goal: Goal, rule: str, *arguments: object) -> list[Goal]:
@@ -70,8 +81,11 @@ def _denied_by(fact: Term) -> Iterator[Term]:
 
 def verify(claim: Claim, proof: Proof) -> Theorem:
     """Check a proof from nothing but the claim, or raise `RejectedError`."""
-    goal, rest = goal_of(claim), proof
     conditions: list[Term] = []
+    rest = proof
+    if proof.rule == "convergence":
+        conditions, rest = list(proof.arguments), proof.premises[0]
+    goal = goal_of(claim, conditions)
     # Conditions speak of the whole claim, so they come before any step that narrows it.
     while rest.rule in ("condition", "have"):
         if rest.rule == "condition":
@@ -92,7 +106,7 @@ def _independent(claim: Claim, conditions: list[Term]) -> tuple[Term, ...]:
     kept = list(conditions)
     for condition in conditions if len(conditions) > 1 else ():
         others = [other for other in kept if other is not condition]
-        if Scope.of([*map(unfold, claim.facts), *others]).establishes(condition):
+        if admit([*claim.facts, *others])[0].establishes(condition):
             kept = others
     return tuple(kept)
 
@@ -113,7 +127,7 @@ def _rules(proof: Proof) -> Iterator[str]:
 def closed_form(term: Term, facts: Iterable[Term] = ()) -> Term | None:
     """A term without binders that equals `term`, if both are defined wherever the facts hold."""
     try:
-        scope, meaning = Scope.of(map(unfold, facts)), unfold(term)
+        scope, meaning = admit(facts)[0], unfold(term)
         if scope.gaps(meaning):
             return None
         result = to_term(canonical(scope.value(meaning)))

@@ -12,11 +12,13 @@ from derive.errors import ShapeError, TooLargeError
 from derive.kernel.oracle import looks_false, normal
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
-from derive.kernel.verify import goal_of, plain, subgoals, under_condition
+from derive.kernel.verify import context_of, goal_of, plain, subgoals, under_condition
 from derive.language.binding import contains
 from derive.language.claims import Claim
 from derive.language.matrix_meaning import has_matrices
 from derive.language.terms import BINDERS, Term
+from derive.language.unfold import unfold
+from derive.prover.convergence import assumable, with_fewest
 
 _MAX_DEPTH = 8
 _MAX_GAPS = 24
@@ -153,7 +155,18 @@ def _closing(search: Search, gap: Goal) -> Proof | None:
 def find_proof(claim: Claim, deadline: float, depth: int = _MAX_DEPTH, tries: int = 0) -> Proof:
     """A proof, perhaps under conditions. Raises `NoProofError` or `TimeoutError`."""
     search = Search(deadline, depth, steps=iter(range(tries)) if tries else None)
-    goal = goal_of(claim)
+    scope, wanted = context_of(claim)
+    goal = Goal(scope, unfold(claim.formula))
+    if not (convergent := assumable(claim, scope, wanted)):
+        return _prove(search, goal)
+    try:
+        narrower = goal_of(claim, convergent)
+    except RejectedError:  # they cannot all converge
+        return _prove(search, goal)
+    return with_fewest(claim, convergent, _prove(search, narrower))
+
+
+def _prove(search: Search, goal: Goal) -> Proof:
     steps: list[Proof] = []
     try:
         while (gaps := goal.scope.gaps(goal.formula)) and len(steps) < _MAX_GAPS:
@@ -162,7 +175,7 @@ def find_proof(claim: Claim, deadline: float, depth: int = _MAX_DEPTH, tries: in
                 break
             if (side := _closing(search, Goal(goal.scope, gap))) is not None:
                 steps.append(Proof("have", (gap,), (side,)))
-                goal = goal.having(gap)
+                goal = goal.assuming(gap)
             elif _can_be_assumed(gap):
                 steps.append(Proof("condition", (gap,)))
                 goal = under_condition(goal, gap)

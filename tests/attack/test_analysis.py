@@ -50,8 +50,10 @@ def test_what_is_assumed_infinite_does_not_converge(limit, fact):
     assert_not_accepted(limit, "=", 0, [fact])
 
 
-def test_what_is_assumed_below_infinity_converges():
-    assert_proved(Limit(Integral(f(t), (t, 0, x)) / x, x, oo), "=", 0, [oo > AREA])
+def test_what_is_below_infinity_converges_if_nothing_cancels():
+    limit = Limit(Integral(f(t), (t, 0, x)) / x, x, oo)
+    assert_proved(limit, "=", 0, [oo > AREA, ForAll(f(t) >= 0, t)])
+    assert assert_conditional(limit, "=", 0, [oo > AREA]) == (finite(AREA),)
 
 
 def test_a_limit_shown_to_be_infinite_is_not_a_number():
@@ -159,13 +161,13 @@ def test_a_total_over_one_index_leaves_the_members_free():
     w = indexed("w", indices=2)
     limit = Limit(Sum(abs(w[k, 1]), (k, 1, n)) / log(n), n, oo)
     mention = series(w[k, 1]) < 0
-    assert_proved(limit, "=", 0, [mention, always(Eq(Sum(w[k, m], (m, 1, oo)), 1))])
+    assert_conditional(limit, "=", 0, [mention, always(Eq(Sum(w[k, m], (m, 1, oo)), 1))])
     assert_not_accepted(limit, "=", 0, [mention, always(Eq(k * w[k, 1], (-1) ** k))])
 
 
 @pytest.mark.parametrize("fact", [always(u[k] < 1), always(Eq(k * u[k], v[k]))])
-def test_a_series_that_universal_facts_leave_free_converges_by_being_mentioned(fact):
-    assert_proved(ABSOLUTE, "=", 0, [NEGATIVE, fact])
+def test_a_series_that_universal_facts_leave_free_may_converge(fact):
+    assert assert_conditional(ABSOLUTE, "=", 0, [NEGATIVE, fact]) == (finite(series(u[k])),)
 
 
 def test_signs_that_alternate_inside_gamma_vouch_for_nothing():
@@ -185,11 +187,6 @@ def test_an_assumption_is_not_shown_to_be_defined_by_repeating_it():
     proof = Proof("have", (fact,), (Proof("arithmetic"), Proof("arithmetic")))
     with pytest.raises(RejectedError):
         verify(Claim.of(HARMONIC, "=", 0, [fact]), proof)
-
-
-def test_an_abstract_series_converges_by_being_mentioned():
-    limit = Limit(Sum(u[k], (k, 1, n)) / log(n), n, oo)
-    assert_proved(limit, "=", 0, [series(u[k]) < 0])
 
 
 def test_an_assumption_about_an_alternating_series_is_still_used():

@@ -189,7 +189,12 @@ FAMILIES = {
 X, Y, Xs = random_variable("X"), random_variable("Y"), RandomSequence("X")
 squares = [finite(Var(X)), finite(Var(Y))]
 each = [n >= 1, ForAll(finite(Var(Xs[i])), (i, 1, n))]
-alike = [n >= 1, independent(Xs), ForAll(Eq(E(Xs[i]), mu) & Eq(Var(Xs[i]), s**2), (i, 1, n))]
+alike = [
+    ForAll(finite(Var(Xs[i])), (i, 1, n)),
+    n >= 1,
+    independent(Xs),
+    ForAll(Eq(E(Xs[i]), mu) & Eq(Var(Xs[i]), s**2), (i, 1, n)),
+]
 whole = Sum(Xs[i], (i, 1, n))
 MOMENTS = {
     "linearity": (E(u * X + v * Y + 1), "=", u * E(X) + v * E(Y) + 1, u * E(X) + v * E(Y), squares),
@@ -213,7 +218,7 @@ MOMENTS = {
         "=",
         s**2 + (mu - u) ** 2,
         s**2,
-        [Eq(E(X), mu), Eq(Var(X), s**2)],
+        [finite(Var(X)), Eq(E(X), mu), Eq(Var(X), s**2)],
     ),
     "variance is not negative": (Var(X + Y), ">=", 0, ">", squares),
     "correlation": (Cov(X, Y) ** 2, "<=", Var(X) * Var(Y), "<", squares),
@@ -281,7 +286,13 @@ DENSITIES = {
     ),
     "gibbs": (KL(q, prior), ">=", 0, ">", [finite(KL(q, prior))]),
     "gibbs on the line": (KL(real_q, real_p), ">=", 0, ">", [finite(KL(real_q, real_p))]),
-    "equality in gibbs": (Integral(abs(q(z) - prior(z)), z), "=", 0, 1, [Eq(KL(q, prior), 0)]),
+    "equality in gibbs": (
+        Integral(abs(q(z) - prior(z)), z),
+        "=",
+        0,
+        1,
+        [finite(KL(q, prior)), Eq(KL(q, prior), 0)],
+    ),
     "no divergence from itself": (KL(q, q), "=", 0, 1, []),
     "cross-entropy": (
         CrossEntropy(q, prior),

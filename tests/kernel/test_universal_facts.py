@@ -8,6 +8,7 @@ from derive import (
     Implies,
     InputError,
     Sum,
+    finite,
     indexed,
     integer,
     point,
@@ -37,7 +38,8 @@ def test_an_infimum_is_at_least_any_lower_bound():
 
 def test_a_fact_about_every_expectation_holds_of_one():
     q = Density("q", z)
-    assert_proved(E(q, f(z, y + 1)), "<=", c, [ForAll(E(q, f(z, t)) <= c, t)])
+    bounded = [ForAll(finite(E(q, f(z, t))), t), ForAll(E(q, f(z, t)) <= c, t)]
+    assert_proved(E(q, f(z, y + 1)), "<=", c, bounded)
     given = [ForAll(E(q, f(z, i)) <= c, i), E(q, f(z, y)) >= 0]
     assert_not_accepted(E(q, f(z, y)), "<=", c, given)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from derive.kernel.factors import exponent_of
+from derive.kernel.instances import heads_in
 from derive.kernel.lemmas import lemma
 from derive.kernel.operators.indices import REINDEXING, reindexed
 from derive.kernel.operators.ranges import Piece, enter, pieces, split
@@ -12,7 +13,6 @@ from derive.kernel.operators.ring import argument
 from derive.kernel.operators.series import slope_of
 from derive.kernel.poly import Monomial, Poly, Rational, constant, of, read, single, to_term
 from derive.kernel.scope import Scope
-from derive.kernel.vouching import is_concrete
 from derive.language.binding import instantiate, subterms
 from derive.language.functions import exp, log
 from derive.language.terms import ONE, Term, infinity_sign, number, product, total
@@ -158,9 +158,8 @@ def _is_one_sided(term: Term) -> bool:
 
 
 def _is_dominated(scope: Scope, series: Term, other: Term) -> bool:
-    # `other` is judged as written: a defined symbol may converge only by being mentioned.
-    if is_concrete(series, scope.determined) and not is_concrete(other, frozenset()):
-        return False  # Σ u > 0 and u ≥ 1/k are true together if the sum is ∞
+    if not heads_in(series) and heads_in(other):
+        return False  # with u ≥ 1/k, it would only show that Σ u cannot converge after all
     inside, k, body = enter(scope, series)
     k_in_both = inside.assume(k >= other.args[2])
     return k_in_both.holds(abs(body) <= abs(instantiate(other, k)))

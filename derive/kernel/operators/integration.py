@@ -41,7 +41,7 @@ def has_one_sign(scope: Scope, integral: Term) -> bool:
 
 
 def _adding(goal: Goal, lhs: Term, rhs: Term) -> list[Goal]:
-    return [goal.having(Eq(lhs, rhs))]
+    return [goal.assuming(Eq(lhs, rhs))]
 
 
 @RULES.on("antiderivative")

@@ -24,7 +24,7 @@ TELESCOPING = lemma(
 
 def _equating(goal: Goal, term: Term, value: Term) -> Goal:
     goal.establish(finite(term) & finite(value))
-    return goal.having(Eq(term, value))
+    return goal.assuming(Eq(term, value))
 
 
 @RULES.on("cut")
