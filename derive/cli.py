@@ -75,7 +75,7 @@ def check(
     ],
     as_json: Annotated[bool, typer.Option("--json", help="Print every step, as JSON.")] = False,
     strict: Annotated[
-        bool, typer.Option("--strict", help="Fail on any step that is not proved.")
+        bool, typer.Option("--strict", help="Fail unless there are steps, and all are proved.")
     ] = False,
     report: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also write a report there.")
@@ -121,7 +121,12 @@ def check(
             written.append((folder, *reporting.write_documents(documents, folder)))
     except InputError as error:
         errors.append(f"error: no report was written: {error}")
-    for line in [*errors, *(f"note: {note}" for note in notes), *printing.failures(documents)]:
+    omitted = [
+        *printing.early_exits(files),
+        *printing.without_steps(paths if strict else (), files),
+    ]
+    remarks = [*omitted, *(f"note: {note}" for note in notes), *printing.failures(documents)]
+    for line in [*errors, *remarks]:
         typer.echo(line, err=True)
     failing = set(VERDICTS) - {Verdict.PROVED, "definition"} if strict else {Verdict.REFUTED}
     if as_json:
@@ -133,6 +138,7 @@ def check(
     for each in written:
         _say_what_was_written(*each, err=as_json)
     has_failed = not failing.isdisjoint(printing.verdicts(files))
+    has_failed |= strict and bool(omitted)
     if run:
         has_failed |= any(s.checks_failed or s.experiments_failed for s in run.report.sections)
     raise typer.Exit(BAD_INPUT if errors else FAILED if has_failed else 0)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager, redirect_stdout
 from pathlib import Path
 from types import ModuleType
+from typing import NoReturn
 
 _NAME = "__derive_check__"  # not __main__, so that the file's own program does not start
 
@@ -20,7 +21,7 @@ def module_for(path: Path) -> Iterator[ModuleType]:
     sys.argv, sys.path = [str(path)], [str(folder), *sys.path]
     sys.modules[_NAME] = module
     try:
-        with chdir("."), output_to_stderr():
+        with chdir("."), output_to_stderr(), _exits_raised():
             yield module
     finally:
         sys.argv, sys.path = arguments, search_path
@@ -30,6 +31,23 @@ def module_for(path: Path) -> Iterator[ModuleType]:
         for name in added:
             if name.partition(".")[0] in local:
                 del sys.modules[name]
+
+
+@contextmanager
+def _exits_raised() -> Iterator[None]:
+    """`os._exit(0)` would end the whole check, as if it had passed."""
+    process, leave = os.getpid(), os._exit
+
+    def leave_file(status: int) -> NoReturn:
+        if os.getpid() != process:  # a fork
+            leave(status)
+        raise SystemExit(status)
+
+    os._exit = leave_file
+    try:
+        yield
+    finally:
+        os._exit = leave
 
 
 def _is_beside(name: str, folder: Path) -> bool:

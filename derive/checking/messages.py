@@ -49,7 +49,7 @@ def fields(note: CheckedNote, step: Finding) -> dict[str, Any]:
     return {
         "line": position.line,
         "column": position.column,
-        **(result_fields(step.result) if step.result else {}),
+        **(result_fields(step.result) if step.result is not None else {}),
         "verdict": step.verdict,
         **{"lhs": step.lhs, "relation": step.relation, "rhs": step.rhs},
         **{key: value for key, value in optional.items() if value},

@@ -1,6 +1,7 @@
 """What `check` prints: messages as a compiler gives them, or JSON."""
 
 import json
+import os
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from rich.text import Text
 
 from derive.checking import messages
 from derive.checking.documents import CheckedNote
+from derive.checking.readers import named_paths
 from derive.checking.sources import Place, Problem
 from derive.checking.verdicts import CheckedFile, CheckedStep
 from derive.report import terminal
@@ -38,6 +40,25 @@ def verdicts(files: Sequence[Checked]) -> list[str]:
 
 def error_line(path: Path, problem: Problem) -> str:
     return f"{_where(problem.path or path, problem.place)}: error: {printable(problem.message)}"
+
+
+def early_exits(files: Sequence[Checked]) -> Iterator[str]:
+    for file in files:
+        if isinstance(file, CheckedFile) and (leaving := file.source.early_exit):
+            yield f"{_where(file.source.path, leaving.place)}: {leaving.message}"
+
+
+def without_steps(paths: Sequence[Path], files: Sequence[Checked]) -> Iterator[str]:
+    """Each named file that has no step, and each named folder in which no file has one."""
+    checked = [file.source.path for file in files if file.steps or problems(file)]
+    for path in named_paths(paths):
+        is_folder = os.path.isdir(path)
+        if not any(one == path or (is_folder and _is_in(one, path)) for one in checked):
+            yield f"{_where(path, None)}: --strict found no step to check"
+
+
+def _is_in(path: Path, folder: Path) -> bool:
+    return path.absolute().is_relative_to(folder.absolute())
 
 
 def failures(notes: Sequence[CheckedNote]) -> Iterator[str]:

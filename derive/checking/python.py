@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 import traceback
 from collections.abc import Mapping
 from functools import cache
@@ -26,7 +27,7 @@ def read(path: Path, content: bytes) -> Source:
         recorder = _Recorder(filename, decode_source(content))
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         return Source(path, problems=(_problem(error, filename),))
-    problems = []
+    problems, early_exit = [], None
     with module_for(path) as module:
         LISTENERS.append(recorder.note)
         try:
@@ -36,9 +37,19 @@ def read(path: Path, content: bytes) -> Source:
         except BaseException as error:
             if not isinstance(error, SystemExit) or error.code:
                 problems.append(_problem(error, filename))
+            elif not recorder.is_at_end(error):
+                place = _problem(error, filename).place
+                early_exit = Problem("the file exits here, and the rest is not checked", place)
         finally:
             LISTENERS.remove(recorder.note)
-    return Source(path, recorder.chains(vars(module)), tuple(recorder.derivations), tuple(problems))
+    chains = []
+    for located in recorder.chains(vars(module)):
+        try:
+            _ = located.chain.claims
+            chains.append(located)
+        except InputError as error:
+            problems.append(Problem(str(error), located.places[0]))
+    return Source(path, tuple(chains), tuple(recorder.derivations), tuple(problems), early_exit)
 
 
 def _problem(error: BaseException, filename: str) -> Problem:
@@ -55,7 +66,8 @@ class _Recorder:
     def __init__(self, filename: str, text: str) -> None:
         self.derivations: list[Derivation] = []
         self._filename, self._lines = filename, text.split("\n")
-        calls = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Call)]
+        self._tree = ast.parse(text)
+        calls = [node for node in ast.walk(self._tree) if isinstance(node, ast.Call)]
         self._callees = {(call.end_lineno, call.end_col_offset): call.func for call in calls}
         self._positions = cache(lambda code: list(CodeType.co_positions(code)))
         self._chains: list[Chain] = []
@@ -87,6 +99,14 @@ class _Recorder:
             LocatedChain(chain, tuple(self._places[id(s)] for s in chain.steps), names.get(key, ""))
             for key, chain in kept.items()
         )
+
+    def is_at_end(self, leaving: BaseException) -> bool:
+        """Whether the file's last statement is a plain exit, and that is where it left."""
+        *earlier, last = self._tree.body
+        is_plain = re.fullmatch(r"((sys\.)?exit|raise SystemExit)(\(\w*\))?", ast.unparse(last))
+        is_alone = all(statement.end_lineno != last.lineno for statement in earlier)
+        is_there = _problem(leaving, self._filename).place == Place(last.lineno)
+        return is_plain is not None and is_alone and is_there
 
     def _add(self, chain: Chain, place: Place) -> None:
         if chain.steps:

@@ -24,7 +24,7 @@ _REPORT = b"% Written by derive."
 def read_all(paths: Sequence[Path], given: Sequence[str] = ()) -> list[Source | Note]:
     """A folder stands for its documents. A Python file runs only if it is named."""
     _require_readable(given)
-    named = {STANDARD_INPUT if path == Path("-") else path: None for path in paths}
+    named = named_paths(paths)
     found = dict.fromkeys(one for path in named for one in _files_of(path))
     sources = [read(path, given) for path in found]
     parts = {s.path: s.document.atlas.paths for s in sources if isinstance(s, Note)}
@@ -35,6 +35,10 @@ def read_all(paths: Sequence[Path], given: Sequence[str] = ()) -> list[Source | 
         if whole not in parts.get(part, ()) and part not in named
     }
     return [source for source in sources if source.path not in included]
+
+
+def named_paths(paths: Sequence[Path]) -> list[Path]:
+    return list(dict.fromkeys(STANDARD_INPUT if path == Path("-") else path for path in paths))
 
 
 def read(path: Path, given: Sequence[str] = ()) -> Source | Note:

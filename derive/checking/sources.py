@@ -48,3 +48,4 @@ class Source:
     chains: tuple[LocatedChain, ...] = ()  # every chain, those of the derivations included
     derivations: tuple[Derivation, ...] = ()
     problems: tuple[Problem, ...] = ()
+    early_exit: Problem | None = None  # with status 0

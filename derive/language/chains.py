@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from derive.errors import InputError
 from derive.language.claims import Claim, as_assumptions, as_value, declarations
+from derive.language.random_variables import require_chance
 from derive.language.recording import announce
 from derive.language.terms import Operand, Term
 
@@ -93,6 +94,7 @@ class Chain:
     @property
     def claims(self) -> tuple[Claim, ...]:
         """One claim per step."""
+        require_chance(*self.lines, *self.given)
         return tuple(
             Claim(lhs, step.relation, step.rhs, self.given)
             for lhs, step in zip(self.lines, self.steps, strict=False)

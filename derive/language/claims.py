@@ -11,7 +11,7 @@ from derive.errors import InputError
 from derive.language.binding import free_symbols, subterms
 from derive.language.logic import FORMULAS, ForAll, as_formula, is_integer, relation, within
 from derive.language.matrices import PROPERTIES, has_property
-from derive.language.random_variables import surely
+from derive.language.random_variables import require_chance, surely
 from derive.language.symbols import SIGNS, integer
 from derive.language.terms import BINDERS, FALSE, TRUE, Operand, Term, as_term
 
@@ -37,6 +37,7 @@ class Claim:
         relation(left, sign, right)  # refuses shapes that do not fit
         facts = as_assumptions(given)
         _check_names(left, right, *facts)
+        require_chance(left, right, *facts)
         return Claim(left, sign, right, facts)
 
     @property

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from derive.errors import InputError
 from derive.language.abstract import Signature
+from derive.language.binding import free_symbols, subterms
 from derive.language.distributions import Density
 from derive.language.terms import Operand, Term, Variable, as_term
 
@@ -41,6 +42,23 @@ def independent(*variables: Term | RandomSequence) -> Term:
     if not signatures or len(set(signatures)) < len(signatures):
         raise InputError("independent takes one or more random variables, each once")
     return Term("mutually_independent", (), tuple(signatures))
+
+
+def require_chance(*terms: Term) -> None:
+    """Without a random variable, E(x·y) = E(x)·E(y) would hold, as x and y are constant."""
+    parts = list(subterms(*terms))
+    means = [part for part in parts if part.op == "expectation" and part.args[2] is CHANCE.term]
+    if means and not any(map(_is_random, parts)):
+        names = [symbol.data.name for mean in means for symbol in free_symbols(mean)]
+        name = names[0] if names else "X"
+        raise InputError(
+            f"`{means[0]}` has no law, and nothing is random: declare "
+            f'random_variable("{name}"), or give a law, as in E(Normal({name}, 0, sd=1), ...)'
+        )
+
+
+def _is_random(term: Term) -> bool:
+    return term.op == "mutually_independent" or (term.op == "apply" and term.data.is_random)
 
 
 def surely(fact: Term) -> Term:

@@ -68,6 +68,58 @@ def test_a_file_without_steps_says_so(write, check):
     assert check(write("")).stdout == "note.py: no steps found\n0 steps in 1 file\n"
 
 
+@pytest.mark.parametrize("name", ["empty.py", "words.md", "folder"])
+def test_strict_fails_on_a_path_without_steps(write, check, name):
+    for empty in ("empty.py", "words.md", "folder/words.md"):
+        write("", empty)
+    good = write("Chain(x).eq(x)")
+    assert check(name).exit_code == check(good, "--strict").exit_code == 0
+    for others in ([], [good], ["--json"]):
+        result = check(name, *others, "--strict")
+        assert result.exit_code == 1 and f"{name}: --strict found no step" in result.stderr
+
+
+def test_strict_allows_pages_of_prose_in_a_folder(write, check):
+    write("", "words.md")
+    write("$$1 + 1 = 2$$", "sums.md")
+    assert check(".", "--strict").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "sys.exit()\nChain(x).eq(y)",
+        "raise SystemExit(0)\nChain(x).eq(y)\nsys.exit()",
+        "os._exit(0)\nChain(x).eq(y)",
+        "if True: sys.exit(0); Chain(x).eq(y)",
+        "sys.exit(); Chain(x).eq(y); sys.exit()",
+        "def main(): sys.exit(); Chain(x).eq(y)\nsys.exit(main())",
+    ],
+)
+def test_strict_fails_on_an_early_exit(write, check, rest):
+    name = write(f"import os, sys\nChain(x).eq(x)\n{rest}")
+    assert check(name).exit_code == 0
+    result = check(name, "--strict")
+    assert result.exit_code == 1 and "note.py:5:1: the file exits here" in result.stderr
+
+
+def test_an_exit_at_the_end_is_not_early(write, check):
+    assert check(write("import sys\nChain(x).eq(x)\nsys.exit(0)"), "--strict").exit_code == 0
+
+
+def test_an_expectation_of_nothing_random_spoils_only_its_chain(write, check):
+    result = check(write("Chain(E(x * y)).eq(E(x) * E(y))\nChain(x).eq(x)"), "--json")
+    assert result.exit_code == 2 and "note.py:3:16: error: " in result.stderr
+    assert [step["verdict"] for step in steps(result)] == ["proved"]
+
+
+def test_an_expectation_of_constants_does_not_crash_a_document(write, check):
+    Path("note.md").write_text("Let $c$ be a constant. $$E[2 c] = 2 c$$ $$E[3] = 3$$ $$1 + 1 = 2$$")
+    result = check("note.md", "--json")
+    assert result.exit_code == 0 and not result.stderr
+    assert steps(result)[-1]["verdict"] == "proved"
+
+
 def test_a_bad_timeout_is_found_before_the_file_runs(write, check):
     assert check(write("open('ran', 'w').close()"), "--timeout", "0").exit_code == 2
     assert not Path("ran").exists()
