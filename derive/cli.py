@@ -57,7 +57,10 @@ def run_all(
         with _progress() as progress:
             from derive import pipeline
             from derive.report import terminal
+            from derive.report.folder import pictures_in, require_replaceable
 
+            if folder is not None:
+                require_replaceable(folder, pictures_in(folder))
             run = pipeline.run(derivations, folder, seed, progress)
     terminal.summarise(Console(), run.report)
     _say_what_was_written(folder, run.written, run.no_pdf)
@@ -99,13 +102,10 @@ def check(
     with _reporting_errors():
         seconds = None if timeout is None else as_timeout(timeout)
         if report is not None:
-            from derive import pipeline
             from derive.checking import reporting
 
-            pipeline.prepare(report)
+            reporting.prepare(paths, report)
         sources = readers.read_all(paths, given or ())
-        if report is not None:
-            reporting.protect(sources, report)
         files = _checked(sources, seconds)
     errors = [printing.error_line(f.source.path, p) for f in files for p in printing.problems(f)]
     documents = [file for file in files if isinstance(file, CheckedNote)]

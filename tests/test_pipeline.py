@@ -58,7 +58,6 @@ def test_without_tex_no_stale_pdf_stays(previous, monkeypatch):
     def no_tex(*arguments):
         raise PdfError("no TeX")
 
-    (previous / "derivations.pdf").write_bytes(b"stale")
     monkeypatch.setattr(pipeline, "compile_pdf", no_tex)
     assert pipeline.run([OWN], previous).no_pdf == "no TeX"
     assert "derivations.pdf" not in contents(previous)

@@ -65,11 +65,19 @@ class Cache:
             if not mark.exists() or mark.stat().st_mtime < now - DAY:
                 mark.touch()
                 for path in self._folder.iterdir():
-                    if _OWN_FILE.fullmatch(path.name) and path.stat().st_mtime < now - LONGEST:
+                    if path.lstat().st_mtime < now - LONGEST and _is_entry(path):
                         path.unlink()
 
     def _path(self, key: object) -> Path | None:
         return self._folder and self._folder / sha256(self._version + encode(key)).hexdigest()
+
+
+def _is_entry(path: Path) -> bool:
+    """By its checksum too, as the folder may be one that the user chose."""
+    if not _OWN_FILE.fullmatch(path.name) or path.is_symlink() or not path.is_file():
+        return False
+    checksum, _, content = path.read_bytes().partition(b"\n")
+    return checksum == _checksum(path.with_suffix(""), content)
 
 
 def _checksum(path: Path, content: bytes) -> bytes:

@@ -1,5 +1,6 @@
 """`check --report`. The chains of Python files get all that the catalogue's derivations get."""
 
+import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -7,8 +8,7 @@ from pathlib import Path
 
 from derive import codegen, pipeline
 from derive.checking.documents import CheckedNote
-from derive.checking.readers import is_report
-from derive.checking.sources import LocatedChain, Note, Source
+from derive.checking.sources import LocatedChain
 from derive.checking.verdicts import CheckedFile
 from derive.codegen.axes import axes_of
 from derive.codegen.names import Names, check_function_name
@@ -16,6 +16,7 @@ from derive.errors import InputError
 from derive.language.binding import free_symbols
 from derive.language.derivations import Derivation, Formula
 from derive.report import note_pages
+from derive.report.folder import ensure_writable, pictures_in, require_replaceable
 from derive.report.notes import view
 from derive.results import ChainResult, DerivationResult, Verdict
 from derive.workers import Crew, WorkerError
@@ -23,13 +24,21 @@ from derive.workers import Crew, WorkerError
 BESIDE_PYTHON = "documents"  # the subfolder for their report, if Python files have one too
 
 
-def protect(sources: Sequence[Source | Note], folder: Path) -> None:
-    """Refuse a folder in which the report would replace a document."""
-    targets = {(place / pipeline.TEX).resolve() for place in (folder, folder / BESIDE_PYTHON)}
-    for source in sources:
-        for path in [source.path, *source.document.atlas.paths] if isinstance(source, Note) else ():
-            if path.is_file() and path.resolve() in targets and not is_report(path):
-                raise InputError(f"the report would replace {path}; choose another folder")
+def prepare(paths: Sequence[Path], folder: Path) -> None:
+    """Before any file is read or run, refuse a folder in which something would be lost."""
+    programs = [path for path in paths if path.suffix.lower() == ".py" and not os.path.isdir(path)]
+    targets = [folder / name for name in note_pages.FILES]
+    if programs:
+        targets.append(folder / pipeline.FORMULAS)
+    for path in paths:
+        if os.path.isfile(path) and any(os.path.isfile(t) and path.samefile(t) for t in targets):
+            raise InputError(f"the report would replace {path}, which is being checked")
+    if programs:
+        require_replaceable(folder, pictures_in(folder))
+        pipeline.prepare(folder)
+    if programs and len(programs) < len(paths):
+        require_replaceable(folder / BESIDE_PYTHON, note_pages.FILES)
+    ensure_writable(folder, note_pages.FILES)
 
 
 def write_documents(notes: Sequence[CheckedNote], folder: Path) -> tuple[list[str], str]:

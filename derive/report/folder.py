@@ -1,4 +1,4 @@
-"""Putting a report in its folder: all of it or none of it."""
+"""Putting a report in its folder: all of it or none of it, and over nothing of the user's."""
 
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
@@ -7,22 +7,38 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 from derive.errors import InputError
+from derive.report.ownership import PICTURE, is_replaceable, sealed
 
 
 def ensure_writable(folder: Path, names: Iterable[str]) -> None:
     """Create the folder, and find out now whether these files could be put there."""
+    require_replaceable(folder, names)
+    with _explained(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+
+
+def require_replaceable(folder: Path, names: Iterable[str]) -> None:
     with _explained(folder):
         if folder.exists() and not folder.is_dir():
             raise NotADirectoryError("it is not a folder")
-        folder.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=folder).close()
-        for name in names:
-            if (folder / name).is_dir():
-                raise IsADirectoryError(f"{name} is a folder")
+        if foreign := [str(folder / name) for name in names if not is_replaceable(folder / name)]:
+            raise InputError(
+                f"the report would replace {', '.join(foreign)}, which derive did not write or "
+                "which has been changed since; move that away, or choose another folder"
+            )
+
+
+def pictures_in(folder: Path) -> list[str]:
+    """The names that a report of derivations may take for its pictures, or remove."""
+    with _explained(folder):
+        paths = folder.iterdir() if folder.is_dir() else ()
+        return sorted(path.name for path in paths if PICTURE.fullmatch(path.name))
 
 
 def publish(folder: Path, files: Mapping[str, bytes | None]) -> None:
     """Replace these files, removing those given as None. The folder's other files stay."""
+    require_replaceable(folder, files)  # again, as the work may have taken minutes
     # Staged inside the folder, because a rename is atomic only within one file system.
     with _explained(folder), TemporaryDirectory(prefix=".staging-", dir=folder) as staging:
         new, old = Path(staging, "new"), Path(staging, "old")
@@ -30,7 +46,7 @@ def publish(folder: Path, files: Mapping[str, bytes | None]) -> None:
         old.mkdir()
         for name, content in files.items():
             if content is not None:
-                (new / name).write_bytes(content)
+                (new / name).write_bytes(sealed(name, content))
             if (folder / name).exists():
                 shutil.copy2(folder / name, old / name, follow_symlinks=False)
         try:

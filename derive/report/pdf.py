@@ -11,7 +11,8 @@ HOW_TO_GET_TEX = "install TeX Live (on Debian: apt install texlive-latex-recomme
 MAX_PASSES = 4
 TIMEOUT = 300  # seconds a pass
 
-_OPTIONS = ("-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error")
+# The environment could otherwise send TeX's files to a folder of the user's.
+_OPTIONS = ("-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "-output-directory=.")
 # A fixed date gives the same bytes each time. The others keep TeX to its folder and unwrap its log.
 _ENVIRONMENT = {
     "SOURCE_DATE_EPOCH": "0",

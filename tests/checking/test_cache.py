@@ -43,12 +43,14 @@ def test_the_key_holds_the_context_and_the_code(monkeypatch):
 
 def test_an_entry_expires_and_is_swept(monkeypatch, cache_folder):
     Cache().put(CLAIM, soon("unknown"))
-    (cache_folder / "verdicts/mine.txt").touch()
+    mine = {"mine.txt", "0" * 64, "0" * 64 + ".json"}
+    for name in mine:
+        (cache_folder / "verdicts" / name).write_text("a user's")
     later = time.time() + 2 * cache.LONGEST
     monkeypatch.setattr(time, "time", lambda: later)
     assert Cache().get(CLAIM) is None
     Cache().sweep()
-    assert {path.name for path in cache_folder.glob("*/*")} == {"mine.txt", "swept"}
+    assert {path.name for path in cache_folder.glob("*/*")} == {*mine, "swept"}
 
 
 def test_a_damaged_entry_is_a_miss(cache_folder):

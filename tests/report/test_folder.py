@@ -4,9 +4,12 @@ import pytest
 
 from derive.errors import InputError
 from derive.report.folder import ensure_writable, publish
+from derive.report.ownership import sealed
 
-BEFORE = {"a": b"old a", "b": b"old b", "stale": b"old", "mine": b"a user's"}
-FILES = {"a": b"new a", "stale": None, "extra": b"new", "b": b"new b"}
+TEX, FORMULAS, PAGE = "derivations.tex", "formulas.py", "index.html"
+OLD = {name: sealed(name, b"old\n") for name in (TEX, FORMULAS, PAGE)}
+BEFORE = {**OLD, "mine": b"a user's"}
+FILES = {TEX: b"new\n", PAGE: None, "extra": b"new", FORMULAS: b"new\n"}
 
 
 def contents(folder):
@@ -22,7 +25,16 @@ def folder(tmp_path):
 
 def test_files_are_replaced_and_others_left_alone(folder):
     publish(folder, FILES)
-    assert contents(folder) == {"a": b"new a", "b": b"new b", "extra": b"new", "mine": b"a user's"}
+    new = {name: sealed(name, b"new\n") for name in (TEX, FORMULAS)}
+    assert contents(folder) == {**new, "extra": b"new", "mine": b"a user's"}
+
+
+@pytest.mark.parametrize("name", [TEX, PAGE, "extra"])
+def test_a_file_that_appeared_during_the_work_is_kept(folder, name):
+    (folder / name).write_bytes(b"a user's")
+    with pytest.raises(InputError, match=f"would replace .*{name}"):
+        publish(folder, FILES)
+    assert contents(folder) == {**BEFORE, name: b"a user's"}
 
 
 @pytest.mark.parametrize("method", ["write_bytes", "replace"])
@@ -47,7 +59,7 @@ def test_a_fault_at_any_moment_leaves_the_folder_as_it_was(
     assert contents(folder) == BEFORE
 
 
-@pytest.mark.parametrize("place", ["a", "a/below"])
+@pytest.mark.parametrize("place", ["mine", "mine/below"])
 def test_a_file_is_no_folder(folder, place):
     with pytest.raises(InputError, match="cannot write the report to"):
         ensure_writable(folder / place, [])
@@ -55,5 +67,5 @@ def test_a_file_is_no_folder(folder, place):
 
 def test_a_folder_in_the_place_of_a_file_is_found(tmp_path):
     (tmp_path / "a").mkdir()
-    with pytest.raises(InputError, match="a is a folder"):
+    with pytest.raises(InputError, match=r"would replace .*a, which"):
         ensure_writable(tmp_path, ["a"])
