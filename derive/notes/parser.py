@@ -1,23 +1,25 @@
 """Tokens to a tree, by recursive descent. Every token is consumed, or the operand is unread."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from derive.notes.syntax import Node, UnreadError
-from derive.notes.tokens import MAX_NESTING, Token
+from derive.notes.tokens import CLOSERS, MAX_NESTING, OPENERS, Token
 
 _SEPARATORS = ("‖", "|", ";", ":", ",")  # loosest first
 _BRACKETS = {"()", "[]", "{}", "<>", "||", "‖‖", "⌊⌋", "⌈⌉"}
 _LEAVES = ("number", "letter", "word", "function", "big", "mark")
-_STARTERS = {*_LEAVES, "accent", "style", "fraction", "binomial", "root", "open", "{", "begin"}
-OPENERS, CLOSERS = ("open", "{", "begin"), ("close", "}", "end")
+_STARTERS = {*_LEAVES, "accent", "fraction", "binomial", "root", "open", "{", "begin"}
 
 
 def parse(tokens: Sequence[Token], start: int) -> Node:
     """`start` is where the operand stands, should it be empty."""
     parser = _Parser(tokens, tokens[-1].end if tokens else start)
     try:
+        if error := next((token for token in tokens if token.kind == "error"), None):
+            raise UnreadError(error.text, error.start)
         node = parser.items()
         if parser.next.kind != "stop":
             raise parser.surprise()
@@ -45,8 +47,6 @@ class _Parser:
 
     def surprise(self) -> UnreadError:
         token = self.next
-        if token.kind == "error":
-            return UnreadError(token.text, token.start)
         if token.kind == "stop":
             return UnreadError("it ends too soon; is a bracket or a term missing?", token.start)
         return UnreadError(f"did not expect `{token.text or token.kind}` here", token.start)
@@ -108,9 +108,24 @@ class _Parser:
                 inner = self._joined(factors, start)
                 factors = [self.scripts(self.node("evaluated", "", [inner], start))]
             elif self._starts_factor(follows=bool(factors)):
-                factors.append(self.scripts(self.atom()))
+                factors.append(self.factor())
             else:
                 return self._joined(factors, start)
+
+    def factor(self) -> Node:
+        node = self.scripts(self.atom())
+        if node.kind != "number":
+            return node
+        ahead = self.tokens[self.place : self.place + 8]
+        if ahead[0].kind == "number":
+            raise UnreadError("two numbers stand side by side; is a sign missing?", node.start)
+        is_barred = ahead[0].kind == "accent" and "number" in (t.kind for t in ahead[1:3])
+        if is_barred or ("." in node.text and ahead[0].text == "dots"):
+            raise UnreadError("a decimal that repeats or breaks off is not read", node.start)
+        shape = " ".join("n" if token.text.isdigit() else token.kind for token in ahead)
+        if node.text.isdigit() and re.fullmatch(r"fraction { n } { n } (?![_^])\S+", shape):
+            return self.node("mixed", "", [node, self.atom()], node.start)
+        return node
 
     def _joined(self, factors: list[Node], start: int) -> Node:
         if len(factors) == 1:
@@ -119,8 +134,6 @@ class _Parser:
 
     def _operator(self, follows: bool) -> list[Node]:
         token = self.take()
-        if follows and self.next.kind == "operator":  # repeated after a line break
-            self.take()
         has_right = self.next.kind == "sign" or self._starts_factor(follows=False)
         if not (follows and has_right):
             if self.depth == 0:
@@ -128,7 +141,7 @@ class _Parser:
             return [self.node("mark", token.text, [], token.start)]
         operator = self.node("operator", token.text.replace("*", "cdot"), [], token.start)
         if self.next.kind == "sign":
-            factor = self.signed(lambda: self.scripts(self.atom()))
+            factor = self.signed(self.factor)
             if operator.text != "cdot" or factor.kind != "signed":
                 return [operator, factor]
             # In a · −log x, the sign must not come between the function and its argument.
@@ -136,7 +149,7 @@ class _Parser:
                 factor, children=(replace(factor, kind="number", text="1", children=()),)
             )
             return [operator, sign, operator, factor.children[0]]
-        return [operator, self.scripts(self.atom())]
+        return [operator, self.factor()]
 
     # Bars
 
@@ -176,35 +189,30 @@ class _Parser:
     # Factors
 
     def scripts(self, base: Node) -> Node:
-        found: dict[str, Node] = {}
+        """A subscript comes first, wherever it stands: x'_i and x_i' print alike."""
+        found: list[tuple[str, str, list[Node]]] = []
         while self.next.kind in ("_", "^", "postfix"):
-            if self.next.kind in found or self.next.kind == "postfix":
-                base, found = self._scripted(base, found), {}
             token = self.take()
             if token.kind == "postfix":
-                base = self.node("postfix", token.text, [base], base.start)
-            else:
-                found[token.kind] = self.argument()
-        return self._scripted(base, found)
-
-    def _scripted(self, base: Node, scripts: dict[str, Node]) -> Node:
-        for sign, kind in (("_", "sub"), ("^", "sup")):
-            if sign in scripts and scripts[sign] == Node("mark", "prime"):
-                base = self.node("postfix", "'", [base], base.start)
-            elif sign in scripts and scripts[sign].kind != "empty":
-                base = self.node(kind, "", [base, scripts[sign]], base.start)
+                found.append(("postfix", token.text, []))
+            elif (script := self.argument()).kind != "empty":
+                is_first = token.kind == "_" and all(
+                    k != "sub" and "!" not in t for k, t, _ in found
+                )
+                kind = "sub" if token.kind == "_" else "sup"
+                found.insert(0 if is_first else len(found), (kind, "", [script]))
+            if len(found) > MAX_NESTING:
+                raise UnreadError(f"it has more than {MAX_NESTING} scripts", base.start)
+        for kind, text, scripts in found:
+            base = self.node(kind, text, [base, *scripts], base.start)
         return base
 
     def argument(self) -> Node:
-        """One token or one group, as TeX takes it: \\frac12 is a half."""
-        token = self.next
-        if token.kind == "number" and len(token.text) > 1 and token.text[0] != ".":
-            rest = replace(token, text=token.text[1:], start=min(token.start + 1, token.end))
-            self.tokens[self.place] = rest
-            return Node("number", token.text[0], (), token.start, rest.start)
-        if token.kind in ("sign", "star", "operator") or token.text == "perp":
-            return self.node("mark", self.take().text, [], token.start)
-        return self._inside(self._group) if token.kind == "{" else self.atom()
+        match self.tokens[self.place : self.place + 3]:
+            case [Token("{"), Token("sign" | "star" | "operator" | "relation") as sign, Token("}")]:
+                self.place += 3
+                return Node("mark", sign.text, (), sign.start, sign.end)
+        return self.atom()
 
     def _inside(self, read: Callable[[], Node]) -> Node:
         if self.depth > MAX_NESTING:
@@ -218,11 +226,12 @@ class _Parser:
         token = self.next
         if token.kind in _LEAVES or token.kind == "text":
             kind = "word" if token.kind == "text" else token.kind
-            return self.node(kind, self.take().text, [], token.start)
+            node = self.node(kind, self.take().text, [], token.start)
+            for style in reversed(token.styles):
+                node = self.node("styled", style, [node], token.start)
+            return node
         if token.kind == "{":
-            inner = self._inside(self._group)
-            is_loose = inner.kind in ("sum", "signed")
-            return self.node("bracket", "()", [inner], token.start) if is_loose else inner
+            return self._inside(self._group)
         if token.kind in ("open", "bar", "begin"):
             bar = self._take_bar() if token.kind == "bar" else ""
             return self._inside(
@@ -240,18 +249,17 @@ class _Parser:
         inner = self.argument()
         if token.kind in ("fraction", "binomial"):
             return self.node(token.kind, "", [inner, self.argument()], token.start)
-        if token.kind == "accent":
-            return self.node("accent", token.text, [inner], token.start)
-        return replace(
-            _styled(token.text, inner), start=token.start, end=self.tokens[self.place - 1].end
-        )
+        return self.node("accent", token.text, [inner], token.start)
 
     def _group(self) -> Node:
         start = self.take().start
         inner = self.items()
         if self.next.kind == "infix":
-            kind = "binomial" if self.take().text == "choose" else "fraction"
-            inner = self.node(kind, "", [inner, self.items()], start)
+            name, parts = self.take().text, [inner, self.items()]
+            inner = self.node("binomial" if name == "choose" else "fraction", "", parts, start)
+            if name == "atop":
+                rows = [self.node("row", "", [part], part.start) for part in parts]
+                inner = self.node("table", "stack", rows, start)
         if self.next.kind != "}":
             raise self.surprise()
         self.take()
@@ -283,9 +291,11 @@ class _Parser:
                     rows.append(self.node("row", "", cells, cells[0].start))
                 cells = []
             if ending == "end":
-                kinds = ("cases", "vmatrix", "stack")
-                name = next((kind for kind in kinds if kind in opening.text), "matrix")
-                return self.node("table", name, rows, opening.start)
+                written = opening.text.replace("subarray", "stack")
+                name = next((k for k in ("cases", "vmatrix", "stack") if k in written), "matrix")
+                table = self.node("table", name, rows, opening.start)
+                is_norm = "Vmatrix" in opening.text
+                return self.node("bracket", "‖‖", [table], opening.start) if is_norm else table
 
     def _cell(self) -> Node:
         """Without the commas and full stops that set it in a sentence."""
@@ -302,19 +312,8 @@ def _nested(items: list[Node], separators: list[str]) -> Node:
     if not separators:
         return items[0]
     loosest = min(separators, key=_SEPARATORS.index)
+    if loosest in "|‖" and "empty" in (items[0].kind, items[-1].kind):
+        raise UnreadError(f"`{loosest}` has nothing on one side", items[0].start)
     cuts = [-1, *(i for i, s in enumerate(separators) if s == loosest), len(separators)]
     parts = (_nested(items[a + 1 : b + 1], separators[a + 1 : b]) for a, b in pairwise(cuts))
     return Node("list", loosest, tuple(parts), items[0].start, items[-1].end)
-
-
-def _styled(style: str, node: Node) -> Node:
-    """Bold applies to each letter; several calligraphic ones are a name."""
-    if node.kind in ("letter", "word", "number"):
-        return Node("styled", style, (node,), node.start, node.end)
-    parts = node.children
-    if style != "mathbf" and node.kind == "product" and all(p.kind == "letter" for p in parts):
-        return _styled(
-            style, replace(node, kind="word", text="".join(p.text for p in parts), children=())
-        )
-    count = 1 if node.kind in ("sub", "sup") else len(parts)
-    return replace(node, children=(*(_styled(style, p) for p in parts[:count]), *parts[count:]))

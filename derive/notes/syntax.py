@@ -1,15 +1,16 @@
 """The tree of a formula as it was written. What its names mean is decided later.
 
 kind        text                                    children
-number      "0.5"
-letter      "x", "sigma", "Gamma"                   (\\varepsilon is "epsilon", and so on)
+number      "0.5", "60000" (for 60\\,000)
+mixed       2½, or else 2·½                         the whole number, the fraction
+letter      "x", "sigma", "Gamma"                   ("varepsilon" is not "epsilon", and so on)
 word        "Var", "d", "T": upright, or \\text
 styled      "mathbb", "mathcal", "mathbf"           the letter or word
 accent      "hat", "bar", "tilde", "vec", "dot"     what it stands on
 function    "log", "ln", "exp", "det", "max"        none: its argument follows in the product
 big         "sum", "prod", "int", "lim", "nabla", "partial"; likewise
-mark        "infty", "dots", "top", "*", "bullet", "+", "-", "prime", ...
-sub, sup                                            base, script; sub is inside sup
+mark        "infty", "dots", "top", "*", "bullet", "+", "-", ...
+sub, sup                                            base, script; sub is inside sup and primes
 postfix     "'", "!", "!!", "%"                     base
 product                                             factors side by side, and `operator`s
 operator    "cdot", "times", "/", "odot", "otimes", "circ", "cap", "cup", "setminus"

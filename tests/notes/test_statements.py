@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derive.notes.statements import statements_of
-from derive.notes.vocabulary import TOKENS
+from derive.notes.vocabulary import ARGUMENTS, TOKENS
 
 
 def tree(text):
@@ -22,7 +22,7 @@ def shape(text):
         ("a - 2b", "(sum (letter a) (signed - (product (number 2) (letter b))))"),
         (r"\frac12", "(fraction (number 1) (number 2))"),
         ("x^2_i", "(sup (sub (letter x) (letter i)) (number 2))"),
-        ("x^23", "(product (sup (letter x) (number 2)) (number 3))"),
+        ("x^2 3", "(product (sup (letter x) (number 2)) (number 3))"),
         (r"\log \Sigma", "(product (function log) (letter Sigma))"),
         ("p(y|m)", "(product (letter p) (bracket () (list | (letter y) (letter m))))"),
         ("|a||b|", "(product (bracket || (letter a)) (bracket || (letter b)))"),
@@ -92,7 +92,12 @@ def test_one_bad_row_leaves_the_others(row, cause):
     assert cause in statement.operands[1].text
 
 
-PIECES = [*TOKENS, *"xy12 σ²̂{{}}", r"\left", r"\right", r"\text", r"\overset", r"\begin{cases}"]
+def test_nested_commands_that_each_lack_an_argument_are_read_once():
+    assert tree(r"\frac{" * 50 + "}" * 50).kind == "unread"
+
+
+PIECES = [*TOKENS, *(f"\\{name}" for name in ARGUMENTS)]
+PIECES += [*"xy12 σ²̂{{}}", r"\left", r"\right", r"\text", r"\overset", r"\begin{cases}"]
 
 
 @settings(derandomize=True, deadline=None, max_examples=400)
