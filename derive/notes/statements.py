@@ -59,12 +59,10 @@ class _Draft:
         return last[-1].kind in _JOINING if last else bool(self.links)
 
     def add(self, token: Token, opens_row: bool) -> None:
-        """A sign that ends one row and opens the next counts once."""
+        """A relation that ends one row and opens the next counts once."""
         last, self.is_closed = self.operands[-1], False
         if token.kind != "relation":
-            is_repeated = opens_row and last and token.kind in _JOINING
-            if not (is_repeated and last[-1].text == token.text):
-                last.append(token)
+            last.append(token)
             return
         link = Link(token.text, token.start, token.note, _cited(token.note))
         if opens_row and self.links and not last and self.links[-1].sign in ("=", token.text):
@@ -86,7 +84,7 @@ class _Draft:
 def statements_of(text: str) -> list[Statement]:
     """Whatever cannot be read is an `unread` operand; the rest is still given."""
     cutter, labels = _Cutter(text), []
-    for row in map(_tidied, _rows(_unwrapped(tokens_of(text)))):
+    for row in map(_tidied, _rows(_without_repeats(_unwrapped(tokens_of(text))))):
         labels += row.labels
         if row.tokens:
             cutter.read(row)
@@ -158,6 +156,17 @@ def _unwrapped(tokens: list[Token]) -> list[Token]:
         if token.kind not in _LAYOUT and place not in dropped:
             before = token.kind
     return [token for place, token in enumerate(tokens) if place not in dropped]
+
+
+def _without_repeats(tokens: list[Token]) -> list[Token]:
+    """A sign of arithmetic that ends one row and opens the next counts once."""
+    kept, last, is_new_row = [], "", False
+    for token in tokens:
+        if not (is_new_row and token.kind in ("sign", "operator") and token.text == last):
+            kept.append(token)
+        last = last if token.kind in _LAYOUT else token.text
+        is_new_row = token.kind == "row" or (is_new_row and token.kind in _LAYOUT)
+    return kept
 
 
 def _rows(tokens: list[Token]) -> Iterator[list[Token]]:
@@ -352,12 +361,10 @@ class _Cutter:
             is_next = before.text + after.text in ("01", "12", "23")
             if not is_list and not (is_next and draft.links and beyond[1].kind not in _JOINING):
                 return _error(token, doubt_about(f"{before.text},{after.text}"))
-        if (
-            token.kind == "."
-            and after.kind not in ("gap", "text", ".")
-            and token.end == after.start
-        ):
-            return _error(token, "a point here may be a product, or part of a number")
+        if token.kind == "." and after.kind not in ("gap", "text", "."):
+            is_full_stop = before.end == token.start and token.end < after.start
+            if not is_full_stop or (draft.links and self._is_stranded(row, place + 1)):
+                return _error(token, "a point here may be a product, or part of a number")
         if token.kind == "gap" and (after, *after.rest[:1])[-1].text == TOKENS[r"\mod"][1]:
             return (after, *after.rest[:1])[-1]  # no remark: it changes what the signs mean
         if token.kind == "gap" and draft.links and self._is_stranded(row, place + 1):
@@ -373,7 +380,11 @@ class _Cutter:
         clause = row.clause(place)
         if not clause or clause[0].kind in (*_JOINING, "word", "error", "comma", "mark"):
             return False
+        if clause[0].kind == "bar" and row.at(place + 1).kind in (*_JOINING, "comma"):
+            return False  # what is done to both sides, as in | ·2
+        kinds = {token.kind for token in clause[0].rest}
         is_bracket = clause[0].kind == "open" and all(t.kind == "comma" for t in clause[1:])
+        is_bracket &= "sign" not in kinds or bool(kinds & {"relation", "text", "word"})
         is_worded = row.at(place + len(clause)).kind == "text"
         return not (is_bracket or is_worded or row.relation(place))
 

@@ -298,6 +298,8 @@ def _with_delimiters(tokens: list[Token]) -> list[Token]:
 
 def _closing(done: list[Token], opening: int | None, token: Token) -> Token:
     left = None if opening is None else done[opening]
+    if token.text == "}" and left and left.kind == "blank" and done[-1].kind == "end":
+        return replace(token, kind="blank")  # it only gathers the rows of a system
     if token.kind != ".":
         is_alone = token.text in ("|", "‖") and (left is None or left.kind == "blank")
         return replace(token, kind="bar" if is_alone else "close")

@@ -14,6 +14,7 @@ _FENCES = {fence: fence for fence in "()[]|"} | {
     entry[0]: f"\\{entry[1:]}"
     for entry in ("{{", "}}", "‖|", "<langle", ">rangle", "⌊lfloor", "⌋rfloor", "⌈lceil", "⌉rceil")
 }
+_STYLES = {"mathbf": r"\boldsymbol", "mathscr": r"\mathcal"}  # reports load no script font
 _WORD = re.compile(r"[\w .,:;()'+=/-]*")
 _TALL = re.compile(r"\\(frac|sum|prod|int|binom|begin|left)")
 
@@ -61,7 +62,7 @@ def _latex(node: Node) -> str:
                 return rf"\operatorname{{{node.text}}}"
             return rf"\mathrm{{{node.text}}}" if is_name else rf"\text{{ {node.text} }}"
         case "styled" | "accent", [base]:
-            command = r"\boldsymbol" if node.text == "mathbf" else _symbol(node.text).strip()
+            command = _STYLES.get(node.text) or _symbol(node.text).strip()
             return f"{command}{{{base}}}"
         case "sub" | "sup", [base, script]:
             inner = node.children[0]
@@ -88,6 +89,8 @@ def _latex(node: Node) -> str:
         case "fraction" | "binomial", [above, below]:
             command = r"\frac" if node.kind == "fraction" else r"\binom"
             return f"{command}{{{above}}}{{{below}}}"
+        case "mixed", [whole, fraction]:
+            return whole + fraction
         case "root", [radicand, *index]:
             return rf"\sqrt{f'[{{{index[0]}}}]' if index else ''}{{{radicand}}}"
         case "bracket", [content]:

@@ -55,6 +55,8 @@ ALIKE = [
     # Rows
     (r"a &= b = \\ &= c - \\ &- d \cdot \\ &\cdot e", r"a = b = c - d \cdot e"),
     (r"a &= b \\ &\vdots \\ &= c \\ &\vdotswithin{=} \\ &= d", "a = b = c = d"),
+    (r"a &= (b - \\ & - c)", "a = (b - c)"),
+    (r"\left. \begin{aligned} a &= b \\ c &= d \end{aligned} \right\}", r"a = b \\ c = d"),
     (r"a &= \Big( b \\ &\quad + c \Big) \\ &= d", "a = (b + c) = d"),
     (r"a &= b \\ &\text{(by symmetry)} \\ &= c \quad \checkmark", "a = b = c"),
     (r"a &= b \\ \text{by symmetry} &= c", "a = b = c"),
@@ -123,6 +125,8 @@ def test_only_whole_numbers_make_a_mixed_one(text, kind):
         (r"0.1\bar6", "repeats"),
         (r"0.333\ldots", "repeats"),
         ("a.b", "point"),
+        ("2 . 3", "point"),
+        (r"a \quad (b + c)", "wide space"),
         ("1e-3", "power of ten"),
         ("2^10", "one character"),
         ("y^-1", "one character"),

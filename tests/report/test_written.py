@@ -11,6 +11,7 @@ from derive.report.written import typeset
         r"\mathbb{E}_{q(z \mid x)} \left[ \log \frac{p(x, z)}{q(z)} \right]",
         r"\int_0^\infty e^{-t} \, \mathrm{d}t \cdot \binom{n}{k} k!",
         r"\| A^\top x \| + \lfloor y \rfloor",
+        r"2\frac12 \varepsilon + 60\,000 \epsilon + x'_i",
     ],
 )
 def test_what_is_set_reads_as_what_was_written(source):
