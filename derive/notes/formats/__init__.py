@@ -1,15 +1,17 @@
 """Bytes to blocks: the prose and the formulas of a document, whatever its format."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from derive.notes.document import Block
-from derive.notes.formats import latex, markdown, notebook
+from derive.notes.formats import latex, markdown, notebook, sites
 from derive.notes.formats.builder import Builder, Document
 from derive.notes.formats.excerpts import decode
+from derive.notes.formats.project import Project, top_of
 
-__all__ = ["GIVEN", "Document", "blocks_of", "document_of"]
+__all__ = ["GIVEN", "Document", "Project", "blocks_of", "document_of", "top_of"]
 
 GIVEN = Path("--given")  # where declarations from the command line are said to stand
 _LOOKS_LIKE_LATEX = re.compile(r"^\\(documentclass|begin\{document\}|section)|^% *derive:", re.M)
@@ -19,15 +21,20 @@ def blocks_of(path: Path, content: bytes) -> list[Block]:
     return document_of(path, content).blocks
 
 
-def document_of(path: Path, content: bytes, given: Sequence[str] = ()) -> Document:
+def document_of(
+    path: Path, content: bytes, given: Sequence[str] = (), project: Project | None = None
+) -> Document:
     """The suffix names the format; without one, the text does. Raises `InputError`."""
-    builder, text, suffix = Builder(), decode(content), path.suffix.lower()
+    builder = Builder(path, project or Project(top_of(path)))
+    text, suffix = decode(content), path.suffix.lower()
     declarations = "\n".join(" ".join(one.split()) for one in given)
     if given:
         source = builder.atlas.excerpt(GIVEN, declarations)
         for line in re.finditer(".+", declarations):
             builder.directive(source[line.start() : line.end()])
             builder.prose("\n\n")
+    if suffix not in (".tex", ".ltx", ".txt") and os.path.isfile(path):
+        sites.read(path, builder)
     if suffix == ".ipynb" or (not suffix and re.match(r'\s*\{\s*"', text)):
         notebook.read(path, text, builder)
     elif suffix in (".tex", ".ltx") or (not suffix and _LOOKS_LIKE_LATEX.search(text)):

@@ -1,13 +1,17 @@
 """Collects a document's blocks, as its reader comes upon them."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from derive.errors import InputError
 from derive.notes.document import Block, Maths, Position, Prose
 from derive.notes.formats.delimiters import closer_of, closing
 from derive.notes.formats.excerpts import DIRECTIVE, FAULT, Atlas, Excerpt, Places
-from derive.notes.formats.limits import MAX_FORMULA
+from derive.notes.formats.limits import MAX_DEPTH, MAX_FORMULA, MAX_INPUTS
 from derive.notes.formats.macros import Macros
+from derive.notes.formats.project import FAILURES, MissingError, Project
 
 _FAULT = re.compile(f"{FAULT}([^{FAULT}]*){FAULT}")
 _DIRECTIVE = re.compile(f"{DIRECTIVE}([^{DIRECTIVE}]*){DIRECTIVE}")
@@ -20,6 +24,7 @@ class Document:
     atlas: Atlas = field(default_factory=Atlas)
     problems: list[tuple[Position, str]] = field(default_factory=list)  # files not included
     skipped: list[tuple[Position, str]] = field(default_factory=list)  # what was not read, and why
+    included: list[Path] = field(default_factory=list)  # the other files whose text it holds
 
     @property
     def has_maths(self) -> bool:
@@ -27,7 +32,8 @@ class Document:
 
 
 class Builder:
-    def __init__(self) -> None:
+    def __init__(self, path: Path, project: Project) -> None:
+        self.path, self.project = path, project
         self.document = Document()
         self.atlas = self.document.atlas
         self.macros = Macros()
@@ -35,6 +41,35 @@ class Builder:
         self._parts: list[str] = []
         self._words: list[str] = []
         self._skips = False
+        self._inputs, self._within = 0, list[Path]()
+
+    def include(
+        self, names: Sequence[str], folders: Sequence[Path], offset: int, is_optional: bool = False
+    ) -> Iterator[tuple[Path, str]]:
+        """The first such file, which counts as open until the loop ends; or none, with a message.
+
+        The message is an error, unless the file is optional.
+        """
+        self._inputs += 1
+        if self._inputs > MAX_INPUTS:
+            raise InputError(f"it includes more than {MAX_INPUTS:,} files")
+        try:
+            path = self.project.find(names, folders)
+            if path.resolve() in (*self._within, self.atlas.position(offset).path.resolve()):
+                raise InputError("it includes itself")
+            if len(self._within) >= MAX_DEPTH:
+                raise InputError(f"files are nested more than {MAX_DEPTH} deep")
+            text = self.project.read(path)
+        except FAILURES as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            is_optional |= isinstance(error, MissingError) and self.macros.is_preamble
+            messages = self.document.skipped if is_optional else self.document.problems
+            messages.append((self.atlas.position(offset), f"cannot include {names[-1]}: {cause}"))
+            return
+        self.atlas.add_inclusion(path, offset)
+        self._within.append(self.atlas.position(offset).path.resolve())
+        yield path, text
+        self._within.pop()
 
     def prose(self, text: str) -> None:
         self._words.append(text)

@@ -6,7 +6,7 @@ from derive.notes.formats.excerpts import DIRECTIVE
 
 ENVIRONMENT = (
     r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|math|split"
-    r"|aligned|alignedat|gathered|dmath|IEEEeqnarray)\*?"
+    r"|aligned|alignedat|gathered|dmath)(?:\\?\*)?"
 )
 BEGIN = rf"\\begin ?\{{{ENVIRONMENT}\}}"
 _CLOSERS = {"$$": "$$", "$": "$", r"\[": r"\]", r"\(": r"\)", r"\\(": r"\\)", r"\\[": r"\\]"}
@@ -18,10 +18,13 @@ _LETTERS = "a-zß-öø-ÿа-я"
 _SENTENCE = re.compile(rf"[{_LETTERS}]{{2}} [{_LETTERS}]{{3}}|[぀-ヿ一-鿿가-힣]")
 _WORD = re.compile(rf"[{_LETTERS}]{{3}}|[぀-ヿ一-鿿가-힣]")
 _FUNCTIONS = re.compile(r"\b(?:log|exp|sinh?|cosh?|tanh?|det|max|min|sqrt|Var|Cov)\b")
+_STEP = re.compile(
+    rf"{BEGIN}|math::|:math:|math/tex|(?:\$\$|\\[(\[])[^$=]{{0,200}}=|\$[^\s$][^$=\n]{{0,200}}=[^$\n]{{1,200}}\$"
+)
 _TEXT = re.compile(r"\\(text|mbox)")
 _MOST_WITHIN_TEXT = 20
 _PIECES = re.compile(
-    rf"{DIRECTIVE}[^{DIRECTIVE}]*{DIRECTIVE}|\\(?:begin|end) ?\{{[A-Za-z*]+\}}|\\.|[${{}}]"
+    rf"{DIRECTIVE}[^{DIRECTIVE}]*{DIRECTIVE}|\\(?:begin|end) ?\{{[A-Za-z*\\]+\}}|\\.|[${{}}]"
     r"|\n[ \t]*\n",
     re.DOTALL,
 )
@@ -29,6 +32,11 @@ _PIECES = re.compile(
 
 def closer_of(opener: str) -> str:
     return _CLOSERS.get(opener) or opener.replace("begin", "end")
+
+
+def holds_maths(text: str) -> bool:
+    """Whether text that is not read seems to hold a step."""
+    return _STEP.search(text) is not None
 
 
 def has_words(text: str) -> bool:

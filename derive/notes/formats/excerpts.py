@@ -115,7 +115,7 @@ class Atlas:
     def row(self, position: Position) -> Row:
         lines, offset = self._files[position.path][1], self._offset(position)
         found = bisect_right(self._cells, offset, key=lambda cell: cell[1].offsets[0])
-        if not found:
+        if not found or self.position(self._cells[found - 1][1].offsets[0]).path != position.path:
             return Row(lines[position.line - 1], position.column, position.line)
         number, cell = self._cells[found - 1]
         index = bisect_right(cell.offsets, offset) - 1

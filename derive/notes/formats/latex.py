@@ -1,37 +1,50 @@
-"""LaTeX: comments go, files are included, macros are expanded, and then formulas are found."""
+"""LaTeX: comments go, macros are expanded as files are included, and then formulas are found."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from unicodedata import normalize
 
-from derive.errors import InputError
 from derive.notes.formats.builder import Builder, delimited, is_display
-from derive.notes.formats.delimiters import BEGIN
-from derive.notes.formats.excerpts import DIRECTIVE, FAULT, Excerpt, check_length, decode
-from derive.notes.formats.limits import MAX_DEPTH, MAX_INPUTS, MAX_TEXT
+from derive.notes.formats.definitions import DEFINERS
+from derive.notes.formats.delimiters import BEGIN, holds_maths
+from derive.notes.formats.excerpts import DIRECTIVE, FAULT, Excerpt
+from derive.notes.formats.macros import UNDECIDED
 from derive.notes.formats.outline import kind_of
+from derive.notes.formats.project import FAILURES
 
 _RAW = re.compile(
     r"(?P<comment>%(?:[% ]*derive:(?P<directive>.*)|.*)(?:\n[ \t]*(?![ \t]*\n))?)"
     r"|\\begin\{(?P<verbatim>[vV]erbatim\*?|lstlisting|minted|comment|tikzpicture|alltt)\}"
     r"|\\(?:verb\*?|lstinline)(?P<mark>[^A-Za-z\s\[{])|\\(?:url|href)\{[^{}]*\}"
-    r"|(?P<off>(?<![A-Za-z=])\\iffalse\b)|(?P<end>\\end\{document\}|\\endinput\b)"
-    r"|\\(?P<how>input|include|subfile|usepackage)(?:\s*\{(?P<name>[^{}#]*)\}| +(?P<bare>[\w./-]+))"
-    r"|(?P<begin>\\begin\{document\})|\\."
+    r"|\\input +(?P<bare>[\w./-]+)|(?P<edge>\\(?:begin|end)) +(?=\{)|\\."
 )
-_CONDITIONAL = re.compile(r"%.*|\\(?:(if)(?!f\b|thenelse)[A-Za-z]*|(fi|else)\b|.)")
+_INCLUSION = re.compile(  # as packages/standard.sty leaves them
+    r"\\(?:(?P<how>input|usepackage|documentclass)|import\{(?P<folder>[^{}]*)\})"
+    r"\{(?P<name>[^{}]*)\}"
+)
+_MAY_DEFINE = re.compile(
+    rf"{DEFINERS.pattern}|\\(?:sub)?(?:input|include|import|file)(?!g)|true|false"
+)
+_THEOREM = (
+    r"\\(?:(?:sp)?new(?:tcb|md)?theorem(?:env)?|declaretheorem)\*?(?P<options>\[[^\[\]]*\])?\s*"
+    r"\{(?P<theorem>[^{}]*)\}(?:\[\w*\])?(?:\s*[{\[](?P<title>[^{}\[\]]*)[}\]]?)?"
+)
+_SETTING = re.compile(
+    rf"{_THEOREM}|(?P<directive>{DIRECTIVE}(?!\s*skip)[^{DIRECTIVE}]+{DIRECTIVE})"
+    rf"|{DIRECTIVE}[^{DIRECTIVE}]*{DIRECTIVE}"
+)
 _SPECIAL = re.compile(
     rf"(?P<opener>\$\$?|\\[(\[]|{BEGIN})|{DIRECTIVE}(?P<directive>[^{DIRECTIVE}]*){DIRECTIVE}"
-    rf"|{FAULT}[^{FAULT}]*{FAULT}|(?P<reference>\\(?:eq|c|C|auto)?ref\{{(?P<label>[^{{}}]*)\}})"
+    rf"|{FAULT}(?P<fault>[^{FAULT}]*){FAULT}|(?P<reference>\\(?:eq|c|C|auto)?ref\{{(?P<label>[^{{}}]*)\}})"
     r"|(?P<heading>\\(?P<rank>part|chapter|(?:sub)*section|(?:sub)?paragraph|(?:frame)?title)\*?"
     r"(?:\[[^\[\]]*\])?\s*\{|\\begin\{[a-z]*frame(?!d)[a-z]*\}(?:<[^<>]*>|\[[^\[\]]*\])* *\{)"
     r"|(?P<ensured>\\ensuremath\s*\{)"
-    r"|\\(?:(?:sp)?new(?:tcb|md)?theorem(?:env)?|declaretheorem)\*?(?P<options>\[[^\[\]]*\])?\s*"
-    r"\{(?P<theorem>[^{}]*)\}(?:\[\w*\])?(?:\s*[{\[](?P<title>[^{}\[\]]*))?"
+    rf"|{_THEOREM}"
     r"|\\(?P<edge>begin|end)\s*\{(?P<environment>[^{}]*)\}"
     r"|(?P<item>\\(?:item|par)\b|&|\\\\(?=\s*(?:\\hline|\\[a-z]+rule|[^\n&]{0,200}&)))"
-    r"|\\(?:label|cite[a-z]*|usepackage|documentclass|includegraphics|[hv]space"
+    r"|\\(?:label|cite[a-z]*|includegraphics|[hv]space"
     r"|bibliography[a-z]*)\*?(?:\[[^\[\]]*\])*\{[^{}]*\}"
     r"""|\\(?P<accent>['`^"~])\{?(?P<letter>[A-Za-z])(?:(?<=\{.)\})?"""
     r"|\\[A-Za-z@]+|\\(?P<escaped>.)|[{}~]",
@@ -43,97 +56,109 @@ _LEVELS = {rank: level for level, rank in enumerate(_RANKS.split(), start=1)}
 
 
 def read(path: Path, text: str, builder: Builder) -> None:
-    source = Excerpt.join(_Inclusion(path, builder).parts(path, text, ()))
-    _scan(builder.macros.expand(source), builder)
+    _scan(Excerpt.join(_Files(builder).document(path, text)), builder)
 
 
-class _Inclusion:
-    def __init__(self, path: Path, builder: Builder) -> None:
-        self._folder, self._builder = path.parent, builder
-        self._count, self._is_preamble = 0, False
+class _Files:
+    """A chapter is read from its root on, but of the other files only the settings are kept."""
 
-    def parts(self, path: Path, text: str, within: tuple[Path, ...]) -> Iterator[Excerpt]:
-        """The file as TeX would see it, with `derive:` comments between `DIRECTIVE`s."""
-        source, cursor, done = self._builder.atlas.excerpt(path, text), 0, 0
-        self._is_preamble |= not within and r"\begin{document}" in text
-        while found := _RAW.search(text, cursor):
-            cursor, offset = found.end(), source.offsets[found.start()]
-            self._is_preamble &= not found["begin"]
-            if (len(found[0]) == 2 and not found["comment"]) or found["begin"]:
-                continue
-            yield source[done : found.start()]
-            if found["end"]:
+    def __init__(self, builder: Builder) -> None:
+        self._builder, self._macros = builder, builder.macros
+        self._chapter: tuple[Path, str] | None = None  # until it is reached
+        self._text: list[Excerpt] = []  # the chapter's, once it has been read
+        self._packages: set[str] = set()
+
+    def document(self, path: Path, text: str) -> Iterator[Excerpt]:
+        builder, folders = self._builder, [path.parent]
+        self._macros.is_preamble = r"\begin{document}" in text
+        if os.path.isfile(path) and (root := builder.project.root_of(path, text)):
+            self._chapter, folders = (path, text), [root.parent, path.parent]
+            try:
+                whole = builder.project.read(root)
+            except FAILURES as error:
+                builder.skip(builder.atlas.add(path, text), f"cannot read its root {root}: {error}")
+            else:
+                yield from self._settings(self._parts(root, whole, [root.parent]))
+            self._chapter, self._macros.is_preamble = None, False
+        yield from self._text or self._parts(path, text, folders)
+
+    def _parts(self, path: Path, text: str, folders: list[Path]) -> Iterator[Excerpt]:
+        source = Excerpt.join(_visible(self._builder.atlas.excerpt(path, text)))
+        for piece in self._macros.pieces(source):
+            done = 0
+            for found in _INCLUSION.finditer(piece.text):
+                yield piece[done : found.start()]
+                yield from self._included(found, piece.offsets[found.start()], folders, path)
+                done = found.end()
+            if self._text:
                 return
-            if found["directive"]:
-                fence = Excerpt.at(DIRECTIVE, offset)
-                yield from (fence, source[slice(*found.span("directive"))], fence)
-            elif found["comment"] and text[found.start() - 1 : found.start()].isalpha():
-                yield Excerpt.at(" ", offset)  # it ends a command's name
-            elif found["verbatim"]:
-                cursor = _after(text, rf"\end{{{found['verbatim']}}}", cursor)
-            elif found["mark"]:
-                rest = re.compile(rf"[^\n{re.escape(found['mark'])}]*.?").match(text, cursor)
-                cursor = rest.end() if rest else cursor
-            elif found["off"]:
-                cursor = _after_false_branch(text, cursor)
-            elif found["how"]:
-                name = (found["name"] or found["bare"] or "").strip()
-                yield from self._included(found["how"], name, offset, (*within, path.resolve()))
-            done = cursor
-        yield source[done:]
+            yield piece[done:]
 
     def _included(
-        self, how: str, name: str, offset: int, within: tuple[Path, ...]
+        self, found: re.Match[str], offset: int, folders: list[Path], parent: Path
     ) -> Iterator[Excerpt]:
-        self._count += 1
-        if self._count > MAX_INPUTS:
-            raise InputError(f"it includes more than {MAX_INPUTS:,} files")
-        names = [f"{name}.sty"] if how == "usepackage" else [f"{name}.tex", name]
-        try:
-            path = next((p for n in names if (p := self._folder / n).is_file()), None)
-            target = (path or self._folder / name).resolve()
-            is_inside = target.is_relative_to(self._folder.resolve())
-            if (path is None and self._is_preamble) or (
-                how == "usepackage" and not (path and is_inside)
-            ):
-                return  # one of TeX's own files
-            if not is_inside:
-                raise InputError("it is outside the document's folder")
-            if path is None:
-                raise InputError("there is no such file")
-            if target in within:
-                raise InputError("it includes itself")
-            if len(within) > MAX_DEPTH:
-                raise InputError(f"files are nested more than {MAX_DEPTH} deep")
-            with path.open("rb") as file:
-                content = file.read(MAX_TEXT + 1)
-            check_length(len(content))
-            text = decode(content)
-        except (InputError, OSError, RuntimeError) as error:
-            cause = error.strerror if isinstance(error, OSError) else error
-            problem = self._builder.atlas.position(offset), f"cannot include {name}: {cause}"
-            self._builder.document.problems.append(problem)
+        builder, name = self._builder, found["name"].strip().strip('"')
+        folders = list(dict.fromkeys([*folders, parent.parent]))
+        if found["how"] in ("usepackage", "documentclass"):
+            self._macros.is_preamble |= found["how"] == "documentclass"
+            for package in map(str.strip, name.split(",")):
+                self._macros.require(package)
+                file = package + (".sty" if found["how"] == "usepackage" else ".cls")
+                if file not in self._packages and any(os.path.isfile(f / file) for f in folders):
+                    self._packages.add(file)
+                    for path, text in builder.include([file], folders, offset, is_optional=True):
+                        yield from self._settings(self._parts(path, text, folders))
             return
-        self._builder.atlas.add_inclusion(path, offset)
-        parts = Excerpt.join(self.parts(path, text, within))
-        if how == "usepackage":
-            self._builder.macros.expand(parts)  # for its definitions alone
-        else:
-            yield parts
+        sought = folders
+        if found["folder"] is not None:
+            sought = [folder / found["folder"].strip() for folder in (parent.parent, *folders)]
+        for path, text in builder.include(
+            [f"{name}.tex", name], sought, offset, bool(self._chapter)
+        ):
+            inner = folders if found["how"] else [path.parent, *folders]
+            if not self._chapter:
+                builder.document.included.append(path)
+                yield from self._parts(path, text, inner)
+            elif path.resolve() == self._chapter[0].resolve():
+                chapter, self._chapter = self._chapter, None
+                self._text = list(self._parts(*chapter, inner))
+            elif self._macros.is_preamble or _MAY_DEFINE.search(text):
+                yield from self._parts(path, text, inner)
+
+    def _settings(self, parts: Iterator[Excerpt]) -> Iterator[Excerpt]:
+        """The declarations of theorems, and the `derive:` comments of the preamble."""
+        source = Excerpt.join(parts)
+        body = (source.text + r"\begin{document}").find(r"\begin{document}")
+        for found in _SETTING.finditer(source.text):
+            if found["theorem"] or (found["directive"] and found.start() < body):
+                yield source[found.start() : found.end()]
 
 
-def _after(text: str, closer: str, start: int) -> int:
-    end = text.find(closer, start)
-    return len(text) if end < 0 else end + len(closer)
-
-
-def _after_false_branch(text: str, start: int) -> int:
-    depth = 0
-    for found in _CONDITIONAL.finditer(text, start):
-        if found[2] and not depth:
-            return found.end()
-        depth += bool(found[1]) - (found[2] == "fi")
-    return len(text)
+def _visible(source: Excerpt) -> Iterator[Excerpt]:
+    """The file as TeX would see it, with `derive:` comments between `DIRECTIVE`s."""
+    text, cursor, done = source.text, 0, 0
+    while found := _RAW.search(text, cursor):
+        cursor, offset = found.end(), source.offsets[found.start()]
+        if len(found[0]) == 2 and not found["comment"]:
+            continue
+        yield source[done : found.start()]
+        if found["directive"]:
+            fence = Excerpt.at(DIRECTIVE, offset)
+            yield from (fence, source[slice(*found.span("directive"))], fence)
+        elif found["comment"] and text[found.start() - 1 : found.start()].isalpha():
+            yield Excerpt.at(" ", offset)  # it ends a command's name
+        elif found["verbatim"]:
+            end = text.find(closer := rf"\end{{{found['verbatim']}}}", cursor)
+            cursor = len(text) if end < 0 else end + len(closer)
+            if (end < 0 or "tikz" in closer) and holds_maths(text[found.end() : cursor]):
+                yield Excerpt.at(f"{FAULT}{found[0]} holds maths that is not read{FAULT}", offset)
+        elif found["mark"]:
+            rest = re.compile(rf"[^\n{re.escape(found['mark'])}]*.?").match(text, cursor)
+            cursor = rest.end() if rest else cursor
+        elif found["bare"] or found["edge"]:
+            yield Excerpt.at(found["edge"] or rf"\input{{{found['bare']}}}", offset)
+        done = cursor
+    yield source[done:]
 
 
 def _scan(source: Excerpt, builder: Builder) -> None:
@@ -153,6 +178,8 @@ def _scan(source: Excerpt, builder: Builder) -> None:
             spans = found[0].startswith(r"\begin") and _is_closed_next(text, found)
             content, cursor, fault = delimited(source, found, spans)
             builder.maths(content, is_display(found[0]), fault)
+        elif found["fault"] and is_read and not found["fault"].endswith(UNDECIDED):
+            builder.skip(source.offsets[found.start()], found["fault"])
         elif found["theorem"]:
             title = re.sub(r".*(?:name|title) *=", "", found["title"] or found["options"] or "")
             kinds[found["theorem"]] = kind_of(title, found["theorem"], *title.split()) or "remark"

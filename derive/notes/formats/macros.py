@@ -1,209 +1,269 @@
-"""Macros: their definitions are taken out of a text, and their uses replaced."""
+"""Macros and conditionals: definitions are taken out of a text, and uses are replaced."""
 
 import re
-from contextlib import suppress
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
 
-from derive.errors import InputError
+from derive.notes.formats.definitions import DEFINERS, FINAL, Macro, Parameter, definitions
+from derive.notes.formats.delimiters import BEGIN
 from derive.notes.formats.excerpts import FAULT, Excerpt
-from derive.notes.formats.limits import MAX_DEPTH, MAX_EXPANSION, MAX_FORMULA
-
-_COMMAND = re.compile(r"\\[A-Za-z@]+|\\.", re.DOTALL)
-_TOKEN = re.compile(rf"{_COMMAND.pattern}|.", re.DOTALL)
-DEFINERS = re.compile(
-    r"\\(?:(?:new|renew|provide)command|DeclareRobustCommand|[gex]?def|let"
-    r"|Declare(?:MathOperator|PairedDelimiter)|(?:re)?newenvironment"
-    r"|(?:New|Renew|Declare)DocumentCommand)(?![A-Za-z@])"
+from derive.notes.formats.limits import MAX_DEPTH
+from derive.notes.formats.stream import (
+    COMMAND,
+    MacroError,
+    Stream,
+    Token,
+    joined,
+    text_of,
+    tokens_of,
 )
-_FINAL = -1  # the depth of a token that is not expanded again
 
-
-class _Token(NamedTuple):
-    text: str
-    offset: int = 0
-    depth: int = 0
-
-
-class _Macro(NamedTuple):
-    body: list[_Token]
-    arguments: int = 0
-    default: list[_Token] | None = None  # of the first argument, which is then optional
-    has_star: bool = False  # a star may follow the name, and only changes the looks
-    fault: str = ""
-
-
-class _MacroError(Exception):
-    pass
+UNDECIDED = "rests on a condition that derive cannot decide"
+_UNDECIDED = re.compile(FAULT)  # stands for that cause until the use is over
+_MARK = re.compile(rf"{COMMAND}|[{{}}]", re.DOTALL)
+_BRANCHING = re.compile(r"\\newif\s*\\\w+|\\[A-Za-z@]+|\\.")
+_PRIMITIVE = re.compile(
+    rf"{DEFINERS.pattern}|\\(if(?!f$)[A-Za-z@]*|else|fi|csname|expandafter|global|relax|(begin|end)group)"
+)
+_CONSTANTS = {r"\iftrue": True, r"\iffalse": False}
+# Styles define these again for their looks, which would hide what they mean.
+_FIXED = re.compile(
+    r"\\(part|chapter|(sub)*section|(sub)?paragraph|(frame)?title|maketitle|item|par|label|cite\w*"
+    rf"|(eq|c|C|auto)?ref|begin|end|\\|(begin|end)\{{document\}})|{BEGIN}"
+    rf"|{BEGIN.replace('begin', 'end')}"
+)
 
 
 class Macros:
     """Those of one document, as far as it has been read."""
 
-    def __init__(self) -> None:
-        self._known: dict[str, _Macro] = {}
-        self._spent = self._allowed = 0
-        self._source = Excerpt.at("", 0)
-        self._cursor = 0
-        self._pending: list[_Token] = []  # what comes before the cursor; the last is next
+    def __init__(self, known: dict[str, Macro] | None = None) -> None:
+        self.known = dict(_package("standard") if known is None else known)
+        # There, braces hold the arguments of commands that derive does not know, and end nothing.
+        self.is_preamble = True
+        self._stream = Stream()
+        self._groups: list[dict[str, Macro | None]] = []  # the meanings that each has hidden
+        self._conditions: list[bool] = []  # for each that is open, whether it was decided
+        self._is_global = False
+        self._built: Token | None = None  # by the last \csname
+
+    def require(self, package: str) -> None:
+        if package == "physics":
+            self.known |= _package(package)
+
+    def learn(self, text: str) -> None:
+        """The definitions in a text that is not TeX."""
+        source, cursor = Excerpt.at(text, 0), 0
+        while found := DEFINERS.search(text, cursor):
+            cursor = self.use(source, found.start())[1]
 
     def expand(self, source: Excerpt) -> Excerpt:
         """A use that cannot be expanded leaves its cause, between two `FAULT`s."""
-        parts, done, self._cursor = [], 0, 0
-        while found := _COMMAND.search(source.text, self._cursor):
-            self._source, self._cursor = source, found.end()
-            if found[0] in self._known or DEFINERS.fullmatch(found[0]):
-                parts += [source[done : found.start()], self.use(source, found.start())[0]]
-                done = self._cursor
-        return Excerpt.join([*parts, source[done:]]) if parts else source
+        return Excerpt.join(self.pieces(source))
+
+    def pieces(self, source: Excerpt) -> Iterator[Excerpt]:
+        """Each is expanded only when it is asked for, so that a file can be read between two."""
+        done = cursor = 0
+        while found := _MARK.search(source.text, cursor):
+            cursor = found.end()
+            if found[0] in self.known or _PRIMITIVE.fullmatch(found[0]):
+                yield source[done : found.start()]
+                piece, done = self.use(source, found.start())
+                yield piece
+                cursor = done
+            elif found[0] in (r"\endinput", r"\end{document}"):
+                yield source[done : found.start()]
+                return
+            else:
+                self._group(found[0])
+        yield source[done:]
 
     def use(self, source: Excerpt, start: int) -> tuple[Excerpt, int]:
         """What the definition or macro at `start` comes to, and where it ends."""
-        self._source, self._cursor, self._pending = source, start, []
-        self._allowed = self._spent + 5 * MAX_FORMULA
-        first = self._next()
-        resume, written = self._cursor, list[_Token]()
-        self._pending.append(first)
+        stream, written = self._stream, list[Token]()
+        stream.start(source, start)
+        stream.push([first := stream.next()])
+        resume, conditions = stream.cursor, len(self._conditions)
         try:
-            while self._pending:
-                self._step(self._next(), written)
-        except _MacroError as error:
-            self._cursor = resume
-            return Excerpt.at(f"{FAULT}{first.text} {error}{FAULT}", first.offset), resume
-        following = source.text[self._cursor : self._cursor + 1]
-        return _joined(written, source.text[start - 1 : start], following), self._cursor
+            while stream.pending:
+                written += self._step(stream.next())
+        except (MacroError, RecursionError) as error:
+            del self._conditions[conditions:]
+            cause = error if isinstance(error, MacroError) else "is nested too deeply"
+            return Excerpt.at(f"{FAULT}{first.text} {cause}{FAULT}", first.offset), resume
+        end = stream.cursor
+        result = joined(written, source.text[start - 1 : start], source.text[end : end + 1])
+        return result.sub(_UNDECIDED, lambda _: f"{FAULT}{first.text} {UNDECIDED}{FAULT}"), end
 
-    def _step(self, token: _Token, written: list[_Token]) -> None:
-        if token.depth != _FINAL and DEFINERS.fullmatch(token.text):
-            self._define(token.text)
-        elif token.depth != _FINAL and token.text in self._known:
-            self._call(token, self._known[token.text])
+    def _step(self, token: Token) -> list[Token]:
+        """Carry the token out, and return what it prints."""
+        stream, word = self._stream, token.text
+        if token.depth != FINAL and word in self.known:
+            self._call(token, self.known[word])
+        elif not _PRIMITIVE.fullmatch(word) or (word[:3] == r"\if" and not self._branches(word)):
+            self._group(word)
+            return [token]
+        elif DEFINERS.fullmatch(word):
+            self._define(word)
+        elif word == r"\csname":
+            name = text_of(self._expanded(stream.until(r"\endcsname"))).strip()
+            self._built = token._replace(text=f"\\{name}")
+            stream.push([self._built])
+        elif word == r"\expandafter":
+            held = stream.visible()
+            stream.push([held, *self._step(stream.visible())])
+        elif word == r"\global":
+            self._is_global = True
+        elif word.startswith(r"\if"):
+            holds = self._holds(word)
+            if holds is not False or self._skip_branch() == r"\else":
+                self._conditions.append(holds is not None)
+            if holds is None:  # both branches are read
+                return [Token(FAULT, token.offset)]
+        elif word == r"\fi" or (word == r"\else" and self._conditions[-1:] == [True]):
+            del self._conditions[-1:]
+            if word == r"\else":
+                self._skip_branch()
         else:
-            written.append(token)
+            self._group(word)
+        return []
 
-    def _call(self, name: _Token, macro: _Macro) -> None:
-        if macro.fault:
-            raise _MacroError(macro.fault)
-        if name.depth >= MAX_DEPTH:
-            raise _MacroError(f"includes itself, or macros nested more than {MAX_DEPTH} deep")
+    def _expanded(self, tokens: list[Token]) -> list[Token]:
+        self._stream.push([*tokens, end := Token("")])
+        written = []
+        while (token := self._stream.next()) is not end:
+            written += self._step(token)
+        return written
 
-        def placed(tokens: list[_Token]) -> list[_Token]:
-            depth = name.depth + 1
-            return [_Token(t.text, name.offset, t.depth if t.depth < 0 else depth) for t in tokens]
+    def _holds(self, word: str) -> bool | None:
+        stream = self._stream
+        if word == r"\ifdefined":
+            return stream.visible().text in self.known
+        if word == r"\ifcsname":
+            return "\\" + text_of(self._expanded(stream.until(r"\endcsname"))).strip() in self.known
+        if word == r"\ifx":
+            one, other = stream.visible(), stream.visible()
+            if "undefined" in other.text or (one is self._built and other.text == r"\relax"):
+                return one.text not in self.known
+            return self._meaning(one.text) == self._meaning(other.text)
+        if word == r"\if":
+            first, second = (text_of(self._expanded([stream.visible()])) for _ in range(2))
+            return first == second if len(first) == len(second) == 1 else None
+        if word == r"\ifnum" and (left := self._number()) is not None:
+            sign, right = stream.visible().text, self._number()
+            if right is not None:
+                return {"<": left < right, "=": left == right, ">": left > right}.get(sign)
+        return _CONSTANTS.get(word)
 
-        if macro.has_star:
-            self._takes("*")
-        arguments = []
-        if macro.default is not None:
-            arguments.append(self._until("]") if self._takes("[") else placed(macro.default))
-        arguments += [self._argument() for _ in range(macro.arguments - len(arguments))]
-        values = {f"#{number}": value for number, value in enumerate(arguments, start=1)}
-        result: list[_Token] = []
-        for token in placed(macro.body):
-            if result and result[-1].text == "#" and f"#{token.text}" in values:
-                result[-1:] = value = values[f"#{token.text}"]
-                self._spend(len(value))
+    def _branches(self, word: str) -> bool:
+        """Whether the command awaits a \\fi, unlike those that take their branches in braces."""
+        if word in self.known:
+            return text_of(self.known[word].body) in _CONSTANTS
+        is_plain = word in (*_CONSTANTS, r"\ifx", r"\ifcase")
+        return is_plain or (word != r"\iff" and self._stream.peek() != "{")
+
+    def _meaning(self, word: str) -> object:
+        macro = self.known.get(word)
+        return (text_of(macro.body), macro.parameters) if macro else word
+
+    def _number(self) -> int | None:
+        digits = text_of(self._expanded([self._stream.visible()]))
+        while (token := self._stream.next()).text.isdecimal():
+            digits += token.text
+        self._stream.push([token])
+        return int(digits) if re.fullmatch(r"\d{1,10}", digits) else None
+
+    def _skip_branch(self) -> str:
+        """Returns what ended it."""
+        stream, depth, start = self._stream, 0, self._stream.cursor
+        while True:
+            if stream.pending:
+                word = stream.next().text
+            elif found := _BRANCHING.search(stream.source.text, stream.cursor):
+                word, stream.cursor = found[0], found.end()
             else:
+                stream.spend((len(stream.source.text) - start) // 10)  # it will be searched again
+                raise MacroError(r"is never closed by \fi")
+            if word in (r"\else", r"\fi") and not depth:
+                return word
+            depth += (word[:3] == r"\if" and self._branches(word)) - (word == r"\fi")
+
+    def _group(self, word: str) -> None:
+        if word == r"\begin{document}":
+            self.is_preamble = False
+        elif self.is_preamble:
+            return
+        elif word in ("{", r"\begingroup") or word.startswith(r"\begin{"):
+            self._groups.append({})
+        elif self._groups and (word in ("}", r"\endgroup") or word.startswith(r"\end{")):
+            for name, macro in self._groups.pop().items():
+                if macro is None:
+                    self.known.pop(name, None)
+                else:
+                    self.known[name] = macro
+
+    def _call(self, name: Token, macro: Macro) -> None:
+        stream, depth = self._stream, name.depth + 1
+        if macro.fault:
+            raise MacroError(macro.fault)
+        if depth > MAX_DEPTH:
+            raise MacroError(f"includes itself, or macros nested more than {MAX_DEPTH} deep")
+
+        def placed(tokens: list[Token]) -> list[Token]:
+            return [Token(t.text, name.offset, t.depth if t.depth < 0 else depth) for t in tokens]
+
+        def argument(parameter: Parameter) -> list[Token]:
+            opener, closer, default = parameter
+            if not opener:
+                return stream.until(closer) if closer else stream.argument()
+            if not closer:
+                return placed([Token(rf"\Boolean{stream.takes(opener)}")])
+            is_given = stream.takes(opener)
+            return stream.until(closer, opener) if is_given else placed(tokens_of(default))
+
+        cursor = stream.cursor
+        arguments = [*map(argument, macro.looks + macro.parameters)][len(macro.looks) :]
+        if stream.cursor > cursor:
+            depth = 1  # a loop that eats the text will end
+        values = {str(number): value for number, value in enumerate(arguments, start=1)}
+        result: list[Token] = []
+        body = iter(placed(macro.body))
+        for token in body:
+            if token.text != "#":
                 result.append(token)
-        self._spend(len(macro.body))
-        self._pending += reversed(result)
+                continue
+            after = next(body, token)
+            result += (value := values.get(after.text, [token, after][after.text == "#" :]))
+            stream.spend(len(value))
+        stream.spend(len(macro.body))
+        stream.push(result)
 
     def _define(self, definer: str) -> None:
-        self._takes("*")
-        name = _text(self._argument()).strip()
+        stream, is_global = self._stream, self._is_global or definer in (r"\gdef", r"\xdef")
+        self._is_global = False
+        stream.takes("*")
+        name = text_of(stream.argument()).strip()
         if definer == r"\let":
-            self._takes("=")
-            meaning = _text(self._argument())
-            macro = self._known.get(meaning, _Macro([_Token(meaning, depth=_FINAL)]))
-        elif definer.endswith("def"):
-            parameters = _text(self._until("{")).strip()
-            macro = _Macro(self._until("}"), parameters.count("#"))
-            if not re.fullmatch(r"(#\d)*", parameters):
-                macro = _Macro([], fault="has delimited arguments, which derive does not expand")
-        elif definer.endswith("DocumentCommand"):
-            kinds = _text(self._argument()).replace(" ", "")
-            macro = _Macro(self._argument(), len(kinds))
-            if kinds.strip("m"):
-                macro = _Macro([], fault="has arguments other than m, which derive does not expand")
-        elif definer.endswith("Operator"):
-            macro = _Macro([*_tokens(r"\operatorname{"), *self._argument(), _Token("}")])
-        elif definer.endswith("Delimiter"):
-            left, right = _text(self._argument()), _text(self._argument())
-            macro = _Macro(_tokens(rf"\left{left} #2 \right{right}"), 2, [], has_star=True)
+            stream.takes("=")
+            meaning = stream.visible().text
+            made = {name: self.known.get(meaning, Macro([Token(meaning, depth=FINAL)]))}
         else:
-            count = _text(self._until("]")).strip() if self._takes("[") else "0"
-            default = self._until("]") if self._takes("[") else None
-            if not re.fullmatch("[0-9]", count):
-                raise _MacroError("needs a number of arguments from 0 to 9")
-            macro = _Macro(self._argument(), int(count), default)
-            if definer.endswith("environment"):
-                self._argument()
-                return
-        if definer != r"\providecommand" or name not in self._known:
-            self._known[name] = macro
-
-    def _spend(self, tokens: int) -> None:
-        self._spent += tokens
-        if self._spent > MAX_EXPANSION:
-            raise InputError(f"its macros expand to more than {MAX_EXPANSION:,} tokens")
-        if self._spent > self._allowed:
-            raise _MacroError("expands without end, or to more than a formula may hold")
-
-    def _next(self) -> _Token:
-        if self._pending:
-            return self._pending.pop()
-        self._spend(1)
-        if not (found := _TOKEN.match(self._source.text, self._cursor)):
-            raise _MacroError("lacks an argument, or a closing brace")
-        self._cursor = found.end()
-        return _Token(found[0], self._source.offsets[found.start()])
-
-    def _visible(self) -> _Token:
-        while (token := self._next()).text.isspace():
-            pass
-        return token
-
-    def _takes(self, text: str) -> bool:
-        cursor, seen = self._cursor, list[_Token]()
-        waiting = len(self._pending)
-        with suppress(_MacroError):
-            while not seen or seen[-1].text.isspace():
-                seen.append(self._next())
-            if seen[-1].text == text:
-                return True
-        self._cursor = cursor
-        self._pending += reversed(seen[:waiting])
-        return False
-
-    def _argument(self) -> list[_Token]:
-        token = self._visible()
-        if token.text in ("}", "$"):
-            raise _MacroError("lacks an argument")
-        return self._until("}") if token.text == "{" else [token]
-
-    def _until(self, closer: str) -> list[_Token]:
-        tokens, depth = [], 0
-        while (token := self._next()).text != closer or depth:
-            depth += (token.text == "{") - (token.text == "}")
-            tokens.append(token)
-        return tokens
+            made = definitions(definer, name, stream)
+        if definer in (r"\edef", r"\xdef") and not made[name].parameters:
+            made[name] = Macro(self._expanded(made[name].body))
+        for name, macro in made.items():
+            if _FIXED.fullmatch(name) or ("rovide" in definer and name in self.known):
+                continue
+            if self._groups and not is_global:
+                self._groups[-1].setdefault(name, self.known.get(name))
+            self.known[name] = macro
+            if text_of(macro.body) in (r"\relax", r"\undefined", r"\@undefined"):
+                del self.known[name]
 
 
-def _tokens(text: str) -> list[_Token]:
-    return [_Token(found) for found in _TOKEN.findall(text)]
-
-
-def _text(tokens: list[_Token]) -> str:
-    return "".join(token.text for token in tokens)
-
-
-def _joined(tokens: list[_Token], before: str, after: str) -> Excerpt:
-    """With a space wherever a command would otherwise run into a letter."""
-    parts = []
-    is_after_word = before.isalpha()
-    for token in tokens:
-        space = " " * (is_after_word and token.text.isalpha())
-        parts.append(Excerpt.at(space + token.text, token.offset))
-        is_after_word = len(token.text) > 1 and token.text[-1].isalpha()
-    if tokens and is_after_word and after.isalpha():
-        parts.append(Excerpt.at(" ", tokens[-1].offset))
-    return Excerpt.join(parts)
+@cache
+def _package(name: str) -> dict[str, Macro]:
+    macros, text = Macros({}), (Path(__file__).parent / f"packages/{name}.sty").read_text("utf-8")
+    macros.expand(Excerpt.at(re.sub(r"%.*\s*", "", text), 0))
+    return macros.known

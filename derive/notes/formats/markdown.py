@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from functools import cache
 from itertools import accumulate
+from pathlib import Path
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -14,25 +15,33 @@ from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
 from derive.errors import InputError
+from derive.notes.formats import sites
 from derive.notes.formats.builder import Builder, delimited, is_display
+from derive.notes.formats.definitions import DEFINERS
 from derive.notes.formats.delimiters import (
     BEGIN,
     closer_of,
     has_words,
+    holds_maths,
     is_between_prices,
     is_prose,
 )
 from derive.notes.formats.excerpts import DIRECTIVE, Excerpt
 from derive.notes.formats.limits import MAX_DEPTH
-from derive.notes.formats.macros import DEFINERS
 from derive.notes.formats.outline import kind_of
 
 _HIDDEN = {"<!--": "-->", "%%": "%%"} | {
     f"<{tag}": f"</{tag}>" for tag in ("pre", "code", "script", "style")
 }
-_HIDER = r"<!--|%%|<(?:pre|code|script|style)(?=[ >])"
+# Obsidian's comment fills its lines, ends one or hugs its words. Any other %% is R's remainder.
+_PERCENTS = (
+    r"(?<![^\n])%%(?![a-z]+\b(?!.{0,300}%%))|%%(?= *derive:|.{0,300}%% *(?:\n|$))"
+    r"|(?<= )%%(?=\S.{0,300}\S%%)"
+)
+_HIDER = rf"<!--|{_PERCENTS}|<(?:pre|code|script|style)(?=[ >])"
 _SPECIAL = re.compile(
     rf"(?P<opener>\$\$?|\\\\?[(\[]|{BEGIN})|(?P<hider>{_HIDER})|(?P<code>`+)"
+    r"|(?:\{|(?<!\w):)(?P<role>[a-z][a-z:]{0,20})[}:]`(?P<target>[^`]+)`|(?<!\w)@(?P<cited>eq-[\w-]+)"
     rf"|(?P<definer>{DEFINERS.pattern})|\\(?P<escaped>[^A-Za-z])|\]\([^\s()]*\)|https?://[!-~]+"
 )
 _LINE_PIECES = re.compile(
@@ -42,9 +51,25 @@ _LINE_PIECES = re.compile(
 _MARKUP = re.compile(
     r"\[![\w-]+\][+-]?|</?[A-Za-z][^<>]*>|\{[#:%][^{}]*\}|[*\[\]]|~~|(?<![^\W_])_|_(?![^\W_])"
 )
-_IN_MATHS = re.compile(r"\\.|(?<!\d)%.*|<!--(?:(?!<!--).)*?-->|&(?:lt|gt|amp);")
+_IN_MATHS = re.compile(
+    # In a name such as n\_steps the underscore is meant, and elsewhere it is kept from Markdown.
+    r"(?P<kept>\\(?:text[a-z]*|mathrm|mathtt|operatorname)\{[\w \\-]*\}|\\[A-Za-z]+"
+    r"|[A-Za-z]\\_(?=[A-Za-z]{2}))"
+    r"|\\(?P<escaped>[_*])|(?P<doubled>\\{4}|\\{2,3}[{}]|\\\\[|,;!])|\\.|(?<!\d)%.*"
+    r"|<!--(?:(?!<!--).)*?-->|&(?:lt|gt|amp);"
+)
+_DOUBLES = re.compile(r"\\{4}|\\\\\}|(?<!\\)\\\\[,;!]|(?<!\\)\\\\\|[^&\n]{1,80}\\\\\|")
+_REQUIRE = re.compile(r"\\require\{(\w+)\}")
+_LABEL = re.compile(r" *\{#(eq-[\w-]+)[^{}]*\}| *\(([\w:.-]+)\) *(?=\n|$)|\s*:eqlabel:`([^`]+)`")
+_OPTIONS = re.compile(r"(?::(?:(?:label|name): *(.*)|[\w-]+:.*)\n)*")
+_INCLUDE = re.compile(
+    r"\{\{< *include +[\"']?(?P<quarto>[^\s\"'>]+)[\"']? *>\}\}(?!\})"
+    r"|^ *(?P<fence>```+|:::+)\{include\} +(?P<myst>\S+) *\n *(?P=fence) *$",
+    re.MULTILINE,
+)
 _DERIVE = re.compile(r"\s*derive:")
 _MATHS_FENCE = re.compile(r"\s*\{?math\}?(\s|$)")
+_NOT_SHOWN = re.compile(r"\s*\{(eval-rst|raw|only|[a-z]+-[a-z-]+)\}(?<!cell\})(?<!block\})")
 _FENCE = re.compile(r"(?P<fence>:{3,}|`{3,}|~{3,})\s*(?P<info>[^`]*`?.*)")
 _OPTION = re.compile(r":[\w-]+:(\s|$)")
 _OF_PROSE = re.compile(  # MyST's directives that hold Markdown, as against code
@@ -59,6 +84,7 @@ _RELATION = re.compile(r"[=<>≤≥≈∝∼∈]|\\(?:[lg]eq?|in|sim)\b")
 
 def read(source: Excerpt, builder: Builder, is_plain: bool = False) -> None:
     """In plain text, indentation is not code, and a line of symbols alone is a formula."""
+    source = _with_includes(source, builder.path, builder)
     lines = source.text.split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
 
@@ -84,16 +110,48 @@ def read(source: Excerpt, builder: Builder, is_plain: bool = False) -> None:
             builder.close()
         elif token.type == "list_item_open":
             previous_end = -1
-        elif token.map and token.content.strip():
-            if token.type == "inline":
-                if not builder.level:
-                    builder.prose("\n" if token.map[0] == previous_end else "\n\n")
-                (_plain if is_plain else _inline)(content(token, token.map[0]), builder)
-                previous_end = token.map[1]
-            elif token.type == "fence" and _MATHS_FENCE.match(token.info):
-                builder.prose("\n\n")
-                _maths(content(token, token.map[0] + 1), builder, is_display=True)
+        elif token.type == "front_matter":
+            sites.read_yaml(builder.path, token.content, source.offsets[0], builder)
+        elif token.type == "inline" and token.map and token.content.strip():
+            if not builder.level:
+                builder.prose("\n" if token.map[0] == previous_end else "\n\n")
+            (_plain if is_plain else _inline)(content(token, token.map[0]), builder)
+            previous_end = token.map[1]
+        elif token.type in ("fence", "code_block") and token.map:
+            body = (
+                content(token, token.map[0] + 1) if token.markup and token.content else source[:0]
+            )
+            _fenced(token, body, source.offsets[starts[token.map[0]]], builder)
     builder.prose("\n\n")
+
+
+def _with_includes(source: Excerpt, path: Path, builder: Builder) -> Excerpt:
+    parts, done = [], 0
+    for found in _INCLUDE.finditer(source.text):
+        parts.append(source[done : found.start()])
+        name, done = found["quarto"] or found["myst"], found.end()
+        folders = builder.project.folders(path) if name[0] == "/" else [path.parent]
+        names, offset = [name.lstrip("/")], source.offsets[found.start()]
+        for part, text in builder.include(names, [*folders, builder.path.parent], offset):
+            builder.document.included.append(part)
+            parts.append(_with_includes(builder.atlas.excerpt(part, text), part, builder))
+    return Excerpt.join([*parts, source[done:]])
+
+
+def _fenced(token: Token, body: Excerpt, offset: int, builder: Builder) -> None:
+    info = token.info.strip()
+    if _MATHS_FENCE.match(info) and (options := _OPTIONS.match(body.text)):
+        builder.prose("\n\n")
+        rows = body[options.end() :].strip()
+        if info[0] == "{" and r"\begin" not in rows.text:  # a blank line parts two equations
+            rows = rows.sub(re.compile(r"(?<!\\\\)\n\n"), lambda _: r" \\ ")
+        _maths(rows, builder, is_display=True, label=options[1])
+    elif info in ("{=latex}", "{=tex}", "{=html}"):
+        _inline(body, builder)
+    elif info.startswith("{include}"):
+        builder.skip(offset, "an include with options is not read")
+    elif (not token.markup or _NOT_SHOWN.match(info)) and holds_maths(token.content):
+        builder.skip(offset, f"the maths in {info or 'this indented block'} is taken for code")
 
 
 @cache
@@ -121,9 +179,18 @@ def _part(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     if not info:
         is_part = bool(fences) and fence.startswith(":::" if fences[-1][0] == ":" else fences[-1])
     else:
-        is_part = fence[0] == ":" or bool(_OF_PROSE.match(info) or kind_of(info))
+        is_part = fence[0] == ":" or bool(
+            _OF_PROSE.match(info) or (info[0] == "{" and kind_of(info))
+        )
     if not is_part or silent:
         return is_part
+    if re.match(r"\{(math|code[\w-]*|include|raw|eval-rst)\}", info):  # a fence of colons
+        last = next((n for n in range(first + 1, end) if _line(state, n).startswith(fence)), end)
+        token = state.push("fence", "", 0)
+        token.content = "\n".join(_line(state, number) for number in range(first + 1, last))
+        token.info, token.markup, token.map = info, fence, [first, last]
+        state.line = min(last + 1, end)
+        return True
     state.push("part_open" if info else "part_close", "", 0).info = info
     fences.append(fence) if info else fences.pop()
     if title := re.sub(r"^(\{[^{}]*\}|[\w-]+)|:+$", "", info).strip():
@@ -201,6 +268,10 @@ def _inline(source: Excerpt, builder: Builder) -> None:
         cursor = found.end()
         if found["opener"]:
             cursor = _formula(source, found, builder)
+        elif found["role"] == "math":
+            _maths(source[slice(*found.span("target"))], builder, is_display=False)
+        elif found["role"] in ("eq", "eqref") or found["cited"]:
+            builder.prose(rf"\eqref{{{found['cited'] or found['target']}}}")
         elif found["definer"]:
             cursor = builder.macros.use(source, found.start())[1]
         elif found["escaped"]:
@@ -215,6 +286,10 @@ def _inline(source: Excerpt, builder: Builder) -> None:
                 continue
             if directive := _DERIVE.match(text, cursor, end):
                 builder.directive(builder.macros.expand(source[directive.end() : end]))
+            elif closer == "</script>":
+                sites.read_script(text[cursor:end], builder)
+            if closer in ("%%", "</script>") and not directive and holds_maths(text[cursor:end]):
+                builder.skip(source.offsets[found.start()], f"{found[0]} hides maths")
             cursor = end + len(closer)
     builder.prose(_words(text[cursor:], is_table))
 
@@ -232,19 +307,33 @@ def _formula(source: Excerpt, opener: re.Match[str], builder: Builder) -> int:
             content = content[1:-1]
     elif opener[0].endswith("[") and not re.search(r"[=<>≤≥\\^_]", content.text[2 * bool(fault) :]):
         return opener.end()  # a bracket, escaped so as not to start a link
-    _maths(content, builder, is_display(opener[0]), fault)
-    return end
+    label = _LABEL.match(source.text, end) if opener[0] == "$$" and not fault else None
+    _maths(content, builder, is_display(opener[0]), fault, label and "".join(label.groups("")))
+    return label.end() if label else end
 
 
-def _maths(source: Excerpt, builder: Builder, is_display: bool, fault: str = "") -> None:
+def _maths(
+    source: Excerpt, builder: Builder, is_display: bool, fault: str = "", label: str | None = None
+) -> None:
+    has_doubles = _DOUBLES.search(source.text)  # for Markdown to halve
+
+    def required(found: re.Match[str]) -> str:
+        builder.macros.require(found[1])
+        return ""
+
     def visible(found: re.Match[str]) -> str:
-        if found[0][0] in "\\&":
+        if found["escaped"] or (found["doubled"] and has_doubles):
+            return found["escaped"] or found[0][-2:]
+        if found["kept"] or found[0][0] in "\\&":
             return html.unescape(found[0])
         comment = found[0].removeprefix("%").removeprefix("<!--").removesuffix("-->")
         directive = _DERIVE.match(comment)
         return f"{DIRECTIVE}{comment[directive.end() :]}{DIRECTIVE}" if directive else ""
 
-    builder.maths(builder.macros.expand(source.sub(_IN_MATHS, visible)), is_display, fault)
+    formula = builder.macros.expand(source.sub(_IN_MATHS, visible).sub(_REQUIRE, required)).strip()
+    if label and formula.text:
+        formula = Excerpt.join([formula, Excerpt.at(rf" \label{{{label}}}", formula.offsets[-1])])
+    builder.maths(formula, is_display, fault)
 
 
 def _words(text: str, is_table: bool) -> str:

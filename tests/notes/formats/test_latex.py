@@ -100,6 +100,6 @@ def test_input_reads_only_within_the_folder_and_never_itself(tmp_path):
     assert document.atlas.order(first.places[0]) < document.atlas.order(last.places[0])
     assert [message.partition(": ")[2] for _, message in document.problems] == [
         "it includes itself",
-        *["it is outside the document's folder"] * 2,
+        *["it is outside the project"] * 2,
         "there is no such file",
     ]

@@ -130,6 +130,8 @@ def test_limits(text, cause):
 WORDS = r"""
 $ $$ \[ \] \( \) { } [ ] # #1 ` ``` % <!-- --> derive: skip ; x = 1 - > --- !!!
 \begin{align} \end{align} \newcommand \def \let \a \verb \section{ \ensuremath{
+\iftrue \iffalse \ifx \ifnum \else \fi \csname \endcsname \expandafter \edef \newif \input
+\newenvironment \NewDocumentCommand \begin{proof} \end{proof} ::: {math} {note} %% | macros:
 """
 PIECES = [*WORDS.split(), *"\n \t\\\x0c\u2028σ", "\n\n", "```math\n", "% derive:"]
 
@@ -142,3 +144,31 @@ def test_any_text_gives_formulas_with_a_place_for_each_character(pieces, suffix)
         if isinstance(block, Maths):
             assert len(block.places) == len(block.text) + 1
             assert all(document.atlas.row(place).line >= 1 for place in block.places)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("We have {math}`a = b`, by {cite}`$c$`.", "a = b"),
+        (":::{math}\n:label: one\na = b\n\nc = d\n:::", r"a = b \\ c = d \label{one}"),
+        ("$$a = b$$ {#eq-one}", r"a = b \label{eq-one}"),
+        ("```{note}\n$a = b$\n```", "a = b"),
+        (":::{code-cell}\n$c = d$\n:::\n$a = b$", "a = b"),
+        ("In R, a %% b.\n\n$$a = b$$\n\nAgain a %% b.", "a = b"),
+        ("Take a %% b, $a = b$ and c%%d.", "a = b"),
+        ("%%time it.\n\n$a = b$\n\n%%time again", "a = b"),
+        ("%%\n$1 = 2$\n\n%%\n$a = b$ %%not $1 = 2$%% here", "a = b"),
+        (r"$\theta^\*\_i = \\{x\_{1}\\}$", r"\theta^*_i = \{x_{1}\}"),
+        (r"$n\_steps = \text{a\_b}$", r"n\_steps = \text{a\_b}"),
+        (r"$$a \\\\ b$$", r"a \\ b"),
+        (r"$$a \\{b} \\\, c$$", r"a \\{b} \\\, c"),
+        (r"\begin{align\*}a\end{align\*}", r"\begin{align*}a\end{align*}"),
+    ],
+)
+def test_the_dialects_of_markdown(text, expected):
+    assert texts(text) == [expected]
+
+
+def test_references_of_myst_and_quarto():
+    (block,) = blocks_of(Path("a.md"), b"By {eq}`one` and @eq-two.")
+    assert block.text.strip() == r"By \eqref{one} and \eqref{eq-two}."
