@@ -107,7 +107,10 @@ class _Files:
                 if file not in self._packages and any(os.path.isfile(f / file) for f in folders):
                     self._packages.add(file)
                     for path, text in builder.include([file], folders, offset, is_optional=True):
+                        before, skipped = dict(self._macros.known), len(builder.document.skipped)
                         yield from self._settings(self._parts(path, text, folders))
+                        self._macros.forget_typesetting(before)
+                        del builder.document.skipped[skipped:]  # it asks for TeX's own files
             return
         sought = folders
         if found["folder"] is not None:

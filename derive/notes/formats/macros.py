@@ -1,6 +1,7 @@
 """Macros and conditionals: definitions are taken out of a text, and uses are replaced."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -30,7 +31,7 @@ _CONSTANTS = {r"\iftrue": True, r"\iffalse": False}
 # Styles define these again for their looks, which would hide what they mean.
 _FIXED = re.compile(
     r"\\(part|chapter|(sub)*section|(sub)?paragraph|(frame)?title|maketitle|item|par|label|cite\w*"
-    rf"|(eq|c|C|auto)?ref|begin|end|\\|(begin|end)\{{document\}})|{BEGIN}"
+    rf"|(eq|c|C|auto)?ref|begin|end|else|fi|relax|\\|(begin|end)\{{document\}})|{BEGIN}"
     rf"|{BEGIN.replace('begin', 'end')}"
 )
 
@@ -51,6 +52,19 @@ class Macros:
     def require(self, package: str) -> None:
         if package == "physics":
             self.known |= _package(package)
+
+    def forget_typesetting(self, before: dict[str, Macro]) -> None:
+        """Undo what was defined since `before` and rests on LaTeX's internals, named with @."""
+        users = defaultdict(list)
+        for name, macro in self.known.items():
+            if macro is not before.get(name):
+                for word in {token.text for token in macro.body} | {_other_edge(name)}:
+                    users[word].append(name)
+        lost = [word for word in users if "@" in word[1:] and word not in self.known]
+        while lost:
+            for name in users.pop(lost.pop(), ()):
+                self._set(name, before.get(name))
+                lost.append(name)
 
     def learn(self, text: str) -> None:
         """The definitions in a text that is not TeX."""
@@ -198,10 +212,13 @@ class Macros:
             self._groups.append({})
         elif self._groups and (word in ("}", r"\endgroup") or word.startswith(r"\end{")):
             for name, macro in self._groups.pop().items():
-                if macro is None:
-                    self.known.pop(name, None)
-                else:
-                    self.known[name] = macro
+                self._set(name, macro)
+
+    def _set(self, name: str, macro: Macro | None) -> None:
+        if macro is None or text_of(macro.body) in (r"\relax", r"\undefined", r"\@undefined"):
+            self.known.pop(name, None)
+        else:
+            self.known[name] = macro
 
     def _call(self, name: Token, macro: Macro) -> None:
         stream, depth = self._stream, name.depth + 1
@@ -257,9 +274,11 @@ class Macros:
                 continue
             if self._groups and not is_global:
                 self._groups[-1].setdefault(name, self.known.get(name))
-            self.known[name] = macro
-            if text_of(macro.body) in (r"\relax", r"\undefined", r"\@undefined"):
-                del self.known[name]
+            self._set(name, macro)
+
+
+def _other_edge(name: str) -> str:
+    return re.sub(r"^\\(begin|end)\{", lambda m: r"\end{" if m[1] == "begin" else r"\begin{", name)
 
 
 @cache

@@ -150,3 +150,10 @@ def test_an_included_page_keeps_its_places_and_cannot_include_itself(read):
 def test_the_digest_covers_the_files_that_gave_macros(read, page, name, text):
     digests = {read({page: r"$\a$", name: text.replace("X", x)}).atlas.digest() for x in "xyx"}
     assert len(digests) == 2
+
+
+def test_a_class_gives_its_notation_and_not_its_typesetting(read):
+    style = r"""\def\my@bar#1{\bar #1} \def\a{\my@bar} \def\my@box{\@tempboxa $}
+        \renewcommand\bm{\my@box} \newenvironment{abstract}{\my@box}{$}"""
+    main = r"\documentclass{own}\begin{document}\begin{abstract}$\a\bm{x}$\end{abstract}"
+    assert texts(read({"main.tex": main, "own.cls": style})) == [r"\bar \bm{x}"]
