@@ -4,13 +4,14 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from derive.checking import python
 from derive.checking.sources import Note, Place, Problem, Source
 from derive.errors import InputError, explain
 from derive.notes.document import Maths
-from derive.notes.formats import Document, document_of
+from derive.notes.formats import Document, Project, document_of, top_of
 from derive.notes.formats.limits import MAX_FILE
 from derive.notes.statements import statements_of
 from derive.report.prose import printable
@@ -25,28 +26,37 @@ def read_all(paths: Sequence[Path], given: Sequence[str] = ()) -> list[Source | 
     """A folder stands for its documents. A Python file runs only if it is named."""
     _require_readable(given)
     named = named_paths(paths)
-    found = dict.fromkeys(one for path in named for one in _files_of(path))
-    sources = [read(path, given) for path in found]
-    parts = {s.path: s.document.atlas.paths for s in sources if isinstance(s, Note)}
-    included = {
-        part
-        for whole, paths in parts.items()
-        for part in paths
-        if whole not in parts.get(part, ()) and part not in named
+    project_at = cache(Project)
+    found = {
+        one: project_at(top_of(one, None if one == path else path))
+        for path in named
+        for one in _files_of(path)
     }
-    return [source for source in sources if source.path not in included]
+    sources: dict[Path, Source | Note] = {}
+    included: set[str] = set()
+    # Roots come first, so that a book is not read again for each of its chapters.
+    for path in sorted(found, key=lambda path: found[path].is_chapter(path)):
+        if path not in named and not Path(os.path.realpath(path)).is_relative_to(found[path].top):
+            sources[path] = Note(path, Document(), (Problem("it is a link out of the project"),))
+        elif path in named or os.path.realpath(path) not in included:
+            sources[path] = source = read(path, given, found[path])
+            parts = source.document.included if isinstance(source, Note) else []
+            included.update(map(os.path.realpath, parts))
+    return [
+        sources[path] for path in found if path in named or os.path.realpath(path) not in included
+    ]
 
 
 def named_paths(paths: Sequence[Path]) -> list[Path]:
     return list(dict.fromkeys(STANDARD_INPUT if path == Path("-") else path for path in paths))
 
 
-def read(path: Path, given: Sequence[str] = ()) -> Source | Note:
+def read(path: Path, given: Sequence[str] = (), project: Project | None = None) -> Source | Note:
     """Whatever is wrong with the file is among the result's problems."""
     try:
         content = _content(path)
         if path.suffix.lower() != ".py":
-            document = document_of(path, content, given)
+            document = document_of(path, content, given, project)
             problems = (Problem(m, Place(p.line, p.column), p.path) for p, m in document.problems)
             return Note(path, document, tuple(problems))
     except OSError as error:

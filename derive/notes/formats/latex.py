@@ -25,7 +25,8 @@ _INCLUSION = re.compile(  # as packages/standard.sty leaves them
     r"\{(?P<name>[^{}]*)\}"
 )
 _MAY_DEFINE = re.compile(
-    rf"{DEFINERS.pattern}|\\(?:sub)?(?:input|include|import|file)(?!g)|true|false"
+    rf"{DEFINERS.pattern}|\\(?:sub)?(?:input|include|import|file)(?!g)"
+    r"|\\(?:\w+(?:true|false|theorem)|set(?:bool|toggle))"
 )
 _THEOREM = (
     r"\\(?:(?:sp)?new(?:tcb|md)?theorem(?:env)?|declaretheorem)\*?(?P<options>\[[^\[\]]*\])?\s*"

@@ -84,6 +84,11 @@ class Project:
             return None
         return root if path.is_absolute() else Path(os.path.relpath(root))
 
+    def is_chapter(self, path: Path) -> bool:
+        with suppress(*FAILURES):
+            return path.suffix == ".tex" and self.root_of(path, self.read(path)) is not None
+        return False
+
     def _includer(self, path: Path) -> Path | None:
         """The nearest file that includes this one, even in a comment."""
         for pattern, folder in product(("*.tex", "*/*.tex"), self.folders(path)):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-import yaml  # type: ignore[import-untyped]
+import yaml
 
 from derive.notes.formats.builder import Builder
 from derive.notes.formats.definitions import DEFINERS

@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import pytest
 
+from derive.checking.readers import read_all
 from derive.notes.document import Maths, Prose
 from derive.notes.formats import document_of
 
@@ -157,3 +160,23 @@ def test_a_class_gives_its_notation_and_not_its_typesetting(read):
         \renewcommand\bm{\my@box} \newenvironment{abstract}{\my@box}{$}"""
     main = r"\documentclass{own}\begin{document}\begin{abstract}$\a\bm{x}$\end{abstract}"
     assert texts(read({"main.tex": main, "own.cls": style})) == [r"\bar \bm{x}"]
+
+
+def test_without_a_repository_the_project_is_the_folder_named(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("book/sec").mkdir(parents=True)
+    Path("book/main.tex").write_text(paper(r"\def\a{x}", r"\input{sec/../sec/a}"))
+    Path("book/sec/a.tex").write_text(r"$\a$")
+    Path("book/sec/b.tex").write_text("% !TEX root = ../main.tex\n$\\a_b$")
+    found = {note.path.name: texts(note.document) for note in read_all([Path("book")])}
+    assert found == {"main.tex": ["x"], "b.tex": ["x_b"]}
+    (chapter,) = read_all([Path("book/sec/a.tex")])
+    assert texts(chapter.document) == [r"\a"]
+
+
+def test_a_folder_does_not_stand_for_a_link_out_of_it(tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "secret.md").write_text("$x$")
+    (tmp_path / "notes/link.md").symlink_to(tmp_path / "secret.md")
+    (note,) = read_all([tmp_path / "notes"])
+    assert not note.document.blocks and "out of the project" in note.problems[0].message
