@@ -11,7 +11,7 @@ from derive.refuter import hypotheses, integrals, limits, series
 from derive.refuter.budget import Budget
 from derive.refuter.germs import Divergent
 
-# Operators beyond the kernel's scalar ones. A rule returns a value that is certain, or raises
+# Operators beyond the scalar ones. A rule returns a value that is certain, or raises
 # `Undefined` if there is certainly none, or else `Undecided`.
 RULES: dict[str, Callable[[Term, Evaluator], Any]] = {
     "sum": series.summation,

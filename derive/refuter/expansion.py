@@ -154,6 +154,10 @@ class Expansion(Algebra):
                 raise Undecided
             self.has_waves |= rewrite in _BOUNDED
             return self._expand(rewrite(u))
+        if UNIT not in germ and term.op == "polygamma":
+            order = whole(fixed[0], self._value)
+            pole = fn.factorial(order) / (-u) ** (order + 1)
+            return self._expand(call("polygamma", order, 1 + u) + pole)
         if UNIT not in germ and term.op in _AT_ZERO:
             return self._expand(_AT_ZERO[term.op](u))
 

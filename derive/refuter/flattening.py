@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -9,9 +10,10 @@ from flint import fmpq
 
 from derive.evaluation.balls import Undecided, Undefined
 from derive.language.binding import instantiate
-from derive.language.functions import log
+from derive.language.functions import exp, log
 from derive.language.terms import BINDERS, ONE, ZERO, Term, number, product, total
 from derive.refuter.differentiation import formula_for, needs_neighbourhood
+from derive.refuter.moments import by_moments, gathered
 
 if TYPE_CHECKING:
     from derive.refuter.evaluator import Evaluator
@@ -51,13 +53,20 @@ def flatten(body: Term, x: Term, value: Evaluator) -> Term:
         if term.op == "derivative" and not needs_neighbourhood(term):
             return visit(formula_for(term))
         if term.op in ("sum", "product") and x not in term.args[2].free | term.args[3].free:
-            return visit(written_out(term, value))
+            with suppress(Undecided):
+                return visit(written_out(term, value))
+        if term.op in ("integral", "sum") and (formula := by_moments(term)) is not None:
+            return visit(gathered(formula, x))
         if term.op in BINDERS:
             raise Undecided
         args = tuple(map(visit, term.args))
         if term.op == "log":  # a ball around a steep exponential reaches below zero
             exponent, rest = _exponential_part(args[0])
             return log(rest) if exponent is ZERO else exponent + log(rest)
+        if term.op == "pow" and x in args[1].free:  # a ball around log(exp(1)) cancels nothing
+            exponent, rest = _exponential_part(args[0])
+            if exponent is not ZERO:
+                return exp(exponent * args[1]) * rest ** args[1]
         return Term(term.op, args, term.data)
 
     try:

@@ -16,6 +16,7 @@ from derive.refuter.budget import tolerance
 from derive.refuter.expansion import FAR, Expansion
 from derive.refuter.flattening import flatten
 from derive.refuter.germs import Divergent
+from derive.refuter.moments import by_moments
 from derive.refuter.roots import exact_landmarks, rational, rational_function, rational_near, split
 from derive.refuter.series import member
 
@@ -38,6 +39,14 @@ def _position(end: Term, value: Evaluator) -> Any:
 
 
 def integral(term: Term, value: Evaluator) -> Number:
+    if (formula := by_moments(term)) is not None:
+        value.budget.spend(1)
+        with suppress(Undefined, Undecided):
+            return value(formula)
+    return by_quadrature(term, value)
+
+
+def by_quadrature(term: Term, value: Evaluator) -> Number:
     body, x, lower, upper = term.args
     a, b = _position(lower, value), _position(upper, value)
     if a == b and not infinity_sign(lower):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from flint import arb, ctx, fmpq
@@ -118,6 +119,9 @@ def derivative(term: Term, value: Evaluator) -> Number:
     except Divergent:
         raise Divergent(0) from None
     if needs_neighbourhood(body):
+        with suppress(Undefined, Undecided):
+            formula = flatten(body, x, value)
+            return there(differentiate(formula, x) + 0 * formula)
         return slope_nearby(term, value)
     try:
         return there(differentiate(body, x))

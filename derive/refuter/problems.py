@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from flint import arb
 
 from derive.errors import TooLargeError
-from derive.evaluation.balls import Undecided, Undefined, precision
+from derive.evaluation.balls import Number, Undecided, Undefined, precision
 from derive.language.binding import contains, free_symbols, substitute, subterms
 from derive.language.logic import conjuncts, finite, is_integer
-from derive.language.terms import BINDERS, Term, number, pi
-from derive.refuter.budget import Budget
+from derive.language.terms import BINDERS, ZERO, Term, number, pi
+from derive.refuter.budget import BITS, Budget
 from derive.refuter.equations import is_affine, solve
 from derive.refuter.evaluator import Evaluator
 from derive.refuter.examples import for_examples
@@ -22,6 +22,7 @@ from derive.refuter.grounding import ABSTRACT, Grounding, is_about_every_index
 from derive.refuter.hypotheses import bounded_range
 from derive.refuter.roots import switches
 from derive.refuter.sizes import size_choices
+from derive.refuter.zeros import is_zero
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,27 @@ def problem_of(lhs: Term, relation: str, rhs: Term, facts: Sequence[Term]) -> Pr
     parts = tuple(part for fact in facts for part in conjuncts(fact))
     scalars = [x for x in free_symbols(lhs, rhs, *parts) if not x.data.indices]
     return Problem(lhs, relation, rhs, parts, tuple((x, x) for x in scalars))
+
+
+def with_exact_zeros_at(point: dict[Term, Number], problem: Problem, budget: Budget) -> Problem:
+    """The same problem at this point, with 0 for each sum or difference that is exactly 0."""
+    if problem.has_decimals:
+        return problem
+    value = Evaluator(point, budget)
+
+    @cache
+    def exact(term: Term) -> Term:
+        if term.op in BINDERS:  # inside, a symbol may not have the point's value
+            return term
+        term = Term(term.op, tuple(map(exact, term.args)), term.data)
+        if term.op == "relation" and is_zero(term.args[0] - term.args[1], value):
+            return Term("relation", (ZERO, ZERO), term.data)
+        return ZERO if term.op in ("add", "sin", "cos", "log") and is_zero(term, value) else term
+
+    with precision(BITS):
+        lhs, rhs, *facts = map(exact, (problem.lhs, problem.rhs, *problem.facts))
+        rhs = lhs if is_zero(lhs - rhs, value) else rhs
+    return replace(problem, lhs=lhs, rhs=rhs, facts=tuple(facts))
 
 
 def is_abstract(problem: Problem) -> bool:

@@ -15,12 +15,6 @@ from derive.language.claims import Claim, declarations
 from derive.language.terms import ZERO, Term
 from derive.language.unfold import unfold
 from derive.refuter.budget import BITS, Budget
-from derive.refuter.closed_forms import (
-    has_regimes,
-    with_closed_forms,
-    with_closed_forms_at,
-    with_exact_zeros_at,
-)
 from derive.refuter.descent import descend, margin, simplified
 from derive.refuter.display import assignment, both_values
 from derive.refuter.evaluator import Evaluator
@@ -33,6 +27,7 @@ from derive.refuter.problems import (
     is_abstract,
     problem_of,
     solved,
+    with_exact_zeros_at,
 )
 from derive.refuter.roots import rational_near
 from derive.refuter.trials import FIFTY_DIGITS, Point, Status, Trial, is_modest, trial
@@ -55,16 +50,24 @@ class Effort:
     examples: int  # choices of sizes and of abstract functions
     steps: int
     most_bits: int
-    second_looks: int  # at points left open, with the kernel's help
+    second_looks: int  # at points left open, with more digits and exact zeros
     close_looks: int = 0  # later probes rise in precision only while they lack 50 digits
     descents: int = 0  # tries in each descent
+    reserve: int = 0  # further steps until the claim has held twice, as one tail may need them all
 
 
 EffortName = Literal["quick", "brief", "full"]
 _EFFORTS = {
-    "quick": Effort(24, examples=2, steps=1200, most_bits=1024, second_looks=1),
+    "quick": Effort(24, examples=2, steps=1200, most_bits=1024, second_looks=1, reserve=12000),
     "brief": Effort(
-        96, examples=5, steps=6000, most_bits=1024, second_looks=2, close_looks=2, descents=40
+        96,
+        examples=5,
+        steps=6000,
+        most_bits=1024,
+        second_looks=2,
+        close_looks=2,
+        descents=40,
+        reserve=12000,
     ),
     "full": Effort(
         320, examples=10, steps=40000, most_bits=4096, second_looks=10, close_looks=12, descents=100
@@ -110,7 +113,7 @@ def find_model(
 
 class _Search:
     def __init__(self, effort: Effort, deadline: float) -> None:
-        self.effort, self.budget = effort, Budget(deadline, effort.steps)
+        self.effort, self.budget = effort, Budget(deadline, effort.steps + effort.reserve)
         self.witness: Witness | None = None
         self.nowhere_defined = self.undefined_side = ""
         self.undefined_at: tuple[tuple[Term, Term], ...] | None = None
@@ -126,8 +129,6 @@ class _Search:
             concrete = examples_of(whole, self.effort.examples, self.budget)
             count = max(4, count // (2 * self.effort.examples))
         for problem in concrete:
-            if self.effort.close_looks or not has_regimes(problem):
-                problem = with_closed_forms(problem, self.budget)
             reduced = solved(problem)
             yield reduced, count
             if reduced is not problem:  # solving keeps only one branch of the solutions
@@ -197,10 +198,8 @@ class _Search:
             return outcome
         self._second_looks -= 1
         allowance = replace(self.budget, steps=min(self.budget.steps, self.effort.steps // 2))
-        if is_open and not problem.has_binders:
+        if is_open:
             problem = with_exact_zeros_at(point, problem, allowance)
-        elif is_open and point:
-            problem = with_closed_forms_at(point, problem, allowance)
         before = allowance.steps
         closer = trial(problem, point, allowance, [2 * BITS])
         self.budget.steps -= (before - allowance.steps) // 2
@@ -218,6 +217,7 @@ class _Search:
     def _record(self, problem: Problem, point: Point, outcome: Trial) -> None:
         if outcome.status is Status.AGREES:
             self.agreed += 1
+            self.budget.steps -= self.effort.reserve if self.agreed == 2 else 0
             self._error = max(self._error, outcome.error)
         elif outcome.status is Status.DOUBTFUL:
             self.doubtful += 1

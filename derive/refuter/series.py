@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
@@ -15,6 +16,7 @@ from derive.refuter.expansion import FAR, Expansion
 from derive.refuter.flattening import flatten, index_range, whole
 from derive.refuter.germs import Divergent
 from derive.refuter.limits import may_alternate
+from derive.refuter.moments import by_moments
 from derive.refuter.roots import exact_landmarks
 
 if TYPE_CHECKING:
@@ -45,6 +47,14 @@ def _terms(term: Term, indices: range, value: Evaluator) -> list[Number]:
 
 
 def summation(term: Term, value: Evaluator) -> Number:
+    if (formula := by_moments(term)) is not None:
+        value.budget.spend(1)
+        with suppress(Undefined, Undecided):
+            return value(formula)
+    return by_terms(term, value)
+
+
+def by_terms(term: Term, value: Evaluator) -> Number:
     body, index, first, last = term.args
     if not infinity_sign(first) and not infinity_sign(last):
         indices = index_range(first, last, value, value.budget.longest_sum)

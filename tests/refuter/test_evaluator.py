@@ -65,6 +65,14 @@ KNOWN = {
     "smooth at a kink": (Derivative(x * abs(x), x, at=0), 0),
     "patched": (Derivative(Piecewise((x**2 * sin(1 / x), Ne(x, 0)), (0, True)), x, at=0), 0),
     "second": (Derivative(Derivative(x**x, x), x, at=1), 2),
+    "moving jump": (
+        Derivative(Integral(Piecewise((1, x - y < 0), (0, True)), (x, 0, 2)), y, at=1),
+        1,
+    ),
+    "long sum": (Sum(k, (k, 1, 10**12)), 10**12 * (10**12 + 1) // 2),
+    "mean of a range": (Limit(Sum(j, (j, 1, k)) / k**2, k, oo), half),
+    "digamma pole": (Limit(x * fn.digamma(x) + x**2 * fn.polygamma(1, x) * 3, x, 0), 2),
+    "power of e": (Limit(fn.factorial(k) / (sqrt(k) * (k / exp(1)) ** k), k, oo), sqrt(2 * pi)),
     "moving end": (Derivative(Integral(x / y, (x, 0, y)), y, at=3), half),
     "under the integral": (Derivative(Integral(exp(-y * x), (x, 0, oo)), y, at=2), -one / 4),
 }
@@ -118,7 +126,7 @@ def test_certainly_undefined(term):
     "term",
     [
         Sum(k, (k, 3, 0)),
-        Sum(k, (k, 0, 10**12)),
+        Sum(1 / k, (k, 1, 10**12)),
         Integral(sin(x) / x, (x, 0, oo)),
         Integral(1 / (x**2 - 2), (x, 0, 2)),
         Limit(sin(x), x, oo),
@@ -128,7 +136,7 @@ def test_certainly_undefined(term):
         1 / Integral(one, (x, 0, oo)),
         Derivative(x ** (3 * half), x, at=0),
         # Passing the derivative inside would give 0 for these, where it is 1.
-        Derivative(Integral(Piecewise((1, x < y), (0, True)), (x, 0, 2)), y, at=1),
+        Derivative(Integral(Piecewise((1, x**3 < y**3), (0, True)), (x, 0, 2)), y, at=1),
         Derivative(Integral(y**3 * exp(-(y**2) * x), (x, 0, oo)), y, at=0),
     ],
 )
