@@ -1,5 +1,7 @@
 """derive: a verifier for the mathematics of machine learning and statistics."""
 
+from typing import Any
+
 from derive.auditing import Audit, assert_implements, audit
 from derive.codegen import emit
 from derive.decide import check_chain, check_derivation, prove
@@ -81,7 +83,7 @@ from derive.language.multinormal import MultivariateNormal
 from derive.language.probability import KL, Cov, CrossEntropy, E, Entropy, Independent, Sample, Var
 from derive.language.random_variables import RandomSequence, independent, random_variable
 from derive.language.symbols import define, indexed, integer, named, point, positive, real
-from derive.language.terms import Term, half, oo, pi
+from derive.language.terms import Operand, Term, as_term, half, oo, pi
 from derive.results import ChainResult, DerivationResult, Result, Verdict
 from derive.testing import assert_proved
 
@@ -203,7 +205,18 @@ __all__ = [
     "symmetric",
     "tan",
     "tanh",
+    "to_sympy",
     "trace",
     "vector",
     "zeros",
 ]
+
+
+def to_sympy(term: Operand) -> Any:
+    """The term as a SymPy expression, with names, laws and expectations written out.
+
+    Raises `InputError` where SymPy lacks the notion.
+    """
+    from derive.language import to_sympy as conversion  # SymPy is slow to load
+
+    return conversion.to_sympy(as_term(term))

@@ -13,6 +13,7 @@ from derive.language.binding import subterms
 from derive.language.chains import Chain
 from derive.language.claims import Claim
 from derive.language.derivations import Derivation
+from derive.language.foreign import foreign_names
 from derive.language.recording import announce
 from derive.language.terms import MAX_PARTS, Operand
 from derive.results import ChainResult, DerivationResult, Result, Verdict
@@ -130,6 +131,8 @@ def ask(
     """Raises `WorkerError` where the worker failed, which says nothing of the claim."""
     if any(True for _ in islice(subterms(claim.formula, *claim.given), MAX_PARTS, None)):
         raise TooLargeError(f"the claim has more than {MAX_PARTS:,} parts")
+    if names := dict.fromkeys(foreign_names(claim.formula, *claim.given)):
+        return Result(claim, Verdict.UNKNOWN, f"derive does not know SymPy's {', '.join(names)}")
     try:
         result: Result = crew.call(f"derive.judge:{manner}", claim, timeout=timeout, since=since)
     except TimeoutError:

@@ -74,7 +74,9 @@ def report_on(
     }
     settings = Settings(seed, crosscheck.SAMPLES, crosscheck.DIGITS, crosscheck.FALSE_ALARM_RATE)
     outcomes = run_experiments(results, source, _borrowed(results), seed, progress)
-    report = build_report(results, checks, settings, outcomes, accuracies)
+    progress("deriving the results with SymPy")
+    by_sympy = crosscheck.rederive([result.derivation for result in results])
+    report = build_report(results, checks, settings, outcomes, accuracies, by_sympy)
     if out is None:
         return Run(report)
     progress("writing the report")

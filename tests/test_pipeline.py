@@ -30,7 +30,7 @@ def test_a_derivation_from_outside_the_catalogue_gets_the_whole_run(first_run):
     run, folder = first_run
     (derivation,) = json.loads((folder / "results.json").read_bytes())["derivations"]
     assert run.report.passed
-    assert {check["method"] for check in derivation["checks"]} == {"monte-carlo", "mpmath"}
+    assert {check["method"] for check in derivation["checks"]} == {"monte-carlo", "mpmath", "sympy"}
     assert set(run.written) == set(contents(folder))
     assert {"derivations.tex", "index.html", "formulas.py"} <= set(run.written)
     assert ("derivations.pdf" in run.written) == bool(shutil.which("pdflatex"))

@@ -1,18 +1,26 @@
 """What a cross-check found."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from derive.accuracy import Shortfall
+from derive.language.chains import Chain
+from derive.language.terms import Term
+
+# An equation that SymPy found, and then those of the stationary point at which it holds, if any.
+Line: TypeAlias = tuple[Term, ...]
 
 
 @dataclass(frozen=True)
 class Check:
-    """One emitted function, at one point, against one independent route."""
+    """One emitted function, at one point, against one independent route.
+
+    One by SymPy is of a whole theorem or maximum: it has no point, and its values are expressions.
+    """
 
     formula: str  # the emitted function's name
     point: tuple[str, ...]  # its arguments, as short text, in the formula's order
-    method: Literal["monte-carlo", "mpmath"]
+    method: Literal["monte-carlo", "mpmath", "sympy"]
     route: str  # how the referee got its value: "sampling", "quadrature", "search"
     passed: bool
     symbolic: str  # the emitted function's value, in decimal
@@ -28,6 +36,21 @@ class Check:
     entry: tuple[int, ...] | None = None  # from 1
     scrambles: int | None = None  # monte-carlo: of Sobol points, where an expectation used them
     warning: str | None = None  # monte-carlo: why `stderr` and `detectable` are unreliable
+    theorem: str | None = None  # sympy: its number
+
+
+@dataclass(frozen=True)
+class Rederivation:
+    """What SymPy made of a chain, or of a formula's `Maximum`."""
+
+    outcome: Literal["derived", "failed", "could not"]
+    working: tuple[Line, ...] = ()
+    operations: tuple[str, ...] = ()  # SymPy's functions that did the work
+    claimed: str = ""  # the last line
+    found: str = ""  # what SymPy made of the first
+    reason: str = ""  # why it failed or could not, in plain text
+    chain: Chain | None = None
+    formula: str = ""  # the name of the one whose maximum it is
 
 
 @dataclass(frozen=True)

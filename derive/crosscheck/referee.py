@@ -129,15 +129,21 @@ class Referee:
     def _by_search(
         self, checks: list[Check], formula: Formula, setting: Setting, values: list[Any]
     ) -> list[Check]:
+        references = self.at_maximum(formula, setting)
+        with mpmath.workdps(2 * DIGITS):
+            return _by_digits(checks, values, references)
+
+    def at_maximum(self, formula: Formula, setting: Setting) -> list[Any]:
+        """The entries of what the formula's `Maximum` observes."""
         maximum = formula.maximum
         assert maximum is not None
         optimum = self._optimum(maximum, setting)
         with mpmath.workdps(2 * DIGITS):
             if maximum.observed is None:
-                return _by_digits(checks, values, [optimum.value])
+                return [optimum.value]
             observed = self._compile(Reference, as_term(maximum.observed), setting, maximum)
             numbers = [*setting.numbers(_precisely), *optimum.point]
-            return _by_digits(checks, values, [one.precise(numbers) for one in observed])
+            return [one.precise(numbers) for one in observed]
 
     def _optimum(self, maximum: Maximum, setting: Setting) -> Optimum:
         (reference,) = self._compile(Reference, as_term(maximum.objective), setting, maximum)

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 from derive.accuracy import Improved
 from derive.codegen import module_source, proved_formulas
-from derive.crosscheck.outcomes import Accuracy, Check
+from derive.crosscheck.outcomes import Accuracy, Check, Rederivation
 from derive.crosscheck.routes import routes, unmeasured
-from derive.crosscheck.settings import SAMPLES, TIMEOUT
-from derive.language.derivations import Formula, Point
+from derive.crosscheck.settings import SAMPLES, SYMPY_SECONDS, TIMEOUT
+from derive.language.derivations import Derivation, Formula, Point
 from derive.results import DerivationResult
 from derive.workers import Crew, WorkerError, spread
+
+_WAIT_FOR_SYMPY = 12  # times its budget, on the wall's clock, which a busy machine hurries
 
 
 def cross_check(
@@ -48,6 +50,39 @@ def cross_check(
         name: tuple(check for formula in listed for check in checks[formula.name])
         for name, listed in by_derivation.items()
     }
+
+
+def rederive(derivations: Sequence[Derivation]) -> dict[str, tuple[Rederivation, ...]]:
+    """What SymPy makes of each chain and each `Maximum`, proved or not. Keyed by derivation."""
+
+    def attempt(crew: Crew, function: str, *arguments: object) -> Rederivation:
+        try:
+            found: Rederivation = crew.call(
+                f"derive.crosscheck.symbolic.route:{function}",
+                *arguments,
+                timeout=_WAIT_FOR_SYMPY * SYMPY_SECONDS,
+            )
+        except (TimeoutError, WorkerError):
+            return Rederivation("could not", reason="it ran out of time or memory")
+        return found
+
+    def attempt_all(crew: Crew, derivation: Derivation) -> tuple[Rederivation, ...]:
+        maxima = [formula.maximum for formula in derivation.formulas if formula.maximum]
+        return (
+            *(
+                replace(attempt(crew, "of_chain", chain, maxima), chain=chain)
+                for chain in dict.fromkeys(derivation.chains)
+                if chain.steps
+            ),
+            *(
+                replace(attempt(crew, "of_maximum", one), chain=one.chain, formula=one.name)
+                for one in derivation.formulas
+                if one.maximum
+            ),
+        )
+
+    names = [derivation.name for derivation in derivations]
+    return dict(zip(names, spread(attempt_all, derivations), strict=True))
 
 
 def emit_and_measure(

@@ -13,6 +13,7 @@ from sympy.tensor.array.array_derivatives import ArrayDerivative
 from derive.errors import InputError, TooLargeError
 from derive.language import calculus
 from derive.language.abstract import Function
+from derive.language.foreign import foreign
 from derive.language.functions import Piecewise, exp, sqrt
 from derive.language.logic import relation
 from derive.language.symbols import SIGNS
@@ -96,6 +97,10 @@ def _node(node: Any, convert: Convert) -> Term:
         return Term(OPERATORS[type(node)], tuple(map(convert, node.args)))
     if type(node) in _COMPOUND:
         return _COMPOUND[type(node)](node, convert)
+    if isinstance(node, sympy.Function):
+        return foreign(
+            type(node).__name__, *map(convert, sympy.flatten(node.args, cls=sympy.Tuple))
+        )
     if node is sympy.I:
         raise InputError("the claim holds the imaginary unit, but derive works over the reals")
     if node is sympy.nan or node is sympy.zoo:

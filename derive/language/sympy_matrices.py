@@ -1,5 +1,6 @@
-"""SymPy's matrix expressions to terms. Its indices start at 0, and ours at 1."""
+"""SymPy's matrix expressions to terms, and back. Its indices start at 0, and ours at 1."""
 
+import operator
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
@@ -14,7 +15,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from derive.errors import InputError
 from derive.language import matrices
 from derive.language.binding import fresh, substitute
-from derive.language.matrix_meaning import entry, tabulate
+from derive.language.matrix_meaning import column, entry, tabulate
 from derive.language.symbols import real
 from derive.language.terms import ONE, Term, number, product, total
 
@@ -122,3 +123,45 @@ MATRIX_NODES: dict[Any, Callable[[Any, Convert], Term]] = {
     **dict.fromkeys([sympy.Matrix, sympy.ImmutableMatrix], _explicit),
     **dict.fromkeys([sympy.SparseMatrix, sympy.ImmutableSparseMatrix], _explicit),
 }
+
+
+_TO_SYMPY: dict[str, Callable[..., Any]] = {
+    "identity": sympy.Identity,
+    "zeros": sympy.ZeroMatrix,
+    "ones": lambda size: OneMatrix(size, 1),
+    "unit": lambda size, i: _tabulated(size, 1, lambda row, _: sympy.KroneckerDelta(row, i)),
+    "add": lambda *terms: reduce(operator.add, terms),
+    "neg": operator.neg,
+    "mul": lambda *factors: reduce(operator.mul, factors),
+    "matmul": lambda *factors: reduce(operator.mul, factors),
+    "div": operator.truediv,
+    "transpose": sympy.transpose,
+    "inverse": lambda matrix: matrix**-1,
+    "trace": sympy.Trace,
+    "det": sympy.Determinant,
+    "entry": lambda matrix, i, j: matrix[i - 1, j - 1],
+    "same": sympy.Eq,
+}
+
+
+def matrix_to_sympy(term: Term, convert: Callable[[Term], Any]) -> Any:
+    """An unfolded term that is a matrix, or takes one."""
+    match term:
+        case Term("explicit", entries, columns):
+            return sympy.ImmutableMatrix(len(entries) // columns, columns, [*map(convert, entries)])
+        case Term("matmul", (Term("diagonal", (body, i, size)), Term("ones"))):
+            return _tabulated(convert(size), 1, lambda row, _: convert(body).subs(convert(i), row))
+        case Term("diagonal", (body, i, size)):
+            return DiagMatrix(convert(column(body, i, size)))
+        case Term("table", (vector, j, size)):
+            each, index = convert(vector), convert(j)
+            return _tabulated(each.rows, convert(size), lambda r, c: each[r - 1, 0].subs(index, c))
+        case Term(op, args) if op in _TO_SYMPY:
+            return _TO_SYMPY[op](*map(convert, args))
+    raise InputError(f"SymPy has no counterpart of `{term}`")
+
+
+def _tabulated(rows: Any, columns: Any, at: Callable[[Any, Any], Any]) -> Any:
+    """The matrix of at(i, j), for indices from 1."""
+    i, j = sympy.Dummy("i", integer=True), sympy.Dummy("j", integer=True)
+    return sympy.FunctionMatrix(rows, columns, sympy.Lambda((i, j), at(i + 1, j + 1)))

@@ -5,8 +5,11 @@ from typing import Any
 import sympy
 
 from derive.errors import InputError
+from derive.language.binding import fresh, instantiate
+from derive.language.foreign import is_foreign
 from derive.language.from_sympy import OPERATORS
 from derive.language.functions import cases_of
+from derive.language.sympy_matrices import matrix_to_sympy
 from derive.language.terms import Term
 from derive.language.unfold import unfold
 
@@ -21,17 +24,24 @@ def to_sympy(term: Term, symbols: dict[Term, Any] | None = None) -> Any:
     def convert(part: Term) -> Any:
         if part in known:
             return known[part]
-        if part.shape:
-            raise InputError(f"`{part}` is a matrix, but only scalars can be handed to SymPy")
         if part.op == "symbol":
-            return known.setdefault(part, _symbol(part))
+            return known.setdefault(part, _symbol(part, convert))
+        if part.op in ("provided", "group", "radicand", "supported"):
+            return convert(part.args[0])
+        if part.shape or any(arg.shape for arg in part.args):
+            return matrix_to_sympy(part, convert)
+        if part.op in (*_RANGED, "limit") and part.args[1].data.declared:
+            plain = fresh(part.args[1], part.args[0].free)  # a declaration binds only where free
+            part = Term(part.op, (instantiate(part, plain), plain, *part.args[2:]), part.data)
         return _compound(part, [convert(arg) for arg in part.args], convert)
 
     return convert(unfold(term))
 
 
-def _symbol(term: Term) -> Any:
+def _symbol(term: Term, convert: Any) -> Any:
     data = term.data
+    if term.shape:
+        return sympy.MatrixSymbol(data.name, *map(convert, term.shape))
     qualities = dict.fromkeys(["integer" if data.kind == "integer" else "real"], True)
     qualities |= dict.fromkeys(data.declared, True)
     if data.indices:
@@ -53,8 +63,6 @@ def _compound(term: Term, args: list[Any], convert: Any) -> Any:
             return -args[0]
         case "div":
             return args[0] / args[1]
-        case "provided" | "group" | "radicand":
-            return args[0]
         case "relation":
             return sympy.Rel(*args, "==" if term.data == "=" else term.data)
         case "is_integer":
@@ -63,8 +71,16 @@ def _compound(term: Term, args: list[Any], convert: Any) -> Any:
             return sympy.Piecewise(*((convert(v), convert(c)) for v, c in cases_of(term)))
         case "index":
             return args[0][tuple(args[1:])]
+        case "apply" if is_foreign(term):
+            function = getattr(sympy, term.data.label.name, None)
+            # The lists that these two take were flattened on the way in.
+            if isinstance(function, type) and function not in (sympy.hyper, sympy.meijerg):
+                return function(*args)
         case "apply" if not any(term.data.orders):
-            return sympy.Function(term.data.label.name, real=True)(*args)
+            # The marginals of a joint density share its name, but are different functions.
+            members = term.data.margin.members if term.data.margin else ()
+            name = "_".join([term.data.label.name, *(str(member + 1) for member in members)])
+            return sympy.Function(name, real=True)(*args)
         case "derivative":
             derivative = sympy.Derivative(args[0], args[1])
             return derivative if args[1] == args[2] else sympy.Subs(derivative, *args[1:])

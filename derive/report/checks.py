@@ -91,6 +91,8 @@ def _typeset_summary(formula: Formula) -> str:
 
 
 def failure(check: Check) -> str:
+    if check.method == "sympy":
+        return printable(check.failure)
     found = f"{check.route} gives {check.measured or 'nothing'}, the formula {check.symbolic}"
     if check.entry:
         found = f"in entry {', '.join(map(str, check.entry))}, {found}"

@@ -8,6 +8,7 @@ from typing import Any
 from derive.crosscheck.outcomes import Accuracy, Check
 from derive.language.text import to_text
 from derive.report.experiments import ExperimentView
+from derive.report.rederivations import RederivationView
 from derive.report.theorems import TheoremView
 from derive.report.view import Report, Section
 from derive.results import Result
@@ -62,10 +63,23 @@ def _derivation(section: Section) -> dict[str, Any]:
             for step in theorem.steps
         ],
         "checks": [check_fields(check) for check in section.checks],
+        "sympy": [_rederivation(view) for view in section.attempts],
         "accuracy": [_accuracy(accuracy) for accuracy in section.accuracies],
         "remarks": section.remarks,
         "experiments": [_experiment(view) for view in section.experiments],
     }
+
+
+def _rederivation(view: RederivationView) -> dict[str, Any]:
+    fields = {
+        "theorem": view.theorem,
+        "formula": view.formula,
+        "outcome": view.outcome,
+        "operations": view.found.operations,
+        "working": [list(map(to_text, line)) for line in view.found.working],
+        "reason": view.reason,
+    }
+    return {key: value for key, value in fields.items() if value}
 
 
 def _accuracy(accuracy: Accuracy) -> dict[str, Any]:

@@ -30,22 +30,26 @@ def show(console: Console, result: Judged) -> None:
 
 
 def summarise(console: Console, report: Report) -> None:
-    """What went wrong, if anything did, and then a row for each derivation."""
+    """What went wrong, if anything did, SymPy's main results, and a row for each derivation."""
     for section in report.sections:
         problems = [*_open_steps(section), *_failed_checks(section)]
         for problem in problems[:MAX_PROBLEMS]:
             _print(console, iter(problem))
         if len(problems) > MAX_PROBLEMS:
             console.print(Text(f"{section.name}: and {len(problems) - MAX_PROBLEMS} more"))
+    for section in report.sections:
+        _print(console, _main_by_sympy(section))
     table = Table("Derivation", "Verdict", box=box.SIMPLE_HEAD, pad_edge=False)
     table.add_column("Steps proved", justify="right")
     table.add_column("Checks passed", justify="right")
+    table.add_column("SymPy derived", justify="right")
     for section in report.sections:
         checks = Text(f"{section.checks_passed}/{len(section.checks)}")
         if section.checks_failed:
             checks = Text(f"failed: {checks}", "bold red")
         steps = f"{section.steps_proved}/{len(section.steps)}"
-        table.add_row(Text(section.name), styled(section.verdict), steps, checks)
+        derived = f"{section.sympy_derived}/{len(section.attempts)}"
+        table.add_row(Text(section.name), styled(section.verdict), steps, checks, derived)
     console.print(table)
     console.print(Text(report.outcome, "" if report.passed else "bold red"))
 
@@ -79,9 +83,21 @@ def _open_steps(section: Section) -> Iterator[list[Line]]:
                 yield [(0, Text(place) + styled(step.verdict)), *findings]
 
 
+def _main_by_sympy(section: Section) -> Iterator[Line]:
+    for view in section.attempts:
+        is_main = view.theorem == section.main and not view.formula
+        if is_main and view.outcome == "derived" and view.working:
+            yield 0, Text.assemble(f"{section.name}, by SymPy ", (f"({view.operations})", "dim"))
+            yield from ((2, Text("".join(map(str, line)))) for line in view.working)
+
+
 def _failed_checks(section: Section) -> Iterator[list[Line]]:
+    titles = {theorem.number: theorem.title or theorem.number for theorem in section.theorems}
     for check in section.checks:
-        place = printable(f"{section.name}, {check.formula}({', '.join(check.point)}): ")
+        subject = f"{check.formula}({', '.join(check.point)})"
+        if check.method == "sympy":
+            subject = f"{check.formula or titles[check.theorem or '']}, by SymPy"
+        place = printable(f"{section.name}, {subject}: ")
         if check.warning:
             yield [(0, Text.assemble(place, ("warning", "yellow"))), (2, Text(check.warning))]
         if not check.passed:

@@ -5,16 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from derive.crosscheck.outcomes import Accuracy, Check
+from derive.crosscheck.outcomes import Accuracy, Check, Rederivation
 from derive.evidence import Lemma
 from derive.experiments import Outcome
 from derive.language.chains import Chain
+from derive.report import rederivations
 from derive.report.accuracy import METHOD, AccuracyRow, accuracy_row
 from derive.report.checks import Table, table
 from derive.report.definitions import notation
 from derive.report.experiments import ExperimentView
 from derive.report.maths import Maths
 from derive.report.prose import counted, printable
+from derive.report.rederivations import RederivationView
 from derive.report.theorems import Sentence, StepView, TheoremView, listing, numbering, theorems
 from derive.results import DerivationResult, Verdict
 
@@ -56,6 +58,19 @@ class Section:
     remarks: tuple[str, ...]
     experiments: tuple[ExperimentView, ...]
     accuracies: tuple[Accuracy, ...]
+    attempts: tuple[RederivationView, ...]  # SymPy's; those with an outcome are among `checks`
+
+    @property
+    def rederived(self) -> list[RederivationView]:
+        return [view for view in self.attempts if view.outcome != "could not"]
+
+    @property
+    def excuses(self) -> list[tuple[str, list[RederivationView]]]:
+        return list(rederivations.excuses(self.attempts))
+
+    @property
+    def sympy_derived(self) -> int:
+        return sum(view.outcome == "derived" for view in self.attempts)
 
     @property
     def accuracy_rows(self) -> list[AccuracyRow]:
@@ -118,6 +133,9 @@ class Report:
         passed = sum(section.checks_passed for section in self.sections)
         checked = f"{passed} of {counted(checks, 'cross-check')} passed"
         checked = checked if checks else "nothing was cross-checked"
+        if attempts := sum(len(section.attempts) for section in self.sections):
+            derived = sum(section.sympy_derived for section in self.sections)
+            checked += f"; SymPy derived {derived} of {counted(attempts, 'result')}"
         failed = sum(section.experiments_failed for section in self.sections)
         return f"{checked}; {counted(failed, 'experiment')} failed" if failed else checked
 
@@ -152,10 +170,15 @@ class Report:
         return METHOD if any(section.accuracies for section in self.sections) else ""
 
     @property
+    def sympy_method(self) -> str:
+        """How to read SymPy's derivations, if there are any."""
+        return rederivations.METHOD if any(section.attempts for section in self.sections) else ""
+
+    @property
     def method(self) -> Sentence:
         """How to read the tables of cross-checks, if there are any."""
         settings = self.settings
-        if not any(section.checks for section in self.sections):
+        if not any(table.rows for section in self.sections for table in section.tables):
             return ()
         return (
             "Proved formulas are emitted as code and cross-checked by routes that know nothing of "
@@ -178,6 +201,7 @@ def build_report(
     settings: Settings,
     outcomes: Mapping[str, Sequence[Outcome]] | None = None,
     accuracies: Mapping[str, Sequence[Accuracy]] | None = None,
+    by_sympy: Mapping[str, Sequence[Rederivation]] | None = None,
 ) -> Report:
     figures, numbered = count(1), list(enumerate(results, start=1))
     numbers: dict[Chain, str] = {}
@@ -191,6 +215,7 @@ def build_report(
             checks.get(result.derivation.name, ()),
             (outcomes or {}).get(result.derivation.name, ()),
             (accuracies or {}).get(result.derivation.name, ()),
+            (by_sympy or {}).get(result.derivation.name, ()),
             figures,
         )
         for number, result in numbered
@@ -209,6 +234,7 @@ def _section(
     checks: Sequence[Check],
     outcomes: Sequence[Outcome],
     accuracies: Sequence[Accuracy],
+    by_sympy: Sequence[Rederivation],
     figures: Iterator[int],
 ) -> Section:
     derivation = result.derivation
@@ -217,6 +243,9 @@ def _section(
     }
     numbers = {chain: view.number for chain, view in by_chain.items()}
     main = derivation.headline if derivation.headline in by_chain else next(iter(by_chain), None)
+    attempts = [
+        RederivationView(numbers.get(one.chain, "") if one.chain else "", one) for one in by_sympy
+    ]
     return Section(
         number=number,
         name=printable(derivation.name),
@@ -227,7 +256,8 @@ def _section(
         headline=_headline(main, by_chain[main]) if main else (),
         theorems=views,
         tables=tuple(table(f, numbers.get(f.chain, ""), checks) for f in derivation.formulas),
-        checks=tuple(checks),
+        checks=(*checks, *(view.check for view in attempts if view.outcome != "could not")),
+        attempts=tuple(attempts),
         accuracies=tuple(accuracies),
         references=tuple(map(printable, derivation.references)),
         remarks=tuple(map(printable, derivation.remarks)),

@@ -140,8 +140,8 @@ def test_a_bare_chain_is_emitted_and_cross_checked_where_its_assumptions_hold(wr
     result = check(write(text), "--report", "out", "--json")
     checks = json.loads(result.stdout)["checks"]
     assert result.exit_code == 0
-    assert {one["method"] for one in checks} == {"monte-carlo", "mpmath"}
-    assert all(one["passed"] and float(one["point"][0]) > 5 for one in checks)
+    assert {one["method"] for one in checks} == {"monte-carlo", "mpmath", "sympy"}
+    assert all(one["passed"] and all(float(y) > 5 for y in one["point"]) for one in checks)
     assert runpy.run_path("out/formulas.py")["moment"](6.0) == 37
     assert "note: nothing is emitted for note.py:5" in result.stderr
     assert "note: note_6 is emitted, but not cross-checked" in result.stderr
@@ -155,4 +155,4 @@ def test_a_declared_formula_that_fails_its_cross_check_exits_1(write, check):
         "Derivation('d', 'D', [chain], [formula])"
     )
     result = check(write(text), "--report", "out")
-    assert result.exit_code == 1 and "1 of 2 cross-checks passed" in result.stdout
+    assert result.exit_code == 1 and "2 of 4 cross-checks passed" in result.stdout

@@ -1,0 +1,99 @@
+"""Integrals and sums, term by term: SymPy does in an instant what takes it minutes in one piece."""
+
+from collections import defaultdict
+from functools import lru_cache, reduce
+from typing import TypeAlias
+
+import sympy
+from sympy.core.function import AppliedUndef
+
+from derive.crosscheck.nodes import Expression
+from derive.crosscheck.symbolic.context import BeyondSympyError
+
+# The coefficient of each part that depends on a variable.
+Terms: TypeAlias = dict[Expression, Expression]
+
+_MOST_TERMS = 64
+_LARGEST_INTEGRAND = 16  # operations in one term
+_U = sympy.Symbol("standardised", real=True)
+
+
+def termwise(expression: Expression, x: Expression) -> Terms:
+    """Multiply out only what depends on x."""
+    if x not in expression.free_symbols:
+        return {sympy.S.One: expression}
+    if expression.is_Add:
+        total: Terms = defaultdict(int)
+        for term in expression.args:
+            for part, coefficient in termwise(term, x).items():
+                total[part] += coefficient
+        return total
+    if expression.is_Mul:
+        return reduce(_times, (termwise(factor, x) for factor in expression.args))
+    base, power = expression.as_base_exp()
+    if base.is_Add and power.is_Integer and 0 < power < _MOST_TERMS:
+        return reduce(_times, [termwise(base, x)] * int(power))
+    return {expression: sympy.S.One}
+
+
+def _times(left: Terms, right: Terms) -> Terms:
+    product: Terms = defaultdict(int)
+    for one, first in left.items():
+        for other, second in right.items():
+            product[one * other] += first * second
+    if len(product) > _MOST_TERMS:
+        raise BeyondSympyError(f"an integrand has more than {_MOST_TERMS} terms")
+    return product
+
+
+@lru_cache(maxsize=1024)
+def integral(body: Expression, x: Expression, lower: Expression, upper: Expression) -> Expression:
+    """Of one term. That of an abstract function stays as it is."""
+    if any(application.has(x) for application in body.atoms(AppliedUndef)):
+        return sympy.Integral(body, (x, lower, upper))
+    if (lower, upper) == (-sympy.oo, sympy.oo) and (found := _gaussian(body, x)) is not None:
+        return found
+    return _integrate(body, x, lower, upper)
+
+
+def _gaussian(body: Expression, x: Expression) -> Expression | None:
+    """Under exp(quadratic), centre and scale x, so that the parameters leave the integral."""
+    waves = [factor for factor in sympy.Mul.make_args(body) if isinstance(factor, sympy.exp)]
+    exponent = sympy.Add(*(wave.exp for wave in waves))
+    curvature = sympy.factor(-exponent.diff(x, 2))
+    if curvature.has(x) or curvature == 0:
+        return None
+    if not curvature.is_positive:
+        raise BeyondSympyError("it did not find a variance to be positive")
+    peak = sympy.expand(exponent.diff(x).subs(x, 0) / curvature)
+    height = sympy.factor(sympy.expand(exponent.subs(x, 0) + curvature * peak**2 / 2))
+    width = 1 / sympy.sqrt(curvature)
+    rest = (body / sympy.Mul(*waves)).xreplace({x: peak + width * _U})
+    moments = (
+        coefficient * _integrate(part * sympy.exp(-(_U**2) / 2), _U, -sympy.oo, sympy.oo)
+        for part, coefficient in termwise(rest, _U).items()
+    )
+    return sympy.exp(height) * width * sympy.Add(*moments)
+
+
+@lru_cache(maxsize=1024)
+def _integrate(body: Expression, x: Expression, lower: Expression, upper: Expression) -> Expression:
+    # SymPy searches for minutes on two symbolic powers, as in xᵃ(1 − x)ᵇ, and by its other methods.
+    powers = [one for one in body.atoms(sympy.Pow) if one.base.has(x) and not one.exp.is_number]
+    if sympy.count_ops(body) <= _LARGEST_INTEGRAND and len(powers) < 2:
+        method = {"meijerg": True} if sympy.oo in (-lower, upper) else {"heurisch": False}
+        found = sympy.integrate(body, (x, lower, upper), **method)
+        if not found.has(sympy.Integral, sympy.meijerg, sympy.hyper, sympy.nan):
+            return found
+    raise BeyondSympyError("it found no closed form for an integral")
+
+
+def series(body: Expression, k: Expression, first: Expression, last: Expression) -> Expression:
+    """Of one term. That of an abstract sequence stays as it is."""
+    if any(part.has(k) for part in body.atoms(AppliedUndef, sympy.Indexed)):
+        return sympy.Sum(body, (k, first, last))
+    if sympy.count_ops(body) <= _LARGEST_INTEGRAND:
+        found = sympy.summation(body, (k, first, last))
+        if not found.has(sympy.Sum, sympy.hyper, sympy.nan):
+            return found
+    raise BeyondSympyError("it found no closed form for a sum")

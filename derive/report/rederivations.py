@@ -1,0 +1,73 @@
+"""The view of what SymPy made of a derivation's results."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from derive.crosscheck.outcomes import Check, Line, Rederivation
+from derive.report.maths import Maths
+from derive.report.prose import printable
+from derive.report.theorems import Sentence, listing
+
+METHOD = (
+    "The kernel gives every verdict. Beside it, SymPy derives each result again: it starts from "
+    "the first line, written out by the definitions, and works with its own diff, integrate, solve "
+    "and simplify, seeing no step between. For a maximum it solves for the stationary points, and "
+    "seeded values of the parameters decide which is highest. It does not ask whether a term is "
+    "defined, an interchange allowed or a maximum attained. Where it reaches the last line, that "
+    "counts as a check passed; where it finds another value and mpmath agrees, as one failed. "
+    "Where it could not, nothing follows."
+)
+
+
+@dataclass(frozen=True)
+class RederivationView:
+    theorem: str  # its number; empty if the derivation does not list the chain
+    found: Rederivation
+
+    @property
+    def outcome(self) -> str:
+        return self.found.outcome
+
+    @property
+    def formula(self) -> str:
+        return printable(self.found.formula)
+
+    @property
+    def reason(self) -> str:
+        return printable(self.found.reason)
+
+    @property
+    def operations(self) -> str:
+        return ", ".join(self.found.operations)
+
+    @property
+    def working(self) -> list[Sentence]:
+        return list(map(_sentence, self.found.working))
+
+    @property
+    def check(self) -> Check:
+        found = self.found
+        return Check(
+            formula=found.formula,
+            point=(),
+            method="sympy",
+            route="stationary points" if found.formula else "derivation",
+            passed=found.outcome == "derived",
+            symbolic=found.claimed,
+            measured=found.found,
+            detectable=0,
+            failure=found.reason,
+            theorem=self.theorem,
+        )
+
+
+def _sentence(line: Line) -> Sentence:
+    equation, *place = map(Maths.of, line)
+    return (equation, " at ", *listing(place)) if place else (equation,)
+
+
+def excuses(views: Sequence[RederivationView]) -> Iterator[tuple[str, list[RederivationView]]]:
+    """Those that SymPy could not derive, by reason."""
+    left = [view for view in views if view.outcome == "could not"]
+    for reason in dict.fromkeys(view.reason for view in left):
+        yield reason, [view for view in left if view.reason == reason]
