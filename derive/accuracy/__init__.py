@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from derive.accuracy.outcomes import PROMISED_ULPS, Improved, Shortfall
+from derive.accuracy.outcomes import PROMISED_ULPS, Compiler, Improved, Shortfall
 from derive.language.terms import Term
 
 __all__ = ["PROMISED_ULPS", "Improved", "Shortfall", "improve"]
 
 
-def improve(value: Term, assumptions: Iterable[Term] = ()) -> Improved:
+def improve(value: Term, assumptions: Iterable[Term], compiled: Compiler) -> Improved:
     """A form that equals `value` wherever the assumptions hold. It is the same on every run."""
     from derive.accuracy.formulas import improve_formula
 
-    return improve_formula(value, tuple(assumptions))
+    return improve_formula(value, tuple(assumptions), compiled)

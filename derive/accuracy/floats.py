@@ -29,7 +29,7 @@ _FOLDED = {"add": np.add, "mul": np.multiply, "min": np.minimum, "max": np.maxim
 _FOLDED |= {"and": np.logical_and, "or": np.logical_or}
 _RELATIONS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 _RELATIONS |= {"=": np.equal, "!=": np.not_equal}
-_SPECIAL = {"loggamma": "gammaln", "binomial": "binom"}
+_SPECIAL = {"loggamma": "gammaln"}
 _STIRLING_FROM = 8
 
 
@@ -139,6 +139,13 @@ def _special(op: str, args: list[Array]) -> Any:
     x = args[0]
     if op == "factorial":
         return special.gamma(x + 1)
+    if op == "binomial":
+        k = args[1]
+        is_whole = k == np.floor(k)
+        mirrored = np.where(k % 2 == 1, -1, 1) * special.binom(k - x - 1, k)
+        return np.select(
+            [is_whole & (k < 0), is_whole & (x < 0)], [0, mirrored], special.binom(x, k)
+        )
     if op == "polygamma":
         near = np.where(args[1] < -1e4, np.nan, args[1])  # SciPy takes a step for each unit below 0
         return special.polygamma(x, near) if x.any() else special.digamma(args[1])

@@ -1,12 +1,14 @@
 """A whole formula: its elementwise parts are searched, and the outcome is put to a fresh sample."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
 
 from derive.accuracy.boundaries import with_limits, with_undefined
-from derive.accuracy.floats import Floats
+from derive.accuracy.floats import Array, Floats
+from derive.accuracy.masks import with_masks
 from derive.accuracy.operations import (
     CONDITIONS,
     ELEMENTWISE,
@@ -17,58 +19,73 @@ from derive.accuracy.operations import (
     meaning,
     replaced,
 )
-from derive.accuracy.outcomes import PROMISED_ULPS, Improved, Shortfall
+from derive.accuracy.outcomes import DTYPES, PROMISED_ULPS, Compiler, Improved, Shortfall
 from derive.accuracy.problems import (
     Problem,
+    arrays_at,
     axis_entries,
     fresh_reference,
     problem_of,
     unnamed,
-    unrolled,
-    whole_problem,
+    whole_problems,
 )
 from derive.accuracy.search import accurate_form
 from derive.accuracy.shortfalls import shortfalls
-from derive.accuracy.sums import rearrangements
+from derive.accuracy.sums import products_in_logs, rearrangements
+from derive.accuracy.wide import widened
 from derive.evaluation.balls import enclose
-from derive.language.binding import contains, subterms
+from derive.language.binding import contains, free_symbols, subterms
 from derive.language.symbols import real
 from derive.language.terms import Term
 
 _MOST_PARTS = 400  # of a term that is searched
+_NOISE = 8  # bits, over all points: machines differ by this much, so it decides nothing
 
 
 @lru_cache(maxsize=256)
-def improve_formula(value: Term, assumptions: tuple[Term, ...]) -> Improved:
+def improve_formula(value: Term, assumptions: tuple[Term, ...], compiled: Compiler) -> Improved:
     with np.errstate(all="ignore"):
-        if not contains(value, "sum", "product"):
-            return _improved(value, assumptions)
         axes = [one for one, entries in axis_entries(value).items() if entries]
-        lengths = dict.fromkeys(x >= 0 for one in axes for x in one.args[3].free)
-        facts = (*assumptions, *lengths)
+        lengths = free_symbols(*(one.args[3] for one in axes))
+        sizes = frozenset(lengths).union(*(n.free for x in value.free for n in x.shape or ()))
+        facts = (*assumptions, *(x >= 0 for x in lengths))
         forms = rearrangements(value, facts)
-        if (problem := whole_problem(value, assumptions)) is None:
-            return _improved(forms[-1], facts)
-        return _best_as_a_whole([_improved(form, facts).term for form in forms], problem)
+        if not (problems := whole_problems(value, assumptions) if axes else []):
+            return _improved(widened(forms[-1], sizes), facts)
+        in_logs = widened(products_in_logs(value, facts))
+        forms = [*map(widened, forms), widened(forms[-1], sizes), in_logs]
+        terms = [_improved(form, facts).term for form in dict.fromkeys(forms)]
+        arguments = tuple(x for x in free_symbols(value) if x not in lengths)
+        runs = {term: compiled(value, term, arguments) for term in terms}
+        return _best_as_a_whole(runs, arguments, problems)
 
 
 def _improved(value: Term, assumptions: tuple[Term, ...]) -> Improved:
     walk = _Walk(value, assumptions)
-    term = walk.visit(value, ())
+    term = with_masks(walk.visit(value, ()))
     return Improved(term, tuple(dict.fromkeys(walk.shortfalls)))
 
 
-def _best_as_a_whole(terms: list[Term], problem: Problem) -> Improved:
-    """Accurate parts may still cancel or overflow when they are put together."""
-    reference, symbols = fresh_reference(problem), {leaf: x for x, leaf in problem.sources}
-    forms = {term: replaced(unrolled(term), symbols) for term in terms}
-
-    def bits_lost(term: Term) -> float:
-        excess = reference.excess(reference.sample.floats(forms[term]), PROMISED_ULPS)
-        return float(np.ceil(np.log2(np.maximum(excess / PROMISED_ULPS, 1))).sum())
-
-    best = min(terms, key=bits_lost)
-    return Improved(best, tuple(shortfalls(forms[best], reference, dict(problem.sources), "")))
+def _best_as_a_whole(
+    runs: dict[Term, Callable[..., Array]], arguments: tuple[Term, ...], problems: list[Problem]
+) -> Improved:
+    """Accurate parts may still cancel or overflow when put together, so the code itself is run."""
+    bits_lost = dict.fromkeys(runs, 0.0)
+    found: dict[Term, list[Shortfall]] = {term: [] for term in runs}
+    for problem in problems:
+        reference = fresh_reference(problem)
+        values = {term: reference.values.copy() for term in runs}
+        for dtype in DTYPES:
+            places = np.arange(reference.sample.count)[reference.sample.places(dtype)]
+            inputs = [arrays_at(problem, x, places).astype(dtype) for x in arguments]
+            for term, run in runs.items():
+                values[term][places] = run(*inputs)
+        for term, own in values.items():
+            excess = reference.excess(own, PROMISED_ULPS) / PROMISED_ULPS
+            bits_lost[term] += np.ceil(np.log2(np.maximum(excess, 1))).sum()
+            found[term] += shortfalls(own, reference, problem)
+    best = next(term for term in runs if bits_lost[term] <= min(bits_lost.values()) + _NOISE)
+    return Improved(best, tuple(found[best]))
 
 
 class _Walk:
@@ -101,7 +118,9 @@ class _Walk:
             reference = fresh_reference(problem)
             form = with_undefined(with_limits(form, problem.term, problem.facts), reference)
             part = "" if term is self._whole else str(meaning(term))
-            self.shortfalls += shortfalls(form, reference, dict(problem.sources), part)
+            sample = reference.sample
+            values = Floats(sample.columns, sample.count, sample.singles, is_native=True)(form)
+            self.shortfalls += shortfalls(values, reference, problem, part)
         form = _with_exact_constants(form)
         sources = {symbol: self.visit(leaf, ranges) for symbol, leaf in problem.sources}
         if form is problem.term and all(sources[x] is leaf for x, leaf in problem.sources):

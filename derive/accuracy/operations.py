@@ -89,6 +89,9 @@ def meaning(term: Term) -> Term:
     def plain(part: Term) -> Term:
         if part.op == "scaled":
             return product(list(part.args[: part.data])) / product(list(part.args[part.data :]))
+        if part.op == "wide":
+            is_whole = part.data in ("product", "det")
+            return part.args[0] if is_whole else plain(Term(part.data, part.args))
         return MEANINGS[part.op](*part.args) if part.op in MEANINGS else part
 
     return transform(term, plain)

@@ -1,14 +1,18 @@
 """A part of a formula as a problem in plain symbols, and its true values at fresh points."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
+import numpy as np
+
+from derive.accuracy.floats import Array
 from derive.accuracy.operations import (
     is_elementwise,
     leaves,
     replaced,
 )
+from derive.accuracy.outcomes import LENGTHS
 from derive.accuracy.reference import Reference
 from derive.accuracy.sampling import draw
 from derive.errors import InputError, TooLargeError
@@ -21,8 +25,8 @@ from derive.language.terms import ONE, ZERO, Term, number
 from derive.language.unfold import unfold
 
 _FOLDS = {"sum": "add", "product": "mul"}
-_REDUCTIONS = {"logsumexp": "logaddexp", "largest": "max"}
 _FRESH_POINTS = 400  # in each dtype
+_LONG_POINTS = 150  # likewise, where each point is a long array
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Problem:
     term: Term
     facts: tuple[Term, ...]
     sources: tuple[tuple[Term, Term], ...]  # each symbol, and what it stands for
+    length: int = 0  # of each axis, along which two entries take turns; 0 if there is no axis
 
 
 def problem_of(
@@ -92,27 +97,46 @@ def unnamed(term: Term) -> Term:
     )
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def fresh_reference(problem: Problem) -> Reference:
     """At points that the search has not seen."""
     symbols = free_symbols(problem.term, *problem.facts)
     count = _FRESH_POINTS * (2 if len(symbols) == 1 else 1)
+    count = _LONG_POINTS if problem.length > 2 else count
     return Reference(problem.term, draw(problem.term, symbols, problem.facts, count, seed=1))
 
 
-def whole_problem(value: Term, assumptions: Sequence[Term]) -> Problem | None:
-    """A formula of scalars, or of sums over an axis with two terms in each. None for any other."""
+def arrays_at(problem: Problem, argument: Term, places: Array) -> Array:
+    """An argument of a whole formula at these points of the fresh sample. If unused, it is 1."""
+    sample = fresh_reference(problem).sample
+    columns = {leaf: sample.columns[x][places] for x, leaf in problem.sources}
+    ones = np.ones(len(places))
+    if not argument.data.indices:
+        return columns.get(argument, ones)
+    entries = {x.args[1].data: own for x, own in columns.items() if x.args[:1] == (argument,)}
+    pair = np.stack([entries[place] for place in sorted(entries)] or [ones] * 2, axis=-1)
+    return np.tile(pair, max(problem.length // 2, 1))
+
+
+def whole_problems(value: Term, assumptions: Sequence[Term]) -> list[Problem]:
+    """A formula of scalars, or one of sums over an axis at each length. Nothing for any other."""
     entries = axis_entries(value)
     if not all(entries.values()):
-        return None
-    plain = unrolled(value)
+        return []
+    # Where the index itself is used, no two terms are alike.
+    is_counted = any(
+        one.args[1] in replaced(one.args[0], dict.fromkeys(own, ONE)).free
+        for one, own in entries.items()
+    )
+    lengths = (LENGTHS[:1] if is_counted else LENGTHS) if entries else (0,)
+    plain = _unrolled(value, 2)
     arrays = [x.args[0] if x.op == "index" else x for x in leaves(plain)]
     if (
         not arrays
         or any(x.op != "symbol" or x.shape for x in arrays)
         or contains(plain, "infinity")
     ):
-        return None
+        return []
     bounds = [
         substitute(fact, {one.args[1]: place})
         for one, own in entries.items()
@@ -120,7 +144,10 @@ def whole_problem(value: Term, assumptions: Sequence[Term]) -> Problem | None:
         for fact in _bounds(entry, tuple(assumptions), (one,))
         for place in _places(one)
     ]
-    return problem_of(plain, assumptions, bounds=bounds)
+    return [
+        replace(problem_of(_unrolled(value, length), assumptions, bounds=bounds), length=length)
+        for length in lengths
+    ]
 
 
 def axis_entries(value: Term) -> dict[Term, list[Term]]:
@@ -132,19 +159,18 @@ def axis_entries(value: Term) -> dict[Term, list[Term]]:
     }
 
 
-def unrolled(term: Term) -> Term:
-    """With each axis of length 2. Its range is 1..K or 0..K-1."""
+def _unrolled(term: Term, length: int) -> Term:
+    """With each axis, 1..K or 0..K-1, made of its first two entries over and over."""
 
     def unroll(part: Term) -> Term:
-        if part.op in _FOLDS:
-            each = (substitute(part.args[0], {part.args[1]: place}) for place in _places(part))
-            return Term(_FOLDS[part.op], tuple(each))
-        if part.op in _REDUCTIONS:
-            return Term(_REDUCTIONS[part.op], part.args[0].args)
-        return part.args[0] - part.args[1] if part.op == "centred" else part
+        if part.op not in _FOLDS:
+            return part
+        each = (substitute(part.args[0], {part.args[1]: place}) for place in _places(part))
+        pair, count = Term(_FOLDS[part.op], tuple(each)), length // 2
+        return pair if count == 1 else count * pair if part.op == "sum" else pair**count
 
     lengths = [x for part in subterms(term) if part.op in _FOLDS for x in part.args[3].free]
-    return unnamed(replaced(transform(term, unroll), dict.fromkeys(lengths, number(2))))
+    return unnamed(replaced(transform(term, unroll), dict.fromkeys(lengths, number(length))))
 
 
 def _places(one: Term) -> tuple[Term, Term]:

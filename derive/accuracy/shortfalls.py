@@ -6,22 +6,22 @@ from itertools import combinations
 
 import numpy as np
 
-from derive.accuracy.floats import Array, Floats
+from derive.accuracy.floats import Array
 from derive.accuracy.operations import meaning
 from derive.accuracy.outcomes import DTYPES, PROMISED_ULPS, Shortfall
+from derive.accuracy.problems import Problem
 from derive.accuracy.reference import Reference
-from derive.language.terms import Term
 
 _MOST_BOUNDS = 3
 _EXTREME = 6  # decades from 1
 
 
 def shortfalls(
-    form: Term, reference: Reference, sources: Mapping[Term, Term], part: str
+    values: Array, reference: Reference, problem: Problem, part: str = ""
 ) -> Iterator[Shortfall]:
-    sample = reference.sample
-    floats = Floats(sample.columns, sample.count, sample.singles, is_native=True)
-    excess = reference.excess(floats(form), PROMISED_ULPS)
+    """`values` were computed at the points of the reference."""
+    sample, sources = reference.sample, dict(problem.sources)
+    excess = reference.excess(values, PROMISED_ULPS)
     for dtype in DTYPES:
         own = reference.normal_places(dtype)
         if (is_bad := excess[own] > PROMISED_ULPS).any():
@@ -29,7 +29,9 @@ def shortfalls(
             worst = excess[own].argmax()
             point = written({name: x[worst] for name, x in columns.items()}, dtype)
             ulps, share = float(excess[own][worst]), float(is_bad.mean())
-            yield Shortfall(dtype, region(columns, is_bad), point, ulps, share, part)
+            yield Shortfall(
+                dtype, region(columns, is_bad), point, ulps, share, part, problem.length
+            )
 
 
 def written(point: Mapping[str, float], dtype: str) -> str:

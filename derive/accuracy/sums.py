@@ -33,6 +33,18 @@ def rearrangements(value: Term, assumptions: Sequence[Term]) -> list[Term]:
     return list(dict.fromkeys([value, moved, in_logs, shifted]))
 
 
+def products_in_logs(value: Term, assumptions: Sequence[Term]) -> Term:
+    """Products of positive factors as sums of logs, in which a factor near 1 keeps its digits."""
+
+    def change(one: Term) -> Term:
+        if one.op != "product" or one.shape:
+            return one
+        logs = _with_body(one, log(one.args[0]))
+        return exp(logs) if proofs.is_same(logs, log(one), assumptions) else one
+
+    return transform(value, change)
+
+
 def _with_body(one: Term, body: Term) -> Term:
     return Term("sum", (body, *one.args[1:]))
 

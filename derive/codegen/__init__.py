@@ -1,7 +1,15 @@
 """Expressions to array code."""
 
-from derive.codegen.callables import Emitted, emit, emit_formula
+from derive.codegen.callables import Emitted, ShortfallWarning, emit, emit_formula
 from derive.codegen.modules import module_source, plain_source
 from derive.codegen.specifications import proved_formulas
 
-__all__ = ["Emitted", "emit", "emit_formula", "module_source", "plain_source", "proved_formulas"]
+__all__ = [
+    "Emitted",
+    "ShortfallWarning",
+    "emit",
+    "emit_formula",
+    "module_source",
+    "plain_source",
+    "proved_formulas",
+]

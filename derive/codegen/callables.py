@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import linecache
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any, Protocol, cast
 
@@ -15,6 +16,10 @@ from derive.language.claims import as_assumptions, as_value, declarations
 from derive.language.derivations import Formula
 from derive.language.symbols import as_symbol
 from derive.language.terms import Operand
+
+
+class ShortfallWarning(UserWarning):
+    """An emitted function is less accurate than promised somewhere."""
 
 
 class Emitted(Protocol):
@@ -36,7 +41,13 @@ def emit(
     value, facts = as_value(expr), as_assumptions(given)
     assumptions = tuple(dict.fromkeys([*declarations(value, *facts), *facts]))
     arguments = tuple(map(as_symbol, args))
-    return _load(Specification("formula", arguments, value, assumptions, Improved(value)), library)
+    written = Specification("formula", arguments, value, assumptions, Improved(value))
+    function = _load(written, library)
+    if function.shortfalls:
+        listed = "".join(f"\n- {shortfall}" for shortfall in function.shortfalls)
+        message = f"the code for `{value}` falls short of the promised accuracy:{listed}"
+        warnings.warn(message, ShortfallWarning, stacklevel=2)
+    return function
 
 
 def emit_formula(formula: Formula, target: str = "numpy") -> Emitted:

@@ -13,7 +13,7 @@ from derive.codegen.layout import INDENT, LINE, as_tuple, bracketed, indented, s
 from derive.codegen.programs import Block, Program
 from derive.codegen.specifications import Specification
 from derive.codegen.structure import sizes
-from derive.codegen.targets import NUMPY, Target
+from derive.codegen.targets import JAX, NUMPY, Target
 from derive.language.terms import Term
 
 
@@ -33,6 +33,12 @@ def write_function(specification: Specification, target: Target) -> tuple[str, s
         name = program.names.new("block")
         body += _inner(name, program.main, program)
         body += ["", *bracketed("return _blockwise(", [name, *names], ")")]
+    elif target is JAX:
+        name, typed = program.names.new("compute"), [f"{x}: ArrayLike" for x in names]
+        inner = indented([*body[1:], *[""] * bool(body), *_whole(specification, program, names)])
+        body = ["", *bracketed(f"def {name}(", typed, ") -> Floats:"), *inner]
+        items = [name, as_tuple(names), _reduced_axes(specification)]
+        body += ["", *bracketed("return _in_double(", items, ")")]
     else:
         head = ['@np.errstate(all="ignore")'] * (target is NUMPY) + head
         body += [""] * bool(body) + _whole(specification, program, names)
@@ -45,6 +51,11 @@ def _is_elementwise(specification: Specification) -> bool:
     parts = [*specification.arguments, *leaves(specification.improved.term)]
     is_plain = all(x.op == "symbol" and not x.shape and not x.data.indices for x in parts)
     return is_plain and 0 < len(specification.arguments) < 32  # what NumPy iterates over at once
+
+
+def _reduced_axes(specification: Specification) -> str:
+    axes = [1 if x.data.indices else len(sizes(x)) for x in specification.arguments]
+    return "None" if sizes(specification.value) or 2 in axes else as_tuple(map(str, axes))
 
 
 def _inner(name: str, block: Block, program: Program) -> list[str]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
-from derive.codegen.printer import MatrixProduct, Negative, Quotient, SumOfAxis, call
+from derive.codegen.printer import Negative, Quotient, call
 from derive.codegen.structure import (
     diagonal_column,
     diagonal_entries,
@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 
 def _times(*codes: Any) -> Any:
     return sympy.Mul(*codes, evaluate=False)
+
+
+def _dot(a: Any, b: Any) -> Any:
+    return call("_sum", _times(a, b))
 
 
 class LinearAlgebra:
@@ -66,11 +70,12 @@ class LinearAlgebra:
             case "diag":
                 return self._diagonal(args[0])
             case "trace":
-                return SumOfAxis(code(Term("diag", args)))
+                return call("_sum", code(Term("diag", args)))
             case "det":
                 return self._determinant(args[0], "det")
             case "squared_norm":
-                return call("sum_of_squares", code(args[0]), self._axes(args[0]))
+                rows = call("_sum", call("square", code(args[0])))
+                return rows if is_vector(args[0]) else call("_sum", rows)
         return None
 
     def _code(self, term: Term) -> Any:
@@ -80,9 +85,6 @@ class LinearAlgebra:
         lengths = sizes(term)[:1] if term.op == "identity" else sizes(term)
         codes = [self._code(size) for size in lengths]
         return call("pair", *codes) if len(codes) == 2 else codes[0]
-
-    def _axes(self, term: Term) -> Any:
-        return sympy.Symbol("-1" if is_vector(term) else "(-2, -1)")
 
     def _entry(self, term: Term, axis: Term | None) -> Any:
         matrix, *places = term.args
@@ -108,7 +110,9 @@ class LinearAlgebra:
 
     def _determinant(self, matrix: Term, function: str) -> Any:
         if (entries := diagonal_column(matrix)) is not None:
-            return call(f"{function}_of_diagonal", self._code(entries))
+            return call(
+                "product" if function == "det" else "logdet_of_diagonal", self._code(entries)
+            )
         return call(function, self._code(matrix))
 
     def _diagonal(self, matrix: Term) -> Any:
@@ -128,7 +132,7 @@ class LinearAlgebra:
         if is_vector(first):
             return _times(self._code(first), self._product(rest))
         mirrored = [transposed(factor) for factor in reversed(rest)]
-        return call("vecdot", self._code(first), self._product(mirrored))
+        return _dot(self._code(first), self._product(mirrored))
 
     def _product(self, chain: Sequence[Term]) -> Any:
         if len(chain) == 1:
@@ -156,7 +160,7 @@ class LinearAlgebra:
     def _apply(self, matrix: Term, vector: Any) -> Any:
         spread = self._program.spread
         if is_vector(matrix):
-            return call("vecdot", self._code(matrix), vector)
+            return _dot(self._code(matrix), vector)
         if (entries := diagonal_entries(matrix)) is not None:
             return _times(spread(entries, 0 if entries.shape else 1), vector)
         if matrix.op == "inverse":
@@ -174,7 +178,7 @@ class LinearAlgebra:
 
     def _apply_outer(self, chain: Sequence[Term], vector: Any) -> Any:
         cut = next(place for place, factor in enumerate(chain) if shape(factor)[0] is ONE)
-        weight = call("vecdot", self._product(chain[cut:]), vector)
+        weight = _dot(self._product(chain[cut:]), vector)
         return _times(self._product(chain[:cut]), call("down", weight))
 
     def _of_matrices(self, chain: Sequence[Term]) -> Any:
@@ -196,4 +200,4 @@ class LinearAlgebra:
             codes[0] = self._program.fit(codes[0])
         if len(codes) > 2:
             return call("multiply", *codes)
-        return MatrixProduct(*codes) if len(codes) == 2 else codes[0]
+        return call("_matmul", *codes) if len(codes) == 2 else codes[0]

@@ -1,8 +1,9 @@
 """The text of an emitted module: its header, its helpers and its documented functions."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any, cast
 
 from derive.accuracy import Improved, improve
 from derive.codegen.names import check_function_name
@@ -10,12 +11,13 @@ from derive.codegen.specifications import Specification, as_written, proved_form
 from derive.codegen.targets import NUMPY, Target
 from derive.errors import InputError
 from derive.language.derivations import Formula
+from derive.language.terms import Term
 from derive.results import DerivationResult
 
 _HEADER = '''"""{title}
 
 Arguments broadcast against each other. The result has their floating dtype, which Python numbers
-and integer arrays adopt. Half precision is computed in single. Assumptions are not checked.
+and integer arrays adopt without being rounded to it first. Assumptions are not checked.
 """
 
 {imports}
@@ -50,7 +52,14 @@ def accurate(specification: Specification) -> Specification:
     from derive.codegen.programs import Program
 
     Program(specification.value, specification.arguments)  # what has no code is not searched
-    return replace(specification, improved=improve(specification.value, specification.assumptions))
+    improved = improve(specification.value, specification.assumptions, _compiled)
+    return replace(specification, improved=improved)
+
+
+def _compiled(value: Term, form: Term, arguments: tuple[Term, ...]) -> Callable[..., Any]:
+    namespace: dict[str, Any] = {}
+    exec(write_module([Specification("f", arguments, value, (), Improved(form))], ""), namespace)
+    return cast(Callable[..., Any], namespace["f"])
 
 
 def write_module(

@@ -10,8 +10,6 @@ from sympy.printing.numpy import SciPyPrinter
 # SymPy has no nodes for these, and would fold the first three into products.
 Quotient, Negative, Power = (sympy.Function(name) for name in ("Quotient", "Negative", "Power"))
 Where = sympy.Function("Where")
-SumOfAxis, ProductOfAxis = sympy.Function("SumOfAxis"), sympy.Function("ProductOfAxis")
-MatrixProduct = sympy.Function("MatrixProduct")
 # Nodes that print as one call, by the function's full name.
 CALLS = {
     "min": "numpy.minimum",
@@ -22,7 +20,7 @@ CALLS = {
     "and": "numpy.logical_and",
     "or": "numpy.logical_or",
     "not": "numpy.logical_not",
-    "binomial": "scipy.special.binom",
+    "binomial": "_binomial",
     "beta": "scipy.special.beta",
     "loggamma": "scipy.special.gammaln",
     "polygamma": "scipy.special.polygamma",
@@ -50,7 +48,6 @@ _OTHER_CALLS = {
     "det": "numpy.linalg.det",
     "solve": "numpy.linalg.solve",
     "matrix_power": "numpy.linalg.matrix_power",
-    "vecdot": "numpy.vecdot",
     "pair": "",
     "apply": "_apply",
     "solve_for_vector": "_solve",
@@ -70,8 +67,8 @@ _TEMPLATES = {
     "across": "np.expand_dims({}, -2)",
     "everywhere": "np.expand_dims({}, (-2, -1))",
     "diagonal": "np.diagonal({}, axis1=-2, axis2=-1)",
-    "det_of_diagonal": "np.prod({}, axis=-1)",
-    "sum_of_squares": "np.sum(np.square({}), axis={})",
+    "product": "np.prod({}, axis=-1)",
+    "square": "np.square({})",
 }
 
 _COMPARISON, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(6)
@@ -96,6 +93,7 @@ class ArrayPrinter(SciPyPrinter):  # type: ignore[misc]
             if expr.name in self._templates:
                 return self._templates[expr.name].format(*map(self._print, expr.args))
             function = CALLS.get(expr.name, _OTHER_CALLS.get(expr.name))
+            function = expr.name if expr.name.startswith("_") else function  # a helper
             if function is None:
                 return str(getattr(self, f"_print_{expr.name}")(expr))
             arguments = ", ".join(map(self._print, expr.args))
@@ -142,26 +140,17 @@ class ArrayPrinter(SciPyPrinter):  # type: ignore[misc]
     def _print_listed(self, expr: Any) -> str:
         return f"[{', '.join(map(self._print, expr.args))}]"
 
-    def _print_MatrixProduct(self, expr: Any) -> str:
-        return f"{self._operand(expr.args[0], _PRODUCT)} @ {self._operand(expr.args[1], _SIGN)}"
-
     def _print_transpose(self, expr: Any) -> str:
         return f"{self._operand(expr.args[0], _ATOM)}.mT"
 
     def _print_entry(self, expr: Any) -> str:
         return f"{self._operand(expr.args[0], _ATOM)}[..., {expr.args[1]}]"
 
-    def _print_SumOfAxis(self, expr: Any) -> str:
-        return f"np.sum({self._print(expr.args[0])}, axis=-1)"
-
-    def _print_ProductOfAxis(self, expr: Any) -> str:
-        return f"np.prod({self._print(expr.args[0])}, axis=-1)"
-
 
 def _binding(expr: Any) -> int:
     if expr.is_Relational:
         return _COMPARISON
-    levels = {sympy.Add: _SUM, sympy.Mul: _PRODUCT, Quotient: _PRODUCT, MatrixProduct: _PRODUCT}
+    levels = {sympy.Add: _SUM, sympy.Mul: _PRODUCT, Quotient: _PRODUCT}
     return (levels | {Negative: _SIGN, Power: _POWER}).get(expr.func, _ATOM)
 
 

@@ -17,6 +17,7 @@ from derive.codegen.linear_algebra import LinearAlgebra
 from derive.codegen.names import Names
 from derive.codegen.structure import sizes
 from derive.codegen.targets import JAX, NUMPY, TORCH, Target
+from derive.codegen.wide import narrowed
 from derive.errors import InputError
 from derive.language.binding import subterms
 from derive.language.from_sympy import OPERATORS
@@ -170,6 +171,11 @@ class Program:
                 return self.convert(unfold(term), axis)
             case "pow" if term.args[1] is half:
                 return printer.call("sqrt", arrays()[0])
+            case "div" if axis is None and self._is_mean(term):
+                terms = self.convert(term.args[0], None)
+                if terms.func.__name__ == "_sum":
+                    return printer.call("_mean", *terms.args, self.convert(term.args[1], None))
+                return printer.Quotient(*parts())
             case "div" if self.target.takes_gradients and not self.is_scalar(term.args[1]):
                 return printer.call("divide", *parts())
             case "relation" if not any(arg.shape for arg in term.args):
@@ -195,6 +201,8 @@ class Program:
             case "logsumexp" | "largest" if axis is None:
                 exponents = self.convert(term.args[0].args[0], term.args[0])
                 return self.assign(term.op, printer.call(term.op, exponents))
+            case "wide":
+                return narrowed(self, term, axis)
             case "centred":
                 return self.assign(term.op, self.convert(term.args[0] - term.args[1], axis))
             case "sum" | "product" if axis is None and not term.shape:
@@ -212,6 +220,10 @@ class Program:
                 return _CLASSES[op](*arrays(), evaluate=False)
         raise InputError(f"there is no array code for `{term}`; give its closed form")
 
+    def _is_mean(self, quotient: Term) -> bool:
+        above, below = quotient.args
+        return above.op == "sum" and not above.shape and self.is_scalar(below)
+
     def _series(self, polynomial: Polynomial, argument: Any) -> Any:
         table = sympy.Symbol(self.names.new("taylor"))
         self._block.tables[table] = polynomial
@@ -226,8 +238,7 @@ class Program:
         infinite = any(part.op == "infinity" for part in subterms(first, last))
         if infinite or not first.free | last.free <= lengths:
             raise InputError(f"there is no array code for `{term}`: its range is not an axis")
-        reduce = printer.SumOfAxis if term.op == "sum" else printer.ProductOfAxis
-        return reduce(self.convert(body, term))
+        return printer.call("_sum" if term.op == "sum" else "product", self.convert(body, term))
 
     def assign(self, wish: str, code: Any) -> Any:
         if code.is_Symbol:

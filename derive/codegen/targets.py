@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from derive.codegen.helpers import eager, matrices, scalars, traced
+from derive.codegen.helpers import eager, matrices, scalars, traced, wide
 from derive.errors import InputError
 
 
@@ -35,7 +35,7 @@ class Target:
         used: set[str] = set()
         pending = [code]
         while pending:
-            found = set(re.findall(r"\b(_\w+)\(", pending.pop())) & set(self._helpers) - used
+            found = set(re.findall(r"\b_\w+", pending.pop())) & set(self._helpers) - used
             used |= found
             pending += [self._helpers[name] for name in found]
         return [text for name, text in self._helpers.items() if name in used]
@@ -47,15 +47,15 @@ class Target:
         return {name: found[name] for name in ("_floats", "_result", *found)}
 
 
-_GAMMAS = {"special.gamma": "_gamma", "special.beta": "_beta", "special.binom": "_binomial"}
-_TRACED = (scalars.TEXT, matrices.TEXT, traced.SHARED)
+_GAMMAS = {"special.gamma": "_gamma", "special.beta": "_beta"}
+_TRACED = (scalars.TEXT, matrices.TEXT, wide.TEXT, traced.SHARED)
 
 NUMPY = Target(
     "numpy",
     imports="import numpy as np\nfrom numpy.typing import ArrayLike, NDArray",
     types="Floats = NDArray[np.floating]\nFunction = type(lambda: None)",
     special="from scipy import special",
-    texts=(scalars.TEXT, matrices.TEXT, eager.TEXT),
+    texts=(scalars.TEXT, matrices.TEXT, wide.TEXT, eager.TEXT),
 )
 TORCH = Target(
     "torch",
@@ -68,7 +68,6 @@ TORCH = Target(
         **_GAMMAS,
         "np.broadcast_arrays": "torch.broadcast_tensors",
         "np.expand_dims": "torch.unsqueeze",
-        "np.vecdot": "torch.linalg.vecdot",
         "np.linalg.solve": "_solve_each",
         "np.euler_gamma": "0.5772156649015329",
     },

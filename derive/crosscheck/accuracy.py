@@ -14,7 +14,7 @@ import sympy
 
 from derive.accuracy import Improved
 from derive.accuracy.outcomes import DTYPES, PROMISED_ULPS
-from derive.accuracy.problems import Problem, fresh_reference, whole_problem
+from derive.accuracy.problems import Problem, arrays_at, fresh_reference, whole_problems
 from derive.accuracy.reference import LOST
 from derive.accuracy.shortfalls import written
 from derive.codegen.modules import accurate, plain_source, write_module
@@ -26,7 +26,6 @@ from derive.crosscheck.routes import unmeasured
 from derive.errors import InputError
 from derive.language.derivations import Formula
 from derive.language.symbols import as_symbol
-from derive.language.terms import Term
 from derive.language.to_sympy import to_sympy
 
 _Function: TypeAlias = Callable[..., Any]
@@ -52,9 +51,25 @@ def measure(formula: Formula, source: str) -> tuple[Rounding, ...]:
     plain, function = plain_source(formula), emitted.load(source)[formula.name]
     precise = emitted.load_precise(plain)[formula.name]
     with np.errstate(all="ignore"):
-        if problem := whole_problem(formula.chain.end, formula.chain.hypotheses):
-            return tuple(_on_every_scale(formula, problem, function, precise))
+        if problems := whole_problems(formula.chain.end, formula.chain.hypotheses):
+            found = [
+                x for one in problems for x in _on_every_scale(formula, one, function, precise)
+            ]
+            by_dtype = ([x for x in found if x.dtype == dtype] for dtype in DTYPES)
+            return tuple(_together(own) for own in by_dtype if own)
         return tuple(_at_own_points(formula, function, emitted.load(plain)[formula.name], precise))
+
+
+def _together(roundings: list[Rounding]) -> Rounding:
+    """Those of one dtype at several lengths, as one."""
+    counts = [one.points for one in roundings]
+
+    def worst(listed: list[Worst]) -> Worst:
+        most = max(listed, key=lambda one: one.ulps)
+        return _worst(most.ulps, most.point, np.average([x.share for x in listed], weights=counts))
+
+    ours, theirs = [one.emitted for one in roundings], [one.lambdify for one in roundings]
+    return Rounding(roundings[0].dtype, sum(counts), worst(ours), worst(theirs))
 
 
 def _on_every_scale(
@@ -62,15 +77,8 @@ def _on_every_scale(
 ) -> Iterator[Rounding]:
     reference = fresh_reference(problem)
     columns = {leaf: reference.sample.columns[x] for x, leaf in problem.sources}
-    ones = np.ones(reference.sample.count)  # for an argument that the formula does not use
-
-    def argument(symbol: Term) -> Any:
-        if not symbol.data.indices:
-            return columns.get(symbol, ones)
-        entries = {x.args[1].data: own for x, own in columns.items() if x.args[:1] == (symbol,)}
-        return np.stack([entries[place] for place in sorted(entries)] or [ones] * 2, axis=-1)
-
-    arguments = [argument(as_symbol(x)) for x in formula.arguments]
+    places = np.arange(reference.sample.count)
+    arguments = [arrays_at(problem, as_symbol(x), places) for x in formula.arguments]
     symbols = [to_sympy(x) for x, _ in problem.sources]
     lambdified = sympy.lambdify(symbols, to_sympy(problem.term), ["scipy", "numpy"])
 
@@ -84,6 +92,7 @@ def _on_every_scale(
             ulps = _ulps(values[place], truth, dtype)
         ulps /= reference.allowances[place]
         point = written({str(leaf): x[place] for leaf, x in columns.items()}, dtype)
+        point += f", with {problem.length} terms" * bool(problem.length)
         return _worst(ulps, point, float(np.mean(excess[own] > PROMISED_ULPS)))
 
     for dtype in DTYPES:

@@ -23,11 +23,11 @@ _STRUCTURAL = (
     "abs where sum prod square expand_dims broadcast_arrays broadcast_to broadcast_shapes errstate "
     "nan inf newaxis array asarray stack concatenate reshape squeeze shape ndim transpose swapaxes "
     "matrix_transpose eye identity zeros ones zeros_like ones_like diag diagonal trace matmul dot "
-    "vecdot outer einsum"
+    "add vecdot outer einsum"
 )
 _LOGICAL = "logical_and logical_or logical_not"
 _SERIES_TOLERANCE = 2.0**-48  # its remainder, and the rounding of its coefficients
-_SPECIAL = {"gammaln": "loggamma", "binom": "binomial", "psi": "digamma", "polygamma": "psi"}
+_SPECIAL = {"gammaln": "loggamma", "psi": "digamma", "polygamma": "psi"}
 
 
 def load(source: str) -> dict[str, Any]:
@@ -128,10 +128,24 @@ _HELPERS: dict[str, Callable[..., Any]] = {
     "_series": lambda x, terms, single: _lift(lambda at: mpmath.polyval(terms[::-1], at))(x),
     "_product": lambda above, below: _lift(operator.truediv)(math.prod(above), math.prod(below)),
     "_logaddexp": _lift(lambda a, b: mpmath.log(mpmath.exp(a) + mpmath.exp(b))),
+    "_sum": lambda x: np.sum(x, axis=-1),
+    "_mean": lambda x, count: _lift(operator.truediv)(np.sum(x, axis=-1), count),
+    "_matmul": operator.matmul,
+    "_binomial": _lift(mpmath.binomial),
     "_largest": lambda x: np.max(x, axis=-1),
     "_logsumexp": lambda x: _lift(mpmath.log)(np.sum(_lift(mpmath.exp)(x), axis=-1)),
     "_loggamma_tail": _lift(_loggamma_tail),
     "_digamma_tail": _lift(lambda x: mpmath.log(x) - 1 / (2 * x) - mpmath.digamma(x)),
+    # mpmath's numbers have no limit of range, so they stand for the wide ones as they are.
+    **dict.fromkeys(("_wide", "_narrow"), lambda x: x),
+    **{f"_wide_{name}": _lift(getattr(operator, name)) for name in ("neg", "abs", "mul", "pow")},
+    **{f"_wide_{name}": _lift(getattr(mpmath, name)) for name in ("gamma", "sign", "log", "log1p")},
+    "_wide_exp": _lift(bounded_exp),
+    "_wide_div": _lift(operator.truediv),
+    "_wide_join": lambda operation, a, b: operation(a, b),
+    "_wide_down": lambda x: np.expand_dims(x, -1),
+    "_wide_product": lambda x: np.prod(x, axis=-1),
+    "_wide_det": linalg.det,
 }
 
 

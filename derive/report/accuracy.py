@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from derive.accuracy.outcomes import DTYPES, PROMISED_ULPS, loses_all
+from derive.accuracy.outcomes import DTYPES, LENGTHS, PROMISED_ULPS, loses_all
 from derive.crosscheck.outcomes import Accuracy, Worst
 from derive.report.maths import Maths
 from derive.report.prose import printable
@@ -13,8 +13,8 @@ METHOD = (
     "the same formula through SymPy’s plain lambdify. The unit is the last place of the result "
     "(ulp), times the condition number where that exceeds 1; “all” means that no digit is right. "
     f"In brackets is the share of points at which the error exceeds {PROMISED_ULPS}. The points "
-    "cover every scale of the dtype, with two terms in each sum; a formula of matrices is measured "
-    "at the points of its cross-checks, beside its code as written."
+    f"cover every scale of the dtype, with {LENGTHS[0]} and with {LENGTHS[1]} terms in each sum; a "
+    "formula of matrices is measured at the points of its cross-checks, beside its code as written."
 )
 
 

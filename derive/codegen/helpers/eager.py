@@ -2,13 +2,18 @@
 
 TEXT = '''
 def _floats(*values: ArrayLike) -> tuple[list[Floats], np.dtype]:
-    """The values as arrays of one dtype, single precision at least, and the result's dtype."""
-    arrays = [np.asarray(value) for value in values if type(value) not in (int, float)]
-    if any(array.dtype.kind not in "fiub" for array in arrays):
+    """The values as arrays of one dtype, single precision at least, and the result's dtype.
+
+    The work is in double precision if single would round a Python number or an integer.
+    """
+    _refuse_masks(values)
+    numbers = [value for value in values if type(value) in (int, float)]
+    dtypes = [np.asarray(value).dtype for value in values if type(value) not in (int, float)]
+    if any(own.kind not in "fiub" for own in dtypes):
         raise TypeError("the arguments must be real numbers, or arrays of them")
-    dtypes = [array.dtype for array in arrays if array.dtype.kind == "f"]
-    dtype = np.result_type(*dtypes or [np.float64])
-    return [np.asarray(value, np.promote_types(dtype, np.float32)) for value in values], dtype
+    dtype = np.result_type(*[own for own in dtypes if own.kind == "f"] or [np.float64])
+    least = np.float32 if all(_is_short(x) for x in numbers) else np.float64
+    return [np.asarray(value, np.result_type(dtype, least, *dtypes)) for value in values], dtype
 
 
 def _result(
@@ -33,8 +38,8 @@ def _result(
 def _blockwise(compute: Function, *values: ArrayLike) -> Floats:
     """An elementwise function, on blocks so small that what it makes on the way stays in cache."""
     arrays, dtype = _floats(*values)
-    length = 2**16 // np.promote_types(dtype, np.float32).itemsize
-    if not arrays or np.broadcast(*arrays).size <= length:
+    length = 2**16 // arrays[0].itemsize
+    if np.broadcast(*arrays).size <= length:
         return _result(compute(*arrays), dtype, *arrays)
     with np.nditer(
         [*arrays, None],
@@ -87,6 +92,33 @@ def _series(x: Floats, coefficients: tuple[float, ...], single: int) -> Floats:
 def _logaddexp(a: Floats, b: Floats) -> Floats:
     """log(exp(a) + exp(b)). Unlike `np.logaddexp`, it is vectorised."""
     return np.maximum(a, b) + np.log1p(np.exp(np.fmin(-np.abs(a - b), 0)))
+
+
+def _sum(x: Floats) -> Floats:
+    """Along the last axis. NumPy adds in pairs only along an axis that is contiguous."""
+    return np.sum(np.ascontiguousarray(x), axis=-1)
+
+
+def _mean(x: Floats, count: float) -> Floats:
+    """The sum along the last axis over `count`, even if the sum itself overflows."""
+    total = _sum(x)
+    is_finite = np.isfinite(total)
+    return total / count if is_finite.all() else np.where(is_finite, total / count, _sum(x / count))
+
+
+def _shifted(x: Floats, exponent: Floats) -> Floats:
+    """x times 2 to a whole power."""
+    return np.ldexp(x, np.clip(exponent, -(2**16), 2**16).astype(np.int32))
+
+
+def _wide_det(matrix: Floats) -> tuple:
+    sign, magnitude = np.linalg.slogdet(matrix.astype(np.float64))
+    fraction, exponent = _wide_exp(magnitude)
+    return _like(sign * fraction, matrix), _like(exponent, matrix)
+
+
+def _choose(n: Floats, k: Floats) -> Floats:
+    return special.binom(n, k)
 
 
 def _constant(x: Floats) -> Floats:

@@ -5,20 +5,39 @@ def _sizes(**arguments: tuple[Floats, tuple[str | int, ...]]) -> dict[str | int,
     """The length that each size stands for, given each argument and the sizes of its last axes."""
     found: dict[str | int, int] = {}
     for name, (array, sizes) in arguments.items():
-        known = "".join(f", {size} = {found[size]}" for size in sizes if size in found)
-        shape, fits = tuple(array.shape), array.ndim >= len(sizes)
+        shape, fits, before = tuple(array.shape), array.ndim >= len(sizes), dict(found)
         for size, length in zip(sizes[::-1], shape[::-1], strict=False):
-            wanted = size if isinstance(size, int) else found.setdefault(size, length)
-            fits = fits and length == wanted
+            if not isinstance(size, int) and size not in found:
+                found[size] = length
+            fits = fits and length == found.get(size, size)
         if not fits:
+            known = "".join(f", {size} = {before[size]}" for size in sizes if size in before)
             needed = ", ".join(map(str, sizes))
             raise ValueError(f"{name} has shape {shape}, but needs (..., {needed}){known}")
     return found
 
 
+def _matmul(a: Floats, b: Floats) -> Floats:
+    """`a @ b`. BLAS adds term after term, so a long inner axis is cut up and added in pairs."""
+    inner, batch = a.shape[-1], 1
+    for length in np.broadcast_shapes(a.shape[:-2], b.shape[:-2]):
+        batch *= length
+    # The partial products take no more room than an operand, or than 2**22 entries.
+    room = max(a.shape[-2] * inner, inner * b.shape[-1], 2**22)
+    count = min(inner // 64, room // max(batch * a.shape[-2] * b.shape[-1], 1))
+    if inner < 1024 or count < 2:
+        return a @ b
+    length = inner // count
+    count = inner // length
+    left = a[..., : count * length].reshape(*a.shape[:-1], count, length)
+    right = b[..., : count * length, :].reshape(*b.shape[:-2], count, length, b.shape[-1])
+    parts = np.moveaxis(np.swapaxes(left, -2, -3) @ right, -3, -1)
+    return _sum(parts) + a[..., count * length :] @ b[..., count * length :, :]
+
+
 def _apply(matrix: Floats, vector: Floats) -> Floats:
     """`matrix @ vector`, where both may have leading axes."""
-    return (matrix @ vector[..., None])[..., 0]
+    return _matmul(matrix, vector[..., None])[..., 0]
 
 
 def _solve(matrix: Floats, vector: Floats) -> Floats:
@@ -30,8 +49,11 @@ def _multiply(*matrices: Floats) -> Floats:
     """The product, always taking next the two neighbours whose product is smallest."""
     chain = list(matrices)
     while len(chain) > 1:
-        i = min(range(len(chain) - 1), key=lambda i: chain[i].shape[-2] * chain[i + 1].shape[-1])
-        chain[i : i + 2] = [chain[i] @ chain[i + 1]]
+        i = 0
+        for k in range(1, len(chain) - 1):
+            size = chain[k].shape[-2] * chain[k + 1].shape[-1]
+            i = k if size < chain[i].shape[-2] * chain[i + 1].shape[-1] else i
+        chain = [*chain[:i], _matmul(chain[i], chain[i + 1]), *chain[i + 2 :]]
     return chain[0]
 
 
@@ -43,7 +65,7 @@ def _logdet(matrix: Floats) -> Floats:
 
 def _log_product(vector: Floats) -> Floats:
     """The log of the product of the entries, without overflow."""
-    return np.log(np.prod(np.sign(vector), axis=-1)) + np.sum(np.log(np.abs(vector)), axis=-1)
+    return np.log(np.prod(np.sign(vector), axis=-1)) + _sum(np.log(np.abs(vector)))
 
 
 def _unit(size: int, index: ArrayLike, like: Floats) -> Floats:

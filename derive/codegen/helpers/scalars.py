@@ -1,6 +1,23 @@
 """The text of the elementwise helpers that every target shares, in NumPy's words."""
 
 TEXT = '''
+def _is_short(number: float) -> bool:
+    """Whether it has so few digits that single precision is sure to hold it."""
+    return abs(number) <= 2**16 and number * 256 == int(number * 256)
+
+
+def _refuse_masks(values: list | tuple) -> None:
+    for value in values:
+        if isinstance(value, (list, tuple)):
+            _refuse_masks(value)
+        elif _has_mask(value):
+            raise TypeError("an argument has masked entries: fill them in, or leave them out")
+
+
+def _has_mask(value: object) -> bool:
+    return hasattr(value, "filled") and value.mask.any()
+
+
 def _like(value: ArrayLike, like: Floats) -> Floats:
     return np.asarray(value, like.dtype)
 
@@ -32,8 +49,22 @@ def _logsumexp(x: Floats) -> Floats:
     shifted = x - largest[..., None]
     # The 1 of the largest term is left to `log1p`.
     is_first = (shifted == 0) & (np.cumsum(shifted == 0, axis=-1) == 1)
-    rest = np.sum(np.where(is_first, np.expm1(shifted), np.exp(shifted)), axis=-1)
+    rest = _sum(np.where(is_first, np.expm1(shifted), np.exp(shifted)))
     return largest + np.log1p(np.where(np.any(is_first, axis=-1), rest, rest - 1))
+
+
+def _binomial(n: Floats, k: Floats) -> Floats:
+    """The binomial coefficient. For a whole k, n may be any real number."""
+    is_whole = k == np.floor(k)
+    is_mirrored = is_whole & (n < 0)
+    n = np.where(is_mirrored, k - n - 1, n)
+    is_zero = (is_whole & (k < 0)) | ((n < k) & (n >= 0) & (n - k == np.floor(n - k)))
+    value = _choose(np.where(is_zero, 0, n), np.where(is_zero, 0, k))
+    return np.where(is_zero, 0, np.where(is_mirrored & (k % 2 == 1), -value, value))
+
+
+def _gamma_sign(x: Floats) -> Floats:
+    return np.where((x < 0) & (np.floor(x) % 2 == 1), -1, 1)
 
 
 def _loggamma_tail(x: Floats) -> Floats:

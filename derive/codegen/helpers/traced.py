@@ -20,11 +20,11 @@ def _cases(inputs: tuple[Floats, ...], *cases: tuple) -> Floats:
 
 def _product(above: list[ArrayLike], below: list[ArrayLike]) -> Floats:
     """The product of `above` over that of `below`, with no overflow or underflow on the way."""
-    like = next(x for x in (*above, *below) if not isinstance(x, int | float))
+    like = [x for x in (*above, *below) if not isinstance(x, (int, float))][0]
     value, exponent = 1, 0
     for sign, factors in ((1, above), (-1, below)):
         for x in (_like(factor, like) for factor in factors):
-            power = np.frexp(_constant(x))[1]
+            power = _like(np.frexp(_constant(x))[1], x)
             fraction = _shifted(x, -power)
             value = value * fraction if sign > 0 else value / fraction
             exponent = exponent + sign * power
@@ -36,24 +36,29 @@ def _shifted(x: Floats, exponent: Floats) -> Floats:
     limit = 126 if x.dtype.itemsize < 8 else 1022
     for _ in range(2):
         step = np.clip(exponent, -limit, limit)
-        x, exponent = x * np.ldexp(np.ones_like(x), step), exponent - step
+        x, exponent = x * 2**step, exponent - step
     return x
 
 
-def _binomial(n: Floats, k: Floats) -> Floats:
-    """The binomial coefficient, by Gamma functions. For a whole k, n may be any real number."""
-    is_mirrored = (n < 0) & (k == np.floor(k))
-    sign = np.where(is_mirrored & (k % 2 == 1), -1, 1)
-    n = np.where(is_mirrored, k - n - 1, n)
-    is_zero = ((k < 0) & (k == np.floor(k))) | ((n < k) & (n - k == np.floor(n - k)))
-    n, k = np.where(is_zero, 0, n), np.where(is_zero, 0, k)
-    sign = sign * _gamma_sign(n + 1) * _gamma_sign(k + 1) * _gamma_sign(n - k + 1)
+def _sum(x: Floats) -> Floats:
+    return np.sum(x, axis=-1)
+
+
+def _mean(x: Floats, count: float) -> Floats:
+    """The sum along the last axis over `count`, even if the sum itself overflows."""
+    total = _sum(x)
+    return np.where(np.isfinite(total), total / count, _sum(x / count))
+
+
+def _choose(n: Floats, k: Floats) -> Floats:
+    """The binomial coefficient, where no Gamma function has a pole."""
+    is_plain = (k > -1) & (n - k > -1) & (n > -1)
+    a, b = np.where(is_plain, k + 1, 1), np.where(is_plain, n - k + 1, 1)
     size = special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1)
-    return np.where(is_zero, 0, sign * np.exp(size))
-
-
-def _gamma_sign(x: Floats) -> Floats:
-    return np.where((x < 0) & (np.floor(x) % 2 == 1), -1, 1)
+    size = np.where(is_plain, -_logbeta(a, b) - np.log1p(np.where(is_plain, n, 0)), size)
+    value = _gamma_sign(n + 1) * _gamma_sign(k + 1) * _gamma_sign(n - k + 1) * np.exp(size)
+    is_count = (n == np.floor(n)) & (k == np.floor(k)) & np.isfinite(value)
+    return value + _constant(np.where(is_count, np.round(value) - value, 0))
 
 
 def _gamma(x: Floats) -> Floats:
@@ -61,29 +66,56 @@ def _gamma(x: Floats) -> Floats:
 
 
 def _beta(a: Floats, b: Floats) -> Floats:
-    return np.exp(special.gammaln(a) + special.gammaln(b) - special.gammaln(a + b))
+    return np.exp(_logbeta(a, b))
+
+
+def _logbeta(a: Floats, b: Floats) -> Floats:
+    """By Stirling's formula, so that the large terms of three Gamma functions cancel exactly."""
+    tails = _loggamma_tail(a) + _loggamma_tail(b) - _loggamma_tail(a + b)
+    shares = (a - 1 / 2) * np.log1p(b / a) + (b - 1 / 2) * np.log1p(a / b)
+    return tails - shares - np.log((a + b) / (2 * np.pi)) / 2
 '''
 
 TORCH = '''
 def _floats(*values: ArrayLike) -> tuple[list[Floats], torch.dtype]:
-    """The values as tensors of one dtype, single precision at least, and the result's dtype."""
-    values = tuple(x if isinstance(x, Floats | int | float) else _tensor(x) for x in values)
-    tensors = [x for x in values if isinstance(x, Floats)]
-    if any(x.is_complex() for x in tensors):
-        raise TypeError("the arguments must be real numbers, or tensors of them")
-    dtypes = [x.dtype for x in tensors if x.is_floating_point()] or [torch.get_default_dtype()]
-    dtype = dtypes[0]
+    """The values as tensors of one dtype, single precision at least, and the result's dtype.
+
+    The work is in double precision if single would round a Python number or an integer.
+    """
+    _refuse_masks(values)
+    dtypes, device, is_double, given = [], None, False, []
+    for value in values:
+        if isinstance(value, (int, float)):
+            is_double = is_double or not _is_short(value)
+            given.append(value)
+            continue
+        x = value if isinstance(value, Floats) else _tensor(value)
+        if x.is_complex():
+            raise TypeError("the arguments must be real numbers, or tensors of them")
+        is_list = isinstance(value, (list, tuple))
+        dtypes += [x.dtype] if x.is_floating_point() else []
+        is_double = is_double or is_list or (not x.is_floating_point() and x.dtype.itemsize > 2)
+        # Numbers, and tensors without axes, go to the device of the others.
+        device = x.device if device is None or device.type == "cpu" else device
+        given.append(torch.as_tensor(value, dtype=torch.float64) if is_list else x)
+    dtype = dtypes[0] if dtypes else torch.get_default_dtype()
     for other in dtypes:
         dtype = torch.promote_types(dtype, other)
-    working = torch.promote_types(dtype, torch.float32)
-    # Numbers, and tensors without axes, go to the device of the others.
-    device = max(tensors, key=lambda x: (x.ndim > 0, not x.is_cpu)).device if tensors else None
+    is_double = is_double and (device is None or device.type != "mps")  # which has no float64
+    working = torch.promote_types(dtype, torch.float64 if is_double else torch.float32)
+    kind = {"dtype": working, "device": device}
     return [
-        x.to(working)
-        if isinstance(x, Floats) and x.ndim
-        else torch.as_tensor(x, dtype=working, device=device)
-        for x in values
+        x.to(working if x.ndim else torch.empty((), **kind))
+        if isinstance(x, Floats)
+        else torch.ones((), **kind) * (x if abs(x) < 2**63 else float(x))
+        for x in given
     ], dtype
+
+
+def _has_mask(value: object) -> bool:
+    if isinstance(value, (int, float, Floats)):
+        return isinstance(value, torch.masked.MaskedTensor)
+    return hasattr(value, "filled") and value.mask.any()
 
 
 def _tensor(value: object) -> Floats:
@@ -146,12 +178,84 @@ def _unit(size: int, index: ArrayLike, like: Floats) -> Floats:
 
 JAX = '''
 def _floats(*values: ArrayLike) -> tuple[list[Floats], jnp.dtype]:
-    """The values as arrays of one dtype, single precision at least, and the result's dtype."""
+    """The values as arrays of one dtype, single precision at least, and the result's dtype.
+
+    The work is in double precision, where that is enabled, if single would round a value.
+    """
+    _refuse_masks(values)
+    values = tuple(x.filled() if hasattr(x, "filled") else x for x in values)
+    least = jnp.result_type(float) if any(map(_is_long, values)) else jnp.float32
     values = tuple(jnp.asarray(float(x) if type(x) is int else x) for x in values)
     if any(jnp.iscomplexobj(x) for x in values):
         raise TypeError("the arguments must be real numbers, or arrays of them")
     dtype = jnp.result_type(float, *(x for x in values if jnp.issubdtype(x.dtype, jnp.floating)))
-    return [x.astype(jnp.promote_types(dtype, jnp.float32)) for x in values], dtype
+    return [x.astype(jnp.promote_types(dtype, least)) for x in values], dtype
+
+
+def _is_long(value: ArrayLike) -> bool:
+    """Whether single precision may round it."""
+    if isinstance(value, (list, tuple)):
+        return any(map(_is_long, value))
+    if isinstance(value, (int, float)):
+        return not _is_short(value)
+    dtype = getattr(value, "dtype", jnp.dtype(bool))
+    return dtype.itemsize > (2 if jnp.issubdtype(dtype, jnp.integer) else 4)
+
+
+def _in_double(compute: object, values: tuple, axes: tuple[int, ...] | None) -> Floats:
+    """`compute(*values)`, with double precision enabled for as long as a value needs it.
+
+    `axes` says how many last axes of each value are reduced. It is None for matrix algebra.
+    """
+    is_needed = not jax.config.jax_enable_x64 and any(map(_is_long, values))
+    if not is_needed or jax.default_backend() not in ("cpu", "gpu"):
+        return compute(*values)
+    values = tuple(jnp.asarray(x) if _is_traced(x) else x for x in values)
+    dtype = _floats(*values)[1]
+    places = [place for place, x in enumerate(values) if isinstance(x, Floats)]
+    fixed = [None if isinstance(x, Floats) else x for x in values]
+
+    def of_arrays(*arrays: Floats) -> Floats:
+        given = dict(zip(places, arrays, strict=True))
+        return compute(*(given.get(place, x) for place, x in enumerate(fixed)))
+
+    # JAX transposes a derivative after double precision is off again. So the slopes are found
+    # here, and what is left to transpose is their product with the tangents.
+    def derivative(at: tuple, by: tuple) -> tuple[Floats, Floats]:
+        value, own = run(*at), [min(axes[p], x.ndim) for p, x in zip(places, at, strict=True)]
+        shapes = [value.shape + x.shape[x.ndim - n :] for x, n in zip(at, own, strict=True)]
+        gradient = jax.grad(lambda *arrays: of_arrays(*arrays).sum(), range(len(at)))
+        slopes = _doubled(gradient, jnp.float32)(*map(jnp.broadcast_to, at, shapes))
+        change = jnp.zeros(value.shape)
+        for slope, tangent, n in zip(slopes, by, own, strict=True):
+            if isinstance(tangent, Floats) and tangent.dtype != jax.dtypes.float0:
+                change += jnp.sum(slope * tangent, axis=tuple(range(-n, 0)))
+        return value, change.astype(dtype)
+
+    run = _doubled(of_arrays, dtype)
+    if axes is not None:
+        run.defjvp(derivative, symbolic_zeros=True)
+    return run(*(values[place] for place in places))
+
+
+def _is_traced(value: ArrayLike) -> bool:
+    return any(isinstance(x, Floats) for x in jax.tree.leaves(value))
+
+
+def _doubled(function: object, dtype: jnp.dtype) -> object:
+    """The function in double precision, with its derivative in single."""
+
+    def in_dtype(working: jnp.dtype, *arrays: Floats) -> Floats:
+        found = function(*(x.astype(working) for x in arrays))
+        return jax.tree.map(lambda x: x.astype(dtype), found)
+
+    @jax.custom_jvp
+    def run(*arrays: Floats) -> Floats:
+        with jax.enable_x64(True):
+            return in_dtype(jnp.float64, *arrays)
+
+    run.defjvp(lambda at, by: (run(*at), jax.jvp(lambda *x: in_dtype(float, *x), at, by)[1]))
+    return run
 
 
 def _result(
