@@ -5,6 +5,7 @@ from derive import (
     KL,
     Chain,
     Density,
+    Derivative,
     E,
     Family,
     InputError,
@@ -62,6 +63,7 @@ def test_matrices_have_their_values():
         (det(A) + trace(A + identity(2)) + A[2, 1] + squared_norm(v), -1 + 8 + 3 + 53),
         (hadamard(A, A.T), sympy.Matrix([[1, 6], [6, 25]])),
         (diag(v) @ exp(v), sympy.Matrix([2 * sympy.exp(2), 7 * sympy.exp(7)])),
+        (Derivative(A[1, 2] ** 2, A), sympy.Matrix([[0, 4], [0, 0]])),
         (A[:, 2] + Matrix([[1], [0]]), sympy.Matrix([3, 5])),
     ]:
         converted = to_sympy(term)
