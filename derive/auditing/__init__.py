@@ -22,10 +22,12 @@ def audit(
     dtypes: Sequence[str] = (),
     library: str | None = None,
     samples: int | None = None,
+    constants: Sequence[str] = (),
 ) -> Audit:
     """Run `function`, or the one at `MODULE:NAME`, against a formula, and say what differs.
 
     `against` is a name from the catalogue, `FILE.py:NAME`, a `Formula`, a `Chain` or an expression.
+    `constants` names the parameters that are meant to get no gradient.
     """
     from derive.auditing.options import Options
     from derive.auditing.run import run
@@ -37,6 +39,7 @@ def audit(
         [dtypes] if isinstance(dtypes, str) else dtypes,
         library,
         samples,
+        [constants] if isinstance(constants, str) else constants,
     )
     return replace(run(function, against, given, options), strict=strict)
 

@@ -10,7 +10,7 @@ from derive.auditing.calling import Shape
 from derive.auditing.findings import Finding, Reduction, listed
 
 
-def described(found: Sequence[Reduction], refused: Sequence[Shape]) -> list[Finding]:
+def described(found: Sequence[Reduction], refused: Sequence[Shape], is_kl: bool) -> list[Finding]:
     """One note if every rank follows one rule, and else one for each rank."""
     groups = [found] if found and _rule(found) else [[each] for each in found]
     findings = []
@@ -19,7 +19,8 @@ def described(found: Sequence[Reduction], refused: Sequence[Shape]) -> list[Find
         is_general = not refused and len(group) > 1
         opening = "It" if is_general else f"With {ranks} {'axis' if ranks == '1' else 'axes'} it"
         words = _rule(group) or _axis_by_axis(group[0])
-        findings.append(Finding("note", "reduction", f"{opening} {words}.{_beta(group)}"))
+        effect = _beta(group) if is_kl else ""
+        findings.append(Finding("note", "reduction", f"{opening} {words}.{effect}"))
     if refused and found:
         ranks, last = listed((len(shape) for shape in refused), "or"), findings.pop()
         findings.append(replace(last, message=f"{last.message} It does not take {ranks} axes."))
@@ -82,7 +83,7 @@ def _beta(found: Sequence[Reduction]) -> str:
     return f"{beside} {listed(effects)}: β × {factor} at shape {reduction.shape}."
 
 
-def left_axis(found: Sequence[Reduction]) -> list[Finding]:
+def left_axis(found: Sequence[Reduction], is_kl: bool) -> list[Finding]:
     """A list of axes that covers a whole sample at one rank, and not at the next."""
     for lower, higher in pairwise(found):
         if len(lower.shape) < 3 or not _is_uniform(lower) or _is_uniform(higher):
@@ -97,6 +98,7 @@ def left_axis(found: Sequence[Reduction]) -> list[Finding]:
         )
         if fate == "sums":
             mean = "A later mean then divides" if left[0] in higher.kept else "That divides"
-            message += f" {mean} the effective β by its length: by {size} at shape {higher.shape}."
+            weight = "the effective β" if is_kl else "its weight"
+            message += f" {mean} {weight} by its length: by {size} at shape {higher.shape}."
         return [Finding("warning", "axis", message)]
     return []

@@ -117,13 +117,15 @@ class Subject:
         returned = FORMATS.get(outcome.dtype, given)
         return Format(min(given.bits, returned.bits), returned.largest / self.weight, returned.tiny)
 
-    def example(self, point: Point, dtype: str | None = None) -> Example:
+    def example(
+        self, point: Point, dtype: str | None = None, true: Floats | None = None
+    ) -> Example:
         outcome, inputs = self.at(point, dtype), self.inputs(point, dtype)
         if outcome.failed:
             return outcome.example(inputs, self.shape)
         got, expected = (
             np.reshape(values, self.reference.formula.shape).tolist()
-            for values in (outcome.values, self.reference.value(point))
+            for values in (outcome.values, self.reference.value(point) if true is None else true)
         )
         return Example(inputs, got, expected)
 

@@ -26,6 +26,7 @@ class Comparison:
         # Code often computes in float32, whatever it is given.
         eps = max(subject.format(subject.at(x)).eps for x in points.ordinary)
         self.unit = 8 * FORMATS["float32"].eps if eps <= FORMATS["float32"].eps else 2 * eps
+        self.typical = float(np.abs(self.expected(points.generic)).mean()) or 1.0
         self._floor = 0.0
         self._floor = float(np.median(self.sizes(points.generic))) / 16 or 1.0
 

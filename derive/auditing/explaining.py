@@ -45,6 +45,8 @@ def explanation(comparison: Comparison, held: Sequence[str | None]) -> Explanati
         if least >= (len(best.mistakes) if best else _MOST_MISTAKES):
             break
         found = fitting.fitted(hypothesis, free)
+        if found and not found.mistakes and least == 0:
+            return None  # the formula itself fits, and so would any symmetry of it
         if found and found.mistakes and (not best or len(found.mistakes) < len(best.mistakes)):
             best = found
     return best

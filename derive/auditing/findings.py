@@ -32,6 +32,8 @@ class Example:
     def __str__(self) -> str:
         where = f"At {assignments(self.inputs)}" if self.inputs else "With no input"
         filling = f", in arrays of shape {self.shape}," if self.shape else ""
+        if self.shape and not self.inputs:
+            where, filling = f"In arrays of shape {self.shape}", ""
         if self.raised is not None:
             return f"{where}{filling} it raises {self.raised}"
         if self.unusable is not None:
@@ -104,12 +106,19 @@ class Audit:
     def passed(self) -> bool:
         return not self.errors and not (self.strict and self.warnings)
 
+    @property
+    def outcome(self) -> Literal["passed", "failed", "inconclusive"]:
+        """Inconclusive: it found no fault, but could have missed a gross one."""
+        if {finding.kind for finding in self.errors} == {"power"}:
+            return "inconclusive"
+        return "passed" if self.passed else "failed"
+
     def __bool__(self) -> bool:
         """So that `assert audit(...)` can fail."""
         return self.passed
 
     def to_json(self) -> str:
-        document = {"format": 1, "passed": self.passed, **asdict(self)}
+        document = {"format": 1, "passed": self.passed, "outcome": self.outcome, **asdict(self)}
         return json.dumps(_finite(document), indent=2, allow_nan=False)
 
     def __repr__(self) -> str:
@@ -120,7 +129,7 @@ class Audit:
         lines += [line for group in groups for line in _lines(group)]
         tally = Counter(group[0].severity for group in groups)
         counts = [counted(count, name) for name, count in tally.items() if name != "note"]
-        outcome = "passed" if self.passed else "failed"
+        outcome = self.outcome
         return "\n".join([*lines, f"{outcome}: {', '.join(counts)}" if counts else outcome])
 
 

@@ -1,103 +1,225 @@
 """The gradient that automatic differentiation gives, wherever the value is finite."""
 
 import math
-from collections.abc import Sequence
-from functools import partial
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from derive.auditing.calling import Outcome, attempt, shortest
-from derive.auditing.comparing import Comparison
-from derive.auditing.findings import Example, Finding
-from derive.auditing.libraries import FORMATS, as_floats
-from derive.auditing.points import intricacy
+from derive.auditing.calling import Outcome, Subject, attempt, shortest
+from derive.auditing.comparing import GROSS, Comparison
+from derive.auditing.findings import Example, Finding, Severity
+from derive.auditing.libraries import FORMATS, Gradient, as_floats
+from derive.auditing.points import Points, intricacy
 from derive.auditing.precision import Scan
-from derive.auditing.reference import Point
+from derive.auditing.reference import Floats, Point
 
 _HEADROOM = 4
+_LABEL = re.compile(r"(?<![^_])(targets?|labels?|true|teacher)(?![^_\d])", re.IGNORECASE)
+_NUDGE = 2.0**-8  # of the way to another point: off a kink, and still an allowed input
 
 
+@dataclass(frozen=True)
 class Gradients:
-    def __init__(self, comparison: Comparison) -> None:
-        self._comparison, self._subject = comparison, comparison.subject
-        self._reference = comparison.reference
-        self._names = [
-            each.name for each in self._reference.formula.arguments for _ in each.entries
+    """In the arguments that are named. `severity` is that of a fault which training would meet."""
+
+    subject: Subject
+    points: Points
+    names: tuple[str, ...]
+    severity: Severity
+    _known: dict[tuple[Any, ...], Gradient] = field(default_factory=dict, repr=False)
+
+    def check(self, comparison: Comparison, scans: Sequence[Scan]) -> list[Finding]:
+        point = self.points.generic[0]
+        if (outcome := self.at(point, self.subject.dtype)).failed:
+            return [self.refused(outcome, point)]
+        reached = [
+            x
+            for scan in scans[:1]
+            for x in scan.points
+            if self.points.is_realistic(x)
+            and scan.is_near(self.subject.at(x).values, self.subject.reference.value(x))
         ]
-        self._reals = [x.name for x in self._reference.formula.arguments if not x.is_integer]
-        self._by_counts: dict[tuple[Any, ...], Any] = {}
+        wrong = self._wrong(comparison, list(dict.fromkeys([*self.points.ordinary, *reached])))
+        return [*wrong, *(finding for scan in scans for finding in self._not_finite(scan))]
 
-    def check(self, scans: Sequence[Scan]) -> list[Finding]:
-        if not self._subject.library.has_gradients or not self._reals:
-            return []
-        point = self._comparison.points.generic[0]
-        if self._subject.at(point).library is not self._subject.library:
-            return [Finding("note", "gradient", "It returns no tensor, so it has no gradient.")]
-        if (outcome := self._at(point, self._subject.dtype)).failed:
-            example = outcome.example(self._subject.inputs(point), self._subject.shape)
-            return [Finding("warning", "gradient", "Its gradient cannot be taken.", example)]
-        return [*self._wrong(), *(finding for scan in scans for finding in self._not_finite(scan))]
+    def on(self, points: Floats, dtype: str) -> Outcome:
+        """The gradient of the sum of the result, laid out as `points` are."""
+        with self.subject.library.computing_in(dtype):
+            return self.of(self.subject.arrays(points, dtype))
 
-    def _at(self, point: Point, dtype: str) -> Outcome:
+    def of(self, arrays: Mapping[str, Any], may_compile: bool = True) -> Outcome:
+        """Compiling would freeze any draws that the function is not handed."""
+        subject = self.subject
+        counts = {name: value for name, value in arrays.items() if isinstance(value, int)}
+        others = {x: arrays[x] for x in arrays if x not in self.names and x not in counts}
+        if (key := (may_compile, *counts.values())) not in self._known:
+            self._known[key] = subject.library.gradient(partial(self._call, counts), may_compile)
+        gradient = self._known[key]
+        return attempt(lambda: self._laid_out(gradient([arrays[x] for x in self.names], others)))
+
+    def at(self, point: Point, dtype: str) -> Outcome:
         """For each entry of the point, the slope of the result for one copy of it."""
-        subject = self._subject
-        with subject.library.computing_in(dtype):
-            arrays = subject.arrays(subject.filled(point), dtype)
-            counts = {name: value for name, value in arrays.items() if name not in self._reals}
-            if (key := tuple(map(str, counts.values()))) not in self._by_counts:
-                self._by_counts[key] = subject.library.gradient(partial(self._call, counts))
-            return attempt(
-                lambda: self._slopes(self._by_counts[key]([arrays[x] for x in self._reals]))
+        outcome = self.on(self.subject.filled(point), dtype)
+        if outcome.failed:
+            return outcome
+        total = outcome.values.reshape(-1, len(point)).sum(axis=0)
+        return Outcome(total / (self._copies * self.subject.weight))
+
+    def expected(self, point: Point) -> Floats:
+        return np.where(self._is_named, self.subject.reference.slopes(point), 0)
+
+    def along_inputs(self, slopes: Floats) -> Floats:
+        """The part that allowed inputs can feel. Right code differs off a simplex, for example."""
+        return np.asarray(np.nan_to_num(slopes, posinf=0, neginf=0) @ self._projection)
+
+    @cached_property
+    def typical(self) -> Floats:
+        slopes = [self.expected(point) for point in self.points.ordinary]
+        return np.asarray(np.abs(np.nan_to_num(slopes)).mean(axis=0))
+
+    def name(self, column: int) -> str:
+        arguments = self.subject.reference.formula.arguments
+        return [each.name for each in arguments for _ in each.entries][column]
+
+    def refused(self, outcome: Outcome, point: Point) -> Finding:
+        example = outcome.example(self.subject.inputs(point), self.subject.shape)
+        return Finding(self.severity, "gradient", "Its gradient cannot be taken.", example)
+
+    def _call(self, counts: dict[str, int], arrays: Sequence[Any], others: dict[str, Any]) -> Any:
+        return self.subject.call(counts | others | dict(zip(self.names, arrays, strict=True)))
+
+    def _laid_out(self, gradients: Sequence[Any]) -> Floats:
+        reference, found = self.subject.reference, dict(zip(self.names, gradients, strict=True))
+        parts = {
+            place: as_floats(found[each.name])[0].reshape(-1, len(each.entries))
+            for place, each in enumerate(reference.formula.arguments)
+            if each.name in found
+        }
+        rows = np.zeros((len(parts[min(parts)]), len(reference.symbols)))
+        for place, part in parts.items():
+            rows[:, reference.columns[place]] = part
+        return rows
+
+    @cached_property
+    def _copies(self) -> int:
+        subject = self.subject
+        result = subject.on(subject.filled(self.points.generic[0]), subject.dtype)
+        return max(1, result.values.size // len(subject.reference.formula.values))
+
+    @cached_property
+    def _is_named(self) -> list[bool]:
+        return [self.name(i) in self.names for i in range(len(self.subject.reference.symbols))]
+
+    @cached_property
+    def _projection(self) -> Floats:
+        """For each array, onto the directions in which the allowed inputs differ."""
+        steps = np.subtract(self.points.generic, self.points.generic[0])
+        projection = np.eye(steps.shape[1])
+        for columns in self.subject.reference.columns:
+            if (own := steps[:, columns]).shape[1] > 1:
+                projection[columns, columns] = (np.linalg.pinv(own, 1e-10) @ own).round(12)
+        return projection
+
+    def _wrong(self, comparison: Comparison, points: Sequence[Point]) -> list[Finding]:
+        dtype, reference = self.subject.dtype, self.subject.reference
+        # An added epsilon moves the slope further than the value.
+        slack = float(np.median(comparison.errors(self.points.ordinary)))
+
+        def column_at(point: Point) -> int | None:
+            got, expected = self.at(point, dtype).values, self.expected(point)
+            if comparison.differing([point]) and point not in self.points.ordinary:
+                return None
+            error = max(slack, *comparison.errors([point]))
+            size = np.abs(np.nan_to_num(expected)) + self.typical
+            size += min(comparison.sizes([point]).sum(), usual)
+            allowed = max(GROSS, 8 * comparison.unit, 32 * error) * size
+            is_known = np.isfinite(got - expected) @ (self._projection != 0).astype(int)
+            wrong = np.abs(self.along_inputs(got - expected)) > allowed
+            wrong &= is_known == (self._projection != 0).sum(axis=0)
+            return int(wrong.argmax()) if wrong.any() else None
+
+        def is_isolated(point: Point) -> bool:
+            near = (
+                tuple(
+                    a if x.data.kind == "integer" else a + _NUDGE * (b - a)
+                    for x, a, b in zip(reference.symbols, point, other, strict=True)
+                )
+                for other in self.points.generic[:4]
             )
+            return all(column_at(x) is None for x in near if reference.allows(x))
 
-    def _call(self, counts: dict[str, Any], *arrays: Any) -> Any:
-        result = self._subject.call(counts | dict(zip(self._reals, arrays, strict=True)))
-        copies = math.prod(result.shape) // len(self._reference.formula.values)
-        return result if copies == 1 else result.reshape(copies, -1)[0]
-
-    def _slopes(self, gradients: Sequence[Any]) -> Any:
-        found, parts = dict(zip(self._reals, gradients, strict=True)), []
-        for each in self._reference.formula.arguments:
-            values = as_floats(found[each.name])[0] if each.name in found else np.zeros(each.shape)
-            parts.append(values.reshape(-1, len(each.entries)).sum(axis=0))
-        return np.concatenate(parts) / self._subject.weight
-
-    def _wrong(self) -> list[Finding]:
-        comparison, dtype = self._comparison, self._subject.dtype
-        points = comparison.points.ordinary
-        typical = np.abs(np.nan_to_num([self._reference.slopes(x) for x in points])).mean(axis=0)
-        for point, sizes in zip(points, comparison.sizes(points), strict=True):
-            got, expected = self._at(point, dtype).values, self._reference.slopes(point)
-            allowed = max(1e-3, 8 * comparison.unit) * (np.abs(expected) + typical + sizes.sum())
-            if (wrong := np.isfinite(got) & (np.abs(got - expected) > allowed)).any():
-                column = int(wrong.argmax())
-                message = f"Its value is right, but its gradient in {self._names[column]} is not."
-                return [self._finding("gradient", message, point, column, dtype)]
-        return []
+        usual = float(comparison.sizes(self.points.ordinary).sum(axis=1).max())
+        faults = ((x, column) for x in points if (column := column_at(x)) is not None)
+        isolated = []
+        for point, column in faults:
+            message = f"Its value is right, but its gradient in {self.name(column)} is not"
+            if not is_isolated(point):
+                message += f".{detached(self.at(point, dtype).values[column])}"
+                return [self._finding(self.severity, "gradient", message, point, column, dtype)]
+            message += ", at a kink in the code. It is right on each side."
+            isolated.append(self._finding("warning", "gradient", message, point, column, dtype))
+        return isolated[:1]
 
     def _not_finite(self, scan: Scan) -> list[Finding]:
         kind = FORMATS[scan.dtype]
         limit = min(kind.largest, scan.format.largest) / _HEADROOM
-        for point in sorted(
-            scan.points, key=lambda p: intricacy(tuple(shortest(x, kind) for x in p))
-        ):
-            outcome = self._at(point, scan.dtype)
+
+        def order(point: Point) -> tuple[bool, tuple[int, float]]:
+            return not scan.is_met(point), intricacy(tuple(shortest(x, kind) for x in point))
+
+        for point in sorted(scan.points, key=order):
+            outcome = self.at(point, scan.dtype)
             if outcome.failed or np.isfinite(outcome.values).all():
                 continue
-            broken = ~np.isfinite(outcome.values) & (np.abs(self._reference.slopes(point)) < limit)
-            if broken.any() and np.abs(self._reference.value(point)).max() < limit:
+            slopes = np.abs(self.expected(point))
+            broken = ~np.isfinite(outcome.values) & (slopes < limit)
+            if broken.any() and np.abs(self.subject.reference.value(point)).max() < limit:
                 column = int(broken.argmax())
                 what = "NaN" if np.isnan(outcome.values[column]) else "infinite"
                 message = (
-                    f"In {scan.dtype} its gradient in {self._names[column]} is {what} "
+                    f"In {scan.dtype} its gradient in {self.name(column)} is {what} "
                     "where its value and the true gradient are finite."
                 )
-                return [self._finding("nan-gradient", message, point, column, scan.dtype)]
+                is_met = scan.is_met(point) and (slopes < math.sqrt(limit)).all()
+                severity = self.severity if is_met else "warning"
+                return [self._finding(severity, "nan-gradient", message, point, column, scan.dtype)]
         return []
 
-    def _finding(self, kind: str, message: str, point: Point, column: int, dtype: str) -> Finding:
-        got, expected = self._at(point, dtype).values, self._reference.slopes(point)
-        inputs = self._subject.inputs(point, dtype)
+    def _finding(
+        self, severity: Severity, kind: str, message: str, point: Point, column: int, dtype: str
+    ) -> Finding:
+        got, expected = self.at(point, dtype).values, self.expected(point)
+        inputs = self.subject.inputs(point, dtype)
         example = Example(inputs, float(got[column]), float(expected[column]), of="gradient")
-        return Finding("warning", kind, message, example, dtype)
+        return Finding(severity, kind, message, example, dtype)
+
+
+def detached(slope: float) -> str:
+    return "" if slope else " It is 0, as after a detach(), a stop_gradient() or a sample()."
+
+
+def gradients_of(
+    subject: Subject, points: Points, result: Outcome, constants: Collection[str]
+) -> list[Gradients]:
+    """Labels are seldom trained, and nor is a formula that is itself a gradient."""
+    formula = subject.reference.formula
+    if not subject.library.has_gradients or result.library is not subject.library:
+        return []
+    reals = [x.name for x in formula.arguments if not x.is_integer and x.name not in constants]
+
+    def is_label(name: str) -> bool:
+        """By its name, or because the library takes it for one."""
+        if _LABEL.search(name) or subject.binding.source or subject.library.name != "torch":
+            return bool(_LABEL.search(name))
+        alone = Gradients(subject, points, (name,), "note").at(points.generic[0], subject.dtype)
+        return "not differentiable with respect to" in (alone.raised or "")
+
+    groups: dict[Severity, list[str]] = {"error": [], "warning": []}
+    for name in reals:
+        is_trained = formula.role != "gradient" and not is_label(name)
+        groups["error" if is_trained else "warning"].append(name)
+    return [Gradients(subject, points, tuple(x), severity) for severity, x in groups.items() if x]

@@ -14,10 +14,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from derive.auditing.loading import signature_of
 from derive.auditing.reference import Floats
 
-# From a function of arrays and those arrays, the gradient of its sum in each.
-Gradient: TypeAlias = Callable[[Sequence[Any]], Sequence[Any]]
+# Of a function's sum, in each of a list of arrays. Those in the dict are held fixed.
+Gradient: TypeAlias = Callable[[Sequence[Any], dict[str, Any]], Sequence[Any]]
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Library:
         """A faster version of a pure function, or None."""
         return None
 
-    def gradient(self, function: Callable[..., Any]) -> Gradient:
+    def gradient(self, function: Callable[..., Any], may_compile: bool) -> Gradient:
         raise NotImplementedError
 
 
@@ -80,11 +81,13 @@ class Torch(Library):
     def generator(self, seed: int) -> Any:
         return self.module.Generator().manual_seed(seed)
 
-    def gradient(self, function: Callable[..., Any]) -> Gradient:
-        def of(arrays: Sequence[Any]) -> Sequence[Any]:
+    def gradient(self, function: Callable[..., Any], may_compile: bool) -> Gradient:
+        def of(arrays: Sequence[Any], fixed: dict[str, Any]) -> Sequence[Any]:
             with self.module.enable_grad():
                 leaves = [array.requires_grad_() for array in arrays]
-                result = function(*(leaf.clone() for leaf in leaves)).sum()  # it may write to them
+                result = function([x.clone() for x in leaves], fixed).sum()  # it may write to them
+                if not result.requires_grad:
+                    return [self.module.zeros_like(leaf) for leaf in leaves]
                 found = self.module.autograd.grad(result, leaves, materialize_grads=True)
             return list(found)
 
@@ -110,16 +113,16 @@ class Jax(Library):
     def compiled(self, function: Callable[..., Any]) -> Any:
         return self.module.jit(function)
 
-    def gradient(self, function: Callable[..., Any]) -> Gradient:
-        plain = self.module.grad(lambda arrays: function(*arrays).sum())
-        ways = [self.module.jit(plain), plain]
+    def gradient(self, function: Callable[..., Any], may_compile: bool) -> Gradient:
+        plain = self.module.grad(lambda *inputs: 1.0 * function(*inputs).sum())
+        ways = [self.module.jit(plain) if may_compile else plain]
 
-        def of(arrays: Sequence[Any]) -> Sequence[Any]:
+        def of(arrays: Sequence[Any], fixed: dict[str, Any]) -> Sequence[Any]:
             try:
-                return list(ways[0](arrays))
+                return list(ways[0](arrays, fixed))
             except self.module.errors.JAXTypeError:  # it branches on values, which `jit` forbids
                 ways[0] = plain
-                return list(plain(arrays))
+                return list(plain(arrays, fixed))
 
         return of
 
@@ -163,10 +166,12 @@ def _mentions(function: Any) -> Iterator[str]:
     inner = function.func if isinstance(function, partial) else function
     with suppress(TypeError, ValueError):
         inner = inspect.unwrap(getattr(inner, "forward", inner))
-        yield from map(str, getattr(inner, "__annotations__", {}).values())
         code: CodeType = getattr(inner, "__code__", None) or (lambda: 0).__code__
         used = [getattr(inner, "__globals__", {}).get(name) for name in code.co_names]
         used += [cell.cell_contents for cell in getattr(inner, "__closure__", None) or ()]
         for value in used:
             is_module = isinstance(value, ModuleType)
             yield str(getattr(value, "__name__" if is_module else "__module__", "")).split(".")[0]
+        signature = signature_of(inner)
+        yield from (str(each.annotation) for each in signature.parameters.values())
+        yield str(signature.return_annotation)

@@ -2,9 +2,10 @@
 
 import importlib
 import importlib.util
+import inspect
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -41,6 +42,15 @@ def attribute(module: ModuleType, name: str) -> Any:
         with as_bad_input(f"{module.__name__} has no {name}", brief=AttributeError):
             found = getattr(found, part)
     return found
+
+
+def signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    """From Python 3.14, annotations are evaluated here, and may name what was never imported."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        return inspect.signature(function, annotation_format=Format.FORWARDREF)
+    return inspect.signature(function)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from types import MethodType
 from typing import Any
 
 from derive.auditing.findings import listed
-from derive.auditing.loading import as_bad_input
+from derive.auditing.loading import as_bad_input, signature_of
 from derive.errors import InputError
 
 
@@ -67,7 +67,7 @@ def _through_constructor(
     def call(*ordered: Any, **named: Any) -> Any:
         return method(kind(*ordered, **named), **settings)
 
-    vars(call)["__signature__"] = inspect.signature(kind)
+    vars(call)["__signature__"] = signature_of(kind)
     return call
 
 
@@ -82,7 +82,7 @@ def _class_of(method: Callable[..., Any], label: str) -> type:
 
 def _parameters(function: Callable[..., Any]) -> dict[str, Parameter]:
     try:
-        found = inspect.signature(function).parameters
+        found = signature_of(function).parameters
     except (TypeError, ValueError):
         return {}
     return {name: p for name, p in found.items() if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}

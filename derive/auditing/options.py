@@ -20,6 +20,7 @@ class Options:
     dtypes: Sequence[str]
     library: str | None
     samples: int | None
+    constants: Sequence[str]
 
     def __post_init__(self) -> None:
         if not isinstance(self.settings, Mapping):
@@ -31,10 +32,12 @@ class Options:
             raise InputError(f"a shape has at most {_MOST_AXES} axes and {_MOST_ENTRIES:,} entries")
         if not isinstance(self.dtypes, Sequence):
             raise InputError(f"dtypes is a list of names, not {self.dtypes!r}")
+        if not isinstance(self.constants, Sequence):
+            raise InputError(f"constants is a list of names, not {self.constants!r}")
         for dtype in self.dtypes:
-            _require_among("dtype", dtype, FORMATS)
+            require_among("dtype", dtype, FORMATS)
         if self.library is not None:
-            _require_among("library", self.library, LIBRARIES)
+            require_among("library", self.library, LIBRARIES)
             if not is_installed(self.library):
                 raise InputError(f"{self.library} is not installed")
         if self.samples is not None and (
@@ -51,6 +54,6 @@ class Options:
         return [dtype for dtype in library.dtypes if dtype in self.dtypes or not self.dtypes]
 
 
-def _require_among(what: str, name: Any, choices: Iterable[str]) -> None:
+def require_among(what: str, name: Any, choices: Iterable[str]) -> None:
     if name not in list(choices):
         raise InputError(f"unknown {what} {name!r}; choose from {', '.join(choices)}")

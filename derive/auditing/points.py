@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from random import Random
 
 import numpy as np
 
+from derive.auditing.names import LOG_SD, LOG_VARIANCE, meanings
 from derive.auditing.reference import Point, Reference, exact, holds
 from derive.auditing.scalars import Argument
 from derive.errors import InputError
@@ -16,6 +18,9 @@ _SIMPLE = (0.0, 1.0, -1.0, 2.0, 0.5, -2.0, -0.5, 0.25, 0.75)
 _SCALES = [2.0**power for size in range(0, 41, 2) for power in dict.fromkeys((size, -size))]
 _GENERIC, _SIMPLEST, _WIDE = 48, 32, 64  # how many points of each sort
 _DRAWS = 20_000
+# How far an input goes in training. Logits pass 88.7, where exp overflows in float32.
+_LOGITS = 90.0
+_REACH: dict[str | None, float] = {LOG_VARIANCE: 30.0, LOG_SD: 15.0}
 
 
 class Points:
@@ -25,6 +30,12 @@ class Points:
         self._reference, self._random = reference, Random(0)
         self._arguments = reference.formula.arguments
         self._scales = {x: self._scale(x) for x in reference.symbols}
+        roles = meanings([each.name for each in self._arguments])
+        self._reach = {
+            x: _REACH.get(meaning.role, _LOGITS) * self._scales[x]
+            for each, meaning in zip(self._arguments, roles, strict=True)
+            for x in each.entries
+        }
         self._grids = {
             wide: {x: self._grid(x, self._scales[x], wide) for x in reference.symbols}
             for wide in (False, True)
@@ -45,6 +56,29 @@ class Points:
             and (abs(value) >= self._scales[x] / 64 or self._allowed(x, [0.0]))
             for x, value in zip(self._reference.symbols, point, strict=True)
         )
+
+    def is_realistic(self, point: Point) -> bool:
+        """Training may get here: no entry is past its reach, nor tiny where 0 is not allowed."""
+        return all(
+            abs(value) <= self._reach[x]
+            and (abs(value) >= self._scales[x] / 2**10 or self._allowed(x, [0.0]))
+            for x, value in zip(self._reference.symbols, point, strict=True)
+        )
+
+    @cached_property
+    def far(self) -> list[Point]:
+        """One entry at the end of its reach, beside others that are not 0 and so cannot hide it."""
+        starts = sorted(self.generic, key=lambda point: point.count(0))[:2]
+        chosen = {x for each in self._arguments if not each.is_integer for x in each.entries[:2]}
+        moved = (
+            (*start[:i], sign * share * self._reach[x], *start[i + 1 :])
+            for share in (1 / 4, 1)
+            for start in starts
+            for i, x in enumerate(self._reference.symbols)
+            if x in chosen
+            for sign in (1, -1)
+        )
+        return self._valid(moved, _DRAWS)
 
     def _valid(self, points: Iterator[Point], count: int) -> list[Point]:
         found: dict[Point, None] = {}

@@ -1,5 +1,6 @@
 """Range and precision in one dtype, for a function that is the formula."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,22 +12,28 @@ from derive.auditing.findings import Finding, assignments, listed
 from derive.auditing.libraries import FORMATS
 from derive.auditing.points import intricacy
 from derive.auditing.rays import Ray, near_zeros, rays
-from derive.auditing.reference import Point
+from derive.auditing.reference import Floats, Point
 
 _ULPS = 32  # allowed, times the condition number
 _VISIBLE = 0.01  # the relative error of an example, if there is one so large
+_RUINOUS = 0.1  # an error, beside the size of the result and of ordinary ones
 _HEADROOM = 4  # a result so near the end of float32's range is of no use
 
 
 class Scan:
-    def __init__(self, comparison: Comparison, edges: Sequence[Edge], dtype: str) -> None:
+    def __init__(
+        self, comparison: Comparison, edges: Sequence[Edge], dtype: str, is_asked: bool
+    ) -> None:
+        self.is_trained_in = is_asked or dtype in ("float64", "float32")
+        self._points, self._typical = comparison.points, comparison.typical
         self.subject, self.reference, self.dtype = comparison.subject, comparison.reference, dtype
         self._kind, self._edges, points = FORMATS[dtype], edges, comparison.points
         self.format = self.subject.format(self.subject.at(points.ordinary[0], dtype), dtype)
         self._rays = rays(self.reference, points.ordinary[0], self._kind)
         self._zeros = near_zeros(self.reference, points, self._kind)
         self._ordinary = points.ordinary
-        self._others = [x for x in (*points.ordinary, *self._zeros, *points.wide) if self._fits(x)]
+        others = (*points.ordinary, *self._zeros, *points.wide, *points.far)
+        self._others = [x for x in others if self._fits(x)]
         along = (x for ray in self._rays for x in ray.points if self._is_representable(x))
         self.points = [
             x
@@ -36,6 +43,14 @@ class Scan:
 
     def findings(self) -> list[Finding]:
         return [*self._overflow(), *self._cancellation(), *self._negative()]
+
+    def is_met(self, point: Point) -> bool:
+        """Whether training would meet a fault here. A result too large to square is past saving."""
+        is_modest = self._is_representable(point, math.sqrt(self.format.largest))
+        return self.is_trained_in and is_modest and self._points.is_realistic(point)
+
+    def is_near(self, got: Floats, expected: Floats) -> bool:
+        return bool((np.abs(got - expected) <= _RUINOUS * (np.abs(expected) + self._typical)).all())
 
     def is_accurate(self, point: Point) -> bool:
         """Within what rounding the inputs alone would cost. Below the normal numbers, all is."""
@@ -80,10 +95,12 @@ class Scan:
 
     def _overflow(self) -> list[Finding]:
         onsets = [(ray, x) for ray in self._rays if (x := self._onset(ray)) is not None]
-        onsets.sort(key=lambda onset: intricacy(onset[1])[1])
+        onsets.sort(key=lambda onset: (not self.is_met(onset[1]), intricacy(onset[1])[1]))
         headroom = 1 if self.dtype == "float16" else _HEADROOM
         others = (x for x in self._others if self._is_representable(x, headroom))
-        broken = [x for _, x in onsets] or [x for x in others if not self._is_finite(x)][:1]
+        along = (x for ray in self._rays for x in ray.points if self.is_met(x))
+        broken = [x for _, x in onsets] + [x for x in (*others, *along) if not self._is_finite(x)]
+        broken.sort(key=lambda x: not self.is_met(x))
         if not broken:
             return []
         outcome = self.subject.at(broken[0], self.dtype)
@@ -104,7 +121,7 @@ class Scan:
             if (clamp := self._clamp(ray)) is not None:
                 message += f" The clamp of {ray.name} at {clamp.bound:g} does not prevent that."
         kind = "exception" if outcome.failed else "overflow"
-        return [self._finding(kind, message, broken[0])]
+        return [self._finding(kind, message, broken[0], self.is_met(broken[0]))]
 
     def _cancellation(self) -> list[Finding]:
         def relative(point: Point) -> float:
@@ -117,6 +134,15 @@ class Scan:
         ]
         if not (lossy := [x for x in normal if not self.is_accurate(x)]):
             return []
+        ruined = [
+            x
+            for x in lossy
+            if self.is_met(x)
+            and not self.is_near(self.subject.at(x, self.dtype).values, self.reference.value(x))
+        ]
+        if ruined:
+            message = f"In {self.dtype} it is far from the formula at an input that training meets."
+            return [self._finding("precision", message, min(ruined, key=self._plainness), True)]
         visible = [x for x in lossy if relative(x) > _VISIBLE]
         point = min(visible, key=self._plainness) if visible else max(lossy, key=relative)
         zero = next((z for z in self._ordinary if self._is_near_zero(point, z)), None)
@@ -143,7 +169,6 @@ class Scan:
     def _plainness(self, point: Point) -> tuple[int, float]:
         return intricacy(tuple(shortest(x, self._kind) for x in point))
 
-    def _finding(self, kind: str, message: str, point: Point) -> Finding:
-        return Finding(
-            "warning", kind, message, self.subject.example(point, self.dtype), self.dtype
-        )
+    def _finding(self, kind: str, message: str, point: Point, is_error: bool = False) -> Finding:
+        example = self.subject.example(point, self.dtype)
+        return Finding("error" if is_error else "warning", kind, message, example, self.dtype)

@@ -36,7 +36,7 @@ def check_reductions(
     comparison: Comparison, fixed: Shape | None
 ) -> tuple[list[Finding], list[Reduction]]:
     subject, is_fixed = comparison.subject, fixed is not None
-    palette = _palette(comparison, comparison.points.generic)[:16]
+    palette = palette_of(comparison, comparison.points.generic)[:16]
     if len(palette) < 2 or not subject.reference.symbols:
         return [], []
     trials = [
@@ -49,13 +49,14 @@ def check_reductions(
     if not found and not odd:
         return [_single(comparison, palette[0], trials[0])], []
     refused = [trial.shape for trial in trials if trial.outcome.failed]
+    is_kl = subject.reference.formula.role == "kl"
     has_arrays = any(each.shape for each in subject.reference.formula.arguments)
     if has_arrays and not any(each.summed or each.averaged for each in found):
         findings = [Finding("note", "reduction", "It keeps leading batch axes.")] if found else []
     else:
-        findings = described(found, refused)
+        findings = described(found, refused, is_kl)
     if odd:
-        is_partly_right = any(len(each.shape) > 1 for each in found)
+        is_partly_right = any(has_arrays or len(each.shape) > 1 for each in found)
         ranks = sorted(len(trial.shape) for trial in odd)
         message = (
             f"With {listed(ranks, 'or')} axes, its result is no sum or mean "
@@ -66,7 +67,7 @@ def check_reductions(
             Finding("warning" if is_partly_right else "error", "reduction", message, example)
         )
     lower = _one_axis_fewer(comparison, palette, found[0]) if is_fixed and found else []
-    return [*findings, *left_axis([*lower, *found])], found
+    return [*findings, *left_axis([*lower, *found], is_kl)], found
 
 
 def _one_axis_fewer(
@@ -82,7 +83,7 @@ def _one_axis_fewer(
     return [trial.reduction] if trial.reduction else []
 
 
-def _palette(comparison: Comparison, points: Sequence[Point]) -> list[Point]:
+def palette_of(comparison: Comparison, points: Sequence[Point]) -> list[Point]:
     """Points with a value that share their integers, since those are passed as one number."""
     symbols, first = comparison.reference.symbols, points[0]
     shared = (
@@ -185,7 +186,7 @@ def _hint(comparison: Comparison, trial: _Trial) -> str:
 def _smallest(comparison: Comparison, trial: _Trial, is_fixed: bool) -> Example | None:
     """Two entries, if two show it."""
     rank, subject = len(trial.shape), comparison.subject
-    palette = _palette(comparison, comparison.points.ordinary)[:4]
+    palette = palette_of(comparison, comparison.points.ordinary)[:4]
     for axis in () if is_fixed else reversed(range(rank)):
         shape = tuple(2 if i == axis else 1 for i in range(rank))
         for pair in combinations(range(len(palette)), 2):

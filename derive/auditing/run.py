@@ -16,11 +16,12 @@ from derive.auditing.calling import Subject, attempt, discover, narrowed, tied, 
 from derive.auditing.comparing import Comparison
 from derive.auditing.extent import Edge, check_extent, clamps, edges_of
 from derive.auditing.findings import SEVERITIES, Audit, Finding, listed
-from derive.auditing.gradients import Gradients
+from derive.auditing.gradients import Gradients, gradients_of
 from derive.auditing.libraries import LIBRARIES, as_floats
 from derive.auditing.loading import attribute, imported
+from derive.auditing.masks import check_masks
 from derive.auditing.methods import prepared
-from derive.auditing.options import Options
+from derive.auditing.options import Options, require_among
 from derive.auditing.outputs import Output
 from derive.auditing.points import Points
 from derive.auditing.precision import Scan
@@ -28,6 +29,7 @@ from derive.auditing.reductions import check_reductions
 from derive.auditing.reference import Point, Reference
 from derive.auditing.scalars import Scalars, in_scalars
 from derive.auditing.signatures import Binding, bind, reading, reordering, restated
+from derive.auditing.sizes import check_axes, check_vectors
 from derive.auditing.targets import target_of
 from derive.auditing.values import check_values
 from derive.language.terms import Operand
@@ -50,6 +52,8 @@ def run(function: Any, against: Any, given: Iterable[Operand], options: Options)
         ready = prepared(function, owner, label, options.settings)
         output = Output(options.output, target.name)
         binding = bind(ready.function, label, formula, target.name, ready.settings, output)
+        for name in options.constants:
+            require_among("parameter", name, binding.names)
         blank = Audit(label, target.name, target.proved, None, (), ())
         audit = _by_name_or_not(blank, ready.function, formula, binding, options)
     notes = ready.note, reordering(formula, binding), output.note
@@ -134,7 +138,13 @@ def _audited(
         edges = edges_of(comparison)
         findings += check_extent(comparison, edges)
         if not _has_error(findings):
-            dtypes, about_dtypes = _in_each_dtype(comparison, edges, options)
+            result = subject.at(points.generic[0])
+            gradients = gradients_of(comparison.subject, points, result, options.constants)
+            dtypes, about_dtypes = _in_each_dtype(comparison, edges, gradients, options)
+            findings += check_vectors(comparison)
+            if reductions and options.shape is None:
+                sound = [] if any(x.kind == "gradient" for x in about_dtypes) else gradients
+                findings += check_axes(comparison, reductions[0], is_fixed, sound)
     elif findings[-1].kind == "value":
         findings = _clamped(comparison) or findings
     findings += [*about_axes, *_mutation(subject, points.generic[0]), *about_dtypes]
@@ -147,16 +157,19 @@ def _least_entry(point: Point) -> float:
 
 
 def _in_each_dtype(
-    comparison: Comparison, edges: Sequence[Edge], options: Options
+    comparison: Comparison, edges: Sequence[Edge], gradients: Sequence[Gradients], options: Options
 ) -> tuple[list[str], list[Finding]]:
     """The dtypes that it takes, and its range, precision and gradients in them."""
     subject, point = comparison.subject, comparison.points.ordinary[0]
     asked = options.dtypes_in(subject.library)
     refused = [x for x in asked if subject.at(point, x).failed]
     dtypes = [x for x in asked if x not in refused]
-    scans = [Scan(comparison, edges, dtype) for dtype in dtypes]
+    scans = [Scan(comparison, edges, dtype, bool(options.dtypes)) for dtype in dtypes]
     found = [finding for scan in scans for finding in scan.findings()]
-    findings = Gradients(comparison).check(scans)
+    findings = [finding for each in gradients for finding in each.check(comparison, scans)]
+    findings += [x for scan in scans for x in check_masks(scan, comparison.points, gradients)]
+    if subject.library.has_gradients and subject.at(point).library is not subject.library:
+        findings.append(Finding("note", "gradient", "It returns no tensor, so it has no gradient."))
     findings += sorted(found, key=lambda finding: _ORDER.index(finding.kind))
     if refused:
         message = f"It does not take {listed(refused, 'or')}."
@@ -198,8 +211,7 @@ def _estimator(
 ) -> Audit:
     if isinstance(sampler, Finding):
         return _with(blank, [sampler])
-    samples, is_fixed = options.samples, options.shape is not None
-    findings, measurements = estimators.check_estimator(sampler, points, samples, is_fixed)
+    findings, measurements = estimators.check_estimator(sampler, points, options)
     return replace(
         _with(blank, findings),
         library=sampler.subject.library.name,

@@ -58,19 +58,30 @@ class Sampler:
         return math.prod(self.noise)
 
     @property
+    def draws_used(self) -> int:
+        """As far as is known: single arguments and a generator may mean a single draw."""
+        return self.draws if self.subject.shape or self.is_handed_noise else 1
+
+    @property
     def is_handed_noise(self) -> bool:
         return SOURCES.get(self.subject.binding.source or "") in ("normal", "uniform")
 
-    def _called(self, points: Floats, seed: int, noise: Floats | None) -> Outcome:
+    def seeded(self, points: Floats, seed: int, noise: Floats | None = None) -> dict[str, Any]:
+        """The arguments of a call, whose other sources of randomness are seeded too."""
         subject, name = self.subject, self.subject.binding.source
         seed_globally(seed)
+        arrays = subject.arrays(points, subject.dtype)
+        if name and self.is_handed_noise:
+            noise = self._noise(seed) if noise is None else noise
+            arrays[name] = subject.library.array(noise, subject.dtype)
+        elif name:
+            arrays[name] = seed if name == "seed" else subject.library.generator(seed)
+        return arrays
+
+    def _called(self, points: Floats, seed: int, noise: Floats | None) -> Outcome:
+        subject = self.subject
         with subject.library.computing_in(subject.dtype):
-            arrays = subject.arrays(points, subject.dtype)
-            if name and self.is_handed_noise:
-                noise = self._noise(seed) if noise is None else noise
-                arrays[name] = subject.library.array(noise, subject.dtype)
-            elif name:
-                arrays[name] = seed if name == "seed" else subject.library.generator(seed)
+            arrays = self.seeded(points, seed, noise)
             outcome = attempt(lambda: (self.compiled or subject.call)(arrays))
         count = len(subject.reference.formula.values)
         if outcome.failed:

@@ -1,11 +1,11 @@
 """A target in scalar symbols alone: its arrays get small sizes, and its sums are written out."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle
 
 from derive.auditing.findings import listed
-from derive.auditing.targets import Target
+from derive.auditing.targets import Role, Target
 from derive.errors import InputError
 from derive.language.binding import free_symbols, instantiate, substitute, subterms, transform
 from derive.language.entrywise import NotConcreteError, Writer, constant_of, count
@@ -36,6 +36,8 @@ class Scalars:
     values: tuple[Term, ...]
     shape: tuple[int, ...]  # of the result
     facts: tuple[Term, ...]
+    free_sizes: tuple[int, ...] = ()  # lengths of axes that stand for any length
+    role: Role = "other"
 
 
 def argument(name: str, shape: tuple[int, ...] = (), is_integer: bool = False) -> Argument:
@@ -57,7 +59,7 @@ def in_scalars(target: Target) -> Scalars:
     if loose := [x for x in free_symbols(*found.values) if x not in known]:
         raise InputError(f"{target.name} depends on {listed(loose)}, which is not an argument")
     parts = [part for fact in found.facts for part in conjuncts(fact) if part.free <= known]
-    return Scalars(found.arguments, found.values, found.shape, tuple(parts))
+    return replace(found, facts=tuple(parts), role=target.role)
 
 
 def _summand(target: Target, value: Term, facts: list[Term]) -> Scalars | None:
@@ -93,6 +95,9 @@ def _written_out(target: Target, value: Term, facts: list[Term]) -> Scalars:
     free = free_symbols(*target.arguments, value)
     loose = [x for x in free if x not in target.arguments and x.data.kind == "integer"]
     sizes = dict(zip(loose, map(number, cycle(_SIZES)), strict=False))
+    ends = [part.args[3] for part in subterms(value) if part.op in ("sum", "product")]
+    fixed = {*ends, *(size for x in target.arguments for size in x.shape or ())}
+    free_sizes = tuple(dict.fromkeys(count(n) for n in sizes.values() if n not in fixed))
     value, *facts = (_unrolled(substitute(term, sizes)) for term in (value, *facts))
     arguments, matrices, members = [], {}, dict[Term, Term]()
     for symbol in (substitute(x, sizes) for x in target.arguments):
@@ -117,7 +122,7 @@ def _written_out(target: Target, value: Term, facts: list[Term]) -> Scalars:
 
     values = [x for row in writer.rows(value) for x in row] if value.shape else [scalar(value)]
     facts = [scalar(part) for fact in facts for part in conjuncts(fact)]
-    return Scalars(tuple(arguments), tuple(values), _shape(value), tuple(facts))
+    return Scalars(tuple(arguments), tuple(values), _shape(value), tuple(facts), free_sizes)
 
 
 def _shape(term: Term) -> tuple[int, ...]:

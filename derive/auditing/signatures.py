@@ -1,13 +1,13 @@
 """Which parameter of the function takes which argument of the formula, and in what convention."""
 
-import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from inspect import Parameter
 from keyword import iskeyword
 from typing import Any
 
 from derive.auditing.findings import listed
+from derive.auditing.loading import signature_of
 from derive.auditing.names import CONVERSIONS, SD, VARIANCE, Meaning, meanings
 from derive.auditing.outputs import Output
 from derive.auditing.scalars import Scalars, argument
@@ -105,7 +105,7 @@ def restated(formula: Scalars, binding: Binding, convert: bool) -> Scalars:
         arguments.append(new)
     facts += [substitute(fact, values) for fact in formula.facts]
     results = tuple(substitute(value, values) for value in formula.values)
-    return Scalars(tuple(arguments), results, formula.shape, tuple(facts))
+    return replace(formula, arguments=tuple(arguments), values=results, facts=tuple(facts))
 
 
 def reading(formula: Scalars, binding: Binding, convert: bool) -> str:
@@ -145,7 +145,7 @@ def _parameters(
     function: Callable[..., Any], label: str, wanted: Sequence[str], settings: Mapping[str, Any]
 ) -> list[Parameter]:
     try:
-        found = list(inspect.signature(getattr(function, "forward", function)).parameters.values())
+        found = list(signature_of(getattr(function, "forward", function)).parameters.values())
     except (TypeError, ValueError):
         found = [Parameter("args", Parameter.VAR_POSITIONAL)]
     named = [p for p in found if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]

@@ -1,9 +1,10 @@
 """What a function is audited against. A formula or a chain is proved first, or refused."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from derive.auditing.loading import attribute, imported
 from derive.decide import check_chain
@@ -19,6 +20,8 @@ from derive.results import Verdict
 _TIMEOUT = 60  # seconds for a step: a busy machine must not turn a proof into a refusal
 _proved: set[Chain] = set()
 
+Role: TypeAlias = Literal["kl", "gradient", "other"]
+
 
 @dataclass(frozen=True)
 class Target:
@@ -27,6 +30,7 @@ class Target:
     value: Term
     facts: tuple[Term, ...]
     proved: bool
+    role: Role
 
 
 def target_of(against: Any, given: Iterable[Operand] = ()) -> Target:
@@ -39,12 +43,14 @@ def target_of(against: Any, given: Iterable[Operand] = ()) -> Target:
         chain, name = against.chain, name or against.name
         _require_proof(chain, name)
         arguments = tuple(map(as_symbol, against.arguments))
-        return Target(name, arguments, chain.end, (*chain.hypotheses, *facts), True)
+        facts = (*chain.hypotheses, *facts)
+        return Target(name, arguments, chain.end, facts, True, _role(chain.start, name))
     if isinstance(against, Chain):
         name = name or against.title or str(against.end)
         _require_proof(against, name)
         arguments = _arguments(against.start, against.end)
-        return Target(name, arguments, against.end, (*against.hypotheses, *facts), True)
+        facts = (*against.hypotheses, *facts)
+        return Target(name, arguments, against.end, facts, True, _role(against.start, name))
     if not isinstance(against, Term) and not hasattr(against, "free_symbols"):
         raise InputError(
             f"{name or 'the formula'} is of type {type(against).__name__}, "
@@ -52,7 +58,17 @@ def target_of(against: Any, given: Iterable[Operand] = ()) -> Target:
         )
     value = as_value(against)
     facts = (*declarations(value, *facts), *facts)
-    return Target(name or str(value), _arguments(value), value, facts, False)
+    return Target(name or str(value), _arguments(value), value, facts, False, _role(value, name))
+
+
+def _role(start: Term, name: str) -> Role:
+    """What the first line is, under its names, means and sums. Failing that, what it is called."""
+    while start.op in ("named", "expectation", "sum"):
+        start = start.args[0]
+    if start.op in ("kl", "derivative", "partial"):
+        return "kl" if start.op == "kl" else "gradient"
+    words = set(re.findall(r"[a-z]+", name.rpartition(":")[2].lower()))
+    return "gradient" if words & {"gradient", "grad"} else "kl" if "kl" in words else "other"
 
 
 def _arguments(*terms: Term) -> tuple[Term, ...]:

@@ -1,4 +1,5 @@
 import functools
+import sys
 
 import numpy as np
 import pytest
@@ -95,9 +96,47 @@ def test_another_output_can_be_chosen(zoo, name, output):
         ("elementwise", {"shape": (0, 2)}, "positive integers"),
         ("elementwise", {"dtypes": ["int8"]}, "unknown dtype"),
         ("elementwise", {"library": "cupy"}, "unknown library"),
+        ("elementwise", {"constants": ["sigma"]}, "unknown parameter 'sigma'; choose from mu"),
         ("elementwise", {"samples": 0}, "samples is"),
     ],
 )
 def test_bad_input_is_named(zoo, name, options, words):
     with pytest.raises(InputError, match=words):
         zoo(name, **options)
+
+
+ANNOTATED = """
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import numpy.typing as npt
+    from numpy import ndarray
+
+def kl(mu: ndarray, logvar: npt.NDArray[np.float64]) -> ndarray | float:
+    return (mu**2 + np.expm1(logvar) - logvar) / 2
+
+class Loss:
+    def __init__(self, weights: ndarray | None = None): ...
+    def __call__(self, mu: ndarray, logvar: ndarray) -> ndarray:
+        return kl(mu, logvar)
+
+@dataclass
+class Posterior:
+    mu: ndarray
+    logvar: ndarray
+    def kl(self) -> ndarray:
+        return kl(self.mu, self.logvar)
+
+loss = Loss()
+"""
+
+
+@pytest.mark.parametrize("name", ["kl", "Loss", "loss", "Posterior.kl"])
+def test_annotations_may_name_what_only_a_type_checker_imports(tmp_path, name):
+    # Python 3.14 defers annotations by itself.
+    future = "" if sys.version_info >= (3, 14) else "from __future__ import annotations"
+    (tmp_path / "annotated.py").write_text(future + ANNOTATED)
+    assert audit(f"{tmp_path / 'annotated.py'}:{name}", "kl_standard_normal", **QUICK)

@@ -79,6 +79,11 @@ def test_bad_usage_is_one_line(command, line, words):
     assert words in error
 
 
+def test_an_inconclusive_audit_exits_as_a_failed_one(command):
+    result = command("tests/auditing/zoo_estimators.py:drowned --against score_gradient_normal")
+    assert (result.exit_code, result.stdout.splitlines()[-1]) == (1, "inconclusive: 1 error")
+
+
 def test_a_module_that_raises_is_located(command, tmp_path):
     (tmp_path / "broken.py").write_text("\n1 / 0\n")
     result = command(f"{tmp_path / 'broken.py'}:kl {AGAINST}")

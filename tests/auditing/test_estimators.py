@@ -1,7 +1,10 @@
 import functools
+import json
 
 import numpy as np
 import pytest
+
+from derive import audit
 
 
 @pytest.fixture
@@ -59,10 +62,39 @@ def test_the_variance_is_that_of_one_returned_value(estimator, name, variance):
     assert first.variance == pytest.approx(variance, rel=0.2)
 
 
-def test_heavy_tails_are_a_warning_and_not_a_bias(estimator):
+def test_heavy_tails_are_inconclusive_and_not_a_bias(estimator):
     result = estimator("heavy_tailed")
-    assert result.passed
+    assert (result.outcome, result.passed) == ("inconclusive", False)
     assert [finding.kind for finding in result.warnings] == ["tails"]
+
+
+@pytest.mark.parametrize(("factor", "noise"), [(-1, 1e4), (1, 1e4), (0.5, 300), (0, 1e8)])
+def test_a_test_without_power_is_inconclusive(factor, noise):
+    def noisy(mu, logvar, eps):
+        return factor * (mu**2 + np.expm1(logvar) - logvar) / 2 + noise * eps
+
+    result = audit(noisy, "kl_standard_normal", samples=2**16)
+    assert not result
+    assert json.loads(result.to_json())["outcome"] == "inconclusive"
+    assert repr(result).splitlines()[-1].startswith("inconclusive")
+    assert "No bias was found" not in repr(result)
+
+
+@pytest.mark.parametrize(("sign", "outcome"), [(1, "passed"), (-1, "failed")])
+def test_more_samples_decide_it(sign, outcome):
+    def noisy(mu, logvar, eps):
+        return sign * (mu**2 + np.expm1(logvar) - logvar) / 2 + 20 * eps
+
+    assert audit(noisy, "kl_standard_normal", samples=2**8, shape=[4]).outcome == "inconclusive"
+    assert audit(noisy, "kl_standard_normal", samples=2**22).outcome == outcome
+
+
+def test_one_draw_in_a_call_is_given_the_calls_that_it_needs():
+    def pathwise(mu, sigma, rng):
+        eps = rng.normal()
+        return 3 * (float(mu) + float(sigma) * eps) ** 2
+
+    assert audit(pathwise, "score_gradient_normal", samples=2**13)
 
 
 def test_a_failure_comes_with_the_one_draw_that_caused_it(estimator):

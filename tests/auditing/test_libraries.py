@@ -51,12 +51,14 @@ def test_a_mistake_is_named(zoo, of, name, kind):
 @pytest.mark.parametrize(("of", "name"), [("torch", "through_norm"), ("jax", "guarded")])
 def test_a_nan_gradient_is_found(zoo, only, of, name):
     result = zoo(name, of=of, **QUICK)
-    assert result.passed
+    assert not result
     assert only(result, "nan-gradient").example.inputs == {"mu": 0, "logvar": 0}
 
 
-def test_a_detached_argument_is_found(zoo, only):
-    example = only(zoo("detached", of="torch", **QUICK), "gradient").example
+@pytest.mark.parametrize("of", ["torch", "jax"])
+def test_a_detached_argument_fails(zoo, of):
+    (error,) = zoo("detached", of=of, **QUICK).errors
+    example = error.example
     assert (example.inputs["mu"], example.got, example.expected) == (1, 0, 1)
 
 
@@ -67,6 +69,10 @@ def test_a_mapped_jax_function_passes(zoo):
 def test_a_sampled_kl_is_an_estimator(zoo):
     assert zoo("sampled", of="torch", samples=2**16)
     assert zoo("sampled_too_wide", of="torch", samples=2**16).errors[0].kind == "bias"
+
+
+def test_a_jax_estimator_that_stops_its_gradient_fails(zoo):
+    assert [x.kind for x in zoo("stopped", of="jax", samples=2**16).errors] == ["gradient"]
 
 
 def test_a_jax_estimator_is_handed_keys(zoo):

@@ -42,6 +42,13 @@ def test_an_added_epsilon_is_a_warning(zoo, only):
     assert "std below" in only(result, "guard").message
 
 
+def test_a_larger_epsilon_is_not_taken_for_a_mistake():
+    def kl(mu, std):
+        return 0.5 * (mu**2 + std**2 - 1 - np.log(std**2 + 1e-6))
+
+    assert audit(kl, "kl_standard_normal", dtypes=["float32"])
+
+
 def test_only_the_dtypes_asked_for_are_judged(zoo):
     assert {finding.dtype for finding in zoo("elementwise", dtypes="float32").warnings} == {
         "float32"

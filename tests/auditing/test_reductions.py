@@ -84,3 +84,19 @@ def test_a_size_in_the_code_is_right_at_that_shape_alone(zoo):
 
 def test_a_factor_does_not_hide_in_a_fixed_shape(zoo):
     assert zoo("doubled", shape=(3, 5)).errors[0].kind == "factor"
+
+
+@pytest.mark.parametrize(
+    ("against", "is_kl"),
+    [("kl_diagonal_normal", True), ("kl_gradient_mu", False), ("mean_square_normal", False)],
+)
+def test_the_effective_beta_is_told_only_of_a_kl_term(against, is_kl):
+    def loss(mu, s):
+        kl = (mu**2 + s**2 - 1) / 2 - np.log(s)
+        terms = kl if is_kl else mu if "gradient" in against else mu**2 + s**2
+        return terms.sum(axis=(1, 2, 3)).mean()
+
+    result = audit(loss, against, dtypes=["float64"])
+    assert result.passed, result
+    told = [x for x in result.findings if x.kind in ("reduction", "axis")]
+    assert {x.kind for x in told if "β" in x.message} == ({"reduction", "axis"} if is_kl else set())

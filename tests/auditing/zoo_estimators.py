@@ -81,3 +81,7 @@ def counted(mu, sigma, rng, n):
 
 def sometimes_nan(mu, sigma, eps):
     return pathwise(mu, sigma, eps) + 0 * np.sqrt(eps + 3)
+
+
+def drowned(mu, sigma, eps):
+    return 1e6 * eps - pathwise(mu, sigma, eps)

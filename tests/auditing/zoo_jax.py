@@ -26,3 +26,13 @@ def through_a_helper(mu, logvar):
 
 def pathwise(key, mu, sigma):
     return jax.grad(lambda m: jnp.sum((m + sigma * jax.random.normal(key, m.shape)) ** 3))(mu)
+
+
+def detached(mu, logvar):
+    return (jax.lax.stop_gradient(mu) ** 2 + jnp.expm1(logvar) - logvar) / 2
+
+
+def stopped(key, mu, logvar):
+    eps = jax.random.normal(key, mu.shape)
+    code = jax.lax.stop_gradient(mu + jnp.exp(logvar / 2) * eps)
+    return (code**2 - eps**2 - logvar) / 2
