@@ -79,7 +79,9 @@ class Reference:
                 if (left.rad() + right.rad()) * 2**30 <= abs(left.mid()) + _NEGLIGIBLE:
                     gap = abs(float(left - right))
                     is_smooth = gap <= 1e-6 * abs(float(left)) + 1e-15
-                    return float((left + right) / 2) if is_smooth else math.nan
+                    is_level = float(left) * float(right) < 0  # at a minimum or a maximum
+                    slope = 0.0 if is_level else float((left + right) / 2)
+                    return slope if is_smooth else math.nan
         return math.nan
 
 
