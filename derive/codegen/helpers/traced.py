@@ -24,7 +24,7 @@ def _product(above: list[ArrayLike], below: list[ArrayLike]) -> Floats:
     value, exponent = 1, 0
     for sign, factors in ((1, above), (-1, below)):
         for x in (_like(factor, like) for factor in factors):
-            power = _like(np.frexp(_constant(x))[1], x)
+            power = _exponent(x)
             fraction = _shifted(x, -power)
             value = value * fraction if sign > 0 else value / fraction
             exponent = exponent + sign * power

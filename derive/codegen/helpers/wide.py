@@ -1,9 +1,15 @@
 """The text of the helpers for numbers beyond the range of their dtype, in NumPy's words."""
 
 TEXT = '''
+def _exponent(x: Floats) -> Floats:
+    """Of the nearest power of 2, or 0. PyTorch's compiler fails on `frexp` in double precision."""
+    power = np.round(np.log2(np.abs(_constant(x))))
+    return np.where(np.isfinite(power), power, 0)
+
+
 def _wide(x: Floats, exponent: ArrayLike = 0) -> tuple:
     """x times 2**exponent, as a fraction near 1 and a whole exponent. The pair cannot overflow."""
-    power = _like(np.frexp(_constant(x) * 0.5**0.5)[1], x)
+    power = _exponent(x)
     return _shifted(x, -power), exponent + power
 
 
