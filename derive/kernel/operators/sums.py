@@ -5,9 +5,6 @@ from fractions import Fraction
 from derive.kernel.operators.convergence import series_gaps
 from derive.kernel.operators.indices import REINDEXING, reindexed
 from derive.kernel.operators.ranges import (
-    CLOSED_FORMS,
-    LINEARITY,
-    Piece,
     body_gaps,
     convergence_gaps,
     is_backwards,
@@ -89,12 +86,3 @@ def _sum(scope: Scope, term: Term) -> Poly:
         return add_all([parts.closed, *left])
     # A factor such as 1/n may be undefined when there are no terms to take it out of.
     return scope.value(Piecewise((term, nonempty(term)), (0, True)))
-
-
-def _count(piece: Piece) -> Term | None:
-    if piece.monomial or any(map(infinity_sign, piece.ends)):
-        return None
-    return piece.ends[1] - piece.ends[0] + 1
-
-
-CLOSED_FORMS["sum"].append((LINEARITY, _count))
