@@ -1,6 +1,6 @@
 """The only code that can accept a proof."""
 
 from derive.kernel import operators
-from derive.kernel.verify import Theorem, closed_form, verify
+from derive.kernel.verify import Theorem, verify
 
-__all__ = ["Theorem", "closed_form", "operators", "verify"]
+__all__ = ["Theorem", "operators", "verify"]

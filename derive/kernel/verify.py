@@ -1,21 +1,19 @@
 """Replaying a proof. Nothing else in derive can make a `Theorem`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from derive.errors import InputError, TooLargeError
+from derive.errors import InputError
 from derive.kernel.assumptions import admit
-from derive.kernel.factors import canonical
 from derive.kernel.lemmas import Lemma
-from derive.kernel.poly import to_term
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import RULES, Goal, require
 from derive.kernel.scope import Scope
-from derive.language.binding import contains, transform
+from derive.language.binding import transform
 from derive.language.claims import Claim
 from derive.language.logic import ALLOWED_SIGNS, all_of, finite
 from derive.language.sorts import check_sorts
-from derive.language.terms import BINDERS, FALSE, Term, infinity_sign
+from derive.language.terms import FALSE, Term, infinity_sign
 from derive.language.unfold import unfold
 
 
@@ -122,18 +120,6 @@ def _rules(proof: Proof) -> Iterator[str]:
     yield proof.rule
     for premise in proof.premises:
         yield from _rules(premise)
-
-
-def closed_form(term: Term, facts: Iterable[Term] = ()) -> Term | None:
-    """A term without binders that equals `term`, if both are defined wherever the facts hold."""
-    try:
-        scope, meaning = admit(facts)[0], unfold(term)
-        if scope.gaps(meaning):
-            return None
-        result = to_term(canonical(scope.value(meaning)))
-    except (RejectedError, TooLargeError, RecursionError):
-        return None
-    return None if contains(result, *BINDERS) else plain(result)
 
 
 def plain(term: Term) -> Term:

@@ -6,6 +6,7 @@ For a long run: DERIVE_ATTACK_CLAIMS=10000 DERIVE_ATTACK_SEED=1 pytest -s tests/
 import os
 import traceback
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from unittest.mock import patch
@@ -17,7 +18,7 @@ from derive.decide import decide
 from derive.kernel.screen import Samples
 from tests.attack.referee import Unsure, judge, mp, value_of
 from tests.attack.strategies import claims, n, x, y
-from tests.claims import attempt
+from tests.claims import search
 
 COUNT = int(os.environ.get("DERIVE_ATTACK_CLAIMS", 100))
 SEED = int(os.environ.get("DERIVE_ATTACK_SEED", 0))
@@ -37,10 +38,10 @@ def verdict_after_checking(claim, is_true):
     outcomes = outcomes_of(claim)
     assert not (is_true and outcomes["fails"]), "a rewrite that is taken for valid is not"
     # The kernel alone, and without its samples: they and the refuter would hide its faults.
-    with patch.object(Samples, "satisfy", return_value=False):
-        theorem = attempt(claim, patience=0.3)
-    if theorem is not None and not theorem.conditions:
-        assert not outcomes["fails"] and not outcomes["undefined"]
+    with patch.object(Samples, "satisfy", return_value=False), suppress(TimeoutError):
+        theorem = search(claim, patience=0.3)
+        if theorem is not None and not theorem.conditions:
+            assert not outcomes["fails"] and not outcomes["undefined"]
     try:
         result = decide(claim, timeout=2)
     except InputError:

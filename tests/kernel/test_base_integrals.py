@@ -5,14 +5,13 @@ import pytest
 import sympy
 
 from derive import Derivative, E, Integral, Max, Min, Normal, Piecewise, exp, log, oo, pi, sqrt
-from derive.kernel import closed_form
 from derive.language.abstract import Function
 from derive.language.functions import cos, digamma, erf, gamma, sign, sin
 from derive.language.logic import finite
 from derive.language.symbols import positive, real
 from derive.language.terms import half
 from derive.language.to_sympy import to_sympy
-from tests.claims import assert_conditional, assert_not_accepted, assert_proved
+from tests.claims import assert_conditional, assert_not_accepted, assert_proved, closed_form
 
 x, y, m, n = real("x"), real("y"), real("m"), real("n")
 a, b, c = positive("a"), positive("b"), positive("c")

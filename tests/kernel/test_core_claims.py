@@ -37,11 +37,16 @@ from derive import (
     sqrt,
 )
 from derive.evaluation.balls import enclose
-from derive.kernel import closed_form
 from derive.kernel.screen import Samples
 from derive.language.claims import Claim
 from derive.language.functions import polygamma
-from tests.claims import assert_conditional, assert_not_accepted, assert_proved, attempt
+from tests.claims import (
+    assert_conditional,
+    assert_not_accepted,
+    assert_proved,
+    attempt,
+    closed_form,
+)
 
 x, y, a, phi, z = real("x"), real("y"), real("a"), real("phi"), point("z")
 i, n, v = integer("i"), integer("n"), indexed("v")

@@ -9,12 +9,12 @@ import pytest
 import sympy
 
 from derive import Integral, Limit, Max, Min, Piecewise, exp, log, oo, sqrt
-from derive.kernel import closed_form
 from derive.language.binding import substitute
 from derive.language.functions import atan, cos, erf, sign, sin, tanh
 from derive.language.symbols import real
 from derive.language.terms import as_term, infinity_sign, number
 from derive.language.to_sympy import to_sympy
+from tests.claims import closed_form
 
 COUNT = int(os.environ.get("DERIVE_RANDOM_CASES", "25"))
 x, c = real("x"), real("c")

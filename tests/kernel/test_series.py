@@ -23,10 +23,9 @@ from derive import (
     positive,
     real,
 )
-from derive.kernel.verify import closed_form
 from derive.language.functions import binomial, cos, cosh, factorial, gamma, sin, sinh
 from derive.language.to_sympy import to_sympy
-from tests.claims import assert_conditional, assert_not_accepted, assert_proved
+from tests.claims import assert_conditional, assert_not_accepted, assert_proved, closed_form
 
 k, m, n = map(integer, "kmn")
 a, b, p, r = map(real, "abpr")
