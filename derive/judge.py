@@ -87,8 +87,9 @@ def judge(claim: Claim, timeout: float, patience: Patience = _THOROUGH) -> Resul
     except (InputError, InternalError, MemoryError):
         raise
     except Exception as error:
-        failed = Result(claim, Verdict.UNKNOWN, f"the prover failed with {explain(error)}")
-        return _refutation(claim, _probe(claim, deadline, patience)) or failed
+        if (refuted := _refutation(claim, _probe(claim, deadline, patience))) is not None:
+            return refuted
+        return Result(claim, Verdict.UNKNOWN, f"the prover failed with {explain(error)}")
     else:
         if proof.rule == "contradiction":
             raise _contradictory(claim)
@@ -192,10 +193,17 @@ def _can_hold(theorem: Theorem, finding: Finding, deadline: float, patience: Pat
     facts = [*theorem.claim.facts, *conditions]
     if has_model(facts):
         return True
+    sought = [condition for condition in conditions if not _has_no_examples(condition)]
     is_abstract = any(contains(fact, "apply", "smooth", "distribution") for fact in facts)
-    if not is_abstract or not has_model(conditions):
+    if (not is_abstract and sought == conditions) or (sought and not has_model(sought)):
         return False
     return not _is_impossible(facts, deadline, patience.probes)
+
+
+def _has_no_examples(condition: Term) -> bool:
+    """The refuter builds no endless sequence, of numbers or of integrands, that must converge."""
+    is_family = condition.op == "forall" and contains(condition, "apply")
+    return contains(condition, "finite") and (is_family or contains(condition, "index"))
 
 
 def _is_finite_mean(condition: Term) -> bool:

@@ -38,8 +38,12 @@ class Witness:
     rhs: str
 
 
-class _Printable:
+class _Judged:
     """Reads well in a terminal and typesets in Jupyter. The reports load only when needed."""
+
+    def __bool__(self: Any) -> bool:
+        """True only if proved, so that `assert prove(...)` cannot pass by accident."""
+        return self.verdict is Verdict.PROVED
 
     def __repr__(self: Any) -> str:
         from derive.report.terminal import describe
@@ -53,7 +57,7 @@ class _Printable:
 
 
 @dataclass(frozen=True, repr=False)
-class Result(_Printable):
+class Result(_Judged):
     """The verdict on one claim."""
 
     claim: Claim
@@ -71,7 +75,7 @@ class Result(_Printable):
 
 
 @dataclass(frozen=True, repr=False)
-class ChainResult(_Printable):
+class ChainResult(_Judged):
     chain: Chain
     steps: tuple[Result, ...]
 
@@ -81,7 +85,7 @@ class ChainResult(_Printable):
 
 
 @dataclass(frozen=True, repr=False)
-class DerivationResult(_Printable):
+class DerivationResult(_Judged):
     derivation: Derivation
     chains: tuple[ChainResult, ...]
 

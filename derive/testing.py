@@ -8,7 +8,7 @@ from derive.errors import InputError
 from derive.language.chains import Chain
 from derive.language.derivations import Derivation
 from derive.language.terms import Operand
-from derive.results import ChainResult, DerivationResult, Result, Verdict
+from derive.results import ChainResult, DerivationResult, Result
 
 
 @overload
@@ -46,6 +46,6 @@ def assert_proved(
         result = check_chain(subject, timeout)
     else:
         result = check_derivation(subject, timeout)
-    if result.verdict is not Verdict.PROVED:
+    if not result:
         raise AssertionError(repr(result))
     return result

@@ -91,14 +91,16 @@ def _headings(document: Document) -> Iterator[tuple[tuple[int, ...], str]]:
 def _outcome(step: Finding) -> Iterator[Sentence]:
     if step.conditions:
         yield (f"Holds provided {printable('; '.join(step.conditions))}.",)
-    if step.result and step.verdict == Verdict.REFUTED:
+    is_explained = False
+    if step.result is not None and step.verdict == Verdict.REFUTED:
+        is_explained = bool(step.result.reason)
         yield from findings(step.result)
-    if step.reason and not (step.verdict == Verdict.REFUTED and step.result and step.result.reason):
+    if step.reason and not is_explained:
         yield (f"Why: {printable(step.reason).removesuffix('.')}.",)
 
 
 def _reading(step: Finding) -> Iterator[Sentence]:
-    if step.result:
+    if step.result is not None:
         yield ("Read as ", Maths.of(step.result.claim.formula))
         if facts := step.result.hypotheses:
             yield ("Given ", *listing([Maths.of(fact) for fact in facts], semicolons=True), ".")

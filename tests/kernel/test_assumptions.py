@@ -107,3 +107,15 @@ def test_the_kernel_rejects_the_proof_without_its_condition():
 def test_bounds_that_clash_are_an_error_without_convergence(whole):
     with pytest.raises(InputError, match="contradict"):
         prove(x, "=", x + 1, [whole < 1, whole > 2], timeout=PATIENCE)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        (GROWTH, "=", 0, [SERIES < 1]),
+        (AREA_GROWTH, "=", 0, [AREA < 1]),
+        (E(Sum(Xs[k], (k, 1, n))), "=", n * c, [n >= 1, ForAll(Eq(E(Xs[k]), c), k)]),
+    ],
+)
+def test_the_verdict_is_conditional(claim):
+    assert prove(*claim, timeout=PATIENCE).verdict == "conditional"

@@ -34,7 +34,7 @@ class _Record:
     is_complete: bool = True
 
     def having(self, *verdicts: Verdict) -> list[tuple[Attempt, Result]]:
-        return [(a, r) for a, r in self.results.items() if r and r.verdict in verdicts]
+        return [(a, r) for a, r in self.results.items() if r is not None and r.verdict in verdicts]
 
     @property
     def open(self) -> list[tuple[Attempt, Result]]:
@@ -206,7 +206,7 @@ def _mended(
         result = record.results[attempt]
         is_whole = not place and not unexplained(attempt, premises)
         tries = _THOROUGH_TRIES if is_whole and (step.link > 0 or not doubt) else _TRIES_IN_DOUBT
-        if found := (yield from repair(attempt, result.witness if result else None, tries)):
+        if found := (yield from repair(attempt, None if result is None else result.witness, tries)):
             signed, closer = yield from decided(attempt, is_close=True)
             if isinstance(closer, Result) and closer.verdict is Verdict.REFUTED:
                 return Outcome(Verdict.REFUTED, signed, closer, "", found.words, found.is_left)

@@ -139,11 +139,10 @@ SQUARE = r"Let $A, B \in \mathbb{R}^{n \times n}$"
             r"\frac{\partial}{\partial \sigma^2} \log \sigma = \frac{1}{\sigma}",
         ),
         (r"Let $Y \sim \mathrm{Gamma}(a, b)$ with scale $b$.", "E[Y] = a b", "E[Y] = a / b"),
-        pytest.param(
+        (
             r"Let $X_1, \dots, X_n$ be i.i.d. with mean $m$ and variance $v$.",
             r"\mathrm{Var}(\sum_{i=1}^n X_i) = n v",
             r"\mathrm{Var}(\sum_{i=1}^n X_i) = n^2 v",
-            marks=pytest.mark.xfail(reason="no example is found of endless finite moments"),
         ),
     ],
 )

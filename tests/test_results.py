@@ -1,0 +1,21 @@
+import pytest
+
+from derive import Chain, Derivation, real
+from derive.results import ChainResult, DerivationResult, Result, Verdict
+
+x = real("x")
+CHAIN = Chain(x).eq(x).eq(x)
+
+
+@pytest.mark.parametrize("verdict", Verdict)
+def test_a_result_is_true_only_if_it_is_proved(verdict):
+    first, second = CHAIN.claims
+    step = Result(second, verdict)
+    chain = ChainResult(CHAIN, (Result(first, Verdict.PROVED), step))
+    whole = DerivationResult(Derivation("d", "D", [CHAIN]), (chain,))
+    assert [bool(step), bool(chain), bool(whole)] == [verdict == "proved"] * 3
+
+
+def test_nothing_is_true_for_want_of_steps():
+    assert not ChainResult(Chain(x), ())
+    assert not DerivationResult(Derivation("d", "D", []), ())
