@@ -189,6 +189,14 @@ def audit(
     library: Annotated[
         str | None, typer.Option(metavar="NAME", help="numpy, torch or jax. By default, found.")
     ] = None,
+    constants: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--constant",
+            metavar="NAME",
+            help="A parameter that is meant to get no gradient. May be repeated.",
+        ),
+    ] = None,
     samples: Annotated[
         int | None, typer.Option(metavar="N", help="Draws of an estimator at each input.")
     ] = None,
@@ -209,6 +217,7 @@ def audit(
             dtypes=dtypes or (),
             library=library,
             samples=samples,
+            constants=constants or (),
         )
     typer.echo(result.to_json() if as_json else repr(result))
     raise typer.Exit(0 if result.passed else FAILED)

@@ -84,6 +84,16 @@ def test_an_inconclusive_audit_exits_as_a_failed_one(command):
     assert (result.exit_code, result.stdout.splitlines()[-1]) == (1, "inconclusive: 1 error")
 
 
+def test_a_gradient_is_stopped_on_purpose_by_name(command, tmp_path):
+    pytest.importorskip("torch")
+    (tmp_path / "stopped.py").write_text(
+        "def kl(mu, logvar):\n    return (mu.detach() ** 2 + logvar.expm1() - logvar) / 2\n"
+    )
+    line = f"{tmp_path / 'stopped.py'}:kl {AGAINST} --library torch --shape 3 --dtype float64"
+    assert command(line).exit_code == 1
+    assert command(f"{line} --constant mu").exit_code == 0
+
+
 def test_a_module_that_raises_is_located(command, tmp_path):
     (tmp_path / "broken.py").write_text("\n1 / 0\n")
     result = command(f"{tmp_path / 'broken.py'}:kl {AGAINST}")
