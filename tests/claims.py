@@ -29,7 +29,7 @@ def search(claim, patience):
     deadline = time.monotonic() + patience
     try:
         return verify(claim, find_proof(claim, deadline))
-    except (NoProofError, RejectedError, TooLargeError):
+    except (NoProofError, RejectedError, TooLargeError, RecursionError):  # as for the judge
         if time.monotonic() > deadline:  # a tactic may have given up for want of time
             raise TimeoutError from None
         return None

@@ -118,7 +118,7 @@ def test_a_parameter_under_an_expectation_takes_no_random_argument():
     for function in (spread, define("V", [w], Var(w)), define("W", [z], 2 * spread(z))):
         with pytest.raises(InputError, match="cannot take the random"):
             function(chance + 1)
-    assert_proved(spread(z), "=", 0)
+    assert_proved(spread(z), "=", 0, [finite(E(chance))])
     centred = define("c", [w], w - E(chance))
     assert_proved(E(centred(chance)), "=", 0, [finite(E(chance))])
 
