@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from derive.evaluation.balls import Number, Undecided, evaluate_node
+from derive.language.binding import contains
 from derive.language.terms import Term
 from derive.refuter import hypotheses, integrals, limits, series
 from derive.refuter.budget import Budget
@@ -31,13 +32,26 @@ class Evaluator:
     def __init__(self, point: Mapping[Term, Number], budget: Budget) -> None:
         self.budget = budget
         self.presumed: set[Term] = set()  # bodies whose limit was enclosed, but may not exist
+        self.is_absolute = False  # if so, a series has a value only if it converges absolutely
+        self._point = point
         self._known: dict[Term, Any] = dict(point)
         self._outer: tuple[Term, Evaluator] | None = None
 
     def bind(self, variable: Term, number: Number) -> Evaluator:
         inner = Evaluator({variable: number}, self.budget)
         inner._outer, inner.presumed = (variable, self), self.presumed
+        inner.is_absolute = self.is_absolute
         return inner
+
+    def absolute(self, term: Term) -> Evaluator:
+        """For this term, at the same point. It forgets the series that were summed in pairs."""
+        if self.is_absolute or not contains(term, "sum", "product"):
+            return self
+        strict = Evaluator(self._point, self.budget)
+        if self._outer is not None:
+            strict._outer = self._outer[0], self._outer[1].absolute(term)
+        strict.is_absolute, strict.presumed = True, self.presumed
+        return strict
 
     def __call__(self, term: Term) -> Any:
         found = self._known.get(term)

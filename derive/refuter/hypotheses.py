@@ -12,10 +12,10 @@ from flint import arb, fmpq
 from derive.evaluation.balls import Undecided, Undefined
 from derive.language.binding import substitute, subterms
 from derive.language.logic import ALLOWED_SIGNS, conjuncts
-from derive.language.terms import Term, infinity_sign
+from derive.language.terms import Term
 from derive.refuter.expansion import Expansion
 from derive.refuter.flattening import flatten, index_range
-from derive.refuter.limits import may_alternate, slope_nearby
+from derive.refuter.limits import slope_nearby
 
 if TYPE_CHECKING:
     from derive.refuter.evaluator import Evaluator
@@ -132,12 +132,8 @@ def _by_covering(condition: Term, x: Term, value: Evaluator) -> bool:
 
 
 def finite(term: Term, value: Evaluator) -> bool:
-    for part in subterms(term):
-        is_series = part.op == "sum" and any(map(infinity_sign, part.args[2:]))
-        if is_series and may_alternate(part.args[0], part.args[1], value):
-            value(Term("sum", (abs(part.args[0]), *part.args[1:])))  # it must converge absolutely
     try:
-        value(term.args[0])
+        value.absolute(term)(term.args[0])
     except Undefined:
         return False
     if value.presumed:
@@ -151,8 +147,7 @@ def dominated(term: Term, value: Evaluator) -> bool:
     for part in subterms(body):
         if part.op == "integral" and parameter in part.args[2].free | part.args[3].free:
             return False
-        if part.op == "sum" and may_alternate(part.args[0], part.args[1], value):
-            raise Undecided
+    value = value.absolute(term)
     value.bind(parameter, value(at))(body)
     slope_nearby(derivative, value)
     return True

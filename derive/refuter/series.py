@@ -96,12 +96,14 @@ def _series(term: Term, value: Evaluator) -> Number:
         _require_vanishing(members[0], far)
     far.require_summable(far.germ(total(members)))
 
+    # Apart, the even and the odd terms have bounded tails only if the convergence is absolute.
+    parts = members if value.is_absolute else [total(members)]
     best = None
     for horizon in _HORIZONS:
         try:
             expansion = Expansion(t, horizon, value)
-            germ = expansion.germ(total(members))
-            tail = arb(sum(c * expansion.series(scale) for scale, c in germ.items()))
+            terms = [item for part in parts for item in expansion.germ(part).items()]
+            tail = arb(sum(c * expansion.series(scale) for scale, c in terms))
         except Undecided:
             continue
         best = horizon, tail

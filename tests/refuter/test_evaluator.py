@@ -170,6 +170,24 @@ def test_hypotheses(holds, near_miss):
         assert not accepted
 
 
+ALTERNATING = {
+    "plain": lambda p: Sum((-one) ** k / k**p, (k, 1, oo)),
+    "leftwards": lambda p: Sum(fn.sign(k) ** k / (-k) ** p, (k, -oo, -1)),
+    "sign from an outer index": lambda p: Sum(Sum((1 - 2 * j) ** k / k**p, (k, 1, oo)), (j, 1, 1)),
+    "product": lambda p: Product(1 + (-one) ** k / k**p, (k, 2, oo)),
+}
+
+
+@pytest.mark.parametrize("series", ALTERNATING.values(), ids=ALTERNATING)
+def test_finite_means_absolute_convergence(series):
+    with precision(BITS):
+        at_one = Evaluator({}, Budget(math.inf, 500000)).bind(y, fmpq(1))
+        assert at_one(finite(series(2 * y))) is True
+        assert at_one(series(y)).is_finite()  # the sum that it now remembers must not count
+        with pytest.raises(Undecided):
+            at_one(finite(series(y)))
+
+
 SMOOTH = "exp log sin cos tan asin acos atan sinh cosh tanh asinh atanh erf erfc gamma loggamma"
 
 
