@@ -16,6 +16,7 @@ from derive.language.claims import Claim
 from derive.language.logic import finite
 from derive.language.terms import ZERO, Term
 from derive.prover import NoProofError, find_proof
+from derive.prover.convergence import heavy_tails
 from derive.refuter import Finding, find_model, probe
 from derive.refuter.families import require_densities
 from derive.refuter.search import EffortName
@@ -184,6 +185,10 @@ def _can_hold(theorem: Theorem, finding: Finding, deadline: float, patience: Pat
             return find_model(facts, deadline, patience.effort) is not None
 
     conditions = [plain(condition) for condition in theorem.conditions]
+    soon = (time.monotonic() + deadline) / 2
+    tails = (tail for c in conditions for tail in heavy_tails(theorem.claim, c))
+    if any(_is_proved(tail, soon, patience.aside, depth=0) for tail in tails):
+        return False
     if finding.agreed:  # the sides had values for some example of the abstract functions
         conditions = [c for c in conditions if not (contains(c, "finite") and contains(c, "apply"))]
     elif patience is not _THOROUGH:

@@ -9,12 +9,14 @@ from derive.kernel.instances import head_of, heads_in
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.scope import Scope
 from derive.kernel.verify import verify
-from derive.language.binding import subterms
+from derive.language.binding import contains, fresh, instantiate, subterms
 from derive.language.claims import Claim
-from derive.language.terms import Term
+from derive.language.functions import Min
+from derive.language.terms import ONE, ZERO, Term, infinity_sign
 from derive.language.unfold import unfold
 
 _ABSTRACT = ("apply", "index")
+_FAR = 10**30
 
 
 def assumable(claim: Claim, scope: Scope, conditions: Iterable[Term]) -> list[Term]:
@@ -26,6 +28,23 @@ def assumable(claim: Claim, scope: Scope, conditions: Iterable[Term]) -> list[Te
         return bool(heads - determined) if heads else not binder.free <= scope.solved.keys()
 
     return [c for c in conditions if any(map(is_open, filter(may_diverge, subterms(c))))]
+
+
+def heavy_tails(claim: Claim, condition: Term) -> Iterator[Claim]:
+    """Claims that terms fall no faster than 1/x. Any of them rules out the condition."""
+    if condition.op != "finite" or not any(contains(fact, "forall") for fact in claim.facts):
+        return
+    binder = condition.args[0]
+    if binder.op not in ("sum", "integral"):
+        return
+    _, variable, *ends = binder.args
+    x = fresh(variable, binder.free.union({variable}, *(fact.free for fact in claim.facts)))
+    positives = [f.args[0] for f in claim.facts if f.data == ">" and f.args[1] is ZERO]
+    margin = Min(ONE, *positives) if positives else ONE
+    for side in filter(None, map(infinity_sign, ends)):
+        beyond = [side * x > side * end for end in ends if not infinity_sign(end)]
+        size = _FAR * side * x * abs(instantiate(binder, x))
+        yield Claim(size, ">=", margin, (*claim.facts, side * x > _FAR, *beyond))
 
 
 def with_fewest(claim: Claim, conditions: list[Term], proof: Proof) -> Proof:

@@ -119,3 +119,18 @@ def test_bounds_that_clash_are_an_error_without_convergence(whole):
 )
 def test_the_verdict_is_conditional(claim):
     assert prove(*claim, timeout=PATIENCE).verdict == "conditional"
+
+
+@pytest.mark.parametrize(("power", "can_converge"), [(0, False), (1, False), (2, True)])
+@pytest.mark.parametrize(
+    "claim",
+    [
+        lambda p: (GROWTH, "=", 0, [SERIES < 1, ForAll(abs(u[k]) >= 1 / k**p, (k, 1, oo))]),
+        lambda p: (AREA, ">=", 0, [c > 0, ForAll(Implies(t >= 1, f(t) >= c / t**p), t)]),
+        lambda p: (Integral(f(t), (t, -oo, x)), ">=", 0, [ForAll(f(t) >= (1 + abs(t)) ** -p, t)]),
+    ],
+)
+def test_no_condition_asks_a_heavy_tail_to_converge(claim, power, can_converge):
+    result = prove(*claim(power), timeout=PATIENCE)
+    assert (result.verdict == "conditional") == can_converge
+    assert can_converge or "found no point at which" in result.reason
