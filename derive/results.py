@@ -23,6 +23,10 @@ class Verdict(StrEnum):
     UNKNOWN = "unknown"
     REFUTED = "refuted"
 
+    def __bool__(self) -> bool:
+        """True only if proved, so that `assert result.verdict` cannot pass by accident."""
+        return self is Verdict.PROVED
+
 
 def weakest(verdicts: Iterable[Verdict]) -> Verdict:
     """The weakest verdict; `unknown` if there is none, as nothing was shown."""

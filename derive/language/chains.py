@@ -50,6 +50,12 @@ class Chain:
         )
         announce(self)
 
+    def __bool__(self) -> bool:
+        raise InputError(
+            "a chain is neither true nor false until it is checked; "
+            "write `assert check_chain(chain)` or `assert_proved(chain)`"
+        )
+
     def eq(self, rhs: Operand, reason: str = "", *, using: Cited = ()) -> Chain:
         return self._then("=", rhs, reason, using)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from derive.errors import InputError
 from derive.language.chains import Chain
 from derive.language.experiments import Experiment
 from derive.language.recording import announce
@@ -56,3 +57,9 @@ class Derivation:
 
     def __post_init__(self) -> None:
         announce(self)
+
+    def __bool__(self) -> bool:
+        raise InputError(
+            "a derivation is neither true nor false until it is checked; "
+            "write `assert check_derivation(derivation)` or `assert_proved(derivation)`"
+        )

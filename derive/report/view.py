@@ -244,7 +244,8 @@ def _section(
     numbers = {chain: view.number for chain, view in by_chain.items()}
     main = derivation.headline if derivation.headline in by_chain else next(iter(by_chain), None)
     attempts = [
-        RederivationView(numbers.get(one.chain, "") if one.chain else "", one) for one in by_sympy
+        RederivationView(numbers.get(one.chain, "") if one.chain is not None else "", one)
+        for one in by_sympy
     ]
     return Section(
         number=number,
@@ -252,8 +253,8 @@ def _section(
         title=printable(derivation.title or derivation.name),
         motivation=printable(derivation.motivation),
         verdict=result.verdict,
-        main=by_chain[main].number if main else "",
-        headline=_headline(main, by_chain[main]) if main else (),
+        main=by_chain[main].number if main is not None else "",
+        headline=_headline(main, by_chain[main]) if main is not None else (),
         theorems=views,
         tables=tuple(table(f, numbers.get(f.chain, ""), checks) for f in derivation.formulas),
         checks=(*checks, *(view.check for view in attempts if view.outcome != "could not")),

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from html.parser import HTMLParser
 
 from derive.catalogue import CATALOGUE
@@ -50,3 +51,10 @@ def test_fragments_stand_alone(mixed_result):
         assert "math" in page.tags and "body" not in page.tags
         assert "verdict refuted" in page.values("class")
         assert not page.values("id") and not page.values("href")
+
+
+def test_a_derivation_that_is_not_proved_keeps_its_heading_and_remarks(mixed_result):
+    derivation = replace(mixed_result.derivation, title="Mixed", remarks=["Mind the sign."])
+    text = fragment(replace(mixed_result, derivation=derivation))
+    assert '<h3>Mixed: <span class="verdict refuted">' in text
+    assert "Mind the sign." in text
