@@ -1,5 +1,6 @@
 """No command replaces or removes a file that derive did not write."""
 
+import json
 import os
 import re
 import shutil
@@ -16,6 +17,22 @@ PAGES = ["index.html", "derivations.tex", "derivations.pdf"]
 NAMES = [*PAGES, "results.json", "formulas.py", "derivations-figure-1.pdf"]
 COMMANDS = [("all", "--out", "out"), ("check", "note.py", "--report", "out")]
 SHIPPED = Path(__file__).parents[2] / "reports"
+FIRST_RESULTS = {
+    "format": 1,
+    "passed": True,
+    "seed": 0,
+    "samples": 1000,
+    "digits": 50,
+    "false_alarm_rate": 1e-06,
+    "derivations": [{"name": "β", "experiments": [{"picture": "derivations-figure-1.pdf"}]}],
+    "lemmas": [],
+}
+FIRST_RELEASE = {
+    "derivations.tex": "% Written by derive. Build it with pdflatex; it needs no shell escape.\n",
+    "formulas.py": '"""Formulas emitted by derive from proved derivations. Do not edit."""\n',
+    "index.html": '<body class="derive">\n<h1>Derivations</h1>\n',
+    "results.json": json.dumps(FIRST_RESULTS, indent=2, ensure_ascii=False) + "\n",
+}
 
 
 @pytest.fixture
@@ -80,25 +97,51 @@ def test_files_that_a_report_does_not_need_are_no_obstacle(derive, monkeypatch):
     assert {Path("out", name).read_text() for name in names} == {"mine"}
 
 
+def without_checksum(content):
+    if content.startswith(b"{"):
+        return re.sub(rb',\n  "checksum": "\w+"', b"", content)
+    return re.sub(rb".*derive replaces this file.*\n", b"", content)
+
+
 def test_a_report_is_replaced_until_the_user_edits_it(derive):
     assert derive(*COMMANDS[0]).exit_code == 0
-    for name in ("index.html", "derivations.tex", "formulas.py"):
+    for name in ("index.html", "derivations.tex", "formulas.py", "results.json"):
         path = Path("out", name)
         written = path.read_bytes()
-        for edited in (written + b"mine\n", written.replace(b"\n", b"\nmine\n", 1)):
+        reworded = written.replace(b"proved", b"mine")
+        for edited in (written + b"mine\n", reworded, without_checksum(reworded)):
             path.write_bytes(edited)
             assert_refused(derive, COMMANDS[0], name)
         path.write_bytes(written.replace(b"\n", b"\r\n"))
     assert derive(*COMMANDS[1]).exit_code == 0
 
 
-def test_a_report_without_checksums_is_replaced_and_its_pictures_removed(derive):
-    assert derive(*COMMANDS[0]).exit_code == 0
-    shutil.copytree(SHIPPED, "out", dirs_exist_ok=True)
-    for path in Path("out").iterdir():
-        path.write_bytes(re.sub(rb".*derive replaces this file.*\n", b"", path.read_bytes()))
+@pytest.mark.parametrize("name", ["index.html", "derivations.tex"])
+def test_a_report_on_documents_is_the_users_once_its_checksum_is_deleted(derive, name):
+    command, path = ("check", "note.md", "--report", "out"), Path("out", name)
+    assert derive(*command).exit_code == 0
+    path.write_bytes(without_checksum(path.read_bytes()))
+    assert_refused(derive, command, name)
+
+
+def test_a_report_of_the_first_release_is_replaced_and_its_pictures_removed(derive):
+    for name, text in FIRST_RELEASE.items():
+        Path("out", name).write_text(text, encoding="utf-8")
+    shutil.copy(SHIPPED / "derivations-figure-1.pdf", "out")
     shutil.copy("out/derivations-figure-1.pdf", mine := Path("out/derivations-figure-99.pdf"))
     assert_refused(derive, COMMANDS[0], mine.name)
     mine.unlink()
     assert derive(*COMMANDS[0]).exit_code == 0
     assert not list(Path("out").glob("*figure*"))
+
+
+@pytest.mark.parametrize(("added", "indent"), [({"note": "mine"}, 2), ({}, 4)])
+def test_results_that_the_first_release_cannot_have_written_are_kept(derive, added, indent):
+    text = json.dumps(FIRST_RESULTS | added, indent=indent, ensure_ascii=False) + "\n"
+    Path("out/results.json").write_text(text, encoding="utf-8")
+    assert_refused(derive, COMMANDS[0], "results.json")
+
+
+def test_the_shipped_report_is_replaced(derive):
+    shutil.copytree(SHIPPED, "out", dirs_exist_ok=True)
+    assert derive(*COMMANDS[0]).exit_code == 0
