@@ -1,7 +1,7 @@
-"""Formulas emitted by derive from proved derivations. Do not edit: run it again.
+"""Formulas that derive emitted from proved derivations. Do not edit: run it again.
 
 Arguments broadcast against each other. The result has their floating dtype, which Python numbers
-and integer arrays adopt. Half precision is computed in single. Assumptions are not checked.
+and integer arrays adopt without being rounded to it first. Assumptions are not checked.
 """
 
 import numpy as np
@@ -13,13 +13,18 @@ Function = type(lambda: None)
 
 
 def _floats(*values: ArrayLike) -> tuple[list[Floats], np.dtype]:
-    """The values as arrays of one dtype, single precision at least, and the result's dtype."""
-    arrays = [np.asarray(value) for value in values if type(value) not in (int, float)]
-    if any(array.dtype.kind not in "fiub" for array in arrays):
+    """The values as arrays of one dtype, single precision at least, and the result's dtype.
+
+    The work is in double precision if single would round a Python number or an integer.
+    """
+    _refuse_masks(values)
+    numbers = [value for value in values if type(value) in (int, float)]
+    dtypes = [np.asarray(value).dtype for value in values if type(value) not in (int, float)]
+    if any(own.kind not in "fiub" for own in dtypes):
         raise TypeError("the arguments must be real numbers, or arrays of them")
-    dtypes = [array.dtype for array in arrays if array.dtype.kind == "f"]
-    dtype = np.result_type(*dtypes or [np.float64])
-    return [np.asarray(value, np.promote_types(dtype, np.float32)) for value in values], dtype
+    dtype = np.result_type(*[own for own in dtypes if own.kind == "f"] or [np.float64])
+    least = np.float32 if all(_is_short(x) for x in numbers) else np.float64
+    return [np.asarray(value, np.result_type(dtype, least, *dtypes)) for value in values], dtype
 
 
 def _result(
@@ -38,6 +43,23 @@ def _result(
     if result.shape != shape or is_shared:
         result = np.broadcast_to(result, shape).copy()
     return result[()]
+
+
+def _is_short(number: float) -> bool:
+    """Whether it has so few digits that single precision is sure to hold it."""
+    return abs(number) <= 2**16 and number * 256 == int(number * 256)
+
+
+def _refuse_masks(values: list | tuple) -> None:
+    for value in values:
+        if isinstance(value, (list, tuple)):
+            _refuse_masks(value)
+        elif _has_mask(value):
+            raise TypeError("an argument has masked entries: fill them in, or leave them out")
+
+
+def _has_mask(value: object) -> bool:
+    return hasattr(value, "filled") and value.mask.any()
 
 
 def _series(x: Floats, coefficients: tuple[float, ...], single: int) -> Floats:
@@ -85,20 +107,39 @@ def _sizes(**arguments: tuple[Floats, tuple[str | int, ...]]) -> dict[str | int,
     """The length that each size stands for, given each argument and the sizes of its last axes."""
     found: dict[str | int, int] = {}
     for name, (array, sizes) in arguments.items():
-        known = "".join(f", {size} = {found[size]}" for size in sizes if size in found)
-        shape, fits = tuple(array.shape), array.ndim >= len(sizes)
+        shape, fits, before = tuple(array.shape), array.ndim >= len(sizes), dict(found)
         for size, length in zip(sizes[::-1], shape[::-1], strict=False):
-            wanted = size if isinstance(size, int) else found.setdefault(size, length)
-            fits = fits and length == wanted
+            if not isinstance(size, int) and size not in found:
+                found[size] = length
+            fits = fits and length == found.get(size, size)
         if not fits:
+            known = "".join(f", {size} = {before[size]}" for size in sizes if size in before)
             needed = ", ".join(map(str, sizes))
             raise ValueError(f"{name} has shape {shape}, but needs (..., {needed}){known}")
     return found
 
 
+def _matmul(a: Floats, b: Floats) -> Floats:
+    """`a @ b`. BLAS adds term after term, so a long inner axis is cut up and added in pairs."""
+    inner, batch = a.shape[-1], 1
+    for length in np.broadcast_shapes(a.shape[:-2], b.shape[:-2]):
+        batch *= length
+    # The partial products take no more room than an operand, or than 2**22 entries.
+    room = max(a.shape[-2] * inner, inner * b.shape[-1], 2**22)
+    count = min(inner // 64, room // max(batch * a.shape[-2] * b.shape[-1], 1))
+    if inner < 1024 or count < 2:
+        return a @ b
+    length = inner // count
+    count = inner // length
+    left = a[..., : count * length].reshape(*a.shape[:-1], count, length)
+    right = b[..., : count * length, :].reshape(*b.shape[:-2], count, length, b.shape[-1])
+    parts = np.moveaxis(np.swapaxes(left, -2, -3) @ right, -3, -1)
+    return _sum(parts) + a[..., count * length :] @ b[..., count * length :, :]
+
+
 def _apply(matrix: Floats, vector: Floats) -> Floats:
     """`matrix @ vector`, where both may have leading axes."""
-    return (matrix @ vector[..., None])[..., 0]
+    return _matmul(matrix, vector[..., None])[..., 0]
 
 
 def _solve(matrix: Floats, vector: Floats) -> Floats:
@@ -110,8 +151,11 @@ def _multiply(*matrices: Floats) -> Floats:
     """The product, always taking next the two neighbours whose product is smallest."""
     chain = list(matrices)
     while len(chain) > 1:
-        i = min(range(len(chain) - 1), key=lambda i: chain[i].shape[-2] * chain[i + 1].shape[-1])
-        chain[i : i + 2] = [chain[i] @ chain[i + 1]]
+        i = 0
+        for k in range(1, len(chain) - 1):
+            size = chain[k].shape[-2] * chain[k + 1].shape[-1]
+            i = k if size < chain[i].shape[-2] * chain[i + 1].shape[-1] else i
+        chain = [*chain[:i], _matmul(chain[i], chain[i + 1]), *chain[i + 2 :]]
     return chain[0]
 
 
@@ -125,8 +169,8 @@ def _logdet(matrix: Floats) -> Floats:
 def _blockwise(compute: Function, *values: ArrayLike) -> Floats:
     """An elementwise function, on blocks so small that what it makes on the way stays in cache."""
     arrays, dtype = _floats(*values)
-    length = 2**16 // np.promote_types(dtype, np.float32).itemsize
-    if not arrays or np.broadcast(*arrays).size <= length:
+    length = 2**16 // arrays[0].itemsize
+    if np.broadcast(*arrays).size <= length:
         return _result(compute(*arrays), dtype, *arrays)
     with np.nditer(
         [*arrays, None],
@@ -165,6 +209,11 @@ def _select(condition: ArrayLike, a: ArrayLike, b: ArrayLike) -> Floats:
     chosen &= -condition.view(np.int8)
     chosen ^= b.view(bits)
     return chosen.view(a.dtype)
+
+
+def _sum(x: Floats) -> Floats:
+    """Along the last axis. NumPy adds in pairs only along an axis that is contiguous."""
+    return np.sum(np.ascontiguousarray(x), axis=-1)
 
 
 def _product(above: list[ArrayLike], below: list[ArrayLike]) -> Floats:
@@ -377,7 +426,7 @@ def kl_diagonal_normal(mu: ArrayLike, s: ArrayLike) -> Floats:
     [mu, s], dtype = _floats(mu, s)
     [mu, s] = np.broadcast_arrays(mu, s)
     part_2 = _cases((s,), (np.abs(s - 1) < 1 / 8, by_series), (True, otherwise))
-    value = np.sum(mu / 2 * mu + part_2, axis=-1)
+    value = _sum(mu / 2 * mu + part_2)
     return _result(value, dtype, vectors=(mu, s))
 
 
@@ -1579,7 +1628,7 @@ def sample_gamma(u: ArrayLike, rate: ArrayLike) -> Floats:
     For accuracy, it is computed in a form proved equal.
     """
     [u, rate], dtype = _floats(u, rate)
-    value = np.sum(-np.log1p(-u) / np.expand_dims(rate, -1), axis=-1)
+    value = _sum(-np.log1p(-u) / np.expand_dims(rate, -1))
     return _result(value, dtype, rate, vectors=(u,))
 
 
@@ -1701,10 +1750,10 @@ def linear_gaussian_evidence(W: ArrayLike, b: ArrayLike, sigma2: ArrayLike, x: A
     D = sizes["D"]
     K = sizes["K"]
     part = _cases((sigma2,), (sigma2 > 1, branch), (True, otherwise))
-    P = np.identity(K, W.dtype) + W.mT @ W / np.expand_dims(sigma2, (-2, -1))
+    part_2 = _matmul(W.mT, W) / np.expand_dims(sigma2, (-2, -1))
+    P = np.identity(K, W.dtype) + part_2
     mu = _solve(P, _apply(W.mT, x - b)) / np.expand_dims(sigma2, -1)
-    part_2 = np.sum(np.square(x - b), axis=-1) / sigma2
-    Q = part_2 - np.vecdot(mu, _apply(P, mu))
+    Q = _sum(np.square(x - b)) / sigma2 - _sum(mu * _apply(P, mu))
     value = -(D * part / 2) - (_logdet(P) + Q) / 2
     return _result(value, dtype, sigma2, vectors=(b, x), matrices=(W,))
 
@@ -1734,7 +1783,8 @@ def linear_gaussian_posterior_mean(
     [W, b, sigma2, x], dtype = _floats(W, b, sigma2, x)
     sizes = _sizes(W=(W, ("D", "K")), b=(b, ("D",)), x=(x, ("D",)))
     K = sizes["K"]
-    P = np.identity(K, W.dtype) + W.mT @ W / np.expand_dims(sigma2, (-2, -1))
+    part = _matmul(W.mT, W) / np.expand_dims(sigma2, (-2, -1))
+    P = np.identity(K, W.dtype) + part
     value = _solve(P, _apply(W.mT, x - b)) / np.expand_dims(sigma2, -1)
     return _result(value, dtype, sigma2, vectors=(b, x), matrices=(W,), shape=(K,))
 
@@ -1764,7 +1814,8 @@ def linear_gaussian_posterior_covariance(
     [W, b, sigma2, x], dtype = _floats(W, b, sigma2, x)
     sizes = _sizes(W=(W, ("D", "K")), b=(b, ("D",)), x=(x, ("D",)))
     K = sizes["K"]
-    P = np.identity(K, W.dtype) + W.mT @ W / np.expand_dims(sigma2, (-2, -1))
+    part = _matmul(W.mT, W) / np.expand_dims(sigma2, (-2, -1))
+    P = np.identity(K, W.dtype) + part
     value = np.linalg.inv(P)
     return _result(value, dtype, sigma2, vectors=(b, x), matrices=(W,), shape=(K, K))
 
@@ -1810,8 +1861,8 @@ def linear_gaussian_elbo(
             1.0, -1 / 3, 1 / 4, -1 / 5, 1 / 6, -1 / 7, 1 / 8, -1 / 9, 1 / 10, -1 / 11, 1 / 12,
             -1 / 13, 1 / 14, -1 / 15, 1 / 16, -1 / 17, 1 / 18, -1 / 19,
         )  # fmt: skip
-        part_4 = s - 1
-        return _series(part_4, taylor, 8) * part_4 * part_4
+        part_3 = s - 1
+        return _series(part_3, taylor, 8) * part_3 * part_3
 
     def otherwise_2(s: Floats) -> Floats:
         return s / 2 * s - (2 * np.log(np.abs(s)) + 1) / 2
@@ -1820,11 +1871,10 @@ def linear_gaussian_elbo(
     sizes = _sizes(W=(W, ("D", "K")), b=(b, ("D",)), x=(x, ("D",)), m=(m, ("K",)), s=(s, ("K",)))
     D = sizes["D"]
     part = _cases((sigma2,), (sigma2 > 1, branch), (True, otherwise))
-    part_2 = np.sum(np.square(x - _apply(W, m) - b), axis=-1)
-    part_3 = (part_2 + np.sum(s**2 * np.vecdot(W.mT, W.mT), axis=-1)) / (2 * sigma2)
-    R = -(D * part / 2) - part_3
-    part_5 = _cases((s,), (np.abs(s - 1) < 1 / 8, by_series), (True, otherwise_2))
-    KL_prior = np.sum(m / 2 * m + part_5, axis=-1)
+    part_2 = _sum(np.square(x - _apply(W, m) - b)) + _sum(s**2 * _sum(W.mT * W.mT))
+    R = -(D * part / 2) - part_2 / (2 * sigma2)
+    part_4 = _cases((s,), (np.abs(s - 1) < 1 / 8, by_series), (True, otherwise_2))
+    KL_prior = _sum(m / 2 * m + part_4)
     value = R - KL_prior
     return _result(value, dtype, sigma2, vectors=(b, x, m, s), matrices=(W,))
 
@@ -1864,9 +1914,8 @@ def linear_gaussian_reconstruction(
     sizes = _sizes(W=(W, ("D", "K")), b=(b, ("D",)), x=(x, ("D",)), m=(m, ("K",)), s=(s, ("K",)))
     D = sizes["D"]
     part = _cases((sigma2,), (sigma2 > 1, branch), (True, otherwise))
-    part_2 = np.sum(np.square(x - _apply(W, m) - b), axis=-1)
-    part_3 = (part_2 + np.sum(s**2 * np.vecdot(W.mT, W.mT), axis=-1)) / (2 * sigma2)
-    value = -(D * part / 2) - part_3
+    part_2 = _sum(np.square(x - _apply(W, m) - b)) + _sum(s**2 * _sum(W.mT * W.mT))
+    value = -(D * part / 2) - part_2 / (2 * sigma2)
     return _result(value, dtype, sigma2, vectors=(b, x, m, s), matrices=(W,))
 
 
@@ -1911,7 +1960,7 @@ def linear_gaussian_kl_to_prior(
     [W, b, sigma2, x, m, s], dtype = _floats(W, b, sigma2, x, m, s)
     _sizes(W=(W, ("D", "K")), b=(b, ("D",)), x=(x, ("D",)), m=(m, ("K",)), s=(s, ("K",)))
     part_2 = _cases((s,), (np.abs(s - 1) < 1 / 8, by_series), (True, otherwise))
-    value = np.sum(m / 2 * m + part_2, axis=-1)
+    value = _sum(m / 2 * m + part_2)
     return _result(value, dtype, sigma2, vectors=(b, x, m, s), matrices=(W,))
 
 
@@ -1945,12 +1994,12 @@ def linear_gaussian_gap(
     [W, b, sigma2, x, m, s], dtype = _floats(W, b, sigma2, x, m, s)
     sizes = _sizes(W=(W, ("D", "K")), b=(b, ("D",)), x=(x, ("D",)), m=(m, ("K",)), s=(s, ("K",)))
     K = sizes["K"]
-    P = np.identity(K, W.dtype) + W.mT @ W / np.expand_dims(sigma2, (-2, -1))
+    part = _matmul(W.mT, W) / np.expand_dims(sigma2, (-2, -1))
+    P = np.identity(K, W.dtype) + part
     mu = _solve(P, _apply(W.mT, x - b)) / np.expand_dims(sigma2, -1)
-    part = np.sum(s**2 * np.diagonal(P, axis1=-2, axis2=-1), axis=-1)
-    part_2 = part + np.vecdot(m - mu, _apply(P, m - mu))
-    part_3 = part_2 - K - (_logdet(P) + np.sum(2 * np.log(np.abs(s)), axis=-1))
-    value = 1 / 2 * part_3
+    part_2 = _sum(s**2 * np.diagonal(P, axis1=-2, axis2=-1))
+    part_3 = part_2 + _sum((m - mu) * _apply(P, m - mu))
+    value = 1 / 2 * (part_3 - K - (_logdet(P) + _sum(2 * np.log(np.abs(s)))))
     return _result(value, dtype, sigma2, vectors=(b, x, m, s), matrices=(W,))
 
 
@@ -2007,9 +2056,9 @@ def linear_gaussian_elbo_variance(
     """
     [W, b, sigma2, x, m, s], dtype = _floats(W, b, sigma2, x, m, s)
     _sizes(W=(W, ("D", "K")), b=(b, ("D",)), x=(x, ("D",)), m=(m, ("K",)), s=(s, ("K",)))
-    part = np.vecdot(W.mT, _multiply(W.mT, W, np.expand_dims(s**2, -1) * W.mT))
-    part_2 = np.sum(np.square(s * _apply(W.mT, x - _apply(W, m) - b)), axis=-1)
-    value = (part_2 + np.sum(s**2 * part, axis=-1) / 2) / sigma2**2
+    part = s**2 * _sum(W.mT * _multiply(W.mT, W, np.expand_dims(s**2, -1) * W.mT))
+    part_2 = _sum(np.square(s * _apply(W.mT, x - _apply(W, m) - b))) + _sum(part) / 2
+    value = part_2 / sigma2**2
     return _result(value, dtype, sigma2, vectors=(b, x, m, s), matrices=(W,))
 
 
@@ -2044,7 +2093,7 @@ def linear_gaussian_gradient_log_s(
         log_s=(log_s, ("K",)),
     )
     K = sizes["K"]
-    value = -np.exp(2 * log_s) * np.vecdot(W.mT, W.mT) / np.expand_dims(sigma2, -1)
+    value = -np.exp(2 * log_s) * _sum(W.mT * W.mT) / np.expand_dims(sigma2, -1)
     return _result(value, dtype, sigma2, vectors=(b, x, m, log_s), matrices=(W,), shape=(K,))
 
 
@@ -2081,8 +2130,7 @@ def linear_gaussian_log_likelihood(
     sizes = _sizes(W=(W, ("D", "K")), b=(b, ("D",)), x=(x, ("D",)), z=(z, ("K",)))
     D = sizes["D"]
     part = _cases((sigma2,), (sigma2 > 1, branch), (True, otherwise))
-    part_2 = -(np.sum(np.square(x - _apply(W, z) - b), axis=-1) / (2 * sigma2))
-    value = -(D * part / 2) + part_2
+    value = -(D * part / 2) - _sum(np.square(x - _apply(W, z) - b)) / (2 * sigma2)
     return _result(value, dtype, sigma2, vectors=(b, x, z), matrices=(W,))
 
 
@@ -2159,8 +2207,8 @@ def linear_gaussian_log_weight(
     D = sizes["D"]
     part = _cases((sigma2,), (sigma2 > 1, branch), (True, otherwise))
     part_8 = _cases((s, z, m), (np.abs(z) > 1000000000000000.0, branch_3), (True, otherwise_3))
-    part_9 = -(np.sum(np.square(x - _apply(W, z) - b), axis=-1) / (2 * sigma2))
-    value = -(D * part / 2) + part_9 + np.sum(part_8, axis=-1)
+    part_9 = -(_sum(np.square(x - _apply(W, z) - b)) / (2 * sigma2))
+    value = -(D * part / 2) + part_9 + _sum(part_8)
     return _result(value, dtype, sigma2, vectors=(b, x, m, s, z), matrices=(W,))
 
 
@@ -2195,8 +2243,8 @@ def kl_multivariate_normal(
     K = sizes["K"]
     part = _logdet(S_2) - _logdet(S_1)
     part_2 = part - K
-    part_3 = np.sum(np.vecdot(np.linalg.inv(S_2), S_1.mT), axis=-1)
-    value = 1 / 2 * (part_2 + part_3 + np.vecdot(m_1 - m_2, _solve(S_2, m_1 - m_2)))
+    part_3 = _sum((m_1 - m_2) * _solve(S_2, m_1 - m_2))
+    value = 1 / 2 * (part_2 + _sum(_sum(np.linalg.inv(S_2) * S_1.mT)) + part_3)
     return _result(value, dtype, vectors=(m_1, m_2), matrices=(S_1, S_2))
 
 
@@ -2216,8 +2264,7 @@ def mean_field_gap(mu: ArrayLike, P: ArrayLike) -> Floats:
     """
     [mu, P], dtype = _floats(mu, P)
     _sizes(mu=(mu, ("K",)), P=(P, ("K", "K")))
-    part = np.sum(np.log(np.diagonal(P, axis1=-2, axis2=-1)), axis=-1) - _logdet(P)
-    value = 1 / 2 * part
+    value = 1 / 2 * (_sum(np.log(np.diagonal(P, axis1=-2, axis2=-1))) - _logdet(P))
     return _result(value, dtype, vectors=(mu,), matrices=(P,))
 
 
@@ -2239,7 +2286,7 @@ def marginal_variances_gap(mu: ArrayLike, P: ArrayLike) -> Floats:
     _sizes(mu=(mu, ("K",)), P=(P, ("K", "K")))
     part = np.diagonal(np.linalg.inv(P), axis1=-2, axis2=-1)
     part_2 = -np.log(np.diagonal(np.linalg.inv(P), axis1=-2, axis2=-1))
-    part_3 = np.sum(np.diagonal(P, axis1=-2, axis2=-1) * part - 1 + part_2, axis=-1)
+    part_3 = _sum(np.diagonal(P, axis1=-2, axis2=-1) * part - 1 + part_2)
     value = 1 / 2 * (part_3 - _logdet(P))
     return _result(value, dtype, vectors=(mu,), matrices=(P,))
 
@@ -2263,7 +2310,7 @@ def quadratic_mean(f_0: ArrayLike, g: ArrayLike, A: ArrayLike, s: ArrayLike) -> 
     """
     [f_0, g, A, s], dtype = _floats(f_0, g, A, s)
     _sizes(g=(g, ("K",)), A=(A, ("K", "K")), s=(s, ("K",)))
-    t = np.sum(s**2 * np.diagonal(A, axis1=-2, axis2=-1), axis=-1)
+    t = _sum(s**2 * np.diagonal(A, axis1=-2, axis2=-1))
     value = f_0 - t / 2
     return _result(value, dtype, f_0, vectors=(g, s), matrices=(A,))
 
@@ -2288,11 +2335,11 @@ def pathwise_variance(g: ArrayLike, A: ArrayLike, s: ArrayLike) -> Floats:
     """
     [g, A, s], dtype = _floats(g, A, s)
     _sizes(g=(g, ("K",)), A=(A, ("K", "K")), s=(s, ("K",)))
-    v = np.sum(np.vecdot(A, A.mT * np.expand_dims(s**2, -2)), axis=-1)
-    u = np.sum(np.square(s * g), axis=-1)
-    w = np.sum(s**2 * np.vecdot(A, A.mT * np.expand_dims(s**2, -2)), axis=-1)
+    v = _sum(_sum(A * (A.mT * np.expand_dims(s**2, -2))))
+    u = _sum(np.square(s * g))
+    w = _sum(s**2 * _sum(A * (A.mT * np.expand_dims(s**2, -2))))
     a = s**2 * np.diagonal(A, axis1=-2, axis2=-1)
-    value = v + u + w + np.sum(np.square(a), axis=-1)
+    value = v + u + w + _sum(np.square(a))
     return _result(value, dtype, vectors=(g, s), matrices=(A,))
 
 
@@ -2335,18 +2382,18 @@ def score_variance(
     [f_0, g, A, s, c], dtype = _floats(f_0, g, A, s, c)
     sizes = _sizes(g=(g, ("K",)), A=(A, ("K", "K")), s=(s, ("K",)))
     K = sizes["K"]
-    N = np.sum(np.square(1 / s), axis=-1) + 2 * K
-    t = np.sum(s**2 * np.diagonal(A, axis1=-2, axis2=-1), axis=-1)
+    N = _sum(np.square(1 / s)) + 2 * K
+    t = _sum(s**2 * np.diagonal(A, axis1=-2, axis2=-1))
     F = f_0 - t / 2
     part = F - c
-    M = np.sum(np.diagonal(A, axis1=-2, axis2=-1), axis=-1) + 4 * t
-    u = np.sum(np.square(s * g), axis=-1)
-    w = np.sum(s**2 * np.vecdot(A, A.mT * np.expand_dims(s**2, -2)), axis=-1)
+    M = _sum(np.diagonal(A, axis1=-2, axis2=-1)) + 4 * t
+    u = _sum(np.square(s * g))
+    w = _sum(s**2 * _sum(A * (A.mT * np.expand_dims(s**2, -2))))
     V = u + w / 2
-    v = np.sum(np.vecdot(A, A.mT * np.expand_dims(s**2, -2)), axis=-1)
+    v = _sum(_sum(A * (A.mT * np.expand_dims(s**2, -2))))
     a = s**2 * np.diagonal(A, axis1=-2, axis2=-1)
-    part_2 = N * V + np.sum(np.square(g), axis=-1)
-    B = part_2 + 2 * v + 8 * (u + w) + 5 * np.sum(np.square(a), axis=-1)
+    part_2 = N * V + _sum(np.square(g))
+    B = part_2 + 2 * v + 8 * (u + w) + 5 * _sum(np.square(a))
     value = N * part**2 - 2 * M * part + B
     return _result(value, dtype, f_0, c, vectors=(g, s), matrices=(A,))
 
@@ -2376,10 +2423,10 @@ def best_score_baseline(f_0: ArrayLike, g: ArrayLike, A: ArrayLike, s: ArrayLike
     [f_0, g, A, s], dtype = _floats(f_0, g, A, s)
     sizes = _sizes(g=(g, ("K",)), A=(A, ("K", "K")), s=(s, ("K",)))
     K = sizes["K"]
-    t = np.sum(s**2 * np.diagonal(A, axis1=-2, axis2=-1), axis=-1)
+    t = _sum(s**2 * np.diagonal(A, axis1=-2, axis2=-1))
     F = f_0 - t / 2
-    M = np.sum(np.diagonal(A, axis1=-2, axis2=-1), axis=-1) + 4 * t
-    N = np.sum(np.square(1 / s), axis=-1) + 2 * K
+    M = _sum(np.diagonal(A, axis1=-2, axis2=-1)) + 4 * t
+    N = _sum(np.square(1 / s)) + 2 * K
     value = F - M / N
     return _result(value, dtype, f_0, vectors=(g, s), matrices=(A,))
 
@@ -2616,7 +2663,7 @@ def live_dimensions(lam: ArrayLike, beta: ArrayLike, sigma2: ArrayLike) -> Float
     The last axis of lam has length K, and is reduced.
     """
     [lam, beta, sigma2], dtype = _floats(lam, beta, sigma2)
-    value = np.sum(np.where(lam > np.expand_dims(beta * sigma2, -1), 1, 0), axis=-1)
+    value = _sum(np.where(lam > np.expand_dims(beta * sigma2, -1), 1, 0))
     return _result(value, dtype, beta, sigma2, vectors=(lam,))
 
 
@@ -3311,7 +3358,7 @@ def entropy_categorical(u: ArrayLike) -> Floats:
 
     [u], dtype = _floats(u)
     part_2 = _cases((u,), (u == 0, branch), (True, otherwise_2))
-    value = -np.sum(part_2, axis=-1)
+    value = -_sum(part_2)
     return _result(value, dtype, vectors=(u,))
 
 
@@ -3346,7 +3393,7 @@ def kl_categorical(u: ArrayLike, v: ArrayLike) -> Floats:
     [u, v], dtype = _floats(u, v)
     [u, v] = np.broadcast_arrays(u, v)
     part_2 = _cases((u, v), (u == 0, branch), (True, otherwise_2))
-    value = np.sum(part_2, axis=-1)
+    value = _sum(part_2)
     return _result(value, dtype, vectors=(u, v))
 
 
@@ -3465,3 +3512,6 @@ def kl_geometric(p1: ArrayLike, p2: ArrayLike) -> Floats:
         return _cases((p1, part, p2), (np.abs((p2 - p1) / p1) > 1 / 2, branch), (True, otherwise_3))
 
     return _blockwise(block, p1, p2)
+
+
+# derive replaces this file only while its checksum is 6a1c496eb4b6cdf6
