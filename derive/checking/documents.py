@@ -58,7 +58,7 @@ class _Run:
         key = "page", note.document.atlas.digest(), repr(self._timeout)
         if kept := self.cache.get(key):
             return CheckedNote(note, kept.value)
-        from derive.notes.judging import judge_document
+        from derive.notes.verdicts import judge_document
 
         expiries, failures = [time.time() + LONGEST], []
         outcomes: dict[Question, Result | InputError] = {}
@@ -87,9 +87,10 @@ class _Run:
         except Exception as error:
             reason = f"no step of this document was checked: derive failed with {explain(error)}"
             place = formulas[0].places[0]
-            whole = Finding(place, "unread", -1, "", "", "", reason=reason, fault=place)
+            whole = Finding(place, "unread", -1, code="internal", reason=reason, fault=place)
             return CheckedNote(note, (whole,), (reason,))
         steps = tuple(sorted(found, key=lambda step: note.document.atlas.order(step.position)))
+        failures += [step.reason for step in steps if step.code == "internal"]
         self.cache.put(key, Kept(steps, min(expiries)))
         return CheckedNote(note, steps, tuple(failures))
 

@@ -7,6 +7,25 @@ from derive.language.claims import Claim
 from derive.notes.document import Position
 from derive.results import Result, Verdict
 
+# Each kind of message has one. They are stable, and `derive: ignore CODE` silences them.
+Code = Literal[
+    "",
+    "false-step",  # refuted
+    "guess",  # it holds under something that the page does not say
+    "restriction",  # it holds only in a special case
+    "condition",  # it holds where it is defined, or given an earlier claim
+    "undeclared",  # a declaration or a definition would decide it
+    "equation",  # it may be an equation to solve
+    "consequence",
+    "optimum",
+    "approximation",
+    "premise",  # what it rests on is false, or is the step over again
+    "undecided",  # neither a proof nor a counterexample was found
+    "notation",  # unread
+    "shapes",  # unread: the declared shapes do not fit
+    "internal",
+]
+
 
 class Question(NamedTuple):
     claim: Claim
@@ -16,15 +35,17 @@ class Question(NamedTuple):
 @dataclass(frozen=True)
 class Finding:
     position: Position  # of the relation sign; of the formula, if it could not be split at all
-    verdict: Verdict | Literal["definition", "unread"]
+    verdict: Verdict | Literal["definition", "assumption", "unread"]
     chain: int  # steps of one statement share this number
-    lhs: str  # the two sides, in the author's TeX
-    relation: str
-    rhs: str
+    lhs: str = ""  # the two sides, in the author's TeX
+    relation: str = ""
+    rhs: str = ""
+    code: Code = ""
     result: Result | None = None  # for the reading that the verdict rests on
     reason: str = ""  # why it is unknown or unread, and what would help
-    conditions: tuple[str, ...] = ()  # in words: the result's, and unproved premises
-    conventions: tuple[str, ...] = ()  # what the reading assumed
+    conditions: tuple[str, ...] = ()  # in words: guesses, unproved premises, and the result's
+    conventions: tuple[str, ...] = ()  # how it was read, and each premise with its line
     fault: Position | None = None  # where reading stopped, for `unread`
     suspect: Position | None = None  # the row to blame, for `refuted`
     suggestion: str = ""  # a small change to that row, with which the kernel proves the step
+    is_silenced: bool = False

@@ -31,6 +31,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,13 @@ class Node:
     children: tuple[Node, ...] = ()
     start: int = field(default=0, compare=False)  # offsets into the formula's text
     end: int = field(default=0, compare=False)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.kind, self.text, self.children))
 
     def walk(self) -> Iterator[Node]:
         yield self

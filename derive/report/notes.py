@@ -14,7 +14,7 @@ from derive.report.prose import printable
 from derive.report.theorems import Sentence, findings, listing
 from derive.results import Verdict
 
-VERDICTS = (*Verdict, "definition", "unread")
+VERDICTS = (*Verdict, "definition", "assumption", "unread")
 
 
 @dataclass(frozen=True)

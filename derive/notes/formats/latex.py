@@ -191,7 +191,6 @@ def _scan(source: Excerpt, builder: Builder) -> None:
             if kind := kinds.get(found["environment"]) or kind_of(found["environment"]):
                 if found["edge"] == "begin":
                     builder.open(kind)
-                    builder.prose(f"{kind.capitalize()}: ")
                 else:
                     builder.close()
         elif found[0] == "{" or found["heading"] or found["ensured"]:

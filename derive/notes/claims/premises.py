@@ -1,0 +1,97 @@
+"""The page's equations, as premises for its steps."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from derive.language.terms import Term
+from derive.notes.claims.rewriting import head_of, names_in, unwrapped
+from derive.notes.names.context import Said
+from derive.notes.syntax import Node
+from derive.notes.terms.reading import Reading
+from derive.notes.trees import all_names
+
+_NEAREST = 4  # equations for one name, or about one
+
+
+class Premise(NamedTuple):
+    said: Said
+    reading: Reading
+    lhs: Term
+    rhs: Term
+
+    @property
+    def is_recursive(self) -> bool:
+        return head_of(self.lhs) in names_in(self.rhs)
+
+
+def premise_of(said: Said, reading: Reading) -> Premise | None:
+    other = reading.beside(said.subject, said.value, own=said)
+    return other and Premise(said, other, unwrapped(other.terms[0]), other.terms[1])
+
+
+def _read(sayings: Iterable[Said], reading: Reading) -> Iterator[Premise]:
+    return filter(None, (premise_of(said, reading) for said in sayings))
+
+
+def in_force(kind: str, key: Node, reading: Reading) -> list[Said]:
+    """The nearest first. A theorem's statement also has the results of its proof."""
+    names, at = reading.view.names, reading.view.at
+    context, entry = names.context, names.page.entries[at]
+    found = [s for s in context.at(kind, key, at) if s.entry is not entry or s.role != "claim"]
+    proofs = [part.proof for part in entry.parts if part.proof and names.page.hints[at].is_asserted]
+    for proof in proofs:
+        results = context.at(kind, key, proof.end - 1) + context.every(kind, key)[-_NEAREST:]
+        found += [
+            s for s in results if proof.start <= s.entry.index < proof.end and s.role == "claim"
+        ]
+
+    def is_current(said: Said) -> bool:
+        """Not about an earlier meaning of one of its names."""
+        keys = map(names.survey.key, all_names(said.subject, said.value))
+        starts = (context.introduction(one, at) for one in keys)
+        is_later = (
+            s and s.kind == "new" and s.entry.sentence.entries[0].index > said.entry.index
+            for s in starts
+        )
+        return said.role == "definition" or not any(is_later)
+
+    return list(filter(is_current, dict.fromkeys(found)))
+
+
+def values_of(key: Node, reading: Reading) -> list[Premise]:
+    """The equations that give a name's value, back to its definition."""
+    found = in_force("value", key, reading)
+    if key not in reading.view.names.survey.families:
+        last = next((p for p, said in enumerate(found) if said.role == "definition"), len(found))
+        found = found[: last + 1]
+    return list(_read(dict.fromkeys([*found[:_NEAREST], *found[-1:]]), reading))
+
+
+def equations_among(keys: Iterable[Node], reading: Reading) -> list[Premise]:
+    """The other equations whose left side has only these names, and indices."""
+    survey, known = reading.view.names.survey, set(keys)
+    found = {s: None for key in keys for s in in_force("equation", key, reading)[: 2 * _NEAREST]}
+    close = [
+        said
+        for said in found
+        if all(
+            survey.key(n) in known or n in survey.bound | survey.indices
+            for n in all_names(said.subject)
+        )
+    ]
+    return list(_read(sorted(close, key=lambda said: -said.entry.index)[: 2 * _NEAREST], reading))
+
+
+def cited(labels: Iterable[str], reading: Reading) -> list[Premise]:
+    context, at = reading.view.names.context, reading.view.at
+    found = (
+        said for label in labels for said in reversed(context.every("label", Node("tag", label)))
+    )
+    is_asserted = reading.view.names.page.hints
+    usable = (
+        s
+        for s in found
+        if s.entry.index != at
+        and at >= is_asserted[s.entry.index].lasts.since * is_asserted[s.entry.index].is_asserted
+    )
+    return list(_read(usable, reading))

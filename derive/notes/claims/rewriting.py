@@ -1,0 +1,137 @@
+"""Putting what a name stands for in its place."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from derive.language.binding import substitute, subterms
+from derive.language.terms import BINDERS, ZERO, Term, total
+
+_TRANSPARENT = {"add", "neg", "mul", "div", "pow", "log", "exp", "sum", "product", "named"}
+_TRANSPARENT |= {"matmul", "transpose", "inverse", "trace", "det", "scalar"}
+_LAST = frozenset("nNKMTDL")
+_NOTHING = ("zeros", "derivative", "limit")  # may well be 0, and wipe out a factor
+
+
+def head_of(term: Term) -> object:
+    """What all uses of one name share, or None if the term is no name."""
+    if term.op == "symbol":
+        return term
+    if term.op == "index":
+        return term.args[0]
+    return term.data if term.op == "apply" and not any(term.data.orders) else None
+
+
+def names_in(*terms: Term) -> dict[object, Term]:
+    """The free symbols and abstract functions, each with its first use. Sizes do not count."""
+    free = frozenset().union(*(term.free for term in terms))
+    found: dict[object, Term] = {}
+    for part in _uses(terms):
+        head = head_of(part)
+        if head is not None and (not isinstance(head, Term) or head in free):
+            found.setdefault(head, part)
+    return found
+
+
+def _uses(terms: tuple[Term, ...]) -> Iterator[Term]:
+    seen, pending = set(), list(reversed(terms))
+    while pending:
+        part = pending.pop()
+        if part not in seen:
+            seen.add(part)
+            yield part
+            if part.op not in ("symbol", "identity", "zeros", "ones"):
+                pending += reversed(part.args)
+
+
+def occurs(part: Term, *terms: Term) -> bool:
+    return any(other is part for other in subterms(*terms))
+
+
+def count_of(use: Term, *terms: Term) -> int:
+    """How often the name stands there."""
+
+    @cache
+    def count(part: Term) -> int:
+        return (head_of(part) == head_of(use)) or sum(map(count, part.args))
+
+    return sum(map(count, terms))
+
+
+def stands_alone(name: object, *terms: Term) -> bool:
+    """Whether the name occurs once, under operators whose value nearly always varies with it."""
+
+    @cache
+    def count(part: Term) -> int:
+        if head_of(part) == name:
+            return 1
+        if part.op == "symbol":
+            return 0
+        found = sum(map(count, part.args[:1] if part.op == "named" else part.args))
+        is_plain = part.op in _TRANSPARENT and not any(arg.op in _NOTHING for arg in part.args)
+        return found if is_plain and ZERO not in part.args else 2 * found
+
+    return sum(map(count, terms)) == 1
+
+
+class Rule(NamedTuple):
+    old: Term
+    new: Term
+    is_general: bool  # y[i] stands for y at any index
+    is_definition: bool  # so it holds wherever the name stands, whatever is bound there
+
+
+def rewrite(term: Term, rule: Rule) -> Term:
+    """As the author would: `new` may mention variables that are bound where `old` stands."""
+    old, new = rule.old, rule.new
+    done: dict[tuple[Term, frozenset[Term]], Term] = {}
+    # x_n = 1 speaks of the last member alone.
+    places = [place for place in old.args[1:] if old.op == "index" and place.op == "symbol"]
+    is_single = any(place.data.name in _LAST and place not in new.free for place in places)
+
+    def visit(part: Term, bound: frozenset[Term]) -> Term:
+        if (part, bound) not in done:
+            done[part, bound] = change(part, bound)
+        return done[part, bound]
+
+    def change(part: Term, bound: frozenset[Term]) -> Term:
+        is_captured = not bound.isdisjoint(old.free if rule.is_definition else old.free | new.free)
+        if part is old and (not is_captured or (old.op in ("index", "apply") and rule.is_general)):
+            return new
+        if part.op == "symbol":
+            return part
+        if part.op in BINDERS:
+            body, variable, *rest = part.args
+            args = (visit(body, bound | {variable}), variable, *(visit(a, bound) for a in rest))
+        else:
+            kept = part.op == "index"
+            args = (*part.args[:kept], *(visit(arg, bound) for arg in part.args[kept:]))
+        rebuilt = Term(part.op, args, part.data)
+        values = _match(old, rebuilt) if rule.is_general and not is_single else None
+        return rebuilt if values is None or head_of(old) in bound else substitute(new, values)
+
+    return visit(term, frozenset())
+
+
+def _match(pattern: Term, term: Term) -> dict[Term, Term] | None:
+    """y[i + 1] stands for y at any index, and f(x) for f at any argument."""
+    if pattern.op not in ("index", "apply") or (pattern.op, head_of(pattern)) != (
+        term.op,
+        head_of(term),
+    ):
+        return None
+    values: dict[Term, Term] = {}
+    for slot, argument in list(zip(pattern.args, term.args, strict=True))[term.op == "index" :]:
+        if term.op == "index" and slot.op == "add" and not total(list(slot.args[1:])).free:
+            if not argument.free:
+                return None
+            slot, argument = slot.args[0], argument - total(list(slot.args[1:]))
+        fits = slot.op == "symbol" and slot.shape == argument.shape
+        if (values.setdefault(slot, argument) if fits else slot) is not argument:
+            return None
+    return values
+
+
+def unwrapped(term: Term) -> Term:
+    """An unknown function, without the notation that it is shown as."""
+    return term.args[0] if term.op == "named" and term.args[0].op == "apply" else term

@@ -1,0 +1,142 @@
+"""What kind of step each relation sign of a statement makes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from derive.notes.claims.attempts import Attempt
+from derive.notes.claims.proportion import Leeway, leeway_marked, variables_of
+from derive.notes.findings import Finding
+from derive.notes.names.roles import only_declares
+from derive.notes.names.sections import Names
+from derive.notes.names.structure import OPTIMA
+from derive.notes.outline import Entry
+from derive.notes.prose import Hints
+from derive.notes.syntax import Node
+from derive.notes.terms.reading import Passage
+from derive.notes.trees import EQUALITIES, all_names, index_of, is_name
+from derive.results import Verdict
+
+_ORDERS = ("<", "<=", ">", ">=")
+_OTHER_EQUALITY = re.compile(r"[!?]|(\\\w+\s*)?\{?\s*(d|D|L|law|dist\.?)\s*\}?|.*(=|\\to\b).*")
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    names: Names
+    entry: Entry
+    link: int
+    span: int = 1  # 2 for the bridge over a row
+
+    @property
+    def hints(self) -> Hints:
+        return self.names.page.hints[self.entry.index]
+
+    @property
+    def sign(self) -> str:
+        signs = self.entry.signs[self.link : self.link + self.span]
+        return next((sign for sign in signs if sign not in EQUALITIES), "=")
+
+    @property
+    def cited(self) -> tuple[str, ...]:
+        return self.entry.statement.links[self.link].cited
+
+    @property
+    def trees(self) -> list[Node]:
+        return self.names.trees[self.entry][self.link : self.link + self.span + 1 : self.span]
+
+    @property
+    def is_opening(self) -> bool:
+        return self.link == 0 and not self.entry.continues
+
+    @property
+    def is_lone(self) -> bool:
+        return self.is_opening and len(self.entry.signs) == 1
+
+    @property
+    def is_consequence(self) -> bool:
+        return self.is_opening and self.hints.is_solved
+
+    @property
+    def has_optimum(self) -> bool:
+        return any(n.kind == "over" and n.text in OPTIMA for t in self.trees for n in t.walk())
+
+    @cached_property
+    def liberty(self) -> str:
+        """Why no counterexample refutes it, even if a small change would mend it."""
+        if _OTHER_EQUALITY.fullmatch(mark := self.entry.statement.links[self.link].over.strip()):
+            return f"its sign is marked {mark}"
+        if any(node.text == "%" for node in self.trees[1].walk()) and "100" in self.entry.source(
+            self.link
+        ):
+            return "a percentage needs no factor of 100"
+        opener = next(iter(all_names(self.names.trees[self.entry][0])), Node("empty"))
+        logs = (n for n in (self.names.trees[self.entry][0], self.trees[0]) for n in n.walk())
+        is_log = opener.text in ("ell", "l") or any(n.text in ("log", "ln") for n in logs)
+        if self.sign == "propto" and is_log:
+            return "∝ between logarithms may drop a term; write = and + const"
+        return self.hints.liberty
+
+    def attempts(self) -> Iterator[Attempt]:
+        """Its plausible readings, the likeliest first, as yet without premises."""
+        nodes = self.entry.operands[self.link : self.link + self.span + 1 : self.span]
+        passage = Passage(self.names, self.entry.index, nodes)
+        relation = self.sign if self.sign in _ORDERS else "="
+        mark = leeway_marked(
+            self.entry.statement.links[self.link : self.link + self.span], self.trees
+        )
+        leeways: list[Leeway | None] = [None] * (mark not in ("factor", "offset"))
+        options = variables_of(self.names, self.entry) if mark else []
+        for place, variables in enumerate(options):
+            is_excuse = mark == "far" or (
+                place > (self.link == 0) and not set(variables) < set(options[0])
+            )
+            leeways.append(Leeway(mark == "factor", variables, is_excuse, bool(place)))
+        if variables := self._optimised():
+            passage = replace(passage, is_peeled=True)
+            is_place = self.trees[0].text.startswith("arg")
+            leeways = [None, *[Leeway(False, variables)] * is_place]
+        for leeway in leeways:
+            for reading in replace(passage, moving=leeway.variables if leeway else ()).readings():
+                yield Attempt.bare(reading, relation, leeway)
+
+    def _optimised(self) -> tuple[Node, ...]:
+        """The variables of an optimum that both sides take. Then it is enough to compare bodies."""
+        one, other = self.trees
+        if not all(tree.kind == "over" and tree.text in OPTIMA for tree in self.trees):
+            return ()
+        is_place = one.text.startswith("arg") and other.text.startswith("arg") and self.sign == "="
+        is_alike = is_place or (
+            one.text == other.text and self.sign in ("=", "<=", ">=") and "arg" not in one.text
+        )
+        names = all_names(index_of(one.children[0]))
+        is_set = any(self.names.context.at("value", name, self.entry.index) for name in names)
+        is_same = one.children[0].children[1:] == other.children[0].children[1:]
+        return tuple(names) if is_alike and is_same and not is_set else ()
+
+
+def steps_of(names: Names, entry: Entry) -> Iterator[tuple[int, Finding, Step | None]]:
+    trees, hints = names.trees[entry], names.page.hints[entry.index]
+    if entry.maths.is_declaration:  # written for derive alone, so it must not fail in silence
+        for node in [node for node in trees if node.kind == "unread"][:1]:
+            place, reason = entry.place(node.start), f"the declaration is ignored: {node.text}"
+            finding = Finding(place, "unread", entry.index, code="notation", reason=reason)
+            yield 0, replace(finding, fault=place), None
+    for link, blank in () if only_declares(entry, trees, hints) else blanks_of(entry):
+        role = names.page.roles.get((entry.index, link), "claim")
+        is_read = all(tree.kind != "unread" for tree in trees[link : link + 2])
+        if role in ("definition", "assumption") and (is_read or is_name(trees[link])):
+            yield link, replace(blank, verdict=role), None  # type: ignore[arg-type]
+        elif blank.relation == "approx":
+            reason = "derive does not judge approximations"
+            yield link, replace(blank, code="approximation", reason=reason), None
+        else:
+            yield link, blank, Step(names, entry, link)
+
+
+def blanks_of(entry: Entry) -> Iterator[tuple[int, Finding]]:
+    for number, link in enumerate(entry.statement.links):
+        if link.sign in (*EQUALITIES, *_ORDERS, "approx", "propto"):
+            sides = entry.source(number), link.sign, entry.source(number + 1)
+            yield number, Finding(entry.place(link.start), Verdict.UNKNOWN, entry.index, *sides)

@@ -1,0 +1,220 @@
+"""What part each statement plays in its sentence, and how far what it says reaches."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from derive.notes.outline import NEVER, Entry, Sentence
+from derive.notes.words import find
+
+_JOINS = r"^[\s,;，、]*<and>?\s*$"
+_FILLER = r"( ?<every>| that| also| further\w*)?[\s,:：]*$"
+_ARROWS = re.compile(r"<?=>")
+_REMARK = re.compile(r"\\text\{([^}]*)")
+_TOPICS = "sigmoid digamma normal generating scale rate failures trials spread likelihood posterior"
+_TOPICS += " unbiased average independent finite densities bits nats"
+
+
+class Reach(NamedTuple):
+    """Entries by their index: it is sure before `sure`, and at most a condition before `until`."""
+
+    since: int
+    sure: int = NEVER
+    until: int = NEVER
+
+    def ending(self, sure: int, until: int = NEVER) -> "Reach":
+        return Reach(self.since, min(self.sure, sure, until), min(self.until, until))
+
+
+@dataclass(frozen=True)
+class Hints:
+    reach: Reach  # of what it supposes
+    lasts: Reach  # of what it defines or shows
+    is_supposed: bool = False  # the page surely marks it so: let, suppose, subject to, if
+    is_naming: bool = False  # where, define, write
+    is_aside: bool = False  # a word such as "for" or "since" attaches it to another formula
+    is_concluded: bool = False  # then, hence
+    is_solved: bool = False  # after an arrow, or "solving for"
+    is_asserted: bool = False  # by a theorem, whose proof may not use it
+    doubt: str = ""  # why it may be no identity, if it stands alone
+    omission: str = ""  # why a term may be missing from it
+    liberty: str = ""  # why it may differ from an identity just as a slip does
+    topics: frozenset[str] = frozenset()  # of its sentence
+
+
+def is_listed(entry: Entry) -> bool:
+    """Whether only a comma or "and" stands between it and the statement before."""
+    return entry.previous is not None and bool(find(_JOINS, entry.before))
+
+
+@lru_cache(maxsize=64)
+def topics_of(words: str) -> frozenset[str]:
+    stated = words if not find("<not>", words) else ""
+    return frozenset(topic for topic in _TOPICS.split() if find(f"<{topic}>", stated))
+
+
+def hints_of(entries: Sequence[Entry]) -> list[Hints]:
+    found: list[Hints] = []
+    theorems: dict[int, bool] = {}  # whether each has come to its "then"
+    for entry in entries:
+        if entry.previous is None:
+            found += _in_sentence(entry.sentence, entries)
+        hints = found[entry.index]
+        for part in entry.parts:
+            if part.kind == "theorem" and (part.proof or entry.index < part.sure_end):
+                has_then = theorems[part.start] = theorems.get(part.start) or hints.is_concluded
+                is_given = hints.is_supposed or hints.is_naming or hints.is_aside
+                is_shown = entry.maths.is_display or hints.is_concluded or not has_then
+                if not is_given and is_shown and (has_then or not _leads_to_then(entry, entries)):
+                    since = part.proof.end if part.proof else entry.index
+                    reach, lasts = (one._replace(since=since) for one in (hints.reach, hints.lasts))
+                    found[entry.index] = replace(hints, reach=reach, lasts=lasts, is_asserted=True)
+    return found
+
+
+def _leads_to_then(entry: Entry, entries: Sequence[Entry]) -> bool:
+    later = (one for one in entries[entry.index + 1 : entry.index + 40] if one.parts == entry.parts)
+    return any(find(r"^\W*<then>|\bthen\b", one.before) for one in later)
+
+
+def _reaches(entry: Entry, since: int) -> tuple[Reach, Reach]:
+    """By the outline alone."""
+    reach = lasts = Reach(since)
+    for part in () if entry.maths.is_declaration else entry.parts:
+        if part.kind in ("example", "branch", "proof"):
+            sure = part.end if part.kind == "proof" else part.sure_end
+            reach, lasts = reach.ending(sure, part.end), lasts.ending(part.end, part.end)
+        elif part.kind == "theorem":
+            reach = reach.ending(part.proof.end if part.proof else min(part.sure_end, part.end))
+    sections = [part for part in entry.parts if part.kind == "section"]
+    return reach.ending(NEVER if entry.maths.is_declaration else sections[-1].end), lasts
+
+
+def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
+    found: list[Hints] = []
+    end = sentence.entries[-1].index + 1
+    mood = ""  # the last word that set one: "suppose", "where", "if", "then"
+    since = opening = sentence.entries[0].index  # of the last formula that is no aside
+    is_instance = is_solved = is_let = False
+    if (
+        since
+        and entries[since - 1].maths.is_display
+        and find(r"^\W*<where>", entries[since].before)
+    ):
+        formula = entries[since - 1].maths
+        opening = min(
+            one.index for one in entries[max(since - 20, 0) : since] if one.maths is formula
+        )
+    for entry in sentence.entries:
+        before, is_first = (
+            entry.before,
+            not entry.previous or entry.previous.maths is not entry.maths,
+        )
+        is_on_row = not is_first and not entry.statement.is_new_row and not _ARROWS.search(before)
+        if not is_listed(entry):
+            mood, is_let = (
+                _mood(entry, mood),
+                bool(find("<let>", before)) or (is_let and not before.strip()),
+            )
+        elif is_first and not find("<and>", before):  # a comma may end "If x > 0" or "Given x"
+            is_over = entry.maths.is_display or (
+                entry.index + 1 == end and entry.signs[:1] != ["in"]
+            )
+            mood = (
+                "then"
+                if mood == "if"
+                else ""
+                if is_over and mood in ("suppose", "where", "for")
+                else mood
+            )
+        trails = opening < entry.index and bool(find(r"^[\s,，(]*<where for if since>", before))
+        goes_on = bool(found) and since < entry.index - 1 and mood not in ("", "then")
+        if is_on_row or trails:
+            since = min(since, opening)
+        elif not goes_on:
+            since = entry.index
+            opening = entry.index if is_first or entry.statement.is_new_row else opening
+        is_instance |= bool(find("<instance>", before))
+        is_solved |= bool(find("<solve>", before)) and mood not in ("where", "suppose")
+        reach, lasts = _reaches(entry, since)
+        if find(r"<or not>\s*$", before) or find(r"^\s*<or>", entry.after):
+            reach = lasts = Reach(since, since, since)
+        elif is_instance:
+            reach = reach._replace(since=entry.index).ending(end, sentence.paragraph.end)
+            lasts = reach
+        elif mood == "if" or (mood == "for" and since < entry.index and not is_on_row):
+            reach = lasts = _case(entry, reach, since, entries, is_case=mood == "if")
+        hints = Hints(
+            reach,
+            lasts,
+            is_supposed=mood in ("suppose", "if") or entry.maths.is_declaration,
+            is_naming=mood in ("where", "define") or is_on_row or (is_let and mood != "then"),
+            is_aside=mood in ("for", "since") or (is_on_row and since < entry.index),
+            is_concluded=mood == "then",
+            is_solved=(is_solved and mood != "where") or _has_arrow(entry, entries),
+        )
+        found.append(_with_caveats(entry, hints))
+    return found
+
+
+def _mood(entry: Entry, earlier: str) -> str:
+    """A "let" reaches over its sentence, but past other words only names or describes."""
+    before = entry.before
+    for mood, words in (("suppose", "let suppose"), *((w, w) for w in ("if", "for", "since"))):
+        if find(f"<{words}>{_FILLER}", before):
+            is_denied = find(r"<not>[^,;]*<suppose>", before)
+            is_claimed = find(r"satisf", before) and find("<every>", entry.sentence.words)
+            return "" if is_denied or is_claimed else mood
+    last = re.split(r"[;；]", before)[-1]
+    marks = [
+        (found.end(), w) for w in ("then", "where", "define") if (found := find(f"<{w}>", last))
+    ]
+    if marks:
+        return max(marks)[1]
+    is_let = earlier in ("suppose", "define") or find("<let suppose>", last)
+    if earlier == "if" or not is_let:
+        return "then" if earlier in ("if", "then") else "where" if earlier == "where" else ""
+    return "define"
+
+
+def _case(entry: Entry, reach: Reach, since: int, entries: Sequence[Entry], is_case: bool) -> Reach:
+    """A case ends where its sentence does, or at the next case. A theorem's "if" is no case."""
+    if since < entry.index:
+        return reach.ending(entry.index + 1, entry.index + 1 if is_case else NEVER)
+    if any(part.kind == "theorem" for part in entry.parts):
+        return reach
+    later = entries[entry.index + 1 : entry.index + 40]
+    stops = (e for e in later if e.sentence is not entry.sentence or find("<if general>", e.before))
+    end = next((one.index for one in stops), entry.index + 1 + len(later))
+    is_over = end < len(entries) and find("<if general>", entries[end].before)
+    return reach.ending(end, end if is_over else entry.sentence.paragraph.end)
+
+
+def _has_arrow(entry: Entry, entries: Sequence[Entry]) -> bool:
+    nearby = entries[max(entry.index - 1, 0) : entry.index + 2]
+    return any(_ARROWS.search(one.statement.lead) for one in nearby if one.maths is entry.maths)
+
+
+def _with_caveats(entry: Entry, hints: Hints) -> Hints:
+    sentence = entry.sentence
+    own = f"{sentence.words} {' '.join(_REMARK.findall(entry.maths.text[:4000]))}"
+    is_led = len(sentence.words.split()) < 4
+    words = f"{sentence.lead_up} {own}" if is_led else own
+    return replace(hints, topics=topics_of(sentence.words), **_caveats(words))  # type: ignore[arg-type]
+
+
+@lru_cache(maxsize=64)
+def _caveats(words: str) -> dict[str, str]:
+    def quoted(meanings: str) -> str:
+        found = find(f"<{meanings}>", words)
+        return f'the page says "{found[0]}"' if found else ""
+
+    is_foreign = re.search(r"[^\W\d]{2}", words) and not find("<common>", words)
+    unread = "derive does not understand the words round it" if is_foreign else ""
+    return {
+        "doubt": quoted("solve doubt") or ("" if find("<then>", words) else unread),
+        "omission": quoted("omit") or unread,
+        "liberty": quoted("liberty"),
+    }

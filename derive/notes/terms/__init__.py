@@ -1,0 +1,1 @@
+"""Trees to terms, with the facts that the page gives about their names."""

@@ -1,0 +1,166 @@
+"""Sums and products over an index, and limits."""
+
+from derive.language.calculus import Integral, Limit, Product, Sum
+from derive.language.functions import Piecewise
+from derive.language.logic import ForAll, all_of
+from derive.language.symbols import integer
+from derive.language.terms import ONE, ZERO, Term, Variable, infinity_sign, product, total
+from derive.notes.names.indices import range_of
+from derive.notes.spelling import spelled
+from derive.notes.syntax import Node
+from derive.notes.terms.arithmetic import read_condition
+from derive.notes.terms.integrals import support_of
+from derive.notes.terms.scope import Average, Scope, UnknownError
+from derive.notes.trees import (
+    EMPTY,
+    index_of,
+    is_name,
+    items_of,
+    scripts_of,
+    stem,
+)
+
+
+def read_over(scope: Scope, node: Node) -> Term:
+    sign, body = node.children
+    if node.text == "lim":
+        return _limit(scope, scripts_of(sign)[1], body)
+    if node.text not in ("sum", "prod"):
+        raise UnknownError(f"derive does not know {node.text}")
+    names = items_of(index_of(sign))
+    if len(names) == 1 and names[0].kind == "product":
+        names = list(names[0].children)
+    if not names:
+        free = (part for part in body.walk() if part.text in ("i", "j", "k"))
+        names = [part for part in dict.fromkeys(free) if part not in scope.bound][:1]
+    if not names or not all(map(is_name, names)):
+        raise UnknownError("the sum has no plain index")
+    return _repeated(scope, node, names)
+
+
+def _repeated(scope: Scope, node: Node, names: list[Node]) -> Term:
+    sign, body = node.children
+    if not names:
+        return _restricted(scope, node)
+    name, below = names[0], scripts_of(sign)[1]
+    limits, build = range_of(sign), Sum if node.text == "sum" else Product
+    is_member = below.kind == "relation" and below.text == "in"
+    if not limits and is_member and below.children[1].text == "{}":
+        values = []
+        for item in items_of(below.children[1].children[0]):
+            with scope.binding({name: scope.read(item)}):
+                values.append(scope.read(body))
+        return total(values) if node.text == "sum" else product(values)
+    if node.text == "sum" and scope.view.is_point(name) and _is_whole(scope, name, sign):
+        point = scope.variable(name, "point")
+        with scope.binding({name: point}, Average(point, (name,))):
+            return Integral(_repeated(scope, node, names[1:]), point)
+    if (
+        not limits
+        and not names[1:]
+        and below == name
+        and (ends := support_of(scope, name, ONE, integer("k")))
+    ):
+        index = scope.variable(name, "integer")
+        with scope.binding({name: index}):
+            return build(_restricted(scope, node), (index, *ends))
+    if not limits and (is_member or not _is_subscript(body, name)):
+        return _over_a_set(scope, node, names, below.children[1] if is_member else name)
+    above = scripts_of(sign)[2]
+    limits = limits or (None if above == EMPTY else (Node("number", "1"), above))
+    first, last = map(scope.read, limits or _usual_range(scope, name, body))
+    _assume_ordered(scope, first, last)
+    index = scope.variable(name, "integer")
+    with scope.binding({name: index}):
+        return build(_repeated(scope, node, names[1:]), (index, first, last))
+
+
+def _is_whole(scope: Scope, name: Node, sign: Node) -> bool:
+    """Whether a sum runs over all values of a density's variable, as Σ_x and Σ_{x ∈ 𝒳} do."""
+    below = scripts_of(sign)[1]
+    if limits := range_of(sign):
+        ends = "…".join(map(spelled, limits))
+        is_usual = limits == scope.survey.ranges.get(name) and is_name(limits[1])
+        return is_usual and scope.choices.guess(f"{spelled(name)} takes just the values {ends}")
+    for part in (part for part in items_of(below) if part.kind == "relation"):
+        if part.text != "in" or stem(part.children[1]).text.lower() not in (
+            stem(name).text.lower(),
+            "omega",
+        ):
+            return False
+    return scripts_of(sign)[2] == EMPTY and below.kind != "table"
+
+
+def _is_subscript(body: Node, name: Node) -> bool:
+    scripts = (node.children[1] for node in body.walk() if node.kind in ("sub", "label"))
+    return any(name in script.walk() for script in scripts) or name.text in ("i", "j", "k")
+
+
+def _usual_range(scope: Scope, name: Node, body: Node) -> tuple[Node, Node]:
+    """That of the families which the index runs through, or else one of unknown length."""
+    survey = scope.survey
+    for key, indices in (survey.split(part) for part in body.walk() if is_name(part)):
+        for index, first in zip(indices, survey.families.get(key, []), strict=False):
+            if index == name and first in survey.ranges:
+                return survey.ranges[first]
+    return survey.ranges.get(name, (Node("number", "1"), Node("size", "the number of terms")))
+
+
+def _restricted(scope: Scope, node: Node) -> Term:
+    """The body, where a condition such as j ≠ i holds."""
+    below = scripts_of(node.children[0])[1]
+    is_stack = below.kind == "table"
+    parts = [row.children[0] for row in below.children] if is_stack else items_of(below)
+    if range_of(node.children[0]):
+        parts = parts[1:]
+    conditions = [p for p in parts if p.kind == "relation" and p.text not in ("in", "=")]
+    body = scope.read(node.children[1])
+    if not conditions:
+        return body
+    holds = all_of(read_condition(scope, condition) for condition in conditions)
+    return Piecewise((body, holds), (ZERO if node.text == "sum" else ONE, True))
+
+
+def _over_a_set(scope: Scope, node: Node, names: list[Node], space: Node) -> Term:
+    """Over the members of an unknown finite set."""
+    label = spelled(space) if space != names[0] else f"{spelled(space)} values"
+    if (
+        any(part in scope.bound for part in space.walk() if part != names[0])
+        or scope.varied_members
+    ):
+        raise UnknownError("the set depends on a bound variable")
+    is_index = _is_subscript(node.children[1], names[0])
+    members = Term("symbol", (), Variable(label, "integer" if is_index else "real", indices=1))
+    size, index = integer(f"#{label}"), scope.variable(names[0], "integer")
+    scope.opaque |= {members, size}
+    scope.assume(size >= 1, f"{spelled(space)} has finitely many values", True)
+    with scope.binding({names[0]: members[index]}):
+        body = _repeated(scope, node, names[1:])
+    return (Sum if node.text == "sum" else Product)(body, (index, 1, size))
+
+
+def _assume_ordered(scope: Scope, first: Term, last: Term) -> None:
+    if infinity_sign(first) or infinity_sign(last) or not last.free | first.free:
+        return
+    if last.op == "index" and first is ONE:
+        places = [integer(f"k_{place}") for place in range(len(last.args) - 1)]
+        fact = last.args[0][tuple(places)] >= 1
+        for place in places:
+            fact = ForAll(fact, place)
+        scope.facts[fact] = None
+    else:
+        is_plain = first in (ZERO, ONE) and last.op == "symbol"
+        scope.assume(last >= first if is_plain else last >= first - 1)
+
+
+def _limit(scope: Scope, below: Node, body: Node) -> Term:
+    if below.kind != "relation" or len(below.children) != 2 or not is_name(below.children[0]):
+        raise UnknownError("the limit has no plain variable")
+    name, target = below.children
+    side = {"downarrow": "+", "uparrow": "-"}.get(below.text, "+-")
+    if target.kind in ("sup", "label") and target.children[1].text in ("+", "-"):
+        target, side = target.children[0], target.children[1].text
+    end = scope.read(target)
+    variable = scope.variable(name, None if infinity_sign(end) else "real")
+    with scope.binding({name: variable}):
+        return Limit(scope.read(body), variable, end, side)

@@ -1,0 +1,249 @@
+"""Functions: the standard ones, those that the page defines, and unknown ones."""
+
+from collections.abc import Callable
+
+from derive.language import functions, matrices
+from derive.language.calculus import Derivative, kronecker
+from derive.language.terms import ONE, Term, Variable, call
+from derive.notes.names.choices import FORMULAS
+from derive.notes.names.context import Said
+from derive.notes.names.laws import is_law
+from derive.notes.names.roles import function_key
+from derive.notes.spelling import label_of, spelled
+from derive.notes.syntax import Node
+from derive.notes.terms.arithmetic import read_condition
+from derive.notes.terms.scope import Scope, UnknownError, shown_as
+from derive.notes.trees import (
+    DOTS,
+    EMPTY,
+    SLOT,
+    all_names,
+    arguments_of,
+    has_style,
+    is_capital,
+    is_name,
+    is_square,
+    items_of,
+    made,
+    mentions,
+    replaced,
+    scripts_of,
+    stem,
+    weights_of,
+)
+
+_PRIME = Node("mark", "prime")
+_INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "sinh": "asinh", "tanh": "atanh"}
+
+
+def _sigmoid(x: Term) -> Term:
+    return 1 / (1 + functions.exp(-x))
+
+
+_STANDARD: dict[str, Callable[..., Term]] = {
+    **{
+        name: getattr(functions, name) for name in (*_INVERSES, "cosh", "exp", "log", "erf", "erfc")
+    },
+    **{f"arc{name}": getattr(functions, inverse) for name, inverse in _INVERSES.items()},
+    "ln": functions.log,
+    "cot": lambda x: functions.cos(x) / functions.sin(x),
+    "sec": lambda x: 1 / functions.cos(x),
+    "csc": lambda x: 1 / functions.sin(x),
+    "coth": lambda x: functions.cosh(x) / functions.sinh(x),
+    "sech": lambda x: 1 / functions.cosh(x),
+    "artanh": functions.atanh,
+    "sgn": functions.sign,
+    "sign": functions.sign,
+    "sigmoid": _sigmoid,
+    "logit": lambda x: functions.log(x / (1 - x)),
+    "softplus": lambda x: functions.log(1 + functions.exp(x)),
+    "relu": lambda x: functions.Max(x, 0),
+    "tr": matrices.trace,
+    "det": matrices.det,
+    "logdet": lambda x: functions.log(matrices.det(x)),
+    "diag": matrices.diag,
+}
+# Letters that name a standard function. That is a guess, unless their sentence has the word.
+_LETTERS: dict[tuple[str, int], tuple[str, Callable[..., Term]]] = {
+    ("Gamma", 1): ("the gamma function", functions.gamma),
+    ("B", 2): ("the beta function", functions.beta_function),
+    ("psi", 1): ("the digamma function", functions.digamma),
+    ("sigma", 1): ("the logistic function", _sigmoid),
+    ("Phi", 1): (
+        "the standard normal distribution function",
+        lambda x: (1 + functions.erf(x / functions.sqrt(2))) / 2,
+    ),
+}
+_TOPICS = {"psi": "digamma", "sigma": "sigmoid", "Phi": "normal"}
+
+
+def read_applied(scope: Scope, node: Node) -> Term:
+    function, below, above = scripts_of(node.children[0])
+    name, items = function.text, items_of(node.children[1])
+    if DOTS in items or not items:
+        raise UnknownError("its arguments are not all written out")
+    arguments = [scope.read(item) for item in items]
+    if above == made("signed", "-", Node("number", "1")) and name in _INVERSES:
+        return call(_INVERSES[name], *arguments[:1])
+    if name in ("max", "min") and len(arguments) > 1:
+        value = call(name, *arguments)
+    elif name in _STANDARD and len(arguments) == 1 and (below == EMPTY or name == "log"):
+        value = _STANDARD[name](arguments[0])
+    else:
+        raise UnknownError(f"derive does not know this use of {name}")
+    if below != EMPTY:
+        value = value / functions.log(scope.read(below))
+    return value if above == EMPTY else value ** scope.read(above)
+
+
+def read_call(scope: Scope, node: Node) -> Term:
+    head, inside = node.children
+    order = 0
+    while head.kind == "label" and head.children[1] == _PRIME:
+        head, order = head.children[0], order + 1
+    if head.kind == "sup" and head.children[1].kind == "number":
+        return scope.read(made("call", "", head.children[0], inside)) ** scope.read(
+            head.children[1]
+        )
+    if inside.kind == "relation" and stem(head).text in ("1", "I"):
+        return functions.Piecewise((ONE, read_condition(scope, inside)), (0, True))
+    items = arguments_of(inside)
+    if any(item.kind in ("relation", "mark") for item in items) or not items:
+        raise UnknownError("its arguments are no values")
+    if not order:
+        return _value(scope, head, inside, None)
+    if len(items) > 1:
+        raise UnknownError("a prime on a function of several variables")
+    point = scope.read(inside)
+    said = definition_of(scope, made("call", "", head, inside))
+    name = said.subject.children[1] if said else Node("letter", "t")
+    variable = scope.variable(name if is_name(name) else Node("letter", "t"), "real")
+    term = _value(scope, head, inside, variable)
+    if term.op == "apply" and term.args == (variable,):
+        return scope.applied(term.data.label, [point], term in scope.opaque, order)
+    for _ in range(order - 1):
+        term = Derivative(term, variable)
+    return Derivative(term, variable, at=point)
+
+
+def definition_of(scope: Scope, node: Node) -> Said | None:
+    key, head = function_key(node), node.children[0]
+    densities = scope.page.densities
+    for said in () if key in scope.expanding else scope.context.at("function", key, scope.at):
+        parameters, items = (arguments_of(call.children[1]) for call in (said.subject, node))
+        changed = [p for p, item in zip(parameters, items, strict=True) if p != item]
+        if not all(mentions(said.value, p.children[0] if is_square(p) else p) for p in changed):
+            continue
+        if any(item.kind == "relation" for item in items) or said.role == "solution":
+            continue
+        if changed and stem(head).text.lower() in ("p", "q") and densities.is_joint(head):
+            continue
+        if (head in densities.heads or is_law(said.value)) and not scope.knows_laws():
+            return None
+        is_closed = not scope.varies(replaced(said.value, dict.fromkeys(parameters, EMPTY)))
+        if (
+            is_closed
+            and said.role == "definition"
+            and head not in densities.heads
+            and not scope.choices.prefers(FORMULAS, "", "")
+        ):
+            return None
+        if scope.relies_on(said):
+            return said
+    return None
+
+
+def _value(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
+    """At the arguments as written, or else with `at` for the only one."""
+    node, items = made("call", "", head, inside), arguments_of(inside)
+    if said := definition_of(scope, node):
+        return _defined(scope, said, node, at)
+    if function := _standard(scope, head, len(items)):
+        arguments = [scope.read(item) for item in items] if at is None else [at]
+        value = function(*arguments)
+        return (
+            value
+            if at is not None or value.op in ("gamma", "beta")
+            else shown_as(Variable(spelled(node)), value)
+        )
+    if scope.sizes(node):
+        raise UnknownError("it is an unknown matrix")
+    scope.used[head] = None
+    scripts = [p for p in all_names(head)[1:] if not is_capital(p) or p in scope.bound]
+    varying = [p for p in scripts if scope.may_move(p) or p in weights_of(head) or scope.drivers(p)]
+    varying += [p for p in scripts if p in scope.survey.indices and p not in varying]
+    label = (
+        Variable(spelled(replaced(head, dict.fromkeys(varying, SLOT))))
+        if varying
+        else label_of(head)
+    )
+    arguments = [*(map(scope.argument, items) if at is None else [at]), *map(scope.moving, varying)]
+    if at is None:  # L(x) under ∂/∂θ depends on θ, if the page ever differentiates it so
+        others = [*scope.survey.depends.get(node, ())]
+        others += [
+            v for s in scope.context.at("depends", head, scope.at) for v in all_names(s.value)
+        ]
+        arguments += [scope.moving(name) for name in others if name not in node.walk()]
+    if has_style(head, "hat") or scope.has("random", head):  # an estimator varies with its data
+        arguments += [average.variable for average in scope.averages if average.held is not None]
+    if inside.kind == "list" and inside.text == "|":
+        label = Variable(f"{label.name}(·|·)", space=str(len(arguments_of(inside.children[0]))))
+    is_free = head.text in ("f", "g", "h") and all(map(is_value, items))
+    is_free = is_free and function_key(node) not in scope.context.kinds
+    term = scope.applied(label, arguments, is_opaque=not is_free)
+    return term if len(arguments) == len(items) else shown_as(Variable(spelled(node)), term)
+
+
+def _standard(scope: Scope, head: Node, count: int) -> Callable[..., Term] | None:
+    if head.kind == "word" and count == 1:
+        return _STANDARD.get(head.text.lower())
+    words, function = _LETTERS.get((head.text, count), ("", None))
+    if head.text == "sigma" and not scope.knows_laws():
+        return None
+    if (
+        function is None
+        or head.text not in _TOPICS
+        or scope.has(f"topic {_TOPICS[head.text]}", head)
+    ):
+        return function
+    return function if scope.choices.guess(f"{spelled(head)} is {words}") else None
+
+
+def is_value(node: Node) -> bool:
+    return not (is_name(node) and node.text.isupper())
+
+
+def _defined(scope: Scope, said: Said, node: Node, at: Term | None) -> Term:
+    parameters, items = arguments_of(said.subject.children[1]), arguments_of(node.children[1])
+    values: dict[Node, Term] = {}
+    for parameter, item in zip(parameters, items, strict=True):
+        if parameter == item and at is None:
+            continue
+        values[parameter] = scope.read(item) if at is None else at
+        if at is None and scope.view.is_point(item) and scope.view.is_point(parameter):
+            values[parameter] = scope.argument(item)
+        if is_square(parameter):
+            root = scope.read(item.children[0]) if is_square(item) else None
+            values[parameter.children[0]] = (
+                functions.sqrt(values[parameter]) if root is None else root
+            )
+        elif any(p.kind in ("sub", "accent") and stem(p) == parameter and p not in parameters
+                 and scope.survey.split(p)[1] for p in said.value.walk()):  # fmt: skip
+            raise UnknownError("the definition takes its argument apart")
+    meaning = scope.expanded(said, function_key(node), values)
+    return shown_as(Variable(spelled(node)), meaning)
+
+
+def read_delta(scope: Scope, node: Node) -> Term | None:
+    """Kronecker's δ_ij, unless the page has another meaning for it."""
+    key, indices = scope.survey.split(node)
+    script = scripts_of(node)[1]
+    pair = list(script.children) if script.kind in ("product", "list") else []
+    if stem(node).text != "delta" or node.children[0].kind != "letter" or len(pair) != 2:
+        return None
+    is_declared = scope.has("value", key) or scope.has("condition", key)
+    if is_declared or not (indices or all(map(is_name, pair))):
+        return None
+    if not scope.choices.prefers("delta", "δ is Kronecker's delta", "δ is a family", is_fair=False):
+        return None
+    return kronecker(*map(scope.read, pair))

@@ -1,0 +1,90 @@
+"""Derivatives, and the variable of notation that does not name one."""
+
+from derive.language.calculus import Derivative, Grad
+from derive.language.functions import sqrt
+from derive.language.terms import Term
+from derive.notes.spelling import label_of, spelled
+from derive.notes.syntax import Node
+from derive.notes.terms.scope import Scope, UnknownError
+from derive.notes.trees import (
+    EMPTY,
+    all_names,
+    is_name,
+    is_square,
+    mentions,
+    names_in,
+    stem,
+    ungrouped,
+)
+
+_HIGHEST_ORDER = 6
+_USUAL_VARIABLES = (*"xtzyuvws", "theta")
+
+
+def variable_in(scope: Scope, body: Node, ends: Node) -> Node:
+    """The variable of notation that does not name it: one that is no index, and not an end."""
+    names = [name for name in dict.fromkeys(names_in(body)) if name.text not in ("e", "pi")]
+    names += [name for name in all_names(body) if name in scope.survey.varied and name not in names]
+    names = [n for n in names if n not in scope.survey.indices and n not in scope.page.integers]
+    names = [n for n in names if not scope.survey.is_running(n) and mentions(body, n)]
+    for pool in ([name for name in names if name not in ends.walk()], names):
+        likely = [name for name in pool if name in scope.survey.bound]
+        likely = likely or [name for name in pool if stem(name).text in _USUAL_VARIABLES]
+        if likely := likely or (pool if len(pool) == 1 else []):
+            ways = [f"the variable is {spelled(name)}" for name in likely[:3]]
+            way = scope.choices.choose("variable", *ways)
+            if len(names) == 1 or scope.choices.guess(ways[way]):
+                return likely[way]
+    raise UnknownError("it does not say which variable is meant")
+
+
+def read_derivative(scope: Scope, node: Node) -> Term:
+    body, name, order = node.children
+    if not order.text.isdigit() or not 0 < int(order.text[:3]) <= _HIGHEST_ORDER or body == EMPTY:
+        raise UnknownError("the order of the derivative is no small number")
+    if is_name(body) and not scope.definition(body):  # ∇L, after L(w) = …
+        keys = (Node("call", str(count), (body,)) for count in (1, 2, 3))
+        defined = (scope.context.latest("function", key, scope.at) for key in keys)
+        body = next((said.subject for said in defined if said), body)
+    if name == EMPTY:
+        inner = ungrouped(body)
+        name = inner.children[1] if inner.kind == "call" else variable_in(scope, body, EMPTY)
+    if not is_name(name) and not is_square(name):
+        raise UnknownError("the derivative is not by a plain variable")
+    scope.view.varied.add(name.children[0] if is_square(name) else name)
+    differentiate = Grad if node.text == "nabla" else Derivative
+    if is_name(name) and name not in scope.bound and scope.survey.split(name)[1]:
+        if scope.sizes(name):
+            raise UnknownError("the derivative is by one of a family of vectors")
+        member = scope.read(name)
+        with scope.binding({Node("member", "", (name,)): member}):
+            term = scope.read(body)
+        for _ in range(int(order.text)):
+            term = differentiate(term, member)
+        return term
+    variable, values = _varied(scope, name)
+    point = point_of(scope, name)
+    with scope.binding(values):
+        term = scope.read(body)
+    if variable not in term.free and is_name(ungrouped(body)):
+        raise UnknownError("the page does not say how it depends on the variable")
+    for _ in range(int(order.text) - 1):
+        term = differentiate(term, variable)
+    return differentiate(term, variable, at=point)
+
+
+def _varied(scope: Scope, name: Node) -> tuple[Term, dict[Node, Term]]:
+    if not is_square(name):
+        variable = scope.variable(name, None if scope.sizes(name) else "real")
+        return variable, {name: variable}
+    variable = Term("symbol", (), label_of(name))
+    scope.choices.note(f"{spelled(name)} is a variable of its own")
+    return variable, {name: variable, name.children[0]: sqrt(variable)}
+
+
+def point_of(scope: Scope, name: Node) -> Term:
+    """Where the derivative is taken: at the variable's own value, whatever defines it."""
+    if name in scope.bound or is_square(name) or scope.varies(name):
+        return scope.read(name)
+    scope.used[name] = None
+    return scope.symbol(name)

@@ -1,0 +1,195 @@
+"""The page's declarations about the names in a reading, as facts."""
+
+from contextlib import suppress
+
+from derive.errors import InputError
+from derive.language.binding import subterms
+from derive.language.logic import Eq, ForAll, conjuncts, is_integer, relation, within
+from derive.language.matrices import PROPERTIES, diag, has_property, identity
+from derive.language.symbols import SIGNS, integer
+from derive.language.terms import Term
+from derive.language.unfold import fill
+from derive.notes.names.context import Said
+from derive.notes.names.laws import law_of, law_parts
+from derive.notes.spelling import spelled
+from derive.notes.syntax import Node, UnreadError
+from derive.notes.terms.arithmetic import read_condition
+from derive.notes.terms.conventions import add_conventions
+from derive.notes.terms.scope import Scope
+from derive.notes.trees import (
+    DOTS,
+    all_names,
+    is_name,
+    is_square,
+    made,
+    names_in,
+    replaced,
+    scripts_of,
+    stem,
+)
+
+_MOST_NAMES = 200
+_PLAIN = ("symbol", "number", "relation", "property", "is_integer", "pow", "definite")
+_ZERO = Node("number", "0")
+# For each family that has two: its usual parameters, the others, and the topic that says so.
+_PARAMETERS = {
+    "gamma": ("a rate", "a scale", "rate", "scale"),
+    "exponential": ("a rate", "a scale", "rate", "scale"),
+    "geometric": ("a count of trials", "a count of failures", "trials", "failures"),
+}
+
+
+def add_facts(scope: Scope) -> None:
+    """Facts may bring in further names, whose facts are added in turn."""
+    done: set[Node] = set()
+    while (pending := [key for key in scope.used if key not in done]) and len(done) < _MOST_NAMES:
+        for key in pending:
+            done.add(key)
+            for source in (_conditions, _qualities, _laws, _deviation, add_conventions):
+                with suppress(InputError, UnreadError):
+                    source(scope, key)
+
+
+def _deviation(scope: Scope, key: Node) -> None:
+    """σ or σ_1 is positive, but not the covariance σ_xy."""
+    script = scripts_of(key)[1]
+    is_paired = script.kind in ("product", "list") or len(script.text) == 2
+    is_said = any(scope.has(kind, key) for kind in ("general", "negative", "positive"))
+    bounds = (said.value for said in scope.context.at("condition", key, scope.at))
+    is_said |= any(key in bound.children for bound in bounds)
+    if stem(key).text == "sigma" and not (is_paired or is_said or scope.sizes(key)):
+        member = scope.survey.member(key)
+        if scope.choices.guess(f"{spelled(member)} > 0"):
+            _state(scope, made("relation", ">", member, _ZERO))
+
+
+def _conditions(scope: Scope, key: Node) -> None:
+    """A later sentence about the same names replaces an earlier one."""
+    latest: dict[frozenset[Node], Said] = {}
+    for said in scope.context.at("condition", key, scope.at):
+        keys = frozenset(map(scope.survey.key, names_in(said.subject)))
+        is_current = all(said in scope.context.at("condition", one, scope.at) for one in keys)
+        is_latest = latest.setdefault(keys, said).entry.sentence is said.entry.sentence
+        if is_current and (is_latest or said.entry.maths.is_declaration):
+            is_listed = DOTS in said.entry.operands[0].walk()
+            try:
+                _state(scope, said.value, is_listed, said)
+            except (InputError, UnreadError):
+                scope.unstated.append(said)
+
+
+def _state(
+    scope: Scope, condition: Node, is_listed: bool = False, said: Said | None = None
+) -> None:
+    """One about x_i, or about x_1, …, x_n, holds for the whole family."""
+    survey, values = scope.survey, dict[Node, Term]()
+    for side in condition.children[: 1 if condition.text == "in" else 2]:
+        name = side.children[0] if is_square(side) else side
+        key, indices = survey.split(name) if is_name(name) else (name, [])
+        if indices and is_listed and key in survey.families:
+            condition, indices = (
+                replaced(condition, {name: survey.member(key)}),
+                survey.families[key],
+            )
+        if len(indices) == 1 and indices[0].kind == "sum" and len(all_names(condition)) == 2:
+            condition = replaced(condition, {indices[0]: indices[0].children[0]})
+        running = {i: integer(spelled(i)) for i in all_names(*indices) if i in survey.indices}
+        values = running if not values or not running or values == running else {}
+    with scope.binding(values):
+        fact = _condition(scope, condition)
+    for part in conjuncts(fact) if fact is not None and (not said or scope.relies_on(said)) else ():
+        for variable in values.values():
+            part = ForAll(part, variable) if variable in part.free else part
+        scope.facts[part] = None
+
+
+def _condition(scope: Scope, condition: Node) -> Term | None:
+    subject, other = condition.children
+    if condition.text in ("succ", "succeq") and other.text == "0":
+        quality = "positive_definite" if condition.text == "succ" else "positive_semidefinite"
+        return has_property(scope.read(subject), quality)
+    if condition.text != "in" or other.kind == "bracket":
+        return read_condition(scope, condition)
+    space, below, above = scripts_of(other)
+    marks = " ".join(part.text for script in (below, above) for part in script.walk()).split()
+    value, name = scope.read(subject), stem(space).text
+    if name == "S" and value.shape:
+        kinds = ("symmetric", "positive_semidefinite", "positive_definite")
+        return has_property(value, kinds[min(marks.count("+"), 2)])
+    if name == "N" and space.text == "mathbb":
+        scope.choices.note("" if "0" in marks else "ℕ starts at 1")
+        return value >= (0 if "0" in marks and ">" not in marks else 1)
+    if name in ("R", "Z") and {">", ">=", "+"} & set(marks):
+        return relation(value, ">=" if ">=" in marks or ("0" in marks and "+" in marks) else ">", 0)
+    return None
+
+
+def _qualities(scope: Scope, key: Node) -> None:
+    if key not in scope.context.kinds:
+        return
+    if not scope.sizes(key):
+        for word in ("positive", "nonnegative", "negative"):
+            if scope.said(word, key):
+                _state(scope, made("relation", SIGNS[word], scope.survey.member(key), _ZERO))
+        for word, rest in (("even", 0), ("odd", 1)):
+            if scope.said(word, key):
+                scope.assume(is_integer((scope.symbol(key) - rest) / 2))
+        return
+    value = scope.symbol(key)
+    for quality in (word for word in PROPERTIES if scope.said(word, key)):
+        scope.assume(has_property(value, quality))
+    if value.shape and value.shape[0] is value.shape[1] and scope.said("orthogonal", key):
+        scope.assume(Eq(value.T @ value, identity(value.shape[0])))
+    if scope.said("diagonal", key):
+        scope.assume(Eq(value, diag(diag(value))))
+
+
+def _laws(scope: Scope, key: Node) -> None:
+    """A law speaks of the range of its variable, and of its parameters."""
+    for kind, owner in scope.page.laws_about.get(key, ()):
+        said = scope.context.latest(kind, owner, scope.at)
+        if said is None or not law_parts(said.value) or not said.is_sure(scope.at):
+            continue
+        law = named_law(scope, said.value)
+        if said.subject == key and kind == "draw" and key not in scope.page.densities.uses:
+            value, is_discrete = scope.read(key), law.data[0].variable.data.kind == "integer"
+            lower, upper = (fill(end, law) for end in law.data[0].support)
+            if not value.shape:
+                scope.assume(within(value, lower, upper, "<=" if is_discrete else "<"))
+
+
+def named_law(scope: Scope, node: Node) -> Term:
+    """The `distribution` term. Its parameters are taken to be valid."""
+    parts = law_parts(node)
+    assert parts is not None
+    family, _, parameters = parts
+    is_other, key = False, scope.survey.key(node.children[0])
+    topics = {kind[6:] for kind in scope.context.kinds.get(key, ()) if scope.has(kind, key)}
+    if family in _PARAMETERS:
+        *ways, usual, other = _PARAMETERS[family]
+        if (usual in topics) == (other in topics):
+            ways = [f"the {family} law takes {way}" for way in ways]
+            is_other = scope.choices.choose(family, *ways, is_fair=False) == 1
+        else:
+            is_other = other in topics
+    elif family == "normal" and "spread" in topics and not is_square(parameters[-1]):
+        ways = [f"a normal law takes its {word}" for word in ("variance", "standard deviation")]
+        is_other = scope.choices.choose(family, *ways, is_fair=False) == 1
+    law = law_of(family, [scope.read(parameter) for parameter in parameters], is_other).term
+    if family == "normal" and is_square(parameters[-1]):
+        deviation = parameters[-1].children[0]
+        if not scope.has("condition", scope.survey.key(deviation)):
+            scope.assume(scope.read(deviation) > 0, f"{spelled(deviation)} > 0")
+    for fact in conjuncts(fill(law.data[0].requires, law)):
+        if fact.free and all(part.op in _PLAIN for part in subterms(fact)):
+            scope.assume(fact)
+    return law
+
+
+def drawn(scope: Scope, *names: Node) -> Said | None:
+    """The named law that the page gives the first of these that has one."""
+    for name in names:
+        said = scope.context.latest("draw", scope.survey.key(name), scope.at)
+        if said and law_parts(said.value) and scope.relies_on(said):
+            return said
+    return None

@@ -1,0 +1,154 @@
+"""One way to understand a step, in terms that the prover takes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import combinations
+
+from derive.errors import InputError
+from derive.language.terms import TRUE, ZERO, Term
+from derive.notes.names.choices import LAWS, SIZES, WEAKENINGS, Choices, ReconsiderError
+from derive.notes.names.context import Said
+from derive.notes.names.roles import function_key
+from derive.notes.names.sections import Names
+from derive.notes.names.view import View
+from derive.notes.syntax import Node, UnreadError
+from derive.notes.terms.facts import add_facts
+from derive.notes.terms.integrals import indefinite_variable, read_slope
+from derive.notes.terms.reader import Reader
+from derive.notes.terms.scope import Scope
+from derive.notes.trees import all_names, made
+
+MOST_READINGS = 5
+_MOST_TRIES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """The two sides of a step as written, and how to read them."""
+
+    names: Names
+    at: int
+    nodes: tuple[Node, ...]
+    moving: tuple[Node, ...] = ()  # further names that vary, as the θ of "∝ in θ" does
+    taken: Mapping[str, int] = field(default_factory=dict)
+    denied: frozenset[str] = frozenset()
+    is_peeled: bool = False  # the sides are optima, and their bodies are compared
+
+    def read(self) -> Reading:
+        """Raises `UnreadError`."""
+        choices = Choices(self.taken, self.denied)
+        trees = self.names.structured(self.nodes, choices)
+        if self.is_peeled and all(tree.kind == "over" for tree in trees):
+            is_flipped = trees[0].text != trees[1].text  # argmax f is argmin −f
+            trees = [tree.children[1] for tree in trees]
+            trees[1] = (
+                made("signed", "-", made("bracket", "()", trees[1])) if is_flipped else trees[1]
+            )
+        is_alone = bool(self.taken.get(SIZES))
+        view = View(self.names, self.at, trees, self.moving, not self.taken.get(LAWS), is_alone)
+        try:
+            reading = Reading(self, Reader(view, choices, may_refit=not is_alone), trees)
+            lhs, rhs = reading.terms
+            if lhs.shape != rhs.shape and ZERO not in reading.terms and not is_alone:
+                raise ReconsiderError(SIZES)
+        except ReconsiderError as error:
+            return replace(self, taken={**self.taken, error.point: 1}).read()
+        return reading
+
+    def readings(self) -> Iterator[Reading]:
+        """The likeliest first."""
+        yield (first := self.read())
+        taken, seen = first.passage.taken, {first.terms}
+        ways = [{p: w} for p, n in first.choices.met.items() for w in range(1, n) if p not in taken]
+        ways.sort(key=lambda way: way.keys().isdisjoint(WEAKENINGS))
+        for way in [*ways, *(a | b for a, b in combinations(ways[:4], 2))][:_MOST_TRIES]:
+            try:
+                reading = replace(self, taken={**way, **taken}).read()
+            except UnreadError:
+                continue
+            if (reading.terms not in seen or "divisor" in way) and len(seen) < MOST_READINGS:
+                seen.add(reading.terms)
+                yield reading
+
+
+class Reading:
+    def __init__(self, passage: Passage, scope: Scope, trees: Sequence[Node]) -> None:
+        self.passage, self.trees, self.choices, self.view = (
+            passage,
+            trees,
+            scope.choices,
+            scope.view,
+        )
+        self._scope, self._others = scope, dict[tuple[Node, ...], Reading | None]()
+        variable = indefinite_variable(trees, passage.names.densities.heads)
+        self.terms = tuple(_operand(scope, tree, variable) for tree in trees)
+        # What stands for notation whose meaning is more than derive knows. A proof that treats it
+        # as arbitrary holds; a counterexample may not.
+        self.opaque = scope.opaque
+
+    @cached_property
+    def facts(self) -> tuple[Term, ...]:
+        """What the page declares of its names. These may add to the guesses."""
+        self._scope.may_refit = False
+        add_facts(self._scope)
+        return tuple(fact for fact in self._scope.facts if fact is not TRUE)
+
+    @property
+    def grounds(self) -> dict[Said, None]:
+        return self._scope.grounds
+
+    @property
+    def unstated(self) -> list[Said]:
+        return self._scope.unstated
+
+    @property
+    def regularity(self) -> set[str]:
+        return self._scope.regularity
+
+    @cached_property
+    def keys(self) -> list[Node]:
+        found = map(self.view.names.survey.key, all_names(*self.trees))
+        return list(dict.fromkeys([*found, *self._scope.used]))
+
+    @property
+    def is_excuse(self) -> bool:
+        """Too far-fetched to accept a step by, though no step is refuted that holds so."""
+        return not self.choices.unfair.isdisjoint(self.passage.taken)
+
+    @property
+    def work(self) -> int:
+        return len(self._scope.known)
+
+    def variant(self, *trees: Node) -> Reading | None:
+        """Of its own trees after a small change."""
+        try:
+            other = Reading(self.passage, self._scope.fork(), trees)
+        except (UnreadError, ReconsiderError):
+            return None
+        other._others = self._others
+        return other
+
+    def beside(self, *trees: Node, own: Said | None = None) -> Reading | None:
+        """Of other trees, such as the premise `own`, in which each name means what it does here."""
+        if trees not in self._others:
+            reader = Reader(self.view, Choices(self.passage.taken, self.passage.denied))
+            if own and own.subject.kind == "call":
+                reader.expanding.append(function_key(own.subject))
+            try:
+                self._others[trees] = other = Reading(self.passage, reader, trees)
+                other._others = self._others
+            except (UnreadError, ReconsiderError):
+                self._others[trees] = None
+        return self._others[trees]
+
+
+def _operand(scope: Scope, tree: Node, indefinite: Node | None) -> Term:
+    try:
+        return scope.read(tree) if indefinite is None else read_slope(scope, tree, indefinite)
+    except InputError as error:
+        raise UnreadError(str(error), tree.start) from None
+    except RecursionError:
+        raise UnreadError("it is nested too deeply", tree.start) from None

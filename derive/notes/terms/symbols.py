@@ -1,0 +1,290 @@
+"""What a name stands for."""
+
+from derive.language.abstract import Signature
+from derive.language.functions import exp
+from derive.language.logic import within
+from derive.language.matrices import identity, ones, zeros
+from derive.language.random_variables import OUTCOME
+from derive.language.terms import ONE, Term, Variable, pi
+from derive.notes.names.randomness import DECLARING, USUALLY_RANDOM
+from derive.notes.names.ranks import SCALAR, is_filled, is_identity
+from derive.notes.spelling import label_of, spelled
+from derive.notes.syntax import Node, UnreadError
+from derive.notes.terms.conventions import assume_covariance
+from derive.notes.terms.scope import Average, Scope, UnknownError, shown_as, tabulated
+from derive.notes.trees import (
+    SLOT,
+    UNIT,
+    all_names,
+    has_style,
+    is_capital,
+    is_name,
+    letter,
+    replaced,
+    scripts_of,
+    stem,
+    weights_of,
+)
+
+
+def read_name(scope: Scope, name: Node) -> Term:
+    key, indices = scope.survey.split(name)
+    spaces = (said.value.children[1] for said in scope.context.at("condition", key, scope.at))
+    if scope.has("complex", key) or any(spelled(scripts_of(s)[0]) == "ℂ" for s in spaces):
+        raise UnreadError(
+            f"{spelled(name)} is no real number, and derive knows no others", name.start
+        )
+    if (constant := _constant(scope, name)) is not None:
+        return constant
+    is_drawn = any(key in average.randoms for average in scope.averages)
+    if not is_drawn and (expansion := _through_definition(scope, name, indices)) is not None:
+        return expansion
+    if drivers := scope.drivers(name):
+        return random_member(scope, name, drivers)
+    if variables := _depended_on(scope, name):
+        scope.expanding.append(key)
+        try:
+            arguments = [*map(scope.moving, variables), *map(scope.read, indices)]
+        finally:
+            scope.expanding.pop()
+        return scope.value_at(name, lambda *at: scope.applied(label_of(key), [*arguments, *at]))
+    # The x of μ_x only says whose mean it is, but W_t varies with t, and μ_θ with θ.
+    scripts = [p for p in all_names(name)[1:] if not any(p in index.walk() for index in indices)]
+    scripts = [
+        p for p in scripts if p in scope.bound and (p in scope.survey.indices or p.text == "t")
+    ]
+    is_mean = has_style(name, "bar") and any(stem(name) == stem(m) for m in scope.varied_members)
+    if scripts or is_mean or any(map(scope.may_move, weights_of(name))):
+        return scope.arbitrary(name)
+    scope.used[key] = None
+    if indices:
+        return _indexed(scope, name, key, indices)
+    if has_style(name, "mathbb") or stem(name).text in ("const", "const."):
+        raise UnknownError("it names no number")
+    if (sizes := scope.sizes(name)) and key not in scope.view.shapes.declared:
+        scope.choices.note(
+            f"{spelled(name)} is {'a column vector' if sizes[1] is ONE else 'a matrix'}"
+        )
+    return scope.symbol(name)
+
+
+def drivers_of(scope: Scope, name: Node) -> list[Term]:
+    key, found = scope.survey.key(name), []
+    for average in reversed(scope.averages):
+        is_part = any(_is_part(scope, name, subject) for subject in average.subjects)
+        is_member = is_part and key in scope.view.running  # the x_0 that x_{t-1} may be
+        if (
+            average.held is not None
+            and (name in average.held or key in average.held)
+            and not is_member
+        ):
+            continue
+        if key in average.randoms or is_part or _may_be_random(scope, name, average):
+            found.append(average.variable)
+            if average.variable is OUTCOME:
+                break
+    return found
+
+
+def _is_part(scope: Scope, name: Node, whole: Node) -> bool:
+    """As x_t is of x_{1:T}, s_t of a trajectory τ, and w_t of t."""
+    if name == whole or name in scope.bound:
+        return False
+    said, script = scope.definition(whole), scripts_of(whole)[1]
+    listed = said.value.walk() if said and said.value.kind == "bracket" else ()
+    if any(stem(part) == stem(name) and part.kind == "sub" for part in listed):
+        return True
+    if stem(whole).text == "tau" and name.kind == "sub" and len(stem(name).text) == 1:
+        return not scope.definition(name)
+    is_whole = script.kind == "empty" or any(
+        part.text in (":", "<", "<=", "dots") for part in script.walk()
+    )
+    if not is_whole or stem(whole).text.lower() != stem(name).text.lower():
+        return False
+    has_index = bool(scope.survey.split(name)[1]) or name.kind in ("sub", "label")
+    if script.kind != "empty" or not scope.sizes(whole) or is_capital(whole) != is_capital(name):
+        is_number = whole in scope.bound and scope.bound[whole].data.kind != "point"
+        return (
+            has_index
+            and not is_number
+            and (script.kind != "empty" or scope.survey.is_running(name))
+        )
+    return has_index and name.children[0] != whole and scope.survey.is_running(name)
+
+
+def _may_be_random(scope: Scope, name: Node, average: Average) -> bool:
+    """That a name under an expectation is not random is a guess, unless the page says so."""
+    key = scope.survey.key(name)
+    if average.held is None or name in scope.bound or scope.definition(name):
+        return False
+    if key in scope.page.integers or name in scope.view.varied or name.text in ("e", "pi", "I"):
+        return False
+    kinds = scope.context.kinds.get(key, set())
+    if not kinds & DECLARING and any(
+        scope.has(kind, key) for kind in ("constant", "condition", "number")
+    ):
+        return False
+    is_usual = stem(name).text in (*USUALLY_RANDOM, "r", "w") or (
+        is_capital(name) and not scope.sizes(name)
+    )
+    if average.subjects and (name in scope.view.arguments or not (is_usual or kinds & DECLARING)):
+        return False
+    return not scope.choices.guess(f"{spelled(name)} is not random")
+
+
+def random_member(scope: Scope, name: Node, drivers: list[Term]) -> Term:
+    key, indices = scope.survey.split(name)
+    label, places = scope.symbol(key, "real", len(indices)).data, tuple(map(scope.read, indices))
+    label, kinds = Variable(label.name, latex=label.latex), scope.context.kinds.get(key, set())
+    is_plain = "random" in kinds or (is_capital(key) and key.kind != "accent")
+    is_opaque = not is_plain or bool(kinds & {"draw", "value"}) or drivers != [OUTCOME]
+    scope.choices.note("" if kinds & DECLARING else f"{spelled(name)} is random")
+
+    def entry(*at: Term) -> Term:
+        if drivers != [OUTCOME]:
+            return scope.applied(label, [*drivers, *places, *at])
+        arguments = (OUTCOME, *places, *at)
+        term = Term("apply", arguments, Signature(label, (0,) * len(arguments), is_random=True))
+        scope.opaque |= {term} if is_opaque or at else set()
+        return term
+
+    return (
+        entry() if drivers == [OUTCOME] and not scope.sizes(name) else scope.value_at(name, entry)
+    )
+
+
+def _constant(scope: Scope, name: Node) -> Term | None:
+    if is_identity(name) and (sizes := scope.sizes(name)):
+        return identity(sizes[0])
+    if name == Node("word", "e"):
+        return exp(ONE)
+    if name not in (letter("pi"), letter("e")) or name in scope.view.varied:
+        return None
+    if name.text == "pi":
+        is_usual = not scope.page.is_pi_a_name or scope.view.is_pi_doubled
+        ways = "π is 3.14…", "π is a variable"
+        return pi if is_usual or scope.choices.prefers("pi", *ways, usually=False) else None
+    if scope.context.kinds.get(name, set()) & {"value", "condition", "draw"} or scope.sizes(name):
+        return None
+    ways = "e is Euler's number", "e is a variable"
+    return exp(ONE) if scope.choices.prefers("e", *ways, is_fair=False) else None
+
+
+def read_filled(scope: Scope, node: Node) -> Term:
+    sizes = scope.sizes(node) if is_filled(node) else None
+    if (
+        sizes is None
+        or stem(node).text not in ("0", "1")
+        or scripts_of(node)[1].kind in ("bracket", "relation")
+    ):
+        raise UnknownError("it is no vector of zeros or of ones")
+    if stem(node).text == "0":
+        return zeros(*sizes)
+    return ones(sizes[0]) if sizes[1] is ONE else ones(sizes[0]) @ ones(sizes[1]).T
+
+
+def _through_definition(scope: Scope, name: Node, indices: list[Node]) -> Term | None:
+    """A name whose definition holds a bound variable is no constant."""
+    said, survey = scope.definition(name), scope.survey
+    if said is None or not (scope.bound or scope.averages):
+        return None
+    key, own = survey.split(said.subject)
+    if said.subject != name and not all(index in survey.indices for index in own):
+        return None
+    outer = scope.bound
+    scope.bound = {
+        n: t
+        for n, t in outer.items()
+        if n not in survey.indices or not own or n in scope.view.summed - set(own)
+    }
+    try:
+        is_constant = not scope.varies(said.value, frozenset({name}))
+    finally:
+        scope.bound = outer
+    if is_constant:
+        return None
+    # Data are given, though a model such as y_i = μ + ε_i writes them in terms of a parameter.
+    is_noisy = any(scope.has("draw", survey.key(one)) for one in all_names(said.value))
+    is_data = is_noisy and key in survey.families
+    if (
+        not scope.view.varied.isdisjoint({*scope.bound, *scope.varied_members})
+        and name not in survey.depends
+    ):
+        ways = f"{spelled(name)} varies as defined", f"{spelled(name)} is held fixed"
+        if not scope.choices.prefers(
+            f"held {spelled(key)}", *ways, is_fair=is_data or name in survey.varied
+        ):
+            return None
+    if not scope.relies_on(said) or key in map(survey.key, all_names(said.value)):
+        return scope.arbitrary(name)
+    values = {old: scope.read(new) for old, new in zip(own, indices, strict=True) if old != new}
+    return shown_as(label_of(name), scope.expanded(said, key, values))
+
+
+def _depended_on(scope: Scope, name: Node) -> list[Node]:
+    """From dy/dx, "y depends on x" or an equation that ties them, for a y with no definition."""
+    key, depends = scope.survey.key(name), scope.survey.depends
+    if scope.definition(name) or key in scope.expanding:
+        return []
+    found = [v for v in depends.get(name, ()) if name not in depends.get(v, ()) and is_name(v)]
+    found = [v for v in found if not scope.sizes(name) and not scope.sizes(v)]
+    found += [
+        v for said in scope.context.at("depends", key, scope.at) for v in all_names(said.value)
+    ]
+    for said in scope.context.at("equation", key, scope.at) if scope.view.varied else ():
+        tied = [v for v in all_names(said.subject) if v in scope.view.varied and v in scope.bound]
+        is_implicit = said.role != "claim" or not all_names(said.value)
+        if is_implicit and tied and name not in scope.view.varied and said.entry.index != scope.at:
+            is_held = scope.choices.guess(f"{spelled(name)} does not vary with {spelled(tied[0])}")
+            found += [] if is_held else tied
+    return [variable for variable in dict.fromkeys(found) if variable != name]
+
+
+def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
+    survey, places = scope.survey, [scope.read(index) for index in indices]
+    first_use = survey.families.get(key, indices)
+    limits = [survey.ranges.get(index) for index in first_use]
+    for index, place, ends in zip(indices, places, limits, strict=True):
+        if ends and is_name(index) and index not in scope.bound and index != ends[1]:
+            others = {a: b for a, b in zip(first_use, indices, strict=True) if a != b}
+            lower, upper = (scope.read(replaced(end, others)) for end in ends)
+            if place not in lower.free | upper.free:
+                scope.assume(within(place, lower, upper, "<="))
+    sizes = scope.sizes(name)
+    if sizes and sizes[1] is not ONE and all(index.kind == "number" for index in indices):
+        member = scope.symbol(name)
+        assume_covariance(scope, name, member)
+        return member
+    if sizes:
+        return _column(scope, name, sizes, places, limits[0])
+    whole = name.children[0]
+    is_entry = key not in survey.shifted and name not in scope.view.flat
+    is_entry &= key.kind == "sub" and set(key.children[1].children or [SLOT]) == {SLOT}
+    if is_entry and key not in map(survey.key, scope.view.varied) and scope.sizes(whole):
+        rank = scope.view.shapes.ranks.of(whole)
+        if rank != SCALAR and sum(rank) == len(places):
+            return scope.read(whole)[tuple(places)]
+    return scope.symbol(key, indices=len(places))[tuple(places)]
+
+
+def _column(
+    scope: Scope,
+    name: Node,
+    sizes: tuple[Term, Term],
+    places: list[Term],
+    limits: tuple[Node, Node] | None,
+) -> Term:
+    """A family of vectors is the columns of one matrix, while its index stays within them."""
+    key = scope.survey.key(name)
+    if (
+        sizes[1] is not ONE
+        or len(places) > 1
+        or not limits
+        or limits[0] != UNIT
+        or key in scope.survey.shifted
+    ):
+        family = scope.symbol(key, "real", indices=len(places) + 1 + (sizes[1] is not ONE))
+        return tabulated(label_of(name), sizes, lambda *at: family[(*places, *at)])
+    count = scope.read(limits[1])
+    columns = Term("symbol", (sizes[0], count), Variable(f"[{spelled(key)}]", "matrix"))
+    return shown_as(label_of(name), columns[:, places[0]])

@@ -1,0 +1,140 @@
+"""Every step of a document: its verdict, and the row to blame."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from derive.errors import InputError, explain
+from derive.notes.claims.plans import with_all_that_is_given
+from derive.notes.claims.steps import Step, blanks_of, steps_of
+from derive.notes.document import Block, Maths
+from derive.notes.findings import Finding, Question
+from derive.notes.names.roles import Link
+from derive.notes.names.sections import Page
+from derive.notes.outline import entries_of
+from derive.notes.syntax import UnreadError
+from derive.notes.terms.reader import MisfitError
+from derive.notes.trees import all_names
+from derive.notes.verdicts.doubts import never_refuted
+from derive.notes.verdicts.guesses import decided
+from derive.notes.verdicts.inquiry import inquire
+from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, unknown
+from derive.notes.verdicts.standing import Standings
+from derive.results import Result, Verdict
+
+DecideAll = Callable[[list[Question]], Sequence[Result | InputError]]
+
+
+def judge_document(blocks: Sequence[Block], decide_all: DecideAll) -> list[Finding]:
+    page = Page(entries_of(blocks))
+    findings, steps = _steps(page)
+    faults: dict[Link, UnreadError] = {}
+    outcomes = _together({key: inquire(step) for key, step in steps.items()}, decide_all, faults)
+    failing = {
+        key for key, one in outcomes.items() if one.is_false or one.verdict is Verdict.REFUTED
+    }
+    pairs = [(index, link) for index, link in sorted(failing) if (index, link - 1) in failing]
+    bridges = {
+        (i, k): inquire(replace(steps[i, k - 1], span=2), may_refute=False) for i, k in pairs
+    }
+    bridged = _together(bridges, decide_all, {})
+    strays = {
+        (i, k - 1): _stray_row(steps[i, k - 1], outcomes[i, k - 1])
+        for i, k in pairs
+        if bridged[i, k].verdict in ACCEPTED and outcomes[i, k - 1].verdict is not Verdict.REFUTED
+    }
+    outcomes |= _together(strays, decide_all, {})
+    standings = Standings(steps, outcomes)
+    for key, step in steps.items():
+        try:
+            findings[key] = standings.finding(key, findings[key])
+        except Exception as error:
+            findings[key] = replace(findings[key], code="internal", reason=explain(error))
+        if fault := faults.get(key):
+            findings[key] = _unread(findings[key], step, fault)
+        if findings[key].verdict is Verdict.REFUTED:
+            findings[key] = _blamed(key, findings, outcomes[key], bridged.get(key))
+    found = [
+        replace(finding, is_silenced=finding.code in page.entries[index].silenced)
+        for (index, _), finding in findings.items()
+    ]
+    for maths in (block for block in blocks if isinstance(block, Maths) and block.fault):
+        place = maths.places[0]
+        found.append(Finding(place, "unread", -1, code="notation", reason=maths.fault, fault=place))
+    return found
+
+
+def _steps(page: Page) -> tuple[dict[Link, Finding], dict[Link, Step]]:
+    findings, steps = {}, {}
+    for section in page.sections():
+        try:
+            names = page.names_of(section)
+            found = [(entry, *one) for entry in section for one in steps_of(names, entry)]
+        except Exception as error:
+            failed = {"code": "internal", "reason": explain(error)}
+            found = [(e, n, replace(b, **failed), None) for e in section for n, b in blanks_of(e)]  # type: ignore[arg-type]
+        for entry, link, finding, step in found:
+            findings[entry.index, link] = finding
+            steps |= {(entry.index, link): step} if step else {}
+    return findings, steps
+
+
+def _together(
+    inquiries: Mapping[Link, Inquiry[Outcome]],
+    decide_all: DecideAll,
+    faults: dict[Link, UnreadError],
+) -> dict[Link, Outcome]:
+    """Run the inquiries in rounds, so that each round's claims are decided side by side."""
+    outcomes: dict[Link, Outcome] = {}
+    answers: dict[Link, list[Result | InputError] | None] = dict.fromkeys(inquiries)
+    while answers:
+        asked: dict[Link, list[Question]] = {}
+        for key, answer in answers.items():
+            try:
+                asked[key] = next(inquiries[key]) if answer is None else inquiries[key].send(answer)
+            except StopIteration as stop:
+                outcomes[key] = stop.value
+            except UnreadError as error:
+                outcomes[key], faults[key] = unknown("notation", error.cause), error
+            except InputError as error:
+                outcomes[key] = unknown("undeclared", str(error))
+            except Exception as error:
+                outcomes[key] = unknown("internal", explain(error))
+        results = iter(decide_all([one for questions in asked.values() for one in questions]))
+        answers = {key: [next(results) for _ in questions] for key, questions in asked.items()}
+    return dict(sorted(outcomes.items()))
+
+
+def _stray_row(step: Step, outcome: Outcome) -> Inquiry[Outcome]:
+    """The rows above and below are equal, and this one, which has no new name, differs from both."""
+    before, row, after = step.names.trees[step.entry][step.link : step.link + 3]
+    is_new = not set(all_names(row)) <= set(all_names(before, after))
+    if (
+        outcome.attempt is None
+        or is_new
+        or step.sign != "="
+        or never_refuted(step, outcome.attempt)
+    ):
+        return outcome
+    attempt, result = yield from decided(with_all_that_is_given(outcome.attempt), is_close=True)
+    return Outcome(Verdict.REFUTED, attempt, result, "false-step") if result.witness else outcome
+
+
+def _unread(finding: Finding, step: Step, fault: UnreadError) -> Finding:
+    is_elsewhere = step.link == 0 and step.entry.continues is not None
+    place = finding.position if is_elsewhere else step.entry.place(fault.start)
+    code = "shapes" if isinstance(fault, MisfitError) else finding.code
+    return replace(finding, verdict="unread", fault=place, code=code)
+
+
+def _blamed(
+    key: Link, findings: Mapping[Link, Finding], outcome: Outcome, bridge: Outcome | None
+) -> Finding:
+    """A wrong row breaks the step into it and the step out of it, but not the bridge over it."""
+    finding, before = findings[key], findings.get((key[0], key[1] - 1))
+    if before is not None and bridge is not None and before.verdict is Verdict.REFUTED:
+        if not bridge.is_false and before.suspect == before.position:
+            suggestion = finding.suggestion if outcome.blames_left else ""
+            return replace(finding, suspect=before.position, suggestion=suggestion)
+    elif before is not None and outcome.blames_left and before.verdict not in ACCEPTED:
+        return replace(finding, suspect=before.position)
+    return replace(finding, suspect=finding.position)

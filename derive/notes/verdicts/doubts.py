@@ -1,0 +1,189 @@
+"""What on the page, or off it, could explain a counterexample away."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from derive.errors import InputError
+from derive.language.binding import free_symbols, subterms
+from derive.language.random_variables import OUTCOME
+from derive.language.terms import Term
+from derive.language.unfold import unfold
+from derive.notes.claims.attempts import Attempt
+from derive.notes.claims.premises import in_force
+from derive.notes.claims.residue import residue
+from derive.notes.claims.rewriting import head_of, names_in
+from derive.notes.claims.steps import Step
+from derive.notes.spelling import spelled
+from derive.notes.terms.scope import HIDDEN
+from derive.notes.trees import all_names
+from derive.notes.verdicts.estimates import Point
+from derive.notes.verdicts.guesses import key_of
+
+_WHOLE = re.compile(r"([1-9]\d{1,14}?|[1-9](?=.*%))(?:00+)?\s*(\\,)?(\\%)?")
+_DECIMAL = re.compile(r"\d*\.(\d+)")
+_DECLARING = {"condition", "draw", "general", "mean", "positive", "integer", "size"}
+
+
+def shown(attempt: Attempt, use: Term) -> str:
+    """A name as its author wrote it."""
+    named = (part for part in subterms(*attempt.sides) if part.op == "named" and not part.args[1:])
+    wrappers = [part for part in named if use.op == "apply" and use in subterms(part.args[0])]
+    return str(wrappers[-1] if wrappers else use)
+
+
+def unexplained(attempt: Attempt) -> list[Term]:
+    """The names that stand on one side only, once all that the sides share is struck out."""
+    left, right = (names_in(*side) for side in residue(*attempt.sides))
+    laws = names_in(*(part for part in subterms(*attempt.sides) if part.op == "distribution"))
+    equations = [fact for fact in subterms(*attempt.claim.given) if fact.data == "="]
+    context, found = attempt.reading.view.names.context, []
+    for name, use in (left | right).items():
+        key = key_of(attempt, name) if isinstance(name, Term) else None
+        # x̄ and μ̂ are made from something, whatever range the page gives them.
+        is_free = key and key.kind != "accent" and _DECLARING & context.kinds.get(key, set())
+        is_free = is_free or name in laws or name in names_in(*equations)
+        if (
+            (name in left) != (name in right)
+            and not is_free
+            and getattr(use.data, "space", "") != HIDDEN
+        ):
+            found.append(use)
+    return found
+
+
+def opaque_in(attempt: Attempt) -> list[Term]:
+    names = names_in(*(term for side in residue(*attempt.sides) for term in side))
+    opaque = {head_of(term) for reading in attempt.readings for term in reading.opaque}
+    return [
+        use
+        for name, use in names.items()
+        if name in opaque and getattr(use.data, "space", "") != HIDDEN
+    ]
+
+
+def never_refuted(step: Step, attempt: Attempt) -> str:
+    """Why not even a small change that mends it shows it to be wrong."""
+    names, at = step.names, step.entry.index
+    if step.liberty:
+        return f"it is no identity, but {step.liberty}"
+    for key in attempt.keys:
+        if names.context.has_dropped(key, at):
+            return f"it may rest on what was said of {spelled(key)} before it was introduced again"
+    for said in attempt.reading.unstated if attempt.claim.relation != "=" else ():
+        return f"it may rest on {said.words}, which derive could not use"
+    for symbol in free_symbols(*attempt.sides):
+        if symbol.data.name in ("i", "j") and symbol.data.kind == "real":
+            return f"it fails for a real {symbol}, and derive knows no imaginary numbers"
+    return ""
+
+
+def is_universal(step: Step) -> bool:
+    """Whether the page says that it holds in general, so that it is no equation to solve."""
+    context, names = (
+        step.names.context,
+        [n for n in all_names(*step.trees) if n.text not in ("pi", "e")],
+    )
+    said = [
+        context.latest("general", step.names.survey.key(name), step.entry.index) for name in names
+    ]
+    is_own = any(one and one.entry.sentence is step.entry.sentence for one in said)
+    is_worked_out = step.trees[0].kind == "derivative" and bool(all_names(step.trees[1]))
+    return any(said) and not step.hints.doubt and (is_own or is_worked_out or all(said))
+
+
+def doubts_about(step: Step, attempt: Attempt) -> Iterator[str]:
+    """Why a counterexample alone does not refute it, in words that say what would settle that."""
+    context, at = step.names.context, step.entry.index
+    for use in unexplained(attempt):
+        side = "left" if head_of(use) in names_in(attempt.sides[0]) else "right"
+        yield f"{shown(attempt, use)} appears on the {side} only; define it"
+    for use in opaque_in(attempt):
+        yield f"it does not hold for an arbitrary {shown(attempt, use)}; say what that is"
+    parts = [term for side in residue(*attempt.sides) for term in side]
+    with suppress(InputError):
+        parts = [*parts, *map(unfold, parts)]
+    described = names_in(*(fact for fact in attempt.claim.given if fact.op == "property"))
+    used = {premise.said.entry for premise in attempt.premises}
+    for name, use in names_in(*parts).items():
+        key = key_of(attempt, name) if isinstance(name, Term) else None
+        kinds = context.kinds.get(key, set()) if key else set()
+        is_matrix = bool(use.shape) and name not in described
+        is_any = use.op == "apply" and any(
+            spelled(k) == use.data.label.name and context.at("general", k, at) for k in attempt.keys
+        )
+        if (
+            use.op == "apply"
+            and OUTCOME.data.space not in str(use.data.density_on)
+            and not use.data.is_random
+            and not is_any
+        ) or (is_matrix and not kinds & _DECLARING):
+            yield f"it fails for an arbitrary {shown(attempt, use)}; declare what is known of it"
+        if use.op == "apply" and use.data.is_random and step.names.speaks_of_chance:
+            yield f"it fails for an arbitrary {use}; state its independence or its moments"
+        others = [
+            said
+            for kind in ("value", "equation")
+            if key
+            for said in in_force(kind, key, attempt.reading)
+        ]
+        later = (
+            [said for said in context.every("value", key)[-3:] if said.entry.index > at]
+            if key
+            else []
+        )
+        if any(said.entry not in used | {step.entry} for said in others + later):
+            yield f"it may rest on another equation for {use}; cite that"
+        if (
+            use.op == "symbol"
+            and key
+            and any(
+                n.children[:1] == (key,) and n in step.names.survey.families for n in attempt.keys
+            )
+        ):
+            yield f"it fails unless {use} is related to its members; define it"
+    if any(
+        label not in {n for entry in used for n in entry.statement.labels} for label in step.cited
+    ):
+        yield "it cites an equation that derive could not use"
+    if step.hints.omission:
+        yield f"it is no identity, but {step.hints.omission}"
+    is_closed = not all_names(*step.trees)
+    is_last = step.link == len(step.entry.signs) - 1 and not all_names(step.trees[1])
+    if (
+        not is_closed
+        and not is_universal(step)
+        and (step.is_lone or is_last or (step.is_opening and step.hints.doubt))
+    ):
+        yield "it is no identity; it may be an equation to solve, a case or an assumption"
+
+
+def _roundings(left: str, right: str, sides: tuple[Term, Term]) -> Iterator[float]:
+    """The relative error of each number that may be rounded."""
+    is_numeric = not sides[0].free | sides[1].free
+    is_irrational = any(
+        not p.free and p.op in ("constant", "log", "exp", "pow") for p in subterms(sides[0])
+    )
+    for found in _DECIMAL.finditer(f"{left} {right}"):
+        # Beside symbols, a short decimal is exact, unless it is new and may stand for ⅓ or π.
+        is_new = found[0] not in left and found[1] not in ("5", "25", "75")
+        is_coarse = len(found[1]) == 2 or is_irrational
+        if float(found[0]) and (is_numeric or len(found[1]) > 2 or (is_new and is_coarse)):
+            yield 0.1 ** len(found[1]) / float(found[0])
+    if (
+        is_numeric
+        and (whole := _WHOLE.fullmatch(right))
+        and any(p.op != "number" and p.op not in ("add", "mul", "neg") for p in subterms(sides[0]))
+    ):
+        yield 0.5 / int(whole[1])
+
+
+def is_rounded(step: Step, attempt: Attempt) -> bool:
+    """Whether the sides differ by no more than rounding the step's numbers explains."""
+    left, right = step.entry.source(step.link), step.entry.source(step.link + 1)
+    slack = sum(_roundings(left, right, attempt.sides))
+    lhs, rhs = map(Point(0, attempt.claim.given).of, attempt.sides) if slack else (None, None)
+    if not isinstance(lhs, int | float) or not isinstance(rhs, int | float):
+        return bool(slack)
+    return math.isclose(lhs, rhs, rel_tol=slack)

@@ -1,0 +1,270 @@
+"""A claim in floats at a seeded point, to spare the kernel the many that plainly fail.
+
+No verdict rests on an estimate: it only chooses which claims are worth asking about.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, reduce
+from itertools import product
+from typing import Any, NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from derive.errors import InputError
+from derive.language.binding import subterms
+from derive.language.claims import Claim
+from derive.language.functions import cases_of
+from derive.language.logic import ALLOWED_SIGNS
+from derive.language.terms import Term, infinity_sign
+from derive.language.unfold import unfold
+
+_GRID = (0.6, 0.9)  # the space of every abstract density
+_STEP = 1e-4
+_MOST_WORK = 8000  # subterms evaluated, for one claim at one point
+_ELEMENTARY = (
+    "exp log sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc gamma floor"
+)
+_PLAIN: dict[str, Callable[..., Any]] = {
+    **{name: getattr(math, name) for name in _ELEMENTARY.split()},
+    **{
+        "neg": operator.neg,
+        "div": operator.truediv,
+        "pow": math.pow,
+        "abs": abs,
+        "not": operator.not_,
+    },
+    **{"min": min, "max": max, "loggamma": math.lgamma, "ceiling": math.ceil, "sign": np.sign},
+    **{
+        "transpose": np.transpose,
+        "inverse": np.linalg.inv,
+        "trace": np.trace,
+        "det": np.linalg.det,
+    },
+    "add": lambda *parts: reduce(operator.add, parts),
+    "mul": lambda *parts: reduce(operator.mul, parts),
+    "matmul": lambda *parts: reduce(operator.matmul, parts),
+    "factorial": lambda n: math.gamma(n + 1),
+    "binomial": lambda n, k: math.gamma(n + 1) / math.gamma(k + 1) / math.gamma(n - k + 1),
+    "beta": lambda a, b: math.gamma(a) * math.gamma(b) / math.gamma(a + b),
+    "polygamma": lambda n, x: [(math.lgamma(x + _STEP) - math.lgamma(x - _STEP)) / 2 / _STEP][
+        int(n)
+    ],
+    "identity": lambda n: np.eye(int(n)),
+    "zeros": lambda n, m: np.zeros((int(n), int(m))),
+    "ones": lambda n: np.ones((int(n), 1)),
+    "unit": lambda n, i: np.eye(int(n))[:, [int(i) - 1]],
+    "entry": lambda matrix, i, j: float(matrix[int(i) - 1, int(j) - 1]),
+    "same": np.allclose,
+    "definite": lambda a: np.allclose(a, a.T) and np.linalg.eigvalsh(a)[0] > -1e-9,
+    "is_integer": lambda x: x == round(x),
+    "supported": lambda value: value,
+}
+
+
+class Estimate(NamedTuple):
+    holds: bool | None  # None if it has no value here
+    is_allowed: bool = False  # the point meets the claim's facts
+    is_exact: bool = False  # no integral or series was cut short
+
+    @property
+    def fails(self) -> bool:
+        return self.holds is False and self.is_allowed and self.is_exact
+
+
+class Estimator:
+    """For claims that share their facts and most of their terms, as the mends of one step do."""
+
+    def __init__(self, facts: tuple[Term, ...]) -> None:
+        self._points, self._facts = [Point(trial, facts) for trial in (0, 1)], facts
+
+    @property
+    def work(self) -> int:
+        return sum(point.work for point in self._points)
+
+    def of(self, claim: Claim) -> Estimate:
+        first = self._at(self._points[0], claim)
+        if first.holds is None or (not first.holds and first.is_allowed):
+            return first
+        found = first, self._at(self._points[1], claim)
+        return max(found, key=lambda one: (one.fails, one.holds is False, one.holds is True))
+
+    def _at(self, point: "Point", claim: Claim) -> Estimate:
+        if (
+            (lhs := point.of(claim.lhs)) is None
+            or (rhs := point.of(claim.rhs)) is None
+            or not np.size(lhs)
+        ):
+            return Estimate(None)
+        is_exact = point.rough.isdisjoint(subterms(unfold(claim.lhs), unfold(claim.rhs)))
+        gap, size = lhs - rhs, np.max(np.abs(lhs) + np.abs(rhs)) + 1e-2
+        is_ordered = claim.relation != "=" and np.all(gap > 0 if ">" in claim.relation else gap < 0)
+        holds = is_ordered or np.max(np.abs(gap)) < size * (1e-5 if is_exact else 2e-3)
+        return Estimate(bool(holds), all(map(point.of, claim.given)), is_exact)
+
+
+@lru_cache(maxsize=1024)
+def estimate(claim: Claim) -> Estimate:
+    return Estimator(claim.given).of(claim)
+
+
+@lru_cache(maxsize=1 << 14)
+def _random(*seed: object) -> float:
+    return 0.55 + 0.4 * (crc32(repr(seed).encode()) * 0.6180339887 % 1)
+
+
+class Point:
+    """Numbers lie between ½ and 1, and square matrices are positive definite, as most are said to."""
+
+    def __init__(
+        self, trial: int, facts: Sequence[Term] = (), values: Mapping[Term, float] = {}
+    ) -> None:
+        self._trial, self._fixed, self._known = trial, dict(values), dict[tuple[Any, ...], Any]()
+        self.work = self._limit = 0
+        self.rough: set[Term] = set()  # the integrals and series that it cut short
+        for fact in facts:
+            match fact:  # x̄ = … and s² = … are met by choosing x̄ and s
+                case Term("relation", (Term("symbol") as name, value), "="):
+                    self._fixed[name], self._known = self.of(value), {}
+                case Term("relation", (Term("pow", (Term("symbol") as name, power)), value), "="):
+                    self._fixed[name], self._known = self.of(value ** (1 / power)), {}
+
+    def of(self, term: Term) -> Any:
+        try:
+            with np.errstate(all="raise"):
+                self._limit = self.work + _MOST_WORK
+                return self._value(unfold(term), {})
+        except (LookupError, ValueError, ArithmeticError, TypeError, InputError, RecursionError):
+            return None
+
+    def _value(self, term: Term, bound: dict[Term, float]) -> Any:
+        key = (term, *(pair for pair in bound.items() if pair[0] in term.free))
+        if key not in self._known:
+            self.work += 1
+            if self.work > self._limit:
+                raise OverflowError
+            self._known[key] = self._worked_out(term, bound)
+        return self._known[key]
+
+    def _worked_out(self, term: Term, bound: dict[Term, float]) -> Any:
+        def value(part: Term) -> Any:
+            return self._value(part, bound)
+
+        def body(x: float) -> Any:
+            return self._value(term.args[0], bound | {term.args[1]: x})
+
+        if term.op in _PLAIN:
+            return _PLAIN[term.op](*map(value, term.args))
+        match term.op:
+            case "number" | "decimal" | "truth":
+                return float(term.data)
+            case "constant":
+                return {"pi": math.pi, "euler_gamma": np.euler_gamma}[term.data]
+            case "symbol":
+                given = bound.get(term, self._fixed.get(term))
+                return self._symbol(term, [*map(value, term.args)]) if given is None else given
+            case "index":
+                drawn = _random(
+                    self._trial, term.args[0].data.name, *(round(value(i)) for i in term.args[1:])
+                )
+                return round(4 * drawn) if term.args[0].data.kind == "integer" else drawn
+            case "apply":
+                return self._applied(term.data, [*map(value, term.args)], list(term.data.orders))
+            case "derivative":
+                return (
+                    (body(value(term.args[2]) + _STEP) - body(value(term.args[2]) - _STEP))
+                    / 2
+                    / _STEP
+                )
+            case "sum" | "product" | "integral" | "measure":
+                parts = [body(x) * weight for x, weight in self._nodes(term, value)]
+                return math.prod(parts) if term.op == "product" else sum(parts)
+            case "diagonal" | "table":
+                parts = [body(i + 1) for i in range(int(value(term.args[2])))]
+                return np.diag(parts) if term.op == "diagonal" else np.hstack(parts)
+            case "explicit":
+                return np.reshape([*map(value, term.args)], (-1, term.data))
+            case "piecewise":
+                return [value(part) for part, when in cases_of(term) if value(when)][0]
+            case "provided":
+                return value(term.args[0])
+            case "relation":
+                gap = value(term.args[0]) - value(term.args[1])
+                return (0 if abs(gap) < 1e-9 else np.sign(gap)) in ALLOWED_SIGNS[term.data]
+            case "and" | "or":
+                return (all if term.op == "and" else any)(map(value, term.args))
+            case "implies":
+                return not value(term.args[0]) or value(term.args[1])
+            case "forall":
+                return all(map(body, (1, 2) if term.args[1].data.kind == "integer" else _GRID[:1]))
+        return {"finite": True, "smooth": True, "normalised": True}[term.op]
+
+    def _symbol(self, symbol: Term, sizes: list[float]) -> Any:
+        name = symbol.data.name
+        if not sizes:
+            drawn = _random(self._trial, name)
+            whole = 2 + (name not in "ijkst") + (self._trial and drawn > 0.75)
+            return whole if symbol.data.kind == "integer" else drawn
+        rows, columns = map(int, sizes)
+        cells = np.reshape(
+            [_random(self._trial, name, i) for i in range(rows * columns)], (rows, columns)
+        )
+        is_square = symbol.args[0] is symbol.args[1]
+        return (
+            cells @ cells.T / 8 + np.eye(rows)
+            if is_square
+            else cells + np.eye(rows, columns) * (columns > 1)
+        )
+
+    def _applied(self, signature: Any, values: list[float], orders: list[int]) -> float:
+        for place in (place for place, order in enumerate(orders) if order):
+            lower = [order - (p == place) for p, order in enumerate(orders)]
+            moved = ([x + h * (p == place) for p, x in enumerate(values)] for h in (_STEP, -_STEP))
+            above, below = (self._applied(signature, one, lower) for one in moved)
+            return (above - below) / 2 / _STEP
+
+        def wave(xs: Any) -> float:
+            slopes = (
+                9 * _random(self._trial, signature.label.name, place) for place in range(len(xs))
+            )
+            return 1.3 + math.sin(sum(map(operator.mul, slopes, xs)) / 2 + math.prod(xs))
+
+        if not signature.density_on and not signature.margin:
+            return wave(values) / 2.5
+        members = signature.margin.members if signature.margin else (0,)
+        count = len(signature.margin.sorts) if signature.margin else 1
+
+        def total(fixed: dict[int, float]) -> float:
+            axes = [(fixed[axis],) if axis in fixed else _GRID for axis in range(count)]
+            return sum(wave([*xs, *values[len(members) :]]) for xs in product(*axes))
+
+        self.work += 4 * 2**count
+        return total(dict(zip(members, values, strict=False))) / total({})
+
+    def _nodes(self, term: Term, value: Callable[[Term], float]) -> list[tuple[float, float]]:
+        """Where to take the body of a sum or an integral, and with what weights."""
+        ends = [
+            infinity_sign(end) * math.inf if infinity_sign(end) else value(end)
+            for end in term.args[2:]
+        ]
+        is_whole = ends in ([], [-math.inf, math.inf])
+        if is_whole and (
+            not ends
+            or any(p.op == "apply" and (p.data.density_on or p.data.margin) for p in subterms(term))
+        ):
+            return [(x, 1) for x in _GRID]
+        lower, upper = ends
+        self.rough |= {term} if term.op == "integral" or upper - lower > 60 else set()
+        if term.op != "integral":
+            return [(k, 1) for k in range(round(lower), round(min(upper, lower + 60)) + 1)]
+        steps = [k / 10 for k in range(-30, 31)]
+        if is_whole:
+            return [(math.sinh(t), math.cosh(t) / 10) for t in steps]
+        if math.isinf(upper - lower):
+            start, sign = (lower, 1) if math.isinf(upper) else (upper, -1)
+            spots = ((math.exp(1.2 * t - math.exp(-t)), 1.2 + math.exp(-t)) for t in steps)
+            return [(start + sign * x, x * slope / 10) for x, slope in spots]
+        spots = ((1 / (1 + math.exp(-3 * math.sinh(t))), 0.3 * math.cosh(t)) for t in steps)
+        return [(lower + (upper - lower) * x, (upper - lower) * x * (1 - x) * w) for x, w in spots]

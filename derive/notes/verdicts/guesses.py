@@ -1,0 +1,168 @@
+"""What the page does not say: guessed where a step fails, and given up where it is not needed."""
+
+from collections.abc import Iterator
+from itertools import combinations, permutations
+
+from derive.language.binding import contains, free_symbols, subterms
+from derive.language.logic import ForAll
+from derive.language.matrices import has_property
+from derive.language.symbols import integer
+from derive.language.terms import Term
+from derive.notes.claims.attempts import Attempt
+from derive.notes.claims.rewriting import head_of
+from derive.notes.spelling import spelled
+from derive.notes.syntax import Node
+from derive.notes.trees import is_capital, stem
+from derive.notes.verdicts.estimates import estimate
+from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, asked
+from derive.results import Result
+
+_COUNTS, _SHARES = frozenset("nNkKmMdDT"), frozenset("pqαβγδεϵηρπ")
+_NUMBERS = {
+    "condition",
+    "number",
+    "positive",
+    "nonnegative",
+    "integer",
+    "random",
+    "draw",
+    "constant",
+}
+_MOST_RETRIES = 4
+
+
+def key_of(attempt: Attempt, symbol: Term) -> Node | None:
+    """The name on the page that a symbol stands for."""
+    for key in attempt.keys:
+        if symbol.data.name == spelled(key) and not symbol.data.indices:
+            return key
+        if (
+            symbol.data.indices
+            and key.children
+            and symbol.data.name in (spelled(key), spelled(key.children[0]))
+        ):
+            return key
+    return None
+
+
+def is_general(attempt: Attempt, symbol: Term) -> bool:
+    """Whether the page says that it is any number or any matrix, so that no guess is fair."""
+    view, key = attempt.reading.view, key_of(attempt, symbol)
+    if key is None:
+        return False
+    spaces = (said.value.children[1] for said in view.names.context.at("condition", key, view.at))
+    is_real = not symbol.shape and any(spelled(space) == "ℝ" for space in spaces)
+    return is_real or bool(view.names.context.at("general", key, view.at))
+
+
+def decided(attempt: Attempt, is_close: bool = False) -> Inquiry[tuple[Attempt, Result]]:
+    """Where it fails only as a symbol is not positive, or a matrix not symmetric, guess that it is."""
+    result = yield from asked(attempt, is_close)
+    for _ in range(_MOST_RETRIES):
+        made = {words for _, words in attempt.extras}
+        guesses = {words: fact for fact, words in _against(attempt, result) if words not in made}
+        if not guesses:
+            break
+        for words, fact in guesses.items():
+            attempt = attempt.guessing(fact, words)
+        result = yield from asked(attempt, is_close)
+    return attempt, result
+
+
+def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
+    claim = attempt.claim
+    if result.witness is None:
+        return
+    is_rooted = any(
+        part.op == "pow" and (part.args[1].op != "number" or part.args[1].data.denominator > 1)
+        for part in subterms(claim.formula)
+    )
+    kinks = ("abs", "min", "max", "piecewise", "sign", "integral", "expectation")
+    is_signed = claim.relation != "=" or is_rooted or contains(claim.formula, *kinks)
+    relations = [part for part in subterms(*claim.facts) if part.op in ("relation", "property")]
+    described = {head_of(side) for part in relations for side in part.args}
+    for name, value in result.witness.point:
+        symbol = name.args[0] if name.op == "index" else name
+        if symbol.op != "symbol" or not key_of(attempt, symbol) or is_general(attempt, symbol):
+            continue
+        if symbol.shape:
+            is_restated = {claim.lhs, claim.rhs} == {symbol, symbol.T}
+            if symbol.shape[0] is symbol.shape[1] and estimate(claim).holds and not is_restated:
+                if not any(part.op == "property" and part.args[0] is symbol for part in relations):
+                    yield has_property(symbol, "symmetric"), f"{symbol} is symmetric"
+                    return
+        elif (
+            is_signed
+            and symbol.data.kind != "point"
+            and symbol.data.indices <= 1
+            and symbol not in described
+        ):
+            k = integer("k")
+            member = symbol[k] if symbol.data.indices else symbol
+            if (usual := _usual_bound(symbol, member, value, claim.relation != "=")) is not None:
+                yield ForAll(usual, k) if symbol.data.indices else usual, str(usual)
+
+
+def _usual_bound(symbol: Term, member: Term, value: Term, is_ordering: bool) -> Term | None:
+    """The one that this value breaks. In an inequality, a letter may be a count or a share."""
+    if value.op not in ("number", "decimal") or value.data <= 0:
+        return member > 0
+    letter = symbol.data.name.partition("_")[0]
+    if is_ordering and letter in _COUNTS and value.data < 2:
+        return member >= 2
+    return member < 1 if is_ordering and letter in _SHARES and value.data >= 1 else None
+
+
+def without_needless(attempt: Attempt, result: Result) -> Inquiry[tuple[Attempt, Result]]:
+    """The accepted attempt, with only the guesses that its proof needs."""
+    mild = {words for reading in attempt.readings for words in reading.regularity}
+    groups = [[words] for words in attempt.guesses if words not in mild]
+    groups = [list(attempt.guesses)] * (len(attempt.guesses) > 1) + groups + [list(mild)]
+    retries = _MOST_RETRIES
+    for group in groups:
+        weaker = attempt.without(group) if not attempt.guesses.keys().isdisjoint(group) else None
+        if weaker is None or weaker.claim == attempt.claim:
+            attempt = weaker or attempt
+        elif retries and not weaker.is_hopeless and not estimate(weaker.claim).fails:
+            if result.conditions and not mild.isdisjoint(group):
+                continue
+            retries -= 1
+            second = yield from asked(weaker)
+            is_no_worse = mild.isdisjoint(group) or not second.conditions
+            if second.verdict in ACCEPTED and is_no_worse:
+                attempt, result = weaker, second
+    return attempt, result
+
+
+def commuting(attempt: Attempt) -> list[str]:
+    """Capitals that nothing shows to be numbers may be matrices, whose order matters."""
+    view, capitals = attempt.reading.view, set()
+    for symbol in free_symbols(*attempt.sides):
+        key = None if symbol.shape else key_of(attempt, symbol)
+        if (
+            key
+            and is_capital(key)
+            and stem(key).text != "I"
+            and key not in view.shapes.ranks.scalars
+        ):
+            capitals |= set() if _NUMBERS & view.names.context.kinds.get(key, set()) else {symbol}
+    left, right = (set(_orders(side, frozenset(capitals), False)) for side in attempt.sides)
+    pairs = {tuple(sorted(map(str, pair))) for pair in left ^ right if pair[::-1] in left | right}
+    return [f"{one} and {other} commute" for one, other in sorted(pairs)]
+
+
+def _orders(
+    term: Term, capitals: frozenset[Term], is_inverted: bool
+) -> Iterator[tuple[Term, Term]]:
+    """Each pair of them that is multiplied, in its order."""
+    own = term.free & capitals
+    if len(own) < 2:
+        return
+    if term.op == "mul":
+        for first, second in combinations(term.args[:: -1 if is_inverted else 1], 2):
+            yield from ((a, b) for a in first.free & own for b in second.free & own if a is not b)
+    is_inverse = term.op == "pow" and term.args[1].op == "neg" and term.args[1].args[0].data == 1
+    if term.op == "exp" or (term.op == "pow" and not is_inverse):
+        yield from permutations(own, 2)
+    for arg in term.args:
+        yield from _orders(arg, capitals, is_inverted != is_inverse)

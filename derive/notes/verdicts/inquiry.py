@@ -1,0 +1,143 @@
+"""One step: is it accepted under some reading, and if not, what is to be said of it?"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, zip_longest
+
+from derive.errors import InputError
+from derive.language.binding import contains, subterms
+from derive.language.claims import Claim
+from derive.language.logic import finite
+from derive.language.terms import Term, product
+from derive.language.unfold import unfold
+from derive.notes.claims.attempts import Attempt
+from derive.notes.claims.plans import attempts_at, with_definitions
+from derive.notes.claims.steps import Step
+from derive.notes.names.choices import WEAKENINGS
+from derive.notes.verdicts.doubts import doubts_about, unexplained
+from derive.notes.verdicts.estimates import estimate
+from derive.notes.verdicts.guesses import decided, without_needless
+from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, asked, unknown
+from derive.notes.verdicts.refuting import refutation
+from derive.results import Result, Verdict
+
+_MOST_OPEN, _MOST_ASKED = 4, 10  # attempts that end without an answer are the dear ones
+_INTEGRALS = ("integral", "measure")
+_NO_VARIABLE = "it does not say what varies; open the chain with a function such as p(θ | x)"
+
+
+def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
+    failed, undecided, errors = list[Attempt](), list[tuple[Attempt, Result]](), list[str]()
+    count, is_complete, first = 0, True, None
+    for attempt in _in_order(step, errors):
+        first, guide = first or attempt, estimate(attempt.claim)
+        if guide.fails or attempt.is_hopeless:
+            failed.append(attempt)
+            continue
+        if len(undecided) >= _MOST_OPEN - 2 * (not guide.holds) or count >= _MOST_ASKED:
+            is_complete = False
+            continue
+        count += 1
+        guessed, result = yield from decided(attempt)
+        if result.verdict in ACCEPTED:
+            return (yield from _accepted(step, guessed, result))
+        if result.verdict is Verdict.REFUTED:
+            failed.append(attempt)
+        else:
+            undecided.append((guessed, result))
+    if first is None:
+        return unknown("undeclared", next(iter(errors), _NO_VARIABLE))
+    for attempt, result in undecided:
+        is_free = all(use != "assumed" for _, use in attempt.uses)
+        if result.verdict is Verdict.TESTED or (
+            attempt.relation == "=" and estimate(attempt.claim).holds
+        ):
+            return (yield from _looked_at(step, attempt, result, is_free))
+    # A reading that only forgets what the first one knows shows nothing by failing.
+    forgetting = set(WEAKENINGS) - first.reading.passage.taken.keys()
+    fair = [a for a in failed if not a.is_excuse and forgetting.isdisjoint(a.reading.passage.taken)]
+    undecided = [pair for pair in undecided if forgetting.isdisjoint(pair[0].reading.passage.taken)]
+    fair.sort(key=lambda one: (one.reading is not first.reading, len(unexplained(one))))
+    is_open = any(attempt.reading is first.reading and not attempt.uses for attempt, _ in undecided)
+    if undecided and (not fair or is_open):
+        attempt, result = undecided[0]
+        doubt = next(doubts_about(step, attempt), "") if attempt.lopsided else ""
+        if doubt or not may_refute:
+            return unknown("undeclared", doubt, attempt)
+        attempt, result = yield from decided(attempt, is_close=True)
+        if result.verdict in ACCEPTED:
+            return (yield from _accepted(step, attempt, result))
+        if result.witness is None:
+            verdict = Verdict.TESTED if result.verdict is Verdict.TESTED else Verdict.UNKNOWN
+            return Outcome(
+                verdict, attempt, replace(result, verdict=verdict), "undecided", result.reason
+            )
+        fair, undecided = [attempt, *fair], undecided[1:]
+    if not may_refute or not fair:
+        return unknown("undecided", "it could not be decided", first, bool(fair))
+    return (yield from refutation(step, fair, is_complete and not undecided))
+
+
+def _in_order(step: Step, errors: list[str]) -> Iterator[Attempt]:
+    """The usual reading has its first few attempts, and then all readings take turns."""
+    seen: set[Claim] = set()
+    plans = (attempts_at(bare, step.cited) for bare in step.attempts())
+    usual = next(plans, iter(()))
+
+    def taking_turns() -> Iterator[Attempt | None]:
+        yield from chain.from_iterable(zip_longest(usual, *plans))
+
+    for attempt in filter(None, chain((next(usual, None) for _ in range(2)), taking_turns())):
+        try:
+            if attempt.claim not in seen:
+                seen.add(attempt.claim)
+                yield attempt
+        except InputError as error:
+            errors.append(str(error))
+
+
+def _accepted(step: Step, attempt: Attempt, result: Result) -> Inquiry[Outcome]:
+    for premise in filter(attempt.is_wiped_by, attempt.premises):
+        if set(step.cited).isdisjoint(premise.said.entry.statement.labels):
+            return unknown("restriction", f"it holds only if {premise.said.words}", attempt)
+    if attempt.is_excuse:
+        words = [
+            *attempt.reading.choices.departures,
+            attempt.leeway.words if attempt.leeway else "",
+        ]
+        return unknown("restriction", f"it holds only if {words[0]}; say so", attempt)
+    if result.conditions and (fuller := with_definitions(attempt)) is not attempt:
+        with suppress(InputError):  # the definitions of its names may meet its conditions
+            if (second := (yield from asked(fuller))).verdict is Verdict.PROVED:
+                attempt, result = fuller, second
+    attempt, result = yield from without_needless(attempt, result)
+    return Outcome(result.verdict, attempt, result)
+
+
+def _looked_at(step: Step, attempt: Attempt, result: Result, is_free: bool) -> Inquiry[Outcome]:
+    """It seems to hold. Authors change the order of two sums without asking whether they may."""
+    free, regular = attempt.sides[0].free | attempt.sides[1].free, attempt
+    for double in dict.fromkeys(_absolute_doubles(attempt.sides)):
+        if double.free <= free and contains(double, "apply"):
+            regular = regular.guessing(finite(double), "")
+    if (second := (yield from asked(regular, is_close=True))).verdict in ACCEPTED:
+        return (yield from _accepted(step, regular, second))
+    if result.verdict is Verdict.TESTED and is_free and not attempt.is_excuse:
+        return Outcome(Verdict.TESTED, attempt, result, "undecided", result.reason)
+    return unknown("undecided", result.reason or "no proof was found", attempt)
+
+
+def _absolute_doubles(sides: tuple[Term, Term]) -> Iterator[Term]:
+    for outer in (part for part in subterms(*map(unfold, sides)) if part.op in _INTEGRALS):
+        body = _integrand(outer)
+        *weight, inner = body.args if body.op == "mul" else (body,)
+        if inner.op in _INTEGRALS and not any(inner.args[1] in factor.free for factor in weight):
+            size = abs(product([*weight, _integrand(inner)]))
+            yield Term(outer.op, (Term(inner.op, (size, *inner.args[1:])), *outer.args[1:]))
+
+
+def _integrand(integral: Term) -> Term:
+    """Without the case in which its density is 0."""
+    body = integral.args[0]
+    return body.args[0].args[0] if body.op == "supported" else body

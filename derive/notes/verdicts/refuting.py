@@ -1,0 +1,235 @@
+"""Whether a step that has a counterexample is refuted."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from derive.errors import InputError
+from derive.language.binding import contains
+from derive.language.claims import Claim
+from derive.language.logic import MIRRORED
+from derive.language.terms import Term
+from derive.notes.claims.attempts import Attempt
+from derive.notes.claims.plans import with_all_that_is_given
+from derive.notes.claims.residue import residue
+from derive.notes.claims.rewriting import count_of, names_in
+from derive.notes.claims.steps import Step
+from derive.notes.names.ranks import averaged
+from derive.notes.spelling import spelled
+from derive.notes.syntax import Node
+from derive.notes.trees import all_names, factors_of, is_name
+from derive.notes.verdicts.doubts import (
+    doubts_about,
+    is_rounded,
+    is_universal,
+    never_refuted,
+    opaque_in,
+    unexplained,
+)
+from derive.notes.verdicts.estimates import Estimate, Estimator, Point, estimate
+from derive.notes.verdicts.guesses import decided
+from derive.notes.verdicts.mends import Mend, mends_of
+from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, asked, unknown
+from derive.notes.verdicts.restrictions import restriction
+from derive.results import Verdict
+
+_MOST_MENDS, _MOST_BLIND, _MOST_UNDECIDED = 400, 14, 2
+_MOST_WORK, _MOST_READING = 40_000, 3000  # parts estimated and read, for the mends of one attempt
+_OPERATORS = ("over", "integral", "derivative")
+_WORK = (*_OPERATORS, "bracket", "call", "apply", "fraction", "root", "transpose")
+_SIGNS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥"}
+_SOLVING = "it is no identity; it may be an equation to solve, a case or an assumption"
+
+
+class Repair(NamedTuple):
+    attempt: Attempt  # before the change
+    words: str
+    is_left: bool = False
+
+
+def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inquiry[Outcome]:
+    """`failed` are the attempts that do not hold, the likeliest first."""
+    likeliest = with_all_that_is_given(failed[0])
+    doubt = next(doubts_about(step, likeliest), "")
+    is_false = not likeliest.loose and not opaque_in(likeliest)
+    if is_rounded(step, likeliest):
+        return unknown(
+            "approximation", "the sides agree only to the digits shown; write ≈", likeliest
+        )
+    if step.has_optimum:
+        return unknown("optimum", "derive compares optima only by their bodies", likeliest)
+    is_solved_for = is_name(step.trees[0]) and bool(likeliest.premises)
+    if step.is_consequence and not is_solved_for:
+        reason = "derive does not yet decide what follows from an equation"
+        return unknown("consequence", reason, likeliest)
+    if reason := never_refuted(step, likeliest):
+        return unknown("equation", reason, likeliest)
+    hints = step.hints
+    is_aside = (
+        hints.is_aside
+        or (hints.is_naming and not step.entry.maths.is_display)
+        or bool(hints.doubt and not step.is_consequence)
+    )
+    if step.is_lone and (is_aside or _may_be_to_solve(step, likeliest)):
+        return unknown("equation", _SOLVING, likeliest, is_false and not is_aside)
+    repair = yield from _repair(step, failed)
+    if repair is None and (doubt or not is_complete):
+        reason = doubt or "it fails as first read, but another reading could not be decided"
+        return unknown(
+            "equation" if reason == _SOLVING else "undeclared", reason, likeliest, is_false
+        )
+    full, result = yield from decided(
+        with_all_that_is_given(repair.attempt if repair else likeliest), True
+    )
+    is_undefined = result.verdict is Verdict.REFUTED and repair and all_names(*step.trees)
+    if result.witness is None and not is_undefined:
+        reason = result.reason or "it holds only by further equations of the page"
+        return unknown("undecided", reason, likeliest)
+    if special := (yield from restriction(step, full)):
+        return unknown("restriction", f"it holds only if {special}", likeliest)
+    stated = replace(full, extras=tuple(one for one in full.extras if isinstance(one[0], tuple)))
+    outcome = Outcome(Verdict.REFUTED, stated, replace(result, claim=stated.claim), "false-step")
+    return (
+        replace(outcome, suggestion=repair.words, blames_left=repair.is_left) if repair else outcome
+    )
+
+
+def _may_be_to_solve(step: Step, attempt: Attempt) -> bool:
+    """Where both sides are multiplied out, as in 2x + 3 = x + 3, nothing is being derived."""
+    is_worked = any(node.kind in _WORK for tree in step.trees for node in tree.walk())
+    is_solved_for = is_name(step.trees[0]) and bool(attempt.premises)
+    return not (
+        is_worked or is_solved_for or is_universal(step) or _differ_by_a_number(attempt.sides)
+    )
+
+
+def _differ_by_a_number(sides: Sequence[Term]) -> bool:
+    return not names_in(*(term for side in residue(*sides) for term in side))
+
+
+def _repair(step: Step, failed: Sequence[Attempt]) -> Inquiry[Repair | None]:
+    """One small change with which the kernel accepts the step."""
+    for place, attempt in enumerate(failed[:3]):
+        if attempt.relation != "=":
+            flipped = replace(attempt, relation=MIRRORED[attempt.relation])
+            if (
+                not estimate(flipped.claim).fails
+                and (yield from asked(flipped)).verdict in ACCEPTED
+            ):
+                return Repair(
+                    attempt, f"write {_SIGNS[flipped.relation]} for {_SIGNS[attempt.relation]}"
+                )
+        elif repair := (yield from _mend(step, attempt, is_likeliest=not place)):
+            return repair
+    return None
+
+
+def _mend(step: Step, attempt: Attempt, is_likeliest: bool) -> Inquiry[Repair | None]:
+    """Estimates pick out the changes to ask about. Where they cannot, the commonest are tried."""
+    guide, estimator, undecided = estimate(attempt.claim), Estimator(attempt.claim.given), 0
+    has_values = is_likeliest and any(Point(0).of(side) is not None for side in attempt.sides)
+    can_tell = guide.holds is False or (guide.holds is None and has_values)
+    blind = 0 if guide.holds is False and guide.is_allowed else _MOST_BLIND if is_likeliest else 2
+    for mend, is_left, mended in _mended(step, attempt, is_thorough=can_tell and is_likeliest):
+        with suppress(InputError):
+            claim = (
+                mended.claim
+                if mended.leeway
+                else Claim(mended.sides[0], "=", mended.sides[1], attempt.claim.given)
+            )
+            guess = estimator.of(claim) if can_tell else Estimate(None)
+            is_worth_asking = guess.holds or (blind > 0 and not mend.is_bold and not guess.fails)
+            if (
+                is_worth_asking
+                and not mended.is_hopeless
+                and not _is_empty(step, attempt, mended, mend.is_bold)
+            ):
+                blind -= not guess.holds
+                result = yield from asked(mended)
+                # Whatever derive takes for a constant has slope 0, so 0 = 0 shows nothing.
+                value = Point(0).of(mended.sides[0]) if all_names(*step.trees) else None
+                if result.verdict in ACCEPTED and (value is None or np.any(abs(value) > 1e-7)):
+                    return Repair(attempt, mend.words, is_left)
+                undecided += result.verdict is not Verdict.REFUTED
+        if (
+            undecided == _MOST_UNDECIDED
+            or estimator.work > _MOST_WORK
+            or not (can_tell or blind > 0)
+        ):
+            break
+    return None
+
+
+def _mended(
+    step: Step, attempt: Attempt, is_thorough: bool
+) -> Iterator[tuple[Mend, bool, Attempt]]:
+    reading, survey, strays = attempt.reading, step.names.survey, unexplained(attempt)
+    lhs, rhs = reading.trees
+    # A name that occurs just once cancels against nothing, so only that name can be the slip.
+    is_sloped = any(contains(side, "derivative", "partial") for side in attempt.sides)
+    single = attempt.loose or [
+        use for use in strays if not is_sloped and count_of(use, *attempt.sides) == 1
+    ]
+    if single[1:] or (single and (single[0].op == "apply" or not is_thorough)):
+        return
+    options = [(mend, False) for mend in islice(mends_of(rhs, lhs, survey), _MOST_MENDS)]
+    # To make `… = 0` an identity by a change on its left shows nothing: it may be set to 0.
+    if all_names(rhs) or not all_names(lhs):
+        options += [(mend, True) for mend in islice(mends_of(lhs, rhs, survey), _MOST_MENDS)]
+    budget = _MOST_READING // (1 + 2 * bool(strays) + 3 * (not is_thorough))
+    for mend, is_left in sorted(options, key=lambda option: option[0].rank * (1 + 2 * option[1])):
+        trees = (mend.whole, rhs) if is_left else (lhs, mend.whole)
+        if single and not (
+            mend.rank == 3 and is_name(mend.old) and str(single[0])[0] == spelled(mend.old)[0]
+        ):
+            continue
+        if mend.is_bold and not (is_thorough and _is_fair(step, mend, trees)):
+            continue
+        other = reading.variant(*trees)
+        if (budget := budget - 5 - (other.work - reading.work if other else 0)) < 0:
+            return
+        with suppress(InputError):
+            if other and other.terms[0].shape == reading.terms[0].shape:
+                yield mend, is_left, attempt.under(other)
+
+
+def _is_empty(step: Step, attempt: Attempt, mended: Attempt, is_bold: bool) -> bool:
+    """Whether the mended step says nothing, so that the step as written may say something else."""
+    written = mended.reading.terms
+    if residue(*written) == ([], []) and not _differ_by_a_number(attempt.reading.terms):
+        if step.is_lone or (is_bold and opaque_in(attempt)):
+            return True
+    if step.is_opening and (is_name(step.trees[0]) or written[0].op == "named"):
+        meanings = (side.args[0] if side.op == "named" else side for side in mended.sides)
+        return residue(*meanings) == ([], [])  # the name may have been given a new meaning
+    return False
+
+
+def _is_fair(step: Step, mend: Mend, trees: tuple[Node, Node]) -> bool:
+    """Whether the change is none that an unsaid substitution, independence or sum could explain."""
+    if step.hints.omission:
+        return False
+    key, heads = step.names.survey.key, step.names.densities.heads
+    before, after = (set(map(key, all_names(*pair))) for pair in (step.trees, trees))
+    if mend.is_addition:
+        return True
+    if mend.old.kind == "product" == mend.new.kind and set(mend.old.children) == set(
+        mend.new.children
+    ):
+        return True
+    lost = set(factors_of(mend.old)) ^ set(factors_of(mend.new))
+    may_be_one = (n for part in lost for n in part.walk() if n.kind in _OPERATORS or averaged(n))
+    is_swap = mend.old.kind in ("call", "list") and mend.new.kind == mend.old.kind
+    is_density = any(
+        n.kind == "call" and n.children[0] in heads for t in step.trees for n in t.walk()
+    )
+    if any(may_be_one) or (
+        is_swap and is_density and (mend.old.kind == "list" or mend.old.children[0] in heads)
+    ):
+        return False
+    own = step.trees[trees[0] == step.trees[0]]
+    return before == after or (is_name(mend.old) and mend.new in own.walk())

@@ -1,0 +1,175 @@
+"""What a verdict rests on: the page's sure words, guesses, and earlier claims of their own standing."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from derive.language.terms import Term
+from derive.notes.claims.attempts import Attempt
+from derive.notes.claims.premises import premise_of
+from derive.notes.claims.residue import is_multiple
+from derive.notes.claims.steps import Step
+from derive.notes.findings import Finding
+from derive.notes.names.context import Said
+from derive.notes.names.roles import Link
+from derive.notes.terms.scope import HIDDEN
+from derive.notes.trees import all_names, is_name
+from derive.notes.verdicts.guesses import commuting
+from derive.notes.verdicts.outcomes import ACCEPTED, Outcome
+from derive.results import Result, Verdict
+
+
+class Standing(NamedTuple):
+    guesses: tuple[str, ...] = ()
+    conditions: tuple[str, ...] = ()
+    grounds: tuple[Said, ...] = ()  # what the page surely says there
+    flaw: str = ""  # why it cannot stand
+
+    def __or__(self, other: "Standing") -> "Standing":
+        merged = (tuple(dict.fromkeys(a + b)) for a, b in zip(self[:3], other[:3], strict=True))  # type: ignore[operator]
+        return Standing(*merged, flaw=self.flaw or other.flaw)  # type: ignore[misc]
+
+
+class Standings:
+    def __init__(self, steps: Mapping[Link, Step], outcomes: Mapping[Link, Outcome]) -> None:
+        self._steps, self._outcomes = steps, outcomes
+        self._known: dict[Link, Standing | None] = {}
+
+    def finding(self, key: Link, blank: Finding) -> Finding:
+        outcome = self._outcomes[key]
+        finding = replace(blank, verdict=outcome.verdict, code=outcome.code, reason=outcome.reason)
+        if (attempt := outcome.attempt) is None:
+            return finding
+        standing = self._of_step(key) or Standing()
+        used = [
+            f"{said.words} (line {said.line})"
+            for said in dict.fromkeys([*standing.grounds, *(p.said for p in attempt.premises)])
+        ]
+        notes = [words for reading in attempt.readings for words in reading.choices.conventions]
+        notes += [attempt.leeway.words] if attempt.leeway else []
+        finding = replace(finding, conventions=tuple(dict.fromkeys([*notes, *used])))
+        if standing.flaw and outcome.verdict is not Verdict.UNKNOWN:
+            return replace(finding, verdict=Verdict.UNKNOWN, code="premise", reason=standing.flaw)
+        finding = replace(
+            finding, result=_in_authors_terms(outcome.result), suggestion=outcome.suggestion
+        )
+        if outcome.verdict not in ACCEPTED:
+            return finding
+        conditions = (*standing.guesses, *standing.conditions)
+        return replace(
+            finding,
+            verdict=Verdict.CONDITIONAL if conditions else Verdict.PROVED,
+            code="guess" if standing.guesses else "condition" if conditions else "",
+            conditions=conditions,
+            reason=f"it holds only if {'; '.join(standing.guesses)}" if standing.guesses else "",
+        )
+
+    def _of_step(self, key: Link) -> Standing | None:
+        """None while it is being worked out, as claims may rest on each other."""
+        if key not in self._known:
+            self._known[key] = None
+            step, outcome = self._steps[key], self._outcomes[key]
+            self._known[key] = self._of_attempt(step, outcome) if outcome.attempt else Standing()
+        return self._known[key]
+
+    def _of_attempt(self, step: Step, outcome: Outcome) -> Standing:
+        attempt, result = outcome.attempt, outcome.result
+        assert attempt is not None
+        mild = {words for reading in attempt.readings for words in reading.regularity}
+        own = [words for words, source in attempt.guesses.items() if source is None]
+        guesses = [words for reading in attempt.readings for words in reading.choices.departures]
+        guesses += [words for words in own if words not in mild] + commuting(attempt)
+        guesses += [words for _, words in attempt.extras if words]
+        guesses += [attempt.leeway.words] if attempt.leeway and attempt.leeway.is_unusual else []
+        conditions = [words for words in own if words in mild]
+        conditions += [str(extra) for extra, words in attempt.extras if not words]
+        standing = Standing(
+            tuple(guesses), (*conditions, *map(str, () if result is None else result.conditions))
+        )
+        sources = [premise.said for premise in attempt.premises]
+        sources += [said for said in attempt.guesses.values() if said]
+        sources += [said for reading in attempt.readings for said in reading.grounds]
+        for said in dict.fromkeys(sources):
+            standing |= self._of_source(said, step, attempt)
+        return standing
+
+    def _of_source(self, said: Said, step: Step, attempt: Attempt) -> Standing:
+        at, where = step.entry.index, f"{said.words} (line {said.line})"
+        if said.role in ("definition", "assumption"):
+            if said.is_sure(at) and not self._is_overruled(said, step):
+                return Standing(grounds=(said,))
+            return Standing(guesses=(where,))
+        is_cited = not set(step.cited).isdisjoint(said.entry.statement.labels)
+        standing, is_shown = Standing(), bool(said.links) and said.kind != "draw"
+        for key in ((said.entry.index, link) for link in said.links):
+            if key not in self._outcomes:
+                role = step.names.page.roles.get(key)
+                is_shown &= role == "definition" or (role == "assumption" and at < said.reach.sure)
+                continue
+            outcome = self._outcomes[key]
+            own = self._of_step(key) if outcome.verdict in ACCEPTED else None
+            is_constraint = not all_names(said.value) and said.value.text != "0"
+            if outcome.verdict is Verdict.REFUTED or (
+                outcome.is_false and not (is_cited or is_constraint)
+            ):
+                return Standing(flaw=f"it rests on {where}, which has a counterexample")
+            is_shown &= own is not None and not own.flaw
+            standing |= own or Standing()
+        if is_shown:
+            for ground in (
+                one
+                for one in standing.grounds
+                if not one.is_sure(at) or at >= one.reach.until or at < one.reach.since
+            ):
+                standing |= Standing(guesses=(f"{ground.words} (line {ground.line})",))
+            return standing._replace(grounds=tuple(g for g in standing.grounds if g.is_sure(at)))
+        if not is_cited and _is_over_again(said, step, attempt):
+            return Standing(flaw=f"it only repeats {where}, which is not proved")
+        return Standing(conditions=(where,))
+
+    def _is_overruled(self, said: Said, step: Step) -> bool:
+        """A later equation for the name, which is not shown to agree, may give it a new meaning."""
+        if said.kind not in ("value", "function") or said.role != "definition":
+            return False
+        later = (
+            s
+            for s in step.names.sayings_like(said, step.entry.index)
+            if s.entry.index > said.entry.index
+        )
+        hints = step.names.page.hints
+        return any(
+            (outcome := self._outcomes.get((one.entry.index, 0)))
+            and outcome.verdict not in ACCEPTED
+            for one in later
+            if one.subject == said.subject and one.role == "claim" and one.entry is not step.entry
+            if not hints[one.entry.index].is_concluded and len(one.entry.signs) == 1
+        )
+
+
+def _is_over_again(said: Said, step: Step, attempt: Attempt) -> bool:
+    if {said.subject, said.value} == set(step.trees):
+        return True
+    premise = premise_of(said, attempt.reading) if said.kind != "draw" else None
+    is_value = is_name(said.subject) and not step.is_opening  # to put in a value is a real step
+    return bool(
+        premise and not is_value and is_multiple(premise.reading.terms, attempt.reading.terms)
+    )
+
+
+def _in_authors_terms(result: Result | None) -> Result | None:
+    """Without the facts and values of what stands for nothing on the page."""
+
+    def is_own(term: Term) -> bool:
+        return term.op != "smooth" and all(symbol.data.space != HIDDEN for symbol in term.free)
+
+    if result is None:
+        return None
+    given = tuple(
+        f
+        for f in result.claim.given
+        if is_own(f) and not (f.op == "forall" and not f.free and "u_" in str(f))
+    )
+    witness = result.witness and replace(
+        result.witness, point=tuple(p for p in result.witness.point if is_own(p[0]))
+    )
+    return replace(result, claim=replace(result.claim, given=given), witness=witness)

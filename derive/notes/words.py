@@ -1,0 +1,172 @@
+"""The words that derive knows, by language, as regular expressions.
+
+A word that is missing here costs coverage, and must never make a verdict wrong.
+"""
+
+import re
+from functools import cache
+
+_ENGLISH = {
+    "common": r"the|an?|of|is|are|we|and|to|in|by|for|that|this|it|so|then|with|now|here|let"
+    r"|every|any|all|each|on|as|be|at|or|if|from|its|our|thus|hence|since|gives|has|have|also"
+    r"|\w+(ing|ly)",
+    # The parts of a page
+    "theorem": "theorem|lemma|proposition|corollary|claim",
+    "proof": "proof",
+    "definition": "definition|assumption|remark",
+    "example": "(counter)?example|exercise|problem|solution",
+    "branch": r"(base |special )?case|induct\w+ (step|hypothesis)",
+    # Grammar
+    "and": "and|as well as",
+    "or": "or|either|whether|unless",
+    "not": r"not|never|no|neither|nor|without|\w+n[’']t",
+    "is": "is|are|be|has|have|denotes?|as|for",
+    "break": "of|with|for|to|in|on|that|which|whose|if|from|by|under|where|let|then|times|but"
+    "|while|whereas|when|about|around|between|at",
+    "every": "any|every|all|each|arbitrary",
+    "now": "now|instead|next|this time",
+    # The role of a statement
+    "let": "let|fix|take|consider|pick|choose",
+    "suppose": r"assum\w+|suppos\w+|subject to|s\.t\.?|such that|satisf\w+|provided|given"
+    r"|constraints?|requir\w+",
+    "where": "where|with|in which|here",
+    "define": r"defin\w*|writ\w+|put|set|denot\w+|abbreviat\w+|substitut\w+|call|introduc\w+",
+    "if": "if|when|whenever|in (the )?case( of| that| where)?",
+    "for": "for",
+    "since": "since|because|using|as",
+    "instance": r"for (example|instance)|e\.g|say|special case|in particular",
+    "general": "in general|general case|otherwise",
+    "then": r"then|hence|thus|therefore|so|follows|shows|implies|gives|yields|becomes|obtain\w*"
+    r"|we (have|get|find|see)|holds|obeys|simplif\w+|expand\w*|reads|equals",
+    "solve": r"solv\w+|to (zero|0)|equat(e|ing)|rearrang\w+|(?<!we )find|isolat\w+|invert\w*ing"
+    r"|(maxim|minim|optim)\w+ (is |are )?(at|attained|when)|stationary|(?<!square )roots?"
+    r"|intersects?|cross(es)?(?= (at|where|when))|steady state|equilibrium|balance|fixed point|break-even"
+    r"|indifferen\w+|at the (optimum|maximum|minimum)|look for|solutions|iff",
+    "doubt": r"want|need|wrong\w*|false|not|mistake\w*|until|tempt(ed|ing)|is it true|condition\w*"
+    r"|hypothes[ei]s|naive\w*|incorrect\w*|updates?|\w+n[’']t|commute|equations?(?! *[(\d\\])",
+    "omit": r"drop(ping|ped)?|ignor\w+|neglect\w*|omit\w*|discard\w*|treating|stop-gradient|(?<!add )(?<!adds )(?<!sum )(?<!sums )up to"
+    r"|straight-through|(first|second|leading).order|(for|is) (\w+ )?(small|large)|Stirling"
+    r"|Taylor|lineari[sz]\w+|approximat\w+|asymptotically|constant terms?|sums? to (zero|one)"
+    r"|(are|is|been) (centred|centered|standardi[sz]ed)|normali[sz]ed|only (if|when|for)",
+    # What these allow differs from an identity just as a slip does: by a sign, factor or power.
+    "liberty": r"(is|are) (an? )?(binary|boolean|indicators?|one-hot)|takes? the values|modulo"
+    r"|in (distribution|law)|absorb\w*|up to (normali[sz]ation|a (\w+ )?factor)|tempt(ed|ing)"
+    r"|is it true|is (false|wrong)|mistake\w*|incorrect\w*|contradict\w+|absurd",
+    # What a name is
+    "symmetric": r"symmetric(?! (about|around))|(covariance|precision) matri\w+",
+    "positive_definite": "positive[- ]definite|SPD",
+    "positive_semidefinite": "positive[- ]semi-?definite|PSD",
+    "invertible": "invertible|non-?singular",
+    "full_column_rank": "full[- ](column[- ])?rank",
+    "orthogonal": "orthogonal(?! (to|proj))",
+    "diagonal": r"(?<!block )diagonal(?= matri|\s*$| and)",
+    "matrix": "matri(x|ces)|Hessians?|Jacobians?",
+    "vector": "vectors?",
+    "number": r"scalars?|numbers?|reals?(?=\s*$)",
+    "integer": "integers?|(whole|natural) numbers?",
+    "odd": r"odd(?=\s*$| (integer|number))",
+    "even": r"even(?=\s*$| (integer|number))",
+    "positive": "positive{amount}|natural numbers?",
+    "nonnegative": "non-?negative{amount}",
+    "negative": "negative{amount}",
+    "complex": "complex|imaginary|quaternions?|operators?",
+    "function": "functions?|maps?|networks?",
+    "random": "random|noisy|noise|drawn|sampled|correlated",
+    "constant": "constants?|fixed|deterministic|non-?random",
+    "density": r"densit(y|ies)|pdf|pmf|mass functions?|distributions?(?! function)|polic(y|ies)",
+    "depends": r"depends? on|depending on|var(y|ies) with|functions? of|determined by",
+    "independent": r"(?<!linearly )(?<!conditionally )independent(ly)?(?! variable|,? given"
+    r"|,? condition)|i\.?i\.?d|ind\.",
+    "mean": r"mean|expect\w+( value)?",
+    "variance": "variance",
+    # These speak of whatever their sentence names
+    "sigmoid": "sigmoid|logistic",
+    "digamma": "digamma",
+    "normal": "normal|Gaussian",
+    "generating": "moment[- ]generating",
+    "scale": "scale",
+    "rate": "rate",
+    "failures": "failures",
+    "trials": "trials",
+    "spread": "standard deviation|precision",
+    "likelihood": "likelihood",
+    "posterior": "posterior",
+    "unbiased": "unbiased|corrected",
+    "average": "mean|average",
+    # And these, of all that follows in their section
+    "finite": r"(expectations|moments|integrals) (are |to be |being )?finite|finite moments",
+    "densities": "densities are (strictly )?positive|(all|both) [^.]*positive densities",
+    "bits": "in bits",
+    "nats": "in nats",
+}
+_AMOUNT = r"(?=\s*$| (and|real|number|integer|constant|scalar|parameter|random|densit|prob|weight))"
+
+_OTHERS = {
+    "theorem": "Satz|Korollar|Behauptung|Théorème|Lemme|Teorema|Теорема|Лемма|Утверждение"
+    "|定理|引理|命题|推论|補題|命題",
+    "proof": "Beweis|Preuve|Démonstration|Demostración|Доказательство|证明|証明",
+    "definition": "Définition|Definición|Bemerkung|Remarque|Определение|Замечание|定义|定義",
+    "example": "Beispiel|Aufgabe|Exemple|Exercice|Ejemplo|Ejercicio|Пример|Задача|例题|例題|例",
+    "branch": "Fall|Induktionsanfang|Induktionsschritt|Cas|Caso|Случай|情形|情况",
+    "and": "und|et|y|и|和|且|与|と",
+    "or": "oder|ou|или|或|または",
+    "not": "nicht|keine?|pas|non|не|不|非|未|ない",
+    "is": "ist|sind|est|sont|es|son|是|为|を|は",
+    "every": "jede[nrs]?|alle|beliebige?n?|toute?s?|todo|cada|любо\\w+|всех|任意|所有",
+    "now": "nun|jetzt|maintenant|ahora|теперь|现在",
+    "let": "sei|seien|soit|soient|sean?|пусть|设|令",
+    "suppose": "angenommen|supposons|supongamos|предположим|假设|假定|满足|使得",
+    "where": "wobei|mit|où|avec|donde|где|其中|这里|ここで|ただし",
+    "define": "definiere\\w*|posons|notons|definimos|обозначим|положим|记|定义|定義",
+    "if": "wenn|falls|si|если|при|若|如果|当",
+    "for": "für|pour|para|для|对于",
+    "since": "weil|da|car|porque|поскольку|因为",
+    "instance": "zum Beispiel|par exemple|por ejemplo|например|例如|比如|例えば",
+    "then": "dann|also|folgt|gilt|erhalten|alors|donc|entonces|тогда|поэтому|получаем|получим"
+    "|则|于是|所以|因此|得到|可得|よって|したがって",
+    "solve": "löse\\w*|Gleichung\\w*|résol\\w+|équation|resolv\\w+|ecuación|реши\\w+|уравнени\\w+"
+    "|解|方程",
+    "symmetric": "symmetrische?n?|symétrique|simétrica|симметричн\\w+|对称|対称",
+    "positive_definite": "positiv definit|définie positive|(?<!半)正定",
+    "positive_semidefinite": "半正定",
+    "invertible": "invertierbar|inversible|обратим\\w+|可逆",
+    "matrix": "Matrizen|matrice|matriz|матриц\\w+|矩阵|行列",
+    "vector": "Vektor\\w*|vecteurs?|vectores|вектор\\w*|向量|ベクトル",
+    "integer": "整数",
+    "positive": "为正",
+    "complex": "komplexe?|complexe|комплексн\\w+|复数|複素",
+    "function": "Funktion|fonction|función|функци\\w+|函数|関数",
+    "random": "Zufalls\\w+|aléatoires?|aleatorias?|случайн\\w+|随机|確率変数",
+    "constant": "Konstanten?|constantes?|констант\\w+|常数|定数",
+    "density": "Dichte|densité|densidad|плотност\\w+|密度|分布",
+    "depends": "hängt von|dépend de|depende de|зависит от|依赖于",
+    "independent": "unabhängig|indépendante?s|independientes|независимы\\w*|独立",
+    "sigmoid": "сигмоид\\w*|シグモイド",
+}
+# Chinese and Japanese set no spaces, so only a letter of an alphabet carries a word on.
+_LETTER = r"[A-Za-zÀ-ÿА-яё]"
+
+
+@cache
+def pattern(*meanings: str) -> str:
+    """Matches a whole word or phrase with one of these meanings, in any language."""
+    found = "|".join(
+        table[one] for one in meanings for table in (_ENGLISH, _OTHERS) if one in table
+    )
+    found = found.replace("{amount}", _AMOUNT)
+    return rf"(?:(?<!{_LETTER})(?<![A-Za-z]-)(?:{found})(?!{_LETTER}))"
+
+
+@cache
+def _compiled(template: str) -> re.Pattern[str]:
+    filled = re.sub(r"<([a-z_ ]+)>", lambda found: pattern(*found[1].split()), template)
+    return re.compile(filled, re.IGNORECASE)
+
+
+def find(template: str, text: str) -> re.Match[str] | None:
+    """Search by a regular expression in which `<let where>` is a word with either meaning."""
+    return _compiled(template).search(text) if text or "$" in template else None
+
+
+def split(template: str, text: str) -> list[str]:
+    return _compiled(template).sub("\0", text).split("\0")
