@@ -97,7 +97,7 @@ def check(
     from derive.checking import printing, readers
     from derive.checking.documents import CheckedNote
     from derive.report import terminal
-    from derive.report.notes import VERDICTS
+    from derive.report.notes import PASSING, VERDICTS
 
     with _reporting_errors():
         seconds = None if timeout is None else as_timeout(timeout)
@@ -128,7 +128,7 @@ def check(
     remarks = [*omitted, *(f"note: {note}" for note in notes), *printing.failures(documents)]
     for line in [*errors, *remarks]:
         typer.echo(line, err=True)
-    failing = set(VERDICTS) - {Verdict.PROVED, "definition"} if strict else {Verdict.REFUTED}
+    failing = set(VERDICTS) - PASSING if strict else {Verdict.REFUTED}
     if as_json:
         typer.echo(printing.document(files, run.report if run else None))
     else:
@@ -137,7 +137,7 @@ def check(
             terminal.summarise_checks(Console(), run.report)
     for each in written:
         _say_what_was_written(*each, err=as_json)
-    has_failed = not failing.isdisjoint(printing.verdicts(files))
+    has_failed = not failing.isdisjoint(printing.verdicts(files, with_silenced=False))
     has_failed |= strict and bool(omitted)
     if run:
         has_failed |= any(s.checks_failed or s.experiments_failed for s in run.report.sections)

@@ -21,7 +21,9 @@ _SETTLED = (Verdict.PROVED, Verdict.CONDITIONAL, Verdict.REFUTED)
 class CheckedNote:
     source: Note
     steps: tuple[Finding, ...] = ()  # in source order
-    failures: tuple[str, ...] = ()  # derive's own
+    failures: tuple[
+        str, ...
+    ] = ()  # derive's own, beside those of the steps whose code is `internal`
 
 
 def check(
@@ -88,9 +90,8 @@ class _Run:
             reason = f"no step of this document was checked: derive failed with {explain(error)}"
             place = formulas[0].places[0]
             whole = Finding(place, "unread", -1, code="internal", reason=reason, fault=place)
-            return CheckedNote(note, (whole,), (reason,))
+            return CheckedNote(note, (whole,))
         steps = tuple(sorted(found, key=lambda step: note.document.atlas.order(step.position)))
-        failures += [step.reason for step in steps if step.code == "internal"]
         self.cache.put(key, Kept(steps, min(expiries)))
         return CheckedNote(note, steps, tuple(failures))
 

@@ -1,6 +1,7 @@
 """The steps of a document, as a compiler would report them and as JSON."""
 
 from collections.abc import Container, Iterator
+from dataclasses import replace
 from typing import Any
 
 from rich.cells import cell_len
@@ -12,32 +13,43 @@ from derive.notes.findings import Finding
 from derive.notes.formats.excerpts import Atlas
 from derive.report import terminal
 from derive.report.json import result_fields
-from derive.report.notes import remarks
 from derive.report.prose import printable
+from derive.report.remarks import remarks
 from derive.results import Verdict
 
 _BEFORE, _AFTER = 45, 95  # characters of a long row that are shown round the column
+_CAVEATS = ("guess", "restriction")
 
 
 def messages(note: CheckedNote, shown: Container[str]) -> Iterator[Text]:
-    """One for each step, but one for all the steps that a wrong row breaks."""
+    """In full for the verdicts that are shown, and a line for each other step with a caveat.
+
+    All the steps that a wrong row breaks share one message.
+    """
+    atlas = note.source.document.atlas
     groups: dict[object, list[Finding]] = {}
     for number, step in enumerate(note.steps):
-        if step.verdict in shown:
-            groups.setdefault((step.chain, step.suspect) if step.suspect else number, []).append(
-                step
-            )
+        if not step.is_silenced and (step.verdict in shown or step.code in _CAVEATS):
+            key = (step.chain, step.suspect) if step.suspect else number
+            groups.setdefault(key, []).append(step)
     for first, *others in groups.values():
-        yield Text("\n").join(_lines(note.source.document.atlas, first, others))
+        if first.verdict in shown:
+            yield Text("\n").join(_lines(atlas, first, others))
+        else:
+            yield _heading(atlas, first.position, _label(first)) + f": {printable(first.reason)}"
+
+
+def skipping(note: CheckedNote, place: Position, words: str) -> Text:
+    return _heading(note.source.document.atlas, place, Text("skipped")) + f": {printable(words)}"
+
+
+def skipped_fields(note: CheckedNote) -> list[dict[str, Any]]:
+    skipped = dict.fromkeys(note.source.document.skipped)
+    return [{**_place_fields(note, place), "message": words} for place, words in skipped]
 
 
 def fields(note: CheckedNote, step: Finding) -> dict[str, Any]:
-    atlas, position = note.source.document.atlas, step.position
-    row = atlas.row(position)
-    optional = {
-        "path": position.path != note.source.path and str(position.path),
-        "cell": row.cell,
-        "cell_line": row.cell and row.line,
+    optional: dict[str, object] = {
         "explanation": step.reason,
         "conditions": step.conditions,
         "conventions": step.conventions,
@@ -47,21 +59,42 @@ def fields(note: CheckedNote, step: Finding) -> dict[str, Any]:
         if place:
             optional |= {f"{name}_line": place.line, f"{name}_column": place.column}
     return {
-        "line": position.line,
-        "column": position.column,
+        **_place_fields(note, step.position),
         **(result_fields(step.result) if step.result is not None else {}),
-        "verdict": step.verdict,
+        **{"verdict": step.verdict, "code": step.code, "silenced": step.is_silenced},
         **{"lhs": step.lhs, "relation": step.relation, "rhs": step.rhs},
         **{key: value for key, value in optional.items() if value},
     }
 
 
+def where(place: Position) -> str:
+    return f"{printable(str(place.path))}:{place.line}:{place.column}"
+
+
+def _place_fields(note: CheckedNote, place: Position) -> dict[str, Any]:
+    row = note.source.document.atlas.row(place)
+    return {
+        **{"line": place.line, "column": place.column},
+        **({"path": str(place.path)} if place.path != note.source.path else {}),
+        **({"cell": row.cell, "cell_line": row.line} if row.cell else {}),
+    }
+
+
+def _label(step: Finding) -> Text:
+    verdict = terminal.styled(step.verdict) if isinstance(step.verdict, Verdict) else step.verdict
+    return Text.assemble(verdict, f" [{step.code}]" if step.code else "")
+
+
+def _heading(atlas: Atlas, place: Position, label: Text) -> Text:
+    row = atlas.row(place)
+    cell = f" (cell {row.cell}, line {row.line})" if row.cell else ""
+    return Text.assemble((where(place), "bold"), ": ", label, cell)
+
+
 def _lines(atlas: Atlas, step: Finding, others: list[Finding]) -> Iterator[Text]:
     place = step.suspect or step.fault or step.position
     row = atlas.row(place)
-    verdict = terminal.styled(step.verdict) if isinstance(step.verdict, Verdict) else step.verdict
-    cell = f" (cell {row.cell}, line {row.line})" if row.cell else ""
-    yield Text.assemble((_where(place), "bold"), ": ", verdict, cell)
+    yield _heading(atlas, place, _label(step))
     before, after = printable(row.text[: row.column - 1]).lstrip(), row.text[row.column - 1 :]
     if cut := max(0, len(before) - max(_BEFORE, _BEFORE + _AFTER - len(after))):
         before = f"…{before[cut:]}"
@@ -69,12 +102,9 @@ def _lines(atlas: Atlas, step: Finding, others: list[Finding]) -> Iterator[Text]
     yield Text(f"    {before}{printable(after[:room]).rstrip()}{'…' * (len(after) > room)}")
     yield Text(f"    {' ' * cell_len(before)}^", "bold")
     if step.suspect not in (None, step.position):
-        yield Text(f"  This row breaks the step at {_where(step.position)}.")
-    for remark in remarks(step):
+        yield Text(f"  This row breaks the step at {where(step.position)}.")
+    suggestion = next((one.suggestion for one in (step, *others) if one.suggestion), "")
+    for remark in remarks(replace(step, suggestion=suggestion)):
         yield Text("  " + "".join(map(str, remark)))
     for other in others:
-        yield Text(f"  This row also breaks the step at {_where(other.position)}.")
-
-
-def _where(place: Position) -> str:
-    return f"{printable(str(place.path))}:{place.line}:{place.column}"
+        yield Text(f"  This row also breaks the step at {where(other.position)}.")

@@ -15,10 +15,11 @@ from derive.checking.documents import CheckedNote
 from derive.checking.readers import named_paths
 from derive.checking.sources import Place, Problem
 from derive.checking.verdicts import CheckedFile, CheckedStep
+from derive.notes.document import Position
 from derive.report import terminal
 from derive.report.json import FORMAT, check_fields, result_fields
 from derive.report.maths import Maths
-from derive.report.notes import VERDICTS, tally
+from derive.report.notes import VERDICTS, left_out, tally
 from derive.report.prose import counted, printable
 from derive.report.theorems import findings
 from derive.report.view import Report
@@ -30,11 +31,12 @@ def problems(file: Checked) -> tuple[Problem, ...]:
     return file.problems if isinstance(file, CheckedFile) else file.source.problems
 
 
-def verdicts(files: Sequence[Checked]) -> list[str]:
+def verdicts(files: Sequence[Checked], with_silenced: bool = True) -> list[str]:
     return [
         step.result.verdict if isinstance(step, CheckedStep) else step.verdict
         for file in files
         for step in file.steps
+        if with_silenced or isinstance(step, CheckedStep) or not step.is_silenced
     ]
 
 
@@ -63,13 +65,17 @@ def _is_in(path: Path, folder: Path) -> bool:
 
 def failures(notes: Sequence[CheckedNote]) -> Iterator[str]:
     for note in notes:
-        for failure in note.failures:
-            where = _where(note.source.path, None)
+        places = dict.fromkeys(note.failures, _where(note.source.path, None))
+        for step in reversed(note.steps):
+            if step.code == "internal":
+                places[step.reason] = messages.where(step.position)
+        for failure, where in places.items():
             yield f"{where}: internal error, please report it: {printable(failure)}"
 
 
 def show(console: Console, files: Sequence[Checked], shown: Container[str]) -> None:
-    """The steps that have these verdicts, and then how many have each."""
+    """The steps that have these verdicts, what was skipped, and then how many have each."""
+    skipped: set[tuple[Position, str]] = set()  # the pages of a site share its configuration
     for file in files:
         path = file.source.path
         if not file.steps and not problems(file):
@@ -79,13 +85,19 @@ def show(console: Console, files: Sequence[Checked], shown: Container[str]) -> N
         if isinstance(file, CheckedNote):
             for message in messages.messages(file, shown):
                 console.print(message, soft_wrap=True)
+            for part in file.source.document.skipped:
+                if part not in skipped:
+                    skipped.add(part)
+                    console.print(messages.skipping(file, *part), soft_wrap=True)
             continue
         for step in file.steps:
             if step.result.verdict in shown:
                 console.print(*_message(path, step), sep="\n", soft_wrap=True)
     found = verdicts(files)
     summary = f"{counted(len(found), 'step')} in {counted(len(files), 'file')}"
+    silenced = len(found) - len(verdicts(files, with_silenced=False))
     summary += f": {tally(found)}" if found else ""
+    summary += left_out(silenced, len(skipped))
     if errors := sum(len(problems(file)) for file in files):
         summary += f"; {counted(errors, 'error')}"
     console.print(Text(summary), soft_wrap=True)
@@ -100,6 +112,7 @@ def document(files: Sequence[Checked], report: Report | None) -> str:
                 "path": str(file.source.path),
                 "steps": _steps(file),
                 "errors": [_error(problem) for problem in problems(file)],
+                "skipped": messages.skipped_fields(file) if isinstance(file, CheckedNote) else [],
             }
             for file in files
         ],

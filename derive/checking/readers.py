@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import get_args
 
 from derive.checking import python
 from derive.checking.sources import Note, Place, Problem, Source
 from derive.errors import InputError, explain
-from derive.notes.document import Maths
+from derive.notes.document import Maths, Position
+from derive.notes.findings import Code
 from derive.notes.formats import Document, Project, document_of, top_of
 from derive.notes.formats.limits import MAX_FILE
 from derive.notes.statements import statements_of
@@ -19,6 +21,7 @@ from derive.report.prose import printable
 DOCUMENTS = (".md", ".markdown", ".mdx", ".qmd", ".rmd", ".tex", ".ipynb", ".txt")
 STANDARD_INPUT = Path("<stdin>")
 _NOT_NOTES = {"node_modules", "site-packages", "__pycache__"}
+_CODES = tuple(code for code in get_args(Code) if code)
 _REPORT = b"% Written by derive."
 
 
@@ -57,7 +60,8 @@ def read(path: Path, given: Sequence[str] = (), project: Project | None = None) 
         content = _content(path)
         if path.suffix.lower() != ".py":
             document = document_of(path, content, given, project)
-            problems = (Problem(m, Place(p.line, p.column), p.path) for p, m in document.problems)
+            found = [*document.problems, *_unknown_codes(document)]
+            problems = (Problem(m, Place(p.line, p.column), p.path) for p, m in found)
             return Note(path, document, tuple(problems))
     except OSError as error:
         return Note(path, Document(), (Problem(f"cannot read it: {error.strerror}"),))
@@ -74,8 +78,25 @@ def is_report(path: Path) -> bool:
     return False
 
 
+def _unknown_codes(document: Document) -> Iterator[tuple[Position, str]]:
+    """A misspelt `derive: ignore CODE` would silence nothing, and nobody would be told."""
+    for block in document.blocks:
+        if isinstance(block, Maths) and block.is_declaration:
+            first, *words = block.text.replace(",", " ").split() or [""]
+            codes = [word for word in words if word != "everywhere"]
+            unknown = [code for code in codes if code not in _CODES]
+            if first == "ignore" and (unknown or not codes):
+                cause = (
+                    f"no message has the code {unknown[0]!r}" if codes else "name a code to ignore"
+                )
+                yield block.places[0], f"{cause}; choose from {', '.join(_CODES)}"
+
+
 def _require_readable(given: Sequence[str]) -> None:
-    for block in document_of(Path("empty.md"), b"", given).blocks if given else ():
+    document = document_of(Path("empty.md"), b"", given) if given else Document()
+    for _, message in _unknown_codes(document):
+        raise InputError(f"cannot read --given: {message}")
+    for block in document.blocks:
         if isinstance(block, Maths):
             operands = (node for one in statements_of(block.text) for node in one.operands)
             if cause := block.fault or next((n.text for n in operands if n.kind == "unread"), ""):

@@ -34,9 +34,15 @@ SIGNS = {
 _FUNCTION_NAMES = {"gamma": "Γ", "beta": "B"}
 
 
-def to_text(term: Term, *, typeset: bool = False) -> str:
-    """Symbols appear under their names (`sigma2`) or, if `typeset`, as in a report (σ²)."""
-    return _TextPrinter(typeset).render(term)
+def to_text(term: Term, *, typeset: bool = False, subscripts: bool = False) -> str:
+    """Symbols appear under their names (`sigma2`) or, if `typeset`, as in a report (σ²).
+
+    With `subscripts`, `x[t]` is `x_t`, as on a page.
+    """
+    printer = _TextPrinter(typeset)
+    if subscripts:
+        printer.rules = RULES | {"index": _subscripted, "entry": _subscripted}
+    return printer.render(term)
 
 
 class _TextPrinter(Printer):
@@ -64,6 +70,13 @@ class _TextPrinter(Printer):
 
 def _script(text: str) -> str:
     return text if text.isalnum() or text == "∞" else "{" + text + "}"
+
+
+def _subscripted(p: Printer, term: Term) -> Printed:
+    printed = RULES[term.op](p, term)
+    base, _, indices = printed.text.partition("[")
+    is_plain = term.args[0].op == "symbol" and "_" not in base
+    return Printed(p.subscript(base, indices[:-1])) if is_plain else printed
 
 
 def _decimal(value: int) -> str:

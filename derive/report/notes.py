@@ -9,12 +9,13 @@ from pathlib import Path
 from derive.notes.document import Position, Prose
 from derive.notes.findings import Finding
 from derive.notes.formats import Document
-from derive.report.maths import Maths
-from derive.report.prose import printable
-from derive.report.theorems import Sentence, findings, listing
+from derive.report.prose import counted, printable
+from derive.report.remarks import outcome, reading, suggestion
+from derive.report.theorems import Sentence
 from derive.results import Verdict
 
 VERDICTS = (*Verdict, "definition", "assumption", "unread")
+PASSING = {Verdict.PROVED, "definition", "assumption"}  # even with --strict
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class NoteView:
     path: str
     tally: str
     problems: tuple[str, ...]
+    skipped: tuple[str, ...]
     parts: tuple[str | tuple[RowView, ...], ...]  # headings and chains
 
 
@@ -38,10 +40,11 @@ def tally(verdicts: Iterable[str]) -> str:
     return ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
 
 
-def remarks(step: Finding) -> Iterator[Sentence]:
-    yield from _outcome(step)
-    yield from _reading(step)
-    yield from _suggestion(step)
+def left_out(silenced: int, skipped: int) -> str:
+    """What follows a tally."""
+    return f"; {silenced} silenced" * bool(silenced) + (
+        f"; {counted(skipped, 'part')} skipped" if skipped else ""
+    )
 
 
 def view(
@@ -53,20 +56,25 @@ def view(
         return where if position.path == path else f"{printable(position.path.name)}, {where}"
 
     def row(step: Finding) -> RowView:
-        notes = [*_outcome(step), *_suggestion(step)]
+        if step.is_silenced:
+            return RowView(step, place(step.position), (("Silenced by a comment.",),), ())
+        notes = [*outcome(step), *suggestion(step)]
         if step.suspect and step.suspect != step.position:
             notes.append((f"Suspect the row before, at {place(step.suspect)}.",))
-        return RowView(step, place(step.position), tuple(notes), tuple(_reading(step)))
+        return RowView(step, place(step.position), tuple(notes), tuple(reading(step)))
 
     parts: list[tuple[tuple[int, ...], str | tuple[RowView, ...]]] = list(_headings(document))
     # A formula that could not be split has no relation, and is a chain by itself.
     for _, chain in groupby(steps, lambda step: step.chain if step.relation else step.position):
         rows = tuple(map(row, chain))
         parts.append((document.atlas.order(rows[0].step.position), rows))
+    skipped = dict.fromkeys(document.skipped)
+    counts = tally(step.verdict for step in steps) or ("not read" if problems else "no steps found")
     return NoteView(
         printable(str(path)),
-        tally(step.verdict for step in steps) or ("not read" if problems else "no steps found"),
+        counts + left_out(sum(step.is_silenced for step in steps), len(skipped)),
         tuple(map(printable, problems)),
+        tuple(f"{place(position)}: {printable(words)}" for position, words in skipped),
         tuple(part for _, part in sorted(parts, key=lambda pair: pair[0])),
     )
 
@@ -86,28 +94,3 @@ def _headings(document: Document) -> Iterator[tuple[tuple[int, ...], str]]:
         elif words:
             waiting.append(printable("".join(words)).strip())
             words = []
-
-
-def _outcome(step: Finding) -> Iterator[Sentence]:
-    if step.conditions:
-        yield (f"Holds provided {printable('; '.join(step.conditions))}.",)
-    is_explained = False
-    if step.result is not None and step.verdict == Verdict.REFUTED:
-        is_explained = bool(step.result.reason)
-        yield from findings(step.result)
-    if step.reason and not is_explained:
-        yield (f"Why: {printable(step.reason).removesuffix('.')}.",)
-
-
-def _reading(step: Finding) -> Iterator[Sentence]:
-    if step.result is not None:
-        yield ("Read as ", Maths.of(step.result.claim.formula))
-        if facts := step.result.hypotheses:
-            yield ("Given ", *listing([Maths.of(fact) for fact in facts], semicolons=True), ".")
-    if step.conventions:
-        yield (f"Conventions: {printable('; '.join(step.conventions))}.",)
-
-
-def _suggestion(step: Finding) -> Iterator[Sentence]:
-    if step.suggestion:
-        yield (f"Suggestion: {printable(step.suggestion)}.",)

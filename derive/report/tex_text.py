@@ -23,6 +23,10 @@ _MATHS = (
     | {"−": "-", "′": r"{}^{\prime}", "ᵀ": r"{}^{\top}", "½": r"\tfrac{1}{2}"}
     | {sign: rf"\mathbb{{{letter}}}" for sign, letter in zip("ℝℕℤℚℂ𝔼ℙ", "RNZQCEP", strict=True)}
 )
+_ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0307": "dot", "\u20d7": "vec"}
+_ACCENTS |= {"\u0308": "ddot", "\u030c": "check", "\u0306": "breve", "\u0332": "underline"}
+_ACCENTED = re.compile(rf"([^\W_]?)\0?([{''.join(_ACCENTS)}])")
+_ALPHABETS = {"SCRIPT": "mathcal", "DOUBLE-STRUCK": "mathbb", "FRAKTUR": "mathfrak"}
 _LONGEST_WORD = 18
 
 
@@ -32,7 +36,7 @@ def escape(text: str) -> str:
     text = re.sub(rf"(\S{{{_LONGEST_WORD}}})(?=\S{{4}})", "\\1\0", text.replace("\0", ""))
     text = re.sub(r"([-,'])(?=\1)", r"\1{}", text.translate(_ESCAPES))  # no ligatures
     text = re.sub(" (?=[=≤≥≠] )", "~", text)  # no line starts with a relation sign
-    return text.replace("\0", r"\allowbreak{}")
+    return _ACCENTED.sub(_accented, text).replace("\0", r"\allowbreak{}")
 
 
 def declarations(document: str) -> str:
@@ -48,11 +52,28 @@ def declarations(document: str) -> str:
     return "\n".join(lines)
 
 
+def _accented(found: re.Match[str]) -> str:
+    """Unicode puts an accent after its letter, and TeX before it."""
+    letter = _as_maths(found[1]) if found[1] else ""
+    letter = letter or rf"\text{{{found[1]}}}"
+    return rf"\ensuremath{{\{_ACCENTS[found[2]]}{{{letter}}}}}"
+
+
 def _as_maths(character: str) -> str:
     if character in _MATHS:
         return _MATHS[character]
-    script = {"<super>": "^", "<sub>": "_"}.get(unicodedata.decomposition(character).split(" ")[0])
-    plain = unicodedata.normalize("NFKC", character)
-    if script and (plain in _MATHS or plain.isascii()):
-        return f"{{}}{script}{{{_MATHS.get(plain, plain)}}}"
-    return ""
+    kind, *codes = unicodedata.decomposition(character).split(" ")
+    # NFKC would go on, and make a bold ϵ an ε.
+    plain = chr(int(codes[0], 16)) if kind == "<font>" else unicodedata.normalize("NFKC", character)
+    if plain not in _MATHS and not plain.isascii():
+        return ""
+    maths = _MATHS.get(plain, plain)
+    if script := {"<super>": "^", "<sub>": "_"}.get(kind):
+        return f"{{}}{script}{{{maths}}}"
+    if kind != "<font>":
+        return ""
+    words = unicodedata.name(character).split()
+    is_capital = plain.isascii() and plain.isupper()  # all that these alphabets have
+    fonts = [font for word, font in _ALPHABETS.items() if word in words and is_capital]
+    fonts += ["boldsymbol"] * ("BOLD" in words)
+    return rf"\{fonts[0]}{{{maths}}}" if fonts else ""

@@ -1,6 +1,6 @@
 """The view of a chain: its statement, its steps and what came of each."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
@@ -10,7 +10,7 @@ from derive.language.terms import Term
 from derive.report.definitions import Notation, notation
 from derive.report.maths import Maths
 from derive.report.prose import printable
-from derive.results import ChainResult, DerivationResult, Result, Verdict
+from derive.results import ChainResult, DerivationResult, Result, Verdict, Witness
 
 Sentence: TypeAlias = tuple[str | Maths, ...]
 Judged: TypeAlias = Result | ChainResult | DerivationResult
@@ -188,14 +188,16 @@ def _step(step: Step, result: Result, numbers: Mapping[Chain, str]) -> StepView:
 def findings(result: Result) -> Iterator[Sentence]:
     if result.conditions:
         yield ("Holds provided ", *listing([Maths.of(c) for c in result.conditions]), ".")
-    if witness := result.witness:
-        point = [_assignment(*pair) for pair in witness.point]
-        place = ("False at ", *listing(point)) if point else ("False",)
-        lhs, rhs = printable(witness.lhs), printable(witness.rhs)
-        yield (*place, f": the left side is {lhs} and the right side is {rhs}.")
+    if result.witness:
+        yield falsity(result.witness)
     if reason := printable(result.reason).strip():
         yield (f"Why: {reason.removesuffix('.')}.",)
 
 
-def _assignment(name: Term, value: Term) -> Maths:
-    return Maths.join(Maths.of(name), Maths.sign("="), Maths.of(value))
+def falsity(witness: Witness, shown: Callable[[Term], Maths] = Maths.of) -> Sentence:
+    point = [
+        Maths.join(shown(name), Maths.sign("="), shown(value)) for name, value in witness.point
+    ]
+    place = ("False at ", *listing(point)) if point else ("False",)
+    lhs, rhs = printable(witness.lhs), printable(witness.rhs)
+    return (*place, f": the left side is {lhs} and the right side is {rhs}.")

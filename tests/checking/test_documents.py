@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from derive.checking import documents
 from derive.cli import app
-from derive.notes import judging
+from derive.notes import verdicts
 from derive.results import Result, Verdict
 from derive.workers import WorkerError
 
@@ -54,7 +54,7 @@ def test_a_wrong_row_is_reported_once(note, check):
     result = check(note(SLIP))
     lines = result.stdout.splitlines()
     assert result.exit_code == 1
-    assert lines[:3] == ["note.md:5:2: refuted", r"    &= x^2 + x + 1 \\", "     ^"]
+    assert lines[:3] == ["note.md:5:2: refuted [false-step]", r"    &= x^2 + x + 1 \\", "     ^"]
     assert "False at x = " in lines[3] and "Read as " in lines[4]
     assert lines[-2:] == [
         "  This row also breaks the step at note.md:6:2.",
@@ -101,12 +101,12 @@ def test_a_folder_runs_no_python_and_survives_a_bad_file(note, check):
 
 
 def test_a_fault_on_one_page_is_reported_and_stops_no_other(note, check, monkeypatch):
-    judge = judging.judge_document
+    judge = verdicts.judge_document
     monkeypatch.setattr(
-        judging, "judge_document", lambda b, d: 1 / 0 if "boom" in b[0].text else judge(b, d)
+        verdicts, "judge_document", lambda b, d: 1 / 0 if "boom" in b[0].text else judge(b, d)
     )
     result = check(note("boom $x = x$", "a.md"), note(SLIP), "--json")
-    assert "a.md: internal error" in result.stderr
+    assert "a.md:1:7: internal error" in result.stderr
     assert [steps[0]["verdict"] for steps in files(result).values()] == ["unread", "proved"]
 
 
