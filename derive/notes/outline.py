@@ -17,9 +17,11 @@ _BREAK = re.compile(
     r"((?<!\bi\.i\.d)(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\bw\.r\.t)[.!?](?:\s+|$)|。\s*|\n\n)"
 )
 _FULL_STOP = re.compile(r"\.\s*(\\end\{\w+\*?\}\s*)*$")
-_SILENCING = re.compile(r"ignore\s+([a-z\s,-]+)")
+SILENCING = re.compile(r"ignore\s+([a-z\s,-]+)")
+_END_OF_PROOF = re.compile(r"(∎|□|■|◻|\\(black)?square|\\Box|\bQ\.?E\.?D\.?|证毕)\W*$")
 _KINDS = ("theorem", "proof", "definition", "example", "branch")
 _LONGEST_WORDS = 400  # characters beside a formula that may speak of it
+_LONGEST_LEAD_IN = 4000
 
 
 @dataclass(eq=False)
@@ -57,12 +59,18 @@ class Entry:
     after: str = ""  # and up to the next
     previous: Entry | None = None  # in its sentence
     continues: Entry | None = None  # if it opens with its sign, the one that it goes on from
-    silenced: frozenset[str] = frozenset()  # codes of messages
+    lead_in: str = ""  # all the words since the formula before, with the sentences that have none
 
     @property
     def operands(self) -> tuple[Node, ...]:
         first, *rest = self.statement.operands
         return (self.continues.statement.operands[-1] if self.continues else first, *rest)
+
+    @property
+    def text(self) -> str:
+        """The running text round it, with its own source if it stands in the line."""
+        own = "" if self.maths.is_display else self.maths.text[:60]
+        return f"{self.lead_in}${own}${self.after}"
 
     @property
     def signs(self) -> list[str]:
@@ -106,10 +114,9 @@ class _Outline:
         self.entries: list[Entry] = []
         self._open = [Part("section", 0, NEVER)]
         self._sentence = Sentence(Part("paragraph", 0))
-        self._gap = self._title = self._words = ""
+        self._gap = self._title = self._words = self._lead_in = ""
         self._section = 0
         self._theorem: Part | None = None  # the last, while it awaits its proof
-        self._silenced = self._silenced_once = frozenset[str]()
 
     def prose(self, block: Prose) -> None:
         self._gap += block.text
@@ -133,19 +140,18 @@ class _Outline:
             self._start(kind, is_run_in=kind == "theorem")
 
     def formula(self, maths: Maths) -> None:
-        if maths.is_declaration and (found := _SILENCING.fullmatch(maths.text)):
-            codes = frozenset(re.findall(r"[a-z-]+", found[1]))
-            self._silenced_once |= codes
-            self._silenced |= codes if "everywhere" in codes else set()
+        if maths.is_declaration and SILENCING.fullmatch(maths.text):
             return
+        self._lead_in = (self._lead_in + self._gap)[-_LONGEST_LEAD_IN:]
         self._read_gap(maths.is_display)
         for statement in () if maths.fault else statements_of(maths.text):
             self._add(maths, statement)
-        if not maths.is_declaration:
-            self._silenced_once = frozenset()
+        if _END_OF_PROOF.search(maths.text[-40:]):
+            self._end_proof()
 
     def finish(self) -> None:
         self._gap += "\n\n"
+        self._lead_in = (self._lead_in + self._gap)[-_LONGEST_LEAD_IN:]
         self._read_gap(False)
         self._new_sentence(is_new_paragraph=True)
 
@@ -156,11 +162,11 @@ class _Outline:
             len(self.entries), maths, statement, sentence, tuple(self._open), self._section, before
         )
         entry.previous = sentence.entries[-1] if sentence.entries else None
-        entry.silenced = self._silenced | self._silenced_once
+        entry.lead_in, self._lead_in = self._lead_in, ""
         if statement.operands[0].kind == "empty":
             earlier = [one for one in self.entries[-6:] if one.section == self._section]
             shown = [one for one in earlier if one.maths.is_display and one.statement.is_new_row]
-            entry.continues = ((shown if maths.is_display else []) or earlier or [None])[-1]
+            entry.continues = next(reversed((shown if maths.is_display else []) or earlier), None)
         self._words = ""
         sentence.entries.append(entry)
         self.entries.append(entry)
@@ -188,6 +194,8 @@ class _Outline:
             if is_opening and (kind := _kind_of(words)):
                 self._start(kind, is_run_in=True)
             self._say(words.replace("\n", " "))
+            if _END_OF_PROOF.search(words[-40:]):
+                self._end_proof()
             if ending:
                 self._new_sentence("\n\n" in ending)
 
@@ -210,6 +218,10 @@ class _Outline:
             self._theorem.proof = part
         if kind != "branch":
             self._theorem = part if kind == "theorem" else None
+
+    def _end_proof(self) -> None:
+        proofs = [p for p, one in enumerate(self._open) if one.kind == "proof" and one.is_run_in]
+        self._close(proofs[-1] if proofs else len(self._open))
 
     def _close(self, place: int) -> None:
         for part in self._open[place:]:

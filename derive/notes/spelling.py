@@ -63,7 +63,8 @@ def spelled(node: Node) -> str:
         case "derivative":
             order = parts[2].translate(SUPERSCRIPTS) * (parts[2] != "1")
             if node.text == "nabla":
-                return f"∇{order}{f'_{parts[1]} ' * (node.children[1] != EMPTY)}{parts[0]}"
+                is_said = node.children[1] not in (EMPTY, *node.children[0].children[1:])
+                return f"∇{order}{f'_{parts[1]} ' * is_said}{parts[0]}"
             return f"{text}{order}{_tight(node.children[0])}/{text}{parts[1]}{order}"
         case "table":
             return f"[{'; '.join(parts)}]"

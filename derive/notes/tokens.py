@@ -16,7 +16,10 @@ _LEXEME = re.compile(
     r"|[1-9]\d{0,2}(?:,[1-9]\d\d){0,5},0\d\d(?:,\d{3})*(?:\.\d+)?(?!\d)|<<|>>|->"
     r"|\d+(?:\.\d+)*(?:[eE][-+]?\d+)?|(?<![.\w})\]])\.\d+|(?<![A-Za-z])s\.t\b\.?"
     r"|(?<![A-Za-z])(?:log|exp|sin|cos|tanh|tan|det|(?:arg)?(?:max|min)|ln(?=[ (]))(?![A-Za-z])"
-    r"|(?<![A-Za-z])(?:[Vv]ar|[Cc]ov|Corr|KL|Pr|[Tt]r|diag)(?=\s*(?:[(\[]|\\left|\\[bB]ig))|.",
+    r"|(?<![A-Za-z])(?:[Vv]ar|[Cc]ov|Corr|KL|Pr|[Tt]r|diag)(?=\s*(?:[(\[]|\\left|\\[bB]ig))"
+    # Nobody multiplies s, t and d by a bracket, but a, b and c or three matrices may well be.
+    r"|(?<![A-Za-z])(?!abc|xyz|npq|d[a-z]d)(?:[A-Za-z][a-z]{2,}|[A-Z]{4,}|[JMRS][SAM][DES])"
+    r"(?=\(|\\left\s*\()|(?<![A-Za-z])(?=[a-z]*[aeiou])[a-z]{4,}(?=_)|.",
     re.DOTALL | re.ASCII,
 )
 _NUMBER = re.compile(
@@ -24,6 +27,9 @@ _NUMBER = re.compile(
 )
 _OPTION = re.compile(r"\s*\[([^][]*)\]")
 _LABEL = re.compile(r"\s*(?:\\(?:no)?limits\s*)?[_^]")
+# Macros that nearly every author defines alike, often in a file that derive is not given.
+_UNDEFINED = {"E": r"\mathbb{E}", **{w: rf"\mathrm{{{w}}}" for w in ("Var", "Cov", "KL")}}
+_APPLIED = re.compile(r"\s*([_(\[]|\\left|\\[bB]ig)")
 _CELL_END = re.compile(r"&|\\\\|\\end\b")
 _DELIMITERS = ("open", "close", "bar", "comma", "relation", ".")
 
@@ -142,6 +148,9 @@ class _Lexer:
             stop = _CELL_END.search(self.text, after, end)
             last = stop.start() if stop else end
             return self._font(words.FONTS[word], start, (after, last, last), depth), last
+        if (tex := _UNDEFINED.get(name)) and _APPLIED.match(self.text, after, end):
+            inner = _Lexer(tex).between(0, len(tex), depth)
+            return [replace(token, start=start, end=after) for token in inner], after
         if word != "{" and name not in words.ARGUMENTS:
             while (option := _OPTION.match(self.text, after, end)) or after in self.ends:
                 after = option.end() if option else min(self.ends[after], end)

@@ -125,7 +125,7 @@ def index_of(operator: Node) -> Node:
 
 def mentions(node: Node, name: Node) -> bool:
     """Whether the name stands there, other than as the variable of a sum or an integral."""
-    if node.kind == "over" and index_of(node.children[0]) == name:
+    if node.kind == "over" and name in items_of(index_of(node.children[0])):
         return mentions(scripts_of(node.children[0])[2], name)
     if node.kind == "integral" and node.children[2] == name:
         return mentions(node.children[0], name)

@@ -22,13 +22,14 @@ _ENGLISH = {
     "not": r"not|never|no|neither|nor|without|\w+n[’']t",
     "is": "is|are|be|has|have|denotes?|as|for",
     "break": "of|with|for|to|in|on|that|which|whose|if|from|by|under|where|let|then|times|but"
-    "|while|whereas|when|about|around|between|at",
+    "|while|over|whereas|when|about|around|between|at",
     "every": "any|every|all|each|arbitrary",
     "now": "now|instead|next|this time",
     # The role of a statement
     "let": "let|fix|take|consider|pick|choose",
-    "suppose": r"assum\w+|suppos\w+|subject to|s\.t\.?|such that|satisf\w+|provided|given"
+    "suppose": r"assum\w+|suppos\w+|subject to|s\.t\.?|such that|provided|given"
     r"|constraints?|requir\w+",
+    "satisfy": r"satisf\w+",
     "where": "where|with|in which|here",
     "define": r"defin\w*|writ\w+|put|set|denot\w+|abbreviat\w+|substitut\w+|call|introduc\w+",
     "if": "if|when|whenever|in (the )?case( of| that| where)?",
@@ -40,11 +41,15 @@ _ENGLISH = {
     r"|we (have|get|find|see)|holds|obeys|simplif\w+|expand\w*|reads|equals",
     "solve": r"solv\w+|to (zero|0)|equat(e|ing)|rearrang\w+|(?<!we )find|isolat\w+|invert\w*ing"
     r"|(maxim|minim|optim)\w+ (is |are )?(at|attained|when)|stationary|(?<!square )roots?"
-    r"|intersects?|cross(es)?(?= (at|where|when))|steady state|equilibrium|balance|fixed point|break-even"
+    r"|intersects?|cross(es)?(?= (at|where|when))|steady state|equilibrium|balance|fixed point"
+    r"|break-even"
     r"|indifferen\w+|at the (optimum|maximum|minimum)|look for|solutions|iff",
+    "derived": r"differentiating|integrating|(minim|maxim|optim)i[sz]er|closed[- ]form|solution"
+    r"|(minimi|maximi)[sz]ed (by|at)",
     "doubt": r"want|need|wrong\w*|false|not|mistake\w*|until|tempt(ed|ing)|is it true|condition\w*"
     r"|hypothes[ei]s|naive\w*|incorrect\w*|updates?|\w+n[’']t|commute|equations?(?! *[(\d\\])",
-    "omit": r"drop(ping|ped)?|ignor\w+|neglect\w*|omit\w*|discard\w*|treating|stop-gradient|(?<!add )(?<!adds )(?<!sum )(?<!sums )up to"
+    "omit": r"drop(ping|ped)?|ignor\w+|neglect\w*|omit\w*|discard\w*|treating|stop-gradient"
+    r"|(?<!add )(?<!adds )(?<!sum )(?<!sums )up to"
     r"|straight-through|(first|second|leading).order|(for|is) (\w+ )?(small|large)|Stirling"
     r"|Taylor|lineari[sz]\w+|approximat\w+|asymptotically|constant terms?|sums? to (zero|one)"
     r"|(are|is|been) (centred|centered|standardi[sz]ed)|normali[sz]ed|only (if|when|for)",
@@ -74,11 +79,22 @@ _ENGLISH = {
     "random": "random|noisy|noise|drawn|sampled|correlated",
     "constant": "constants?|fixed|deterministic|non-?random",
     "density": r"densit(y|ies)|pdf|pmf|mass functions?|distributions?(?! function)|polic(y|ies)",
-    "depends": r"depends? on|depending on|var(y|ies) with|functions? of|determined by",
+    "depends": r"depends? on|depending on|(var(y|ies)|(grow|change|increase|decay|decrease)s?) with|"
+    r"functions? of|determined by",
     "independent": r"(?<!linearly )(?<!conditionally )independent(ly)?(?! variable|,? given"
     r"|,? condition)|i\.?i\.?d|ind\.",
+    "unnormalised": "un-?normali[sz]ed",
+    "normaliser": r"normali[sz](ing|ation) (constant|factor|term)|normali[sz]er|partition function",
+    # A word in a description that is none of these, nor a quality, may restrict its name.
+    "plain": "an?|and|of|also|both|some|given|known|unknown|strictly|real(-valued)?|square|column"
+    r"|two|three|\w*-?dimensional|continuous(ly)?|discrete|smooth|differentiable|twice|finite"
+    r"|(weight|parameter|input|output|feature|target|variable|sample|observation|logit|score"
+    r"|coefficient|example|point|value|state|action|reward|model|step|size|rate|batch|set)s?"
+    "|data(set)?|design|learning|training|latent|hidden|observed|prior|posterior|proposal|joint"
+    "|probability(?= (dens|distr|mass))|variational|neural|loss|temperature|non-?zero"
+    "|depends?|var(y|ies)|uniformly",
     "mean": r"mean|expect\w+( value)?",
-    "variance": "variance",
+    "variance": "(?<!inverse )variance",
     # These speak of whatever their sentence names
     "sigmoid": "sigmoid|logistic",
     "digamma": "digamma",
@@ -88,9 +104,10 @@ _ENGLISH = {
     "rate": "rate",
     "failures": "failures",
     "trials": "trials",
-    "spread": "standard deviation|precision",
+    "spread": r"standard deviation|precision|parametri[sz]\w+",
     "likelihood": "likelihood",
     "posterior": "posterior",
+    "update": r"updat\w+|assign\w*|overwrit\w+",
     "unbiased": "unbiased|corrected",
     "average": "mean|average",
     # And these, of all that follows in their section
@@ -98,6 +115,20 @@ _ENGLISH = {
     "densities": "densities are (strictly )?positive|(all|both) [^.]*positive densities",
     "bits": "in bits",
     "nats": "in nats",
+    # Notation that a page may use in a way of its own
+    "base": r"log\w*[^.]{0,50}\bbase[-\s$]+(2|two|10|ten)|base[-\s$]+(2|two|10|ten)[\s$]+log\w*"
+    r"|(binary|decimal|common) logarithms?",
+    "summation": r"Einstein|repeated ind\w+|summation convention",
+    "degrees": "degrees(?! of)",
+    "rows": "(are|as|use|using) row vectors|row[- ]vector convention",
+    "convolution": r"convol\w+|cross-correlation",
+    "inner_product": r"(weighted|Hilbert|RKHS|Fisher|Riemannian|kernel)[^.]{0,30}inner product"
+    r"|inner product[^.]{0,30}(induced|weighted|Hilbert)",
+    "norm": r"(any|arbitrary|general|some) norm|(denotes?|cdot|all norms|throughout)[^.]{0,50}"
+    r"((ell|L)[_^{]*(1|p|\\infty)|dual|operator|spectral|nuclear|max|Mahalanobis)[-}$\s]+norms?",
+    "truncation": r"(integer|floor) division|round\w* (down|up)|truncat\w+",
+    "generic": "from line to line|(generic|universal|absolute) constants?",
+    "centred": r"cent(re|er)(e?d|ing)?(?= the| our| each| data|[,.])|standardi[sz]\w+|whiten\w+",
 }
 _AMOUNT = r"(?=\s*$| (and|real|number|integer|constant|scalar|parameter|random|densit|prob|weight))"
 
@@ -141,6 +172,10 @@ _OTHERS = {
     "density": "Dichte|densité|densidad|плотност\\w+|密度|分布",
     "depends": "hängt von|dépend de|depende de|зависит от|依赖于",
     "independent": "unabhängig|indépendante?s|independientes|независимы\\w*|独立",
+    "base": r"Basis \W?(2|10)|основанию \W?(2|10)|以\W*(2|10)\W*为底",
+    "degrees": "Grad|degrés|grados|градус\\w*",
+    "rows": r"Zeilenvektor\w*|vecteurs? lignes?|行向量|行ベクトル",
+    "convolution": r"Faltung|св[её]ртк\w+|卷积|畳み込み",
     "sigmoid": "сигмоид\\w*|シグモイド",
 }
 # Chinese and Japanese set no spaces, so only a letter of an alphabet carries a word on.

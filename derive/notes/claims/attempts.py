@@ -16,6 +16,7 @@ from derive.language.matrices import zeros
 from derive.language.terms import BINDERS, ZERO, Term
 from derive.notes.claims.premises import Premise, premise_of
 from derive.notes.claims.proportion import Leeway
+from derive.notes.claims.residue import termwise
 from derive.notes.claims.rewriting import Rule, head_of, names_in, rewrite, stands_alone
 from derive.notes.names.context import Said
 from derive.notes.syntax import Node, UnreadError
@@ -35,6 +36,7 @@ class Attempt:
     rules: tuple[Rule, ...] = ()
     uses: tuple[tuple[Premise, Use], ...] = ()
     extras: tuple[tuple[Term | Rule, str], ...] = ()  # guesses made on seeing it fail
+    is_termwise: bool = False  # two sums over one range are compared term by term
 
     @staticmethod
     def bare(reading: Reading, sign: str, leeway: Leeway | None) -> Attempt:
@@ -65,6 +67,8 @@ class Attempt:
         lhs, rhs = self.sides
         if self.leeway is not None:
             (lhs, rhs), given = self.leeway.compared(self.sides, given, self.readings)
+        if self.is_termwise:
+            lhs, rhs, given = termwise(lhs, rhs, given)
         return Claim.of(lhs, self.relation, rhs, given)
 
     @cached_property
@@ -123,6 +127,7 @@ class Attempt:
     def under(self, reading: Reading) -> Attempt:
         """The same use of premises, for another reading or for changed sides."""
         attempt = Attempt.bare(reading, self.relation, self.leeway)
+        attempt = replace(attempt, is_termwise=self.is_termwise)
         for premise, use in self.uses:
             again = premise_of(premise.said, reading)
             attempt = (again and attempt.using(again, use)) or attempt
@@ -169,7 +174,7 @@ class Attempt:
     def is_wiped_by(self, premise: Premise) -> bool:
         """Whether it puts a number for a name that the author keeps, which may hide a slip."""
         is_kept = all(head_of(premise.lhs) in names_in(side) for side in self.reading.terms)
-        return is_kept and not names_in(premise.rhs)
+        return is_kept and not names_in(premise.rhs) and premise.said.relation == "="
 
 
 def _varied(sides: tuple[Term, Term]) -> set[object]:

@@ -102,8 +102,10 @@ def _with_sizes_named(attempt: Attempt) -> Iterator[Attempt]:
     letters = [s for s in free_symbols(*attempt.sides) if s.data.name in _SIZE_LETTERS]
     for letter in [s for s in letters if s not in sizes and not s.shape and not s.data.indices][:2]:
         for size in unnamed[:2]:
+            side, _, owner = size.data.name.rstrip("′)").partition("(")
+            words = f"{letter} is the number of {side} of {owner}"
             with suppress(InputError):
-                yield attempt.guessing(Rule(letter, size, False, True), f"{letter} = {size}")
+                yield attempt.guessing(Rule(letter, size, False, True), words)
 
 
 def attempts_at(bare: Attempt, labels: tuple[str, ...]) -> Iterator[Attempt]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from derive.language.terms import Term
 from derive.notes.claims.rewriting import head_of, names_in, unwrapped
 from derive.notes.names.context import Said
+from derive.notes.names.shifts import at_other_steps
 from derive.notes.syntax import Node
 from derive.notes.terms.reading import Reading
 from derive.notes.trees import all_names
@@ -26,7 +27,7 @@ class Premise(NamedTuple):
 
 def premise_of(said: Said, reading: Reading) -> Premise | None:
     other = reading.beside(said.subject, said.value, own=said)
-    return other and Premise(said, other, unwrapped(other.terms[0]), other.terms[1])
+    return Premise(said, other, unwrapped(other.terms[0]), other.terms[1]) if other else None
 
 
 def _read(sayings: Iterable[Said], reading: Reading) -> Iterator[Premise]:
@@ -64,7 +65,13 @@ def values_of(key: Node, reading: Reading) -> list[Premise]:
     if key not in reading.view.names.survey.families:
         last = next((p for p, said in enumerate(found) if said.role == "definition"), len(found))
         found = found[: last + 1]
-    return list(_read(dict.fromkeys([*found[:_NEAREST], *found[-1:]]), reading))
+    names, at = reading.view.names, reading.view.at
+    # A rule for numbers matches any index, but one for vectors or for λ_{t|0} only its own.
+    members = [name for name in all_names(*reading.trees) if names.survey.key(name) == key]
+    members = [name for name in members if name == key or reading.view.sizes(name)]
+    shifted = [said for name in members for said in at_other_steps(names, name, at)[:1]]
+    shifted = [said for said in shifted if said.entry.index != at]
+    return list(_read(dict.fromkeys([*found[:_NEAREST], *found[-1:], *shifted]), reading))
 
 
 def equations_among(keys: Iterable[Node], reading: Reading) -> list[Premise]:

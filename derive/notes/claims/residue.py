@@ -6,7 +6,9 @@ from contextlib import suppress
 from fractions import Fraction
 
 from derive.errors import InputError
-from derive.language.terms import BINDERS, Term
+from derive.language.binding import fresh, substitute
+from derive.language.logic import within
+from derive.language.terms import BINDERS, Term, infinity_sign
 
 Factors = frozenset[tuple[Term, int]]  # each with its exponent
 
@@ -23,6 +25,22 @@ def residue(lhs: Term, rhs: Term) -> tuple[list[Term], list[Term]]:
     if is_matched and (inner := _apart(one[0][0], other[0][0])):
         return residue(*inner)
     return _in_order(one), _in_order(other)
+
+
+def termwise(lhs: Term, rhs: Term, given: list[Term]) -> tuple[Term, Term, list[Term]]:
+    """A smaller claim that implies the relation wherever both sides are defined."""
+    left, right = (Counter(side.args if side.op == "add" else [side]) for side in (lhs, rhs))
+    ours, theirs = list((left - right).elements()), list((right - left).elements())
+    if len(ours) != 1 or len(theirs) != 1:
+        return lhs, rhs, given
+    [one], [other] = ours, theirs
+    is_alike = one.op == other.op == "sum" and one.args[2:] == other.args[2:]
+    if not is_alike or any(map(infinity_sign, one.args[2:])):
+        return lhs, rhs, given
+    index = fresh(one.args[1], frozenset().union(*(term.free for term in (lhs, rhs, *given))))
+    bodies = (substitute(whole.args[0], {whole.args[1]: index}) for whole in (one, other))
+    inside = within(index, one.args[2], one.args[3], "<=")
+    return termwise(next(bodies), next(bodies), [*given, inside])
 
 
 def is_multiple(one: tuple[Term, ...], other: tuple[Term, ...]) -> bool:

@@ -13,9 +13,11 @@ from derive.notes.names.sections import Names
 from derive.notes.names.structure import OPTIMA
 from derive.notes.outline import Entry
 from derive.notes.prose import Hints
+from derive.notes.prose.customs import Mention
+from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
 from derive.notes.terms.reading import Passage
-from derive.notes.trees import EQUALITIES, all_names, index_of, is_name
+from derive.notes.trees import EQUALITIES, all_names, index_of
 from derive.results import Verdict
 
 _ORDERS = ("<", "<=", ">", ">=")
@@ -78,6 +80,13 @@ class Step:
             return "∝ between logarithms may drop a term; write = and + const"
         return self.hints.liberty
 
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        """The page's words on notation that it holds."""
+        written = " ".join(self.entry.source(self.link + n) for n in (0, self.span))
+        printed = " ".join(map(spelled, self.trees))
+        return self.names.page.customs.about(self.entry, f"{written}\n{printed}")
+
     def attempts(self) -> Iterator[Attempt]:
         """Its plausible readings, the likeliest first, as yet without premises."""
         nodes = self.entry.operands[self.link : self.link + self.span + 1 : self.span]
@@ -126,8 +135,8 @@ def steps_of(names: Names, entry: Entry) -> Iterator[tuple[int, Finding, Step | 
     for link, blank in () if only_declares(entry, trees, hints) else blanks_of(entry):
         role = names.page.roles.get((entry.index, link), "claim")
         is_read = all(tree.kind != "unread" for tree in trees[link : link + 2])
-        if role in ("definition", "assumption") and (is_read or is_name(trees[link])):
-            yield link, replace(blank, verdict=role), None  # type: ignore[arg-type]
+        if role in ("definition", "assumption") and is_read:
+            yield link, replace(blank, verdict=role), None
         elif blank.relation == "approx":
             reason = "derive does not judge approximations"
             yield link, replace(blank, code="approximation", reason=reason), None

@@ -30,15 +30,16 @@ from derive.notes.formats.excerpts import DIRECTIVE, Excerpt
 from derive.notes.formats.limits import MAX_DEPTH
 from derive.notes.formats.outline import kind_of
 
-_HIDDEN = {"<!--": "-->", "%%": "%%"} | {
-    f"<{tag}": f"</{tag}>" for tag in ("pre", "code", "script", "style")
+_HIDDEN = {"<!--": "-->", "%%": "%%", "~~": "~~"} | {
+    f"<{tag}": f"</{tag}>" for tag in ("pre", "code", "script", "style", "del")
 }
 # Obsidian's comment fills its lines, ends one or hugs its words. Any other %% is R's remainder.
 _PERCENTS = (
     r"(?<![^\n])%%(?![a-z]+\b(?!.{0,300}%%))|%%(?= *derive:|.{0,300}%% *(?:\n|$))"
     r"|(?<= )%%(?=\S.{0,300}\S%%)"
 )
-_HIDER = rf"<!--|{_PERCENTS}|<(?:pre|code|script|style)(?=[ >])"
+_STRUCK = r"(?<![^\s(])~~(?=[^\s~][^~]{0,300}(?<=\S)~~)"
+_HIDER = rf"<!--|{_PERCENTS}|<(?:pre|code|script|style|del)(?=[ >])|{_STRUCK}"
 _SPECIAL = re.compile(
     rf"(?P<opener>\$\$?|\\\\?[(\[]|{BEGIN})|(?P<hider>{_HIDER})|(?P<code>`+)"
     r"|(?:\{|(?<!\w):)(?P<role>[a-z][a-z:]{0,20})[}:]`(?P<target>[^`]+)`|(?<!\w)@(?P<cited>eq-[\w-]+)"

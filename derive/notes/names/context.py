@@ -15,6 +15,7 @@ from derive.notes.trees import EMPTY
 
 Role = Literal["definition", "assumption", "claim", "solution"]
 _LONGEST_MEMORY = 40  # of things said of one kind about one name
+_VAGUE = {"let", "new", "described", "linked", "denied"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,8 @@ class Context:
     def at(self, kind: str, key: Node, at: int) -> list[Said]:
         """What is in force at an entry, the nearest first. A new meaning drops the old one's."""
         found = list(self._reaching(kind, key, at))
+        if kind == "value" and (change := next(self._reaching("changed", key, at), None)):
+            found = [said for said in found if said.entry.index >= change.entry.index]
         if found and (start := self.introduction(key, at)):
             return [
                 said
@@ -91,7 +94,7 @@ class Context:
     def has_dropped(self, key: Node, at: int) -> bool:
         """Whether a plain "let" put an end to something that its author may still mean."""
         start = self.introduction(key, at)
-        kinds = self.kinds.get(key, set()) - {"let", "new"} if start and start.kind == "let" else ()
+        kinds = self.kinds.get(key, set()) - _VAGUE if start and start.kind == "let" else ()
         return any(len(self.at(k, key, at)) < len([*self._reaching(k, key, at)]) for k in kinds)
 
     def every(self, kind: str, key: Node) -> list[Said]:

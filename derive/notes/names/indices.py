@@ -98,7 +98,7 @@ class Survey:
             self._note_binder(node)
         names = list(filter(is_name, nodes))
         self._stepped: set[Node] = set()  # their families may have a member 0
-        for name, part in ((name, part) for name in names for part in _slots(name)):
+        for name, part in [(one, slot) for one in names for slot in _slots(one)]:
             is_shifted = part.kind == "sum" and part.children[-1].children[:1] == (UNIT,)
             if is_shifted and part.children[0].text in _STEPS:  # the t of x_{t+1}
                 self.indices.add(part.children[0])

@@ -46,6 +46,8 @@ def only_declares(entry: Entry, operands: Sequence[Node], hints: Hints) -> bool:
     signs = set(entry.signs)
     if entry.maths.is_declaration or (signs and (signs <= set(_DECLARING) or is_range(entry))):
         return True
+    if entry.signs[-1:] == ["sim"] and operands[0].text == "|":  # x | y = 1 ~ N(μ, Σ)
+        return True
     if not signs or not signs <= {*ORDERINGS, *_DECLARING} or entry.continues:
         return False
     items = [item for operand in operands for item in items_of(operand) if item != DOTS]
@@ -113,6 +115,8 @@ class Roles:
                 group = made("list", ",", *map(self._survey.key, pair))
                 for key in group.children:
                     self._context.add(key, Said("independent", entry, hints.reach, key, group))
+        if signs[-1:] == ["sim"] and operands[0].text == "|":
+            return
         if only_declares(entry, operands, hints) and not (signs == ["="] and not is_range(entry)):
             self._add_conditions(entry, operands, hints)
         elif signs:
@@ -122,7 +126,7 @@ class Roles:
                     entry, made("relation", "in", operands[0], operands[-1]), hints.reach
                 )
         if is_own:
-            keys = {self._key(part) for tree in operands for part in tree.walk() if self._key(part)}
+            keys = {key for tree in operands for part in tree.walk() if (key := self._key(part))}
             self._mentioned |= keys
             self._used |= keys if set(signs) & {*EQUALITIES, "sim", "propto"} else set()
 
@@ -200,6 +204,8 @@ class Roles:
                 is_opening and link == 0 and self._is_update(entry, operands, hints)
             ):
                 role = "assumption"
+            elif signs[:link] == ["leftarrow"] and self._is_recurrent(operands[2], operands[1]):
+                role = "assumption"  # x ← x_{t+1} = x_t − αg
             else:
                 role = "solution" if hints.is_solved and link == 0 else "claim"
             role = self._settled.setdefault((entry.index, link), role)
@@ -228,7 +234,7 @@ class Roles:
         base = subject.children[0] if subject.kind == "label" else subject
         meanings = [("function" if subject.kind == "call" else "value", key), ("law", key)]
         meanings += [("value", base)] if subject.children[1:] == (Node("mark", "prime"),) else []
-        if hints.is_asserted or hints.is_solved or hints.is_supposed:
+        if hints.is_asserted or hints.is_solved or hints.is_supposed or hints.is_derived:
             return False
         if any(self._context.at(kind, name, entry.index) for kind, name in meanings):
             return False
@@ -238,8 +244,10 @@ class Roles:
     def _holds(self, value: Node, subject: Node, at: int, depth: int = 4) -> bool:
         """Whether a value holds its own subject, if only through definitions."""
         if subject.kind == "call":
-            return any(
-                n.kind == "call" and n.children[0] == subject.children[0] for n in value.walk()
+            calls = [node for node in value.walk() if node.kind == "call"]
+            inner = (self._context.latest("function", function_key(call), at) for call in calls)
+            return any(call.children[0] == subject.children[0] for call in calls) or any(
+                self._holds(said.value, subject, at, depth - 1) for said in inner if said and depth
             )
         subject = subject.children[0] if is_square(subject) else subject
         if mentions(value, subject) or self._is_recurrent(value, subject):
@@ -265,7 +273,7 @@ class Roles:
         if not is_name(subject) or hints.is_solved or hints.is_asserted:
             return False
         if mentions(value, subject):
-            return entry.signs[0] == ":="
+            return entry.signs[0] == ":=" or (entry.signs == ["="] and "update" in hints.topics)
         is_first = not self._context.at("value", self._survey.key(subject), entry.index)
         return entry.signs[0] in EQUALITIES and is_first and self._is_recurrent(value, subject)
 
@@ -288,13 +296,15 @@ class Roles:
         if role not in ("definition", "assumption") and reach.since == entry.index:
             reach = reach._replace(since=entry.index + 1)
         keys, kind = [key] if key else [], "function" if subject.kind == "call" else "value"
+        is_implicit = kind == "function" and (
+            self._holds(value, subject, entry.index)
+            or (_is_information(subject) and role == "claim")
+        )
         if key and kind == "value" and mentions(value, subject):
             return  # an assignment, or an equation to solve
         if key and kind == "value" and is_law(value):
             kind = "law"
-        elif not key or sign in ORDERINGS or is_square(subject) or (kind == "function" and (
-            self._holds(value, subject, entry.index) or (_is_information(subject) and role == "claim")
-        )):  # fmt: skip
+        elif not key or sign in ORDERINGS or is_square(subject) or is_implicit:
             named = all_names(subject) or all_names(value)
             keys, kind = list(dict.fromkeys(map(self._survey.key, named))), "equation"
         said = Said(

@@ -1,5 +1,6 @@
 """The names of each section, with what earlier sections say of them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -16,6 +17,8 @@ from derive.notes.names.structure import Structure
 from derive.notes.names.usage import Usage
 from derive.notes.outline import Entry
 from derive.notes.prose import Declaration, declarations_of, hints_of
+from derive.notes.prose.customs import Customs
+from derive.notes.prose.hints import topics_of
 from derive.notes.syntax import Node
 from derive.notes.trees import (
     EMPTY,
@@ -28,6 +31,7 @@ from derive.notes.trees import (
     is_square,
     items_of,
     made,
+    mentions,
     names_in,
     subjects_of,
     with_children,
@@ -42,6 +46,7 @@ class Page:
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries, self.hints = entries, hints_of(entries)
+        self.customs = Customs(entries)
         self.roles: dict[Link, Role] = {}
         self.declarations: dict[Entry, list[Declaration]] = defaultdict(list)
         for declaration in declarations_of(entries):
@@ -99,7 +104,7 @@ class Page:
 
 
 def _is_carried(said: Said) -> bool:
-    return said.kind not in ("label", "new", "let", "general") and (
+    return said.kind not in ("label", "new", "let", "general", "linked", "qualified") and (
         said.kind != "equation" or said.role == "assumption"
     )
 
@@ -207,7 +212,9 @@ class Names:
 
     def _declare(self, entry: Entry) -> None:
         hints, trees = self.page.hints[entry.index], self.trees[entry]
-        for topic in hints.topics:
+        opening = re.split(r"\.\s", entry.lead_in)
+        earlier = {topic for one in opening for topic in topics_of(one) if topic in _EVERYWHERE}
+        for topic in hints.topics | earlier:
             names = [EMPTY] if topic in _EVERYWHERE else all_names(*trees)
             reach = hints.lasts._replace(since=entry.sentence.entries[0].index)
             for key in dict.fromkeys(map(self.survey.key, names)):
@@ -222,6 +229,12 @@ class Names:
             for name in self._subjects(entry):
                 said = Said(one.quality, entry, hints.reach, name, value)
                 self.context.add(self.survey.key(name), said)
+        is_assigned = entry.signs[:1] == ["leftarrow"] or (
+            entry.signs in (["="], [":="]) and is_name(trees[0]) and mentions(trees[1], trees[0])
+        )
+        for name in subjects_of(trees[0]) if is_assigned else ():
+            said = Said("changed", entry, hints.lasts._replace(since=entry.index), name)
+            self.context.add(self.survey.key(name), said)
         if entry.signs == ["="] and trees[1].kind == "call" and trees[1].children[0] == trees[0]:
             said = Said("depends", entry, hints.lasts, trees[0], trees[1].children[1])  # y = y(x)
             self.context.add(self.survey.key(trees[0]), said)

@@ -29,6 +29,7 @@ from derive.notes.trees import (
     is_name,
     items_of,
     letter,
+    made,
     names_in,
     scripts_of,
     stem,
@@ -85,7 +86,8 @@ class Shapes:
         for chain in chains:
             self.fit(chain)
         for family, indices in survey.families.items():
-            whole = self._shapes.get(family.children[0]) if family.kind == "sub" else None
+            plain = family.children[0] if family.kind == "sub" else EMPTY
+            whole = self._shapes.get(plain) or self._shapes.get(made("styled", "mathbf", plain))
             if whole and self.ranks.of(family) == SCALAR:
                 for size, index in zip(whole, indices, strict=False):
                     if index in survey.ranges and survey.ranges[index][0] == UNIT:

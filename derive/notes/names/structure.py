@@ -98,6 +98,8 @@ class Structure:
         if script.kind == "signed" and script.text == "-" and script.children[0] in _TRANSPOSES[:2]:
             return made("transpose", "", made("sup", "", base, made("signed", "-", UNIT)))
         first, *rest = factors_of(script)
+        if base in self.usage.layered and self._is_layer(script):
+            return made("label", "", base, script)
         if is_name(base) and base != letter("e") and self._is_label(first):
             named = made("label", "", base, first)
             if not rest or rest[0] in _TRANSPOSES or rest[0].kind == "number":
@@ -113,6 +115,12 @@ class Structure:
             return True
         is_rate = stem(base).text in ("gamma", "rho", "lambda", "alpha")
         return self.choices.prefers("T", "^T transposes", "^T is a power", usually=not is_rate)
+
+    def _is_layer(self, script: Node) -> bool:
+        first = script.children[0] if script.kind == "sum" else script
+        is_count = first.kind == "number" or first.text in ("l", "ell", "L")
+        ways = "a superscript is a label", "a superscript is a power"
+        return is_count and self.choices.prefers("layer", *ways, is_fair=False)
 
     def _is_label(self, script: Node) -> bool:
         if script.kind != "bracket" or script.text not in ("()", "[]"):
@@ -249,6 +257,18 @@ class Structure:
                 return self._rescripted(rest[0], applied), rest[1:]
         argument, rest = self._unit(rest)
         more, after = self._adjacent(rest)
+        is_kernel = after[1:] and stem(after[0]).text in ("exp", "prod")  # log (1/Z) exp(−E)
+        if (
+            is_log
+            and is_kernel
+            and self.choices.prefers(
+                f"kernel {spelled(argument)}",
+                f"{name} applies to the whole product after it",
+                f"{name} applies to {spelled(joined([argument, *more]))} alone",
+            )
+        ):
+            last, after = self._unit(after)
+            return made("apply", "", self.of(head), joined([argument, *more, last])), after
         if after[1:] and after[0].text == "/" and stem(after[1]).kind != "function":
             below, after = self._unit(after[1:])
             wide = made("fraction", "", joined([argument, *more]), below)
@@ -306,10 +326,9 @@ class Structure:
             inner, after = self._unit(rest)
             stops = (p for p, n in enumerate(after) if derivative_parts(n) or is_differential(n))
             end = next(stops, len(after))
-            is_closed = is_group(rest[0]) or (
-                style == "nabla" and (inner.kind in ("call", "apply", "transpose") or is_name(inner))
-                and all(stem(inner) != stem(variable) for variable, _ in variables)
-            )  # fmt: skip
+            is_named = inner.kind in ("call", "apply", "transpose") or is_name(inner)
+            is_named &= all(stem(inner) != stem(variable) for variable, _ in variables)
+            is_closed = is_group(rest[0]) or (style == "nabla" and is_named)
             # To read d/dx u v as u′v would only make a well-known slip true.
             if any(n.kind != "operator" for n in after[:end]) and (
                 not (is_closed or after[0].kind == "operator")

@@ -17,6 +17,7 @@ from derive.notes.trees import (
 )
 
 _FUNCTION_LETTERS = {*"fghFGLJ", "phi", "varphi", "psi", "Phi", "ell", "Gamma", "sigma"}
+_LAYERS = {*"wWabhzUV", "delta"}
 _COUNTS = {"n", "N"}
 _OPERATOR_LETTERS = {*"EHhDVP"}
 
@@ -44,6 +45,7 @@ class Usage:
         self.called: set[Node] = set()
         self.near: set[Node] = set()  # the values of the statement in hand
         self.values: set[Node] = set()
+        self.layered: set[Node] = set()  # nobody writes w¹ or w^l for a power
         self.has_lognormal = False  # written ln N(μ, σ²)
         for operand in operands:
             self.has_lognormal |= _is_log_of_law(operand)
@@ -59,6 +61,9 @@ class Usage:
         if is_name(node):
             self.values.add(node)
             return
+        is_layer = node.kind == "sup" and node.children[1].text in ("1", "l", "ell")
+        if is_layer and stem(node).text in _LAYERS and is_name(node.children[0]):
+            self.layered.add(node.children[0])
         is_marked = node.kind == "sub" or (node.kind == "sup" and node.children[1].text == "T")
         children = node.children[:1] if is_marked else node.children
         for child, following in zip(children, [*children[1:], None], strict=False):
@@ -83,6 +88,8 @@ class Usage:
                 and head.text == "'"
                 and (_is_plain(inner) or inner.kind == "number")
             ):
+                return True
+            if head.children[-1].text == "*" and (base in self.called or core.text in "fgh"):
                 return True
             is_known = base in self.called or core.text in _FUNCTION_LETTERS or core.kind == "word"
             return is_known and base not in self.values and self.is_call(base, bracket, choices)

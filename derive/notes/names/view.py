@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 
+from derive.notes.names.context import Said
 from derive.notes.names.densities import (
     is_divergence,
     is_information,
@@ -13,6 +14,7 @@ from derive.notes.names.densities import (
 )
 from derive.notes.names.indices import Survey
 from derive.notes.names.laws import is_law, is_statistic
+from derive.notes.names.ranks import MATRIX
 from derive.notes.names.roles import function_key
 from derive.notes.names.sections import Names
 from derive.notes.syntax import Node
@@ -83,6 +85,14 @@ class View:
             node.kind == "transpose" or node.text in ("‖‖", "<>") for node in nodes
         )
         self.flat = set(all_names(*self.trees)) - valued if is_flat else set()
+        # Nothing divides by a vector, but entry by entry. Then one entry stands for all.
+        divisors = (node.children[1] for node in nodes if node.kind == "fraction")
+        self.is_entrywise = any(self.sizes(one) for one in divisors) and not any(
+            node.kind in ("transpose", "table")
+            or node.text in ("‖‖", "<>")
+            or (is_name(node) and self.shapes.ranks.of(node) == MATRIX)
+            for node in nodes
+        )
         self.summed = {
             name
             for node in nodes
@@ -137,7 +147,7 @@ class View:
 
     def _definitions(self, trees: Sequence[Node]) -> list[list[Node]]:
         """The two sides of those that the step may come to use."""
-        pending, found = list(trees), {}
+        pending, found = list(trees), dict[Said, list[Node]]()
         for node in (node for tree in pending for node in tree.walk()):
             is_call = node.kind == "call"
             if (is_call or is_name(node)) and len(found) < _MOST_DEFINITIONS:

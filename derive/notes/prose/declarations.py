@@ -12,9 +12,12 @@ from derive.notes.words import find, split
 _QUALITIES = (
     "symmetric positive_definite positive_semidefinite invertible full_column_rank orthogonal"
     " diagonal matrix vector number integer odd even positive nonnegative negative complex function"
-    " random constant density"
+    " random constant density unnormalised normaliser"
 )
 _NOUNS = "<number integer matrix vector function random density>"
+_KNOWN = f"<{_QUALITIES} plain every independent>"
+_HEDGES = r"(skew|anti|almost|only|\w+(?<!strict)ly|block|partly|near|pseudo|quasi)[- ]+"
+_PLURAL = re.compile(r"\w+(?<![su])s\s*$")  # as in "be fixed residuals", which names a role
 _CLAUSE = r"[.,;:。，；：(（]"
 _LONGEST_LIST = 12
 
@@ -23,8 +26,9 @@ class Declaration(NamedTuple):
     """`subjects` are the formulas that name what is spoken of; their hints give its scope.
 
     Beside the qualities above there are "new" (introduced again), "general" (any of its sort),
-    "independent" (the subjects, mutually), and with a `value`: "size", "mean", "variance" and
-    "depends".
+    "independent" (the subjects, mutually), "described" (in any words), "qualified" (in words that
+    derive does not know, which may restrict it), "denied" (it lacks some quality), and with a
+    `value`: "size", "mean", "variance", "depends" and "linked" (in any words).
     """
 
     subjects: tuple[Entry, ...]
@@ -74,17 +78,55 @@ def _described(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterato
         yield Declaration(subjects, "let")
     if is_general:
         yield Declaration(subjects, "general")
-    for phrase in (attribute, predicate):
-        for quality in _QUALITIES.split() if phrase.strip() else ():
-            if find(f"<{quality}>", phrase) and not (quality == "number" and " of" in last.after):
-                # In "Let x ∈ ℝⁿ and A be symmetric", a clause of its own may have ended.
-                own = [one for one in subjects if not one.signs] if not last.signs else subjects
-                yield Declaration(tuple(own) if phrase is predicate else subjects, quality)
-    if later and find(r"^[^.;:：，]*<depends>[^.,;]*$", last.after):
-        if not find("<not independent>", last.after):
+    yield from _qualities(subjects, attribute)
+    # In "Let x ∈ ℝⁿ and A be symmetric", a clause of its own may have ended.
+    own = subjects if last.signs else tuple(one for one in subjects if not one.signs)
+    yield from _qualities(own, predicate)
+    yield from _unread(own, attribute, predicate)
+    if later:
+        yield from _related(subjects, later)
+
+
+def _qualities(subjects: tuple[Entry, ...], phrase: str) -> Iterator[Declaration]:
+    for quality in _QUALITIES.split() if phrase.strip() else ():
+        is_hedged = find(f"{_HEDGES}<{quality}>", phrase) and not find(_NOUNS, quality)
+        is_count = quality == "number" and " of" in subjects[-1].after
+        if find(f"<{quality}>", phrase) and not is_hedged and not is_count:
+            yield Declaration(subjects, quality)
+
+
+def _unread(subjects: tuple[Entry, ...], attribute: str, predicate: str) -> Iterator[Declaration]:
+    """ "The step size" only names a role, but "a stochastic matrix" and "small" restrict."""
+    first, last = subjects[0], subjects[-1]
+    clause = re.split(_CLAUSE, last.after)[0]
+    if predicate.strip():
+        yield Declaration(subjects, "described")
+    if find(r"^\s*<is>.*(<not>|\bnon)", clause) or find(r"(<not>|\bnon)[^.,;]*$", first.before):
+        yield Declaration(subjects, "denied")
+    else:
+        is_indefinite = re.search(r"\b[Aa]n? ", attribute)
+        is_said = find(r"^\s*(?!for|as)<is>", last.after)
+        phrases = [
+            predicate * bool(is_said),
+            attribute[is_indefinite.start() :] if is_indefinite else "",
+        ]
+        for phrase in (_PLURAL.sub("", one) for one in phrases):
+            is_role = re.match(r"\s*(the|its|their|our)\b", phrase) or not phrase.isascii()
+            if not is_role and re.search(r"[^\W\d]{2}", "".join(split(_KNOWN, phrase))):
+                yield Declaration(subjects, "qualified")
+
+
+def _related(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterator[Declaration]:
+    words = subjects[-1].after
+    if not find("<not independent>", words) and not re.search(_CLAUSE, words):
+        if find("<depends>", words):
             yield from (Declaration(subjects, "depends", other) for other in later[0])
+        elif not find("<and or constant>|where", words) and not subjects[-1].signs:
+            bare = (other for other in later[0] if not other.signs and not other.maths.is_display)
+            yield from (Declaration(subjects, "linked", other) for other in bare)
     for listed in later:
-        moments = (w for w in ("mean", "variance") if find(rf"(with|and|has|have)( common| finite)? <{w}>\s*$", listed[0].before))  # fmt: skip
+        opening = r"(with|and|has|have)( common| finite)? <{}>\s*$"
+        moments = (w for w in ("mean", "variance") if find(opening.format(w), listed[0].before))
         if not (moment := next(moments, "")):
             break
         yield from (Declaration(subjects, moment, listed[0]), Declaration(subjects, "random"))

@@ -14,7 +14,7 @@ _FILLER = r"( ?<every>| that| also| further\w*)?[\s,:：]*$"
 _ARROWS = re.compile(r"<?=>")
 _REMARK = re.compile(r"\\text\{([^}]*)")
 _TOPICS = "sigmoid digamma normal generating scale rate failures trials spread likelihood posterior"
-_TOPICS += " unbiased average independent finite densities bits nats"
+_TOPICS += " variance update unbiased average independent finite densities bits nats"
 
 
 class Reach(NamedTuple):
@@ -37,6 +37,7 @@ class Hints:
     is_aside: bool = False  # a word such as "for" or "since" attaches it to another formula
     is_concluded: bool = False  # then, hence
     is_solved: bool = False  # after an arrow, or "solving for"
+    is_derived: bool = False  # it is a result, though its left side may be a new name
     is_asserted: bool = False  # by a theorem, whose proof may not use it
     doubt: str = ""  # why it may be no identity, if it stands alone
     omission: str = ""  # why a term may be missing from it
@@ -65,7 +66,7 @@ def hints_of(entries: Sequence[Entry]) -> list[Hints]:
         for part in entry.parts:
             if part.kind == "theorem" and (part.proof or entry.index < part.sure_end):
                 has_then = theorems[part.start] = theorems.get(part.start) or hints.is_concluded
-                is_given = hints.is_supposed or hints.is_naming or hints.is_aside
+                is_given = hints.is_supposed or hints.is_naming or hints.is_aside or not entry.signs
                 is_shown = entry.maths.is_display or hints.is_concluded or not has_then
                 if not is_given and is_shown and (has_then or not _leads_to_then(entry, entries)):
                     since = part.proof.end if part.proof else entry.index
@@ -153,10 +154,18 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
             is_naming=mood in ("where", "define") or is_on_row or (is_let and mood != "then"),
             is_aside=mood in ("for", "since") or (is_on_row and since < entry.index),
             is_concluded=mood == "then",
+            is_derived=mood in ("", "then")
+            and bool(find("<derived>", before + _said_before(entry))),
             is_solved=(is_solved and mood != "where") or _has_arrow(entry, entries),
         )
         found.append(_with_caveats(entry, hints))
     return found
+
+
+def _said_before(entry: Entry) -> str:
+    """The words of its sentence before the formula that leads up to it with a bare "is"."""
+    is_copula = entry.previous and find(r"^\s*<is>\W*$", entry.before)
+    return f" {entry.previous.before}" if entry.previous and is_copula else ""
 
 
 def _mood(entry: Entry, earlier: str) -> str:
@@ -165,8 +174,12 @@ def _mood(entry: Entry, earlier: str) -> str:
     for mood, words in (("suppose", "let suppose"), *((w, w) for w in ("if", "for", "since"))):
         if find(f"<{words}>{_FILLER}", before):
             is_denied = find(r"<not>[^,;]*<suppose>", before)
-            is_claimed = find(r"satisf", before) and find("<every>", entry.sentence.words)
-            return "" if is_denied or is_claimed else mood
+            return "" if is_denied else mood
+    is_given = earlier in ("suppose", "define", "where", "if") or find(
+        "<let suppose where>", before
+    )
+    if find(f"<satisfy>{_FILLER}", before):
+        return "suppose" if is_given or find("satisfying", before) else ""
     last = re.split(r"[;；]", before)[-1]
     marks = [
         (found.end(), w) for w in ("then", "where", "define") if (found := find(f"<{w}>", last))
@@ -202,19 +215,18 @@ def _with_caveats(entry: Entry, hints: Hints) -> Hints:
     own = f"{sentence.words} {' '.join(_REMARK.findall(entry.maths.text[:4000]))}"
     is_led = len(sentence.words.split()) < 4
     words = f"{sentence.lead_up} {own}" if is_led else own
-    return replace(hints, topics=topics_of(sentence.words), **_caveats(words))  # type: ignore[arg-type]
+    doubt, omission, liberty = _caveats(words)
+    topics = topics_of(sentence.words)
+    return replace(hints, topics=topics, doubt=doubt, omission=omission, liberty=liberty)
 
 
 @lru_cache(maxsize=64)
-def _caveats(words: str) -> dict[str, str]:
+def _caveats(words: str) -> tuple[str, str, str]:
     def quoted(meanings: str) -> str:
         found = find(f"<{meanings}>", words)
         return f'the page says "{found[0]}"' if found else ""
 
     is_foreign = re.search(r"[^\W\d]{2}", words) and not find("<common>", words)
     unread = "derive does not understand the words round it" if is_foreign else ""
-    return {
-        "doubt": quoted("solve doubt") or ("" if find("<then>", words) else unread),
-        "omission": quoted("omit") or unread,
-        "liberty": quoted("liberty"),
-    }
+    doubt = quoted("solve doubt") or ("" if find("<then>", words) else unread)
+    return doubt, quoted("omit") or unread, quoted("liberty")

@@ -10,6 +10,7 @@ from derive.language.calculus import Sum
 from derive.language.logic import all_of, any_of, relation
 from derive.language.symbols import integer
 from derive.language.terms import ONE, TRUE, ZERO, Term, Variable, oo, product, total
+from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
 from derive.notes.terms.scope import Scope, UnknownError
 from derive.notes.trees import (
@@ -145,8 +146,9 @@ def read_transpose(scope: Scope, node: Node) -> Term:
 def _require_shape(scope: Scope, node: Node, value: Term) -> None:
     """What is written as a vector must not pass for a number."""
     is_declared = scope.survey.key(ungrouped(node)) in scope.view.shapes.declared
+    is_declared &= not scope.view.is_entrywise
     if not value.shape and value.free and not is_declared and not contains(value, "matmul"):
-        raise UnknownError("its shape is not known")
+        raise (ShapeError if scope.may_refit else UnknownError)("its shape is not known")
 
 
 def read_binary(scope: Scope, node: Node) -> Term:
@@ -186,6 +188,11 @@ def read_bracket(scope: Scope, node: Node, kind: Node = EMPTY) -> Term:
         left, right = map(scope.read, pair)
         if left.shape and right.shape:
             return matrices.trace(left.T @ right)
+        are_numbers = not left.shape and not right.shape and not scope.view.is_entrywise
+        if are_numbers and scope.choices.guess(f"{spelled(node)} is a product of numbers"):
+            return left * right
+    if node.text == "[]" and inner.kind == "relation":  # Iverson's bracket
+        return read_indicator(scope, inner)
     if inner.kind in ("list", "relation", "empty") or node.text in ("<>", "(]", "[)"):
         raise UnknownError("the bracket holds no single value")
     value = scope.read(inner)
@@ -204,6 +211,10 @@ def read_bracket(scope: Scope, node: Node, kind: Node = EMPTY) -> Term:
     if kind.text not in ("", "2", "F"):
         raise UnknownError("derive does not know this norm")
     return functions.sqrt(_squared_norm(value, kind))
+
+
+def read_indicator(scope: Scope, event: Node) -> Term:
+    return functions.Piecewise((ONE, read_condition(scope, event)), (0, True))
 
 
 def read_table(scope: Scope, node: Node) -> Term:

@@ -245,6 +245,7 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
         and survey.key(n) not in scope.page.integers
     ]
     keys = set(map(survey.key, stated)) or {*bases_of(scope, body), *map(survey.key, usual)}
+    keys = keys or {survey.key(n) for n in names if script != EMPTY and n not in script.walk()}
     keys |= {survey.key(n) for n in names if any(part in stated for part in all_names(n)[1:])}
     # The q under E is the page's q_φ, and the z under it has the law that the page gives it.
     meant = [head for head in scope.page.densities.uses if stem(head) == script]
@@ -285,7 +286,8 @@ def _variables_of(scope: Scope, item: Node) -> list[Node]:
     if item.kind == "relation":
         return list(names_in(item.children[0]))
     if item.kind == "call":
-        return [name for part in use_of(item)[0] for name in names_in(part)]
+        is_family = item.children[0] not in densities.heads and not use_of(item)[1]
+        return [] if is_family else [name for part in use_of(item)[0] for name in names_in(part)]
     if uses := densities.written(item):
         return [name for _, use in uses for name in use[0]]
     is_law = stem(item).text.lower() in ("p", "q", "pi", "theta", "phi", "varphi", "mu", "b", "d")

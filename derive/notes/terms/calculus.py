@@ -1,5 +1,6 @@
 """Sums and products over an index, and limits."""
 
+from derive.language.binding import fresh
 from derive.language.calculus import Integral, Limit, Product, Sum
 from derive.language.functions import Piecewise
 from derive.language.logic import ForAll, all_of
@@ -10,10 +11,12 @@ from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
 from derive.notes.terms.arithmetic import read_condition
 from derive.notes.terms.integrals import support_of
-from derive.notes.terms.scope import Average, Scope, UnknownError
+from derive.notes.terms.scope import Average, Scope, UnknownError, tabulated
 from derive.notes.trees import (
     EMPTY,
+    all_names,
     index_of,
+    is_group,
     is_name,
     items_of,
     scripts_of,
@@ -28,6 +31,14 @@ def read_over(scope: Scope, node: Node) -> Term:
     if node.text not in ("sum", "prod"):
         raise UnknownError(f"derive does not know {node.text}")
     names = items_of(index_of(sign))
+    below = scripts_of(sign)[1]
+    *others, last = items_of(below) or [EMPTY]
+    if last.text == "in" and last.children[1].kind != "bracket":  # (x, y) ∈ D, or x_i, y_i ∈ D
+        first = last.children[0]
+        members = [*others, *items_of(first.children[0] if is_group(first) else first)]
+        is_tuple = is_group(first) or all(member.kind in ("sub", "label") for member in members)
+        if members[1:] and is_tuple and all(map(is_name, members)):
+            return _over_a_set(scope, node, members, last.children[1], len(members))
     if len(names) == 1 and names[0].kind == "product":
         names = list(names[0].children)
     if not names:
@@ -121,22 +132,31 @@ def _restricted(scope: Scope, node: Node) -> Term:
     return Piecewise((body, holds), (ZERO if node.text == "sum" else ONE, True))
 
 
-def _over_a_set(scope: Scope, node: Node, names: list[Node], space: Node) -> Term:
-    """Over the members of an unknown finite set."""
+def _over_a_set(scope: Scope, node: Node, names: list[Node], space: Node, width: int = 1) -> Term:
+    """Over the members of an unknown finite set, which are tuples of the first `width` names."""
     label = spelled(space) if space != names[0] else f"{spelled(space)} values"
-    if (
-        any(part in scope.bound for part in space.walk() if part != names[0])
-        or scope.varied_members
-    ):
+    if scope.varied_members or any(p in scope.bound for p in space.walk() if p != names[0]):
         raise UnknownError("the set depends on a bound variable")
-    is_index = _is_subscript(node.children[1], names[0])
-    members = Term("symbol", (), Variable(label, "integer" if is_index else "real", indices=1))
-    size, index = integer(f"#{label}"), scope.variable(names[0], "integer")
-    scope.opaque |= {members, size}
+    size, index = integer(f"#{label}"), fresh(integer("ι′"), scope.bound_symbols)
+    scope.opaque.add(size)
     scope.assume(size >= 1, f"{spelled(space)} has finitely many values", True)
-    with scope.binding({names[0]: members[index]}):
-        body = _repeated(scope, node, names[1:])
+    values = dict.fromkeys((i for name in names[:width] for i in all_names(name)[1:]), index)
+    for place, name in enumerate(names[:width], 1):
+        own = f"part {place} of {label}" if width > 1 else f"member of {label}"
+        values[name] = _member(scope, name, own, index, _is_subscript(node.children[1], name))
+    with scope.binding(values):
+        body = _repeated(scope, node, names[width:])
     return (Sum if node.text == "sum" else Product)(body, (index, 1, size))
+
+
+def _member(scope: Scope, name: Node, label: str, index: Term, is_index: bool) -> Term:
+    sizes = None if is_index else scope.sizes(name)
+    count = 1 + (0 if sizes is None else 1 + (sizes[1] is not ONE))
+    family = Term("symbol", (), Variable(label, "integer" if is_index else "real", indices=count))
+    scope.opaque.add(family)
+    if sizes is None:
+        return family[index]
+    return tabulated(Variable(spelled(name)), sizes, lambda *at: family[(index, *at)])
 
 
 def _assume_ordered(scope: Scope, first: Term, last: Term) -> None:

@@ -4,14 +4,15 @@ from collections.abc import Callable
 
 from derive.language import functions, matrices
 from derive.language.calculus import Derivative, kronecker
-from derive.language.terms import ONE, Term, Variable, call
+from derive.language.terms import Term, Variable, call
 from derive.notes.names.choices import FORMULAS
 from derive.notes.names.context import Said
 from derive.notes.names.laws import is_law
 from derive.notes.names.roles import function_key
+from derive.notes.names.shifts import at_other_steps
 from derive.notes.spelling import label_of, spelled
 from derive.notes.syntax import Node
-from derive.notes.terms.arithmetic import read_condition
+from derive.notes.terms.arithmetic import read_indicator
 from derive.notes.terms.scope import Scope, UnknownError, shown_as
 from derive.notes.trees import (
     DOTS,
@@ -93,6 +94,8 @@ def read_applied(scope: Scope, node: Node) -> Term:
         raise UnknownError(f"derive does not know this use of {name}")
     if below != EMPTY:
         value = value / functions.log(scope.read(below))
+    elif name == "log":
+        value = scope.in_page_base(value)
     return value if above == EMPTY else value ** scope.read(above)
 
 
@@ -106,7 +109,7 @@ def read_call(scope: Scope, node: Node) -> Term:
             head.children[1]
         )
     if inside.kind == "relation" and stem(head).text in ("1", "I"):
-        return functions.Piecewise((ONE, read_condition(scope, inside)), (0, True))
+        return read_indicator(scope, inside)
     items = arguments_of(inside)
     if any(item.kind in ("relation", "mark") for item in items) or not items:
         raise UnknownError("its arguments are no values")
@@ -129,7 +132,10 @@ def read_call(scope: Scope, node: Node) -> Term:
 def definition_of(scope: Scope, node: Node) -> Said | None:
     key, head = function_key(node), node.children[0]
     densities = scope.page.densities
-    for said in () if key in scope.expanding else scope.context.at("function", key, scope.at):
+    found = scope.context.at("function", key, scope.at) or at_other_steps(
+        scope.page, node, scope.at
+    )
+    for said in () if key in scope.expanding else found:
         parameters, items = (arguments_of(call.children[1]) for call in (said.subject, node))
         changed = [p for p, item in zip(parameters, items, strict=True) if p != item]
         if not all(mentions(said.value, p.children[0] if is_square(p) else p) for p in changed):
@@ -189,7 +195,7 @@ def _value(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
     if inside.kind == "list" and inside.text == "|":
         label = Variable(f"{label.name}(·|·)", space=str(len(arguments_of(inside.children[0]))))
     is_free = head.text in ("f", "g", "h") and all(map(is_value, items))
-    is_free = is_free and function_key(node) not in scope.context.kinds
+    is_free &= function_key(node) not in scope.context.kinds or scope.has("general", head)
     term = scope.applied(label, arguments, is_opaque=not is_free)
     return term if len(arguments) == len(items) else shown_as(Variable(spelled(node)), term)
 
@@ -206,7 +212,8 @@ def _standard(scope: Scope, head: Node, count: int) -> Callable[..., Term] | Non
         or scope.has(f"topic {_TOPICS[head.text]}", head)
     ):
         return function
-    return function if scope.choices.guess(f"{spelled(head)} is {words}") else None
+    is_other = scope.has("described", head) and head.text != "Phi"
+    return function if not is_other and scope.choices.guess(f"{spelled(head)} is {words}") else None
 
 
 def is_value(node: Node) -> bool:

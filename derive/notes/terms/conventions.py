@@ -10,7 +10,7 @@ from derive.notes.syntax import Node
 from derive.notes.terms.scope import Scope
 from derive.notes.trees import SLOT, factors_of, made, scripts_of, stem
 
-_DESCRIBED = ("general", "orthogonal", "positive_definite", "positive_semidefinite", "diagonal")
+_DESCRIBED = "general denied orthogonal diagonal positive_definite positive_semidefinite"
 
 
 def add_conventions(scope: Scope, name: Node) -> None:
@@ -38,8 +38,8 @@ def assume_covariance(scope: Scope, name: Node, value: Term) -> None:
         n.children[:1] == (name,) and (n.kind == "sup" or n.text == "||") for n in nodes
     )
     letters = ("Sigma", "Lambda", *("V", "P", "Omega") * is_inverted)
-    if stem(name).text in letters and not any(scope.has(kind, key) for kind in _DESCRIBED):
-        words = f"{spelled(name)} is symmetric positive definite"
+    if stem(name).text in letters and not any(scope.has(kind, key) for kind in _DESCRIBED.split()):
+        words = f"{spelled(name)} is symmetric with positive eigenvalues"
         scope.assume(has_property(value, "positive_definite"), words)
 
 

@@ -44,7 +44,7 @@ def read_density(scope: Scope, call: Node) -> Term | None:
         if parts[1] is None or not scope.knows_laws():
             return None
         return Term("density", (named_law(scope, call), scope.read(parts[1])))
-    if head not in densities.heads or definition_of(scope, call):
+    if head not in densities.heads or definition_of(scope, call) or scope.has("unnormalised", head):
         return None
     use = use_of(call)
     if len(use[0]) == 1 and (law := _declared_law(scope, head, use)) is not None:

@@ -48,7 +48,16 @@ def read_derivative(scope: Scope, node: Node) -> Term:
         body = next((said.subject for said in defined if said), body)
     if name == EMPTY:
         inner = ungrouped(body)
-        name = inner.children[1] if inner.kind == "call" else variable_in(scope, body, EMPTY)
+        chain = scope.page.trees.get(scope.page.page.entries[scope.at], ())
+        named = {n.children[1] for tree in chain for n in tree.walk() if n.kind == "derivative"}
+        named = {one for one in named if is_name(one) and mentions(body, one)}
+        name = (
+            inner.children[1]
+            if inner.kind == "call"
+            else named.pop()
+            if len(named) == 1
+            else variable_in(scope, body, EMPTY)
+        )
     if not is_name(name) and not is_square(name):
         raise UnknownError("the derivative is not by a plain variable")
     scope.view.varied.add(name.children[0] if is_square(name) else name)

@@ -7,7 +7,7 @@ from derive.language.binding import subterms
 from derive.language.logic import Eq, ForAll, conjuncts, is_integer, relation, within
 from derive.language.matrices import PROPERTIES, diag, has_property, identity
 from derive.language.symbols import SIGNS, integer
-from derive.language.terms import Term
+from derive.language.terms import Term, Variable
 from derive.language.unfold import fill
 from derive.notes.names.context import Said
 from derive.notes.names.laws import law_of, law_parts
@@ -94,7 +94,7 @@ def _state(
         if len(indices) == 1 and indices[0].kind == "sum" and len(all_names(condition)) == 2:
             condition = replaced(condition, {indices[0]: indices[0].children[0]})
         running = {i: integer(spelled(i)) for i in all_names(*indices) if i in survey.indices}
-        values = running if not values or not running or values == running else {}
+        values = (values or running) if not values or not running or values == running else {}
     with scope.binding(values):
         fact = _condition(scope, condition)
     for part in conjuncts(fact) if fact is not None and (not said or scope.relies_on(said)) else ():
@@ -172,10 +172,16 @@ def named_law(scope: Scope, node: Node) -> Term:
             is_other = scope.choices.choose(family, *ways, is_fair=False) == 1
         else:
             is_other = other in topics
-    elif family == "normal" and "spread" in topics and not is_square(parameters[-1]):
+    elif family == "normal" and "spread" in topics and parameters[-1].kind == "number":
         ways = [f"a normal law takes its {word}" for word in ("variance", "standard deviation")]
         is_other = scope.choices.choose(family, *ways, is_fair=False) == 1
-    law = law_of(family, [scope.read(parameter) for parameter in parameters], is_other).term
+    values = [scope.read(parameter) for parameter in parameters]
+    if family == "normal" and is_name(spread := parameters[-1]) and not values[-1].shape:
+        is_spoken_of = "spread" in topics or scope.has("topic spread", scope.survey.key(spread))
+        if is_spoken_of and not scope.has("topic variance", scope.survey.key(spread)):
+            label = Variable(f"the variance at {spelled(spread)}")
+            values[-1] = abs(scope.applied(label, values[-1:]))
+    law = law_of(family, values, is_other).term
     if family == "normal" and is_square(parameters[-1]):
         deviation = parameters[-1].children[0]
         if not scope.has("condition", scope.survey.key(deviation)):

@@ -81,11 +81,9 @@ def _over_unknown_range(
     scope: Scope, integrand: Term, variable: Term, name: Node, below: Node
 ) -> Term:
     text = spelled(name)
-    if below == EMPTY and any(
-        part.op == "pow" and part.args[0] is ONE - variable for part in subterms(integrand)
-    ):
-        if scope.choices.guess(f"{text} runs from 0 to 1"):
-            return Integral(integrand, (variable, 0, 1))
+    is_share = any(p.op == "pow" and p.args[0] is ONE - variable for p in subterms(integrand))
+    if below == EMPTY and is_share and scope.choices.guess(f"{text} runs from 0 to 1"):
+        return Integral(integrand, (variable, 0, 1))
     if below == EMPTY and any(part.op == "exp" for part in subterms(integrand)):
         ways = f"{text} runs over the real line", f"{text} runs over the positive numbers"
         is_logged = any(p.op in ("pow", "log") and p.args[0] is variable and p.args[-1].free

@@ -56,7 +56,7 @@ def read_statistic(scope: Scope, node: Node) -> Term | None:
     if (spelled_out := _spelled_out(scope, node)) is not None:
         return scope.read(spelled_out)
     if is_divergence(node):
-        return _finite(scope, _divergence(scope, *node.children[1].children))
+        return scope.in_page_base(_finite(scope, _divergence(scope, *node.children[1].children)))
     if node.kind == "call" and stem(node.children[0]).text in ("H", "h", "I"):
         term = _entropy(scope, node)
         return None if term is None else _finite(scope, term)
@@ -111,11 +111,10 @@ def _averaged(scope: Scope, node: Node, bodies: list[Node]) -> Term:
     given = inside.children[1] if inside.kind == "list" and inside.text in "|;" else EMPTY
     if name in ("P", "Pr"):
         named = named_laws(scope, bases_of(scope, body))
-        if node.children[0] in scope.page.densities.heads and is_regular(
-            variables_of(use_of(node))
-        ):
-            if not named and (density := read_density(scope, node)) is not None:
-                return density
+        is_density = node.children[0] in scope.page.densities.heads and not named
+        is_density &= is_regular(variables_of(use_of(node)))
+        if is_density and (density := read_density(scope, node)) is not None:
+            return density
         is_unknown = given != EMPTY or script != EMPTY or not (named or _as_indicator(scope))
         if has_moving_law(scope, body) and (is_unknown or not scope.knows_laws()):
             return under_unknown_law(scope, script, given, body, build)
@@ -132,6 +131,8 @@ def _averaged(scope: Scope, node: Node, bodies: list[Node]) -> Term:
                 return Term("density", (law, scope.read(inside.children[1])))
         elif named and not scope.knows_laws():
             raise UnknownError("it is a probability under an unknown law")
+    if script == EMPTY and (density := _conditional_density(scope, given, body)):
+        script, given = density, EMPTY
     if script == EMPTY and given == EMPTY:
         return by_chance(scope, body, build)
     if given == EMPTY:
@@ -145,6 +146,16 @@ def _averaged(scope: Scope, node: Node, bodies: list[Node]) -> Term:
     return shown_as(Variable(spelled(node)), under_unknown_law(scope, script, given, body, build))
 
 
+def _conditional_density(scope: Scope, given: Node, body: Node) -> Node | None:
+    """E[x | y] is under p(x | y), where the section has that."""
+    p, conditions = letter("p"), tuple(items_of(given))
+    uses = [
+        use for use in scope.page.densities.uses.get(p, ()) if conditions and use[1] == conditions
+    ]
+    uses = [use for use in uses if all(mentions(body, name) for name in use[0])]
+    return call_of(p, uses[0]) if len(uses) == 1 else None
+
+
 def _as_indicator(scope: Scope) -> bool:
     return not scope.choices.prefers(EVENTS, "", "a probability is the mean of an indicator")
 
@@ -156,7 +167,7 @@ def _divergence(scope: Scope, first: Node, second: Node) -> Term:
             return KL(distribution(scope, *one[0]), distribution(scope, *other[0]))
     if first.kind != "call" or is_name(second) or (law_parts(second) or (0, 0))[1] is None:
         raise UnknownError("it does not say which variables the laws are of")
-    ratio = made("apply", "", Node("function", "log"), made("fraction", "", first, second))
+    ratio = made("apply", "", Node("function", "ln"), made("fraction", "", first, second))
     return under(scope, [first], ratio, [], lambda laws: E(laws, scope.read(ratio)))
 
 
@@ -196,6 +207,8 @@ def _entropy(scope: Scope, node: Node) -> Term | None:
 def _in_units(scope: Scope, nats: Term) -> Term:
     if scope.has("topic nats", EMPTY):
         return nats
+    if (scaled := scope.in_page_base(nats)) is not nats:
+        return scaled
     nodes = (node for tree in scope.view.trees for node in tree.walk())
     is_bits = scope.has("topic bits", EMPTY) or any(
         spelled(node) == "log_2" for node in nodes if node.kind == "sub"
@@ -220,6 +233,6 @@ def _information(scope: Scope, node: Node) -> Term:
         parts = [call_of(p, (tuple(map(lowered, items_of(side))), given)) for side in main.children]
         body = made("fraction", "", made("product", "", *parts), body)
     whole = call_of(p, (given + names, ()))
-    logged = made("apply", "", Node("function", "log"), body)
+    logged = made("apply", "", Node("function", "ln"), body)
     term = -under(scope, [whole], logged, [], lambda laws: E(laws, scope.read(logged)))
     return shown_as(Variable(spelled(node)), term)

@@ -20,7 +20,16 @@ from derive.notes.terms import (
     symbols,
 )
 from derive.notes.terms.scope import Scope, UnknownError
-from derive.notes.trees import EMPTY, is_group, is_name, items_of, names_in, scripts_of
+from derive.notes.trees import (
+    EMPTY,
+    is_group,
+    is_name,
+    items_of,
+    names_in,
+    scripts_of,
+    stem,
+    ungrouped,
+)
 
 _RULES: dict[str, Callable[[Scope, Node], Term]] = {
     "number": arithmetic.read_number,
@@ -103,6 +112,10 @@ class Reader(Scope):
             return term
         if node.kind == "call" and (term := densities.read_density(self, node)) is not None:
             return term
+        if node.kind == "sub" and stem(node).text == "1":
+            event = ungrouped(node.children[1])
+            if event.kind == "relation":
+                return arithmetic.read_indicator(self, event)
         if is_filled(node):
             return symbols.read_filled(self, node)
         base, below, above = scripts_of(node)

@@ -18,7 +18,7 @@ from derive.notes.names.indices import listed_range
 from derive.notes.names.view import View
 from derive.notes.spelling import label_of, spelled
 from derive.notes.syntax import Node
-from derive.notes.trees import SLOT, is_name, items_of, mentions, names_in, replaced, stem
+from derive.notes.trees import SLOT, UNIT, is_name, items_of, mentions, names_in, replaced, stem
 
 _MOST_EXPANSIONS = 400  # of definitions, in one reading
 HIDDEN = "hidden"  # the space of a symbol that stands for nothing on the page
@@ -93,6 +93,15 @@ class Scope:
     def has(self, kind: str, key: Node) -> bool:
         """Whether the page may say so. For what only makes a reading more cautious."""
         return kind in self.context.kinds.get(key, ()) and bool(self.context.at(kind, key, self.at))
+
+    def in_page_base(self, nats: Term) -> Term:
+        """Where the page speaks of the base of its logarithms, a step must hold in any."""
+        if self.at < self.page.page.customs.other_base:
+            return nats
+        unit = Term("symbol", (), Variable("ln(the base of log)"))
+        self.opaque.add(unit)
+        self.assume(unit > 0)
+        return nats / unit
 
     def knows_laws(self) -> bool:
         """False in the weaker reading that takes each law for an arbitrary one."""
@@ -182,7 +191,7 @@ class Scope:
         if node.kind == "derivative" and node.children[1] in self.view.flat:
             node = node.children[0]
         sizes = None if node in self.view.flat else self.view.sizes(node)
-        if sizes is None:
+        if sizes is None or (self.view.is_entrywise and sizes[1] == UNIT):
             return None
         outer, self.bound, self.averages = (self.bound, self.averages), {}, []
         try:

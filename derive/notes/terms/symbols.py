@@ -1,5 +1,7 @@
 """What a name stands for."""
 
+from collections.abc import Iterable
+
 from derive.language.abstract import Signature
 from derive.language.functions import exp
 from derive.language.logic import within
@@ -20,6 +22,7 @@ from derive.notes.trees import (
     is_capital,
     is_name,
     letter,
+    made,
     replaced,
     scripts_of,
     stem,
@@ -53,7 +56,10 @@ def read_name(scope: Scope, name: Node) -> Term:
     scripts = [
         p for p in scripts if p in scope.bound and (p in scope.survey.indices or p.text == "t")
     ]
-    is_mean = has_style(name, "bar") and any(stem(name) == stem(m) for m in scope.varied_members)
+    members = set(map(stem, scope.varied_members))
+    is_mean = has_style(name, "bar") and stem(name) in members
+    is_mean |= not members.isdisjoint(map(stem, _linked(scope, name, scope.varied_members)))
+    is_mean |= name in members and bool(scope.sizes(name))  # w, where w_j varies
     if scripts or is_mean or any(map(scope.may_move, weights_of(name))):
         return scope.arbitrary(name)
     scope.used[key] = None
@@ -221,6 +227,30 @@ def _through_definition(scope: Scope, name: Node, indices: list[Node]) -> Term |
     return shown_as(label_of(name), scope.expanded(said, key, values))
 
 
+def _linked(scope: Scope, name: Node, variables: Iterable[Node]) -> list[Node]:
+    """Those that the page names in one breath with it, in whatever words."""
+    key = scope.survey.key(name)
+    sayings = [s for kind in ("linked", "depends") for s in scope.context.at(kind, key, scope.at)]
+    others = {stem(other) for said in sayings for other in all_names(said.value)} - {stem(name)}
+    is_total = scope.has("normaliser", key)
+    found = [
+        v
+        for v in variables
+        if stem(v) in others or (is_total and v not in scope.view.arguments and stem(v).text != "x")
+    ]
+    if (
+        not found
+        or name in scope.view.varied
+        or scope.definition(name)
+        or scope.has("constant", key) > is_total
+    ):
+        return []
+    ways = (
+        f"{spelled(name)} {does} with {spelled(found[0])}" for does in ("may vary", "does not vary")
+    )
+    return found if scope.choices.prefers(f"link {spelled(key)}", *ways, is_fair=False) else []
+
+
 def _depended_on(scope: Scope, name: Node) -> list[Node]:
     """From dy/dx, "y depends on x" or an equation that ties them, for a y with no definition."""
     key, depends = scope.survey.key(name), scope.survey.depends
@@ -231,6 +261,7 @@ def _depended_on(scope: Scope, name: Node) -> list[Node]:
     found += [
         v for said in scope.context.at("depends", key, scope.at) for v in all_names(said.value)
     ]
+    found += _linked(scope, name, [v for v in scope.bound if v in scope.view.varied])
     for said in scope.context.at("equation", key, scope.at) if scope.view.varied else ():
         tied = [v for v in all_names(said.subject) if v in scope.view.varied and v in scope.bound]
         is_implicit = said.role != "claim" or not all_names(said.value)
@@ -258,6 +289,10 @@ def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
     if sizes:
         return _column(scope, name, sizes, places, limits[0])
     whole = name.children[0]
+    bold = made("styled", "mathbf", whole)
+    is_bold = bold in all_names(*scope.view.trees) and not scope.sizes(whole)
+    if is_bold and scope.choices.guess(f"{spelled(name)} is an entry of {spelled(bold)}"):
+        whole = bold
     is_entry = key not in survey.shifted and name not in scope.view.flat
     is_entry &= key.kind == "sub" and set(key.children[1].children or [SLOT]) == {SLOT}
     if is_entry and key not in map(survey.key, scope.view.varied) and scope.sizes(whole):

@@ -1,6 +1,7 @@
 """Every step of a document: its verdict, and the row to blame."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from derive.errors import InputError, explain
@@ -10,7 +11,7 @@ from derive.notes.document import Block, Maths
 from derive.notes.findings import Finding, Question
 from derive.notes.names.roles import Link
 from derive.notes.names.sections import Page
-from derive.notes.outline import entries_of
+from derive.notes.outline import SILENCING, Entry, entries_of
 from derive.notes.syntax import UnreadError
 from derive.notes.terms.reader import MisfitError
 from derive.notes.trees import all_names
@@ -53,29 +54,48 @@ def judge_document(blocks: Sequence[Block], decide_all: DecideAll) -> list[Findi
             findings[key] = _unread(findings[key], step, fault)
         if findings[key].verdict is Verdict.REFUTED:
             findings[key] = _blamed(key, findings, outcomes[key], bridged.get(key))
-    found = [
-        replace(finding, is_silenced=finding.code in page.entries[index].silenced)
-        for (index, _), finding in findings.items()
-    ]
+    silenced = _silenced(blocks)
+    found = [(page.entries[index].maths, finding) for (index, _), finding in findings.items()]
     for maths in (block for block in blocks if isinstance(block, Maths) and block.fault):
         place = maths.places[0]
-        found.append(Finding(place, "unread", -1, code="notation", reason=maths.fault, fault=place))
+        unread = Finding(place, "unread", -1, code="notation", reason=maths.fault, fault=place)
+        found.append((maths, unread))
+    return [replace(one, is_silenced=one.code in silenced[id(maths)]) for maths, one in found]
+
+
+def _silenced(blocks: Sequence[Block]) -> dict[int, set[str]]:
+    """The codes that comments silence for each formula, by its identity."""
+    found, lasting, once = {}, set[str](), set[str]()
+    for maths in (block for block in blocks if isinstance(block, Maths)):
+        if maths.is_declaration and (comment := SILENCING.fullmatch(maths.text)):
+            codes = set(re.findall(r"[a-z-]+", comment[1]))
+            lasting, once = lasting | codes if "everywhere" in codes else lasting, once | codes
+        found[id(maths)] = lasting | once
+        once = once if maths.is_declaration else set()
     return found
 
 
 def _steps(page: Page) -> tuple[dict[Link, Finding], dict[Link, Step]]:
-    findings, steps = {}, {}
+    findings, steps = dict[Link, Finding](), dict[Link, Step]()
     for section in page.sections():
         try:
             names = page.names_of(section)
-            found = [(entry, *one) for entry in section for one in steps_of(names, entry)]
         except Exception as error:
-            failed = {"code": "internal", "reason": explain(error)}
-            found = [(e, n, replace(b, **failed), None) for e in section for n, b in blanks_of(e)]  # type: ignore[arg-type]
-        for entry, link, finding, step in found:
-            findings[entry.index, link] = finding
-            steps |= {(entry.index, link): step} if step else {}
+            findings |= {key: one for entry in section for key, one in _failed(entry, error)}
+            continue
+        for entry in section:
+            try:
+                for link, finding, step in steps_of(names, entry):
+                    findings[entry.index, link] = finding
+                    steps |= {(entry.index, link): step} if step else {}
+            except Exception as error:
+                findings |= dict(_failed(entry, error))
     return findings, steps
+
+
+def _failed(entry: Entry, error: Exception) -> Iterator[tuple[Link, Finding]]:
+    for link, blank in blanks_of(entry):
+        yield (entry.index, link), replace(blank, code="internal", reason=explain(error))
 
 
 def _together(
@@ -105,7 +125,7 @@ def _together(
 
 
 def _stray_row(step: Step, outcome: Outcome) -> Inquiry[Outcome]:
-    """The rows above and below are equal, and this one, which has no new name, differs from both."""
+    """The rows above and below are equal, and this one differs, though it has no new name."""
     before, row, after = step.names.trees[step.entry][step.link : step.link + 3]
     is_new = not set(all_names(row)) <= set(all_names(before, after))
     if (

@@ -16,6 +16,7 @@ from derive.notes.claims.residue import residue
 from derive.notes.claims.rewriting import head_of, names_in
 from derive.notes.claims.steps import Step
 from derive.notes.spelling import spelled
+from derive.notes.syntax import Node
 from derive.notes.terms.scope import HIDDEN
 from derive.notes.trees import all_names
 from derive.notes.verdicts.estimates import Point
@@ -23,6 +24,7 @@ from derive.notes.verdicts.guesses import key_of
 
 _WHOLE = re.compile(r"([1-9]\d{1,14}?|[1-9](?=.*%))(?:00+)?\s*(\\,)?(\\%)?")
 _DECIMAL = re.compile(r"\d*\.(\d+)")
+_DIFFERENTIAL = re.compile(r"(?<![A-Za-z\\])d[A-Zt]")
 _DECLARING = {"condition", "draw", "general", "mean", "positive", "integer", "size"}
 
 
@@ -42,7 +44,7 @@ def unexplained(attempt: Attempt) -> list[Term]:
     for name, use in (left | right).items():
         key = key_of(attempt, name) if isinstance(name, Term) else None
         # x̄ and μ̂ are made from something, whatever range the page gives them.
-        is_free = key and key.kind != "accent" and _DECLARING & context.kinds.get(key, set())
+        is_free = bool(key and key.kind != "accent" and _DECLARING & context.kinds.get(key, set()))
         is_free = is_free or name in laws or name in names_in(*equations)
         if (
             (name in left) != (name in right)
@@ -71,6 +73,30 @@ def never_refuted(step: Step, attempt: Attempt) -> str:
     for key in attempt.keys:
         if names.context.has_dropped(key, at):
             return f"it may rest on what was said of {spelled(key)} before it was introduced again"
+    for mention in step.mentions:
+        return f'it fails as usually read, but the page says "{mention.words}"'
+    if _DIFFERENTIAL.search(step.entry.source(step.link)) and "d" in map(
+        str, free_symbols(*attempt.sides)
+    ):
+        return "it fails if d is a number, and derive knows no differentials"
+    left, right = (names_in(*side) for side in residue(*attempt.sides))
+    for name, use in (left | right).items():
+        owner = (
+            key_of(attempt, name) if isinstance(name, Term) else Node("letter", use.data.label.name)
+        )
+        owner = next(
+            (key for key in attempt.keys if owner and spelled(key) == spelled(owner)), None
+        )
+        is_valued = owner and owner not in attempt.reading.view.arguments
+        if owner and is_valued and (said := names.context.latest("qualified", owner, at)):
+            return f"it may rest on what line {said.line} says of {spelled(owner)}; write that as a formula"
+        is_noise = owner and use.op != "apply" and names.context.at("draw", owner, at)
+        if (
+            is_noise
+            and (name in left) != (name in right)
+            and name not in attempt.names.keys() - attempt.lopsided.keys()
+        ):
+            return f"{use} is on one side only, so the sides may be equal in law alone"
     for said in attempt.reading.unstated if attempt.claim.relation != "=" else ():
         return f"it may rest on {said.words}, which derive could not use"
     for symbol in free_symbols(*attempt.sides):
@@ -109,7 +135,9 @@ def doubts_about(step: Step, attempt: Attempt) -> Iterator[str]:
     for name, use in names_in(*parts).items():
         key = key_of(attempt, name) if isinstance(name, Term) else None
         kinds = context.kinds.get(key, set()) if key else set()
-        is_matrix = bool(use.shape) and name not in described
+        is_matrix = (
+            bool(use.shape) and name not in described and key not in attempt.reading.view.varied
+        )
         is_any = use.op == "apply" and any(
             spelled(k) == use.data.label.name and context.at("general", k, at) for k in attempt.keys
         )
@@ -149,7 +177,7 @@ def doubts_about(step: Step, attempt: Attempt) -> Iterator[str]:
         yield "it cites an equation that derive could not use"
     if step.hints.omission:
         yield f"it is no identity, but {step.hints.omission}"
-    is_closed = not all_names(*step.trees)
+    is_closed = not names_in(*attempt.reading.terms)
     is_last = step.link == len(step.entry.signs) - 1 and not all_names(step.trees[1])
     if (
         not is_closed

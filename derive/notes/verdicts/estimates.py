@@ -98,6 +98,8 @@ class Estimator:
             or not np.size(lhs)
         ):
             return Estimate(None)
+        if np.shape(lhs) != np.shape(rhs) and np.ndim(lhs) == np.ndim(rhs):
+            return Estimate(None)
         is_exact = point.rough.isdisjoint(subterms(unfold(claim.lhs), unfold(claim.rhs)))
         gap, size = lhs - rhs, np.max(np.abs(lhs) + np.abs(rhs)) + 1e-2
         is_ordered = claim.relation != "=" and np.all(gap > 0 if ">" in claim.relation else gap < 0)
@@ -116,7 +118,7 @@ def _random(*seed: object) -> float:
 
 
 class Point:
-    """Numbers lie between ½ and 1, and square matrices are positive definite, as most are said to."""
+    """Numbers lie between ½ and 1, and square matrices are positive definite, as most are."""
 
     def __init__(
         self, trial: int, facts: Sequence[Term] = (), values: Mapping[Term, float] = {}
@@ -136,7 +138,15 @@ class Point:
             with np.errstate(all="raise"):
                 self._limit = self.work + _MOST_WORK
                 return self._value(unfold(term), {})
-        except (LookupError, ValueError, ArithmeticError, TypeError, InputError, RecursionError):
+        except (
+            StopIteration,
+            LookupError,
+            ValueError,
+            ArithmeticError,
+            TypeError,
+            InputError,
+            RecursionError,
+        ):
             return None
 
     def _value(self, term: Term, bound: dict[Term, float]) -> Any:
@@ -187,7 +197,7 @@ class Point:
             case "explicit":
                 return np.reshape([*map(value, term.args)], (-1, term.data))
             case "piecewise":
-                return [value(part) for part, when in cases_of(term) if value(when)][0]
+                return next(value(part) for part, when in cases_of(term) if value(when))
             case "provided":
                 return value(term.args[0])
             case "relation":

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import combinations, permutations
 
 from derive.language.binding import contains, free_symbols, subterms
-from derive.language.logic import ForAll
+from derive.language.logic import ForAll, within
 from derive.language.matrices import has_property
 from derive.language.symbols import integer
-from derive.language.terms import Term
+from derive.language.terms import TRUE, Term
+from derive.language.unfold import fill
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.rewriting import head_of
 from derive.notes.spelling import spelled
@@ -52,11 +53,12 @@ def is_general(attempt: Attempt, symbol: Term) -> bool:
         return False
     spaces = (said.value.children[1] for said in view.names.context.at("condition", key, view.at))
     is_real = not symbol.shape and any(spelled(space) == "ℝ" for space in spaces)
-    return is_real or bool(view.names.context.at("general", key, view.at))
+    kinds = ("general", "denied", "qualified") if symbol.shape else ("general",)
+    return is_real or any(view.names.context.at(kind, key, view.at) for kind in kinds)
 
 
 def decided(attempt: Attempt, is_close: bool = False) -> Inquiry[tuple[Attempt, Result]]:
-    """Where it fails only as a symbol is not positive, or a matrix not symmetric, guess that it is."""
+    """Where it fails as a symbol is not positive, or a matrix not symmetric, guess that it is."""
     result = yield from asked(attempt, is_close)
     for _ in range(_MOST_RETRIES):
         made = {words for _, words in attempt.extras}
@@ -79,6 +81,12 @@ def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
     )
     kinks = ("abs", "min", "max", "piecewise", "sign", "integral", "expectation")
     is_signed = claim.relation != "=" or is_rooted or contains(claim.formula, *kinks)
+    for law, place in (part.args for part in subterms(claim.formula) if part.op == "density"):
+        if place.op == "symbol" and place in claim.formula.free and not place.shape:
+            lower, upper = (fill(end, law) for end in law.data[0].support)
+            inside = within(place, lower, upper, "<=" if place.data.kind == "integer" else "<")
+            if inside is not TRUE and not is_general(attempt, place):
+                yield inside, str(inside)
     relations = [part for part in subterms(*claim.facts) if part.op in ("relation", "property")]
     described = {head_of(side) for part in relations for side in part.args}
     for name, value in result.witness.point:
@@ -87,10 +95,11 @@ def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
             continue
         if symbol.shape:
             is_restated = {claim.lhs, claim.rhs} == {symbol, symbol.T}
-            if symbol.shape[0] is symbol.shape[1] and estimate(claim).holds and not is_restated:
-                if not any(part.op == "property" and part.args[0] is symbol for part in relations):
-                    yield has_property(symbol, "symmetric"), f"{symbol} is symmetric"
-                    return
+            is_told = any(part.op == "property" and part.args[0] is symbol for part in relations)
+            is_open = symbol.shape[0] is symbol.shape[1] and not (is_restated or is_told)
+            if is_open and estimate(claim).holds:
+                yield has_property(symbol, "symmetric"), f"{symbol} is symmetric"
+                return
         elif (
             is_signed
             and symbol.data.kind != "point"

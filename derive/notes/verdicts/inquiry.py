@@ -48,6 +48,16 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
             undecided.append((guessed, result))
     if first is None:
         return unknown("undeclared", next(iter(errors), _NO_VARIABLE))
+    for attempt, _ in undecided[:1]:
+        termwise = replace(attempt, is_termwise=True)
+        if (
+            not attempt.leeway
+            and termwise.claim != attempt.claim
+            and not estimate(termwise.claim).fails
+        ):
+            termwise, result = yield from decided(termwise)
+            if result.verdict in ACCEPTED:
+                return (yield from _accepted(step, termwise, result))
     for attempt, result in undecided:
         is_free = all(use != "assumed" for _, use in attempt.uses)
         if result.verdict is Verdict.TESTED or (
@@ -68,7 +78,7 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
         attempt, result = yield from decided(attempt, is_close=True)
         if result.verdict in ACCEPTED:
             return (yield from _accepted(step, attempt, result))
-        if result.witness is None:
+        if result.verdict is not Verdict.REFUTED:
             verdict = Verdict.TESTED if result.verdict is Verdict.TESTED else Verdict.UNKNOWN
             return Outcome(
                 verdict, attempt, replace(result, verdict=verdict), "undecided", result.reason
@@ -101,6 +111,11 @@ def _accepted(step: Step, attempt: Attempt, result: Result) -> Inquiry[Outcome]:
     for premise in filter(attempt.is_wiped_by, attempt.premises):
         if set(step.cited).isdisjoint(premise.said.entry.statement.labels):
             return unknown("restriction", f"it holds only if {premise.said.words}", attempt)
+    for mention in (one for one in step.mentions if not one.custom.is_lenient):
+        reason = (
+            f'it holds only if its notation has the usual meaning; the page says "{mention.words}"'
+        )
+        return unknown("restriction", reason, attempt)
     if attempt.is_excuse:
         words = [
             *attempt.reading.choices.departures,

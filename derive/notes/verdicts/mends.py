@@ -5,6 +5,7 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from derive.notes.names.indices import Survey
+from derive.notes.names.shifts import shifted
 from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
 from derive.notes.trees import (
@@ -47,7 +48,7 @@ class Mend(NamedTuple):
         old, new = self.old, self.new
         if old.kind == new.kind == "signed" and old.children == new.children:
             return f"write {new.text} for {old.text} before {spelled(old.children[0])}"
-        return f"write {spelled(new)} for {spelled(old)}"
+        return f"write {spelled(ungrouped(new))} for {spelled(ungrouped(old))}"
 
 
 class _Place(NamedTuple):
@@ -87,6 +88,8 @@ def _grouped(node: Node) -> Node:
 
 
 def _times(factor: Node, node: Node) -> Node:
+    if node == UNIT:
+        return factor
     return joined([factor, *(factors_of(node) if node.kind == "product" else [_grouped(node)])])
 
 
@@ -130,12 +133,18 @@ def _powers(place: _Place) -> Iterator[Node]:
         yield from (
             with_children(node, base, _plus(exponent, s, UNIT)) for s in "+-" if all_names(exponent)
         )
+        terms = ungrouped(base).children if ungrouped(base).kind == "sum" else ()
+        if exponent == _TWO and len(terms) == 2 and terms[1].text == "-":  # (a − b)² for a² − b²
+            yield joined([base, _grouped(_plus(terms[0], "+", *terms[1].children))])
         if is_group(base) and (inner := base.children[0]).kind == "apply":  # (log x)² for log x²
             yield with_children(
                 inner, inner.children[0], with_children(node, inner.children[1], exponent)
             )
     elif node.kind == "fraction":
-        yield with_children(node, *node.children[::-1])
+        is_inverse = node.children[0] == UNIT
+        yield (
+            _grouped(node.children[1]) if is_inverse else with_children(node, *node.children[::-1])
+        )
     elif (is_name(node) or is_group(node) or node.kind == "call") and place.parent.kind != "sup":
         yield from (made("sup", "", node, power) for power in (_TWO, made("signed", "-", UNIT)))
         yield from (
@@ -157,7 +166,10 @@ def _orders(place: _Place, survey: Survey, pieces: Sequence[Node]) -> Iterator[N
     for index in survey.split(node)[1] if is_name(node) else ():
         if index.kind == "sum" and index.children[-1].children == (UNIT,):
             yield replaced(node, {index: index.children[0]})
-        yield from (replaced(node, {index: _plus(index, sign, UNIT)}) for sign in "+-")
+        yield from (shifted(node, one, by) for one in all_names(index)[:1] for by in (1, -1))
+        yield from (
+            replaced(node, {index: _plus(index, s, UNIT)}) for s in "+-" if not all_names(index)
+        )
     for at in range(len(parts) - 1) if node.kind in ("list", "product") else ():
         yield with_children(node, *parts[:at], parts[at + 1], parts[at], *parts[at + 2 :])
 

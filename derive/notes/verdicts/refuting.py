@@ -9,19 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from derive.errors import InputError
-from derive.language.binding import contains
+from derive.language.binding import contains, subterms
 from derive.language.claims import Claim
 from derive.language.logic import MIRRORED
-from derive.language.terms import Term
+from derive.language.terms import ZERO, Term
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.plans import with_all_that_is_given
+from derive.notes.claims.premises import Premise
 from derive.notes.claims.residue import residue
-from derive.notes.claims.rewriting import count_of, names_in
+from derive.notes.claims.rewriting import count_of, head_of, names_in
 from derive.notes.claims.steps import Step
 from derive.notes.names.ranks import averaged
 from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
-from derive.notes.trees import all_names, factors_of, is_name
+from derive.notes.trees import all_names, factors_of, is_name, is_square
 from derive.notes.verdicts.doubts import (
     doubts_about,
     is_rounded,
@@ -74,7 +75,8 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
         or (hints.is_naming and not step.entry.maths.is_display)
         or bool(hints.doubt and not step.is_consequence)
     )
-    if step.is_lone and (is_aside or _may_be_to_solve(step, likeliest)):
+    is_setting = hints.is_aside and all(is_name(t) or t.kind == "number" for t in step.trees)
+    if is_setting or (step.is_lone and (is_aside or _may_be_to_solve(step, likeliest))):
         return unknown("equation", _SOLVING, likeliest, is_false and not is_aside)
     repair = yield from _repair(step, failed)
     if repair is None and (doubt or not is_complete):
@@ -102,9 +104,9 @@ def _may_be_to_solve(step: Step, attempt: Attempt) -> bool:
     """Where both sides are multiplied out, as in 2x + 3 = x + 3, nothing is being derived."""
     is_worked = any(node.kind in _WORK for tree in step.trees for node in tree.walk())
     is_solved_for = is_name(step.trees[0]) and bool(attempt.premises)
-    return not (
-        is_worked or is_solved_for or is_universal(step) or _differ_by_a_number(attempt.sides)
-    )
+    lhs, rhs = attempt.sides
+    has_no_root = lhs.shape is None and _differ_by_a_number((lhs - rhs, ZERO))
+    return not (is_worked or is_solved_for or is_universal(step) or has_no_root)
 
 
 def _differ_by_a_number(sides: Sequence[Term]) -> bool:
@@ -113,7 +115,8 @@ def _differ_by_a_number(sides: Sequence[Term]) -> bool:
 
 def _repair(step: Step, failed: Sequence[Attempt]) -> Inquiry[Repair | None]:
     """One small change with which the kernel accepts the step."""
-    for place, attempt in enumerate(failed[:3]):
+    sound = (one for one in failed if not any(_is_far_fetched(step, p) for p in one.premises))
+    for place, attempt in enumerate(islice(sound, 3)):
         if attempt.relation != "=":
             flipped = replace(attempt, relation=MIRRORED[attempt.relation])
             if (
@@ -126,6 +129,14 @@ def _repair(step: Step, failed: Sequence[Attempt]) -> Inquiry[Repair | None]:
         elif repair := (yield from _mend(step, attempt, is_likeliest=not place)):
             return repair
     return None
+
+
+def _is_far_fetched(step: Step, premise: Premise) -> bool:
+    """A probability or a mean that some other case gave shows no step to be wrong."""
+    said = premise.said
+    is_case = said.role == "claim" and said.subject.kind != "sup" and not is_name(said.subject)
+    is_apart = said.entry.index > step.entry.index or said.subject in step.trees
+    return is_case and is_apart and not all_names(said.value)
 
 
 def _mend(step: Step, attempt: Attempt, is_likeliest: bool) -> Inquiry[Repair | None]:
@@ -152,7 +163,16 @@ def _mend(step: Step, attempt: Attempt, is_likeliest: bool) -> Inquiry[Repair | 
                 result = yield from asked(mended)
                 # Whatever derive takes for a constant has slope 0, so 0 = 0 shows nothing.
                 value = Point(0).of(mended.sides[0]) if all_names(*step.trees) else None
-                if result.verdict in ACCEPTED and (value is None or np.any(abs(value) > 1e-7)):
+                is_void = (
+                    can_tell
+                    and Point(0).of(mended.sides[not is_left]) is None
+                    and Point(0).of(attempt.sides[not is_left]) is not None
+                )
+                if (
+                    result.verdict in ACCEPTED
+                    and not is_void
+                    and (value is None or np.any(abs(value) > 1e-7))
+                ):
                     return Repair(attempt, mend.words, is_left)
                 undecided += result.verdict is not Verdict.REFUTED
         if (
@@ -174,6 +194,9 @@ def _mended(
     single = attempt.loose or [
         use for use in strays if not is_sloped and count_of(use, *attempt.sides) == 1
     ]
+    wiped = names_in(*(p for p in subterms(*attempt.sides) if p.op == "mul" and ZERO in p.args))
+    single = [use for use in single if head_of(use) not in wiped]
+    single = [use for use in single if not (use.op == "apply" and use.data.margin)]
     if single[1:] or (single and (single[0].op == "apply" or not is_thorough)):
         return
     options = [(mend, False) for mend in islice(mends_of(rhs, lhs, survey), _MOST_MENDS)]
@@ -200,10 +223,13 @@ def _mended(
 def _is_empty(step: Step, attempt: Attempt, mended: Attempt, is_bold: bool) -> bool:
     """Whether the mended step says nothing, so that the step as written may say something else."""
     written = mended.reading.terms
-    if residue(*written) == ([], []) and not _differ_by_a_number(attempt.reading.terms):
-        if step.is_lone or (is_bold and opaque_in(attempt)):
-            return True
-    if step.is_opening and (is_name(step.trees[0]) or written[0].op == "named"):
+    is_bare = residue(*written) == ([], []) and not _differ_by_a_number(attempt.reading.terms)
+    if is_bare and (step.is_lone or (is_bold and opaque_in(attempt))):
+        return True
+    if is_bold and len(set(mended.reading.trees)) == 1:  # nobody writes one row twice
+        return True
+    is_named = is_name(step.trees[0]) or is_square(step.trees[0]) or written[0].op == "named"
+    if step.is_opening and is_named:
         meanings = (side.args[0] if side.op == "named" else side for side in mended.sides)
         return residue(*meanings) == ([], [])  # the name may have been given a new meaning
     return False
@@ -230,6 +256,9 @@ def _is_fair(step: Step, mend: Mend, trees: tuple[Node, Node]) -> bool:
     if any(may_be_one) or (
         is_swap and is_density and (mend.old.kind == "list" or mend.old.children[0] in heads)
     ):
+        return False
+    is_renamed = is_name(mend.old) and is_name(mend.new) and key(mend.old) != key(mend.new)
+    if is_renamed and is_density and step.is_lone:  # it may be a change of variable
         return False
     own = step.trees[trees[0] == step.trees[0]]
     return before == after or (is_name(mend.old) and mend.new in own.walk())

@@ -12,9 +12,9 @@ from derive.errors import InputError
 from derive.language.binding import contains, free_symbols, subterms, transform
 from derive.language.calculus import Sum
 from derive.language.functions import log
-from derive.language.logic import Eq, is_integer
+from derive.language.logic import Eq, within
 from derive.language.matrices import identity, squared_norm
-from derive.language.terms import ONE, Term
+from derive.language.terms import ONE, ZERO, Term
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.residue import residue
 from derive.notes.claims.steps import Step
@@ -39,6 +39,11 @@ def restriction(step: Step, attempt: Attempt) -> Inquiry[str]:
             return "y is 0 or 1"
         if order := _order_in(attempt, symbol):
             return f"terms in {symbol} of order {order} and above are dropped"
+    signs = (p for p in subterms(*parts) if p.op == "pow" and p.args[0].op == "neg")
+    for count in (symbol for power in signs for symbol in symbols if symbol in power.args[1].free):
+        for rest, word in enumerate(("even", "odd")):
+            if all(_gap(attempt, {count: n + rest}) < 1e-9 for n in (2, 4, 6)):
+                return f"{count} is {word}"
     for restricted, words in _restricted(step, attempt, parts, symbols):
         with suppress(InputError):
             if not estimate(restricted.claim).fails:
@@ -71,6 +76,9 @@ def _restricted(
                 attempt.guessing(Eq(symbol.T @ symbol, identity(symbol.shape[0])), ""),
                 f"{symbol} is orthogonal",
             )
+        is_cut = any(contains(part, "piecewise", "density") for part in parts)
+        if is_plain and is_cut:
+            yield attempt.guessing(within(symbol, ZERO, ONE, "<"), ""), f"0 < {symbol} < 1"
     vectors = [symbol for symbol in symbols if symbol.shape and symbol.shape[1] is ONE]
     for group in [*([one] for one in vectors[:3]), *[vectors] * (len(vectors) > 1)]:
         unit = attempt
@@ -82,20 +90,14 @@ def _restricted(
             total = int(family.data.name in _WEIGHTS)
             fact = Eq(Sum(family[whole.args[1]], tuple(whole.args[1:])), total)
             yield attempt.guessing(fact, ""), str(fact)
-    for power in (
-        p for p in subterms(*parts) if p.op == "pow" and p.args[0].op == "neg" and p.args[1].free
-    ):
-        for rest, word in enumerate(("even", "odd")):
-            yield (
-                attempt.guessing(is_integer((power.args[1] - rest) / 2), ""),
-                f"{power.args[1]} is {word}",
-            )
     logs = {n.text if n.kind == "function" else "" for tree in step.trees for n in tree.walk()}
     for base in (2, 10) if "log" in logs and "ln" not in logs else ():
-        lhs, rhs = (
-            transform(s, lambda p: p / log(base) if p.op == "log" else p) for s in attempt.sides
-        )  # noqa: B023
+        lhs, rhs = (_in_base(side, base) for side in attempt.sides)
         yield replace(attempt, sides=(lhs, rhs)), f"log is to base {base}"
+
+
+def _in_base(term: Term, base: int) -> Term:
+    return transform(term, lambda part: part / log(base) if part.op == "log" else part)
 
 
 def _is_kinked(parts: list[Term], attempt: Attempt) -> bool:

@@ -1,4 +1,4 @@
-"""What a verdict rests on: the page's sure words, guesses, and earlier claims of their own standing."""
+"""What a verdict rests on: the page's sure words, guesses, and earlier claims."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -26,8 +26,12 @@ class Standing(NamedTuple):
     flaw: str = ""  # why it cannot stand
 
     def __or__(self, other: "Standing") -> "Standing":
-        merged = (tuple(dict.fromkeys(a + b)) for a, b in zip(self[:3], other[:3], strict=True))  # type: ignore[operator]
-        return Standing(*merged, flaw=self.flaw or other.flaw)  # type: ignore[misc]
+        return Standing(
+            tuple(dict.fromkeys(self.guesses + other.guesses)),
+            tuple(dict.fromkeys(self.conditions + other.conditions)),
+            tuple(dict.fromkeys(self.grounds + other.grounds)),
+            self.flaw or other.flaw,
+        )
 
 
 class Standings:
@@ -48,6 +52,10 @@ class Standings:
         notes = [words for reading in attempt.readings for words in reading.choices.conventions]
         notes += [attempt.leeway.words] if attempt.leeway else []
         finding = replace(finding, conventions=tuple(dict.fromkeys([*notes, *used])))
+        for premise in attempt.premises if outcome.verdict is Verdict.REFUTED else ():
+            if self._is_overruled(premise.said, self._steps[key]):
+                flaw = f"{premise.said.words} (line {premise.said.line}) may no longer hold"
+                standing |= Standing(flaw=flaw)
         if standing.flaw and outcome.verdict is not Verdict.UNKNOWN:
             return replace(finding, verdict=Verdict.UNKNOWN, code="premise", reason=standing.flaw)
         finding = replace(
@@ -83,6 +91,7 @@ class Standings:
         guesses += [attempt.leeway.words] if attempt.leeway and attempt.leeway.is_unusual else []
         conditions = [words for words in own if words in mild]
         conditions += [str(extra) for extra, words in attempt.extras if not words]
+        conditions += ["both sides are defined"] * attempt.is_termwise
         standing = Standing(
             tuple(guesses), (*conditions, *map(str, () if result is None else result.conditions))
         )
@@ -129,7 +138,7 @@ class Standings:
 
     def _is_overruled(self, said: Said, step: Step) -> bool:
         """A later equation for the name, which is not shown to agree, may give it a new meaning."""
-        if said.kind not in ("value", "function") or said.role != "definition":
+        if said.kind not in ("value", "function", "equation") or said.role != "definition":
             return False
         later = (
             s
