@@ -83,7 +83,8 @@ def test_an_unclosed_formula_ends_with_its_paragraph():
 def test_prose():
     blocks = read(r"\section{R\'enyi} \begin{proof} By~\cref{a}, \emph{so}").blocks
     assert Prose("Rényi", is_heading=True, level=3) in blocks
-    assert blocks[-2].text.strip() == r"Proof: By \eqref{a}, so"
+    assert blocks[-2].text.strip() == r"By \eqref{a}, so"
+    assert Prose("", opens="proof") in blocks
 
 
 def test_input_reads_only_within_the_folder_and_never_itself(tmp_path):
