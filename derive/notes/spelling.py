@@ -5,7 +5,8 @@ import unicodedata
 from contextlib import suppress
 
 from derive.language.names import COMMANDS, SUPERSCRIPTS
-from derive.language.terms import Variable
+from derive.language.terms import Term, Variable
+from derive.language.text import to_text
 from derive.notes.syntax import Node
 from derive.notes.trees import EMPTY, is_group, is_name, stem
 
@@ -102,6 +103,17 @@ def _tex(node: Node) -> str:
         case "list":
             return node.text.join(parts)
     return node.text + "".join(parts)
+
+
+def written(term: Term) -> str:
+    return without_slots(to_text(term, typeset=True, subscripts=True))
+
+
+def without_slots(text: str) -> str:
+    """The label of a family or of a function marks with a dot where its indices go."""
+    text = re.sub(r"_·\^\(·\)\[([^][,]+), ([^][,]+)\]", r"_{\1}^(\2)", text)
+    text = re.sub(r"\^\(·\)(?:_\{([^{}]+)\}|_(\w+)|\[([^][]+)\])", r"^(\1\2\3)", text)
+    return re.sub(r"_·|_\{[·,]+\}|\^\(·\)|\(·(\|·)?\)(?=\()", "", text)
 
 
 def label_of(node: Node) -> Variable:

@@ -56,7 +56,12 @@ _ENGLISH = {
     # What these allow differs from an identity just as a slip does: by a sign, factor or power.
     "liberty": r"(is|are) (an? )?(binary|boolean|indicators?|one-hot)|takes? the values|modulo"
     r"|in (distribution|law)|absorb\w*|up to (normali[sz]ation|a (\w+ )?factor)|tempt(ed|ing)"
-    r"|is it true|is (false|wrong)|mistake\w*|incorrect\w*|contradict\w+|absurd",
+    r"|is it true|is (false|wrong)|mistake\w*|incorrect\w*|contradict\w+|absurd"
+    r"|detach\w*|stop-gradient|straight-through",
+    # "In float32," or "(in %)" sets rules of its own, and these do not.
+    "manner": r"general|particular|fact|summary|short|total|turn|addition|full|detail|practice"
+    r"|other words|order|terms|(the|this|that|our|an?|each|both|all|either|which|any)(?= )"
+    r"|\w+ (form|notation)|components|symbols|words|step|equation|section|chapter",
     # What a name is
     "symmetric": r"symmetric(?! (about|around))|(covariance|precision) matri\w+",
     "positive_definite": "positive[- ]definite|SPD",
@@ -79,8 +84,8 @@ _ENGLISH = {
     "random": "random|noisy|noise|drawn|sampled|correlated",
     "constant": "constants?|fixed|deterministic|non-?random",
     "density": r"densit(y|ies)|pdf|pmf|mass functions?|distributions?(?! function)|polic(y|ies)",
-    "depends": r"depends? on|depending on|(var(y|ies)|(grow|change|increase|decay|decrease)s?) with|"
-    r"functions? of|determined by",
+    "depends": r"depends? on|depending on|var(y|ies) with"
+    "|(grow|change|increase|decay|decrease)s? with|functions? of|determined by",
     "independent": r"(?<!linearly )(?<!conditionally )independent(ly)?(?! variable|,? given"
     r"|,? condition)|i\.?i\.?d|ind\.",
     "unnormalised": "un-?normali[sz]ed",
@@ -108,6 +113,7 @@ _ENGLISH = {
     "likelihood": "likelihood",
     "posterior": "posterior",
     "update": r"updat\w+|assign\w*|overwrit\w+",
+    "otherwise": "otherwise",
     "unbiased": "unbiased|corrected",
     "average": "mean|average",
     # And these, of all that follows in their section

@@ -12,14 +12,17 @@ from derive.notes.prose import Hints, Reach
 from derive.notes.syntax import Node
 from derive.notes.trees import (
     DOTS,
+    EMPTY,
     EQUALITIES,
     ORDERINGS,
     all_names,
     arguments_of,
+    factors_of,
     is_capital,
     is_name,
     is_square,
     items_of,
+    letter,
     lowered,
     made,
     mentions,
@@ -187,7 +190,9 @@ class Roles:
             and not entry.maths.is_display
         )
         is_marked = hints.is_naming and entry.statement.is_new_row and not hints.is_solved
-        is_supposed = hints.is_supposed or (is_marked and is_constraint)
+        is_supposed = (hints.is_supposed or (is_marked and is_constraint)) and bool(
+            all_names(*operands)
+        )
         is_shared = is_supposed and (is_constraint or not run)
         role: Role = "claim"
         for link, sign in enumerate(signs):
@@ -238,8 +243,31 @@ class Roles:
             return False
         if any(self._context.at(kind, name, entry.index) for kind, name in meanings):
             return False
+        if not hints.is_naming and self._is_worked_out(subject, value, entry.index):
+            return False
         is_known = key in self._used or (hints.is_concluded and key in self._mentioned)
         return hints.is_naming or not is_known
+
+    def _is_worked_out(self, subject: Node, value: Node, at: int) -> bool:
+        """As x̄ = 2, f*(y) = y² and λ_max(A) = 5 are, once x, f and A are given."""
+        head, inside = subject.children if subject.kind == "call" else (subject, EMPTY)
+        sources = [name for name in arguments_of(inside) if is_capital(name)]
+        is_made = head.text == "bar" or head.children[1:] == (Node("mark", "*"),)
+        is_by = head.kind == "sub" and set(factors_of(head.children[1])) <= {*map(letter, "xyzt")}
+        if is_made or is_by:
+            base = head.children[0]
+            sources += [
+                base,
+                *(n for n in self._mentioned if is_made and n.children[:1] == (base,)),
+            ]
+        sources = [one for one in sources if one != head and stem(one) not in value.walk()]
+        keys = [("value", self._survey.key(one)) for one in sources if not is_by]
+        keys += [("function", made("call", count, one)) for one in sources for count in "12"]
+        is_of_sum = head.kind == "sub" and head.children[1].kind == "sum"
+        is_of_sum = (
+            is_of_sum and all(map(is_capital, all_names(head)[1:])) and len(all_names(head)) > 2
+        )
+        return is_of_sum or any(self._context.at(kind, key, at) for kind, key in keys)
 
     def _holds(self, value: Node, subject: Node, at: int, depth: int = 4) -> bool:
         """Whether a value holds its own subject, if only through definitions."""

@@ -62,7 +62,7 @@ class View:
         if self.shapes.ranks.has_matrices:
             self.shapes.fit(trees)
         self.sizes = cache(self.shapes.sizes)
-        self.integers = Survey(self.trees, {}).integers | {
+        self.integers = Survey([tree for chain in chains for tree in chain], {}).integers | {
             name
             for sizes in self.shapes.declared.values()
             for size in sizes

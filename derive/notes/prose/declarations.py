@@ -99,12 +99,14 @@ def _unread(subjects: tuple[Entry, ...], attribute: str, predicate: str) -> Iter
     """ "The step size" only names a role, but "a stochastic matrix" and "small" restrict."""
     first, last = subjects[0], subjects[-1]
     clause = re.split(_CLAUSE, last.after)[0]
+    if predicate.strip() and find(r"(imaginary|complex) (part|number|coefficient)", clause):
+        yield Declaration(subjects, "complex")
     if predicate.strip():
         yield Declaration(subjects, "described")
     if find(r"^\s*<is>.*(<not>|\bnon)", clause) or find(r"(<not>|\bnon)[^.,;]*$", first.before):
         yield Declaration(subjects, "denied")
     else:
-        is_indefinite = re.search(r"\b[Aa]n? ", attribute)
+        is_indefinite = find(rf"\ban? .*{_NOUNS}", attribute)
         is_said = find(r"^\s*(?!for|as)<is>", last.after)
         phrases = [
             predicate * bool(is_said),
@@ -164,6 +166,9 @@ def _predicate(subjects: tuple[Entry, ...], is_let: bool) -> str:
         return f"{_phrase(after[found.end() :])} " if is_writing else ""
     is_apposed = re.match(r"\s*(an?|the|its) ", after) and find(
         r"(,|<and where>)\s*$", first.before
+    )
+    is_apposed = is_apposed or (
+        find(r"<where>\s*$", first.before) and find(f"^\\s*<{_QUALITIES}>", after)
     )
     return _phrase(after) if is_let or is_apposed else ""
 

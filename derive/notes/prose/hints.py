@@ -7,14 +7,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.notes.outline import NEVER, Entry, Sentence
-from derive.notes.words import find
+from derive.notes.words import find, split
 
 _JOINS = r"^[\s,;，、]*<and>?\s*$"
 _FILLER = r"( ?<every>| that| also| further\w*)?[\s,:：]*$"
+_GRAMMAR = "<and is let where if for since then define>"
 _ARROWS = re.compile(r"<?=>")
 _REMARK = re.compile(r"\\text\{([^}]*)")
 _TOPICS = "sigmoid digamma normal generating scale rate failures trials spread likelihood posterior"
-_TOPICS += " variance update unbiased average independent finite densities bits nats"
+_TOPICS += " variance update otherwise unbiased average independent finite densities bits nats"
 
 
 class Reach(NamedTuple):
@@ -226,7 +227,12 @@ def _caveats(words: str) -> tuple[str, str, str]:
         found = find(f"<{meanings}>", words)
         return f'the page says "{found[0]}"' if found else ""
 
-    is_foreign = re.search(r"[^\W\d]{2}", words) and not find("<common>", words)
+    # A short word of English may be one of another language too.
+    count, common = len(re.findall(r"[^\W\d]{2,}", words)), len(split("<common>", words)) - 1
+    is_foreign = count > 8 * common or len(re.findall(r"[À-ɏḀ-ỿ]", words)) > 2 + common
     unread = "derive does not understand the words round it" if is_foreign else ""
+    is_strange = is_foreign and not words.isascii() and not find(_GRAMMAR, words)
+    setting = find(r"(^\W*|[,(] ?)(in (?!<manner>)[\w%-]+( [\w-]+)?)(?=[,:)]| the )", words)
+    liberty = f'the page says "{setting[2]}"' if setting else unread * is_strange
     doubt = quoted("solve doubt") or ("" if find("<then>", words) else unread)
-    return doubt, quoted("omit") or unread, quoted("liberty")
+    return doubt, quoted("omit") or unread, quoted("liberty") or liberty

@@ -162,6 +162,8 @@ def read_power(scope: Scope, node: Node) -> Term:
     base, script = node.children
     if script.kind == "mark" or (script.kind == "accent" and script.text in ("underline", "bar")):
         raise UnknownError("the superscript is no exponent")
+    if base.kind == "number" and is_group(script) and not script.children[0].children:
+        raise UnknownError("the superscript may be no exponent")
     is_variable = base in scope.bound or (script.text == "2" and scope.has("value", base))
     if base in (letter("e"), Node("word", "e")) and not is_variable:
         return functions.exp(scope.read(script))

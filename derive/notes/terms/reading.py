@@ -11,6 +11,7 @@ from derive.errors import InputError
 from derive.language.terms import TRUE, ZERO, Term
 from derive.notes.names.choices import LAWS, SIZES, WEAKENINGS, Choices, ReconsiderError
 from derive.notes.names.context import Said
+from derive.notes.names.laws import law_parts
 from derive.notes.names.roles import function_key
 from derive.notes.names.sections import Names
 from derive.notes.names.view import View
@@ -19,7 +20,7 @@ from derive.notes.terms.facts import add_facts
 from derive.notes.terms.integrals import indefinite_variable, read_slope
 from derive.notes.terms.reader import Reader
 from derive.notes.terms.scope import Scope
-from derive.notes.trees import all_names, made
+from derive.notes.trees import all_names, factors_of, made, stem
 
 MOST_READINGS = 5
 _MOST_TRIES = 8
@@ -145,8 +146,19 @@ class Reading:
         return self._others[trees]
 
 
+def _is_placeholder(node: Node) -> bool:
+    """O(h) or N(0, 1), which stands for another value each time that it is written."""
+    is_order = node.kind == "call" and stem(node.children[0]).text in ("O", "o")
+    return is_order or (law_parts(node) or (0, 0))[1] is None
+
+
 def _operand(scope: Scope, tree: Node, indefinite: Node | None) -> Term:
+    terms = tree.children if tree.kind == "sum" else ()
+    parts = (term.children[0] if term.kind == "signed" else term for term in terms)
+    placeholders = [one for part in parts for one in factors_of(part) if _is_placeholder(one)]
     try:
+        if len(set(placeholders)) < len(placeholders):
+            return scope.arbitrary(tree)
         return scope.read(tree) if indefinite is None else read_slope(scope, tree, indefinite)
     except InputError as error:
         raise UnreadError(str(error), tree.start) from None

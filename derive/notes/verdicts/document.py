@@ -12,6 +12,7 @@ from derive.notes.findings import Finding, Question
 from derive.notes.names.roles import Link
 from derive.notes.names.sections import Page
 from derive.notes.outline import SILENCING, Entry, entries_of
+from derive.notes.spelling import without_slots
 from derive.notes.syntax import UnreadError
 from derive.notes.terms.reader import MisfitError
 from derive.notes.trees import all_names
@@ -60,7 +61,17 @@ def judge_document(blocks: Sequence[Block], decide_all: DecideAll) -> list[Findi
         place = maths.places[0]
         unread = Finding(place, "unread", -1, code="notation", reason=maths.fault, fault=place)
         found.append((maths, unread))
-    return [replace(one, is_silenced=one.code in silenced[id(maths)]) for maths, one in found]
+    return [_finished(finding, silenced[id(maths)]) for maths, finding in found]
+
+
+def _finished(finding: Finding, silenced: set[str]) -> Finding:
+    return replace(
+        finding,
+        reason=without_slots(finding.reason),
+        conditions=tuple(dict.fromkeys(map(without_slots, finding.conditions))),
+        conventions=tuple(map(without_slots, finding.conventions)),
+        is_silenced=finding.code in silenced,
+    )
 
 
 def _silenced(blocks: Sequence[Block]) -> dict[int, set[str]]:

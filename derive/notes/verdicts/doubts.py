@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from derive.errors import InputError
@@ -15,10 +15,10 @@ from derive.notes.claims.premises import in_force
 from derive.notes.claims.residue import residue
 from derive.notes.claims.rewriting import head_of, names_in
 from derive.notes.claims.steps import Step
-from derive.notes.spelling import spelled
+from derive.notes.spelling import spelled, written
 from derive.notes.syntax import Node
 from derive.notes.terms.scope import HIDDEN
-from derive.notes.trees import all_names
+from derive.notes.trees import all_names, arguments_of
 from derive.notes.verdicts.estimates import Point
 from derive.notes.verdicts.guesses import key_of
 
@@ -32,7 +32,7 @@ def shown(attempt: Attempt, use: Term) -> str:
     """A name as its author wrote it."""
     named = (part for part in subterms(*attempt.sides) if part.op == "named" and not part.args[1:])
     wrappers = [part for part in named if use.op == "apply" and use in subterms(part.args[0])]
-    return str(wrappers[-1] if wrappers else use)
+    return written(wrappers[-1] if wrappers else use)
 
 
 def unexplained(attempt: Attempt) -> list[Term]:
@@ -65,6 +65,28 @@ def opaque_in(attempt: Attempt) -> list[Term]:
     ]
 
 
+def _is_only_passed(name: Node, trees: Sequence[Node]) -> bool:
+    nodes = [node for tree in trees for node in tree.walk()]
+    passed = [
+        one for node in nodes if node.kind == "call" for one in arguments_of(node.children[1])
+    ]
+    return 0 < nodes.count(name) == passed.count(name)
+
+
+def _unread_about_names(step: Step, attempt: Attempt) -> Iterator[str]:
+    context, at = step.names.context, step.entry.index
+    keys = {spelled(key): key for key in attempt.keys}
+    parts = (term for side in residue(*attempt.sides) for term in side)
+    for name, use in names_in(*parts).items():
+        key = key_of(attempt, name) if isinstance(name, Term) else keys.get(use.data.label.name)
+        if key is None:
+            continue
+        if (said := context.latest("qualified", key, at)) and not _is_only_passed(key, step.trees):
+            yield f"it may rest on what line {said.line} says of {spelled(key)}; give a formula"
+        if use.op != "apply" and name in attempt.lopsided and context.at("draw", key, at):
+            yield f"{written(use)} is on one side only, so the sides may be equal in law alone"
+
+
 def never_refuted(step: Step, attempt: Attempt) -> str:
     """Why not even a small change that mends it shows it to be wrong."""
     names, at = step.names, step.entry.index
@@ -79,24 +101,8 @@ def never_refuted(step: Step, attempt: Attempt) -> str:
         str, free_symbols(*attempt.sides)
     ):
         return "it fails if d is a number, and derive knows no differentials"
-    left, right = (names_in(*side) for side in residue(*attempt.sides))
-    for name, use in (left | right).items():
-        owner = (
-            key_of(attempt, name) if isinstance(name, Term) else Node("letter", use.data.label.name)
-        )
-        owner = next(
-            (key for key in attempt.keys if owner and spelled(key) == spelled(owner)), None
-        )
-        is_valued = owner and owner not in attempt.reading.view.arguments
-        if owner and is_valued and (said := names.context.latest("qualified", owner, at)):
-            return f"it may rest on what line {said.line} says of {spelled(owner)}; write that as a formula"
-        is_noise = owner and use.op != "apply" and names.context.at("draw", owner, at)
-        if (
-            is_noise
-            and (name in left) != (name in right)
-            and name not in attempt.names.keys() - attempt.lopsided.keys()
-        ):
-            return f"{use} is on one side only, so the sides may be equal in law alone"
+    for reason in _unread_about_names(step, attempt):
+        return reason
     for said in attempt.reading.unstated if attempt.claim.relation != "=" else ():
         return f"it may rest on {said.words}, which derive could not use"
     for symbol in free_symbols(*attempt.sides):

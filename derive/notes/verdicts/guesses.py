@@ -11,7 +11,7 @@ from derive.language.terms import TRUE, Term
 from derive.language.unfold import fill
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.rewriting import head_of
-from derive.notes.spelling import spelled
+from derive.notes.spelling import spelled, written
 from derive.notes.syntax import Node
 from derive.notes.trees import is_capital, stem
 from derive.notes.verdicts.estimates import estimate
@@ -53,7 +53,8 @@ def is_general(attempt: Attempt, symbol: Term) -> bool:
         return False
     spaces = (said.value.children[1] for said in view.names.context.at("condition", key, view.at))
     is_real = not symbol.shape and any(spelled(space) == "ℝ" for space in spaces)
-    kinds = ("general", "denied", "qualified") if symbol.shape else ("general",)
+    kinds = ["general", *("denied", "qualified") * bool(symbol.shape)]
+    kinds += ["topic otherwise"] * ("condition" in view.names.context.kinds.get(key, ()))
     return is_real or any(view.names.context.at(kind, key, view.at) for kind in kinds)
 
 
@@ -86,7 +87,7 @@ def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
             lower, upper = (fill(end, law) for end in law.data[0].support)
             inside = within(place, lower, upper, "<=" if place.data.kind == "integer" else "<")
             if inside is not TRUE and not is_general(attempt, place):
-                yield inside, str(inside)
+                yield inside, written(inside)
     relations = [part for part in subterms(*claim.facts) if part.op in ("relation", "property")]
     described = {head_of(side) for part in relations for side in part.args}
     for name, value in result.witness.point:
@@ -109,7 +110,7 @@ def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
             k = integer("k")
             member = symbol[k] if symbol.data.indices else symbol
             if (usual := _usual_bound(symbol, member, value, claim.relation != "=")) is not None:
-                yield ForAll(usual, k) if symbol.data.indices else usual, str(usual)
+                yield ForAll(usual, k) if symbol.data.indices else usual, written(usual)
 
 
 def _usual_bound(symbol: Term, member: Term, value: Term, is_ordering: bool) -> Term | None:
@@ -146,11 +147,13 @@ def without_needless(attempt: Attempt, result: Result) -> Inquiry[tuple[Attempt,
 def commuting(attempt: Attempt) -> list[str]:
     """Capitals that nothing shows to be numbers may be matrices, whose order matters."""
     view, capitals = attempt.reading.view, set()
+    # So may small letters, in a step that does nothing but exchange them.
+    is_exchange = all(s.op == "mul" and {a.op for a in s.args} == {"symbol"} for s in attempt.sides)
     for symbol in free_symbols(*attempt.sides):
         key = None if symbol.shape else key_of(attempt, symbol)
         if (
             key
-            and is_capital(key)
+            and (is_capital(key) or (is_exchange and [key] in view.names.trees.values()))
             and stem(key).text != "I"
             and key not in view.shapes.ranks.scalars
         ):

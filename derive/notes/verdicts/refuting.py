@@ -46,6 +46,9 @@ _SIGNS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _SOLVING = "it is no identity; it may be an equation to solve, a case or an assumption"
 
 
+Candidate = tuple[Mend, bool, Attempt]  # whether it changes the left side, and the step after it
+
+
 class Repair(NamedTuple):
     attempt: Attempt  # before the change
     words: str
@@ -140,53 +143,44 @@ def _is_far_fetched(step: Step, premise: Premise) -> bool:
 
 
 def _mend(step: Step, attempt: Attempt, is_likeliest: bool) -> Inquiry[Repair | None]:
-    """Estimates pick out the changes to ask about. Where they cannot, the commonest are tried."""
-    guide, estimator, undecided = estimate(attempt.claim), Estimator(attempt.claim.given), 0
-    has_values = is_likeliest and any(Point(0).of(side) is not None for side in attempt.sides)
-    can_tell = guide.holds is False or (guide.holds is None and has_values)
-    blind = 0 if guide.holds is False and guide.is_allowed else _MOST_BLIND if is_likeliest else 2
-    for mend, is_left, mended in _mended(step, attempt, is_thorough=can_tell and is_likeliest):
-        with suppress(InputError):
-            claim = (
-                mended.claim
-                if mended.leeway
-                else Claim(mended.sides[0], "=", mended.sides[1], attempt.claim.given)
-            )
-            guess = estimator.of(claim) if can_tell else Estimate(None)
-            is_worth_asking = guess.holds or (blind > 0 and not mend.is_bold and not guess.fails)
-            if (
-                is_worth_asking
-                and not mended.is_hopeless
-                and not _is_empty(step, attempt, mended, mend.is_bold)
-            ):
-                blind -= not guess.holds
-                result = yield from asked(mended)
-                # Whatever derive takes for a constant has slope 0, so 0 = 0 shows nothing.
-                value = Point(0).of(mended.sides[0]) if all_names(*step.trees) else None
-                is_void = (
-                    can_tell
-                    and Point(0).of(mended.sides[not is_left]) is None
-                    and Point(0).of(attempt.sides[not is_left]) is not None
-                )
-                if (
-                    result.verdict in ACCEPTED
-                    and not is_void
-                    and (value is None or np.any(abs(value) > 1e-7))
-                ):
-                    return Repair(attempt, mend.words, is_left)
-                undecided += result.verdict is not Verdict.REFUTED
-        if (
-            undecided == _MOST_UNDECIDED
-            or estimator.work > _MOST_WORK
-            or not (can_tell or blind > 0)
-        ):
+    undecided = 0
+    for mend, is_left, mended in _promising(step, attempt, is_likeliest):
+        result = yield from asked(mended)
+        # Whatever derive takes for a constant has slope 0, so 0 = 0 shows nothing.
+        value = Point(0).of(mended.sides[0]) if all_names(*step.trees) else None
+        if result.verdict in ACCEPTED and (value is None or np.any(abs(value) > 1e-7)):
+            return Repair(attempt, mend.words, is_left)
+        if (undecided := undecided + (result.verdict is not Verdict.REFUTED)) == _MOST_UNDECIDED:
             break
     return None
 
 
-def _mended(
-    step: Step, attempt: Attempt, is_thorough: bool
-) -> Iterator[tuple[Mend, bool, Attempt]]:
+def _promising(step: Step, attempt: Attempt, is_likeliest: bool) -> Iterator[Candidate]:
+    """Estimates pick out the changes to ask about. Where they cannot, the commonest are tried."""
+    guide, estimator = estimate(attempt.claim), Estimator(attempt.claim.given)
+    has_value = [Point(0).of(side) is not None for side in attempt.sides]
+    can_tell = guide.holds is False or (guide.holds is None and is_likeliest and any(has_value))
+    most = 0 if guide.holds is False and guide.is_allowed else _MOST_BLIND if is_likeliest else 2
+    blind: list[Candidate] = []
+    for mend, is_left, mended in _mended(step, attempt, is_thorough=can_tell and is_likeliest):
+        with suppress(InputError):
+            lhs, rhs = mended.sides
+            claim = mended.claim if mended.leeway else Claim(lhs, "=", rhs, attempt.claim.given)
+            guess = estimator.of(claim) if can_tell else Estimate(None)
+            is_void = guess.holds is None and guide.holds is not None  # as √(−x²) is
+            is_open = len(blind) < most and not (mend.is_bold or guess.fails or is_void)
+            is_worth_asking = (guess.holds or is_open) and not mended.is_hopeless
+            if is_worth_asking and not _is_empty(step, attempt, mended, mend.is_bold):
+                if guess.holds:
+                    yield mend, is_left, mended
+                else:
+                    blind.append((mend, is_left, mended))
+        if estimator.work > _MOST_WORK or not (can_tell or len(blind) < most):
+            break
+    yield from blind
+
+
+def _mended(step: Step, attempt: Attempt, is_thorough: bool) -> Iterator[Candidate]:
     reading, survey, strays = attempt.reading, step.names.survey, unexplained(attempt)
     lhs, rhs = reading.trees
     # A name that occurs just once cancels against nothing, so only that name can be the slip.
@@ -204,7 +198,9 @@ def _mended(
     if all_names(rhs) or not all_names(lhs):
         options += [(mend, True) for mend in islice(mends_of(lhs, rhs, survey), _MOST_MENDS)]
     budget = _MOST_READING // (1 + 2 * bool(strays) + 3 * (not is_thorough))
-    for mend, is_left in sorted(options, key=lambda option: option[0].rank * (1 + 2 * option[1])):
+    for mend, is_left in sorted(
+        options, key=lambda option: option[0].rank + option[1] * (1.5 + 2 * option[0].rank)
+    ):
         trees = (mend.whole, rhs) if is_left else (lhs, mend.whole)
         if single and not (
             mend.rank == 3 and is_name(mend.old) and str(single[0])[0] == spelled(mend.old)[0]
@@ -260,5 +256,8 @@ def _is_fair(step: Step, mend: Mend, trees: tuple[Node, Node]) -> bool:
     is_renamed = is_name(mend.old) and is_name(mend.new) and key(mend.old) != key(mend.new)
     if is_renamed and is_density and step.is_lone:  # it may be a change of variable
         return False
+    gone = set(all_names(step.trees[0])) - set(all_names(step.trees[1]))
+    if any(name.kind == "sub" and name.children[1].text == "0" for name in gone):
+        return False  # x_0 may be 1, or π_0 may be π_1, by some words of the page
     own = step.trees[trees[0] == step.trees[0]]
     return before == after or (is_name(mend.old) and mend.new in own.walk())

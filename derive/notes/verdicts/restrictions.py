@@ -18,6 +18,7 @@ from derive.language.terms import ONE, ZERO, Term
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.residue import residue
 from derive.notes.claims.steps import Step
+from derive.notes.spelling import written
 from derive.notes.verdicts.estimates import Point, estimate
 from derive.notes.verdicts.guesses import is_general
 from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, asked
@@ -89,7 +90,7 @@ def _restricted(
         for family in (s for s in symbols if s.data.indices == 1 and s in whole.free):
             total = int(family.data.name in _WEIGHTS)
             fact = Eq(Sum(family[whole.args[1]], tuple(whole.args[1:])), total)
-            yield attempt.guessing(fact, ""), str(fact)
+            yield attempt.guessing(fact, ""), written(fact)
     logs = {n.text if n.kind == "function" else "" for tree in step.trees for n in tree.walk()}
     for base in (2, 10) if "log" in logs and "ln" not in logs else ():
         lhs, rhs = (_in_base(side, base) for side in attempt.sides)

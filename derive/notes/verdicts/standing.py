@@ -12,6 +12,7 @@ from derive.notes.claims.steps import Step
 from derive.notes.findings import Finding
 from derive.notes.names.context import Said
 from derive.notes.names.roles import Link
+from derive.notes.spelling import written
 from derive.notes.terms.scope import HIDDEN
 from derive.notes.trees import all_names, is_name
 from derive.notes.verdicts.guesses import commuting
@@ -90,10 +91,13 @@ class Standings:
         guesses += [words for _, words in attempt.extras if words]
         guesses += [attempt.leeway.words] if attempt.leeway and attempt.leeway.is_unusual else []
         conditions = [words for words in own if words in mild]
-        conditions += [str(extra) for extra, words in attempt.extras if not words]
+        conditions += [
+            written(one) for one, words in attempt.extras if isinstance(one, Term) and not words
+        ]
         conditions += ["both sides are defined"] * attempt.is_termwise
         standing = Standing(
-            tuple(guesses), (*conditions, *map(str, () if result is None else result.conditions))
+            tuple(guesses),
+            (*conditions, *map(written, () if result is None else result.conditions)),
         )
         sources = [premise.said for premise in attempt.premises]
         sources += [said for said in attempt.guesses.values() if said]
