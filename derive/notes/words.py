@@ -9,7 +9,7 @@ from functools import cache
 _ENGLISH = {
     "common": r"the|an?|of|is|are|we|and|to|in|by|for|that|this|it|so|then|with|now|here|let"
     r"|every|any|all|each|on|as|be|at|or|if|from|its|our|thus|hence|since|gives|has|have|also"
-    r"|\w+(ing|ly)",
+    r"|\w+(ing|ly)|suppose|assume|define|write|note|recall|consider|therefore|because|but",
     # The parts of a page
     "theorem": "theorem|lemma|proposition|corollary|claim",
     "proof": "proof",

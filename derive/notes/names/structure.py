@@ -34,6 +34,7 @@ from derive.notes.trees import (
     is_capital,
     is_group,
     is_name,
+    items_of,
     joined,
     letter,
     lowered,
@@ -397,8 +398,9 @@ def _absorbing(term: Node, later: Run) -> Run:
     if term.kind != "over" or term.text not in ("sum", *OPTIMA) or is_group(term.children[1]):
         return [term, *later]
     body, *later = _absorbing(term.children[1], later)
-    index = index_of(term.children[0])
-    count = max((p + 1 for p, n in enumerate(later) if mentions(n, index)), default=0)
+    indices = items_of(index_of(term.children[0]))
+    holding = (p + 1 for p, n in enumerate(later) if any(mentions(n, i) for i in indices))
+    count = max(holding, default=0)
     count = len(later) if term.text.startswith("arg") else count
     whole = made("sum", "", body, *later[:count]) if count else body
     return [with_children(term, term.children[0], whole), *later[count:]]

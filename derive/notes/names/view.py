@@ -14,7 +14,7 @@ from derive.notes.names.densities import (
 )
 from derive.notes.names.indices import Survey
 from derive.notes.names.laws import is_law, is_statistic
-from derive.notes.names.ranks import MATRIX
+from derive.notes.names.ranks import MATRIX, is_filled, is_identity
 from derive.notes.names.roles import function_key
 from derive.notes.names.sections import Names
 from derive.notes.syntax import Node
@@ -61,7 +61,7 @@ class View:
         self.shapes = names.solved(chains, at) if is_alone else names.shapes
         if self.shapes.ranks.has_matrices:
             self.shapes.fit(trees)
-        self.sizes = cache(self.shapes.sizes)
+        self._sizes = cache(self.shapes.sizes)
         self.integers = Survey([tree for chain in chains for tree in chain], {}).integers | {
             name
             for sizes in self.shapes.declared.values()
@@ -110,6 +110,9 @@ class View:
             for item, name in zip(use[0] + use[1], sum(variables_of(use), ()), strict=True):
                 if item != name or (is_shared and name not in self.summed):
                     self._numbers.add(name)
+
+    def sizes(self, node: Node) -> tuple[Node, Node] | None:
+        return (self.shapes.sizes if is_identity(node) or is_filled(node) else self._sizes)(node)
 
     def is_point(self, name: Node) -> bool:
         if name not in self.names.densities.variables or name in self._numbers or is_square(name):

@@ -57,6 +57,7 @@ def _is_elliptic(entry: Entry) -> bool:
 def _described(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterator[Declaration]:
     first, last = subjects[0], subjects[-1]
     if find(r"(<not>|whether) <suppose>( that)?\s*$", first.before):
+        yield Declaration(subjects, "denied")
         return
     is_let = bool(find(r"<let>\s*$", first.before))
     attribute, predicate = _attribute(first), _predicate(subjects, is_let)

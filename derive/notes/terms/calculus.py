@@ -142,7 +142,7 @@ def _over_a_set(scope: Scope, node: Node, names: list[Node], space: Node, width:
     scope.assume(size >= 1, f"{spelled(space)} has finitely many values", True)
     values = dict.fromkeys((i for name in names[:width] for i in all_names(name)[1:]), index)
     for place, name in enumerate(names[:width], 1):
-        own = f"part {place} of {label}" if width > 1 else f"member of {label}"
+        own = f"({label}{f'.{place}' * (width > 1)})"
         values[name] = _member(scope, name, own, index, _is_subscript(node.children[1], name))
     with scope.binding(values):
         body = _repeated(scope, node, names[width:])

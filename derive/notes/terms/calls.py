@@ -41,7 +41,7 @@ def _sigmoid(x: Term) -> Term:
     return 1 / (1 + functions.exp(-x))
 
 
-_STANDARD: dict[str, Callable[..., Term]] = {
+STANDARD: dict[str, Callable[..., Term]] = {
     **{
         name: getattr(functions, name) for name in (*_INVERSES, "cosh", "exp", "log", "erf", "erfc")
     },
@@ -88,8 +88,8 @@ def read_applied(scope: Scope, node: Node) -> Term:
         return call(_INVERSES[name], *arguments[:1])
     if name in ("max", "min") and len(arguments) > 1:
         value = call(name, *arguments)
-    elif name in _STANDARD and len(arguments) == 1 and (below == EMPTY or name == "log"):
-        value = _STANDARD[name](arguments[0])
+    elif name in STANDARD and len(arguments) == 1 and (below == EMPTY or name == "log"):
+        value = STANDARD[name](arguments[0])
     else:
         raise UnknownError(f"derive does not know this use of {name}")
     if below != EMPTY:
@@ -202,7 +202,7 @@ def _value(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
 
 def _standard(scope: Scope, head: Node, count: int) -> Callable[..., Term] | None:
     if head.kind == "word" and count == 1:
-        return _STANDARD.get(head.text.lower())
+        return STANDARD.get(head.text.lower())
     words, function = _LETTERS.get((head.text, count), ("", None))
     if head.text == "sigma" and not scope.knows_laws():
         return None

@@ -75,7 +75,11 @@ def read_derivative(scope: Scope, node: Node) -> Term:
     point = point_of(scope, name)
     with scope.binding(values):
         term = scope.read(body)
-    if variable not in term.free and is_name(ungrouped(body)):
+    is_akin = any(stem(other) == stem(name) for other in all_names(body) if other.kind == "sub")
+    is_akin &= name.kind != "sub" and not is_square(name)
+    if variable not in term.free and (
+        is_name(ungrouped(body)) or (is_akin and node.text == "nabla")
+    ):
         raise UnknownError("the page does not say how it depends on the variable")
     for _ in range(int(order.text) - 1):
         term = differentiate(term, variable)

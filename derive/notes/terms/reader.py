@@ -64,7 +64,8 @@ class MisfitError(UnreadError):
 
 class Reader(Scope):
     def read(self, node: Node) -> Term:
-        key = node, *self.bound.items(), *self.averages, *self.expanding
+        # Two I's may differ in size, so the place counts too.
+        key = node, node.start, *self.bound.items(), *self.averages, *self.expanding
         if key not in self.known:
             self.known[key] = self._read(node)
         return self.known[key]

@@ -171,7 +171,8 @@ class Scope:
         """As an abstract function takes it: a point, where the name has one."""
         if node in self.bound:
             return self.bound[node]
-        if not self.view.is_point(node) or self.varies(node):
+        is_whole = any(stem(node) == stem(one) and node != one for one in self.view.varied)
+        if not self.view.is_point(node) or self.varies(node) or (is_whole and node.kind != "sub"):
             return self.read(node)
         key, indices = self.survey.split(node)
         if not self.survey.is_running(node):

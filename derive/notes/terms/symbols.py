@@ -18,6 +18,7 @@ from derive.notes.trees import (
     SLOT,
     UNIT,
     all_names,
+    arguments_of,
     has_style,
     is_capital,
     is_name,
@@ -58,10 +59,18 @@ def read_name(scope: Scope, name: Node) -> Term:
     ]
     members = set(map(stem, scope.varied_members))
     is_mean = has_style(name, "bar") and stem(name) in members
+    is_mean |= any(
+        _is_akin(scope, name, member) for member in scope.varied_members
+    ) and not _entries(scope, name)
     is_mean |= not members.isdisjoint(map(stem, _linked(scope, name, scope.varied_members)))
-    is_mean |= name in members and bool(scope.sizes(name))  # w, where w_j varies
     if scripts or is_mean or any(map(scope.may_move, weights_of(name))):
         return scope.arbitrary(name)
+    if (entries := _entries(scope, name)) and (sizes := scope.sizes(name)):
+        family, places = scope.survey.split(entries[0])
+        if len(places) != 1 + (sizes[1] is not ONE):
+            return scope.arbitrary(name)
+        whole = scope.symbol(family, "real", len(places))
+        return tabulated(label_of(name), sizes, lambda *at: whole[at])
     scope.used[key] = None
     if indices:
         return _indexed(scope, name, key, indices)
@@ -227,6 +236,30 @@ def _through_definition(scope: Scope, name: Node, indices: list[Node]) -> Term |
     return shown_as(label_of(name), scope.expanded(said, key, values))
 
 
+def _entries(scope: Scope, name: Node) -> list[Node]:
+    """The w_j of w, in a step that differentiates by it."""
+    varied = (one for one in scope.view.varied if scope.survey.split(one)[1] and one.kind == "sub")
+    return [one for one in varied if one.children[0] == name and scope.sizes(name)]
+
+
+def _is_akin(scope: Scope, name: Node, variable: Node) -> bool:
+    """Whether one may be a part of the other, as w_1 is of 𝐰, of W, or of the w of f(w)."""
+    if stem(name).text.lower() != stem(variable).text.lower() or name in scope.view.varied:
+        return False
+    if variable.kind == "sub" and name.kind in ("letter", "styled"):
+        calls = (node for tree in scope.view.trees for node in tree.walk() if node.kind == "call")
+        is_passed = any(name in arguments_of(call.children[1]) for call in calls)
+        return is_passed or bool(scope.view.sizes(name)) or name.kind == "styled"
+    is_entry = (
+        name.kind == "sub" and variable.kind in ("letter", "styled") and not scope.view.sizes(name)
+    )
+    is_indexed = bool(scope.survey.split(name)[1]) and name.children[0] == variable
+    is_whole = bool(scope.view.sizes(variable)) and not (
+        is_indexed and variable not in scope.view.flat
+    )
+    return is_entry and is_whole and name.children[1].text != "0"
+
+
 def _linked(scope: Scope, name: Node, variables: Iterable[Node]) -> list[Node]:
     """Those that the page names in one breath with it, in whatever words."""
     key = scope.survey.key(name)
@@ -261,7 +294,8 @@ def _depended_on(scope: Scope, name: Node) -> list[Node]:
     found += [
         v for said in scope.context.at("depends", key, scope.at) for v in all_names(said.value)
     ]
-    found += _linked(scope, name, [v for v in scope.bound if v in scope.view.varied])
+    varied = [variable for variable in scope.bound if variable in scope.view.varied]
+    found += [*_linked(scope, name, varied), *(v for v in varied if _is_akin(scope, name, v))]
     for said in scope.context.at("equation", key, scope.at) if scope.view.varied else ():
         tied = [v for v in all_names(said.subject) if v in scope.view.varied and v in scope.bound]
         is_implicit = said.role != "claim" or not all_names(said.value)
@@ -288,6 +322,10 @@ def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
         return member
     if sizes:
         return _column(scope, name, sizes, places, limits[0])
+    if name.kind == "label" and name.children[0].kind == "sub" and len(places) == 2:
+        vector = made("label", "", name.children[0].children[0], name.children[1])
+        if vector in all_names(*scope.view.trees) and (column := scope.read(vector)).shape:
+            return column[places[0]]  # x_j^(i), of x^(i)
     whole = name.children[0]
     bold = made("styled", "mathbf", whole)
     is_bold = bold in all_names(*scope.view.trees) and not scope.sizes(whole)

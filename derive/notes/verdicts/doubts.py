@@ -31,7 +31,8 @@ _DECLARING = {"condition", "draw", "general", "mean", "positive", "integer", "si
 def shown(attempt: Attempt, use: Term) -> str:
     """A name as its author wrote it."""
     named = (part for part in subterms(*attempt.sides) if part.op == "named" and not part.args[1:])
-    wrappers = [part for part in named if use.op == "apply" and use in subterms(part.args[0])]
+    wrappers = [part for part in named if use.op != "symbol" and use in subterms(part.args[0])]
+    wrappers = [part for part in wrappers if use.op == "apply" or part.shape]
     return written(wrappers[-1] if wrappers else use)
 
 

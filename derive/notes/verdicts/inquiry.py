@@ -15,7 +15,7 @@ from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.plans import attempts_at, with_definitions
 from derive.notes.claims.steps import Step
 from derive.notes.names.choices import WEAKENINGS
-from derive.notes.verdicts.doubts import doubts_about, unexplained
+from derive.notes.verdicts.doubts import doubts_about, opaque_in, unexplained
 from derive.notes.verdicts.estimates import estimate
 from derive.notes.verdicts.guesses import decided, without_needless
 from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, asked, unknown
@@ -72,7 +72,8 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
     is_open = any(attempt.reading is first.reading and not attempt.uses for attempt, _ in undecided)
     if undecided and (not fair or is_open):
         attempt, result = undecided[0]
-        doubt = next(doubts_about(step, attempt), "") if attempt.lopsided else ""
+        is_bleak = unexplained(attempt) or (attempt.lopsided and opaque_in(attempt))
+        doubt = next(doubts_about(step, attempt), "") if is_bleak else ""
         if doubt or not may_refute:
             return unknown("undeclared", doubt, attempt)
         attempt, result = yield from decided(attempt, is_close=True)

@@ -5,9 +5,11 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from derive.notes.names.indices import Survey
+from derive.notes.names.laws import is_law, is_statistic
 from derive.notes.names.shifts import shifted
 from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
+from derive.notes.terms.calls import STANDARD
 from derive.notes.trees import (
     EMPTY,
     UNIT,
@@ -63,11 +65,20 @@ class _Place(NamedTuple):
         return is_whole and not is_base and self.node.kind not in ("signed", "list", "bracket")
 
 
+def _is_foreign(call: Node) -> bool:
+    """Such as rank or softmax, which may well have one value at two points."""
+    head = stem(call.children[0])
+    is_known = is_statistic(head) or is_law(call) or head.text.lower() in STANDARD
+    return head.kind == "word" and len(head.text) > 2 and not is_known
+
+
 def _places(place: _Place, shared: set[Node]) -> Iterator[_Place]:
     """In the order written. What the other side has too is not looked into."""
     yield place
     node = place.node
     if is_name(node) or (node in shared and node.kind not in ("signed", "bracket")):
+        return
+    if node.kind == "call" and _is_foreign(node):
         return
     for number in _OPEN.get(node.kind, range(len(node.children))):
 

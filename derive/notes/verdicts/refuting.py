@@ -222,7 +222,9 @@ def _is_empty(step: Step, attempt: Attempt, mended: Attempt, is_bold: bool) -> b
     is_bare = residue(*written) == ([], []) and not _differ_by_a_number(attempt.reading.terms)
     if is_bare and (step.is_lone or (is_bold and opaque_in(attempt))):
         return True
-    if is_bold and len(set(mended.reading.trees)) == 1:  # nobody writes one row twice
+    if (is_bold or opaque_in(attempt)) and len(
+        set(mended.reading.trees)
+    ) == 1:  # nobody writes one row twice
         return True
     is_named = is_name(step.trees[0]) or is_square(step.trees[0]) or written[0].op == "named"
     if step.is_opening and is_named:

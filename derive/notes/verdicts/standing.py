@@ -155,14 +155,16 @@ class Standings:
             and outcome.verdict not in ACCEPTED
             for one in later
             if one.subject == said.subject and one.role == "claim" and one.entry is not step.entry
-            if not hints[one.entry.index].is_concluded and len(one.entry.signs) == 1
+            if not hints[one.entry.index].is_concluded
+            if len(one.entry.signs) == 1 or not all_names(one.value)
         )
 
 
 def _is_over_again(said: Said, step: Step, attempt: Attempt) -> bool:
     if {said.subject, said.value} == set(step.trees):
         return True
-    premise = premise_of(said, attempt.reading) if said.kind != "draw" else None
+    is_equation = said.kind != "draw" and said.relation == "="
+    premise = premise_of(said, attempt.reading) if is_equation else None
     is_value = is_name(said.subject) and not step.is_opening  # to put in a value is a real step
     return bool(
         premise and not is_value and is_multiple(premise.reading.terms, attempt.reading.terms)
