@@ -23,7 +23,7 @@ _ENGLISH = {
     "is": "is|are|be|has|have|denotes?|as|for",
     "break": "of|with|for|to|in|on|that|which|whose|if|from|by|under|where|let|then|times|but"
     "|while|over|whereas|when|about|around|between|at",
-    "every": "any|every|all|each|arbitrary",
+    "every": "any|every|all|each|arbitrary|whatever",
     "now": "now|instead|next|this time",
     # The role of a statement
     "let": "let|fix|take|consider|pick|choose",
@@ -44,6 +44,8 @@ _ENGLISH = {
     r"|intersects?|cross(es)?(?= (at|where|when))|steady state|equilibrium|balance|fixed point"
     r"|break-even"
     r"|indifferen\w+|at the (optimum|maximum|minimum)|look for|solutions|iff",
+    "retract": r"(drop|relax|remov|lift|abandon|without)\w* (th[ei]se?|the|that|our) (\w+ )?"
+    r"(assumption|restriction|hypothes[ei]|constraint|condition)s?|no longer (assume|hold)s?",
     "derived": r"differentiating|integrating|(minim|maxim|optim)i[sz]er|closed[- ]form|solution"
     r"|(minimi|maximi)[sz]ed (by|at)",
     "doubt": r"want|need|wrong\w*|false|not|mistake\w*|until|tempt(ed|ing)|is it true|condition\w*"
@@ -71,7 +73,7 @@ _ENGLISH = {
     "orthogonal": "orthogonal(?! (to|proj))",
     "diagonal": r"(?<!block )diagonal(?= matri|\s*$| and)",
     "matrix": "matri(x|ces)|Hessians?|Jacobians?",
-    "vector": "vectors?",
+    "vector": "vectors?|embeddings?",
     "number": r"scalars?|numbers?|reals?(?=\s*$)",
     "integer": "integers?|(whole|natural) numbers?",
     "odd": r"odd(?=\s*$| (integer|number))",
@@ -80,6 +82,8 @@ _ENGLISH = {
     "nonnegative": "non-?negative{amount}",
     "negative": "negative{amount}",
     "complex": "complex|imaginary|quaternions?|operators?",
+    "foreign": r"(imaginary|complex) (part|number|coefficient)|elements? of a (group|ring)"
+    "|permutations?(?! matri)|transpositions?",
     "function": "functions?|maps?|networks?",
     "random": "random|noisy|noise|drawn|sampled|correlated",
     "constant": "constants?|fixed|deterministic|non-?random",
@@ -88,6 +92,7 @@ _ENGLISH = {
     "|(grow|change|increase|decay|decrease)s? with|functions? of|determined by",
     "independent": r"(?<!linearly )(?<!conditionally )independent(ly)?(?! variable|,? given"
     r"|,? condition)|i\.?i\.?d|ind\.",
+    "varying": r"(not|never) (a )?(constant|fixed)|time-(varying|dependent)|non-?constant",
     "unnormalised": "un-?normali[sz]ed",
     "normaliser": r"normali[sz](ing|ation) (constant|factor|term)|normali[sz]er|partition function",
     # A word in a description that is none of these, nor a quality, may restrict its name.
@@ -114,6 +119,7 @@ _ENGLISH = {
     "posterior": "posterior",
     "update": r"updat\w+|assign\w*|overwrit\w+",
     "otherwise": "otherwise",
+    "euler": "Euler|base|exponential",
     "unbiased": "unbiased|corrected",
     "average": "mean|average",
     # And these, of all that follows in their section
@@ -172,7 +178,7 @@ _OTHERS = {
     "integer": "整数",
     "positive": "为正",
     "complex": "komplexe?|complexe|комплексн\\w+|复数|複素",
-    "function": "Funktion|fonction|función|функци\\w+|函数|関数",
+    "function": "[\\w-]*Funktion|fonction|función|функци\\w+|函数|関数",
     "random": "Zufalls\\w+|aléatoires?|aleatorias?|случайн\\w+|随机|確率変数",
     "constant": "Konstanten?|constantes?|констант\\w+|常数|定数",
     "density": "Dichte|densité|densidad|плотност\\w+|密度|分布",

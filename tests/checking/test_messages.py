@@ -48,7 +48,7 @@ def test_a_guess_takes_a_line_and_fails_only_strict(run):
     result = run(GUESS)
     assert result.exit_code == 0
     assert result.stdout.splitlines() == [
-        "note.md:1:7: conditional [guess]: it holds only if A and B commute",
+        "note.md:1:7: conditional [guess]: it is proved only if A and B commute",
         "1 step in 1 file: 1 conditional",
     ]
     strict = run(GUESS, "--strict")

@@ -267,6 +267,10 @@ class Roles:
         is_of_sum = (
             is_of_sum and all(map(is_capital, all_names(head)[1:])) and len(all_names(head)) > 2
         )
+        is_of_law = (
+            subject.kind == "call" and stem(head).text in ("M", "F") and value.kind != "call"
+        )
+        keys += [("draw", name) for name in all_names(head)[1:] if is_of_law]
         return is_of_sum or any(self._context.at(kind, key, at) for kind, key in keys)
 
     def _holds(self, value: Node, subject: Node, at: int, depth: int = 4) -> bool:

@@ -124,6 +124,13 @@ class Names:
     def __init__(self, page: Page, own: list[Entry], carried: list[Entry]) -> None:
         self.page, self.own, self.entries = page, own, [*carried, *own]
         self.usage = Usage((tree for e in self.entries for tree in e.operands), self._functions())
+        described = (
+            e
+            for e in self.entries
+            for one in page.declarations.get(e, ())
+            if one.quality == "described"
+        )
+        self.usage.described = {e.operands[0] for e in described if not e.signs}
         self.trees = {e: self.structured(e.operands, Choices()) for e in self.entries}
         ranges = {
             trees[0]: limits

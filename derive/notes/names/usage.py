@@ -42,6 +42,7 @@ def _is_log_of_law(node: Node) -> bool:
 class Usage:
     def __init__(self, operands: Iterable[Node], functions: Iterable[Node] = ()) -> None:
         self.functions = set(functions)  # said to be so
+        self.described: set[Node] = set()  # in any words, which may mean a function
         self.called: set[Node] = set()
         self.near: set[Node] = set()  # the values of the statement in hand
         self.values: set[Node] = set()
@@ -111,8 +112,10 @@ class Usage:
             return False
         if not is_value and (is_called or core.text in ("Gamma", "psi") or inner.kind == "number"):
             return True
-        if not is_value:
-            return core.text in _FUNCTION_LETTERS or bool(weights_of(head))
+        if not is_value and (core.text in _FUNCTION_LETTERS or weights_of(head)):
+            return True
+        if not is_value and head not in self.described:
+            return False
         name = spelled(head)
         return choices.prefers(
             f"call {name}",

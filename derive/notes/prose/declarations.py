@@ -70,8 +70,12 @@ def _described(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterato
             yield Declaration(subjects, "size", size)
     if first.previous and _is_size(first.previous) and find(r"<matrix vector>\s*$", first.before):
         yield Declaration(subjects[:1], "size", first.previous)
-    is_general = any(find(f"<every>.*{_NOUNS}", phrase) for phrase in (attribute, predicate))
-    is_renewed = bool(find("<now>", first.sentence.words) and (is_let or predicate))
+    is_general = any(
+        find(f"<every>.*({_NOUNS}|real )", phrase) for phrase in (attribute, predicate)
+    )
+    is_supposed = not first.signs and find(r"<suppose>( <now>)?\s*$", first.before)
+    is_general |= bool(find(r"(whatever|regardless of) (the )?(\w+ of )?$", first.before))
+    is_renewed = bool(find("<now>", first.sentence.words) and (is_let or predicate or is_supposed))
     # What follows a formula, as in "where x is any number", adds to what is known.
     if is_general or is_renewed:
         yield Declaration(subjects, "new")
@@ -100,8 +104,10 @@ def _unread(subjects: tuple[Entry, ...], attribute: str, predicate: str) -> Iter
     """ "The step size" only names a role, but "a stochastic matrix" and "small" restrict."""
     first, last = subjects[0], subjects[-1]
     clause = re.split(_CLAUSE, last.after)[0]
-    if predicate.strip() and find(r"(imaginary|complex) (part|number|coefficient)", clause):
+    if predicate.strip() and find("<foreign>", re.split(r"[.;]", last.after)[0]):
         yield Declaration(subjects, "complex")
+    if find("<varying>", clause) or find(r"<varying>( \w+){0,2}\s*$", first.before):
+        yield Declaration(subjects, "varying")
     if predicate.strip():
         yield Declaration(subjects, "described")
     if find(r"^\s*<is>.*(<not>|\bnon)", clause) or find(r"(<not>|\bnon)[^.,;]*$", first.before):
@@ -121,7 +127,8 @@ def _unread(subjects: tuple[Entry, ...], attribute: str, predicate: str) -> Iter
 
 def _related(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterator[Declaration]:
     words = subjects[-1].after
-    if not find("<not independent>", words) and not re.search(_CLAUSE, words):
+    is_told = re.match(r"\s*(is|are) \w+ed [^.;:]*$", words)  # "is computed by …, from"
+    if not find("<not independent>", words) and (is_told or not re.search(_CLAUSE, words)):
         if find("<depends>", words):
             yield from (Declaration(subjects, "depends", other) for other in later[0])
         elif not find("<and or constant>|where", words) and not subjects[-1].signs:

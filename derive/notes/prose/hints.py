@@ -12,10 +12,13 @@ from derive.notes.words import find, split
 _JOINS = r"^[\s,;，、]*<and>?\s*$"
 _FILLER = r"( ?<every>| that| also| further\w*)?[\s,:：]*$"
 _GRAMMAR = "<and is let where if for since then define>"
+_MOST_RETRACTED = 40  # statements before "we now drop this assumption"
 _ARROWS = re.compile(r"<?=>")
 _REMARK = re.compile(r"\\text\{([^}]*)")
 _TOPICS = "sigmoid digamma normal generating scale rate failures trials spread likelihood posterior"
-_TOPICS += " variance update otherwise unbiased average independent finite densities bits nats"
+_TOPICS += (
+    " variance update euler otherwise unbiased average independent finite densities bits nats"
+)
 
 
 class Reach(NamedTuple):
@@ -63,6 +66,10 @@ def hints_of(entries: Sequence[Entry]) -> list[Hints]:
     for entry in entries:
         if entry.previous is None:
             found += _in_sentence(entry.sentence, entries)
+        if find("<retract>", entry.lead_in):
+            for place in range(max(entry.index - _MOST_RETRACTED, 0), entry.index):
+                reach = found[place].reach.ending(entry.index, entry.index)
+                found[place] = replace(found[place], reach=reach)
         hints = found[entry.index]
         for part in entry.parts:
             if part.kind == "theorem" and (part.proof or entry.index < part.sure_end):
@@ -217,6 +224,10 @@ def _with_caveats(entry: Entry, hints: Hints) -> Hints:
     is_led = len(sentence.words.split()) < 4
     words = f"{sentence.lead_up} {own}" if is_led else own
     doubt, omission, liberty = _caveats(words)
+    if setting := find(r"(^\W*|[,(] ?)(in (?!<manner>)[\w%-]+( [\w-]+)?)(?=[,:)]| the )", own):
+        liberty = liberty or f'the page says "{setting[2]}"'
+    if re.search(r"[?？]\W*$", entry.lead_in) or re.match(r"\s*[?？]", entry.after):
+        liberty = liberty or "the page asks whether it holds"
     topics = topics_of(sentence.words)
     return replace(hints, topics=topics, doubt=doubt, omission=omission, liberty=liberty)
 
@@ -229,10 +240,8 @@ def _caveats(words: str) -> tuple[str, str, str]:
 
     # A short word of English may be one of another language too.
     count, common = len(re.findall(r"[^\W\d]{2,}", words)), len(split("<common>", words)) - 1
-    is_foreign = count > 8 * common or len(re.findall(r"[À-ɏḀ-ỿ]", words)) > 2 + common
+    is_foreign = count > 5 * common or len(re.findall(r"[À-ɏḀ-ỿ]", words)) > 2 + common
     unread = "derive does not understand the words round it" if is_foreign else ""
     is_strange = is_foreign and not words.isascii() and not find(_GRAMMAR, words)
-    setting = find(r"(^\W*|[,(] ?)(in (?!<manner>)[\w%-]+( [\w-]+)?)(?=[,:)]| the )", words)
-    liberty = f'the page says "{setting[2]}"' if setting else unread * is_strange
     doubt = quoted("solve doubt") or ("" if find("<then>", words) else unread)
-    return doubt, quoted("omit") or unread, quoted("liberty") or liberty
+    return doubt, quoted("omit") or unread, quoted("liberty") or unread * is_strange

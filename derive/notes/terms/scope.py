@@ -28,6 +28,10 @@ class UnknownError(InputError):
     """This notation has no meaning in the language of terms."""
 
 
+class HiddenDependenceError(UnknownError):
+    """It varies with a bound matrix, so nothing short of the whole binder can stand for it."""
+
+
 class Average(NamedTuple):
     """An expectation, or a sum or an integral over points, that is being read."""
 
@@ -298,7 +302,7 @@ class Scope:
         if argument.shape is None:
             return argument
         if not argument.free.isdisjoint(s for s in self.bound_symbols if s.shape):
-            raise UnknownError(f"{label.name} is an unknown function of a matrix that varies")
+            raise HiddenDependenceError(f"{label.name} is an unknown function of a matrix")
         name = "a direction in {}×{}".format(*argument.shape)
         form = Term("symbol", argument.shape, Variable(name, "matrix", space=HIDDEN))
         self.opaque.add(form)

@@ -18,7 +18,6 @@ from derive.notes.trees import (
     SLOT,
     UNIT,
     all_names,
-    arguments_of,
     has_style,
     is_capital,
     is_name,
@@ -27,6 +26,7 @@ from derive.notes.trees import (
     replaced,
     scripts_of,
     stem,
+    unscripted,
     weights_of,
 )
 
@@ -34,7 +34,9 @@ from derive.notes.trees import (
 def read_name(scope: Scope, name: Node) -> Term:
     key, indices = scope.survey.split(name)
     spaces = (said.value.children[1] for said in scope.context.at("condition", key, scope.at))
-    if scope.has("complex", key) or any(spelled(scripts_of(s)[0]) == "ℂ" for s in spaces):
+    values = (spelled(said.value) for said in scope.context.at("value", key, scope.at))
+    is_imaginary = scope.has("complex", key) or "√(-1)" in values
+    if is_imaginary or any(spelled(scripts_of(s)[0]) == "ℂ" for s in spaces):
         raise UnreadError(
             f"{spelled(name)} is no real number, and derive knows no others", name.start
         )
@@ -106,8 +108,8 @@ def _is_part(scope: Scope, name: Node, whole: Node) -> bool:
     if name == whole or name in scope.bound:
         return False
     said, script = scope.definition(whole), scripts_of(whole)[1]
-    listed = said.value.walk() if said and said.value.kind == "bracket" else ()
-    if any(stem(part) == stem(name) and part.kind == "sub" for part in listed):
+    listed = said.value.walk() if said and unscripted(said.value).kind == "bracket" else ()
+    if any(part == name or (stem(part) == stem(name) and part.kind == "sub") for part in listed):
         return True
     if stem(whole).text == "tau" and name.kind == "sub" and len(stem(name).text) == 1:
         return not scope.definition(name)
@@ -182,7 +184,9 @@ def _constant(scope: Scope, name: Node) -> Term | None:
     if scope.context.kinds.get(name, set()) & {"value", "condition", "draw"} or scope.sizes(name):
         return None
     ways = "e is Euler's number", "e is a variable"
-    return exp(ONE) if scope.choices.prefers("e", *ways, is_fair=False) else None
+    is_usual = [name] not in scope.page.trees.values() or scope.has("topic euler", name)
+    is_euler = scope.choices.prefers("e", *ways, usually=is_usual, is_fair=not is_usual)
+    return exp(ONE) if is_euler else None
 
 
 def read_filled(scope: Scope, node: Node) -> Term:
@@ -246,10 +250,9 @@ def _is_akin(scope: Scope, name: Node, variable: Node) -> bool:
     """Whether one may be a part of the other, as w_1 is of 𝐰, of W, or of the w of f(w)."""
     if stem(name).text.lower() != stem(variable).text.lower() or name in scope.view.varied:
         return False
-    if variable.kind == "sub" and name.kind in ("letter", "styled"):
-        calls = (node for tree in scope.view.trees for node in tree.walk() if node.kind == "call")
-        is_passed = any(name in arguments_of(call.children[1]) for call in calls)
-        return is_passed or bool(scope.view.sizes(name)) or name.kind == "styled"
+    if variable.kind == "sub" and (name.kind in ("letter", "styled") or name.text == "bar"):
+        is_whole = stem(name) == stem(variable) or bool(scope.view.sizes(name))
+        return is_whole and _may_vary(scope, name, variable)
     is_entry = (
         name.kind == "sub" and variable.kind in ("letter", "styled") and not scope.view.sizes(name)
     )
@@ -257,7 +260,14 @@ def _is_akin(scope: Scope, name: Node, variable: Node) -> bool:
     is_whole = bool(scope.view.sizes(variable)) and not (
         is_indexed and variable not in scope.view.flat
     )
-    return is_entry and is_whole and name.children[1].text != "0"
+    is_entry = is_entry and is_whole and name.children[1].text != "0"
+    return is_entry and _may_vary(scope, name, variable)
+
+
+def _may_vary(scope: Scope, name: Node, variable: Node) -> bool:
+    """A step that holds only if it does not is neither accepted nor refuted."""
+    ways = (f"{spelled(name)} {w} with {spelled(variable)}" for w in ("may vary", "does not vary"))
+    return scope.choices.prefers(f"link {spelled(scope.survey.key(name))}", *ways, is_fair=False)
 
 
 def _linked(scope: Scope, name: Node, variables: Iterable[Node]) -> list[Node]:
@@ -265,7 +275,7 @@ def _linked(scope: Scope, name: Node, variables: Iterable[Node]) -> list[Node]:
     key = scope.survey.key(name)
     sayings = [s for kind in ("linked", "depends") for s in scope.context.at(kind, key, scope.at)]
     others = {stem(other) for said in sayings for other in all_names(said.value)} - {stem(name)}
-    is_total = scope.has("normaliser", key)
+    is_total = scope.has("normaliser", key) or scope.has("varying", key)
     found = [
         v
         for v in variables
@@ -278,10 +288,7 @@ def _linked(scope: Scope, name: Node, variables: Iterable[Node]) -> list[Node]:
         or scope.has("constant", key) > is_total
     ):
         return []
-    ways = (
-        f"{spelled(name)} {does} with {spelled(found[0])}" for does in ("may vary", "does not vary")
-    )
-    return found if scope.choices.prefers(f"link {spelled(key)}", *ways, is_fair=False) else []
+    return found if _may_vary(scope, name, found[0]) else []
 
 
 def _depended_on(scope: Scope, name: Node) -> list[Node]:

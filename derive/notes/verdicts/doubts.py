@@ -96,6 +96,14 @@ def never_refuted(step: Step, attempt: Attempt) -> str:
     for key in attempt.keys:
         if names.context.has_dropped(key, at):
             return f"it may rest on what was said of {spelled(key)} before it was introduced again"
+    is_restated = any(premise.said.subject == step.trees[0] for premise in attempt.premises)
+    is_restated |= any(
+        said.subject == step.trees[0] for said in attempt.reading.grounds if said.kind == "function"
+    )
+    hints = step.hints
+    is_told = hints.is_concluded or hints.is_asserted or hints.is_solved or hints.is_derived
+    if step.is_lone and is_restated and not is_told and step.sign == "=":
+        return "it differs from what the page said before, and may define its left side anew"
     for mention in step.mentions:
         return f'it fails as usually read, but the page says "{mention.words}"'
     if _DIFFERENTIAL.search(step.entry.source(step.link)) and "d" in map(

@@ -15,9 +15,10 @@ from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.plans import attempts_at, with_definitions
 from derive.notes.claims.steps import Step
 from derive.notes.names.choices import WEAKENINGS
+from derive.notes.spelling import written
 from derive.notes.verdicts.doubts import doubts_about, opaque_in, unexplained
 from derive.notes.verdicts.estimates import estimate
-from derive.notes.verdicts.guesses import decided, without_needless
+from derive.notes.verdicts.guesses import decided, key_of, without_needless
 from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, asked, unknown
 from derive.notes.verdicts.refuting import refutation
 from derive.results import Result, Verdict
@@ -128,6 +129,11 @@ def _accepted(step: Step, attempt: Attempt, result: Result) -> Inquiry[Outcome]:
             if (second := (yield from asked(fuller))).verdict is Verdict.PROVED:
                 attempt, result = fuller, second
     attempt, result = yield from without_needless(attempt, result)
+    context, at = step.names.context, step.entry.index
+    for bound in (one for one in result.conditions if one.op == "relation" and one.data != "!="):
+        keys = [key_of(attempt, symbol) for symbol in bound.free]
+        if keys and all(key and context.at("general", key, at) for key in keys):
+            return unknown("restriction", f"it holds only if {written(bound)}", attempt)
     return Outcome(result.verdict, attempt, result)
 
 

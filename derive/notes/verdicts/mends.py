@@ -115,6 +115,8 @@ def _signs(place: _Place) -> Iterator[Node]:
         yield made("signed", "+" if node.text == "-" else "-", *node.children)
     elif place.is_term and place.parent.kind != "signed":
         yield made("signed", "-", _grouped(node) if node.kind == "sum" else node)
+    if node.kind == "sum" and node.children[-1].children[:1] == (UNIT,) and place.parent == EMPTY:
+        yield made("sum", "", *node.children[:-1]) if node.children[2:] else node.children[0]
     if node.kind == "product":
         for number, factor in enumerate(node.children):
             if not all_names(factor):

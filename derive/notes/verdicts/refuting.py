@@ -121,6 +121,8 @@ def _repair(step: Step, failed: Sequence[Attempt]) -> Inquiry[Repair | None]:
     sound = (one for one in failed if not any(_is_far_fetched(step, p) for p in one.premises))
     for place, attempt in enumerate(islice(sound, 3)):
         if attempt.relation != "=":
+            if attempt.reading is not failed[0].reading:
+                continue
             flipped = replace(attempt, relation=MIRRORED[attempt.relation])
             if (
                 not estimate(flipped.claim).fails
@@ -167,7 +169,7 @@ def _promising(step: Step, attempt: Attempt, is_likeliest: bool) -> Iterator[Can
             lhs, rhs = mended.sides
             claim = mended.claim if mended.leeway else Claim(lhs, "=", rhs, attempt.claim.given)
             guess = estimator.of(claim) if can_tell else Estimate(None)
-            is_void = guess.holds is None and guide.holds is not None  # as √(−x²) is
+            is_void = guess.holds is None and guide.holds is False  # as √(−x²) is
             is_open = len(blind) < most and not (mend.is_bold or guess.fails or is_void)
             is_worth_asking = (guess.holds or is_open) and not mended.is_hopeless
             if is_worth_asking and not _is_empty(step, attempt, mended, mend.is_bold):

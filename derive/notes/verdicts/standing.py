@@ -70,7 +70,9 @@ class Standings:
             verdict=Verdict.CONDITIONAL if conditions else Verdict.PROVED,
             code="guess" if standing.guesses else "condition" if conditions else "",
             conditions=conditions,
-            reason=f"it holds only if {'; '.join(standing.guesses)}" if standing.guesses else "",
+            reason=f"it is proved only if {'; '.join(standing.guesses)}"
+            if standing.guesses
+            else "",
         )
 
     def _of_step(self, key: Link) -> Standing | None:
