@@ -52,11 +52,11 @@ def spelled(node: Node) -> str:
         case "binary":
             return f"({text.join(parts)})"
         case "product":
-            signs = (
+            joins = (
                 "·" if part[:1].isdigit() else "" if max(map(len, parts)) == 1 else " "
                 for part in parts[1:]
             )
-            return parts[0] + "".join(map(str.__add__, signs, parts[1:]))
+            return parts[0] + "".join(map(str.__add__, joins, parts[1:]))
         case "sum":
             return parts[0] + "".join(f" {part[0]} {part[1:]}" for part in parts[1:])
         case "signed":

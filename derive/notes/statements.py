@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from derive.notes.parser import parse
 from derive.notes.syntax import Link, Node, Statement
@@ -14,6 +14,7 @@ _CITATION = re.compile(r"\\(?:eq|c|C|auto)?ref\{([^{}]*)\}|\((\d[\w.]*)\)")
 _REASON = re.compile(r"(?i:by|since|because|using|from)\b")
 _JOINING = ("relation", "sign", "operator", "star")
 _LAYOUT = ("&", "gap", "row", "label")
+_CONDITIONS = ("<", "<=", ">", ">=", "!=", "in")
 _ARROWS = ("=>", "<=>")
 _REACH = 100  # how many tokens ahead are looked at, so that time stays linear
 _EDGE = Token("gap", "", 0, 0)
@@ -78,6 +79,10 @@ class _Draft:
         starts = [link.start for link in self.links[:1] + self.links] or [0]
         operands = tuple(map(_operand, self.operands, starts))
         lead = " ".join(self.lead)
+        inner = operands[0].children[0] if operands[0].text == "()" and not self.links else None
+        if inner and not self.is_new_row and inner.text in _CONDITIONS:  # …, (i ≠ j)
+            link = Link(inner.text, inner.children[0].end)
+            return Statement(inner.children, (link,), lead, is_new_row=False)
         return Statement(operands, tuple(self.links), lead, tuple(self.labels), self.is_new_row)
 
 
@@ -238,9 +243,26 @@ class _Cutter:
         self.text = text
         self.chain = _Draft()  # what a row that opens with a sign carries on
         self.drafts = [self.chain]
+        self.columns: list[_Draft] = []  # the aligned chains that the last row opened
         self.cited: tuple[str, ...] = ()  # in a remark that stands before its step
 
     def read(self, row: _Row) -> None:
+        """Where chains stand side by side, each sign carries on the one above it."""
+        if not self.columns[1:] or row.tokens[0].kind != "relation":
+            count = len(self.drafts) - 1
+            is_open = self.drafts[-1].is_blank
+            self._read(row)
+            new = self.drafts[count + (not is_open) :]
+            self.columns = [draft for draft in new if draft.is_aligned]
+            return
+        starts = [p for p, t in enumerate(row.tokens) if p == 0 or t.start in row.aligned]
+        opening = self.text.rfind("\\\\", 0, row.tokens[0].start)
+        first = self.text.count("&", opening, row.tokens[0].start) // 2
+        for place, (start, end) in enumerate(pairwise([*starts, None]), first):
+            self.chain = self.columns[min(place, len(self.columns) - 1)]
+            self._read(replace(row, tokens=row.tokens[start:end]))
+
+    def _read(self, row: _Row) -> None:
         chain, first = self.chain, row.tokens[0]
         signs = [link.sign for link in chain.links[-1:]]
         if signs == ["="] and not chain.awaits_operand and {t.text for t in row.tokens} == {"dots"}:

@@ -59,11 +59,12 @@ _ENGLISH = {
     "liberty": r"(is|are) (an? )?(binary|boolean|indicators?|one-hot)|takes? the values|modulo"
     r"|in (distribution|law)|absorb\w*|up to (normali[sz]ation|a (\w+ )?factor)|tempt(ed|ing)"
     r"|is it true|is (false|wrong)|mistake\w*|incorrect\w*|contradict\w+|absurd"
-    r"|detach\w*|stop-gradient|straight-through",
+    r"|detach\w*|stop-gradient|straight-through|gradient reversal"
+    r"|semiring|wraps? (a)?round|overflows?|u?int\d+",
     # "In float32," or "(in %)" sets rules of its own, and these do not.
     "manner": r"general|particular|fact|summary|short|total|turn|addition|full|detail|practice"
     r"|other words|order|terms|(the|this|that|our|an?|each|both|all|either|which|any)(?= )"
-    r"|\w+ (form|notation)|components|symbols|words|step|equation|section|chapter",
+    r"|\w+ (form|notation)|nats|bits|components|symbols|words|step|equation|section|chapter",
     # What a name is
     "symmetric": r"symmetric(?! (about|around))|(covariance|precision) matri\w+",
     "positive_definite": "positive[- ]definite|SPD",

@@ -26,6 +26,7 @@ SWAPPED = " $$x^T A y = y^T A x$$"
             "If $X$ and $Y$ are independent, it is easy. In general,",
         ),
         (SWAPPED, "$A$ is a symmetric matrix.", "$A$ is a non-symmetric matrix."),
+        (SWAPPED, "We assume that $A$ is symmetric.", "We do not assume that $A$ is symmetric."),
         (SWAPPED, "$A$ is symmetric and invertible.", "$A$ is neither symmetric nor invertible."),
     ],
 )

@@ -24,6 +24,7 @@ def test_an_exponent_may_be_the_size_of_a_matrix():
             r"Take $n$ samples. $$\log|2\Sigma| = n \log 2 + \log|\Sigma|$$",
             "n is the number of rows of Σ",
         ),
+        (r"$$\mathrm{tr}(X (X^T X)^{-1} X^T) = n$$", "n is the number of columns of X"),
         (r"Let $z = wx$. $$\nabla_z z^2 = 2z$$ $$\nabla_w (z^2 w) = z^2$$", "z is held fixed"),
         (r"Let $X^2 \sim \mathrm{Exp}(1)$. $$E[X] = E[|X|]$$", "X ≥ 0"),
     ],
@@ -43,6 +44,7 @@ def test_a_change_of_order_is_conditional_on_absolute_convergence():
 
 
 NORMAL = r"Let $z \sim N(\mu, 1)$. "
+PRECISION = r"Let $\tau = 1/\sigma^2$. $$p(\tau | x) \propto \frac{1}{\sigma} e^{-\tau x} \propto"
 
 
 @pytest.mark.parametrize(
@@ -55,6 +57,7 @@ NORMAL = r"Let $z \sim N(\mu, 1)$. "
         (r"$$\nabla_\theta \mu_\theta^2 = %s$$", r"2 \mu_\theta \nabla_\theta \mu_\theta", "0"),
         (r"$$\frac{d}{dx} x e^x = %s$$", "e^x + x e^x", "e^x"),
         (r"Let $x_%s = 1$. $$\sum_{i=1}^n x_i = n$$", "i", "n"),
+        (PRECISION + r" %s e^{-\tau x}$$", r"\sqrt{\tau}", ""),
         (r"$$L(\theta) = \theta^2 + %s + C = \theta^2 + C$$", "m", r"m_\theta"),
         (
             r"$$\log p_\theta(x) = x \theta + \theta^2 + x^2 + C = x \theta + %s + C$$",

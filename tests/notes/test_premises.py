@@ -47,6 +47,12 @@ def test_a_step_cites_the_line_of_its_premise():
 @pytest.mark.parametrize(
     ("chain", "right", "wrong"),
     [
+        (
+            r"$$\delta_t = r_t + \gamma v_{t+1} - v_t$$"
+            r" $$\delta_{t+1} + v_{t+1} = r_{t+1} %s \gamma v_{t+2}$$",
+            "+",
+            "-",
+        ),
         (r"$$I(x) = -\log x$$ $$I(y) + I(z) = -\log y %s \log z$$", "-", "+"),
     ],
 )

@@ -116,6 +116,7 @@ IN_MU = r"$$p(x | \mu) = e^{-(x - \mu)^2/2} \propto e^{-\mu^2/2 %s x \mu}$$"
         (r"$$\frac{1000}{3} = %s$$", "333", "334"),
         (r"$$\frac{1}{6} = %s\%%$$", "17", "19"),
         (r"$$\frac{3}{12} %s = 25\%%$$", r"\times 100", r"\times 10"),
+        (r"$$2 \sqrt{2 \ln 2} \, s = %s s$$", "2.35", "2.45"),
     ],
 )
 def test_a_liberty_that_authors_take_is_no_slip(text, right, wrong):

@@ -50,6 +50,11 @@ def test_a_witness_obeys_what_is_said_of_every_member_of_a_family():
     assert left == (1 - np.prod(1 - betas)) ** 2
 
 
+def test_a_witness_obeys_a_constraint():
+    point, _, _ = witness_of("Suppose $a + b = 1$. $$(a - b)^2 = a^2 - 2ab - b^2$$")
+    assert point["a"] + point["b"] == 1
+
+
 def test_an_orthogonal_matrix_is_square_and_orthogonal():
     step = "$$(Q x)^T (Q x) = x^T Q^T Q x = 2 x^T x$$"
     matrix = witness_of("Let $Q$ be an orthogonal matrix. " + step)[0]["Q"]

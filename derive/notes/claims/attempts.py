@@ -88,7 +88,8 @@ class Attempt:
         """None if it changes nothing."""
         if any(premise.said is used.said for used in self.premises) and use != "forwards":
             return None
-        if self.leeway and premise.said.subject in self.leeway.variables:
+        is_variable = self.leeway and premise.said.subject in self.leeway.variables
+        if is_variable and (len(premise.rhs.free) != 1 or premise.said.role != "definition"):
             return None
         uses = (*self.uses, (premise, use))
         try:

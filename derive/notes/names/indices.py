@@ -24,6 +24,7 @@ from derive.notes.trees import (
 )
 
 Range = tuple[Node, Node]
+UNSTATED = UNIT, Node("size", "#")  # the range of a sum that gives none
 _MOST_INDICES = 4
 _USUAL_INDICES = ("i", "j", "k", "t")
 _STEPS = ("i", "j", "k", "l", "ell", "m", "n", "s", "t", "u", "tau")
@@ -117,6 +118,9 @@ class Survey:
             for i in self.split(name)[1]
             if i.kind == "sum" or i.text == "0"
         }
+        # Families that some sum runs through without saying how far.
+        open_ended = (self.bound & self.indices) - self.ranges.keys()
+        self.unmeasured = {self.key(n) for n in names if open_ended & set(self.split(n)[1])}
         ends = (end for limits in self.ranges.values() for end in limits)
         self.integers = {self.key(name) for end in ends for name in _summands(end)}
         self.integers |= {n for name in names for i in self.split(name)[1] for n in _summands(i)}
@@ -170,6 +174,8 @@ class Survey:
         return name, []
 
     def _may_be_index(self, name: Node, part: Node) -> tuple[bool, ...]:
+        if part in self.indices and part.kind == "label":  # k′
+            return (True,)
         if any(node.kind in ("list", "relation", "mark", "word") for node in part.walk()):
             return (False,)
         if stem(part).text in WEIGHTS:

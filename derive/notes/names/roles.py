@@ -129,7 +129,7 @@ class Roles:
                     entry, made("relation", "in", operands[0], operands[-1]), hints.reach
                 )
         if is_own:
-            keys = {key for tree in operands for part in tree.walk() if (key := self._key(part))}
+            keys = set(filter(None, (self._key(part) for tree in operands for part in tree.walk())))
             self._mentioned |= keys
             self._used |= keys if set(signs) & {*EQUALITIES, "sim", "propto"} else set()
 
@@ -241,8 +241,12 @@ class Roles:
         meanings += [("value", base)] if subject.children[1:] == (Node("mark", "prime"),) else []
         if hints.is_asserted or hints.is_solved or hints.is_supposed or hints.is_derived:
             return False
-        if any(self._context.at(kind, name, entry.index) for kind, name in meanings):
-            return False
+        earlier = [s for kind, name in meanings for s in self._context.at(kind, name, entry.index)]
+        if earlier:  # o_2 is new after o_1, but not after o_i
+            members = [subject, *(said.subject for said in earlier)]
+            places = [self._survey.split(member)[1] for member in members]
+            is_numbered = all(own and all(i.kind == "number" for i in own) for own in places)
+            return is_numbered and subject not in members[1:] and not hints.is_concluded
         if not hints.is_naming and self._is_worked_out(subject, value, entry.index):
             return False
         is_known = key in self._used or (hints.is_concluded and key in self._mentioned)

@@ -180,12 +180,17 @@ class Names:
         return next((size for since, size in reversed(sizes) if since <= at), sizes[0][1])
 
     @cached_property
+    def spoken_of(self) -> set[Node]:
+        """What stands alone in a sentence."""
+        return {trees[0] for trees in self.trees.values() if not trees[1:]}
+
+    @cached_property
     def is_pi_a_name(self) -> bool:
         """If the page speaks of π by itself, bounds it, or takes it from 1."""
         pi = Node("letter", "pi")
         rest = made("sum", "", Node("number", "1"), made("signed", "-", pi))
-        is_spoken_of = any(trees == [pi] for trees in self.trees.values())
-        return is_spoken_of or "condition" in self.context.kinds.get(pi, ()) or rest in self.nodes
+        is_bounded = "condition" in self.context.kinds.get(pi, ())
+        return pi in self.spoken_of or is_bounded or rest in self.nodes
 
     @cached_property
     def laws_about(self) -> dict[Node, dict[tuple[str, Node], None]]:

@@ -395,6 +395,9 @@ def _absorbing(term: Node, later: Run) -> Run:
     if term.kind == "signed" or (term.kind == "product" and term.children):
         last, *rest = _absorbing(term.children[-1], later)
         return [with_children(term, *term.children[:-1], last), *rest]
+    if term.kind == "derivative":
+        body, *rest = _absorbing(term.children[0], later)
+        return [with_children(term, body, *term.children[1:]), *rest]
     if term.kind != "over" or term.text not in ("sum", *OPTIMA) or is_group(term.children[1]):
         return [term, *later]
     body, *later = _absorbing(term.children[1], later)

@@ -13,6 +13,7 @@ _JOINS = r"^[\s,;，、]*<and>?\s*$"
 _FILLER = r"( ?<every>| that| also| further\w*)?[\s,:：]*$"
 _GRAMMAR = "<and is let where if for since then define>"
 _MOST_RETRACTED = 40  # statements before "we now drop this assumption"
+_UNREAD = "derive does not understand the words round it"
 _ARROWS = re.compile(r"<?=>")
 _REMARK = re.compile(r"\\text\{([^}]*)")
 _TOPICS = "sigmoid digamma normal generating scale rate failures trials spread likelihood posterior"
@@ -63,6 +64,7 @@ def topics_of(words: str) -> frozenset[str]:
 def hints_of(entries: Sequence[Entry]) -> list[Hints]:
     found: list[Hints] = []
     theorems: dict[int, bool] = {}  # whether each has come to its "then"
+    foreign = None
     for entry in entries:
         if entry.previous is None:
             found += _in_sentence(entry.sentence, entries)
@@ -70,6 +72,10 @@ def hints_of(entries: Sequence[Entry]) -> list[Hints]:
             for place in range(max(entry.index - _MOST_RETRACTED, 0), entry.index):
                 reach = found[place].reach.ending(entry.index, entry.index)
                 found[place] = replace(found[place], reach=reach)
+        if len(entry.lead_in.split()) > 5 and _caveats(entry.lead_in[-400:])[2] == _UNREAD:
+            foreign = entry.section
+        if entry.section == foreign:  # any of its sentences may bear on any step
+            found[entry.index] = replace(found[entry.index], omission=_UNREAD)
         hints = found[entry.index]
         for part in entry.parts:
             if part.kind == "theorem" and (part.proof or entry.index < part.sure_end):
@@ -241,7 +247,7 @@ def _caveats(words: str) -> tuple[str, str, str]:
     # A short word of English may be one of another language too.
     count, common = len(re.findall(r"[^\W\d]{2,}", words)), len(split("<common>", words)) - 1
     is_foreign = count > 5 * common or len(re.findall(r"[À-ɏḀ-ỿ]", words)) > 2 + common
-    unread = "derive does not understand the words round it" if is_foreign else ""
+    unread = _UNREAD if is_foreign else ""
     is_strange = is_foreign and not words.isascii() and not find(_GRAMMAR, words)
     doubt = quoted("solve doubt") or ("" if find("<then>", words) else unread)
     return doubt, quoted("omit") or unread, quoted("liberty") or unread * is_strange

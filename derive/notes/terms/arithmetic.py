@@ -20,6 +20,7 @@ from derive.notes.trees import (
     UNIT,
     factors_of,
     has_style,
+    is_capital,
     is_group,
     is_name,
     items_of,
@@ -165,8 +166,12 @@ def read_power(scope: Scope, node: Node) -> Term:
     if base.kind == "number" and is_group(script) and not script.children[0].children:
         raise UnknownError("the superscript may be no exponent")
     is_variable = base in scope.bound or (script.text == "2" and scope.has("value", base))
+    if base == letter("e") and base in scope.page.spoken_of:  # the page speaks of it
+        is_variable = is_variable or bool(scope.read(base).free)
     if base in (letter("e"), Node("word", "e")) and not is_variable:
         return functions.exp(scope.read(script))
+    if (entry := _entry_of_inverse(scope, base, script)) is not None:
+        return entry
     norm, kind, _ = scripts_of(base)
     if norm.text == "‖‖" and script.text == "2" and kind.text in ("", "2", "F"):
         _require_shape(scope, norm.children[0], inside := scope.read(norm.children[0]))
@@ -176,6 +181,21 @@ def read_power(scope: Scope, node: Node) -> Term:
         inverse = matrices.inverse(value)
         return inverse if exponent is -ONE else inverse ** exponent.args[0]
     return value**exponent
+
+
+def _entry_of_inverse(scope: Scope, base: Node, script: Node) -> Term | None:
+    """The Σ⁻¹_ij of a quadratic form."""
+    if base.kind != "sub" or script != made("signed", "-", UNIT) or scope.sizes(base):
+        return None
+    (whole, _), places = base.children, scope.survey.split(base)[1]
+    ways = (f"{spelled(whole)}⁻¹ with two indices is {w}" for w in ("its entry", "a reciprocal"))
+    if len(places) != 2 or not is_capital(whole):
+        return None
+    if not scope.choices.prefers("inverse", *ways, is_fair=False):
+        return None
+    if not scope.sizes(whole):
+        raise UnknownError("it is an entry of an unknown inverse")
+    return matrices.inverse(scope.read(whole))[tuple(map(scope.read, places))]
 
 
 def _squared_norm(value: Term, kind: Node) -> Term:

@@ -6,7 +6,7 @@ from derive.language.functions import Piecewise
 from derive.language.logic import ForAll, all_of
 from derive.language.symbols import integer
 from derive.language.terms import ONE, ZERO, Term, Variable, infinity_sign, product, total
-from derive.notes.names.indices import range_of
+from derive.notes.names.indices import UNSTATED, range_of
 from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
 from derive.notes.terms.arithmetic import read_condition
@@ -114,7 +114,7 @@ def _usual_range(scope: Scope, name: Node, body: Node) -> tuple[Node, Node]:
         for index, first in zip(indices, survey.families.get(key, []), strict=False):
             if index == name and first in survey.ranges:
                 return survey.ranges[first]
-    return survey.ranges.get(name, (Node("number", "1"), Node("size", "the number of terms")))
+    return survey.ranges.get(name, UNSTATED)
 
 
 def _restricted(scope: Scope, node: Node) -> Term:

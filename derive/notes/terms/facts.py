@@ -7,7 +7,7 @@ from derive.language.binding import subterms
 from derive.language.logic import Eq, ForAll, conjuncts, is_integer, relation, within
 from derive.language.matrices import PROPERTIES, diag, has_property, identity
 from derive.language.symbols import SIGNS, integer
-from derive.language.terms import Term, Variable
+from derive.language.terms import ONE, Term, Variable
 from derive.language.unfold import fill
 from derive.notes.names.context import Said
 from derive.notes.names.laws import law_of, law_parts
@@ -140,8 +140,9 @@ def _qualities(scope: Scope, key: Node) -> None:
         scope.assume(has_property(value, quality))
     if value.shape and value.shape[0] is value.shape[1] and scope.said("orthogonal", key):
         scope.assume(Eq(value.T @ value, identity(value.shape[0])))
-    if scope.said("diagonal", key):
-        scope.assume(Eq(value, diag(diag(value))))
+    if value.shape and value.shape[0] is value.shape[1] and scope.said("diagonal", key):
+        entries = Term("symbol", (value.shape[0], ONE), Variable(f"diag({value})", "matrix"))
+        scope.assume(Eq(value, diag(entries)))
 
 
 def _laws(scope: Scope, key: Node) -> None:

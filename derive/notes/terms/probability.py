@@ -131,8 +131,8 @@ def _averaged(scope: Scope, node: Node, bodies: list[Node]) -> Term:
                 return Term("density", (law, scope.read(inside.children[1])))
         elif named and not scope.knows_laws():
             raise UnknownError("it is a probability under an unknown law")
-    if script == EMPTY and (density := _conditional_density(scope, given, body)):
-        script, given = density, EMPTY
+    if script == EMPTY and (conditional := _conditional_density(scope, given, body)):
+        script, given = conditional, EMPTY
     if script == EMPTY and given == EMPTY:
         return by_chance(scope, body, build)
     if given == EMPTY:

@@ -8,6 +8,7 @@ from derive.language.logic import within
 from derive.language.matrices import identity, ones, zeros
 from derive.language.random_variables import OUTCOME
 from derive.language.terms import ONE, Term, Variable, pi
+from derive.notes.names.indices import UNSTATED
 from derive.notes.names.randomness import DECLARING, USUALLY_RANDOM
 from derive.notes.names.ranks import SCALAR, is_filled, is_identity
 from derive.notes.spelling import label_of, spelled
@@ -23,6 +24,7 @@ from derive.notes.trees import (
     is_name,
     letter,
     made,
+    names_in,
     replaced,
     scripts_of,
     stem,
@@ -184,7 +186,7 @@ def _constant(scope: Scope, name: Node) -> Term | None:
     if scope.context.kinds.get(name, set()) & {"value", "condition", "draw"} or scope.sizes(name):
         return None
     ways = "e is Euler's number", "e is a variable"
-    is_usual = [name] not in scope.page.trees.values() or scope.has("topic euler", name)
+    is_usual = name not in scope.page.spoken_of or scope.has("topic euler", name)
     is_euler = scope.choices.prefers("e", *ways, usually=is_usual, is_fair=not is_usual)
     return exp(ONE) if is_euler else None
 
@@ -294,15 +296,19 @@ def _linked(scope: Scope, name: Node, variables: Iterable[Node]) -> list[Node]:
 def _depended_on(scope: Scope, name: Node) -> list[Node]:
     """From dy/dx, "y depends on x" or an equation that ties them, for a y with no definition."""
     key, depends = scope.survey.key(name), scope.survey.depends
+    varied = [variable for variable in scope.bound if variable in scope.view.varied]
+    akin = [v for v in varied if key not in scope.expanding and _is_akin(scope, name, v)]
     if scope.definition(name) or key in scope.expanding:
-        return []
+        return akin
     found = [v for v in depends.get(name, ()) if name not in depends.get(v, ()) and is_name(v)]
     found = [v for v in found if not scope.sizes(name) and not scope.sizes(v)]
     found += [
         v for said in scope.context.at("depends", key, scope.at) for v in all_names(said.value)
     ]
-    varied = [variable for variable in scope.bound if variable in scope.view.varied]
-    found += [*_linked(scope, name, varied), *(v for v in varied if _is_akin(scope, name, v))]
+    found += [*_linked(scope, name, varied), *akin]
+    for variable, said in zip(varied, map(scope.definition, varied), strict=True):
+        is_source = said and set(names_in(said.value)) == {name}  # Σ, after Λ = Σ⁻¹
+        found += [variable] if is_source and _may_vary(scope, name, variable) else []
     for said in scope.context.at("equation", key, scope.at) if scope.view.varied else ():
         tied = [v for v in all_names(said.subject) if v in scope.view.varied and v in scope.bound]
         is_implicit = said.role != "claim" or not all_names(said.value)
@@ -316,7 +322,8 @@ def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
     survey, places = scope.survey, [scope.read(index) for index in indices]
     first_use = survey.families.get(key, indices)
     limits = [survey.ranges.get(index) for index in first_use]
-    for index, place, ends in zip(indices, places, limits, strict=True):
+    for index, place, stated in zip(indices, places, limits, strict=True):
+        ends = stated or (UNSTATED if key in survey.unmeasured else None)
         if ends and is_name(index) and index not in scope.bound and index != ends[1]:
             others = {a: b for a, b in zip(first_use, indices, strict=True) if a != b}
             lower, upper = (scope.read(replaced(end, others)) for end in ends)
@@ -332,7 +339,7 @@ def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
     if name.kind == "label" and name.children[0].kind == "sub" and len(places) == 2:
         vector = made("label", "", name.children[0].children[0], name.children[1])
         if vector in all_names(*scope.view.trees) and (column := scope.read(vector)).shape:
-            return column[places[0]]  # x_j^(i), of x^(i)
+            return _entry(scope, column, places[:1])  # x_j^(i), of x^(i)
     whole = name.children[0]
     bold = made("styled", "mathbf", whole)
     is_bold = bold in all_names(*scope.view.trees) and not scope.sizes(whole)
@@ -343,8 +350,16 @@ def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
     if is_entry and key not in map(survey.key, scope.view.varied) and scope.sizes(whole):
         rank = scope.view.shapes.ranks.of(whole)
         if rank != SCALAR and sum(rank) == len(places):
-            return scope.read(whole)[tuple(places)]
+            return _entry(scope, scope.read(whole), places)
     return scope.symbol(key, indices=len(places))[tuple(places)]
+
+
+def _entry(scope: Scope, whole: Term, places: list[Term]) -> Term:
+    """A letter that picks an entry lies within the size."""
+    for place, size in zip(places, whole.shape or (), strict=False):
+        if place.op == "symbol" and place is not size:
+            scope.assume(within(place, ONE, size, "<="))
+    return whole[tuple(places)]
 
 
 def _column(

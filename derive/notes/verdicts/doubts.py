@@ -15,6 +15,7 @@ from derive.notes.claims.premises import in_force
 from derive.notes.claims.residue import residue
 from derive.notes.claims.rewriting import head_of, names_in
 from derive.notes.claims.steps import Step
+from derive.notes.names.laws import law_parts
 from derive.notes.spelling import spelled, written
 from derive.notes.syntax import Node
 from derive.notes.terms.scope import HIDDEN
@@ -104,6 +105,10 @@ def never_refuted(step: Step, attempt: Attempt) -> str:
     is_told = hints.is_concluded or hints.is_asserted or hints.is_solved or hints.is_derived
     if step.is_lone and is_restated and not is_told and step.sign == "=":
         return "it differs from what the page said before, and may define its left side anew"
+    for said in (one for one in attempt.reading.grounds if one.kind == "draw"):
+        family, _, ends = law_parts(said.value) or ("", None, [])
+        if family == "uniform" and all(end.text.isdigit() for end in ends) and ends[1].text != "1":
+            return f"it fails if {said.words} is continuous, but that law may be discrete"
     for mention in step.mentions:
         return f'it fails as usually read, but the page says "{mention.words}"'
     if _DIFFERENTIAL.search(step.entry.source(step.link)) and "d" in map(
@@ -192,7 +197,7 @@ def doubts_about(step: Step, attempt: Attempt) -> Iterator[str]:
         yield "it cites an equation that derive could not use"
     if step.hints.omission:
         yield f"it is no identity, but {step.hints.omission}"
-    is_closed = not names_in(*attempt.reading.terms)
+    is_closed = not names_in(*(one for side in residue(*attempt.reading.terms) for one in side))
     is_last = step.link == len(step.entry.signs) - 1 and not all_names(step.trees[1])
     if (
         not is_closed

@@ -27,6 +27,14 @@ _MOST_WORK = 8000  # subterms evaluated, for one claim at one point
 _ELEMENTARY = (
     "exp log sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc gamma floor"
 )
+
+
+def _inverse(matrix: Any) -> Any:
+    if np.linalg.cond(matrix) > 1e9:  # rounding hides that it is singular
+        raise ArithmeticError
+    return np.linalg.inv(matrix)
+
+
 _PLAIN: dict[str, Callable[..., Any]] = {
     **{name: getattr(math, name) for name in _ELEMENTARY.split()},
     **{
@@ -39,7 +47,7 @@ _PLAIN: dict[str, Callable[..., Any]] = {
     **{"min": min, "max": max, "loggamma": math.lgamma, "ceiling": math.ceil, "sign": np.sign},
     **{
         "transpose": np.transpose,
-        "inverse": np.linalg.inv,
+        "inverse": _inverse,
         "trace": np.trace,
         "det": np.linalg.det,
     },

@@ -153,7 +153,7 @@ def commuting(attempt: Attempt) -> list[str]:
         key = None if symbol.shape else key_of(attempt, symbol)
         if (
             key
-            and (is_capital(key) or (is_exchange and [key] in view.names.trees.values()))
+            and (is_capital(key) or (is_exchange and key in view.names.spoken_of))
             and stem(key).text != "I"
             and key not in view.shapes.ranks.scalars
         ):

@@ -1,7 +1,7 @@
 """Small changes to one side of a step: the slips that people make, undone."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations_with_replacement
+from itertools import chain, combinations_with_replacement
 from typing import NamedTuple
 
 from derive.notes.names.indices import Survey
@@ -20,6 +20,7 @@ from derive.notes.trees import (
     joined,
     made,
     replaced,
+    scripts_of,
     stem,
     ungrouped,
     with_children,
@@ -187,6 +188,15 @@ def _orders(place: _Place, survey: Survey, pieces: Sequence[Node]) -> Iterator[N
         yield with_children(node, *parts[:at], parts[at + 1], parts[at], *parts[at + 2 :])
 
 
+def _repeats(place: _Place, counts: Sequence[Node]) -> Iterator[Node]:
+    """What comes out of a sum or a product comes out n times."""
+    for count in counts:
+        if place.is_term:
+            yield _times(count, place.node)
+        if place.parent.kind == "product" and place.node.kind in ("letter", "fraction", "bracket"):
+            yield made("sup", "", _grouped(place.node), count)
+
+
 def _losses(place: _Place, pieces: Sequence[Node]) -> Iterator[Node]:
     """One subterm for another from the row above, a stray factor, or a lost one."""
     node = place.node
@@ -238,8 +248,13 @@ def mends_of(side: Node, other: Node, survey: Survey) -> Iterator[Mend]:
     )
     small = (n for n in parts if is_name(n) or n.kind in ("call", "root", "sup"))
     pieces = [n for n in dict.fromkeys(small) if sum(1 for _ in n.walk()) < 16 and n != other][:12]
+    ends = (scripts_of(node.children[0])[2] for node in other.walk() if node.kind == "over")
+    counts = list(dict.fromkeys(filter(is_name, ends)))
     changes: list[Callable[[_Place], Iterator[Node]]] = [_signs, _factors, _powers]
-    changes += [lambda place: _orders(place, survey, pieces), lambda place: _losses(place, pieces)]
+    changes += [
+        lambda place: _orders(place, survey, pieces),
+        lambda place: chain(_repeats(place, counts), _losses(place, pieces)),
+    ]
     seen = {side}
     for rank, change in enumerate(changes):
         for place in places:

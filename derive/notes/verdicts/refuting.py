@@ -107,6 +107,7 @@ def _may_be_to_solve(step: Step, attempt: Attempt) -> bool:
     """Where both sides are multiplied out, as in 2x + 3 = x + 3, nothing is being derived."""
     is_worked = any(node.kind in _WORK for tree in step.trees for node in tree.walk())
     is_solved_for = is_name(step.trees[0]) and bool(attempt.premises)
+    is_solved_for |= any(premise.lhs.op == "index" for premise in attempt.premises)
     lhs, rhs = attempt.sides
     has_no_root = lhs.shape is None and _differ_by_a_number((lhs - rhs, ZERO))
     return not (is_worked or is_solved_for or is_universal(step) or has_no_root)
