@@ -15,6 +15,8 @@ from derive.notes.trees import (
     EMPTY,
     EQUALITIES,
     ORDERINGS,
+    SLOT,
+    UNIT,
     all_names,
     arguments_of,
     factors_of,
@@ -260,10 +262,8 @@ class Roles:
         is_by = head.kind == "sub" and set(factors_of(head.children[1])) <= {*map(letter, "xyzt")}
         if is_made or is_by:
             base = head.children[0]
-            sources += [
-                base,
-                *(n for n in self._mentioned if is_made and n.children[:1] == (base,)),
-            ]
+            members = [made("sub", "", base, script) for script in (UNIT, SLOT)]
+            sources += [base, *members * is_made]
         sources = [one for one in sources if one != head and stem(one) not in value.walk()]
         keys = [("value", self._survey.key(one)) for one in sources if not is_by]
         keys += [("function", made("call", count, one)) for one in sources for count in "12"]
