@@ -97,3 +97,45 @@ def test_the_gamma_law_takes_a_rate_but_a_scale_is_no_slip():
     law = r"Let $Y \sim \mathrm{Gamma}(a, b)$. "
     assert last(law + "$$E[Y] = a / b$$") in ACCEPTED
     assert last(law + "$$E[Y] = a b$$") in ("conditional", "unknown")
+
+
+EXPONENTIAL = r"Let $X \sim \mathrm{Exp}(\lambda)$ and $x > 0$."
+
+
+@pytest.mark.parametrize(
+    ("context", "step", "right", "wrong"),
+    [
+        ("", r"\Gamma(x + 1) = %s \Gamma(x)", "x", "(x + 1)"),
+        ("", r"B(a, b) \Gamma(a + b) = \Gamma(a) %s \Gamma(b)", "", "+"),
+        (r"With the digamma function $\psi$,", r"\psi(x + 1) = \psi(x) %s 1/x", "+", "-"),
+        (r"With the normal distribution function $\Phi$,", r"\Phi(-x) = 1 %s \Phi(x)", "-", "+"),
+        ("", r"\log(x)^3 = %s \log x", "3", "2"),
+        ("", r"\prod_{i=1}^n a_i \, c = %s \prod_{i=1}^n a_i", "c", "n c"),
+        ("", r"x_1 x_2 \cdots x_n = \%s_{i=1}^n x_i", "prod", "sum"),
+        ("", r"x^2 \rvert_{x=3} = %s", "9", "6"),
+        ("", r"[e^{-x}]_0^\infty = %s", "-1", "1"),
+        ("", r"\sum_{i=1}^n (x_i - \bar x) = %s", "0", "1"),
+        (
+            r"$X$ is an $n \times p$ matrix.",
+            r"\mathrm{tr}(I_n X X^T) = %s \mathrm{tr}(X^T X)",
+            "",
+            "n",
+        ),
+        ("Let $A$ be an invertible matrix.", "A A^{-1} = %s I", "", "2"),
+        ("", r"\int \mathcal N(x; \mu, \sigma^2) dx = %s", "1", "2"),
+        ("", r"H(q, p) = H(q) %s \mathrm{KL}(q \| p)", "+", "-"),
+        (r"Let $X \sim N(m, 1)$.", r"\langle X \rangle = %s", "m", "-m"),
+        (r"Let $x \sim N(\mu, \Sigma)$.", r"E[x x^T] = \Sigma %s \mu \mu^T", "+", "-"),
+        (EXPONENTIAL, r"\int t f_X(t) dt = %s/\lambda", "1", "2"),
+        (EXPONENTIAL, r"\Pr(X \le x) = 1 %s e^{-\lambda x}", "-", "+"),
+        (EXPONENTIAL, r"1 - F_X(x) = e^{%s\lambda x}", "-", ""),
+        (r"Let $X \sim \mathrm{Bin}(n, p)$.", "E[X] = %s p", "n", "n^2"),
+        (r"Let $X \sim \mathrm{Poi}(\lambda)$.", r"E[X^2] = \lambda %s \lambda^2", "+", "-"),
+        (r"Let $X \sim \mathcal U(a, b)$.", "E[X] = (b %s a)/2", "+", "-"),
+        (r"Let $X \sim \mathrm{Laplace}(m, b)$.", r"\mathrm{Var}(X) = %s b^2", "2", ""),
+        (r"Let $X \sim \mathrm{Geom}(p)$ count the failures.", "E[X] = %s/p", "(1 - p)", "1"),
+    ],
+)
+def test_customary_names_and_laws(context, step, right, wrong):
+    assert last(f"{context} $${step % right}$$") in ACCEPTED
+    assert last(f"{context} $${step % wrong}$$") in ("refuted", "unknown")
