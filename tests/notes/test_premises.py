@@ -56,6 +56,6 @@ def test_a_step_cites_the_line_of_its_premise():
         (r"$$I(x) = -\log x$$ $$I(y) + I(z) = -\log y %s \log z$$", "-", "+"),
     ],
 )
-def test_a_definition_holds_at_every_index_and_argument(chain, right, wrong):
+def test_a_definition_decides_steps_at_any_index_or_argument(chain, right, wrong):
     assert last(chain % right) in ACCEPTED
     assert last(chain % wrong) == "refuted"
