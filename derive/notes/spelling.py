@@ -117,6 +117,7 @@ def without_slots(text: str) -> str:
     """The label of a family or of a function marks with a dot where its indices go."""
     text = re.sub(r"_·\^\(·\)\[([^][,]+), ([^][,]+)\]", r"_{\1}^(\2)", text)
     text = re.sub(r"\^\(·\)(?:_\{([^{}]+)\}|_(\w+)|\[([^][]+)\])", r"^(\1\2\3)", text)
+    text = re.sub(r"(?<=[pqP])(\([^()\s]*\))\([^()]*\)", r"\1", text)
     return re.sub(r"_·|_\{[·,]+\}|\^\(·\)|\(·(\|·)?\)(?=\()", "", text)
 
 

@@ -140,6 +140,8 @@ _ENGLISH = {
     "norm": r"(any|arbitrary|general|some) norm|(denotes?|cdot|all norms|throughout)[^.]{0,50}"
     r"((ell|L)[_^{]*(1|p|\\infty)|dual|operator|spectral|nuclear|max|Mahalanobis)[-}$\s]+norms?",
     "truncation": r"(integer|floor) division|round\w* (down|up)|truncat\w+",
+    "binary": r"(zero|0|pass|true|yes)\W+or\W+(one|1|fail|false|no)"
+    r"|binary (\w+s|mask|label|reward)",
     "generic": "from line to line|(generic|universal|absolute) constants?",
     "centred": r"cent(re|er)(e?d|ing)?(?= the| our| each| data|[,.])|standardi[sz]\w+|whiten\w+",
 }

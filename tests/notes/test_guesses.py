@@ -26,6 +26,7 @@ def test_an_exponent_may_be_the_size_of_a_matrix():
         ),
         (r"$$\mathrm{tr}(X (X^T X)^{-1} X^T) = n$$", "n is the number of columns of X"),
         (r"Let $z = wx$. $$\nabla_z z^2 = 2z$$ $$\nabla_w (z^2 w) = z^2$$", "z is held fixed"),
+        (r"$$\frac{1}{n} \le \frac{1}{n - 1}$$", "n ≥ 2"),
         (r"Let $X^2 \sim \mathrm{Exp}(1)$. $$E[X] = E[|X|]$$", "X ≥ 0"),
     ],
 )

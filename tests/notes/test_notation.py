@@ -129,6 +129,7 @@ EXPONENTIAL = r"Let $X \sim \mathrm{Exp}(\lambda)$ and $x > 0$."
         (EXPONENTIAL, r"\int t f_X(t) dt = %s/\lambda", "1", "2"),
         (EXPONENTIAL, r"\Pr(X \le x) = 1 %s e^{-\lambda x}", "-", "+"),
         (EXPONENTIAL, r"1 - F_X(x) = e^{%s\lambda x}", "-", ""),
+        (r"Let $X \sim \mathrm{Bin}(n, p)$.", "E[X] = %s p", "n", "n^2"),
         (r"Let $X \sim \mathrm{Poi}(\lambda)$.", r"E[X^2] = \lambda %s \lambda^2", "+", "-"),
         (r"Let $X \sim \mathcal U(a, b)$.", "E[X] = (b %s a)/2", "+", "-"),
         (r"Let $X \sim \mathrm{Laplace}(m, b)$.", r"\mathrm{Var}(X) = %s b^2", "2", ""),

@@ -53,6 +53,7 @@ def test_a_step_cites_the_line_of_its_premise():
             "+",
             "-",
         ),
+        ("Let $r = a - b$. $$r^2 + 2 a b = a^2 %s b^2$$", "+", "-"),
         (r"$$I(x) = -\log x$$ $$I(y) + I(z) = -\log y %s \log z$$", "-", "+"),
     ],
 )

@@ -48,6 +48,7 @@ def test_an_assumption_serves_the_steps_after_it():
 @pytest.mark.parametrize(
     ("claim", "right", "wrong"),
     [
+        (r"Let $X \sim \mathrm{Exp}(1)$ and $x > 0$. $$F_X(x) = 1 %s e^{-x}$$", "-", "+"),
         ("$$(x^3)' = %s$$", "3x^2", "2x^2"),
         ("Let $V(d) = d^2 + 1$ and $D^* = 2$. $$V(D^*) = %s$$", "5", "4"),
         (r"$$\mathrm{Var}(X) = E[X^2] %s E[X]^2$$", "-", "+"),

@@ -243,6 +243,11 @@ class Roles:
         meanings += [("value", base)] if subject.children[1:] == (Node("mark", "prime"),) else []
         if hints.is_asserted or hints.is_solved or hints.is_supposed or hints.is_derived:
             return False
+        if subject.kind == "call" and (inside := subject.children[1]).text == ",":  # P(b, a)
+            swapped = made(
+                "call", "", subject.children[0], made("list", ",", *inside.children[::-1])
+            )
+            meanings.append(("function", function_key(swapped)))
         earlier = [s for kind, name in meanings for s in self._context.at(kind, name, entry.index)]
         if earlier:  # o_2 is new after o_1, but not after o_i
             members = [subject, *(said.subject for said in earlier)]

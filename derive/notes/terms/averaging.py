@@ -44,7 +44,7 @@ from derive.notes.trees import (
     stem,
 )
 
-_DRAW = point("ω")  # from a law that is not known
+DRAW = point("ω")  # from a law that is not known
 Laws = list[Distribution]
 Build = Callable[[Laws], Term]  # reads the bodies, once the variables are bound
 
@@ -267,11 +267,11 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
         for value in values
         for v in (sorted(value.free & scope.bound_symbols, key=repr) if value.shape else [value])
     ]
-    outcome = fresh(_DRAW, scope.bound_symbols)
+    outcome = fresh(DRAW, scope.bound_symbols)
     name = spelled(made("list", "|", *filter(all_names, (script, made("list", ",", *held))))) or "P"
-    template = Density(f"[{name}]", _DRAW, given=holes_for(values))
+    template = Density(f"[{name}]", DRAW, given=holes_for(values))
     law = Distribution(outcome, Term("distribution", tuple(values), template.term.data))
-    scope.opaque.add(template(_DRAW))
+    scope.opaque.add(template(DRAW))
     fixed = frozenset([*held, *all_names(script)]) - set(stated)
     bound, scope.bound = scope.bound, {n: t for n, t in scope.bound.items() if n not in stated}
     try:

@@ -195,6 +195,8 @@ def doubts_about(step: Step, attempt: Attempt) -> Iterator[str]:
         label not in {n for entry in used for n in entry.statement.labels} for label in step.cited
     ):
         yield "it cites an equation that derive could not use"
+    for guess in (words for words in attempt.guesses if " is the " in words):
+        yield f"it fails if {guess}; say whether it is"
     if step.hints.omission:
         yield f"it is no identity, but {step.hints.omission}"
     is_closed = not names_in(*(one for side in residue(*attempt.reading.terms) for one in side))

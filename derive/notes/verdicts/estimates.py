@@ -126,7 +126,7 @@ def _random(*seed: object) -> float:
 
 
 class Point:
-    """Numbers lie between ½ and 1, and square matrices are positive definite, as most are."""
+    """Numbers but counts lie between ½ and 1, and square matrices are positive definite."""
 
     def __init__(
         self, trial: int, facts: Sequence[Term] = (), values: Mapping[Term, float] = {}
@@ -224,7 +224,7 @@ class Point:
         if not sizes:
             drawn = _random(self._trial, name)
             whole = 2 + (name not in "ijkst") + (self._trial and drawn > 0.75)
-            return whole if symbol.data.kind == "integer" else drawn
+            return whole if symbol.data.kind == "integer" else drawn + 2 * (name in ("n", "N"))
         rows, columns = map(int, sizes)
         cells = np.reshape(
             [_random(self._trial, name, i) for i in range(rows * columns)], (rows, columns)

@@ -59,14 +59,16 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
             termwise, result = yield from decided(termwise)
             if result.verdict in ACCEPTED:
                 return (yield from _accepted(step, termwise, result))
+    # A reading that only forgets what the first one knows shows nothing by failing.
+    forgetting = set(WEAKENINGS) - first.reading.passage.taken.keys()
     for attempt, result in undecided:
+        if failed and not forgetting.isdisjoint(attempt.reading.passage.taken):
+            continue
         is_free = all(use != "assumed" for _, use in attempt.uses)
         if result.verdict is Verdict.TESTED or (
             attempt.relation == "=" and estimate(attempt.claim).holds
         ):
             return (yield from _looked_at(step, attempt, result, is_free))
-    # A reading that only forgets what the first one knows shows nothing by failing.
-    forgetting = set(WEAKENINGS) - first.reading.passage.taken.keys()
     fair = [a for a in failed if not a.is_excuse and forgetting.isdisjoint(a.reading.passage.taken)]
     undecided = [pair for pair in undecided if forgetting.isdisjoint(pair[0].reading.passage.taken)]
     fair.sort(key=lambda one: (one.reading is not first.reading, len(unexplained(one))))

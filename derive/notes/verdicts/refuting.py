@@ -38,7 +38,7 @@ from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, asked, un
 from derive.notes.verdicts.restrictions import restriction
 from derive.results import Verdict
 
-_MOST_MENDS, _MOST_BLIND, _MOST_UNDECIDED = 400, 14, 2
+_MOST_MENDS, _MOST_BLIND, _MOST_ROUGH, _MOST_UNDECIDED = 400, 14, 4, 2
 _MOST_WORK, _MOST_READING = 40_000, 3000  # parts estimated and read, for the mends of one attempt
 _OPERATORS = ("over", "integral", "derivative")
 _WORK = (*_OPERATORS, "bracket", "call", "apply", "fraction", "root", "transpose")
@@ -107,7 +107,8 @@ def _may_be_to_solve(step: Step, attempt: Attempt) -> bool:
     """Where both sides are multiplied out, as in 2x + 3 = x + 3, nothing is being derived."""
     is_worked = any(node.kind in _WORK for tree in step.trees for node in tree.walk())
     is_solved_for = is_name(step.trees[0]) and bool(attempt.premises)
-    is_solved_for |= any(premise.lhs.op == "index" for premise in attempt.premises)
+    is_linear = not any(contains(side, "pow", "index") for side in attempt.sides)
+    is_solved_for |= bool(attempt.premises) and not is_linear
     lhs, rhs = attempt.sides
     has_no_root = lhs.shape is None and _differ_by_a_number((lhs - rhs, ZERO))
     return not (is_worked or is_solved_for or is_universal(step) or has_no_root)
@@ -163,7 +164,8 @@ def _promising(step: Step, attempt: Attempt, is_likeliest: bool) -> Iterator[Can
     guide, estimator = estimate(attempt.claim), Estimator(attempt.claim.given)
     has_value = [Point(0).of(side) is not None for side in attempt.sides]
     can_tell = guide.holds is False or (guide.holds is None and is_likeliest and any(has_value))
-    most = 0 if guide.holds is False and guide.is_allowed else _MOST_BLIND if is_likeliest else 2
+    most = 0 if guide.fails else _MOST_BLIND if is_likeliest else 2
+    most = min(most, _MOST_ROUGH) if guide.holds is False and guide.is_allowed else most
     blind: list[Candidate] = []
     for mend, is_left, mended in _mended(step, attempt, is_thorough=can_tell and is_likeliest):
         with suppress(InputError):
@@ -261,6 +263,9 @@ def _is_fair(step: Step, mend: Mend, trees: tuple[Node, Node]) -> bool:
     is_renamed = is_name(mend.old) and is_name(mend.new) and key(mend.old) != key(mend.new)
     if is_renamed and is_density and step.is_lone:  # it may be a change of variable
         return False
+    is_member = is_name(mend.old) and step.names.survey.is_running(mend.old)
+    if is_member and is_name(mend.new) and not is_renamed and not all_names(mend.new)[1:]:
+        return False  # all members of the family may be equal
     gone = set(all_names(step.trees[0])) - set(all_names(step.trees[1]))
     if any(name.kind == "sub" and name.children[1].text == "0" for name in gone):
         return False  # x_0 may be 1, or π_0 may be π_1, by some words of the page

@@ -13,6 +13,7 @@ from derive.notes.findings import Finding
 from derive.notes.names.context import Said
 from derive.notes.names.roles import Link
 from derive.notes.spelling import written
+from derive.notes.terms.averaging import DRAW
 from derive.notes.terms.scope import HIDDEN
 from derive.notes.trees import all_names, is_name
 from derive.notes.verdicts.guesses import commuting
@@ -99,7 +100,7 @@ class Standings:
         conditions += ["both sides are defined"] * attempt.is_termwise
         standing = Standing(
             tuple(guesses),
-            (*conditions, *map(written, () if result is None else result.conditions)),
+            (*conditions, *map(_condition, () if result is None else result.conditions)),
         )
         sources = [premise.said for premise in attempt.premises]
         sources += [said for said in attempt.guesses.values() if said]
@@ -160,6 +161,13 @@ class Standings:
             if not hints[one.entry.index].is_concluded
             if len(one.entry.signs) == 1 or not all_names(one.value)
         )
+
+
+def _condition(term: Term) -> str:
+    """The outcomes of an unknown law have no name on the page."""
+    text = written(term)
+    is_unnamed = term.op == "finite" and f" d{DRAW}" in text
+    return "its expectations are finite" if is_unnamed else text
 
 
 def _is_over_again(said: Said, step: Step, attempt: Attempt) -> bool:
