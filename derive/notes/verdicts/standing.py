@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from derive.language.binding import contains
 from derive.language.terms import Term
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.premises import premise_of
@@ -166,7 +167,7 @@ class Standings:
 def _condition(term: Term) -> str:
     """The outcomes of an unknown law have no name on the page."""
     text = written(term)
-    is_unnamed = term.op == "finite" and f" d{DRAW}" in text
+    is_unnamed = contains(term, "finite") and f" d{DRAW}" in text
     return "its expectations are finite" if is_unnamed else text
 
 
