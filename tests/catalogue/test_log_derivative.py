@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import pytest
 
 from derive import E, Grad, Uniform, log, prove, real
@@ -19,4 +21,4 @@ def test_a_moving_support_refutes_it():
     x, phi = real("x"), real("phi")
     q = Uniform(x, 0, phi)
     result = assert_refuted(Grad(E(q, x), phi), "=", E(q, x * Grad(log(q(x)), phi)), [phi > 0])
-    assert (result.witness.lhs, result.witness.rhs) == ("1/2", "-1/2")
+    assert (Fraction(result.witness.lhs), Fraction(result.witness.rhs)) == (0.5, -0.5)

@@ -78,7 +78,8 @@ def in_process(monkeypatch):
 def test_the_headline_results_are_derived(module, operations):
     derivation = module.derivation
     found = rederive([derivation])[derivation.name]
-    main = next(one for one in found if one.chain == (derivation.headline or derivation.chains[0]))
+    chain = derivation.chains[0] if derivation.headline is None else derivation.headline
+    main = next(one for one in found if one.chain == chain)
     assert main.outcome == "derived" and main.working and operations <= set(main.operations)
     equations = [one for one in found if one.chain.relation == "="]
     assert {one.outcome for one in equations} == {"derived"}
