@@ -19,7 +19,7 @@ from derive.notes.names.laws import law_parts
 from derive.notes.spelling import spelled, written
 from derive.notes.syntax import Node
 from derive.notes.terms.scope import HIDDEN
-from derive.notes.trees import all_names, arguments_of
+from derive.notes.trees import all_names, arguments_of, is_name, mentions
 from derive.notes.verdicts.estimates import Point
 from derive.notes.verdicts.guesses import key_of
 
@@ -109,6 +109,8 @@ def never_refuted(step: Step, attempt: Attempt) -> str:
         family, _, ends = law_parts(said.value) or ("", None, [])
         if family == "uniform" and all(end.text.isdigit() for end in ends) and ends[1].text != "1":
             return f"it fails if {said.words} is continuous, but that law may be discrete"
+    if step.is_opening and is_name(step.trees[0]) and mentions(*step.trees[::-1]):
+        return "it is no identity; it may be an assignment or an equation to solve"
     for mention in step.mentions:
         return f'it fails as usually read, but the page says "{mention.words}"'
     if _DIFFERENTIAL.search(step.entry.source(step.link)) and "d" in map(
