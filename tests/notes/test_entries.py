@@ -2,6 +2,9 @@
 
 import pytest
 
+from derive import Sum, prove, real
+from derive.language.symbols import integer
+from derive.notes.claims.residue import termwise
 from tests.notes.pages import ACCEPTED, last, verdicts
 
 SOFTMAX = r"Let $p_i = \frac{e^{z_i}}{\sum_k e^{z_k}}$. $$\frac{\partial p_i}{\partial z_j} = "
@@ -61,3 +64,14 @@ def test_chains_side_by_side_each_go_on_below():
 def test_numbered_members_are_each_defined_once():
     assert verdicts(r"$$o_1 = a + b$$ $$o_2 = a - b$$ $$\sum_i o_i$$") == ["definition"] * 2
     assert last(r"$$o_1 = a + b$$ $$o_1 = a - b$$ $$\sum_i o_i$$") != "definition"
+
+
+def test_sums_are_compared_term_by_term_only_over_one_range():
+    c, i, n = real("c"), integer("i"), integer("n")
+    larger, smaller = c + Sum(i**2, (i, 1, n)), c + Sum(i, (i, 1, n))
+    lhs, rhs, given = termwise(larger, smaller, [])
+    assert (lhs.op, rhs.op) == ("pow", "symbol")
+    assert prove(lhs, ">=", rhs, given=given).verdict == "proved"
+    assert prove(lhs, "<=", rhs, given=given).verdict == "refuted"
+    for other in (c + Sum(i, (i, 1, n + 1)), 2 * c + Sum(i, (i, 1, n))):
+        assert termwise(larger, other, []) == (larger, other, [])

@@ -27,6 +27,12 @@ def residue(lhs: Term, rhs: Term) -> tuple[list[Term], list[Term]]:
     return _in_order(one), _in_order(other)
 
 
+def differing(lhs: Term, rhs: Term) -> list[Term]:
+    """The residue of both sides together."""
+    left, right = residue(lhs, rhs)
+    return [*left, *right]
+
+
 def termwise(lhs: Term, rhs: Term, given: list[Term]) -> tuple[Term, Term, list[Term]]:
     """A smaller claim that implies the relation wherever both sides are defined."""
     left, right = (Counter(side.args if side.op == "add" else [side]) for side in (lhs, rhs))

@@ -32,12 +32,14 @@ from derive.notes.trees import (
     weights_of,
 )
 
+_ROOT_OF_MINUS_ONE = made("root", "", made("signed", "-", UNIT))
+
 
 def read_name(scope: Scope, name: Node) -> Term:
     key, indices = scope.survey.split(name)
     spaces = (said.value.children[1] for said in scope.context.at("condition", key, scope.at))
-    values = (spelled(said.value) for said in scope.context.at("value", key, scope.at))
-    is_imaginary = scope.has("complex", key) or "√(-1)" in values
+    values = (said.value for said in scope.context.at("value", key, scope.at))
+    is_imaginary = scope.has("complex", key) or _ROOT_OF_MINUS_ONE in values
     if is_imaginary or any(spelled(scripts_of(s)[0]) == "ℂ" for s in spaces):
         raise UnreadError(
             f"{spelled(name)} is no real number, and derive knows no others", name.start
@@ -62,12 +64,12 @@ def read_name(scope: Scope, name: Node) -> Term:
         p for p in scripts if p in scope.bound and (p in scope.survey.indices or p.text == "t")
     ]
     members = set(map(stem, scope.varied_members))
-    is_mean = has_style(name, "bar") and stem(name) in members
-    is_mean |= any(
+    is_moved = has_style(name, "bar") and stem(name) in members
+    is_moved |= any(
         _is_akin(scope, name, member) for member in scope.varied_members
     ) and not _entries(scope, name)
-    is_mean |= not members.isdisjoint(map(stem, _linked(scope, name, scope.varied_members)))
-    if scripts or is_mean or any(map(scope.may_move, weights_of(name))):
+    is_moved |= not members.isdisjoint(map(stem, _linked(scope, name, scope.varied_members)))
+    if scripts or is_moved or any(map(scope.may_move, weights_of(name))):
         return scope.arbitrary(name)
     if (entries := _entries(scope, name)) and (sizes := scope.sizes(name)):
         family, places = scope.survey.split(entries[0])

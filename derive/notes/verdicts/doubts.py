@@ -12,7 +12,7 @@ from derive.language.terms import Term
 from derive.language.unfold import unfold
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.premises import in_force
-from derive.notes.claims.residue import residue
+from derive.notes.claims.residue import differing, residue
 from derive.notes.claims.rewriting import head_of, names_in
 from derive.notes.claims.steps import Step
 from derive.notes.names.laws import law_parts
@@ -23,6 +23,7 @@ from derive.notes.trees import all_names, arguments_of, is_name, mentions
 from derive.notes.verdicts.estimates import Point
 from derive.notes.verdicts.guesses import key_of
 
+SOLVING = "it is no identity; it may be an equation to solve, a case or an assumption"
 _WHOLE = re.compile(r"([1-9]\d{1,14}?|[1-9](?=.*%))(?:00+)?\s*(\\,)?(\\%)?")
 _DECIMAL = re.compile(r"\d*\.(\d+)")
 _DIFFERENTIAL = re.compile(r"(?<![A-Za-z\\])d[A-Zt]")
@@ -58,13 +59,17 @@ def unexplained(attempt: Attempt) -> list[Term]:
 
 
 def opaque_in(attempt: Attempt) -> list[Term]:
-    names = names_in(*(term for side in residue(*attempt.sides) for term in side))
+    names = names_in(*differing(*attempt.sides))
     opaque = {head_of(term) for reading in attempt.readings for term in reading.opaque}
     return [
         use
         for name, use in names.items()
         if name in opaque and getattr(use.data, "space", "") != HIDDEN
     ]
+
+
+def differ_by_a_number(sides: Sequence[Term]) -> bool:
+    return not names_in(*differing(*sides))
 
 
 def _is_only_passed(name: Node, trees: Sequence[Node]) -> bool:
@@ -78,8 +83,7 @@ def _is_only_passed(name: Node, trees: Sequence[Node]) -> bool:
 def _unread_about_names(step: Step, attempt: Attempt) -> Iterator[str]:
     context, at = step.names.context, step.entry.index
     keys = {spelled(key): key for key in attempt.keys}
-    parts = (term for side in residue(*attempt.sides) for term in side)
-    for name, use in names_in(*parts).items():
+    for name, use in names_in(*differing(*attempt.sides)).items():
         key = key_of(attempt, name) if isinstance(name, Term) else keys.get(use.data.label.name)
         if key is None:
             continue
@@ -129,10 +133,8 @@ def never_refuted(step: Step, attempt: Attempt) -> str:
 
 def is_universal(step: Step) -> bool:
     """Whether the page says that it holds in general, so that it is no equation to solve."""
-    context, names = (
-        step.names.context,
-        [n for n in all_names(*step.trees) if n.text not in ("pi", "e")],
-    )
+    context = step.names.context
+    names = [n for n in all_names(*step.trees) if n.text not in ("pi", "e")]
     said = [
         context.latest("general", step.names.survey.key(name), step.entry.index) for name in names
     ]
@@ -149,7 +151,7 @@ def doubts_about(step: Step, attempt: Attempt) -> Iterator[str]:
         yield f"{shown(attempt, use)} appears on the {side} only; define it"
     for use in opaque_in(attempt):
         yield f"it does not hold for an arbitrary {shown(attempt, use)}; say what that is"
-    parts = [term for side in residue(*attempt.sides) for term in side]
+    parts = differing(*attempt.sides)
     with suppress(InputError):
         parts = [*parts, *map(unfold, parts)]
     described = names_in(*(fact for fact in attempt.claim.given if fact.op == "property"))
@@ -201,14 +203,14 @@ def doubts_about(step: Step, attempt: Attempt) -> Iterator[str]:
         yield f"it fails if {guess}; say whether it is"
     if step.hints.omission:
         yield f"it is no identity, but {step.hints.omission}"
-    is_closed = not names_in(*(one for side in residue(*attempt.reading.terms) for one in side))
+    is_closed = differ_by_a_number(attempt.reading.terms)
     is_last = step.link == len(step.entry.signs) - 1 and not all_names(step.trees[1])
     if (
         not is_closed
         and not is_universal(step)
         and (step.is_lone or is_last or (step.is_opening and step.hints.doubt))
     ):
-        yield "it is no identity; it may be an equation to solve, a case or an assumption"
+        yield SOLVING
 
 
 def _roundings(left: str, right: str, sides: tuple[Term, Term]) -> Iterator[float]:

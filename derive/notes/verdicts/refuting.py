@@ -12,7 +12,7 @@ from derive.errors import InputError
 from derive.language.binding import contains, subterms
 from derive.language.claims import Claim
 from derive.language.logic import MIRRORED
-from derive.language.terms import ZERO, Term
+from derive.language.terms import ZERO
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.plans import with_all_that_is_given
 from derive.notes.claims.premises import Premise
@@ -24,6 +24,8 @@ from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
 from derive.notes.trees import all_names, factors_of, is_name, is_square
 from derive.notes.verdicts.doubts import (
+    SOLVING,
+    differ_by_a_number,
     doubts_about,
     is_rounded,
     is_universal,
@@ -43,7 +45,6 @@ _MOST_WORK, _MOST_READING = 40_000, 3000  # parts estimated and read, for the me
 _OPERATORS = ("over", "integral", "derivative")
 _WORK = (*_OPERATORS, "bracket", "call", "apply", "fraction", "root", "transpose")
 _SIGNS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥"}
-_SOLVING = "it is no identity; it may be an equation to solve, a case or an assumption"
 
 
 Candidate = tuple[Mend, bool, Attempt]  # whether it changes the left side, and the step after it
@@ -80,12 +81,12 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
     )
     is_setting = hints.is_aside and all(is_name(t) or t.kind == "number" for t in step.trees)
     if is_setting or (step.is_lone and (is_aside or _may_be_to_solve(step, likeliest))):
-        return unknown("equation", _SOLVING, likeliest, is_false and not is_aside)
+        return unknown("equation", SOLVING, likeliest, is_false and not is_aside)
     repair = yield from _repair(step, failed)
     if repair is None and (doubt or not is_complete):
         reason = doubt or "it fails as first read, but another reading could not be decided"
         return unknown(
-            "equation" if reason == _SOLVING else "undeclared", reason, likeliest, is_false
+            "equation" if reason == SOLVING else "undeclared", reason, likeliest, is_false
         )
     full, result = yield from decided(
         with_all_that_is_given(repair.attempt if repair else likeliest), True
@@ -110,12 +111,8 @@ def _may_be_to_solve(step: Step, attempt: Attempt) -> bool:
     is_linear = not any(contains(side, "pow", "index") for side in attempt.sides)
     is_solved_for |= bool(attempt.premises) and not is_linear
     lhs, rhs = attempt.sides
-    has_no_root = lhs.shape is None and _differ_by_a_number((lhs - rhs, ZERO))
+    has_no_root = lhs.shape is None and differ_by_a_number((lhs - rhs, ZERO))
     return not (is_worked or is_solved_for or is_universal(step) or has_no_root)
-
-
-def _differ_by_a_number(sides: Sequence[Term]) -> bool:
-    return not names_in(*(term for side in residue(*sides) for term in side))
 
 
 def _repair(step: Step, failed: Sequence[Attempt]) -> Inquiry[Repair | None]:
@@ -224,12 +221,11 @@ def _mended(step: Step, attempt: Attempt, is_thorough: bool) -> Iterator[Candida
 def _is_empty(step: Step, attempt: Attempt, mended: Attempt, is_bold: bool) -> bool:
     """Whether the mended step says nothing, so that the step as written may say something else."""
     written = mended.reading.terms
-    is_bare = residue(*written) == ([], []) and not _differ_by_a_number(attempt.reading.terms)
+    is_bare = residue(*written) == ([], []) and not differ_by_a_number(attempt.reading.terms)
     if is_bare and (step.is_lone or (is_bold and opaque_in(attempt))):
         return True
-    if (is_bold or opaque_in(attempt)) and len(
-        set(mended.reading.trees)
-    ) == 1:  # nobody writes one row twice
+    is_repeated = len(set(mended.reading.trees)) == 1  # nobody writes one row twice
+    if is_repeated and (is_bold or opaque_in(attempt)):
         return True
     is_named = is_name(step.trees[0]) or is_square(step.trees[0]) or written[0].op == "named"
     if step.is_opening and is_named:

@@ -16,7 +16,7 @@ from derive.language.logic import Eq, within
 from derive.language.matrices import identity, squared_norm
 from derive.language.terms import ONE, ZERO, Term
 from derive.notes.claims.attempts import Attempt
-from derive.notes.claims.residue import residue
+from derive.notes.claims.residue import differing
 from derive.notes.claims.steps import Step
 from derive.notes.spelling import written
 from derive.notes.verdicts.estimates import Point, estimate
@@ -29,7 +29,7 @@ _WEIGHTS = ("p", "q", "w", "π", "θ", "ϕ", "φ", "γ", "α", "r", "y", "λ")
 
 def restriction(step: Step, attempt: Attempt) -> Inquiry[str]:
     """The one under which it holds, if any."""
-    parts = [term for side in residue(*attempt.sides) for term in side]
+    parts = differing(*attempt.sides)
     symbols = [s for s in free_symbols(*parts) if not is_general(attempt, s)]
     for symbol in (
         s for s in symbols if not s.shape and not s.data.indices and s.data.kind == "real"
