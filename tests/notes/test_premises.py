@@ -60,3 +60,18 @@ def test_a_step_cites_the_line_of_its_premise():
 def test_a_definition_decides_steps_at_any_index_or_argument(chain, right, wrong):
     assert last(chain % right) in ACCEPTED
     assert last(chain % wrong) == "refuted"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Suppose $y_k = 1$%s. Then $$\sum_{j=1}^K y_j p_j = \sum_{j=1}^K p_j$$",
+        r"Suppose $y_k = 1$%s. Then $$\sum_{k=1}^K y_k p_k = \sum_{k=1}^K p_k$$",
+        r"Suppose $x_k > 0$%s. Then $$\sum_{j=1}^n |x_j| + x_k = \sum_{j=1}^n x_j + x_k$$",
+        r"Suppose that $r_t = 0$%s. Then $$r_t + r_{t+1} = 0$$",
+        r"Let $x_t \in \mathbb R^d$. Suppose $x_t = c$%s. Then $$\|x_{t+1} - c\|^2 = 0$$",
+    ],
+)
+def test_what_is_supposed_of_one_member_is_a_guess_at_the_others(text):
+    assert judged(text % " at one place")[-1].code == "guess"
+    assert judged(text % " at every place")[-1].verdict == "proved"

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.notes.outline import NEVER, Entry, Sentence
+from derive.notes.trees import DOTS
 from derive.notes.words import find, split
 
 _JOINS = r"^[\s,;，、]*<and>?\s*$"
@@ -14,6 +15,7 @@ _FILLER = r"( ?<every>| that| also| further\w*)?[\s,:：]*$"
 _GRAMMAR = "<and is let where if for since then define>"
 _MOST_RETRACTED = 40  # statements before "we now drop this assumption"
 _UNREAD = "derive does not understand the words round it"
+_LONGEST_SENTENCE = 12  # statements
 _ARROWS = re.compile(r"<?=>")
 _REMARK = re.compile(r"\\text\{([^}]*)")
 _TOPICS = "sigmoid digamma normal generating scale rate failures trials spread likelihood posterior"
@@ -42,6 +44,7 @@ class Hints:
     is_aside: bool = False  # a word such as "for" or "since" attaches it to another formula
     is_concluded: bool = False  # then, hence
     is_solved: bool = False  # after an arrow, or "solving for"
+    may_be_particular: bool = False  # it is supposed, with no "for all" and no range
     is_derived: bool = False  # it is a result, though its left side may be a new name
     is_asserted: bool = False  # by a theorem, whose proof may not use it
     doubt: str = ""  # why it may be no identity, if it stands alone
@@ -234,6 +237,14 @@ def _with_caveats(entry: Entry, hints: Hints) -> Hints:
         liberty = liberty or f'the page says "{setting[2]}"'
     if re.search(r"[?？]\W*$", entry.lead_in) or re.match(r"\s*[?？]", entry.after):
         liberty = liberty or "the page asks whether it holds"
+    has_range = any(
+        "in" in one.signs or DOTS in one.operands[-1].walk()
+        for one in sentence.entries[:_LONGEST_SENTENCE]
+    )
+    is_general = has_range or find("<every>", sentence.words) or entry.maths.is_declaration
+    hints = replace(
+        hints, may_be_particular=bool(find("<suppose if>", sentence.words)) and not is_general
+    )
     topics = topics_of(sentence.words)
     return replace(hints, topics=topics, doubt=doubt, omission=omission, liberty=liberty)
 

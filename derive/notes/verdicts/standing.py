@@ -16,7 +16,7 @@ from derive.notes.names.roles import Link
 from derive.notes.spelling import written
 from derive.notes.terms.averaging import DRAW
 from derive.notes.terms.scope import HIDDEN
-from derive.notes.trees import all_names, is_name
+from derive.notes.trees import all_names, is_name, mentions
 from derive.notes.verdicts.guesses import commuting
 from derive.notes.verdicts.outcomes import ACCEPTED, Outcome
 from derive.results import Result, Verdict
@@ -113,6 +113,8 @@ class Standings:
     def _of_source(self, said: Said, step: Step, attempt: Attempt) -> Standing:
         at, where = step.entry.index, f"{said.words} (line {said.line})"
         if said.role in ("definition", "assumption"):
+            if member := _stretched(said, step, attempt):
+                return Standing(guesses=(f"{member} (line {said.line}) holds at every index",))
             if said.is_sure(at) and not self._is_overruled(said, step):
                 return Standing(grounds=(said,))
             return Standing(guesses=(where,))
@@ -162,6 +164,28 @@ class Standings:
             if not hints[one.entry.index].is_concluded
             if len(one.entry.signs) == 1 or not all_names(one.value)
         )
+
+
+def _stretched(said: Said, step: Step, attempt: Attempt) -> str:
+    """What was supposed of one member, as y_k = 1 is, if the step has other members too."""
+    survey, hints = step.names.survey, step.names.page.hints[said.entry.index]
+    if said.kind not in ("value", "condition") or not hints.may_be_particular:
+        return ""
+    if said.kind == "value":  # as written, though it may be used one step on
+        subject, value = (step.names.trees[said.entry][end] for end in said.ends)
+        said = replace(said, subject=subject, value=value)
+    else:
+        subject, value = sorted(said.value.children, key=lambda side: not survey.split(side)[1])
+    indices = all_names(*survey.split(subject)[1])
+    if not indices or any(mentions(value, index) for index in indices):
+        return ""
+    trees = (tree for reading in attempt.readings for tree in reading.trees)
+    members = {name for name in all_names(*trees) if survey.key(name) == survey.key(subject)}
+    is_bound = any(
+        subject in tree.walk() and not all(mentions(tree, i) for i in indices)
+        for tree in step.trees
+    )
+    return said.words if is_bound or members - {subject} else ""
 
 
 def _condition(term: Term) -> str:
