@@ -28,6 +28,7 @@ _POLYNOMIAL = frozenset({"relation", "symbol", "number", "decimal", "add", "neg"
 _FINISHED = _POLYNOMIAL | {"constant", "exp", "log", "group", "radicand"}
 _CONNECTIVES = frozenset({"truth", "relation", "and", "or", "not", "implies"})
 _in_use: ContextVar[tuple[Term, ...]] = ContextVar("universal facts in use", default=())
+_solving: ContextVar[tuple[Term, ...]] = ContextVar("atoms being eliminated", default=())
 
 
 class Scope:
@@ -196,7 +197,7 @@ class Scope:
             return poly
         return add_all(
             multiply_all(
-                whole_power(self.value(self.solved[atom]), int(power))
+                whole_power(self._solution(atom), int(power))
                 if atom in self.solved
                 else of(atom, power)
                 for atom, power in monomial
@@ -204,6 +205,16 @@ class Scope:
             * value
             for monomial, value in poly.terms.items()
         )
+
+    def _solution(self, atom: Term) -> Poly:
+        """The normal form of what an atom equals may hold that atom again. There it stays."""
+        if atom in _solving.get():
+            return of(atom)
+        token = _solving.set((*_solving.get(), atom))
+        try:
+            return self.value(self.solved[atom])
+        finally:
+            _solving.reset(token)
 
     def gaps(self, term: Term) -> list[Term]:
         """What is left to show, innermost first. With nothing left, the term is defined."""

@@ -58,8 +58,8 @@ class Search:
             try:
                 if (proof := attempt(deeper, goal)) is not None:
                     return proof
-            except (RejectedError, ShapeError, TooLargeError, RecursionError):
-                continue  # an equation that it put in may rewrite a term without end
+            except (RejectedError, ShapeError, TooLargeError):
+                continue
         return None
 
     def directly(self, goal: Goal) -> Proof | None:

@@ -46,6 +46,13 @@ def _sources(goal: Goal) -> Iterator[Term]:
     yield from (fact for fact in scope.facts if fact.free & formula.free or not formula.free)
 
 
+@tactic(19)
+def split_stated_cases(search: Search, goal: Goal) -> Proof | None:
+    """A side that is given by cases is proved by those cases."""
+    is_by_cases = any(side.op == "piecewise" for side in goal.formula.args)
+    return split_cases(search, goal) if goal.formula.op == "relation" and is_by_cases else None
+
+
 @tactic(30)
 def split_cases(search: Search, goal: Goal) -> Proof | None:
     for source in _sources(goal):
