@@ -4,9 +4,10 @@ import math
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
-from derive.budget import at_most
+from derive.budget import SECOND, OutOfWorkError, at_most, backstop
 from derive.errors import InputError, InternalError, TooLargeError, explain
 from derive.kernel import Theorem, verify
 from derive.kernel.proofs import Proof, RejectedError
@@ -25,12 +26,12 @@ from derive.workers.limits import before
 
 _PROVER_SHARE = 0.7  # of the time; the refuter has the rest
 _SECOND_LOOK = 0.1  # of the time, to refute what is proved under conditions
-_LATE = 4  # SymPy does not mind the processor's time, so the clock stops it this much later
+_SYMPY = 1  # seconds more before a search is interrupted, as SymPy is slow to load
 _OVERRUN = 0.1  # seconds that the prover has to notice its deadline, before it is interrupted
 
 
 class Patience(NamedTuple):
-    """Seconds of the processor's time for each part of the work, within the claim's timeout."""
+    """The budget for each part of the work, within the claim's timeout."""
 
     screen: float = math.inf  # the first probes
     hopeful: float = math.inf  # the search for a proof, once the claim has held at some of them
@@ -41,13 +42,25 @@ class Patience(NamedTuple):
     effort: EffortName = "full"
 
 
-_THOROUGH = Patience(screen=2.5)  # a longer timeout is for the proof
+_THOROUGH = Patience(screen=2.5 * SECOND)  # a longer timeout is for the proof
 # A page asks about many readings, most of them false, and nearly every proof is found at once.
 _GLANCE = Patience(
-    screen=0.04, hopeful=0.45, blind=0.12, probes=0.1, aside=0.01, nowhere=0.01, effort="brief"
+    screen=30_000,
+    hopeful=400_000,
+    blind=100_000,
+    probes=80_000,
+    aside=10_000,
+    nowhere=10_000,
+    effort="brief",
 )
 _LOOK = Patience(
-    screen=0.4, hopeful=0.8, blind=0.3, probes=0.4, aside=0.1, nowhere=0.8, effort="brief"
+    screen=350_000,
+    hopeful=800_000,
+    blind=300_000,
+    probes=350_000,
+    aside=100_000,
+    nowhere=800_000,
+    effort="brief",
 )
 
 
@@ -75,10 +88,13 @@ def judge(claim: Claim, timeout: float, patience: Patience = _THOROUGH) -> Resul
     is_unchecked = not finding.agreed and (patience is not _THOROUGH or time.monotonic() > early)
     try:
         allowed = patience.hopeful if finding.agreed else patience.blind
-        search_ends = min(start + _PROVER_SHARE * timeout, time.monotonic() + _LATE * allowed + 0.5)
+        search_ends = start + _PROVER_SHARE * timeout
         with at_most(allowed):
-            proof = before(search_ends + _OVERRUN, lambda: find_proof(claim, search_ends))
+            search = partial(find_proof, claim, search_ends)
+            proof = before(search_ends + _OVERRUN, search, backstop(allowed) + _SYMPY)
         theorem = before(deadline, lambda: verify(claim, proof))
+    except OutOfWorkError:
+        missing = "the search for a proof reached its limit of work"
     except TimeoutError:
         missing = "the time ran out before a proof was found"
     except (NoProofError, RejectedError, TooLargeError) as error:
@@ -118,8 +134,8 @@ def _probe(claim: Claim, deadline: float, patience: Patience) -> Finding:
         return probe(claim, deadline, effort=patience.effort)
 
 
-def _require_consistent(claim: Claim, deadline: float, seconds: float) -> None:
-    if _is_impossible(claim.facts, deadline, seconds):
+def _require_consistent(claim: Claim, deadline: float, work: float) -> None:
+    if _is_impossible(claim.facts, deadline, work):
         raise _contradictory(claim)
 
 
@@ -164,17 +180,17 @@ def _unproved(
     return Result(claim, Verdict.UNKNOWN, doubt + missing)
 
 
-def _is_proved(claim: Claim, deadline: float, seconds: float, depth: int) -> bool:
+def _is_proved(claim: Claim, deadline: float, work: float, depth: int) -> bool:
     with suppress(NoProofError, RejectedError, TooLargeError, TimeoutError, RecursionError):
-        with at_most(seconds):
+        with at_most(work):
             proof = before(deadline + _OVERRUN, lambda: find_proof(claim, deadline, depth))
         return not before(deadline + _OVERRUN, lambda: verify(claim, proof)).conditions
     return False
 
 
-def _is_impossible(facts: Iterable[Term], deadline: float, seconds: float) -> bool:
+def _is_impossible(facts: Iterable[Term], deadline: float, work: float) -> bool:
     given = tuple(facts)
-    return bool(given) and _is_proved(Claim(ZERO, "<", ZERO, given), deadline, seconds, depth=3)
+    return bool(given) and _is_proved(Claim(ZERO, "<", ZERO, given), deadline, work, depth=3)
 
 
 def _can_hold(theorem: Theorem, finding: Finding, deadline: float, patience: Patience) -> bool:
@@ -222,8 +238,8 @@ def _is_finite_mean(condition: Term) -> bool:
     return False
 
 
-def _confirm_unprovable(claim: Claim, deadline: float, seconds: float) -> None:
-    if _is_proved(claim, deadline, seconds, depth=0):
+def _confirm_unprovable(claim: Claim, deadline: float, work: float) -> None:
+    if _is_proved(claim, deadline, work, depth=0):
         raise InternalError(f"the kernel proves `{claim.formula}`, yet it has a counterexample")
 
 

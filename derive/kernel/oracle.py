@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from derive.budget import mind_the_time
+from derive.budget import Cost, spend
 from derive.evaluation.balls import sign_of
 from derive.kernel import smt
 from derive.kernel.factors import factored, is_zero
@@ -119,10 +119,11 @@ def entails(scope: Scope, goal: Term, effort: int = 1) -> bool:
     """Whether the facts imply a formula in normal form, wherever it is defined."""
     if goal is TRUE:
         return True
-    mind_the_time()
+    spend(Cost.SIGN)
     formulas = _denial(scope, goal)
     if _samples(scope).satisfy(formulas):
         return False
+    spend(Cost.SOLVER * effort)
     problem = smt.Problem(formulas, lambda atom: -1 not in atom_signs(scope, atom))
     if not smt.is_unsatisfiable(problem.script, effort):
         return False

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from derive.budget import mind_the_time
+from derive.budget import Cost, count, spend
 from derive.kernel import oracle
 from derive.kernel.factors import whole_power
 from derive.kernel.instances import defined_value, same_sort
@@ -98,6 +98,7 @@ class Scope:
         return scope._record(fact, parts)
 
     def _record(self, fact: Term, defined: tuple[Term, ...]) -> Scope:
+        count(Cost.FACT)
         child = copy.copy(self)
         child._forget()
         child._gaps = {term: gaps for term, gaps in self._gaps.items() if not gaps}
@@ -174,7 +175,7 @@ class Scope:
     def value(self, term: Term) -> Poly:
         """A normal form that is defined, and equals the term, wherever the term is defined."""
         if term not in self._values:
-            mind_the_time()
+            spend(Cost.NORMAL_FORM)
             if term.op not in VALUES or term.shape:
                 raise RejectedError(f"the kernel has no rule for `{term}`")
             poly = self._inherited(term)
@@ -193,6 +194,7 @@ class Scope:
         return scope._values[term]
 
     def _eliminate(self, poly: Poly) -> Poly:
+        count(Cost.MONOMIAL * len(poly.terms))
         if not self.solved or self.solved.keys().isdisjoint(poly.atoms):
             return poly
         return add_all(
@@ -268,7 +270,7 @@ class Scope:
     def has_sign(self, poly: Poly, relation: str) -> bool:
         """Whether `poly relation 0` is known, wherever the normal form is defined."""
         if (poly, relation) not in self._memo:
-            mind_the_time()
+            spend(Cost.SIGN)
             self._memo[poly, relation] = False  # a question that leads back to itself stays open
             self._memo[poly, relation] = oracle.has_sign(self, poly, relation)
         return bool(self._memo[poly, relation])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from flint import ctx
 
-from derive.budget import is_exhausted
+from derive.budget import Cost, count, is_exhausted
 from derive.evaluation.balls import Undecided
 
 BITS = 256  # the working precision of a first look at a point
@@ -30,3 +30,4 @@ class Budget:
         if self.is_spent:
             raise Undecided
         self.steps -= steps
+        count(Cost.STEP * steps)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from derive.budget import Cost, count
 from derive.evaluation.balls import Number, Undecided, evaluate_node
 from derive.language.binding import contains
 from derive.language.terms import Term
@@ -63,6 +64,7 @@ class Evaluator:
         return found
 
     def _scalar(self, term: Term) -> Any:
+        count(Cost.EVALUATION)
         try:
             return evaluate_node(term, self)
         except Divergent as divergence:

@@ -9,8 +9,10 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Literal
 
+from derive import budget as work
 from derive.errors import TooLargeError
 from derive.evaluation.balls import Undecided, Undefined, precision
+from derive.language.binding import subterms
 from derive.language.claims import Claim, declarations
 from derive.language.terms import ZERO, Term
 from derive.language.unfold import unfold
@@ -137,6 +139,8 @@ class _Search:
                 yield from ((pinned, 3) for pinned in islice(at_irrationals(reduced), 6))
 
     def run(self, problem: Problem, count: int, hints: Sequence[Mapping[Term, Term]]) -> None:
+        parts = subterms(problem.lhs, problem.rhs, *problem.facts)
+        work.count(work.Cost.PART * sum(1 for _ in parts))
         self.budget.longest_sum = 300 if problem.unknowns else 20000
         sampler, held = Sampler(problem, self.budget), []
         hinted = [p for hint in hints for p in sampler.completed(self._numbers(problem, hint))]

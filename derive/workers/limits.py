@@ -1,5 +1,6 @@
 """The limits that a worker puts on itself. They hold even while it is inside a C library."""
 
+import math
 import os
 import signal
 import sys
@@ -12,7 +13,12 @@ _REPEAT = 0.05  # seconds between interruptions, in case a destructor swallows o
 
 _Value = TypeVar("_Value")
 _can_interrupt = False
-was_interrupted = False  # then a library may have been left half way, so the worker retires
+_interruptions = 0
+
+
+def was_interrupted() -> bool:
+    """Then a library may have been left half way, so the worker retires."""
+    return _interruptions > 0
 
 
 def impose(lifeline: int) -> None:
@@ -25,6 +31,7 @@ def impose(lifeline: int) -> None:
         signal.pthread_sigmask(signal.SIG_SETMASK, [])
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         signal.signal(signal.SIGALRM, _interrupt)
+        signal.signal(signal.SIGVTALRM, _interrupt)
         _can_interrupt = True
     if sys.platform == "linux":
         import fcntl
@@ -44,22 +51,28 @@ def end_after(seconds: float) -> None:
         signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
-def before(deadline: float, work: Callable[[], _Value]) -> _Value:
-    """In a worker, raise `TimeoutError` in the midst of Python code that passes the deadline."""
+def before(deadline: float, work: Callable[[], _Value], seconds: float = math.inf) -> _Value:
+    """In a worker, raise `TimeoutError` in the midst of Python code that passes the deadline.
+
+    It is raised too once the work has had `seconds` of the processor's time.
+    """
     if sys.platform == "win32" or not _can_interrupt:
         return work()
+    interruptions = _interruptions
     try:
         signal.setitimer(signal.ITIMER_REAL, max(deadline - time.monotonic(), _REPEAT), _REPEAT)
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds if seconds < math.inf else 0, _REPEAT)
         return work()
     except Exception as error:
-        if was_interrupted and time.monotonic() > deadline:  # ctypes wraps what it meets
+        if _interruptions > interruptions:  # ctypes wraps what it meets
             raise TimeoutError from error
         raise
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 def _interrupt(number: int, frame: object) -> None:
-    global was_interrupted
-    was_interrupted = True
+    global _interruptions
+    _interruptions += 1
     raise TimeoutError

@@ -41,9 +41,9 @@ def _answer(request: bytes, seconds: float) -> bytes:
     try:
         function, arguments = pickle.loads(request)
         value = resolve_name(function)(*arguments, seconds)
-        return pickle.dumps(Reply(value, is_last=limits.was_interrupted))
+        return pickle.dumps(Reply(value, is_last=limits.was_interrupted()))
     except (InputError, InternalError) as error:
-        return pickle.dumps(Reply(error=error, is_last=limits.was_interrupted))
+        return pickle.dumps(Reply(error=error, is_last=limits.was_interrupted()))
     except MemoryError:
         cause = f"it needs more than {limits.MEMORY_LIMIT / 2**30:g} GiB of memory"
     except RecursionError:
