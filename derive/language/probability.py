@@ -80,6 +80,7 @@ class Statistic:
     name: str
     layers: int = 0  # if any, it shows the bodies of its arguments, which are expectations
     labels: tuple[Variable, ...] = ()  # bound variables that it shows
+    forms: tuple[str, ...] = ()  # if any, how it prints as text and as LaTeX, with a %s for each
 
 
 def Var(over: Operand, body: Operand = None) -> Term:
