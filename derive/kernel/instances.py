@@ -31,8 +31,10 @@ def may_stand_for(scope: Scope, value: Term, variable: Term) -> bool:
     if value.op == "symbol" and same_sort(value, variable):
         return True
     is_family = value.op == "symbol" and value.data.indices
-    if variable.data.indices or variable.args or value.shape or is_family:
+    if variable.data.indices or is_family or value.shape != variable.shape:
         return False
+    if value.shape:
+        return not scope.gaps(value)
     symbol = value.args[0] if value.op == "index" else value
     is_point = symbol.op == "symbol" and symbol.data.kind == "point"
     if is_point != (variable.data.kind == "point") or scope.gaps(value):

@@ -44,6 +44,7 @@ from derive.language.claims import Claim
 from derive.language.terms import ONE, as_term, call
 from tests.kernel.probability_cases import DENSITIES, MOMENTS, SAMPLES
 from tests.matrices.cases import CASES
+from tests.theories.test_statements import log_mean, mean_log, weights
 
 x, y, t, r = map(d.real, "xytr")
 a, b = map(d.positive, "ab")
@@ -325,6 +326,7 @@ def _claims():
     for cases, names in BORROWED:
         for lhs, relation, rhs, _, given in map(cases.get, names):
             yield Claim.of(lhs, relation, rhs, given)
+    yield Claim.of(mean_log, "<=", log_mean, weights)
     for name in ("log-derivative", "reparameterisation"):  # derivatives under abstract integrals
         steps = (claim for chain in CATALOGUE[name].chains for claim in chain.claims)
         yield from (c for c in steps if any(contains(fact, "dominated") for fact in c.given))

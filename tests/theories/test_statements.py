@@ -1,0 +1,98 @@
+"""Each lemma's numeric test and near misses come from its statement."""
+
+import time
+from dataclasses import replace
+
+import pytest
+
+import derive as d
+from derive import Eq, ForAll, Sum, finite, log
+from derive.evidence import Proof
+from derive.kernel import verify
+from derive.kernel.lemmas import LEMMAS
+from derive.kernel.proofs import RejectedError
+from derive.language.claims import Claim
+from derive.language.logic import conjuncts
+from derive.prover.matching import step
+from derive.refuter import probe
+from derive.theories import STATEMENTS, Lambda
+from derive.theories.convexity import JENSEN_FOR_LOG
+from derive.theories.statements import state
+from tests.claims import PATIENCE, assert_not_accepted, assert_proved
+
+
+def claims_of(statement):
+    conclusion, given = statement.conclusion, statement.hypotheses
+    if conclusion.op == "implies":
+        conclusion, given = conclusion.args[1], (*given, conclusion.args[0])
+    return [Claim.of(c.args[0], c.data, c.args[1], given) for c in conjuncts(conclusion)]
+
+
+def examined(claim):
+    return probe(claim, time.monotonic() + PATIENCE, effort="brief")
+
+
+@pytest.mark.parametrize("name", STATEMENTS)
+def test_a_lemma_holds_at_probes_and_its_opposite_does_not(name):
+    assert name not in LEMMAS and STATEMENTS[name].lemma.statement
+    for claim in claims_of(STATEMENTS[name]):
+        finding = examined(claim)
+        assert finding.witness is None and finding.agreed
+        opposite = replace(claim, relation=">" if "<" in claim.relation else "<")
+        assert examined(opposite).witness is not None
+
+
+j, k, m, n = map(d.integer, "jkmn")
+p, a = d.indexed("p", sign="positive"), d.indexed("a", sign="positive")
+each, f, x = (k, 1, n), d.Function("f"), d.real("x")
+weights = [n >= 1, Eq(Sum(p[k], each), 1)]
+mean_log, log_mean = Sum(p[k] * log(a[k]), each), log(Sum(p[k] * a[k], each))
+
+
+def test_a_lemma_is_found_by_its_triggers_and_listed():
+    assert JENSEN_FOR_LOG.lemma in assert_proved(mean_log, "<=", log_mean, weights).lemmas
+    assert_not_accepted(mean_log, "<=", log_mean, [n >= 1])
+
+
+RIGHT = {"w": Lambda((j,), p[j]), "u": Lambda((j,), a[j]), "m": d.as_term(1), "n": n}
+
+
+def replayed(values, given=weights):
+    rule, *arguments = step(JENSEN_FOR_LOG, **values)
+    proof = Proof(rule, tuple(arguments), (Proof("arithmetic"),) * 2)
+    return verify(Claim.of(mean_log, "<=", log_mean, given), proof)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"n": x},
+        {"n": n > 0},
+        {"n": Lambda((), n)},
+        {"w": p[1]},
+        {"w": Lambda((j, m), p[j])},
+        {"w": Lambda((j,), p[j] > 0)},
+        {"u": Lambda((j,), a[j] - 1)},
+        {"u": Lambda((j,), a[k])},  # the lemma's own k must not capture this one
+    ],
+)
+def test_a_wrong_instance_is_rejected(change):
+    assert replayed(RIGHT).lemmas
+    with pytest.raises(RejectedError):
+        replayed(RIGHT | change)
+
+
+@pytest.mark.parametrize(
+    ("conclusion", "given"),
+    [
+        (finite(f(x)), []),
+        (f(x) > 0, [~finite(f(x + 1))]),
+        (f(x) > 0, [ForAll(d.Implies(finite(f(k)), x > 0), k)]),
+        (f(x) > 0, [d.smooth(f(x), x)]),
+        (d.Density("q", x)(x) >= 0, []),
+        (f(d.real("f")) > 0, []),
+    ],
+)
+def test_a_statement_that_instances_would_break_is_refused(conclusion, given):
+    with pytest.raises(ValueError, match="the lemma"):
+        state("Unfit", conclusion, given)
