@@ -7,6 +7,16 @@ from derive.codegen import emit
 from derive.decide import check_chain, check_derivation, prove
 from derive.errors import InputError
 from derive.language.abstract import Function, smooth
+from derive.language.activations import (
+    clip,
+    log_softmax,
+    logit,
+    logsumexp,
+    relu,
+    sigmoid,
+    softmax,
+    softplus,
+)
 from derive.language.calculus import Derivative, Grad, Integral, Limit, Product, Sum, dominated
 from derive.language.chains import Chain
 from derive.language.derivations import Derivation, Formula, Maximum
@@ -55,6 +65,7 @@ from derive.language.functions import (
     sin,
     sinh,
     sqrt,
+    stop_gradient,
     tan,
     tanh,
 )
@@ -157,6 +168,7 @@ __all__ = [
     "ceiling",
     "check_chain",
     "check_derivation",
+    "clip",
     "cos",
     "cosh",
     "define",
@@ -182,7 +194,10 @@ __all__ = [
     "inverse",
     "invertible",
     "log",
+    "log_softmax",
     "loggamma",
+    "logit",
+    "logsumexp",
     "matrix",
     "named",
     "ones",
@@ -196,12 +211,17 @@ __all__ = [
     "prove",
     "random_variable",
     "real",
+    "relu",
+    "sigmoid",
     "sign",
     "sin",
     "sinh",
     "smooth",
+    "softmax",
+    "softplus",
     "sqrt",
     "squared_norm",
+    "stop_gradient",
     "symmetric",
     "tan",
     "tanh",

@@ -12,15 +12,16 @@ from typing import Any, TypeAlias
 
 from flint import acb, arb, ctx, fmpq, fmpz
 
+from derive.language.binding import instantiate
 from derive.language.functions import cases_of
 from derive.language.logic import ALLOWED_SIGNS
-from derive.language.terms import Term
+from derive.language.terms import Term, number
 
 Number: TypeAlias = Any  # an fmpq, or a finite arb
 
 EXACT_BITS = 16384  # a longer rational becomes a ball
 PRECISIONS = (64, 256, 1024, 4096)
-_MAX_ORDER = 1000  # of polygamma, and of a binomial's falling factorial
+_MAX_ORDER = 1000  # of polygamma, of a binomial's falling factorial and of a maximum's range
 _LOCK = threading.RLock()
 
 
@@ -179,6 +180,15 @@ OPERATIONS: dict[str, Callable[..., Number]] = {
 }
 
 
+def _terms_of(greatest: Term, value: Callable[[Term], Any]) -> list[Term]:
+    first, last = map(value, greatest.args[2:])
+    _require(is_whole(first) and is_whole(last), "the ends of a range are not integers")
+    _require(satisfies(last - first, ">="), "the greatest of no terms")
+    if type(first) is not fmpq or type(last) is not fmpq or last - first > _MAX_ORDER:
+        raise Undecided
+    return [instantiate(greatest, number(k)) for k in range(int(first.p), int(last.p) + 1)]
+
+
 def evaluate_node(term: Term, value: Callable[[Term], Any]) -> Any:
     """The number or truth value of `term`, asking `value` for just the arguments it needs."""
     op, args = term.op, term.args
@@ -211,6 +221,8 @@ def evaluate_node(term: Term, value: Callable[[Term], Any]) -> Any:
                 if value(condition):
                     return value(branch)
             raise Undefined("no case holds")
+        case "greatest":
+            return settle(OPERATIONS["max"](*map(value, _terms_of(term, value))))
     raise Undecided
 
 

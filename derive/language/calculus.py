@@ -86,7 +86,7 @@ def along_member(partial: Term) -> Term:
 
     @cache
     def moved(part: Term) -> Term:
-        if family not in part.free:
+        if family not in part.free or part.op == "stop_gradient":
             return part
         if part is family:
             raise InputError(f"cannot differentiate in `{member}`, as `{family}` is used whole")

@@ -69,7 +69,23 @@ def as_assumptions(given: Iterable[Operand]) -> tuple[Term, ...]:
             "an assumption is plainly False: it contradicts a symbol's declaration, "
             "or it is `a == b`, which Python decides at once (write Eq(a, b))"
         )
+    for fact in facts:
+        _refuse_stopped_function(fact)
     return tuple(fact for fact in facts if fact is not TRUE)
+
+
+def _refuse_stopped_function(fact: Term) -> None:
+    """f(x) = stop_gradient(x) for all x makes f the identity, which its author cannot mean."""
+    for general in (part for part in subterms(fact) if part.op == "forall"):
+        body, x = general.args
+        for equation in (part for part in subterms(body) if part.op == "relation"):
+            ops = {part.op for part in subterms(equation) if x in part.free}
+            is_about_values = ops.isdisjoint({"derivative", "partial"})
+            if x.data.kind != "integer" and is_about_values and {"stop_gradient", "apply"} <= ops:
+                raise InputError(
+                    f"`{equation}` gives the values of a function, which lose the stop_gradient; "
+                    "write the function with `define`"
+                )
 
 
 def declarations(*terms: Term) -> list[Term]:

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from derive.errors import InputError
-from derive.language.logic import as_formula
-from derive.language.terms import Operand, Term, as_term, call, half
+from derive.language.logic import as_formula, rebind
+from derive.language.symbols import as_symbol
+from derive.language.terms import Operand, Term, as_term, call, half, infinity_sign
 
 
 def _unary(op: str) -> Callable[[Operand], Term]:
@@ -45,11 +46,34 @@ def beta_function(a: Operand, b: Operand) -> Term:
     return call("beta", a, b)
 
 
+def stop_gradient(x: Operand) -> Term:
+    """The value of x, which every derivative takes for a constant."""
+    return call("stop_gradient", x)
+
+
+def finite_range(op: str, name: str, body: Operand, limits: Operand) -> Term:
+    """A binder over the integers of (index, first, last), for the function called `name`."""
+    if not isinstance(limits, tuple) or len(limits) != 3:
+        raise InputError(f"{name} takes its limits as (index, first, last)")
+    term, (first, last) = as_term(body), map(as_term, limits[1:])
+    if infinity_sign(first) or infinity_sign(last):
+        raise InputError(f"{name} takes a finite range")
+    if term.shape:
+        raise InputError(f"{name} with limits takes a scalar such as v[j], but `{term}` is not one")
+    return Term(op, (*rebind(term, as_symbol(limits[0]), "integer"), first, last))
+
+
 def Min(first: Operand, second: Operand, *others: Operand) -> Term:
+    """The least of its arguments or, as `Min(u[j], (j, 1, K))`, of a term over a range."""
+    if isinstance(second, tuple) and not others:
+        return finite_range("least", "Min", first, second)
     return call("min", first, second, *others)
 
 
 def Max(first: Operand, second: Operand, *others: Operand) -> Term:
+    """The greatest of its arguments or, as `Max(u[j], (j, 1, K))`, of a term over a range."""
+    if isinstance(second, tuple) and not others:
+        return finite_range("greatest", "Max", first, second)
     return call("max", first, second, *others)
 
 

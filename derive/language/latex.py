@@ -55,6 +55,7 @@ _FUNCTION_NAMES = {
     **{name: "\\" + name for name in ("sinh", "cosh", "tanh")},
     **{"a" + name: r"\arc" + name for name in ("sin", "cos", "tan")},
     **{"gamma": r"\Gamma", "loggamma": r"\log\Gamma", "beta": r"\mathrm{B}"},
+    "stop_gradient": r"\operatorname{sg}",
 }
 TALL = re.compile(r"\\(?:frac|sum|prod|int|binom|begin|bigotimes)(?![a-z])")
 _INVISIBLE = re.compile(r"\\(?:left|right|math[a-z]+|operatorname|text|frac|[,!])|[{}_^ ]")
@@ -214,6 +215,14 @@ def _ranged(sign: str) -> Rule:
     return show
 
 
+def _extreme(sign: str) -> Rule:
+    def show(p: Printer, term: Term) -> Printed:
+        body, index, first, last = term.args
+        return _prefixed(p, p.subscript(sign, r" \le ".join(map(p, (first, index, last)))), body)
+
+    return show
+
+
 def _independent(p: Printer, term: Term) -> Printed:
     if term.data is not None:
         return p.name(term.data)
@@ -275,6 +284,8 @@ RULES: dict[str, Rule] = SHARED_RULES | {
     "measure": lambda p, term: over_outcomes(p, term) or _integral(p, term),
     "sum": _ranged(r"\sum"),
     "product": _ranged(r"\prod"),
+    "greatest": _extreme(r"\max"),
+    "least": _extreme(r"\min"),
     "independent": _independent,
     "limit": _limit,
     "derivative": _derivative,

@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeAlias
 
 from derive.language.binding import subterms
 from derive.language.random_variables import CHANCE, OUTCOME
-from derive.language.terms import Term, Variable, infinity_sign, product
+from derive.language.terms import ONE, Term, Variable, infinity_sign, product
 
 # Shared subterms make a small term print exponentially long, so a longer part is elided.
 MAX_LENGTH = 20_000
@@ -202,8 +202,21 @@ def _dominated(p: Printer, term: Term) -> Printed:
 
 
 def _named(p: Printer, term: Term) -> Printed:
-    name = p.name(term.data.label)
-    return Printed(p.call(name.text, p.listed(term.args[1:]))) if term.args[1:] else name
+    name, shown = p.name(term.data.label), term.args[1:]
+    if shown and term.data.parameters[0].op == "sum" == shown[0].op:
+        return _over_logits(p, name.text, *shown)
+    return Printed(p.call(name.text, p.listed(shown))) if shown else name
+
+
+def _over_logits(p: Printer, head: str, logits: Term, at: Term | None = None) -> Printed:
+    """softmax(u)_i for a family from 1 to a size, and otherwise with the range."""
+    body, index, first, last = logits.args
+    if body.op == "index" and body.args[1:] == (index,) and first is ONE and last.op == "symbol":
+        text = p.call(head, p(body.args[0]))
+    else:
+        span = p(first) + p.signs["<="] + p(index) + p.signs["<="] + p(last)
+        text = p.call(p.subscript(head, span), p(body))
+    return Printed(text) if at is None else Printed(p.subscript(text, p(at)), Level.POWER)
 
 
 def _application(p: Printer, term: Term, shows_variable: bool = True) -> Printed:

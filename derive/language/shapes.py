@@ -7,7 +7,8 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
-from derive.errors import ShapeError
+from derive.errors import InputError, ShapeError
+from derive.language.binding import contains
 from derive.language.terms import BINDERS, ONE, ZERO, Shape, Term, number
 
 ELEMENTWISE = frozenset(
@@ -122,6 +123,9 @@ def _binder(op: str, args: Args) -> Shape | None:
 
 
 def _distribution(args: Args, data: Any) -> None:
+    law = data[0]
+    if any(contains(part, "stop_gradient") for part in (law.density, *law.support)):
+        raise InputError("a family's formula cannot hold stop_gradient; put it in an argument")
     for given, wanted in zip(args, data[0].parameters, strict=True):
         if given.shape != wanted.shape:
             raise _misfit(f"use it as a parameter of {data[0].name.name}", given, wanted)
@@ -190,6 +194,7 @@ _RULES: dict[str, Callable[[Args, Any], Shape | None]] = {
     "hadamard": lambda args, data: _common("multiply them entry by entry", args),
     "diag": _diag,
     "neg": lambda args, data: args[0].shape,
+    "stop_gradient": lambda args, data: args[0].shape,
     "named": lambda args, data: args[0].shape,
     "statistic": lambda args, data: args[0].shape,
     "trace": _square("take its trace"),

@@ -14,11 +14,14 @@ _RANGES_OVER = {
     "measure": ("point",),
     "sum": ("integer",),
     "product": ("integer",),
+    "greatest": ("integer",),
+    "least": ("integer",),
     "independent": ("integer",),
 }
 _CONNECTIVES = ("and", "or", "not", "implies")
 _ARITHMETIC = frozenset(
     {"add", "neg", "mul", "div", "pow", "abs", "min", "max", "exp", "log", "sign", "relation"}
+    | {"stop_gradient", "greatest", "least"}
 )
 
 

@@ -92,9 +92,9 @@ def named(name: str, value: Operand, latex: str | None = None) -> Term:
 
 def _with_bound_slope(term: Term) -> Term:
     """A derivative in x[k] binds nothing as written, so an argument that uses x would move too."""
-    from derive.language.unfold import unfold
+    from derive.language.unfold import unfold_part
 
-    return unfold(term) if term.op == "partial" else term
+    return unfold_part(term) if term.op == "partial" else term
 
 
 def _averaged(body: Term) -> frozenset[Term]:

@@ -21,7 +21,7 @@ MAX_NUMBER_BITS = 2**17  # reducing or printing a number takes time quadratic in
 BINDERS = frozenset(
     {"integral", "measure", "sum", "product", "limit", "derivative", "forall"}
     | {"expectation", "independent", "sample_expectation"}
-    | {"diagonal", "table", "gaussian", "volume"}
+    | {"diagonal", "table", "gaussian", "volume", "greatest", "least"}
 )
 # These make a matrix out of scalars, as does a symbol whose arguments are its shape.
 _MATRIX_MAKERS = frozenset({"symbol", "identity", "zeros", "ones", "unit", "explicit", "diagonal"})

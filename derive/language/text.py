@@ -195,6 +195,8 @@ RULES: dict[str, Rule] = SHARED_RULES | {
     "measure": lambda p, term: over_outcomes(p, term) or _integral(p, term),
     "sum": _ranged("Σ"),
     "product": _ranged("Π"),
+    "greatest": _ranged("max"),
+    "least": _ranged("min"),
     "independent": _independent,
     "limit": _limit,
     "derivative": _derivative,

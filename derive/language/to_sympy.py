@@ -10,11 +10,12 @@ from derive.language.foreign import is_foreign
 from derive.language.from_sympy import OPERATORS
 from derive.language.functions import cases_of
 from derive.language.sympy_matrices import matrix_to_sympy
-from derive.language.terms import Term
+from derive.language.terms import Term, number
 from derive.language.unfold import unfold
 
 _CLASSES = {name: cls for cls, name in OPERATORS.items()} | {"mul": sympy.Mul, "pow": sympy.Pow}
 _RANGED = {"integral": sympy.Integral, "sum": sympy.Sum, "product": sympy.Product}
+_MOST_TERMS = 64  # of a maximum that is written out
 
 
 def to_sympy(term: Term, symbols: dict[Term, Any] | None = None) -> Any:
@@ -30,12 +31,21 @@ def to_sympy(term: Term, symbols: dict[Term, Any] | None = None) -> Any:
             return convert(part.args[0])
         if part.shape or any(arg.shape for arg in part.args):
             return matrix_to_sympy(part, convert)
+        if part.op == "greatest":
+            return sympy.Max(*map(convert, _terms_of(part, convert)))
         if part.op in (*_RANGED, "limit") and part.args[1].data.declared:
             plain = fresh(part.args[1], part.args[0].free)  # a declaration binds only where free
             part = Term(part.op, (instantiate(part, plain), plain, *part.args[2:]), part.data)
         return _compound(part, [convert(arg) for arg in part.args], convert)
 
     return convert(unfold(term))
+
+
+def _terms_of(greatest: Term, convert: Any) -> list[Term]:
+    first, last = map(convert, greatest.args[2:])
+    if not (first.is_Integer and last.is_Integer and 0 <= last - first < _MOST_TERMS):
+        raise InputError(f"SymPy has no counterpart of `{greatest}`, unless its range is short")
+    return [instantiate(greatest, number(place)) for place in range(int(first), int(last) + 1)]
 
 
 def _symbol(term: Term, convert: Any) -> Any:

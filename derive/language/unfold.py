@@ -10,6 +10,7 @@ from derive.language.distributions import Law, variable_for
 from derive.language.functions import Piecewise, log, provided
 from derive.language.logic import all_of, is_integer, within
 from derive.language.matrix_meaning import matrix_meaning
+from derive.language.stopping import held, released
 from derive.language.terms import BINDERS, TRUE, Term
 
 # By operator: the meaning of a term whose arguments are already unfolded.
@@ -19,6 +20,11 @@ DEFINITIONS: dict[str, Callable[[Term], Term]] = {}
 @lru_cache(maxsize=4096)
 def unfold(term: Term) -> Term:
     """The same term, in integrals, sums and functions alone."""
+    return released(unfold_part(term))
+
+
+def unfold_part(term: Term) -> Term:
+    """For a term that may yet be put under a derivative: each stop_gradient is kept."""
     return transform(term, _meaning)
 
 
@@ -27,6 +33,7 @@ def _defined(term: Term) -> Term:
 
 
 def _meaning(term: Term) -> Term:
+    term = held(term) if term.op == "derivative" else term
     return matrix_meaning(term, _defined) if any(arg.shape for arg in term.args) else _defined(term)
 
 
@@ -151,4 +158,5 @@ DEFINITIONS |= {
     "expectation": _expectation,
     "kl": _kl,
     "partial": along_member,
+    "least": lambda term: -Term("greatest", (-term.args[0], *term.args[1:])),
 }

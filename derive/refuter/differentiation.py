@@ -13,6 +13,7 @@ from derive.language.binding import instantiate, substitute, subterms
 from derive.language.logic import Eq, Ne, is_integer
 from derive.language.terms import ONE, ZERO, Term, call, infinity_sign, number, pi, product, total
 
+_MOST_TERMS = 8  # of a maximum that is written out
 _SLOPES: dict[str, Callable[[Term], Term]] = {
     "neg": lambda u: number(-1),
     "exp": fn.exp,
@@ -133,6 +134,14 @@ def _extremum(term: Term, x: Term) -> Term:
     return _piecewise(fn.Piecewise((first, wins), (rest, True)), x)
 
 
+def _greatest(term: Term, x: Term) -> Term:
+    first, last = term.args[2:]
+    if not (first.op == last.op == "number" and 0 <= last.data - first.data < _MOST_TERMS):
+        raise Undecided
+    places = (number(first.data + k) for k in range(int(last.data - first.data) + 1))
+    return _extremum(Term("max", tuple(instantiate(term, place) for place in places)), x)
+
+
 def _polygamma(term: Term, x: Term) -> Term:
     order, u = term.args
     if order.op != "number":
@@ -185,6 +194,7 @@ _RULES: dict[str, Callable[[Term, Term], Term]] = {
     "pow": _power,
     "min": _extremum,
     "max": _extremum,
+    "greatest": _greatest,
     "piecewise": _piecewise,
     "provided": lambda term, x: _piecewise(Term("piecewise", term.args), x),
     "polygamma": _polygamma,

@@ -1,0 +1,30 @@
+"""What `stop_gradient` means. The kernel trusts this definition.
+
+It is no function: stop_gradient(u) equals u, yet their derivatives differ. So unfolding removes it,
+and no rule ever sees one. Each derivative, innermost first, holds the variable at its point inside
+every stop_gradient of its body. After the last, stop_gradient(u) is u.
+"""
+
+from derive.language.binding import fresh, instantiate, substitute, subterms, transform
+from derive.language.terms import Term
+
+
+def held(derivative: Term) -> Term:
+    """The same derivative, with its variable in no stop_gradient."""
+    body, variable, at = derivative.args
+    if not any(part.op == "stop_gradient" and variable in part.free for part in subterms(body)):
+        return derivative
+    # Both are new to the whole term, so no inner binder can be taken for them.
+    moving = fresh(variable, frozenset(x for x in subterms(derivative) if x.op == "symbol"))
+    fixed = fresh(variable, frozenset({moving}))
+
+    def hold(part: Term) -> Term:
+        return substitute(part, {moving: fixed}) if part.op == "stop_gradient" else part
+
+    body = substitute(transform(instantiate(derivative, moving), hold), {fixed: at})
+    return Term("derivative", (body, moving, at), derivative.data)
+
+
+def released(term: Term) -> Term:
+    """The value of a term whose derivatives are all `held`."""
+    return transform(term, lambda part: part.args[0] if part.op == "stop_gradient" else part)
