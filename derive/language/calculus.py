@@ -6,13 +6,14 @@ from derive.errors import InputError
 from derive.language.binding import fresh, substitute, subterms
 from derive.language.functions import Piecewise, provided
 from derive.language.logic import Eq, finite, rebind
-from derive.language.symbols import as_symbol, integer, real
+from derive.language.symbols import as_symbol, integer
 from derive.language.terms import (
     BINDERS,
     ZERO,
     Kind,
     Operand,
     Term,
+    Variable,
     as_term,
     infinity_sign,
     oo,
@@ -61,9 +62,12 @@ def Grad(body: Operand, variable: Operand, at: Operand = None) -> Term:
 
 
 def _derivative(body: Operand, variable: Operand, at: Operand, style: str) -> Term:
-    if (member := as_term(variable)).op == "index" and member.args[0].data.kind == "real":
+    member = as_term(variable)
+    if member.op == "index" and member.args[0].data.kind in ("real", "matrix"):
         if at is not None:
             raise InputError(f"a derivative in `{member}` is taken at `{member}` itself")
+        if member.shape:
+            return _along(as_term(body), member, style)
         return Term("partial", (as_term(body), member), style)
     symbol = as_symbol(variable)
     if symbol.data.kind not in ("real", "matrix"):
@@ -78,9 +82,13 @@ def kronecker(i: Operand, j: Operand) -> Term:
 def along_member(partial: Term) -> Term:
     """The derivative in x[k] is that at t = 0, once x[i] has gained t wherever i = k."""
     body, member = partial.args
+    return provided(_along(body, member, "d"), finite(member))
+
+
+def _along(body: Term, member: Term, style: str) -> Term:
     family, *indices = member.args
-    taken = frozenset(part for part in subterms(partial) if part.op == "symbol")
-    t = fresh(real("t"), taken)
+    taken = frozenset(part for part in subterms(body, member) if part.op == "symbol")
+    t = fresh(Term("symbol", family.args, Variable("t", family.data.kind)), taken)
     # These stand for k until the end, as a sum in the body may have an index of the same name.
     holes = [fresh(integer(f"k{place}"), taken) for place in range(len(indices))]
 
@@ -96,7 +104,7 @@ def along_member(partial: Term) -> Term:
         return same + t * product(list(map(kronecker, same.args[1:], holes))) if is_member else same
 
     shifted = substitute(moved(body), dict(zip(holes, indices, strict=True)))
-    return provided(Term("derivative", (shifted, t, ZERO), "d"), finite(member))
+    return Term("derivative", (shifted, t, 0 * member if member.shape else ZERO), style)
 
 
 def Limit(body: Operand, variable: Operand, target: Operand, side: str = "+-") -> Term:

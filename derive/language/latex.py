@@ -73,6 +73,8 @@ def width(latex: str) -> int:
 
 
 class _LatexPrinter(Printer):
+    is_latex = True
+
     def __init__(self) -> None:
         super().__init__()
         self.rules, self.signs = RULES, SIGNS

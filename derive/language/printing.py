@@ -50,6 +50,7 @@ Rule: TypeAlias = Callable[["Printer", Term], Printed]
 class Printer(ABC):
     rules: Mapping[str, Rule]
     signs: Mapping[str, str]  # each with the space around it
+    is_latex = False
 
     def __init__(self) -> None:
         self._done: dict[Term, Printed] = {}
@@ -304,6 +305,8 @@ def over_outcomes(p: Printer, term: Term) -> Printed | None:
 
 def _statistic(p: Printer, term: Term) -> Printed:
     shown, layers = term.args[1:], []
+    if term.data.forms:
+        return Printed(term.data.forms[p.is_latex] % tuple(map(p, shown)))
     for _ in range(term.data.layers):
         if any(part.op != "expectation" for part in shown):  # a mean was replaced by its value
             return p.show(term.args[0])

@@ -108,6 +108,8 @@ def _binder(op: str, args: Args) -> Shape | None:
     body, variable, *rest = args
     if variable.shape is None:
         _scalars(f"use a matrix as a bound of a {op}", *rest)
+    elif op == "forall":
+        return None
     elif op not in _OVER_MATRICES or (op != "derivative" and variable.shape[1] is not ONE):
         raise _misfit(f"use it as the variable of a {op}", variable)
     elif op == "derivative":
@@ -143,8 +145,8 @@ def _same_space(point: Term, variable: Term) -> None:
 def _symbol(args: Args, data: Any) -> Shape:
     if data.kind != "matrix":
         raise ShapeError(f"`{data.name}` is a matrix, but a scalar variable is needed here")
-    if not args or data.indices:
-        raise ShapeError(f"`{data.name}` is a vector, and there are no families or samples of them")
+    if not args:
+        raise ShapeError(f"`{data.name}` is a vector, and there are no samples of them")
     return _sizes(*args)
 
 
@@ -165,6 +167,11 @@ def _square(action: str) -> Callable[[Args, Any], None]:
 def _indices(args: Args, data: Any) -> None:
     shape(args[0])
     _scalars("use it as an index", *args[1:])
+
+
+def _member(args: Args, data: Any) -> Shape | None:
+    _scalars("use it as an index", *args[1:])
+    return args[0].shape
 
 
 def _same(args: Args, data: Any) -> None:
@@ -201,6 +208,8 @@ _RULES: dict[str, Callable[[Args, Any], Shape | None]] = {
     "det": _square("take its determinant"),
     "definite": _square("call it definite"),
     "property": _property,
+    "index": _member,
+    "apply": lambda args, data: None,
     "entry": _indices,
     "scalar": _indices,
     "squared_norm": _indices,
