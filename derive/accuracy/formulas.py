@@ -12,6 +12,7 @@ from derive.accuracy.masks import with_masks
 from derive.accuracy.operations import (
     CONDITIONS,
     ELEMENTWISE,
+    FOLDS,
     FUNCTIONS,
     finished,
     is_elementwise,
@@ -100,7 +101,7 @@ class _Walk:
         return self._done[term, ranges]
 
     def _visit(self, term: Term, ranges: tuple[Term, ...]) -> Term:
-        if term.op in ("sum", "product"):
+        if term.op in FOLDS:
             return Term(term.op, (self.visit(term.args[0], (*ranges, term)), *term.args[1:]))
         if term.op in ("symbol", "index", "distribution", *CONDITIONS) or not term.args:
             return term

@@ -87,7 +87,8 @@ def _masked(body: Term, index: Term, exponents: list[Term]) -> Term:
     cases = []
     for u, logit, far in masks:
         if _vanishes(plain, shared | {logit: far}):
-            cases.append(Eq(u, -oo))
+            # Less the largest, a finite logit may overflow to -∞ too.
+            cases.append(Eq(next((x for x in centred if unnamed(x.args[0]) is u), u), -oo))
         else:
             others = [w for w in weights if w not in shared]
             zeroed = [w for w in others if _vanishes(plain, {w: np.zeros(3), logit: far})]

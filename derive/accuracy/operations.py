@@ -17,6 +17,8 @@ FUNCTIONS = frozenset(
     | {"expm1", "log1p", "hypot", "logaddexp", "erfcx", "loggamma_tail", "digamma_tail"}
 )
 GAMMAS = ("gamma", "factorial", "beta", "binomial", "loggamma", "polygamma")
+# What reduces an axis, and what it is for two terms.
+FOLDS = {"sum": "add", "product": "mul", "greatest": "max", "least": "min"}
 CONSTANTS = frozenset({"number", "decimal", "constant"})
 CONDITIONS = frozenset({"relation", "and", "or", "not", "implies", "truth", "is_integer"})
 # Each of these is computed from its arguments' values at the same place alone.

@@ -8,6 +8,7 @@ import numpy as np
 
 from derive.accuracy.floats import Array
 from derive.accuracy.operations import (
+    FOLDS,
     is_elementwise,
     leaves,
     replaced,
@@ -24,7 +25,6 @@ from derive.language.symbols import integer, real
 from derive.language.terms import ONE, ZERO, Term, number
 from derive.language.unfold import unfold
 
-_FOLDS = {"sum": "add", "product": "mul"}
 _FRESH_POINTS = 400  # in each dtype
 _LONG_POINTS = 150  # likewise, where each point is a long array
 
@@ -155,7 +155,7 @@ def axis_entries(value: Term) -> dict[Term, list[Term]]:
     return {
         one: [x for x in subterms(one.args[0]) if x.op == "index" and x.args[1:] == one.args[1:2]]
         for one in subterms(value)
-        if one.op in _FOLDS
+        if one.op in FOLDS
     }
 
 
@@ -163,13 +163,15 @@ def _unrolled(term: Term, length: int) -> Term:
     """With each axis, 1..K or 0..K-1, made of its first two entries over and over."""
 
     def unroll(part: Term) -> Term:
-        if part.op not in _FOLDS:
+        if part.op not in FOLDS:
             return part
         each = (substitute(part.args[0], {part.args[1]: place}) for place in _places(part))
-        pair, count = Term(_FOLDS[part.op], tuple(each)), length // 2
-        return pair if count == 1 else count * pair if part.op == "sum" else pair**count
+        pair, count = Term(FOLDS[part.op], tuple(each)), length // 2
+        if count == 1 or pair.op in ("max", "min"):
+            return pair
+        return count * pair if part.op == "sum" else pair**count
 
-    lengths = [x for part in subterms(term) if part.op in _FOLDS for x in part.args[3].free]
+    lengths = [x for part in subterms(term) if part.op in FOLDS for x in part.args[3].free]
     return unnamed(replaced(transform(term, unroll), dict.fromkeys(lengths, number(length))))
 
 

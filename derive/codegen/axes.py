@@ -7,7 +7,7 @@ from derive.errors import InputError
 from derive.language.binding import subterms
 from derive.language.terms import ONE, ZERO, Term, number
 
-_RANGED = ("sum", "product", "independent")
+_RANGED = ("sum", "product", "greatest", "least", "independent")
 
 
 @dataclass(frozen=True)

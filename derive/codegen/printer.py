@@ -68,6 +68,8 @@ _TEMPLATES = {
     "everywhere": "np.expand_dims({}, (-2, -1))",
     "diagonal": "np.diagonal({}, axis1=-2, axis2=-1)",
     "product": "np.prod({}, axis=-1)",
+    "greatest": "np.amax({}, axis=-1)",
+    "least": "np.amin({}, axis=-1)",
     "square": "np.square({})",
 }
 

@@ -9,7 +9,15 @@ from typing import Any
 
 import sympy
 
-from derive.accuracy.operations import CONDITIONS, Polynomial, is_elementwise, leaves, meaning
+from derive.accuracy.activations import as_sums, name_of
+from derive.accuracy.operations import (
+    CONDITIONS,
+    FOLDS,
+    Polynomial,
+    is_elementwise,
+    leaves,
+    meaning,
+)
 from derive.codegen import printer
 from derive.codegen.axes import axes_of, sizes_of
 from derive.codegen.branches import branches
@@ -27,6 +35,8 @@ from derive.language.unfold import DEFINITIONS, unfold
 _CLASSES = {name: cls for cls, name in OPERATORS.items()} | {"mul": sympy.Mul}
 _NODES = {"div": printer.Quotient, "neg": printer.Negative, "pow": printer.Power}
 _ARITHMETIC = ("add", "neg", "mul", "div")
+# The search does not enter vectors, so these have helpers.
+_OF_VECTORS = ("sigmoid", "logit", "softplus", "softmax", "log_softmax")
 _WIDTH = 72  # of an expression; this leaves room for the indent and a name
 _LARGEST_INTEGER = 2**31  # JAX refuses a larger one, and NumPy takes a huge one for an object
 
@@ -49,6 +59,7 @@ class Program:
     def __init__(self, value: Term, arguments: Sequence[Term], target: Target = NUMPY) -> None:
         if len(set(arguments)) < len(arguments):
             raise InputError("an argument of the function is listed twice")
+        value = as_sums(value)
         self.target, self.names = target, Names()
         self.lengths = {array: axis.length for array, axis in axes_of(value, arguments).items()}
         self.sizes = list(dict.fromkeys([*self.lengths.values(), *sizes_of(arguments)]))
@@ -159,6 +170,10 @@ class Program:
                 return sympy.Symbol("np.inf")
             case "truth":
                 return sympy.true if term.data else sympy.false
+            case "named" if term.shape and name_of(term) in _OF_VECTORS:
+                return printer.call(f"_{name_of(term)}", self.convert(term.args[1], None))
+            case "stop_gradient":
+                return printer.call("_constant", *arrays())
             case "named":
                 return self.assign(term.data.label.name, self.convert(term.args[0], axis))
             case "kept" if self.target is JAX and not self.is_scalar(term):
@@ -205,7 +220,7 @@ class Program:
                 return narrowed(self, term, axis)
             case "centred":
                 return self.assign(term.op, self.convert(term.args[0] - term.args[1], axis))
-            case "sum" | "product" if axis is None and not term.shape:
+            case op if op in FOLDS and axis is None and not term.shape:
                 return self._reduction(term)
             case "min" | "max" | "and" | "or" if len(term.args) > 2:
                 pair = (Term(term.op, term.args[:-1]), term.args[-1])
@@ -233,12 +248,13 @@ class Program:
         body, index, first, last = term.args
         if index not in body.free:
             count = last - first + 1
-            return self.convert(count * body if term.op == "sum" else body**count, None)
+            same = {"sum": count * body, "product": body**count}
+            return self.convert(same.get(term.op, body), None)
         lengths = set(self.sizes)
         infinite = any(part.op == "infinity" for part in subterms(first, last))
         if infinite or not first.free | last.free <= lengths:
             raise InputError(f"there is no array code for `{term}`: its range is not an axis")
-        return printer.call("_sum" if term.op == "sum" else "product", self.convert(body, term))
+        return printer.call("_sum" if term.op == "sum" else term.op, self.convert(body, term))
 
     def assign(self, wish: str, code: Any) -> Any:
         if code.is_Symbol:

@@ -26,7 +26,7 @@ class Activation(Definition):
 
 
 def _label(name: str) -> Variable:
-    return Variable(name, latex=r"\operatorname{" + name.replace("_", r"\,") + "}")
+    return Variable(name, latex=r"\operatorname{" + name.replace("_", "") + "}")
 
 
 def _named(name: str, formula: Callable[..., Term], *parameters: Term) -> Callable[..., Term]:
@@ -55,10 +55,10 @@ def partition(logits: Term) -> Term:
     return Term("sum", (exp(logits.args[0]), *logits.args[1:]))
 
 
-def entries(v: Term) -> Term:
-    """The entries of a vector, as the terms of a sum."""
-    rows, columns = shape(v)
-    j = fresh(_j, v.free) if _j in v.free else _j
+def entries(v: Term, *others: Term) -> Term:
+    """The entries of a vector, as the terms of a sum whose index is free in none of the terms."""
+    (rows, columns), taken = shape(v), v.free.union(*(other.free for other in others))
+    j = fresh(_j, taken) if _j in taken else _j
     return Sum(v[j], (j, 1, rows if columns is ONE else columns))
 
 

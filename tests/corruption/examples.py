@@ -160,6 +160,7 @@ OTHERS = [
     (atan(x), "<", atan(x + 1)),
     (erf(x), "<", erf(x + 1)),
     (erfc(x), "<", 2),
+    (d.Max(u[i] + x, (i, 1, n)), "=", d.Max(u[k], (k, 1, n)) + x, [n >= 1]),
     (tanh(a), "<", a),
     (sin(x), ">=", 2 * x / pi, [x >= 0, x <= pi / 2]),
     (sin(2 * x), "=", 2 * sin(x) * cos(x)),

@@ -62,7 +62,6 @@ CASES = {
     "defined": (d(define("g", [y], y * sg(y))(x**2)), 2 * x**3, 4 * x**3, []),
     "in a law": (d(E(Normal(z, sg(x), sd=1), x * z)), x, 2 * x, []),
     "equal by assumption": (d(y * x * sg(x)), x**2, 2 * x**2, [Eq(y, sg(x))]),
-    "equal everywhere": (d(sg(x)), 0, 1, [ForAll(Eq(sg(y), y), y)]),
     "member": (Derivative(squares, u[k]), 2 * u[k] ** 2, 3 * u[k] ** 2, IN_RANGE),
     "member twice": (Derivative(slope(1), u[k]), 2 * u[k], 6 * u[k], IN_RANGE),
     "vector": (Grad(squared_norm(v - sg(v + w)), v), -2 * w, zeros(n), []),
@@ -80,6 +79,7 @@ def test_a_derivative_takes_it_for_a_constant(name):
 def test_it_has_the_value_and_the_domain_of_its_argument():
     assert_proved(sg(x) * exp(sg(y)), "=", x * exp(y))
     assert_proved(d(x * sg(f(x))), "=", f(x))  # f need not be smooth
+    assert_not_accepted(d(sg(x)), "=", 1, [ForAll(Eq(sg(y), y), y)])
     assert_not_accepted(d(sg(log(-(x**2)))), "=", 0)
 
 

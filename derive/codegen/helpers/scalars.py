@@ -53,6 +53,29 @@ def _logsumexp(x: Floats) -> Floats:
     return largest + np.log1p(np.where(np.any(is_first, axis=-1), rest, rest - 1))
 
 
+def _log_softmax(x: Floats) -> Floats:
+    centred = x - _largest(x)[..., None]
+    return centred - _logsumexp(centred)[..., None]
+
+
+def _softmax(x: Floats) -> Floats:
+    weights = np.exp(x - _largest(x)[..., None])
+    return weights / _sum(weights)[..., None]
+
+
+def _sigmoid(x: Floats) -> Floats:
+    small = np.exp(np.where(x > 0, -x, x))
+    return np.where(x > 0, 1, small) / (1 + small)
+
+
+def _logit(x: Floats) -> Floats:
+    return np.log(x) - np.log1p(-x)
+
+
+def _softplus(x: Floats) -> Floats:
+    return np.where(x > 0, x, 0) + np.log1p(np.exp(np.where(x > 0, -x, x)))
+
+
 def _binomial(n: Floats, k: Floats) -> Floats:
     """The binomial coefficient. For a whole k, n may be any real number."""
     is_whole = k == np.floor(k)
