@@ -114,6 +114,8 @@ def _steady(condition: Term, x: Term) -> Term:
         return condition
     if condition.op in ("and", "or", "not", "implies"):
         return Term(condition.op, tuple(_steady(part, x) for part in condition.args))
+    if condition.op == "finite":
+        return Eq(ZERO * condition.args[0] * differentiate(condition.args[0], x), 0)
     if condition.op != "relation":
         raise Undecided
     left, right = condition.args
