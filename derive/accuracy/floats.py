@@ -8,16 +8,14 @@ import numpy as np
 
 from derive.accuracy.operations import constant_of
 from derive.language.functions import cases_of
+from derive.language.operators import OPERATORS, spellings
 from derive.language.terms import Term, half
 
 Array: TypeAlias = Any  # a NumPy array with an entry for each point
 
-_SAME_NAME = "exp log expm1 log1p hypot logaddexp sin cos tan sinh cosh tanh abs sign floor"
 _NUMPY: dict[str, Callable[..., Any]] = {
-    **{name: getattr(np, name) for name in _SAME_NAME.split()},
-    **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan")},
-    **{f"a{name}": getattr(np, f"arc{name}") for name in ("sinh", "cosh", "tanh")},
-    "ceiling": np.ceil,
+    **{op: OPERATORS[op].on_floats for op in spellings("array") if OPERATORS[op].arity == 1},
+    **{name: getattr(np, name) for name in ("expm1", "log1p", "hypot", "logaddexp")},
     "neg": np.negative,
     "div": np.divide,
     "not": np.logical_not,
@@ -29,7 +27,6 @@ _FOLDED = {"add": np.add, "mul": np.multiply, "min": np.minimum, "max": np.maxim
 _FOLDED |= {"and": np.logical_and, "or": np.logical_or}
 _RELATIONS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 _RELATIONS |= {"=": np.equal, "!=": np.not_equal}
-_SPECIAL = {"loggamma": "gammaln"}
 _STIRLING_FROM = 8
 
 
@@ -150,7 +147,7 @@ def _special(op: str, args: list[Array]) -> Any:
         near = np.where(args[1] < -1e4, np.nan, args[1])  # SciPy takes a step for each unit below 0
         return special.polygamma(x, near) if x.any() else special.digamma(args[1])
     if op not in ("loggamma_tail", "digamma_tail"):
-        return getattr(special, _SPECIAL.get(op, op))(*args)
+        return getattr(special, op)(*args)
     total, is_log = np.zeros_like(x), op == "loggamma_tail"
     for _ in range(_STIRLING_FROM):
         ratio = np.log1p(1 / x)

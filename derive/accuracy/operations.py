@@ -7,13 +7,13 @@ from functools import lru_cache
 
 from derive.language.binding import transform
 from derive.language.functions import digamma, erfc, exp, log, loggamma, sqrt
+from derive.language.operators import OPERATORS
 from derive.language.symbols import real
 from derive.language.terms import Operand, Term, call, half, pi, product
 
+_PIECEWISE_LINEAR = {"abs", "sign", "floor", "ceiling", "min", "max"}
 FUNCTIONS = frozenset(
-    {"exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "erf", "erfc"}
-    | {"sinh", "cosh", "tanh", "asinh", "acosh", "atanh"}
-    | {"gamma", "loggamma", "factorial", "polygamma", "binomial", "beta"}
+    (OPERATORS.keys() - _PIECEWISE_LINEAR)
     | {"expm1", "log1p", "hypot", "logaddexp", "erfcx", "loggamma_tail", "digamma_tail"}
 )
 GAMMAS = ("gamma", "factorial", "beta", "binomial", "loggamma", "polygamma")
@@ -26,7 +26,7 @@ ELEMENTWISE = (
     FUNCTIONS
     | CONSTANTS
     | CONDITIONS
-    | {"add", "neg", "mul", "div", "pow", "abs", "sign", "floor", "ceiling", "min", "max"}
+    | {"add", "neg", "mul", "div", "pow", *_PIECEWISE_LINEAR}
     | {"piecewise", "scaled", "kept", "series", "solved"}
 )
 

@@ -14,6 +14,7 @@ from derive.accuracy.sampling import Sample
 from derive.evaluation.balls import Undecided, Undefined, evaluate_node, precision, settle
 from derive.kernel.scope import needed_parts
 from derive.language.binding import contains
+from derive.language.operators import spellings
 from derive.language.terms import ZERO, Term, half
 
 LOST = 2.0**60  # the error, in ulps, of a result that has nothing to do with the truth
@@ -22,11 +23,10 @@ _STEP = 56  # derivatives are differences over a relative step of 2**-56
 _ACCURATE = _STEP + 8
 _NEGLIGIBLE, _HUGE = arb(2) ** -1100, arb(2) ** 1100
 
-_SAME_NAME = "exp log sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc gamma"
+_STEPS = ("sign", "floor", "ceiling")  # these are left to the careful evaluator
 _DIRECT: dict[str, Callable[..., Any]] = {
-    **{name: getattr(arb, name) for name in _SAME_NAME.split()},
-    **{"add": operator.add, "mul": operator.mul, "min": arb.min, "max": arb.max},
-    **{"neg": operator.neg, "div": operator.truediv, "abs": abs, "loggamma": arb.lgamma},
+    **{op: getattr(arb, method) for op, method in spellings("arb").items() if op not in _STEPS},
+    **{"add": operator.add, "mul": operator.mul, "neg": operator.neg, "div": operator.truediv},
 }
 
 

@@ -15,7 +15,7 @@ from typing import Any
 from flint import arb, arb_series, ctx, fmpq
 
 from derive.accuracy.algebra import literal, tidy
-from derive.accuracy.operations import Polynomial, constant_of, replaced
+from derive.accuracy.operations import FUNCTIONS, Polynomial, constant_of, replaced
 from derive.evaluation.balls import enclose, precision
 from derive.language.functions import exp, gamma, log
 from derive.language.symbols import real
@@ -25,7 +25,6 @@ STEP = real("t")  # the distance from the centre, or the reciprocal if that is a
 MOST_TERMS = 30
 _LENGTH, _BITS, _PIECES = 72, 320, 8
 _TOLERANCES = (arb(2) ** -26, arb(2) ** -55)  # on the relative remainder, for float32 and float64
-_SAME_NAME = ("exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "erf", "erfc", "gamma")
 _IN_OTHERS: dict[str, Callable[..., Term]] = {
     "sinh": lambda u: (exp(u) - exp(-u)) / 2,
     "cosh": lambda u: (exp(u) + exp(-u)) / 2,
@@ -128,7 +127,7 @@ class _Expansion:
         if inner.order < 0:
             raise _NotAnalyticError
         jets = self._lowered(inner, 0)
-        if op in _SAME_NAME:
+        if op in FUNCTIONS and hasattr(arb_series, op):
             return _Germ(0, [getattr(jet, op)() for jet in jets])
         if op in ("loggamma", "polygamma") and all(jet[0] > 0 for jet in jets):
             times = 0 if op == "loggamma" else int(constant_of(args[0]) or 0) + 1

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from derive.auditing.reference import Floats, exact, value_of
+from derive.language.operators import OPERATORS
 from derive.language.symbols import real
 from derive.language.terms import BINDERS, Term
 
 _NUDGE = 1e-8
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{op: getattr(np, op) for op in ("exp", "log", "abs", "sin", "cos", "tan", "tanh", "atan")},
+    **{op: one.on_floats for op, one in OPERATORS.items() if str(one.array).startswith("numpy")},
     "add": lambda *parts: reduce(operator.add, parts),
     "mul": lambda *parts: reduce(operator.mul, parts),
     "min": lambda *parts: reduce(np.minimum, parts),

@@ -7,23 +7,19 @@ from typing import Any
 import sympy
 from sympy.printing.numpy import SciPyPrinter
 
+from derive.language.operators import spellings
+
 # SymPy has no nodes for these, and would fold the first three into products.
 Quotient, Negative, Power = (sympy.Function(name) for name in ("Quotient", "Negative", "Power"))
 Where = sympy.Function("Where")
 # Nodes that print as one call, by the function's full name.
 CALLS = {
-    "min": "numpy.minimum",
-    "max": "numpy.maximum",
-    "abs": "numpy.abs",
-    "sign": "numpy.sign",
+    **spellings("array"),
     "sqrt": "numpy.sqrt",
     "and": "numpy.logical_and",
     "or": "numpy.logical_or",
     "not": "numpy.logical_not",
     "binomial": "_binomial",
-    "beta": "scipy.special.beta",
-    "loggamma": "scipy.special.gammaln",
-    "polygamma": "scipy.special.polygamma",
     "digamma": "scipy.special.digamma",
     "expm1": "numpy.expm1",
     "log1p": "numpy.log1p",

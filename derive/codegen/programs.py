@@ -28,11 +28,9 @@ from derive.codegen.targets import JAX, NUMPY, TORCH, Target
 from derive.codegen.wide import narrowed
 from derive.errors import InputError
 from derive.language.binding import subterms
-from derive.language.from_sympy import OPERATORS
 from derive.language.terms import ZERO, Term, half
 from derive.language.unfold import DEFINITIONS, unfold
 
-_CLASSES = {name: cls for cls, name in OPERATORS.items()} | {"mul": sympy.Mul}
 _NODES = {"div": printer.Quotient, "neg": printer.Negative, "pow": printer.Power}
 _ARITHMETIC = ("add", "neg", "mul", "div")
 # The search does not enter vectors, so these have helpers.
@@ -228,11 +226,9 @@ class Program:
             case op if op in _NODES:
                 return _NODES[op](*parts())
             case "add" | "mul":
-                return _CLASSES[term.op](*parts(), evaluate=False)
+                return (sympy.Add if term.op == "add" else sympy.Mul)(*parts(), evaluate=False)
             case op if op in printer.CALLS:
                 return printer.call(op, *arrays())
-            case op if op in _CLASSES:
-                return _CLASSES[op](*arrays(), evaluate=False)
         raise InputError(f"there is no array code for `{term}`; give its closed form")
 
     def _is_mean(self, quotient: Term) -> bool:

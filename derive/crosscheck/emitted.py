@@ -16,18 +16,17 @@ import numpy as np
 
 from derive.crosscheck import linalg
 from derive.crosscheck.precise import as_real, bounded_exp
+from derive.language.operators import OPERATORS, spellings
 
-_SAME_NAME = "expm1 log log1p sqrt sign floor ceil sin cos tan sinh cosh tanh hypot"
 # These only move, add and multiply entries, so they keep mpmath's numbers as they are.
 _STRUCTURAL = (
-    "abs where sum prod square expand_dims broadcast_arrays broadcast_to broadcast_shapes errstate "
+    "where sum prod square expand_dims broadcast_arrays broadcast_to broadcast_shapes errstate "
     "nan inf newaxis array asarray stack concatenate reshape squeeze shape ndim transpose swapaxes "
     "matrix_transpose eye identity zeros ones zeros_like ones_like diag diagonal trace matmul dot "
-    "add vecdot outer einsum"
+    "add vecdot outer einsum amax amin"
 )
 _LOGICAL = "logical_and logical_or logical_not"
 _SERIES_TOLERANCE = 2.0**-48  # its remainder, and the rounding of its coefficients
-_SPECIAL = {"gammaln": "loggamma", "psi": "digamma", "polygamma": "psi"}
 
 
 def load(source: str) -> dict[str, Any]:
@@ -42,9 +41,12 @@ def load_precise(source: str) -> dict[str, Any]:
     tree = ast.fix_missing_locations(_ExactLiterals(source).visit(ast.parse(source)))
     exec(compile(tree, "formulas.py", "exec"), namespace)
     numpy = {name: getattr(np, name) for name in f"{_STRUCTURAL} {_LOGICAL}".split()}
-    numpy |= {name: _lift(getattr(mpmath, name)) for name in _SAME_NAME.split()}
-    for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):
-        numpy[f"arc{name}"] = _lift(getattr(mpmath, f"a{name}"))
+    numpy |= {name: _lift(getattr(mpmath, name)) for name in ("expm1", "log1p", "sqrt", "hypot")}
+    special = {"digamma": _lift(mpmath.digamma)}
+    for op, own in spellings("mpmath").items():
+        if call := OPERATORS[op].array:
+            module, _, name = call.rpartition(".")
+            (numpy if module == "numpy" else special)[name] = _lift(getattr(mpmath, own))
     numpy |= {"minimum": _lift(min), "maximum": _lift(max), "arange": _arange, "linalg": linalg}
     numpy |= {
         "exp": _lift(bounded_exp),
@@ -52,8 +54,6 @@ def load_precise(source: str) -> dict[str, Any]:
         "e": mpmath.e,
         "euler_gamma": mpmath.euler,
     }
-    same = {name: name for name in ("gamma", "factorial", "beta", "erf", "erfc", "digamma")}
-    special = {name: _lift(getattr(mpmath, own)) for name, own in (same | _SPECIAL).items()}
     special["erfcx"] = _lift(lambda x: mpmath.exp(x * x) * mpmath.erfc(x))
     namespace.update(_HELPERS)
     namespace.update(

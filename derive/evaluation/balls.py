@@ -3,6 +3,7 @@
 A result holds for every choice of points in the argument balls. So does `Undefined`.
 """
 
+import math
 import operator
 import threading
 from collections.abc import Callable, Iterator
@@ -15,6 +16,7 @@ from flint import acb, arb, ctx, fmpq, fmpz
 from derive.language.binding import instantiate
 from derive.language.functions import cases_of
 from derive.language.logic import ALLOWED_SIGNS
+from derive.language.operators import OPERATORS, Interval, spellings
 from derive.language.terms import Term, number
 
 Number: TypeAlias = Any  # an fmpq, or a finite arb
@@ -141,18 +143,22 @@ def _fold(combine: Callable[[Number, Number], Number]) -> Callable[..., Number]:
     return lambda *args: reduce(lambda x, y: settle(combine(x, y)), args)
 
 
-def _arb(method: str, domain: Callable[[Number], bool] = lambda _: True) -> Callable[..., Number]:
+def _arb(method: str, domain: Interval) -> Callable[..., Number]:
+    signs = (">=", "<=") if domain.is_closed else (">", "<")
+    ends = zip((domain.lower, domain.upper), signs, strict=True)
+    bounds = [(fmpq(*end.as_integer_ratio()), sign) for end, sign in ends if math.isfinite(end)]
+
     def function(x: Number) -> Number:
-        _require(domain(x), f"{method} outside its domain")
+        for end, sign in bounds:
+            _require(satisfies(x - end if end else x, sign), f"{method} outside its domain")
         return getattr(arb(x), method)()
 
     return function
 
 
-# Each takes the values of all its arguments.
+# Each takes the values of all its arguments. Those written out here are exact where they can be.
 OPERATIONS: dict[str, Callable[..., Number]] = {
-    **{op: _arb(op) for op in ("exp", "sin", "cos", "tan", "atan", "erf", "erfc")},
-    **{op: _arb(op) for op in ("sinh", "cosh", "tanh", "asinh")},
+    **{op: _arb(method, OPERATORS[op].domain) for op, method in spellings("arb").items()},
     "add": _fold(operator.add),
     "mul": _fold(operator.mul),
     "min": _fold(lambda x, y: x if x <= y else y if y <= x else arb(x).min(arb(y))),
@@ -161,15 +167,8 @@ OPERATIONS: dict[str, Callable[..., Number]] = {
     "div": _divide,
     "pow": _power,
     "abs": lambda x: abs(x) if type(x) is fmpq else abs(x).nonnegative_part(),
-    "sign": _arb("sgn"),
     "floor": lambda x: fmpq(x.floor()) if type(x) is fmpq else x.floor(),
     "ceiling": lambda x: fmpq(x.ceil()) if type(x) is fmpq else x.ceil(),
-    "log": _arb("log", lambda x: satisfies(x, ">")),
-    "loggamma": _arb("lgamma", lambda x: satisfies(x, ">")),
-    "asin": _arb("asin", lambda x: satisfies(abs(x) - 1, "<=")),
-    "acos": _arb("acos", lambda x: satisfies(abs(x) - 1, "<=")),
-    "acosh": _arb("acosh", lambda x: satisfies(x - 1, ">=")),
-    "atanh": _arb("atanh", lambda x: satisfies(abs(x) - 1, "<")),
     "gamma": _gamma,
     "factorial": lambda x: _gamma(x + 1),
     "polygamma": _polygamma,

@@ -16,6 +16,7 @@ from derive.language.abstract import Function
 from derive.language.foreign import foreign
 from derive.language.functions import Piecewise, exp, sqrt
 from derive.language.logic import relation
+from derive.language.operators import spellings
 from derive.language.symbols import SIGNS
 from derive.language.sympy_matrices import MATRIX_NODES
 from derive.language.terms import (
@@ -43,15 +44,8 @@ _CONSTANTS = {
     sympy.true: TRUE,
     sympy.false: FALSE,
 }
-_SAME_NAME = (
-    "exp log sign floor ceiling sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh "
-    "gamma loggamma factorial erf erfc polygamma binomial beta"
-)
-OPERATORS: dict[Any, str] = {getattr(sympy, name): name for name in _SAME_NAME.split()} | {
+NODES: dict[Any, str] = {getattr(sympy, own): op for op, own in spellings("sympy").items()} | {
     sympy.Add: "add",
-    sympy.Abs: "abs",
-    sympy.Min: "min",
-    sympy.Max: "max",
     sympy.And: "and",
     sympy.Or: "or",
     sympy.Not: "not",
@@ -93,8 +87,8 @@ def _node(node: Any, convert: Convert) -> Term:
         return _function(node)(*map(convert, node.args))
     if isinstance(node, sympy.log) and len(node.args) == 2:
         return Term("log", (convert(node.args[0]),)) / Term("log", (convert(node.args[1]),))
-    if type(node) in OPERATORS:
-        return Term(OPERATORS[type(node)], tuple(map(convert, node.args)))
+    if type(node) in NODES:
+        return Term(NODES[type(node)], tuple(map(convert, node.args)))
     if type(node) in _COMPOUND:
         return _COMPOUND[type(node)](node, convert)
     if isinstance(node, sympy.Function):

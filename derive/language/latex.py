@@ -10,6 +10,7 @@ from itertools import pairwise
 from derive.language.functions import cases_of
 from derive.language.matrix_printing import MATRIX_LATEX, with_matrices
 from derive.language.names import latex_name
+from derive.language.operators import OPERATORS
 from derive.language.printing import (
     SHARED_RULES,
     Level,
@@ -50,13 +51,8 @@ SIGNS = {
     "dominated": _words("has a dominated derivative in"),
 }
 _DELIMITERS = {"⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ", "⌉": r"\rceil "}
-_FUNCTION_NAMES = {
-    **{name: "\\" + name for name in ("exp", "log", "min", "max", "sin", "cos", "tan")},
-    **{name: "\\" + name for name in ("sinh", "cosh", "tanh")},
-    **{"a" + name: r"\arc" + name for name in ("sin", "cos", "tan")},
-    **{"gamma": r"\Gamma", "loggamma": r"\log\Gamma", "beta": r"\mathrm{B}"},
-    "stop_gradient": r"\operatorname{sg}",
-}
+_FUNCTION_NAMES = {name: operator.latex for name, operator in OPERATORS.items()}
+_FUNCTION_NAMES["stop_gradient"] = r"\operatorname{sg}"
 TALL = re.compile(r"\\(?:frac|sum|prod|int|binom|begin|bigotimes)(?![a-z])")
 _INVISIBLE = re.compile(r"\\(?:left|right|math[a-z]+|operatorname|text|frac|[,!])|[{}_^ ]")
 

@@ -9,13 +9,10 @@ from typing import Any
 
 from derive.errors import InputError, ShapeError
 from derive.language.binding import contains
+from derive.language.operators import OPERATORS
 from derive.language.terms import BINDERS, ONE, ZERO, Shape, Term, number
 
-ELEMENTWISE = frozenset(
-    {"exp", "log", "abs", "sign", "floor", "ceiling", "min", "max", "erf", "erfc"}
-    | {"sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"}
-    | {"asinh", "acosh", "atanh", "gamma", "loggamma", "polygamma", "add", "mul", "div", "pow"}
-)
+ELEMENTWISE = frozenset({*OPERATORS, "add", "mul", "div", "pow"})
 # Binders that act on each entry of their body.
 ENTRYWISE = frozenset(
     {"sum", "integral", "measure", "limit", "derivative", "volume"}

@@ -5,6 +5,7 @@ from functools import lru_cache
 from derive.errors import InputError
 from derive.language.binding import subterms
 from derive.language.logic import FORMULAS
+from derive.language.shapes import ELEMENTWISE
 from derive.language.terms import BINDERS, Term
 
 _RANGES_OVER = {
@@ -19,10 +20,7 @@ _RANGES_OVER = {
     "independent": ("integer",),
 }
 _CONNECTIVES = ("and", "or", "not", "implies")
-_ARITHMETIC = frozenset(
-    {"add", "neg", "mul", "div", "pow", "abs", "min", "max", "exp", "log", "sign", "relation"}
-    | {"stop_gradient", "greatest", "least"}
-)
+_ARITHMETIC = ELEMENTWISE | {"neg", "relation", "stop_gradient", "greatest", "least"}
 
 
 @lru_cache(maxsize=1 << 12)

@@ -3,6 +3,7 @@
 from derive.language.functions import cases_of
 from derive.language.matrix_printing import MATRIX_TEXT, with_matrices
 from derive.language.names import SUPERSCRIPTS, unicode_name
+from derive.language.operators import spellings
 from derive.language.printing import (
     SHARED_RULES,
     Level,
@@ -31,7 +32,7 @@ SIGNS = {
     "every index": "i",
     "dominated": " has a dominated derivative in ",
 }
-_FUNCTION_NAMES = {"gamma": "Γ", "beta": "B"}
+_FUNCTION_NAMES = spellings("text")
 
 
 def to_text(term: Term, *, typeset: bool = False, subscripts: bool = False) -> str:

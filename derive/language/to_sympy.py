@@ -7,13 +7,13 @@ import sympy
 from derive.errors import InputError
 from derive.language.binding import fresh, instantiate
 from derive.language.foreign import is_foreign
-from derive.language.from_sympy import OPERATORS
+from derive.language.from_sympy import NODES
 from derive.language.functions import cases_of
 from derive.language.sympy_matrices import matrix_to_sympy
 from derive.language.terms import Term, number
 from derive.language.unfold import unfold
 
-_CLASSES = {name: cls for cls, name in OPERATORS.items()} | {"mul": sympy.Mul, "pow": sympy.Pow}
+_CLASSES = {name: cls for cls, name in NODES.items()} | {"mul": sympy.Mul, "pow": sympy.Pow}
 _RANGED = {"integral": sympy.Integral, "sum": sympy.Sum, "product": sympy.Product}
 _MOST_TERMS = 64  # of a maximum that is written out
 

@@ -1,6 +1,5 @@
 import math
 
-import mpmath
 import numpy as np
 import pytest
 import sympy
@@ -23,7 +22,6 @@ from derive import (
     real,
     sqrt,
 )
-from derive.language import functions
 from derive.language.terms import as_term
 
 x, y, j, K, v, w = real("x"), real("y"), integer("j"), integer("K"), indexed("v"), indexed("w")
@@ -81,15 +79,6 @@ def test_a_branch_that_is_not_taken_is_silent():
     f = emit(Piecewise((x * log(x), x > 0), (0, x >= 0)), [x])
     with np.errstate(all="raise"):
         np.testing.assert_allclose(f([-1, 0, 2]), [np.nan, 0, 2 * math.log(2)])
-
-
-UNARY = "exp log sign floor sin cos tan asin acos atan sinh cosh tanh asinh atanh erf erfc gamma"
-
-
-@pytest.mark.parametrize("name", [*UNARY.split(), "loggamma", "factorial", "digamma"])
-def test_functions(name):
-    expected = float(getattr(mpmath, name)(0.3))
-    assert emit(getattr(functions, name)(x), [x])(0.3) == pytest.approx(expected)
 
 
 def trees(children):

@@ -4,16 +4,13 @@ import pytest
 
 from derive import Eq, Min, Piecewise, Product, exp, indexed, integer, log, pi, real
 from derive.language import functions
-from derive.language.terms import euler_gamma
+from derive.language.operators import OPERATORS
+from derive.language.terms import call, euler_gamma
 
 x, y, j, K, v = real("x"), real("y"), integer("j"), integer("K"), indexed("v")
-UNARY = (
-    "exp log sqrt sign floor ceiling sin cos tan asin acos atan sinh cosh tanh asinh atanh "
-    "erf erfc gamma loggamma factorial digamma"
-)
 TERMS = [
-    *(getattr(functions, name)(x) for name in UNARY.split()),
-    functions.acosh(y),
+    *(call(op, y if op == "acosh" else x) for op, one in OPERATORS.items() if one.arity == 1),
+    functions.sqrt(x) + functions.digamma(x),
     functions.polygamma(2, x),
     functions.binomial(y, x),
     functions.beta_function(x, y),

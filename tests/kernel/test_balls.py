@@ -14,15 +14,18 @@ from derive.language.terms import number as n
 
 third = n(Fraction(1, 3))
 blurred_zero = fn.sqrt(2) ** 2 - 2
-UNARY = "exp log sin cos tan asin acos atan sinh cosh tanh asinh atanh erf erfc gamma loggamma"
 
 
 @pytest.mark.parametrize(
     ("op", "args"),
-    [(op, [0.375]) for op in [*UNARY.split(), "factorial"]]
-    + [("acosh", [2.5]), ("gamma", [-2.5]), ("polygamma", [0, -0.5]), ("polygamma", [2, 1.5])]
-    + [("binomial", [2.5, 1.25]), ("binomial", [-2.5, 3]), ("binomial", [4000, 2000])]
-    + [("beta", [0.5, 2.25])],
+    [
+        ("gamma", [-2.5]),
+        ("polygamma", [0, -0.5]),
+        ("polygamma", [2, 1.5]),
+        ("binomial", [2.5, 1.25]),
+        ("binomial", [-2.5, 3]),
+        ("binomial", [4000, 2000]),
+    ],
 )
 def test_functions_agree_with_mpmath(op, args):
     with mpmath.workdps(80), precision(300):

@@ -26,10 +26,11 @@ from derive.language.binding import contains, subterms, transform
 from derive.language.claims import Claim
 from derive.language.foreign import is_foreign
 from derive.language.functions import exp, sqrt
+from derive.language.operators import OPERATORS, Interval
 from derive.language.terms import Term, oo, pi, total
 from derive.language.unfold import unfold
 
-_PARTIAL = ("div", "pow", "log", "asin", "acos", "acosh", "atanh", "loggamma")
+_PARTIAL = ("div", "pow", *(op for op, one in OPERATORS.items() if one.domain != Interval()))
 _ROUGH = ("piecewise", "abs", "min", "max", "sign", "floor", "ceiling")
 
 
