@@ -24,6 +24,8 @@ _ENGLISH = {
     "break": "of|with|for|to|in|on|that|which|whose|if|from|by|under|where|let|then|times|but"
     "|while|over|whereas|when|about|around|between|at",
     "every": "any|every|all|each|arbitrary|whatever",
+    "some": r"(for|at|of) (some|one|a (particular|certain|fixed)|the(?= (?!first|same)))"
+    r"|there (is|exists)",
     "now": "now|instead|next|this time",
     # The role of a statement
     "let": "let|fix|take|consider|pick|choose",
@@ -44,6 +46,7 @@ _ENGLISH = {
     r"|intersects?|cross(es)?(?= (at|where|when))|steady state|equilibrium|balance|fixed point"
     r"|break-even"
     r"|indifferen\w+|at the (optimum|maximum|minimum)|look for|solutions|iff",
+    "vanish": r"to (zero|0)|stationary|first-order condition|vanish\w*|at the (opt|max|min)imum",
     "retract": r"(drop|relax|remov|lift|abandon|without)\w* (th[ei]se?|the|that|our) (\w+ )?"
     r"(assumption|restriction|hypothes[ei]|constraint|condition)s?|no longer (assume|hold)s?",
     "derived": r"differentiating|integrating|(minim|maxim|optim)i[sz]er|closed[- ]form|solution"
@@ -172,6 +175,7 @@ _OTHERS = {
     "|则|于是|所以|因此|得到|可得|よって|したがって",
     "solve": "löse\\w*|Gleichung\\w*|résol\\w+|équation|resolv\\w+|ecuación|реши\\w+|уравнени\\w+"
     "|解|方程",
+    "vanish": "null setzen|gleich null|à zéro|a cero|к нулю|为零|为 ?0|ゼロ",
     "symmetric": "symmetrische?n?|symétrique|simétrica|симметричн\\w+|对称|対称",
     "positive_definite": "positiv definit|définie positive|(?<!半)正定",
     "positive_semidefinite": "半正定",

@@ -22,7 +22,7 @@ from derive.notes.names.context import Said
 from derive.notes.syntax import Node, UnreadError
 from derive.notes.terms.reading import Reading
 
-Use = Literal["forwards", "backwards", "unrolled", "assumed"]
+Use = Literal["forwards", "backwards", "unrolled", "assumed", "followed"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +61,11 @@ class Attempt:
     @cached_property
     def claim(self) -> Claim:
         facts = dict.fromkeys(fact for reading in self.readings for fact in reading.facts)
-        assumed = [_as_fact(premise) for premise, use in self.uses if use == "assumed"]
+        assumed = [
+            _as_fact(premise) for premise, use in self.uses if use in ("assumed", "followed")
+        ]
         extras = [extra for extra, _ in self.extras if isinstance(extra, Term)]
-        given = _relevant([*map(self._rewritten, [*facts, *assumed]), *extras], self.sides)
+        given = _relevant([*map(self.rewritten, [*facts, *assumed]), *extras], self.sides)
         lhs, rhs = self.sides
         if self.leeway is not None:
             (lhs, rhs), given = self.leeway.compared(self.sides, given, self.readings)
@@ -78,7 +80,7 @@ class Attempt:
             reading.facts  # noqa: B018
         return {words: s for one in self.readings for words, s in one.choices.guesses.items()}
 
-    def _rewritten(self, term: Term) -> Term:
+    def rewritten(self, term: Term) -> Term:
         for rule in self.rules:
             with suppress(InputError):
                 term = rewrite(term, rule)
@@ -93,11 +95,11 @@ class Attempt:
             return None
         uses = (*self.uses, (premise, use))
         try:
-            if use == "assumed":
+            if use in ("assumed", "followed"):
                 _as_fact(premise)
                 return replace(self, uses=uses)
             old, new = (premise.lhs, premise.rhs)[:: -1 if use == "backwards" else 1]
-            new = zeros(*old.shape) if new is ZERO and old.shape else self._rewritten(new)
+            new = zeros(*old.shape) if new is ZERO and old.shape else self.rewritten(new)
             is_general = use == "unrolled" or (
                 premise.said.role != "solution" and not premise.is_recursive
             )
@@ -113,10 +115,19 @@ class Attempt:
             _varied(self.sides) & names_in(*slopes).keys()
         ):
             return None
-        if (lhs, rhs) == self.sides or old.shape != new.shape or premise.said.relation != "=":
+        is_idle = (lhs, rhs) == self.sides and all(
+            rewrite(f, rule) is f for f in map(self.rewritten, self.followed)
+        )
+        if is_idle or old.shape != new.shape or premise.said.relation != "=":
             return None
         rules = self.rules if use == "unrolled" else (*self.rules, rule)
         return replace(self, sides=(lhs, rhs), rules=rules, uses=uses)
+
+    def following(self, sayings: Iterable[Said]) -> Attempt:
+        attempt = self
+        for premise in filter(None, (premise_of(said, self.reading) for said in sayings)):
+            attempt = attempt.using(premise, "followed") or attempt
+        return attempt
 
     def guessing(self, extra: Term | Rule, words: str) -> Attempt:
         further = replace(self, extras=(*self.extras, (extra, words)))
@@ -144,7 +155,12 @@ class Attempt:
 
     @cached_property
     def names(self) -> dict[object, Term]:
-        return names_in(*self.sides)
+        return names_in(*self.sides, *map(self.rewritten, self.followed))
+
+    @property
+    def followed(self) -> list[Term]:
+        """What the step is said to follow from."""
+        return [_as_fact(premise) for premise, use in self.uses if use == "followed"]
 
     @cached_property
     def lopsided(self) -> dict[object, Term]:
@@ -186,7 +202,10 @@ def _varied(sides: tuple[Term, Term]) -> set[object]:
 
 def _as_fact(premise: Premise) -> Term:
     """A constraint such as Σ_k γ_nk = 1 holds at each value of its free index."""
-    fact = relation(premise.lhs, premise.said.relation, premise.rhs)
+    lhs, rhs = premise.lhs, premise.rhs
+    fact = relation(
+        lhs, premise.said.relation, zeros(*lhs.shape) if lhs.shape and rhs is ZERO else rhs
+    )
     places = (p for part in subterms(fact) if part.op == "index" for p in part.args[1:])
     ends = {p for part in subterms(fact) if part.op in ("sum", "product") for p in part.args[2:]}
     free = [p for p in dict.fromkeys(places) if p in fact.free - ends]

@@ -9,6 +9,7 @@ from derive.language.terms import BINDERS, Term
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.premises import Premise, cited, equations_among, values_of
 from derive.notes.claims.rewriting import Rule, head_of, occurs
+from derive.notes.claims.steps import Step
 
 _MOST_REWRITES = 14
 _MOST_EQUATIONS = 4
@@ -108,7 +109,20 @@ def _with_sizes_named(attempt: Attempt) -> Iterator[Attempt]:
                 yield attempt.guessing(Rule(letter, size, False, True), words)
 
 
-def attempts_at(bare: Attempt, labels: tuple[str, ...]) -> Iterator[Attempt]:
+def attempts_at(step: Step, bare: Attempt) -> Iterator[Attempt]:
+    following = bare.following(step.antecedents)
+    if step.is_implied and following.followed:
+        yield _expanded(bare, _given)
+        yield from (following, with_definitions(following))
+        if earlier := step.earlier_rows():
+            yield with_definitions(following.following(earlier))
+        yield from _with_premises(following, step.cited)
+    else:
+        yield from _with_premises(bare, step.cited)
+        yield from (following, with_definitions(following)) if following.followed else ()
+
+
+def _with_premises(bare: Attempt, labels: tuple[str, ...]) -> Iterator[Attempt]:
     reading = bare.reading
     yield (defined := _expanded(bare, _given))
     if sources := cited(labels, reading):

@@ -27,6 +27,7 @@ class Leeway:
     variables: tuple[Node, ...]
     is_excuse: bool = False  # too far-fetched to accept a step by
     is_unusual: bool = False
+    fixed: tuple[Node, ...] = ()  # parts that must not vary
 
     @property
     def words(self) -> str:
@@ -51,6 +52,10 @@ class Leeway:
         (lhs, rhs), (lhs_there, rhs_there) = sides, map(there, sides)
         if (lhs, rhs) == (lhs_there, rhs_there):
             raise InputError(f"neither side is written in terms of {spelled(self.variables[0])}")
+        for node in self.fixed:
+            part = readings[0].beside(node, node)
+            if part is None or there(part.terms[0]) is not part.terms[0]:
+                raise InputError(f"{spelled(node)} varies with {spelled(self.variables[0])}")
         facts = list(dict.fromkeys([*given, *map(there, given)]))
         if self.is_factor:
             return (lhs * rhs_there, rhs * lhs_there), facts

@@ -1,25 +1,31 @@
 """What kind of step each relation sign of a statement makes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import islice
 
 from derive.notes.claims.attempts import Attempt
+from derive.notes.claims.consequences import antecedents_of, with_solution_named
+from derive.notes.claims.optima import frames_of, is_optimum
 from derive.notes.claims.proportion import Leeway, leeway_marked, variables_of
 from derive.notes.findings import Finding
+from derive.notes.names.context import Said
 from derive.notes.names.roles import only_declares
 from derive.notes.names.sections import Names
-from derive.notes.names.structure import OPTIMA
 from derive.notes.outline import Entry
 from derive.notes.prose import Hints
 from derive.notes.prose.customs import Mention
 from derive.notes.spelling import spelled
-from derive.notes.syntax import Node
+from derive.notes.syntax import Node, UnreadError
+from derive.notes.terms.frames import Frame, Framing
 from derive.notes.terms.reading import Passage
-from derive.notes.trees import EQUALITIES, all_names, index_of
+from derive.notes.trees import EQUALITIES, all_names
 from derive.results import Verdict
 
+_MOST_ROWS = 3
 _ORDERS = ("<", "<=", ">", ">=")
 _OTHER_EQUALITY = re.compile(r"[!?]|(\\\w+\s*)?\{?\s*(d|D|L|law|dist\.?)\s*\}?|.*(=|\\to\b).*")
 
@@ -60,9 +66,28 @@ class Step:
     def is_consequence(self) -> bool:
         return self.is_opening and self.hints.is_solved
 
+    @cached_property
+    def antecedents(self) -> list[Said]:
+        found = antecedents_of(self.names, self.entry) if self.is_opening else []
+        return with_solution_named(found, self.trees)
+
+    def earlier_rows(self) -> list[Said]:
+        """What its antecedents follow from in turn."""
+        found = list(self.antecedents)
+        for said in islice(found, _MOST_ROWS):
+            found += [
+                one for one in antecedents_of(self.names, said.entry) if said.kind == "followed"
+            ]
+        return with_solution_named(found[len(self.antecedents) :], self.trees)
+
+    @property
+    def is_implied(self) -> bool:
+        """Whether the page says what it follows from, so that it need be no identity."""
+        return bool(self.antecedents) and self.hints.follows != "column"
+
     @property
     def has_optimum(self) -> bool:
-        return any(n.kind == "over" and n.text in OPTIMA for t in self.trees for n in t.walk())
+        return any(is_optimum(node) for tree in self.trees for node in tree.walk())
 
     @cached_property
     def liberty(self) -> str:
@@ -102,27 +127,33 @@ class Step:
                 place > (self.link == 0) and not set(variables) < set(options[0])
             )
             leeways.append(Leeway(mark == "factor", variables, is_excuse, bool(place)))
-        if variables := self._optimised():
-            passage = replace(passage, is_peeled=True)
-            is_place = self.trees[0].text.startswith("arg")
-            leeways = [None, *[Leeway(False, variables)] * is_place]
-        for leeway in leeways:
+        framings = self._framings()
+        for framing, frame in framings:
+            offset = Leeway(False, frame.variables, fixed=frame.positive)
+            framed = replace(passage, moving=frame.variables, framing=framing)
+            with suppress(UnreadError):
+                for reading in islice(framed.readings(), 1 if framings[2:] else None):
+                    yield Attempt.bare(
+                        reading, frame.relation, offset if frame.is_up_to_offset else None
+                    )
+        for leeway in leeways if self.sign != "approx" else ():
             for reading in replace(passage, moving=leeway.variables if leeway else ()).readings():
                 yield Attempt.bare(reading, relation, leeway)
 
-    def _optimised(self) -> tuple[Node, ...]:
-        """The variables of an optimum that both sides take. Then it is enough to compare bodies."""
-        one, other = self.trees
-        if not all(tree.kind == "over" and tree.text in OPTIMA for tree in self.trees):
-            return ()
-        is_place = one.text.startswith("arg") and other.text.startswith("arg") and self.sign == "="
-        is_alike = is_place or (
-            one.text == other.text and self.sign in ("=", "<=", ">=") and "arg" not in one.text
-        )
-        names = all_names(index_of(one.children[0]))
-        is_set = any(self.names.context.at("value", name, self.entry.index) for name in names)
-        is_same = one.children[0].children[1:] == other.children[0].children[1:]
-        return tuple(names) if is_alike and is_same and not is_set else ()
+    def _framings(self) -> list[tuple[Framing, Frame]]:
+        context, at = self.names.context, self.entry.index
+
+        def is_free(name: Node) -> bool:
+            key = self.names.survey.key(name)
+            return not context.at("value", key, at) or key in self.names.survey.indices
+
+        def frames(trees: Sequence[Node]) -> list[Frame]:
+            return frames_of(trees, self.sign, is_free) if self.sign in ("=", *_ORDERS) else []
+
+        def framing(number: int, trees: Sequence[Node]) -> Frame | None:
+            return next(iter(frames(trees)[number:]), None)
+
+        return [(partial(framing, n), frame) for n, frame in enumerate(frames(self.trees))]
 
 
 def steps_of(names: Names, entry: Entry) -> Iterator[tuple[int, Finding, Step | None]]:

@@ -100,7 +100,9 @@ def _may_be_density(head: Node) -> bool:
 def _looks_like_density(call: Node) -> bool:
     head = call.children[0]
     if stem(head).text in ("p", "q"):  # q_π(s, a) and q_*(s, a) are the values of actions
-        return stem(scripts_of(head)[1]).text not in ("pi", "*") and "bar" not in head.text
+        of = [stem(item).text.lower() for item in items_of(call.children[1])]
+        is_value = stem(scripts_of(head)[1]).text in ("pi", "*") or "bar" in head.text
+        return not is_value and not (stem(head).text == "q" and of[:1] == ["s"] and len(of) == 2)
     if stem(head).text == "f" and head.kind == "sub":
         return all(map(is_capital, items_of(head.children[1])))
     if stem(head).text in ("P", "Pr"):

@@ -11,6 +11,7 @@ from derive.notes.trees import (
     arguments_of,
     factors_of,
     has_style,
+    index_of,
     is_capital,
     is_group,
     is_name,
@@ -45,6 +46,8 @@ def linear_part(node: Node) -> Node | None:
     """The part that has the shape of the whole."""
     if node.kind == "signed" or (is_group(node) and node.children[0].kind != "list"):
         return node.children[0]
+    if node.kind == "over" and node.text.startswith("arg") and is_name(index_of(node.children[0])):
+        return index_of(node.children[0])
     if node.kind == "integral" or (node.kind == "over" and node.text in ("sum", "lim")):
         return node.children[1]
     return node.children[0] if node.kind == "fraction" else averaged(node)

@@ -53,7 +53,12 @@ def only_declares(entry: Entry, operands: Sequence[Node], hints: Hints) -> bool:
         return True
     if entry.signs[-1:] == ["sim"] and operands[0].text == "|":  # x | y = 1 ~ N(μ, Σ)
         return True
-    if not signs or not signs <= {*ORDERINGS, *_DECLARING} or entry.continues:
+    if (
+        not signs
+        or not signs <= {*ORDERINGS, *_DECLARING}
+        or entry.continues
+        or "=>" in hints.follows
+    ):
         return False
     items = [item for operand in operands for item in items_of(operand) if item != DOTS]
     named = [item for item in items if any(names_in(item)) and item.kind != "styled"]

@@ -136,7 +136,7 @@ class Shapes:
         if is_name(node):
             return self._own(self.ranks.key(node), node)
         if (part := linear_part(node)) is not None:
-            if node.kind == "fraction":
+            if node.kind == "fraction" or node.text.startswith("arg"):
                 self._shape(node.children[1])
             return self._shape(part)
         match node.kind:

@@ -44,7 +44,10 @@ class Hints:
     is_aside: bool = False  # a word such as "for" or "since" attaches it to another formula
     is_concluded: bool = False  # then, hence
     is_solved: bool = False  # after an arrow, or "solving for"
-    may_be_particular: bool = False  # it is supposed, with no "for all" and no range
+    follows: str = (
+        ""  # how it does from the statement before: an arrow, "solving", "stationary" or "column"
+    )
+    extent: str = ""  # of a free index in it: "all", "one", "supposed" with neither, or unsaid
     is_derived: bool = False  # it is a result, though its left side may be a new name
     is_asserted: bool = False  # by a theorem, whose proof may not use it
     doubt: str = ""  # why it may be no identity, if it stands alone
@@ -174,6 +177,7 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
             is_derived=mood in ("", "then")
             and bool(find("<derived>", before + _said_before(entry))),
             is_solved=(is_solved and mood != "where") or _has_arrow(entry, entries),
+            follows=_follows(entry, entries, is_solved and mood != "where"),
         )
         found.append(_with_caveats(entry, hints))
     return found
@@ -222,6 +226,16 @@ def _case(entry: Entry, reach: Reach, since: int, entries: Sequence[Entry], is_c
     return reach.ending(end, end if is_over else entry.sentence.paragraph.end)
 
 
+def _follows(entry: Entry, entries: Sequence[Entry], is_solved: bool) -> str:
+    if arrow := _ARROWS.search(entry.statement.lead):
+        return arrow[0]
+    before = entries[entry.index - 1] if entry.index else None
+    is_under = before and before.maths is entry.maths and entry.statement.is_new_row
+    if is_solved and not (is_under and before and before.statement.lead):
+        return "stationary" if find("<vanish>", entry.sentence.words) else "solving"
+    return "column" if is_under and not entry.statement.lead else ""
+
+
 def _has_arrow(entry: Entry, entries: Sequence[Entry]) -> bool:
     nearby = entries[max(entry.index - 1, 0) : entry.index + 2]
     return any(_ARROWS.search(one.statement.lead) for one in nearby if one.maths is entry.maths)
@@ -242,11 +256,12 @@ def _with_caveats(entry: Entry, hints: Hints) -> Hints:
         for one in sentence.entries[:_LONGEST_SENTENCE]
     )
     is_general = has_range or find("<every>", sentence.words) or entry.maths.is_declaration
-    hints = replace(
-        hints, may_be_particular=bool(find("<suppose if>", sentence.words)) and not is_general
-    )
+    extent = "supposed" if find("<suppose if>", sentence.words) else ""
+    extent = "all" if is_general else "one" if find("<some>", sentence.words) else extent
     topics = topics_of(sentence.words)
-    return replace(hints, topics=topics, doubt=doubt, omission=omission, liberty=liberty)
+    return replace(
+        hints, extent=extent, topics=topics, doubt=doubt, omission=omission, liberty=liberty
+    )
 
 
 @lru_cache(maxsize=64)

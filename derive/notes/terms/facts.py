@@ -7,7 +7,7 @@ from derive.language.binding import subterms
 from derive.language.logic import Eq, ForAll, conjuncts, is_integer, relation, within
 from derive.language.matrices import PROPERTIES, diag, has_property, identity
 from derive.language.symbols import SIGNS, integer
-from derive.language.terms import ONE, Term, Variable
+from derive.language.terms import ONE, TRUE, Term, Variable
 from derive.language.unfold import fill
 from derive.notes.names.context import Said
 from derive.notes.names.laws import law_of, law_parts
@@ -18,6 +18,7 @@ from derive.notes.terms.conventions import add_conventions
 from derive.notes.terms.scope import Scope
 from derive.notes.trees import (
     DOTS,
+    EMPTY,
     all_names,
     is_name,
     is_square,
@@ -96,15 +97,16 @@ def _state(
         running = {i: integer(spelled(i)) for i in all_names(*indices) if i in survey.indices}
         values = (values or running) if not values or not running or values == running else {}
     with scope.binding(values):
-        fact = _condition(scope, condition)
+        fact = condition_of(scope, condition)
     for part in conjuncts(fact) if fact is not None and (not said or scope.relies_on(said)) else ():
         for variable in values.values():
             part = ForAll(part, variable) if variable in part.free else part
         scope.facts[part] = None
 
 
-def _condition(scope: Scope, condition: Node) -> Term | None:
-    subject, other = condition.children
+def condition_of(scope: Scope, condition: Node) -> Term | None:
+    """None for a set that derive does not know."""
+    subject, other = condition.children[0], condition.children[-1]
     if condition.text in ("succ", "succeq") and other.text == "0":
         quality = "positive_definite" if condition.text == "succ" else "positive_semidefinite"
         return has_property(scope.read(subject), quality)
@@ -121,7 +123,8 @@ def _condition(scope: Scope, condition: Node) -> Term | None:
         return value >= (0 if "0" in marks and ">" not in marks else 1)
     if name in ("R", "Z") and {">", ">=", "+"} & set(marks):
         return relation(value, ">=" if ">=" in marks or ("0" in marks and "+" in marks) else ">", 0)
-    return None
+    is_whole = space.text == "mathbb" and below == EMPTY and above.kind != "mark"
+    return TRUE if is_whole and name == "R" else None
 
 
 def _qualities(scope: Scope, key: Node) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
@@ -16,11 +17,12 @@ from derive.notes.names.roles import function_key
 from derive.notes.names.sections import Names
 from derive.notes.names.view import View
 from derive.notes.syntax import Node, UnreadError
-from derive.notes.terms.facts import add_facts
+from derive.notes.terms.facts import add_facts, condition_of
+from derive.notes.terms.frames import Frame, Framing
 from derive.notes.terms.integrals import indefinite_variable, read_slope
 from derive.notes.terms.reader import Reader
 from derive.notes.terms.scope import Scope
-from derive.notes.trees import all_names, factors_of, made, stem
+from derive.notes.trees import all_names, factors_of, stem
 
 MOST_READINGS = 5
 _MOST_TRIES = 8
@@ -36,28 +38,36 @@ class Passage:
     moving: tuple[Node, ...] = ()  # further names that vary, as the θ of "∝ in θ" does
     taken: Mapping[str, int] = field(default_factory=dict)
     denied: frozenset[str] = frozenset()
-    is_peeled: bool = False  # the sides are optima, and their bodies are compared
+    framing: Framing | None = None
 
     def read(self) -> Reading:
         """Raises `UnreadError`."""
         choices = Choices(self.taken, self.denied)
         trees = self.names.structured(self.nodes, choices)
-        if self.is_peeled and all(tree.kind == "over" for tree in trees):
-            is_flipped = trees[0].text != trees[1].text  # argmax f is argmin −f
-            trees = [tree.children[1] for tree in trees]
-            trees[1] = (
-                made("signed", "-", made("bracket", "()", trees[1])) if is_flipped else trees[1]
-            )
+        frame = self.frame_of(trees)
         is_alone = bool(self.taken.get(SIZES))
-        view = View(self.names, self.at, trees, self.moving, not self.taken.get(LAWS), is_alone)
+        view = View(
+            self.names,
+            self.at,
+            frame.trees if frame else trees,
+            self.moving,
+            not self.taken.get(LAWS),
+            is_alone,
+        )
         try:
-            reading = Reading(self, Reader(view, choices, may_refit=not is_alone), trees)
+            reading = Reading(self, Reader(view, choices, may_refit=not is_alone), trees, frame)
             lhs, rhs = reading.terms
             if lhs.shape != rhs.shape and ZERO not in reading.terms and not is_alone:
                 raise ReconsiderError(SIZES)
         except ReconsiderError as error:
             return replace(self, taken={**self.taken, error.point: 1}).read()
         return reading
+
+    def frame_of(self, trees: Sequence[Node]) -> Frame | None:
+        frame = self.framing(trees) if self.framing else None
+        if self.framing and frame is None:
+            raise UnreadError("it cannot be read so", trees[0].start)
+        return frame
 
     def readings(self) -> Iterator[Reading]:
         """The likeliest first."""
@@ -76,13 +86,12 @@ class Passage:
 
 
 class Reading:
-    def __init__(self, passage: Passage, scope: Scope, trees: Sequence[Node]) -> None:
-        self.passage, self.trees, self.choices, self.view = (
-            passage,
-            trees,
-            scope.choices,
-            scope.view,
-        )
+    def __init__(
+        self, passage: Passage, scope: Scope, trees: Sequence[Node], frame: Frame | None = None
+    ) -> None:
+        self.passage, self.choices, self.view = passage, scope.choices, scope.view
+        self.written, self.frame = trees, frame
+        self.trees = trees = frame.trees if frame else trees
         self._scope, self._others = scope, dict[tuple[Node, ...], Reading | None]()
         variable = indefinite_variable(trees, passage.names.densities.heads)
         self.terms = tuple(_operand(scope, tree, variable) for tree in trees)
@@ -94,8 +103,18 @@ class Reading:
     def facts(self) -> tuple[Term, ...]:
         """What the page declares of its names. These may add to the guesses."""
         self._scope.may_refit = False
+        for condition in self.frame.domain if self.frame else ():
+            if self.frame and set(self.frame.variables) & set(all_names(condition)):
+                fact = self.condition(condition)
+                self._scope.assume(TRUE if fact is None else fact)
         add_facts(self._scope)
         return tuple(fact for fact in self._scope.facts if fact is not TRUE)
+
+    def condition(self, node: Node) -> Term | None:
+        """None if derive cannot state it."""
+        with suppress(InputError, UnreadError, ReconsiderError):
+            return condition_of(self._scope, node) if node.kind == "relation" else None
+        return None
 
     @property
     def grounds(self) -> dict[Said, None]:
@@ -126,7 +145,7 @@ class Reading:
     def variant(self, *trees: Node) -> Reading | None:
         """Of its own trees after a small change."""
         try:
-            other = Reading(self.passage, self._scope.fork(), trees)
+            other = Reading(self.passage, self._scope.fork(), trees, self.passage.frame_of(trees))
         except (UnreadError, ReconsiderError):
             return None
         other._others = self._others

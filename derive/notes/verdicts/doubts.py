@@ -203,6 +203,13 @@ def doubts_about(step: Step, attempt: Attempt) -> Iterator[str]:
         yield f"it fails if {guess}; say whether it is"
     if step.hints.omission:
         yield f"it is no identity, but {step.hints.omission}"
+    if attempt.reading.frame:
+        yield "derive could not show it, and the optimum may be under a constraint; state that"
+    if attempt.followed:
+        own, theirs = names_in(*attempt.sides), names_in(*map(attempt.rewritten, attempt.followed))
+        if own.keys() != theirs.keys() or "=>" not in step.hints.follows:
+            yield "it does not follow from the equation before alone; cite what else it rests on"
+        return
     is_closed = differ_by_a_number(attempt.reading.terms)
     is_last = step.link == len(step.entry.signs) - 1 and not all_names(step.trees[1])
     if (

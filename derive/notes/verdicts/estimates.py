@@ -6,7 +6,7 @@ No verdict rests on an estimate: it only chooses which claims are worth asking a
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from itertools import product
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -23,6 +23,7 @@ from derive.language.unfold import unfold
 
 _GRID = (0.6, 0.9)  # the space of every abstract density
 _STEP = 1e-4
+_MOST_MOVED, _MOST_ITERATIONS = 24, 14
 _MOST_WORK = 8000  # subterms evaluated, for one claim at one point
 _ELEMENTARY = (
     "exp log sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc gamma floor"
@@ -132,6 +133,8 @@ class Point:
         self, trial: int, facts: Sequence[Term] = (), values: Mapping[Term, float] = {}
     ) -> None:
         self._trial, self._fixed, self._known = trial, dict(values), dict[tuple[Any, ...], Any]()
+        self._moved: dict[object, float] = {}  # to meet the equations among the facts
+        self._touched: dict[object, float] = {}
         self.work = self._limit = 0
         self.rough: set[Term] = set()  # the integrals and series that it cut short
         for fact in facts:
@@ -140,6 +143,36 @@ class Point:
                     self._fixed[name], self._known = self.of(value), {}
                 case Term("relation", (Term("pow", (Term("symbol") as name, power)), value), "="):
                     self._fixed[name], self._known = self.of(value ** (1 / power)), {}
+        self._solve([f for f in facts if f.op == "relation" and f.data == "=" and not self.of(f)])
+
+    def _solve(self, equations: list[Term]) -> None:
+        """Move the real numbers in them, by Gauss–Newton, until they hold."""
+
+        def gaps(values: Any) -> Any:
+            self._moved, self._known = dict(zip(leaves, values, strict=True)), {}
+            found = [self.of(one.args[0] - one.args[1]) for one in equations]
+            return np.concatenate([np.ravel(np.nan if gap is None else gap) for gap in found])
+
+        leaves: dict[object, float] = {}
+        self._touched = {}
+        if not equations or not np.all(np.isfinite(gaps(()))) or len(self._touched) > _MOST_MOVED:
+            return
+        leaves = dict(self._touched)
+        values = np.array([*leaves.values()])
+        for _ in range(_MOST_ITERATIONS if leaves else 0):
+            if np.max(np.abs(gap := gaps(values))) < 1e-12:
+                self.work = 0
+                return
+            slopes = [(gaps(values + 1e-7 * unit) - gap) / 1e-7 for unit in np.eye(len(values))]
+            if not np.all(np.isfinite(slopes)) or self.work > 4 * _MOST_WORK:
+                break
+            move = np.linalg.lstsq(np.transpose(slopes), gap, rcond=None)[0]
+            values = values - move / max(1, 2 * np.max(np.abs(move / values)) * (values > 0).all())
+        self._moved, self._known, self.work = {}, {}, 0
+
+    def _leaf(self, *key: object) -> float:
+        drawn = self._touched[key] = _random(self._trial, *key)
+        return self._moved.get(key, drawn)
 
     def of(self, term: Term) -> Any:
         try:
@@ -184,10 +217,9 @@ class Point:
                 given = bound.get(term, self._fixed.get(term))
                 return self._symbol(term, [*map(value, term.args)]) if given is None else given
             case "index":
-                drawn = _random(
-                    self._trial, term.args[0].data.name, *(round(value(i)) for i in term.args[1:])
-                )
-                return round(4 * drawn) if term.args[0].data.kind == "integer" else drawn
+                key = term.args[0].data.name, *(round(value(i)) for i in term.args[1:])
+                is_whole = term.args[0].data.kind == "integer"
+                return round(4 * _random(self._trial, *key)) if is_whole else self._leaf(*key)
             case "apply":
                 return self._applied(term.data, [*map(value, term.args)], list(term.data.orders))
             case "derivative":
@@ -224,11 +256,14 @@ class Point:
         if not sizes:
             drawn = _random(self._trial, name)
             whole = 2 + (name not in "ijkst") + (self._trial and drawn > 0.75)
-            return whole if symbol.data.kind == "integer" else drawn + 2 * (name in ("n", "N"))
+            return (
+                whole
+                if symbol.data.kind == "integer"
+                else self._leaf(name) + 2 * (name in ("n", "N"))
+            )
         rows, columns = map(int, sizes)
-        cells = np.reshape(
-            [_random(self._trial, name, i) for i in range(rows * columns)], (rows, columns)
-        )
+        draw = self._leaf if columns == 1 else partial(_random, self._trial)
+        cells = np.reshape([draw(name, i) for i in range(rows * columns)], (rows, columns))
         is_square = symbol.args[0] is symbol.args[1]
         return (
             cells @ cells.T / 8 + np.eye(rows)

@@ -58,10 +58,12 @@ def is_general(attempt: Attempt, symbol: Term) -> bool:
     return is_real or any(view.names.context.at(kind, key, view.at) for kind in kinds)
 
 
-def decided(attempt: Attempt, is_close: bool = False) -> Inquiry[tuple[Attempt, Result]]:
+def decided(
+    attempt: Attempt, is_close: bool = False, may_guess: bool = True
+) -> Inquiry[tuple[Attempt, Result]]:
     """Where it fails as a symbol is not positive, or a matrix not symmetric, guess that it is."""
     result = yield from asked(attempt, is_close)
-    for _ in range(_MOST_RETRIES):
+    for _ in range(_MOST_RETRIES * may_guess):
         made = {words for _, words in attempt.extras}
         guesses = {words: fact for fact, words in _against(attempt, result) if words not in made}
         if not guesses:
@@ -82,6 +84,7 @@ def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
     )
     kinks = ("abs", "min", "max", "piecewise", "sign", "integral", "expectation")
     is_signed = claim.relation != "=" or is_rooted or contains(claim.formula, *kinks)
+    is_signed |= bool(attempt.followed)  # one root of two
     for law, place in (part.args for part in subterms(claim.formula) if part.op == "density"):
         if place.op == "symbol" and place in claim.formula.free and not place.shape:
             lower, upper = (fill(end, law) for end in law.data[0].support)
@@ -106,6 +109,7 @@ def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
             and symbol.data.kind != "point"
             and symbol.data.indices <= 1
             and symbol not in described
+            and not (claim.relation != "=" and attempt.followed and symbol in attempt.sides)
         ):
             k = integer("k")
             member = symbol[k] if symbol.data.indices else symbol

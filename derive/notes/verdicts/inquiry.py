@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain, zip_longest
 
 from derive.errors import InputError
@@ -20,7 +21,8 @@ from derive.notes.verdicts.doubts import doubts_about, opaque_in, unexplained
 from derive.notes.verdicts.estimates import estimate
 from derive.notes.verdicts.guesses import decided, key_of, without_needless
 from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, asked, unknown
-from derive.notes.verdicts.refuting import refutation
+from derive.notes.verdicts.provisos import Unmet, with_provisos
+from derive.notes.verdicts.refuting import refutation, undecided_role
 from derive.results import Result, Verdict
 
 _MOST_OPEN, _MOST_ASKED = 4, 10  # attempts that end without an answer are the dear ones
@@ -31,6 +33,7 @@ _NO_VARIABLE = "it does not say what varies; open the chain with a function such
 def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
     failed, undecided, errors = list[Attempt](), list[tuple[Attempt, Result]](), list[str]()
     count, is_complete, first = 0, True, None
+    unmet: Outcome | None = None
     for attempt in _in_order(step, errors):
         first, guide = first or attempt, estimate(attempt.claim)
         if guide.fails or attempt.is_hopeless:
@@ -40,15 +43,23 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
             is_complete = False
             continue
         count += 1
-        guessed, result = yield from decided(attempt)
+        may_guess = bool(attempt.followed) or not step.is_consequence
+        guessed, result = yield from decided(attempt, may_guess=may_guess)
         if result.verdict in ACCEPTED:
-            return (yield from _accepted(step, guessed, result))
+            outcome = yield from _accepted(step, guessed, result)
+            if outcome.verdict in ACCEPTED or not attempt.reading.frame:
+                return outcome
+            unmet = unmet or outcome
+            continue
         if result.verdict is Verdict.REFUTED:
             failed.append(attempt)
         else:
             undecided.append((guessed, result))
-    if first is None:
-        return unknown("undeclared", next(iter(errors), _NO_VARIABLE))
+    if unmet or first is None:
+        return unmet or unknown("undeclared", next(iter(errors), _NO_VARIABLE))
+    is_pertinent = partial(_bears_on, step)
+    failed = list(filter(is_pertinent, failed))
+    undecided = [pair for pair in undecided if is_pertinent(pair[0]) or _seems_to_hold(*pair)]
     for attempt, _ in undecided[:1]:
         termwise = replace(attempt, is_termwise=True)
         if (
@@ -64,10 +75,8 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
     for attempt, result in undecided:
         if failed and not forgetting.isdisjoint(attempt.reading.passage.taken):
             continue
-        is_free = all(use != "assumed" for _, use in attempt.uses)
-        if result.verdict is Verdict.TESTED or (
-            attempt.relation == "=" and estimate(attempt.claim).holds
-        ):
+        is_free = all(use not in ("assumed", "followed") for _, use in attempt.uses)
+        if _seems_to_hold(attempt, result):
             return (yield from _looked_at(step, attempt, result, is_free))
     fair = [a for a in failed if not a.is_excuse and forgetting.isdisjoint(a.reading.passage.taken)]
     undecided = [pair for pair in undecided if forgetting.isdisjoint(pair[0].reading.passage.taken)]
@@ -83,20 +92,37 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
         if result.verdict in ACCEPTED:
             return (yield from _accepted(step, attempt, result))
         if result.verdict is not Verdict.REFUTED:
-            verdict = Verdict.TESTED if result.verdict is Verdict.TESTED else Verdict.UNKNOWN
+            is_tested = result.verdict is Verdict.TESTED and not attempt.reading.frame
+            verdict = Verdict.TESTED if is_tested else Verdict.UNKNOWN
             return Outcome(
                 verdict, attempt, replace(result, verdict=verdict), "undecided", result.reason
             )
         fair, undecided = [attempt, *fair], undecided[1:]
+    if not fair and (step.has_optimum or step.is_consequence):
+        return unknown(*undecided_role(step), first)
     if not may_refute or not fair:
         return unknown("undecided", "it could not be decided", first, bool(fair))
     return (yield from refutation(step, fair, is_complete and not undecided))
 
 
+def _bears_on(step: Step, attempt: Attempt) -> bool:
+    """Whether the step is false if this claim is."""
+    frame = attempt.reading.frame
+    is_whole = frame is None or (
+        frame.is_exact and all(attempt.reading.condition(one) is not None for one in frame.domain)
+    )
+    return is_whole and bool(attempt.followed) == step.is_implied
+
+
+def _seems_to_hold(attempt: Attempt, result: Result) -> bool:
+    is_equation = attempt.relation == "=" and not attempt.followed
+    return result.verdict is Verdict.TESTED or bool(is_equation and estimate(attempt.claim).holds)
+
+
 def _in_order(step: Step, errors: list[str]) -> Iterator[Attempt]:
     """The usual reading has its first few attempts, and then all readings take turns."""
     seen: set[Claim] = set()
-    plans = (attempts_at(bare, step.cited) for bare in step.attempts())
+    plans = (attempts_at(step, bare) for bare in step.attempts())
     usual = next(plans, iter(()))
 
     def taking_turns() -> Iterator[Attempt | None]:
@@ -136,7 +162,10 @@ def _accepted(step: Step, attempt: Attempt, result: Result) -> Inquiry[Outcome]:
         keys = [key_of(attempt, symbol) for symbol in bound.free]
         if keys and all(key and context.at("general", key, at) for key in keys):
             return unknown("restriction", f"it holds only if {written(bound)}", attempt)
-    return Outcome(result.verdict, attempt, result)
+    whole = yield from with_provisos(attempt)
+    if isinstance(whole, Unmet):
+        return unknown("optimum", whole.reason, attempt)
+    return Outcome(result.verdict, whole, result)
 
 
 def _looked_at(step: Step, attempt: Attempt, result: Result, is_free: bool) -> Inquiry[Outcome]:
@@ -147,7 +176,12 @@ def _looked_at(step: Step, attempt: Attempt, result: Result, is_free: bool) -> I
             regular = regular.guessing(finite(double), "")
     if (second := (yield from asked(regular, is_close=True))).verdict in ACCEPTED:
         return (yield from _accepted(step, regular, second))
-    if result.verdict is Verdict.TESTED and is_free and not attempt.is_excuse:
+    if (
+        result.verdict is Verdict.TESTED
+        and is_free
+        and not attempt.is_excuse
+        and not attempt.reading.frame
+    ):
         return Outcome(Verdict.TESTED, attempt, result, "undecided", result.reason)
     return unknown("undecided", result.reason or "no proof was found", attempt)
 

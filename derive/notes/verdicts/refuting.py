@@ -14,15 +14,18 @@ from derive.language.claims import Claim
 from derive.language.logic import MIRRORED
 from derive.language.terms import ZERO
 from derive.notes.claims.attempts import Attempt
+from derive.notes.claims.optima import is_optimum
 from derive.notes.claims.plans import with_all_that_is_given
 from derive.notes.claims.premises import Premise
 from derive.notes.claims.residue import residue
 from derive.notes.claims.rewriting import count_of, head_of, names_in
 from derive.notes.claims.steps import Step
+from derive.notes.findings import Code
+from derive.notes.names.densities import is_divergence
 from derive.notes.names.ranks import averaged
 from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
-from derive.notes.trees import all_names, factors_of, is_name, is_square
+from derive.notes.trees import all_names, arguments_of, factors_of, is_name, is_square
 from derive.notes.verdicts.doubts import (
     SOLVING,
     differ_by_a_number,
@@ -37,6 +40,7 @@ from derive.notes.verdicts.estimates import Estimate, Estimator, Point, estimate
 from derive.notes.verdicts.guesses import decided
 from derive.notes.verdicts.mends import Mend, mends_of
 from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, asked, unknown
+from derive.notes.verdicts.provisos import Unmet, with_provisos
 from derive.notes.verdicts.restrictions import restriction
 from derive.results import Verdict
 
@@ -65,12 +69,10 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
         return unknown(
             "approximation", "the sides agree only to the digits shown; write ≈", likeliest
         )
-    if step.has_optimum:
-        return unknown("optimum", "derive compares optima only by their bodies", likeliest)
     is_solved_for = is_name(step.trees[0]) and bool(likeliest.premises)
-    if step.is_consequence and not is_solved_for:
-        reason = "derive does not yet decide what follows from an equation"
-        return unknown("consequence", reason, likeliest)
+    is_open = step.is_consequence and not is_solved_for and not likeliest.followed
+    if is_open or (step.has_optimum and not likeliest.reading.frame):
+        return unknown(*undecided_role(step), likeliest)
     if reason := never_refuted(step, likeliest):
         return unknown("equation", reason, likeliest)
     hints = step.hints
@@ -80,7 +82,8 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
         or bool(hints.doubt and not step.is_consequence)
     )
     is_setting = hints.is_aside and all(is_name(t) or t.kind == "number" for t in step.trees)
-    if is_setting or (step.is_lone and (is_aside or _may_be_to_solve(step, likeliest))):
+    is_lone = step.is_lone and not likeliest.followed
+    if is_setting or (is_lone and (is_aside or _may_be_to_solve(step, likeliest))):
         return unknown("equation", SOLVING, likeliest, is_false and not is_aside)
     repair = yield from _repair(step, failed)
     if repair is None and (doubt or not is_complete):
@@ -104,6 +107,14 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
     )
 
 
+def undecided_role(step: Step) -> tuple[Code, str]:
+    if step.has_optimum:
+        return "optimum", "derive could not show it from what is optimised"
+    if step.is_implied:
+        return "consequence", "derive could not show it from the equation before"
+    return "equation", SOLVING
+
+
 def _may_be_to_solve(step: Step, attempt: Attempt) -> bool:
     """Where both sides are multiplied out, as in 2x + 3 = x + 3, nothing is being derived."""
     is_worked = any(node.kind in _WORK for tree in step.trees for node in tree.walk())
@@ -119,7 +130,7 @@ def _repair(step: Step, failed: Sequence[Attempt]) -> Inquiry[Repair | None]:
     """One small change with which the kernel accepts the step."""
     sound = (one for one in failed if not any(_is_far_fetched(step, p) for p in one.premises))
     for place, attempt in enumerate(islice(sound, 3)):
-        if attempt.relation != "=":
+        if step.sign != "=" and attempt.relation != "=":
             if attempt.reading is not failed[0].reading:
                 continue
             flipped = replace(attempt, relation=MIRRORED[attempt.relation])
@@ -147,6 +158,8 @@ def _mend(step: Step, attempt: Attempt, is_likeliest: bool) -> Inquiry[Repair | 
     undecided = 0
     for mend, is_left, mended in _promising(step, attempt, is_likeliest):
         result = yield from asked(mended)
+        if result.verdict in ACCEPTED and isinstance((yield from with_provisos(mended)), Unmet):
+            continue
         # Whatever derive takes for a constant has slope 0, so 0 = 0 shows nothing.
         value = Point(0).of(mended.sides[0]) if all_names(*step.trees) else None
         if result.verdict in ACCEPTED and (value is None or np.any(abs(value) > 1e-7)):
@@ -167,7 +180,11 @@ def _promising(step: Step, attempt: Attempt, is_likeliest: bool) -> Iterator[Can
     for mend, is_left, mended in _mended(step, attempt, is_thorough=can_tell and is_likeliest):
         with suppress(InputError):
             lhs, rhs = mended.sides
-            claim = mended.claim if mended.leeway else Claim(lhs, "=", rhs, attempt.claim.given)
+            claim = (
+                mended.claim
+                if mended.leeway
+                else Claim(lhs, mended.relation, rhs, attempt.claim.given)
+            )
             guess = estimator.of(claim) if can_tell else Estimate(None)
             is_void = guess.holds is None and guide.holds is False  # as √(−x²) is
             is_open = len(blind) < most and not (mend.is_bold or guess.fails or is_void)
@@ -184,7 +201,7 @@ def _promising(step: Step, attempt: Attempt, is_likeliest: bool) -> Iterator[Can
 
 def _mended(step: Step, attempt: Attempt, is_thorough: bool) -> Iterator[Candidate]:
     reading, survey, strays = attempt.reading, step.names.survey, unexplained(attempt)
-    lhs, rhs = reading.trees
+    lhs, rhs = reading.written
     # A name that occurs just once cancels against nothing, so only that name can be the slip.
     is_sloped = any(contains(side, "derivative", "partial") for side in attempt.sides)
     single = attempt.loose or [
@@ -193,12 +210,14 @@ def _mended(step: Step, attempt: Attempt, is_thorough: bool) -> Iterator[Candida
     wiped = names_in(*(p for p in subterms(*attempt.sides) if p.op == "mul" and ZERO in p.args))
     single = [use for use in single if head_of(use) not in wiped]
     single = [use for use in single if not (use.op == "apply" and use.data.margin)]
+    single = [] if reading.frame else single
     if single[1:] or (single and (single[0].op == "apply" or not is_thorough)):
         return
     options = [(mend, False) for mend in islice(mends_of(rhs, lhs, survey), _MOST_MENDS)]
     # To make `… = 0` an identity by a change on its left shows nothing: it may be set to 0.
-    if all_names(rhs) or not all_names(lhs):
+    if all_names(rhs) or not all_names(lhs) or attempt.followed:
         options += [(mend, True) for mend in islice(mends_of(lhs, rhs, survey), _MOST_MENDS)]
+    options = [(m, is_left) for m, is_left in options if not is_optimum(lhs if is_left else rhs)]
     budget = _MOST_READING // (1 + 2 * bool(strays) + 3 * (not is_thorough))
     for mend, is_left in sorted(
         options, key=lambda option: option[0].rank + option[1] * (1.5 + 2 * option[0].rank)
@@ -221,6 +240,11 @@ def _mended(step: Step, attempt: Attempt, is_thorough: bool) -> Iterator[Candida
 def _is_empty(step: Step, attempt: Attempt, mended: Attempt, is_bold: bool) -> bool:
     """Whether the mended step says nothing, so that the step as written may say something else."""
     written = mended.reading.terms
+    if all(map(is_divergence, step.trees)) and _is_exchange(*step.trees):
+        return False
+    if attempt.followed:  # a consequence that is true by itself, or repeats its antecedent
+        is_repeated = any(set(fact.args) == set(written) for fact in attempt.followed)
+        return is_repeated or residue(*mended.sides) == ([], [])
     is_bare = residue(*written) == ([], []) and not differ_by_a_number(attempt.reading.terms)
     if is_bare and (step.is_lone or (is_bold and opaque_in(attempt))):
         return True
@@ -232,6 +256,11 @@ def _is_empty(step: Step, attempt: Attempt, mended: Attempt, is_bold: bool) -> b
         meanings = (side.args[0] if side.op == "named" else side for side in mended.sides)
         return residue(*meanings) == ([], [])  # the name may have been given a new meaning
     return False
+
+
+def _is_exchange(one: Node, other: Node) -> bool:
+    """Of the two laws of a divergence, which nobody supposes to be symmetric."""
+    return arguments_of(one.children[1]) == arguments_of(other.children[1])[::-1]
 
 
 def _is_fair(step: Step, mend: Mend, trees: tuple[Node, Node]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 from derive.language.binding import contains
@@ -13,10 +14,10 @@ from derive.notes.claims.steps import Step
 from derive.notes.findings import Finding
 from derive.notes.names.context import Said
 from derive.notes.names.roles import Link
-from derive.notes.spelling import written
+from derive.notes.spelling import spelled, written
 from derive.notes.terms.averaging import DRAW
 from derive.notes.terms.scope import HIDDEN
-from derive.notes.trees import all_names, is_name, mentions
+from derive.notes.trees import EMPTY, all_names, is_name, made, mentions
 from derive.notes.verdicts.guesses import commuting
 from derive.notes.verdicts.outcomes import ACCEPTED, Outcome
 from derive.results import Result, Verdict
@@ -119,6 +120,7 @@ class Standings:
                 return Standing(grounds=(said,))
             return Standing(guesses=(where,))
         is_cited = not set(step.cited).isdisjoint(said.entry.statement.labels)
+        is_cited |= any(said.entry is one.entry for one in step.antecedents if attempt.followed)
         standing, is_shown = Standing(), bool(said.links) and said.kind != "draw"
         for key in ((said.entry.index, link) for link in said.links):
             if key not in self._outcomes:
@@ -134,6 +136,10 @@ class Standings:
                 return Standing(flaw=f"it rests on {where}, which has a counterexample")
             is_shown &= own is not None and not own.flaw
             standing |= own or Standing()
+        if said.kind == "stationary":
+            slope = spelled(step.names.trees[said.entry][0])
+            rest = standing if is_shown else Standing(conditions=(where,))
+            return rest | Standing(conditions=(f"{slope} = 0",) * is_shown)
         if is_shown:
             for ground in (
                 one
@@ -167,20 +173,31 @@ class Standings:
 
 
 def _stretched(said: Said, step: Step, attempt: Attempt) -> str:
-    """What was supposed of one member, as y_k = 1 is, if the step has other members too."""
-    survey, hints = step.names.survey, step.names.page.hints[said.entry.index]
-    if said.kind not in ("value", "condition") or not hints.may_be_particular:
+    """What may be said of one member, as y_k = 1 is, if the step has other members too."""
+    survey, extent = step.names.survey, step.names.page.hints[said.entry.index].extent
+    if said.kind not in ("value", "condition", "equation") or extent == "all":
         return ""
-    if said.kind == "value":  # as written, though it may be used one step on
-        subject, value = (step.names.trees[said.entry][end] for end in said.ends)
+    if said.kind == "condition":
+        sides = said.value.children
+    else:  # as written, though it may be used one step on
+        subject, value = sides = tuple(step.names.trees[said.entry][end] for end in said.ends)
         said = replace(said, subject=subject, value=value)
-    else:
-        subject, value = sorted(said.value.children, key=lambda side: not survey.split(side)[1])
-    indices = all_names(*survey.split(subject)[1])
-    if not indices or any(mentions(value, index) for index in indices):
+    whole = made("list", ",", *sides)
+    free = {
+        name: [i for i in all_names(*survey.split(name)[1]) if mentions(whole, i)]
+        for name in all_names(whole)
+    }
+    subject, indices = next((pair for pair in free.items() if pair[1]), (EMPTY, []))
+    is_one_sided = not all(mentions(side, index) for side in sides for index in indices)
+    is_doubtful = extent == "one" or (is_one_sided and (extent or said.kind == "value"))
+    if not indices or not is_doubtful:
         return ""
     trees = (tree for reading in attempt.readings for tree in reading.trees)
     members = {name for name in all_names(*trees) if survey.key(name) == survey.key(subject)}
+    if said.kind == "equation":  # the index of its own sum may have any name
+        place = [index in indices for index in survey.split(subject)[1]]
+        kept = [*compress(survey.split(subject)[1], place)]
+        members = {n for n in members if [*compress(survey.split(n)[1], place)] != kept}
     is_bound = any(
         subject in tree.walk() and not all(mentions(tree, i) for i in indices)
         for tree in step.trees
