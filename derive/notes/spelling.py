@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from contextlib import suppress
+from functools import lru_cache
 
 from derive.language.names import COMMANDS, SUPERSCRIPTS
 from derive.language.terms import Term, Variable
@@ -19,6 +20,7 @@ _ACCENTS |= {"ddot": "\u0308", "check": "\u030c", "breve": "\u0306", "underline"
 _FONTS = {"mathbf": "BOLD", "mathcal": "BOLD SCRIPT", "mathbb": "DOUBLE-STRUCK"}
 
 
+@lru_cache(maxsize=1 << 12)
 def spelled(node: Node) -> str:
     parts, text = [spelled(child) for child in node.children], _CHARACTERS.get(node.text, node.text)
     match node.kind:

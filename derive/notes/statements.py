@@ -1,6 +1,7 @@
 """A formula's rows, joined and cut into statements."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise, takewhile
@@ -89,7 +90,8 @@ class _Draft:
 def statements_of(text: str) -> list[Statement]:
     """Whatever cannot be read is an `unread` operand; the rest is still given."""
     cutter, labels = _Cutter(text), []
-    for row in map(_tidied, _rows(_without_repeats(_unwrapped(tokens_of(text))))):
+    tokens, glosses = tokens_of(text)
+    for row in map(_tidied, _rows(_without_repeats(_unwrapped(tokens)))):
         labels += row.labels
         if row.tokens:
             cutter.read(row)
@@ -99,7 +101,13 @@ def statements_of(text: str) -> list[Statement]:
     found = [draft for draft in cutter.drafts if not draft.is_blank]
     for draft in found if len(shared) == 1 else ():
         draft.labels = shared
-    return [draft.finished() for draft in found]
+    statements = [draft.finished() for draft in found]
+    starts = [one.operands[0].start for one in statements]
+    for body, label in (pair for pair in glosses if pair[0] and statements):
+        place = max(bisect_right(starts, body[0].start) - 1, 0)
+        pair = parse(body, 0), parse(label, 0)
+        statements[place] = replace(statements[place], glosses=(*statements[place].glosses, pair))
+    return statements
 
 
 def _cited(words: str) -> tuple[str, ...]:
@@ -265,7 +273,11 @@ class _Cutter:
     def _read(self, row: _Row) -> None:
         chain, first = self.chain, row.tokens[0]
         signs = [link.sign for link in chain.links[-1:]]
-        if signs == ["="] and not chain.awaits_operand and {t.text for t in row.tokens} == {"dots"}:
+        if (
+            signs == ["="]
+            and not chain.awaits_operand
+            and {t.text for t in row.tokens} - {"="} == {"dots"}
+        ):
             return
         is_remark = self._is_remark(row)
         if is_remark and first.kind == "relation":

@@ -29,9 +29,7 @@ unread      the cause; only as a whole operand
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -43,18 +41,20 @@ class Node:
     children: tuple[Node, ...] = ()
     start: int = field(default=0, compare=False)  # offsets into the formula's text
     end: int = field(default=0, compare=False)
+    _hash: int = field(init=False, compare=False)
+    _parts: tuple[Node, ...] = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        self.__dict__["_hash"] = hash((self.kind, self.text, self.children))
 
     def __hash__(self) -> int:
         return self._hash
 
-    @cached_property
-    def _hash(self) -> int:
-        return hash((self.kind, self.text, self.children))
-
-    def walk(self) -> Iterator[Node]:
-        yield self
-        for child in self.children:
-            yield from child.walk()
+    def walk(self) -> tuple[Node, ...]:
+        """Itself and all below it, as they are written."""
+        if "_parts" not in self.__dict__:
+            self.__dict__["_parts"] = (self, *(part for c in self.children for part in c.walk()))
+        return self._parts
 
     def __repr__(self) -> str:
         return f"({' '.join(filter(None, [self.kind, self.text, *map(repr, self.children)]))})"
@@ -79,6 +79,7 @@ class Statement:
     lead: str = ""  # words or an arrow before it in its formula: "for", "where", "=>", "<=>"
     labels: tuple[str, ...] = ()  # of \label and \tag
     is_new_row: bool = True  # False if it follows another statement on the same row
+    glosses: tuple[tuple[Node, Node], ...] = ()  # what each \underbrace spans, and its label
 
 
 class UnreadError(Exception):

@@ -10,12 +10,14 @@ from derive.notes.syntax import UnreadError
 from derive.notes.vocabulary import TOKENS
 
 MAX_NESTING = 60
+_DEEPEST_GLOSS = 8  # each is read again, so deeper ones would cost time
 OPENERS, CLOSERS = ("open", "{", "begin"), ("close", "}", "end")
 _LEXEME = re.compile(
     r"\\cdot\s*\\cdot\s*\\cdot\b|\\[A-Za-z]+|\\.|(?<=\d)\{,\}(?=\d)|\.\.\.+|<=>|[<>:=]=|=[:>]|!!"
     r"|[1-9]\d{0,2}(?:,[1-9]\d\d){0,5},0\d\d(?:,\d{3})*(?:\.\d+)?(?!\d)|<<|>>|->"
     r"|\d+(?:\.\d+)*(?:[eE][-+]?\d+)?|(?<![.\w})\]])\.\d+|(?<![A-Za-z])s\.t\b\.?"
     r"|(?<![A-Za-z])(?:log|exp|sin|cos|tanh|tan|det|(?:arg)?(?:max|min)|ln(?=[ (]))(?![A-Za-z])"
+    r"|(?<![A-Za-z])log(?=[A-Z](?![A-Za-z]))"
     r"|(?<![A-Za-z])(?:[Vv]ar|[Cc]ov|Corr|KL|Pr|[Tt]r|diag)(?=\s*(?:[(\[]|\\left|\\[bB]ig))"
     # Nobody multiplies s, t and d by a bracket, but a, b and c or three matrices may well be.
     r"|(?<![A-Za-z])(?!abc|xyz|npq|d[a-z]d)(?:[A-Za-z][a-z]{2,}|[A-Z]{4,}|[JMRS][SAM][DES])"
@@ -45,17 +47,24 @@ class Token:
     rest: tuple["Token", ...] = ()  # of a bracket, once a row has folded it into its opening
 
 
+Gloss = tuple[list[Token], list[Token]]  # what a brace spans, and its label
 Lexed = tuple[list[Token], int]  # and where what follows them starts
 
 
-def tokens_of(text: str) -> list[Token]:
+def tokens_of(text: str) -> tuple[list[Token], list[Gloss]]:
     """What cannot be made out is a token of the kind `error`."""
-    return _with_numbers(_with_bars(_with_delimiters(_Lexer(text).between(0, len(text), 0))))
+    lexer = _Lexer(text)
+    return _settled(lexer.between(0, len(text), 0)), lexer.glosses
+
+
+def _settled(tokens: list[Token]) -> list[Token]:
+    return _with_numbers(_with_bars(_with_delimiters(tokens)))
 
 
 class _Lexer:
     def __init__(self, text: str) -> None:
         self.text, self.ends, opened = text, dict[int, int](), []
+        self.glosses: list[Gloss] = []
         for brace in re.finditer(r"\\.|[{}]", text, re.DOTALL):
             if brace[0] == "{":
                 opened.append(brace.start())
@@ -165,7 +174,9 @@ class _Lexer:
         if role in ("shown", "braced", "stacked", "stack"):
             inner, after = self._shown(after, end, depth)
             while role == "braced" and (label := _LABEL.match(self.text, after, end)):
-                after = self._argument(label.end(), end, depth)[1]
+                words_under, after = self._argument(label.end(), end, depth)
+                if inner and depth < _DEEPEST_GLOSS:
+                    self.glosses.append((_settled(list(inner)), _settled(words_under)))
             if role == "stack":
                 inner = _braced(inner, start, after, "stack")
             elif role == "stacked":

@@ -1,6 +1,7 @@
 """Questions about trees, and small changes to them."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from derive.notes.syntax import Node
 
@@ -123,9 +124,21 @@ def index_of(operator: Node) -> Node:
     return below
 
 
+def variables_under(operator: Node) -> list[Node]:
+    """All that it binds: the i and j of "i, j = 1", the x and y of "(x, y) ∈ D", the σ of σ²."""
+    items = items_of(scripts_of(operator)[1])
+    if not items[1:] or items[0].kind == "relation":
+        items = items_of(index_of(operator))
+    items = [index_of(made("sub", "", EMPTY, item)) for item in items]
+    items = [
+        one for item in items for one in items_of(item.children[0] if is_group(item) else item)
+    ]
+    return list(dict.fromkeys(item.children[0] if is_square(item) else item for item in items))
+
+
 def mentions(node: Node, name: Node) -> bool:
     """Whether the name stands there, other than as the variable of a sum or an integral."""
-    if node.kind == "over" and name in items_of(index_of(node.children[0])):
+    if node.kind == "over" and name in variables_under(node.children[0]):
         return mentions(scripts_of(node.children[0])[2], name)
     if node.kind == "integral" and node.children[2] == name:
         return mentions(node.children[0], name)
@@ -155,7 +168,12 @@ def subjects_of(operand: Node) -> list[Node]:
 
 def all_names(*trees: Node) -> list[Node]:
     """Also those that are called, or stand in scripts."""
-    found, pending = dict[Node, None](), list(reversed(trees))
+    return list(dict.fromkeys(name for tree in trees for name in _all_names(tree)))
+
+
+@lru_cache(maxsize=1 << 12)
+def _all_names(tree: Node) -> tuple[Node, ...]:
+    found, pending = dict[Node, None](), [tree]
     while pending:
         node = part = pending.pop()
         if is_name(node):
@@ -165,4 +183,4 @@ def all_names(*trees: Node) -> list[Node]:
                 part = part.children[0]
         else:
             pending += reversed(node.children)
-    return list(found)
+    return tuple(found)

@@ -3,8 +3,9 @@
 import pytest
 
 from derive import Sum, prove, real
+from derive.language.binding import contains
 from derive.language.symbols import integer
-from derive.notes.claims.residue import termwise
+from derive.notes.claims.residue import layers
 from tests.notes.pages import ACCEPTED, last, verdicts
 
 SOFTMAX = r"Let $p_i = \frac{e^{z_i}}{\sum_k e^{z_k}}$. $$\frac{\partial p_i}{\partial z_j} = "
@@ -69,9 +70,10 @@ def test_numbered_members_are_each_defined_once():
 def test_sums_are_compared_term_by_term_only_over_one_range():
     c, i, n = real("c"), integer("i"), integer("n")
     larger, smaller = c + Sum(i**2, (i, 1, n)), c + Sum(i, (i, 1, n))
-    lhs, rhs, given = termwise(larger, smaller, [])
+    *_, (lhs, rhs, given) = layers(larger, ">=", smaller, [])
     assert (lhs.op, rhs.op) == ("pow", "symbol")
     assert prove(lhs, ">=", rhs, given=given).verdict == "proved"
     assert prove(lhs, "<=", rhs, given=given).verdict == "refuted"
     for other in (c + Sum(i, (i, 1, n + 1)), 2 * c + Sum(i, (i, 1, n))):
-        assert termwise(larger, other, []) == (larger, other, [])
+        assert all(contains(lhs, "sum") for lhs, _, _ in layers(larger, ">=", other, []))
+    assert not [*layers(c * i, ">=", c * n, [])]

@@ -26,7 +26,7 @@ def test_a_slip_is_blamed_on_its_row_and_the_right_note_passes(slip):
     assert {finding.position.line for finding in refuted} <= set(slip["failing_steps"])
 
 
-@pytest.mark.parametrize(("name", "count"), [("callouts.md", 9), ("paper.tex", 6)])
+@pytest.mark.parametrize(("name", "count"), [("callouts.md", 10), ("paper.tex", 6)])
 def test_a_right_document_raises_no_alarm(name, count):
     found = [finding.verdict for finding in findings_in(SAMPLES / name)]
     assert sum(verdict in ACCEPTED for verdict in found) == count

@@ -6,21 +6,23 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from itertools import islice
 from typing import Literal
 
 from derive.errors import InputError
 from derive.language.binding import subterms
 from derive.language.claims import Claim
-from derive.language.logic import ForAll, relation
+from derive.language.logic import ForAll, all_of, conjuncts, implies, relation
 from derive.language.matrices import zeros
 from derive.language.terms import BINDERS, ZERO, Term
 from derive.notes.claims.premises import Premise, premise_of
 from derive.notes.claims.proportion import Leeway
-from derive.notes.claims.residue import termwise
+from derive.notes.claims.residue import layers
 from derive.notes.claims.rewriting import Rule, head_of, names_in, rewrite, stands_alone
 from derive.notes.names.context import Said
 from derive.notes.syntax import Node, UnreadError
 from derive.notes.terms.reading import Reading
+from derive.notes.trees import made, mentions
 
 Use = Literal["forwards", "backwards", "unrolled", "assumed", "followed"]
 
@@ -36,7 +38,7 @@ class Attempt:
     rules: tuple[Rule, ...] = ()
     uses: tuple[tuple[Premise, Use], ...] = ()
     extras: tuple[tuple[Term | Rule, str], ...] = ()  # guesses made on seeing it fail
-    is_termwise: bool = False  # two sums over one range are compared term by term
+    depth: int = 0  # so many layers that the sides share are taken off them
 
     @staticmethod
     def bare(reading: Reading, sign: str, leeway: Leeway | None) -> Attempt:
@@ -65,12 +67,13 @@ class Attempt:
             _as_fact(premise) for premise, use in self.uses if use in ("assumed", "followed")
         ]
         extras = [extra for extra, _ in self.extras if isinstance(extra, Term)]
-        given = _relevant([*map(self.rewritten, [*facts, *assumed]), *extras], self.sides)
+        parts = [part for fact in assumed for part in conjuncts(fact)]
+        given = _relevant([*map(self.rewritten, [*facts, *parts]), *extras], self.sides)
         lhs, rhs = self.sides
         if self.leeway is not None:
             (lhs, rhs), given = self.leeway.compared(self.sides, given, self.readings)
-        if self.is_termwise:
-            lhs, rhs, given = termwise(lhs, rhs, given)
+        for layer in islice(layers(lhs, self.relation, rhs, given), self.depth):
+            lhs, rhs, given = layer
         return Claim.of(lhs, self.relation, rhs, given)
 
     @cached_property
@@ -93,6 +96,11 @@ class Attempt:
         is_variable = self.leeway and premise.said.subject in self.leeway.variables
         if is_variable and (len(premise.rhs.free) != 1 or premise.said.role != "definition"):
             return None
+        said, frame = premise.said, self.reading.frame
+        for name in frame.variables if frame else ():  # what holds at one of its values
+            is_about = mentions(made("list", ",", said.subject, said.value), name)
+            if said.subject == name or (is_about and said.role == "solution"):
+                return None
         uses = (*self.uses, (premise, use))
         try:
             if use in ("assumed", "followed"):
@@ -139,7 +147,7 @@ class Attempt:
     def under(self, reading: Reading) -> Attempt:
         """The same use of premises, for another reading or for changed sides."""
         attempt = Attempt.bare(reading, self.relation, self.leeway)
-        attempt = replace(attempt, is_termwise=self.is_termwise)
+        attempt = replace(attempt, depth=self.depth)
         for premise, use in self.uses:
             again = premise_of(premise.said, reading)
             attempt = (again and attempt.using(again, use)) or attempt
@@ -209,8 +217,12 @@ def _as_fact(premise: Premise) -> Term:
     places = (p for part in subterms(fact) if part.op == "index" for p in part.args[1:])
     ends = {p for part in subterms(fact) if part.op in ("sum", "product") for p in part.args[2:]}
     free = [p for p in dict.fromkeys(places) if p in fact.free - ends]
-    is_general = premise.said.role == "assumption" and len(free) == 1
-    return ForAll(fact, free[0]) if is_general else fact
+    if len(free) != 1 or premise.said.role == "solution":
+        return fact
+    is_given = premise.said.role == "assumption"  # a claim was shown only under what was known
+    known = [] if is_given else [one for one in premise.reading.facts if free[0] in one.free]
+    general = ForAll(implies(all_of(known), fact), free[0])
+    return general if is_given else fact & general
 
 
 def _concerns(term: Term) -> set[object]:

@@ -24,7 +24,7 @@ def antecedents_of(names: Names, entry: Entry) -> list[Said]:
     if kind in ("solving", "stationary"):  # each row of the formula is a result
         own = [one for one in earlier if one.maths is entry.maths]
         earlier = earlier[len(own) :]
-        found = _stationary(names, earlier) if kind == "stationary" else []
+        found: list[Said] = _stationary(names, earlier) if kind == "stationary" else []
         return found or [said for one in earlier[:1] for said in _said(names, one, earlier)]
     rows = earlier[: bool(kind)]
     if kind in ("=>", "<=>") and rows:  # a system: all since the arrow before
@@ -44,15 +44,15 @@ def _is_relation(names: Names, entry: Entry) -> bool:
     return bool(signs) and signs <= {*EQUALITIES, *ORDERINGS} and is_mere_condition <= is_followed
 
 
-def _is_slope(tree: Node) -> bool:
+def is_slope(tree: Node) -> bool:
     return tree.kind == "derivative" or (tree.kind == "call" and "prime" in repr(tree.children[0]))
 
 
 def _stationary(names: Names, earlier: Sequence[Entry]) -> list[Said]:
     """The derivatives that were last worked out, as 0."""
-    slopes = [one for one in earlier if _is_slope(names.trees[_opening(one)][0])]
+    slopes = [one for one in earlier if is_slope(names.trees[_opening(one)][0])]
     slopes = [one for one in slopes if one.maths is slopes[0].maths][:_MOST_ROWS]
-    found = []
+    found: list[Said] = []
     for one in slopes:
         trees = names.trees[one]
         if trees[-1] == _ZERO:
@@ -76,7 +76,7 @@ def _said(names: Names, entry: Entry, earlier: Sequence[Entry]) -> Iterator[Said
         sign, (left, right) = entry.signs[link], trees[link : link + 2]
         role = names.page.roles.get((entry.index, link), "claim")
         worked = (one for one in earlier if one.index < entry.index and names.trees[one][0] == left)
-        if right == _ZERO and sign == "=" and _is_slope(left) and (one := next(worked, None)):
+        if right == _ZERO and sign == "=" and is_slope(left) and (one := next(worked, None)):
             yield from _stationary(names, [one])  # "∂L/∂μ = 0", once ∂L/∂μ is worked out
         elif role != "definition" and "unread" not in (left.kind, right.kind):
             sign = sign if sign in ORDERINGS else "="

@@ -1,6 +1,6 @@
 """Steps with a max, a min or an argmax, as claims about what is optimised."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from derive.notes.trees import (
     arguments_of,
     index_of,
     is_group,
-    is_square,
+    is_name,
     items_of,
     joined,
     made,
@@ -23,6 +23,7 @@ from derive.notes.trees import (
     stem,
     subjects_of,
     ungrouped,
+    variables_under,
     with_children,
 )
 
@@ -44,11 +45,8 @@ def _holds_optimum(node: Node) -> bool:
 
 
 def _variables(optimum: Node) -> tuple[Node, ...]:
-    found = subjects_of(index_of(optimum.children[0]))
-    below = items_of(scripts_of(optimum.children[0])[1])
-    if below[1:]:  # max_{x, y ≥ 0} and max_{x > 0, y > 0}
-        found = [n for one in below for n in subjects_of(index_of(made("sub", "", EMPTY, one)))]
-    return tuple(dict.fromkeys(name.children[0] if is_square(name) else name for name in found))
+    found = variables_under(optimum.children[0])
+    return tuple(found) if all(map(is_name, found)) else ()
 
 
 def _domain(optimum: Node) -> tuple[Node, ...]:
@@ -61,12 +59,11 @@ def _in_brackets(node: Node) -> Node:
     return made("bracket", "()", node)
 
 
-def frames_of(trees: Sequence[Node], sign: str, is_free: Callable[[Node], bool]) -> list[Frame]:
-    """The likeliest first. `is_free` says whether the page leaves a name without a value."""
+def frames_of(trees: Sequence[Node], sign: str) -> list[Frame]:
+    """The likeliest first."""
     optima = [node for tree in trees for node in tree.walk() if is_optimum(node)]
     names = {name for optimum in optima for name in _variables(optimum)}
-    is_clean = all(is_free(name) and not any(mentions(t, name) for t in trees) for name in names)
-    if not names or not is_clean:
+    if not names or any(mentions(tree, name) for tree in trees for name in names):
         return []
     one, other = _apart(*trees) if sign == "=" else trees
     if sign == "=" and _is_place(one) and _is_place(other):
@@ -108,19 +105,35 @@ def _same_order(one: Node, other: Node) -> Iterator[Frame]:
 
     yield frame(f, g)._replace(is_up_to_offset=False)
     yield frame(f, g)
-    has_log = [any(node.text in ("log", "ln") for node in body.walk()) for body in (f, g)]
-    is_sum = [any(node.text == "sum" or node.kind == "sum" for node in b.walk()) for b in (f, g)]
+    is_additive = _is_additive(f), _is_additive(g)
     pairs = [(f, g)]
-    pairs += [(logged(f), g)] * (not has_log[0] and (has_log[1] or is_sum[1]))
-    pairs += [(f, logged(g))] * (not has_log[1] and (has_log[0] or is_sum[0]))
+    pairs += [(logged(f), g)] * (is_additive[1] > is_additive[0])
+    pairs += [(f, logged(g))] * (is_additive[0] > is_additive[1])
     yield from (frame(*pair) for pair in pairs[1:])
     scales = dict.fromkeys(scale for body in (f, g) for scale in _scales(body, variables))
     for scale in islice(scales, _MOST_SCALES):
         for left, right in pairs:
             yield frame(left, joined([_in_brackets(scale), _in_brackets(right)]), scale)
             yield frame(joined([_in_brackets(scale), _in_brackets(left)]), right, scale)
-    if not any(has_log):
+    if not any(is_additive):
         yield frame(logged(f), logged(g))
+
+
+def _is_additive(node: Node) -> int:
+    """2 for a logarithm, 1 for a sum or a square, and 0 for what may be a product of densities."""
+    if node.kind == "apply":
+        return 2 * (stem(node.children[0]).text in ("log", "ln"))
+    is_sum = "sum" in (node.kind, node.text) or (
+        node.kind == "sup" and node.children[1].text == "2"
+    )
+    inner = () if node.kind == "sup" or node.text == "prod" else node.children
+    inner = inner[:1] if node.kind == "fraction" else inner
+    return max(
+        [
+            int(is_sum),
+            *map(_is_additive, () if node.kind == "call" and not averaged(node) else inner),
+        ]
+    )
 
 
 def _scales(node: Node, variables: Sequence[Node]) -> Iterator[Node]:

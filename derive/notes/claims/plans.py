@@ -7,7 +7,7 @@ from derive.errors import InputError
 from derive.language.binding import free_symbols, subterms
 from derive.language.terms import BINDERS, Term
 from derive.notes.claims.attempts import Attempt
-from derive.notes.claims.premises import Premise, cited, equations_among, values_of
+from derive.notes.claims.premises import Premise, cited, equations_among, instances_among, values_of
 from derive.notes.claims.rewriting import Rule, head_of, occurs
 from derive.notes.claims.steps import Step
 
@@ -125,9 +125,15 @@ def attempts_at(step: Step, bare: Attempt) -> Iterator[Attempt]:
 def _with_premises(bare: Attempt, labels: tuple[str, ...]) -> Iterator[Attempt]:
     reading = bare.reading
     yield (defined := _expanded(bare, _given))
+    far = [words for words, source in bare.guesses.items() if source]
+    if far and (alone := bare.without(far)):  # what other sections said may only be in the way
+        yield alone
     if sources := cited(labels, reading):
         quoting = _using(bare, sources, assume=True)
         yield from (quoting, _expanded(quoting, _given), with_definitions(quoting))
+    for premise in instances_among(reading.keys, reading)[:_MOST_EQUATIONS]:
+        applied = _using(bare, [premise], assume=True)
+        yield from (applied, with_definitions(applied))
     yield from (with_definitions(bare), bare, with_all_that_is_given(bare))
     explained = _expanded(bare, list)
     yield from (explained, _expanded(bare, _oldest), *_with_sizes_named(defined))

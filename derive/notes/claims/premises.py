@@ -1,9 +1,11 @@
 """The page's equations, as premises for its steps."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from derive.language.terms import Term
+from derive.notes.claims.instances import instances_of
 from derive.notes.claims.rewriting import head_of, names_in, unwrapped
 from derive.notes.names.context import Said
 from derive.notes.names.shifts import at_other_steps
@@ -59,6 +61,7 @@ def in_force(kind: str, key: Node, reading: Reading) -> list[Said]:
     return list(filter(is_current, dict.fromkeys(found)))
 
 
+@lru_cache(maxsize=256)
 def values_of(key: Node, reading: Reading) -> list[Premise]:
     """The equations that give a name's value, back to its definition."""
     found = in_force("value", key, reading)
@@ -87,6 +90,12 @@ def equations_among(keys: Iterable[Node], reading: Reading) -> list[Premise]:
         )
     ]
     return list(_read(sorted(close, key=lambda said: -said.entry.index)[: 2 * _NEAREST], reading))
+
+
+def instances_among(keys: Iterable[Node], reading: Reading) -> list[Premise]:
+    """General equations and inequalities about these names, at the step's own arguments."""
+    found = {s: None for key in keys for s in in_force("equation", key, reading)[: 2 * _NEAREST]}
+    return list(_read((new for said in found for new in instances_of(said, reading)), reading))
 
 
 def cited(labels: Iterable[str], reading: Reading) -> list[Premise]:

@@ -6,10 +6,12 @@ from contextlib import suppress
 from fractions import Fraction
 
 from derive.errors import InputError
-from derive.language.binding import fresh, substitute
+from derive.language.binding import fresh, substitute, subterms, transform
 from derive.language.logic import within
-from derive.language.terms import BINDERS, Term, infinity_sign
+from derive.language.terms import BINDERS, Term, Variable, product, total
 
+_CONGRUENT = ("neg", "div", "exp", "log", "apply")
+Layer = tuple[Term, Term, list[Term]]  # two sides, and what is given
 Factors = frozenset[tuple[Term, int]]  # each with its exponent
 
 
@@ -33,20 +35,44 @@ def differing(lhs: Term, rhs: Term) -> list[Term]:
     return [*left, *right]
 
 
-def termwise(lhs: Term, rhs: Term, given: list[Term]) -> tuple[Term, Term, list[Term]]:
-    """A smaller claim that implies the relation wherever both sides are defined."""
-    left, right = (Counter(side.args if side.op == "add" else [side]) for side in (lhs, rhs))
-    ours, theirs = list((left - right).elements()), list((right - left).elements())
-    if len(ours) != 1 or len(theirs) != 1:
-        return lhs, rhs, given
-    [one], [other] = ours, theirs
-    is_alike = one.op == other.op == "sum" and one.args[2:] == other.args[2:]
-    if not is_alike or any(map(infinity_sign, one.args[2:])):
-        return lhs, rhs, given
-    index = fresh(one.args[1], frozenset().union(*(term.free for term in (lhs, rhs, *given))))
-    bodies = (substitute(whole.args[0], {whole.args[1]: index}) for whole in (one, other))
-    inside = within(index, one.args[2], one.args[3], "<=")
-    return termwise(next(bodies), next(bodies), [*given, inside])
+def layers(lhs: Term, sign: str, rhs: Term, given: list[Term]) -> Iterator[Layer]:
+    """Ever smaller claims, each of which implies the relation wherever both sides are defined."""
+    while (inner := _inside(lhs, sign, rhs, given)) is not None:
+        yield inner
+        lhs, rhs, given = inner
+    shared = set(subterms(lhs)) & set(subterms(rhs))
+    inverses = [p for p in subterms(lhs) if p.op == "inverse" and p in shared and p.depth > 3]
+    symbols = {
+        part: Term("symbol", part.shape or (), Variable(str(part), "matrix"))
+        for part in inverses
+        if part.free.isdisjoint(p.args[1] for p in subterms(lhs, rhs) if p.op in BINDERS)
+    }
+    if symbols:  # it may hold whatever they are, and that is far quicker to show
+        lhs, rhs = (transform(side, lambda part: symbols.get(part, part)) for side in (lhs, rhs))
+        yield lhs, rhs, given
+
+
+def _inside(lhs: Term, sign: str, rhs: Term, given: list[Term]) -> Layer | None:
+    for op, join in (("add", total), ("mul", product))[: 1 + (sign == "=")]:
+        left, right = (Counter(side.args if side.op == op else [side]) for side in (lhs, rhs))
+        is_plain = not any(part.shape for part in left + right)
+        if left & right and left - right and right - left and is_plain:
+            return join([*(left - right).elements()]), join([*(right - left).elements()]), given
+    if lhs.op == rhs.op == "named":
+        return lhs.args[0], rhs.args[0], given
+    if (lhs.op, lhs.data, len(lhs.args)) != (rhs.op, rhs.data, len(rhs.args)):
+        return None
+    pairs = [(a, b) for a, b in zip(lhs.args, rhs.args, strict=True) if a is not b]
+    if lhs.op in _CONGRUENT and sign == "=" and len(pairs) == 1:
+        return (*pairs[0], given) if pairs[0][0].shape == pairs[0][1].shape else None
+    if lhs.op not in ("sum", "expectation", "measure") or lhs.args[2:] != rhs.args[2:]:
+        return None
+    if sign in "<>" or lhs.args[1].data.kind != rhs.args[1].data.kind:
+        return None
+    index = fresh(lhs.args[1], frozenset().union(*(term.free for term in (lhs, rhs, *given))))
+    one, other = (substitute(whole.args[0], {whole.args[1]: index}) for whole in (lhs, rhs))
+    inside = [within(index, lhs.args[2], lhs.args[3], "<=")] if lhs.op == "sum" else []
+    return one, other, [*given, *inside]
 
 
 def is_multiple(one: tuple[Term, ...], other: tuple[Term, ...]) -> bool:

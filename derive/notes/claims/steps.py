@@ -8,9 +8,10 @@ from functools import cached_property, partial
 from itertools import islice
 
 from derive.notes.claims.attempts import Attempt
-from derive.notes.claims.consequences import antecedents_of, with_solution_named
+from derive.notes.claims.consequences import antecedents_of, is_slope, with_solution_named
 from derive.notes.claims.optima import frames_of, is_optimum
 from derive.notes.claims.proportion import Leeway, leeway_marked, variables_of
+from derive.notes.claims.sampling import estimate_frames
 from derive.notes.findings import Finding
 from derive.notes.names.context import Said
 from derive.notes.names.roles import only_declares
@@ -57,6 +58,11 @@ class Step:
     @property
     def is_opening(self) -> bool:
         return self.link == 0 and not self.entry.continues
+
+    @property
+    def is_slope(self) -> bool:
+        """Whether its chain opens with a derivative."""
+        return is_slope(self.names.trees[self.entry][0])
 
     @property
     def is_lone(self) -> bool:
@@ -132,23 +138,19 @@ class Step:
             offset = Leeway(False, frame.variables, fixed=frame.positive)
             framed = replace(passage, moving=frame.variables, framing=framing)
             with suppress(UnreadError):
-                for reading in islice(framed.readings(), 1 if framings[2:] else None):
+                for reading in islice(framed.readings(), 2 if framings[2:] else None):
                     yield Attempt.bare(
                         reading, frame.relation, offset if frame.is_up_to_offset else None
                     )
-        for leeway in leeways if self.sign != "approx" else ():
+        for leeway in leeways:
             for reading in replace(passage, moving=leeway.variables if leeway else ()).readings():
                 yield Attempt.bare(reading, relation, leeway)
 
     def _framings(self) -> list[tuple[Framing, Frame]]:
-        context, at = self.names.context, self.entry.index
-
-        def is_free(name: Node) -> bool:
-            key = self.names.survey.key(name)
-            return not context.at("value", key, at) or key in self.names.survey.indices
-
         def frames(trees: Sequence[Node]) -> list[Frame]:
-            return frames_of(trees, self.sign, is_free) if self.sign in ("=", *_ORDERS) else []
+            if self.sign == "approx":
+                return estimate_frames(trees, self.names, self.entry.index)
+            return frames_of(trees, self.sign) if self.sign in ("=", *_ORDERS) else []
 
         def framing(number: int, trees: Sequence[Node]) -> Frame | None:
             return next(iter(frames(trees)[number:]), None)
@@ -168,9 +170,6 @@ def steps_of(names: Names, entry: Entry) -> Iterator[tuple[int, Finding, Step | 
         is_read = all(tree.kind != "unread" for tree in trees[link : link + 2])
         if role in ("definition", "assumption") and is_read:
             yield link, replace(blank, verdict=role), None
-        elif blank.relation == "approx":
-            reason = "derive does not judge approximations"
-            yield link, replace(blank, code="approximation", reason=reason), None
         else:
             yield link, blank, Step(names, entry, link)
 

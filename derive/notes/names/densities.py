@@ -18,6 +18,7 @@ from derive.notes.trees import (
     items_of,
     letter,
     lowered,
+    made,
     scripts_of,
     stem,
     weights_of,
@@ -39,6 +40,11 @@ def use_of(call: Node) -> Use:
         rest = (item for part in inside.children[1:] for item in _events(part))
         return tuple(_events(inside.children[0])), tuple(rest)
     return tuple(_events(inside)), ()
+
+
+def call_of(head: Node, use: Use) -> Node:
+    sides = [side[0] if len(side) == 1 else made("list", ",", *side) for side in use if side]
+    return made("call", "", head, sides[0] if len(sides) == 1 else made("list", "|", *sides))
 
 
 def is_regular(use: Use) -> bool:
@@ -77,8 +83,11 @@ def is_information(node: Node) -> bool:
     """H(X | Y) or I(X; Y), of random variables."""
     if node.kind != "call" or node.children[0].kind == "sub":
         return False
-    name, items = stem(node.children[0]).text, arguments_of(node.children[1])
-    is_plain = bool(items) and all(is_name(item) and is_capital(item) for item in items)
+    name, inside = stem(node.children[0]).text, node.children[1]
+    items = arguments_of(inside.children[0] if inside.text == "|" else inside)
+    is_plain = (
+        bool(items) and all(map(is_capital, items)) and all(map(is_name, arguments_of(inside)))
+    )
     return is_plain and (name in ("H", "h") or (name == "I" and len(items) > 1))
 
 

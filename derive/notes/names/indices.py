@@ -11,12 +11,14 @@ from derive.notes.trees import (
     SLOT,
     UNIT,
     WEIGHTS,
+    all_names,
     index_of,
     is_name,
     is_square,
     items_of,
     made,
     names_in,
+    raised,
     scripts_of,
     stem,
     ungrouped,
@@ -25,6 +27,7 @@ from derive.notes.trees import (
 
 Range = tuple[Node, Node]
 UNSTATED = UNIT, Node("size", "#")  # the range of a sum that gives none
+DIAGONALS = ("w", "d", "lambda", "s")  # by custom, the entries of a diagonal matrix
 _MOST_INDICES = 4
 _USUAL_INDICES = ("i", "j", "k", "t")
 _STEPS = ("i", "j", "k", "l", "ell", "m", "n", "s", "t", "u", "tau")
@@ -50,6 +53,8 @@ def range_of(operator: Node) -> Range | None:
 def listed_range(node: Node) -> Range | None:
     """The ends of 1, …, n or of 0, 1, …."""
     items = items_of(node)
+    if items[1:2] == [DOTS] and items[-1].text.isdigit() and all_names(items[0]):  # T, …, 1
+        return items[-1], items[0]
     if DOTS not in items[1:] or (items[1] != DOTS and not _follows(items[0], items[1])):
         return None
     return items[0], Node("mark", "infty") if items[-1] == DOTS else items[-1]
@@ -83,6 +88,13 @@ def _filled(name: Node, parts: list[Node]) -> Node:
         script = made("list", ",", *own) if count > 1 else own[0]
         script = made("bracket", "()", script) if name.kind == "label" else script
     return with_children(name, _filled(name.children[0], parts[:-count]), script)
+
+
+def wholes_of(member: Node) -> list[Node]:
+    """The vectors and matrices that x_i or x^(i) may be a part of: x, 𝐱, X and 𝐗."""
+    base = member.children[0]
+    both = [base] if base.kind == "styled" else [base, made("styled", "mathbf", base)]
+    return list(dict.fromkeys([*both, *map(raised, both), raised(stem(base))]))
 
 
 class Survey:
@@ -158,7 +170,7 @@ class Survey:
 
     def split(self, name: Node) -> tuple[Node, list[Node]]:
         """A name without its indices, and those: x_{i+1} is a member of the family x_·."""
-        parts = _slots(name)
+        parts = _slots(name) if name.children else ()
         if not parts or len(parts) > _MOST_INDICES:
             return name, []
         if len(parts) == 1 and name.kind == "sub" and len(digits := parts[0].text) == 2:
@@ -185,6 +197,15 @@ class Survey:
         starts = (first for first, _ in self.ranges.values())
         is_label = part.text == "0" and part not in starts and stem(name) not in self._stepped
         return (False,) if is_label else (True, False)
+
+    def is_from_zero(self, key: Node, place: int = 0) -> bool:
+        """Whether that index of a family starts at 0."""
+        indices = self.families.get(key, [])[place : place + 1]
+        return any(index in self.ranges and self.ranges[index][0].text == "0" for index in indices)
+
+    def is_plain(self, key: Node) -> bool:
+        """Whether a family has one script, and nothing in it but indices."""
+        return key.kind in ("sub", "label") and set(_parts(key.children[1])) == {SLOT}
 
     def is_running(self, name: Node) -> bool:
         """Whether some sum runs over one of its indices."""

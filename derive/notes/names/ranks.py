@@ -8,6 +8,7 @@ from derive.notes.names.laws import is_statistic, law_parts
 from derive.notes.syntax import Node
 from derive.notes.trees import (
     DOTS,
+    EMPTY,
     arguments_of,
     factors_of,
     has_style,
@@ -54,8 +55,9 @@ def linear_part(node: Node) -> Node | None:
 
 
 def is_identity(node: Node) -> bool:
-    core = node.children[0] if node.kind == "sub" else node
-    return stem(core).text == "I" and core.kind != "accent" and is_name(core)
+    core, script, _ = scripts_of(node) if node.kind == "sub" else (node, EMPTY, EMPTY)
+    is_indicator = script.kind == "relation" or script.text in ("[]", "{}")
+    return not is_indicator and stem(core).text == "I" and core.kind != "accent" and is_name(core)
 
 
 def is_filled(node: Node) -> bool:
@@ -167,6 +169,12 @@ class Ranks:
         elif node.text == "<>" and node.children[0].text == ",":
             for part in node.children[0].children:
                 self._force(part)
+        elif (
+            node.kind == "sub"
+            and is_group(node.children[0])
+            and node.children[1] in self._survey.indices
+        ):
+            self._force(node.children[0], COLUMN)  # (Ax)_i
         elif node.kind == "transpose":
             self._force(node.children[0], is_certain=True)
         elif node.kind == "apply" and node.children[0].text in _OF_MATRICES:

@@ -1,6 +1,7 @@
 """Which statements declare, define, assume or claim, and so what each adds to the context."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise, product
 
 from derive.notes.names.context import Context, Role, Said
@@ -29,6 +30,7 @@ from derive.notes.trees import (
     made,
     mentions,
     names_in,
+    scripts_of,
     stem,
     subjects_of,
 )
@@ -82,9 +84,17 @@ def function_key(call: Node) -> Node:
     head, inside = call.children
     if stem(head).text.lower() in ("p", "q", "pr") and len(arguments_of(inside)) > 1:
         return call
+    if is_of_path(call):
+        return call
     if any(map(is_capital, arguments_of(inside))) and stem(head).text in ("H", "h", "I", "p", "P"):
         return call  # H(X) says nothing of H(Y)
     return made("call", str(len(arguments_of(inside))), head)
+
+
+def is_of_path(call: Node) -> bool:
+    """p(x_{1:T}), which a page gives as a product of other densities by the same name."""
+    scripts = (scripts_of(item)[1] for item in arguments_of(call.children[1]))
+    return stem(call.children[0]).text in ("p", "q") and any(s.text == ":" for s in scripts)
 
 
 def _is_template(call: Node) -> bool:
@@ -116,7 +126,14 @@ class Roles:
         self._used: set[Node] = set()  # in an equation, so no longer new
         self._mentioned: set[Node] = set()
 
-    def add(self, entry: Entry, operands: Sequence[Node], hints: Hints, is_own: bool) -> None:
+    def add(
+        self,
+        entry: Entry,
+        operands: Sequence[Node],
+        hints: Hints,
+        is_own: bool,
+        glosses: Iterable[Sequence[Node]],
+    ) -> None:
         signs = entry.signs
         if signs[-1:] == ["sim"]:
             self._add_draw(entry, operands, hints)
@@ -135,6 +152,8 @@ class Roles:
                 self._add_condition(
                     entry, made("relation", "in", operands[0], operands[-1]), hints.reach
                 )
+        for body, label in glosses:
+            self._add_gloss(entry, body, label, operands)
         if is_own:
             keys = set(filter(None, (self._key(part) for tree in operands for part in tree.walk())))
             self._mentioned |= keys
@@ -145,6 +164,21 @@ class Roles:
         if is_name(node) or is_square(node):
             return self._survey.key(node)
         return function_key(node) if _is_template(node) else None
+
+    def _add_gloss(self, entry: Entry, body: Node, label: Node, operands: Sequence[Node]) -> None:
+        """What a brace calls a part of a formula. It may be a mere tag, so it is only a guess."""
+        is_value = label.kind == "relation" and label.text == "=" and label.children[0] == EMPTY
+        is_named = label.kind in ("transpose", "call") or is_name(label)
+        is_named &= any(label in tree.walk() for tree in operands) and label not in body.walk()
+        if DOTS in body.walk() or not (is_value or is_named):
+            return
+        subject, value = (body, label.children[1]) if is_value else (label, body)
+        kind = "value" if is_name(subject) else "equation"
+        said = Said(kind, entry, Reach(entry.index, entry.index, entry.index + 1), subject, value)
+        for key in dict.fromkeys(
+            map(self._survey.key, all_names(subject)[: 1 if is_named else None])
+        ):
+            self._context.add(key, said)
 
     def _add_draw(self, entry: Entry, operands: Sequence[Node], hints: Hints) -> None:
         """In "P: x ~ N(0, 1)" it is the law of P and its density p, and x has others too."""
@@ -225,6 +259,9 @@ class Roles:
                 self._add_equation(entry, operands, ends, role, hints)
             if is_last and sign == "=" and self._is_new(operands[-1]) and role == "claim":
                 self._add_equation(entry, operands, ends[::-1], role, hints)
+        orders = {sign[0] for sign in signs if sign not in EQUALITIES}
+        if len(signs) > 1 and orders in ({"<"}, {">"}) and set(signs) <= {*EQUALITIES, *ORDERINGS}:
+            self._add_equation(entry, operands, (0, len(signs)), "claim", hints)
         if run > 1 and not is_shared:
             self._add_equation(
                 entry, operands, (0, run), "solution" if hints.is_solved else "claim", hints
@@ -332,7 +369,8 @@ class Roles:
         hints: Hints,
     ) -> None:
         subject, value = (operands[end] for end in ends)
-        sign, key = entry.signs[min(ends)], self._key(subject)
+        signs = entry.signs[min(ends) : max(ends)]
+        sign, key = max(signs, key=lambda one: (one in "<>", one in ORDERINGS)), self._key(subject)
         if any(part.kind in ("unread", "empty") for part in (subject, value)):
             return
         is_number = not all_names(value)
@@ -343,7 +381,11 @@ class Roles:
             reach = reach._replace(since=entry.index + 1)
         keys, kind = [key] if key else [], "function" if subject.kind == "call" else "value"
         is_implicit = kind == "function" and (
-            self._holds(value, subject, entry.index)
+            (
+                subject in value.walk()
+                if is_of_path(subject)
+                else self._holds(value, subject, entry.index)
+            )
             or (_is_information(subject) and role == "claim")
         )
         if key and kind == "value" and mentions(value, subject):
@@ -358,6 +400,14 @@ class Roles:
         )
         for one in keys:
             self._context.add(one, said)
+        if (
+            key
+            and kind in ("value", "function")
+            and ends == (0, 1)
+            and hints.explains < reach.since
+        ):
+            early = Reach(hints.explains, hints.explains, min(reach.since, entry.index))
+            self._context.add(key, replace(said, reach=early, role="assumption"))
         for label in entry.statement.labels:
             self._context.add(
                 Node("tag", label),

@@ -142,7 +142,9 @@ class Names:
         roles = Roles(self.context, self.survey, page.roles)
         for entry, trees in self.trees.items():
             self._declare(entry)
-            roles.add(entry, trees, page.hints[entry.index], entry.section == own[0].section)
+            glosses = [self.structured(pair, Choices()) for pair in entry.statement.glosses]
+            is_own = entry.section == own[0].section
+            roles.add(entry, trees, page.hints[entry.index], is_own, glosses)
         self.nodes = [node for trees in self.trees.values() for t in trees for node in t.walk()]
         self.densities = Densities(self.nodes, self.context)
         self._sizes = self._stated_sizes()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from derive.notes.names.indices import Survey
+from derive.notes.names.indices import DIAGONALS, Range, Survey, wholes_of
 from derive.notes.names.laws import law_parts
 from derive.notes.names.ranks import (
     COLUMN,
@@ -86,17 +86,28 @@ class Shapes:
         for chain in chains:
             self.fit(chain)
         for family, indices in survey.families.items():
-            plain = family.children[0] if family.kind == "sub" else EMPTY
-            whole = self._shapes.get(plain) or self._shapes.get(made("styled", "mathbf", plain))
-            if whole and self.ranks.of(family) == SCALAR:
-                for size, index in zip(whole, indices, strict=False):
-                    if index in survey.ranges and survey.ranges[index][0] == UNIT:
-                        size.equate(Size(survey.ranges[index][1]))
+            if survey.is_plain(family):
+                self._fit_wholes(family, [survey.ranges.get(index) for index in indices])
         for name, words in qualities.items():
             if name in self._shapes and words & _SQUARE:
                 Size.equate(*self._shapes[name])
         for name, shape in list(self._shapes.items()):
             self._values(shape, name)
+
+    def _fit_wholes(self, family: Node, ranges: Sequence[Range | None]) -> None:
+        """x_1, …, x_n has the sizes of the vector or the matrix that is made of it."""
+        own = [Size(one and _count(*one)) for one in ranges]
+        rank = self.ranks.of(family)
+        own += [self._shapes[family][0]] if rank == COLUMN and family in self._shapes else []
+        own *= 2 if rank == SCALAR and stem(family).text in DIAGONALS and len(own) == 1 else 1
+        for name in (one for one in wholes_of(family) if one in self._shapes):
+            whole = self._shapes[name]
+            if sum(self.ranks.of(name)) <= len(own) and self.ranks.of(name) != (
+                COLUMN if rank == COLUMN else SCALAR
+            ):
+                is_turned = rank == COLUMN and whole[0].root is own[-1].root
+                for size, other in zip(whole, own[::-1] if is_turned else own, strict=False):
+                    size.equate(other)
 
     def sizes(self, node: Node) -> tuple[Node, Node] | None:
         """The rows and columns, or None for a scalar."""
@@ -211,6 +222,12 @@ class Shapes:
             is_column = name == "diag" and shapes[0][1].root.value != UNIT
             return shapes[0][0], Size(UNIT) if is_column else shapes[-1][0]
         return self._own(self.ranks.key(node) if node.kind == "call" else node, node)
+
+
+def _count(first: Node, last: Node) -> Node | None:
+    if first.text == "0" and is_name(last):
+        return made("sum", "", last, made("signed", "+", UNIT))
+    return last if first == UNIT else None
 
 
 def chains_of(signs: Sequence[str], operands: Sequence[Node]) -> Iterator[Sequence[Node]]:

@@ -28,13 +28,12 @@ from derive.notes.trees import (
     EMPTY,
     SLOT,
     UNIT,
+    all_names,
     factors_of,
     has_style,
-    index_of,
     is_capital,
     is_group,
     is_name,
-    items_of,
     joined,
     letter,
     lowered,
@@ -44,6 +43,7 @@ from derive.notes.trees import (
     scripts_of,
     stem,
     unscripted,
+    variables_under,
     with_children,
 )
 
@@ -161,6 +161,8 @@ class Structure:
             else:
                 return made("binary", run[0].text, joined(done), self._product(run[1:]))
         done = without_dots("prod", done)
+        if done[1:] and done[-1].text in ("bits", "nats") and not all_names(*done[:-1]):
+            done.pop()
         return made("product", sign, *done) if done[1:] else joined(done)
 
     def _divisor(self, run: Run, above: Run) -> tuple[Node, Run]:
@@ -218,7 +220,7 @@ class Structure:
         )
         if is_group(bracket) and (is_mean or self.usage.is_call(first, bracket, self.choices)):
             inside = self.of(bracket.children[0])
-            if stem(first).text in ("p", "P", "Pr"):
+            if stem(first).text in ("p", "P", "Pr", "H"):
                 inside = _without_capitals(inside)
             return self._rescripted(rest[0], _call(self.of(first), inside)), rest[1:]
         if is_mean:
@@ -292,7 +294,11 @@ class Structure:
         if name in ("int", "iint", "iiint"):
             return self._integral(head, rest)
         sign, units = self.of(head), factors_of(self._product(rest))
-        holding = [place for place, unit in enumerate(units) if mentions(unit, index_of(sign))]
+        holding = [
+            place
+            for place, unit in enumerate(units)
+            if any(mentions(unit, one) for one in variables_under(sign))
+        ]
         end = holding[-1] + 1 if holding else 1
         if name != "prod" or end == len(units):
             return made("over", name, sign, joined(units)), []
@@ -401,7 +407,7 @@ def _absorbing(term: Node, later: Run) -> Run:
     if term.kind != "over" or term.text not in ("sum", *OPTIMA) or is_group(term.children[1]):
         return [term, *later]
     body, *later = _absorbing(term.children[1], later)
-    indices = items_of(index_of(term.children[0]))
+    indices = variables_under(term.children[0])
     holding = (p + 1 for p, n in enumerate(later) if any(mentions(n, i) for i in indices))
     count = max(holding, default=0)
     count = len(later) if term.text.startswith("arg") else count

@@ -28,6 +28,7 @@ from derive.notes.trees import (
     items_of,
     letter,
     lowered,
+    mentions,
     names_in,
     scripts_of,
     stem,
@@ -74,6 +75,11 @@ class View:
         slopes = [node.children[1] for node in nodes if node.kind == "derivative"]
         self.varied = {name for slope in slopes for name in names_in(slope)}
         self.moving = self.varied | set(moving)
+        for subject, value in chains[:0:-1] * 2 if moving else ():  # what is defined by them
+            if is_name(subject) and any(
+                mentions(value, name) for name in self.moving - self.varied
+            ):
+                self.moving.add(subject)
         self.running = {
             names.survey.key(n) for n in all_names(*trees) if names.survey.is_running(n)
         }

@@ -15,6 +15,7 @@ _FILLER = r"( ?<every>| that| also| further\w*)?[\s,:：]*$"
 _GRAMMAR = "<and is let where if for since then define>"
 _MOST_RETRACTED = 40  # statements before "we now drop this assumption"
 _UNREAD = "derive does not understand the words round it"
+_LONGEST_LEGEND = 9  # statements after a "where"
 _LONGEST_SENTENCE = 12  # statements
 _ARROWS = re.compile(r"<?=>")
 _REMARK = re.compile(r"\\text\{([^}]*)")
@@ -47,7 +48,9 @@ class Hints:
     follows: str = (
         ""  # how it does from the statement before: an arrow, "solving", "stationary" or "column"
     )
+    explains: int = NEVER  # the formula whose "where" it stands under, perhaps in a list
     extent: str = ""  # of a free index in it: "all", "one", "supposed" with neither, or unsaid
+    is_general: bool = False  # "for all" stands before it
     is_derived: bool = False  # it is a result, though its left side may be a new name
     is_asserted: bool = False  # by a theorem, whose proof may not use it
     doubt: str = ""  # why it may be no identity, if it stands alone
@@ -70,7 +73,7 @@ def topics_of(words: str) -> frozenset[str]:
 def hints_of(entries: Sequence[Entry]) -> list[Hints]:
     found: list[Hints] = []
     theorems: dict[int, bool] = {}  # whether each has come to its "then"
-    foreign = None
+    foreign, explained, left = None, 0, 0
     for entry in entries:
         if entry.previous is None:
             found += _in_sentence(entry.sentence, entries)
@@ -82,6 +85,12 @@ def hints_of(entries: Sequence[Entry]) -> list[Hints]:
             foreign = entry.section
         if entry.section == foreign:  # any of its sentences may bear on any step
             found[entry.index] = replace(found[entry.index], omission=_UNREAD)
+        before = entries[max(entry.index - 1, 0)]
+        if entry.index and before.maths.is_display and find(r"^\W*<where>", entry.lead_in):
+            explained, left = _first_of(before, entries), _LONGEST_LEGEND
+        left = left - 1 if len(entry.lead_in) < 120 and entry.section == before.section else 0
+        if left > 0:
+            found[entry.index] = replace(found[entry.index], explains=explained)
         hints = found[entry.index]
         for part in entry.parts:
             if part.kind == "theorem" and (part.proof or entry.index < part.sure_end):
@@ -93,6 +102,12 @@ def hints_of(entries: Sequence[Entry]) -> list[Hints]:
                     reach, lasts = (one._replace(since=since) for one in (hints.reach, hints.lasts))
                     found[entry.index] = replace(hints, reach=reach, lasts=lasts, is_asserted=True)
     return found
+
+
+def _first_of(entry: Entry, entries: Sequence[Entry]) -> int:
+    """The index of the first statement in its formula."""
+    nearby = entries[max(entry.index - 20, 0) : entry.index + 1]
+    return min(one.index for one in nearby if one.maths is entry.maths)
 
 
 def _leads_to_then(entry: Entry, entries: Sequence[Entry]) -> bool:
@@ -124,10 +139,7 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
         and entries[since - 1].maths.is_display
         and find(r"^\W*<where>", entries[since].before)
     ):
-        formula = entries[since - 1].maths
-        opening = min(
-            one.index for one in entries[max(since - 20, 0) : since] if one.maths is formula
-        )
+        opening = _first_of(entries[since - 1], entries)
     for entry in sentence.entries:
         before, is_first = (
             entry.before,
@@ -173,6 +185,7 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
             is_supposed=mood in ("suppose", "if") or entry.maths.is_declaration,
             is_naming=mood in ("where", "define") or is_on_row or (is_let and mood != "then"),
             is_aside=mood in ("for", "since") or (is_on_row and since < entry.index),
+            is_general=bool(find(r"<every>( \w+){0,2}\s*$", before)),
             is_concluded=mood == "then",
             is_derived=mood in ("", "then")
             and bool(find("<derived>", before + _said_before(entry))),
@@ -196,6 +209,8 @@ def _mood(entry: Entry, earlier: str) -> str:
         if find(f"<{words}>{_FILLER}", before):
             is_denied = find(r"<not>[^,;]*<suppose>", before)
             return "" if is_denied else mood
+    if find(r"<for> <every>( \w+){1,3}\s*$", before):
+        return "for"
     is_given = earlier in ("suppose", "define", "where", "if") or find(
         "<let suppose where>", before
     )

@@ -10,6 +10,7 @@ from derive.language.calculus import Sum
 from derive.language.logic import all_of, any_of, relation
 from derive.language.symbols import integer
 from derive.language.terms import ONE, TRUE, ZERO, Term, Variable, oo, product, total
+from derive.notes.names.indices import listed_range
 from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
 from derive.notes.terms.scope import Scope, UnknownError
@@ -292,8 +293,10 @@ def _membership(scope: Scope, value: Term, space: Node) -> Term:
     if space.text == "{}" and DOTS not in items and space.children[0].text in (",", *"0123456789"):
         return any_of(relation(value, "=", scope.read(item)) for item in items)
     if space.text == "{}" and DOTS in items[1:]:
-        last = oo if items[-1] == DOTS else scope.read(items[-1])
-        return all_of([_compared(scope.read(items[0]), "<=", value), _compared(value, "<=", last)])
+        if (ends := listed_range(space.children[0])) is None:
+            raise UnknownError("derive does not know this set")
+        first, last = map(scope.read, ends)
+        return all_of([_compared(first, "<=", value), _compared(value, "<=", last)])
     if len(items) != 2 or space.text not in ("()", "[]", "(]", "[)"):
         raise UnknownError("derive does not know this set")
     below, above = ("<" if end in "()" else "<=" for end in space.text)

@@ -35,6 +35,7 @@ from derive.notes.trees import (
     is_square,
     items_of,
     letter,
+    lowered,
     made,
     mentions,
     names_in,
@@ -244,6 +245,7 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
         and n not in scope.bound
         and survey.key(n) not in scope.page.integers
     ]
+    stated += [lowered(n) for n in stated if is_capital(n) and mentions(body, lowered(n))]
     keys = set(map(survey.key, stated)) or {*bases_of(scope, body), *map(survey.key, usual)}
     keys = keys or {survey.key(n) for n in names if script != EMPTY and n not in script.walk()}
     keys |= {survey.key(n) for n in names if any(part in stated for part in all_names(n)[1:])}

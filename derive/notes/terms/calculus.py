@@ -108,8 +108,11 @@ def _is_subscript(body: Node, name: Node) -> bool:
 
 
 def _usual_range(scope: Scope, name: Node, body: Node) -> tuple[Node, Node]:
-    """That of the families which the index runs through, or else one of unknown length."""
+    """Its own in the step, that of the families it runs through, or one of unknown length."""
     survey = scope.survey
+    signs = (n.children[0] for tree in scope.view.trees for n in tree.walk() if n.kind == "over")
+    if limits := next(filter(None, (range_of(s) for s in signs if index_of(s) == name)), None):
+        return limits
     for key, indices in (survey.split(part) for part in body.walk() if is_name(part)):
         for index, first in zip(indices, survey.families.get(key, []), strict=False):
             if index == name and first in survey.ranges:

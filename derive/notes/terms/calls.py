@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 from derive.language import functions, matrices
 from derive.language.calculus import Derivative, kronecker
+from derive.language.symbols import real
 from derive.language.terms import Term, Variable, call
+from derive.language.unfold import unfold
 from derive.notes.names.choices import FORMULAS
 from derive.notes.names.context import Said
-from derive.notes.names.laws import is_law
+from derive.notes.names.laws import is_law, law_parts
 from derive.notes.names.roles import function_key
 from derive.notes.names.shifts import at_other_steps
 from derive.notes.spelling import label_of, spelled
@@ -18,6 +20,7 @@ from derive.notes.trees import (
     DOTS,
     EMPTY,
     SLOT,
+    UNIT,
     all_names,
     arguments_of,
     has_style,
@@ -102,8 +105,14 @@ def read_applied(scope: Scope, node: Node) -> Term:
 def read_call(scope: Scope, node: Node) -> Term:
     head, inside = node.children
     order = 0
+    if (parts := law_parts(node)) and parts[1] is None:
+        raise UnknownError("it stands for a draw from a law")
     while head.kind == "label" and head.children[1] == _PRIME:
         head, order = head.children[0], order + 1
+    if head.kind == "sup" and head.children[1] == made("signed", "-", UNIT) and not order:
+        plain = made("call", "", head.children[0], inside)
+        if _is_sigmoid(scope, plain):
+            return shown_as(Variable(spelled(node)), STANDARD["logit"](scope.read(inside)))
     if head.kind == "sup" and head.children[1].kind == "number":
         return scope.read(made("call", "", head.children[0], inside)) ** scope.read(
             head.children[1]
@@ -127,6 +136,13 @@ def read_call(scope: Scope, node: Node) -> Term:
     for _ in range(order - 1):
         term = Derivative(term, variable)
     return Derivative(term, variable, at=point)
+
+
+def _is_sigmoid(scope: Scope, call: Node) -> bool:
+    if said := definition_of(scope, call):
+        t = real("t")
+        return unfold(_defined(scope, said, call, t)) in (_sigmoid(t), 1 / (functions.exp(-t) + 1))
+    return _standard(scope, call.children[0], 1) is _sigmoid
 
 
 def definition_of(scope: Scope, node: Node) -> Said | None:

@@ -11,7 +11,7 @@ from derive.language.joint import MAX_VARIABLES, Joint
 from derive.language.logic import ForAll
 from derive.language.terms import Term, Variable
 from derive.notes.names.choices import JOINTS
-from derive.notes.names.densities import Use, is_regular, use_of, variables_of
+from derive.notes.names.densities import Use, call_of, is_regular, use_of, variables_of
 from derive.notes.names.laws import is_law, law_parts
 from derive.notes.names.roles import function_key
 from derive.notes.spelling import label_of, spelled
@@ -131,7 +131,7 @@ def _abstract(scope: Scope, head: Node, written: Use) -> Term:
         name = use[0][0] if is_name(use[0][0]) else EMPTY
         variables = (
             _template(scope, name)
-            if scope.view.is_point(name)
+            if scope.view.is_point(name) and holes[0].data.kind == "point"
             else holes_for([Term("infinity")])[0],
             *variables[1:],
         )
@@ -306,11 +306,6 @@ def _with_arguments(scope: Scope, head: Node, names: Sequence[Node], body: Node)
     if len(fitting) != 1:
         raise UnknownError("it does not say which variable is averaged over")
     return call_of(*fitting[0])
-
-
-def call_of(head: Node, use: Use) -> Node:
-    sides = [side[0] if len(side) == 1 else made("list", ",", *side) for side in use if side]
-    return made("call", "", head, sides[0] if len(sides) == 1 else made("list", "|", *sides))
 
 
 def _likely_variable(scope: Scope, law: Node, body: Node) -> Node:

@@ -130,7 +130,7 @@ def read_evaluated(scope: Scope, body: Node, below: Node, above: Node) -> Term:
     values = []
     for end in (_end(scope, end) for end in ends):
         variable = scope.variable(name, "real") if infinity_sign(end) else end
-        with scope.binding({name: variable}):
+        with scope.binding({name: variable}, is_substitution=variable is end):
             value = scope.read(body)
         values.append(Limit(value, variable, end) if infinity_sign(end) else value)
     return values[0] - values[1] if values[1:] else values[0]

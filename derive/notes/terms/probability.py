@@ -10,6 +10,7 @@ from derive.language.probability import KL, Cov, CrossEntropy, E, Entropy, Var
 from derive.language.terms import ONE, Term, Variable
 from derive.notes.names.choices import EVENTS
 from derive.notes.names.densities import (
+    call_of,
     is_divergence,
     is_information,
     is_regular,
@@ -34,11 +35,12 @@ from derive.notes.terms.averaging import (
     under_unknown_law,
 )
 from derive.notes.terms.calls import definition_of
-from derive.notes.terms.densities import call_of, distribution, laws_of, read_density
+from derive.notes.terms.densities import distribution, laws_of, read_density
 from derive.notes.terms.scope import Scope, UnknownError, shown_as
 from derive.notes.trees import (
     EMPTY,
     arguments_of,
+    is_capital,
     is_name,
     items_of,
     letter,
@@ -232,7 +234,8 @@ def _information(scope: Scope, node: Node) -> Term:
             raise UnknownError("mutual information is between two variables")
         parts = [call_of(p, (tuple(map(lowered, items_of(side))), given)) for side in main.children]
         body = made("fraction", "", made("product", "", *parts), body)
-    whole = call_of(p, (given + names, ()))
+    held = tuple(item for part in rest for item in arguments_of(part) if not is_capital(item))
+    whole = call_of(p, ((*(name for name in given if name not in held), *names), held))
     logged = made("apply", "", Node("function", "ln"), body)
     term = -under(scope, [whole], logged, [], lambda laws: E(laws, scope.read(logged)))
     return shown_as(Variable(spelled(node)), term)

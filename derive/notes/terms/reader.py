@@ -65,7 +65,14 @@ class MisfitError(UnreadError):
 class Reader(Scope):
     def read(self, node: Node) -> Term:
         # Two I's may differ in size, so the place counts too.
-        key = node, node.start, *self.bound.items(), *self.averages, *self.expanding
+        key = (
+            node,
+            node.start,
+            *self.bound.items(),
+            *self.averages,
+            *self.expanding,
+            self.bound_symbols,
+        )
         if key not in self.known:
             self.known[key] = self._read(node)
         return self.known[key]

@@ -15,6 +15,7 @@ from derive.notes.names.context import Said
 from derive.notes.names.laws import law_parts
 from derive.notes.names.roles import function_key
 from derive.notes.names.sections import Names
+from derive.notes.names.shorthand import written_out
 from derive.notes.names.view import View
 from derive.notes.syntax import Node, UnreadError
 from derive.notes.terms.facts import add_facts, condition_of
@@ -46,14 +47,8 @@ class Passage:
         trees = self.names.structured(self.nodes, choices)
         frame = self.frame_of(trees)
         is_alone = bool(self.taken.get(SIZES))
-        view = View(
-            self.names,
-            self.at,
-            frame.trees if frame else trees,
-            self.moving,
-            not self.taken.get(LAWS),
-            is_alone,
-        )
+        shown = written_out(frame.trees if frame else trees, self.names, self.at, choices)
+        view = View(self.names, self.at, shown, self.moving, not self.taken.get(LAWS), is_alone)
         try:
             reading = Reading(self, Reader(view, choices, may_refit=not is_alone), trees, frame)
             lhs, rhs = reading.terms
@@ -91,9 +86,12 @@ class Reading:
     ) -> None:
         self.passage, self.choices, self.view = passage, scope.choices, scope.view
         self.written, self.frame = trees, frame
-        self.trees = trees = frame.trees if frame else trees
+        names = passage.names
+        self.trees = trees = written_out(
+            frame.trees if frame else trees, names, passage.at, self.choices
+        )
         self._scope, self._others = scope, dict[tuple[Node, ...], Reading | None]()
-        variable = indefinite_variable(trees, passage.names.densities.heads)
+        variable = indefinite_variable(trees, names.densities.heads)
         self.terms = tuple(_operand(scope, tree, variable) for tree in trees)
         # What stands for notation whose meaning is more than derive knows. A proof that treats it
         # as arbitrary holds; a counterexample may not.

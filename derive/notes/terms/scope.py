@@ -48,6 +48,7 @@ class Scope:
         self.survey, self.context = view.names.survey, view.names.context
         self.bound: dict[Node, Term] = {}
         self.averages: list[Average] = []
+        self.bound_symbols: frozenset[Term] = frozenset()
         self.indefinite: Node | None = None  # the variable of its antiderivatives
         self.facts: dict[Term, None] = {}
         self.grounds: dict[Said, None] = {}  # what it takes from the page as sure
@@ -76,13 +77,18 @@ class Scope:
         raise NotImplementedError
 
     @contextmanager
-    def binding(self, values: Mapping[Node, Term], *averages: Average) -> Iterator[None]:
-        outer = self.bound, self.averages
+    def binding(
+        self, values: Mapping[Node, Term], *averages: Average, is_substitution: bool = False
+    ) -> Iterator[None]:
+        """The symbols in a value that is only put in for a name stay free."""
+        outer = self.bound, self.averages, self.bound_symbols
         self.bound, self.averages = {**self.bound, **values}, [*self.averages, *averages]
+        terms = () if is_substitution else (*values.values(), *(one.variable for one in averages))
+        self.bound_symbols = self.bound_symbols.union(*(term.free for term in terms))
         try:
             yield
         finally:
-            self.bound, self.averages = outer
+            self.bound, self.averages, self.bound_symbols = outer
 
     def relies_on(self, said: Said) -> bool:
         """What the page does not surely say here is a guess."""
@@ -126,15 +132,10 @@ class Scope:
             raise UnknownError("the definitions go round in a circle")
         self.expanding.append(key)
         try:
-            with self.binding(values):
+            with self.binding(values, is_substitution=True):
                 return self.read(said.value)
         finally:
             self.expanding.pop()
-
-    @property
-    def bound_symbols(self) -> frozenset[Term]:
-        terms = (*self.bound.values(), *(average.variable for average in self.averages))
-        return frozenset().union(*(term.free for term in terms))
 
     def kind_of(self, name: Node) -> Kind:
         key = self.survey.key(name)
@@ -266,10 +267,10 @@ class Scope:
             names_in(node) if node.kind != "call" else names_in(node.children[1])
         ):
             said = self.definition(name)
-            if name not in variables and said and self.varies(said.value, frozenset({name})):
+            if name not in self.bound and said and self.varies(said.value, frozenset({name})):
                 arguments += [term for n, term in self.bound.items() if not self._is_index(n)]
                 arguments += [average.variable for average in self.averages]
-            elif name not in variables:
+            elif name not in self.bound:
                 arguments += self.drivers(name)
         arguments, sizes = list(dict.fromkeys(arguments)), self.sizes(node)
         if not arguments:

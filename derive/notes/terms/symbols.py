@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 from derive.language.abstract import Signature
 from derive.language.functions import exp
-from derive.language.logic import within
+from derive.language.logic import Eq, within
 from derive.language.matrices import identity, ones, zeros
 from derive.language.random_variables import OUTCOME
+from derive.language.symbols import integer
 from derive.language.terms import ONE, Term, Variable, pi
-from derive.notes.names.indices import UNSTATED
+from derive.notes.names.indices import DIAGONALS, UNSTATED, wholes_of
 from derive.notes.names.randomness import DECLARING, USUALLY_RANDOM
 from derive.notes.names.ranks import SCALAR, is_filled, is_identity
 from derive.notes.spelling import label_of, spelled
@@ -16,7 +17,6 @@ from derive.notes.syntax import Node, UnreadError
 from derive.notes.terms.conventions import assume_covariance
 from derive.notes.terms.scope import Average, Scope, UnknownError, shown_as, tabulated
 from derive.notes.trees import (
-    SLOT,
     UNIT,
     all_names,
     has_style,
@@ -32,6 +32,8 @@ from derive.notes.trees import (
     weights_of,
 )
 
+_COVARIANCES = ("K", "Sigma", "Lambda")
+_PLACE = integer("ι")
 _ROOT_OF_MINUS_ONE = made("root", "", made("signed", "-", UNIT))
 
 
@@ -77,6 +79,8 @@ def read_name(scope: Scope, name: Node) -> Term:
             return scope.arbitrary(name)
         whole = scope.symbol(family, "real", len(places))
         return tabulated(label_of(name), sizes, lambda *at: whole[at])
+    if (mirror := _mirror(scope, name)) is not None:
+        return scope.read(mirror).T
     scope.used[key] = None
     if indices:
         return _indexed(scope, name, key, indices)
@@ -87,6 +91,20 @@ def read_name(scope: Scope, name: Node) -> Term:
             f"{spelled(name)} is {'a column vector' if sizes[1] is ONE else 'a matrix'}"
         )
     return scope.symbol(name)
+
+
+def _mirror(scope: Scope, name: Node) -> Node | None:
+    """K_fu for K_uf, and Σ_12 for Σ_21, in a section that has both."""
+    base, script, _ = scripts_of(name)
+    is_digits = script.text.isdigit() and len(script.text) == 2
+    if stem(base).text not in _COVARIANCES or not (is_digits or len(script.children) == 2):
+        return None
+    turned = Node(script.kind, script.text[::-1], script.children[::-1])
+    other, sizes = made("sub", "", base, turned), scope.sizes(name)
+    is_later = spelled(turned) < spelled(script) and other in scope.page.nodes
+    if not is_later or not sizes or scope.sizes(other) != sizes[::-1] or scope.has("value", name):
+        return None
+    return other if scope.choices.guess(f"{spelled(name)} = {spelled(other)}ᵀ") else None
 
 
 def drivers_of(scope: Scope, name: Node) -> list[Term]:
@@ -336,28 +354,61 @@ def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
         member = scope.symbol(name)
         assume_covariance(scope, name, member)
         return member
+    if (
+        sizes
+        and sizes[1] is ONE
+        and len(places) == 1
+        and (row := _row(scope, name, places[0])) is not None
+    ):
+        return row
     if sizes:
         return _column(scope, name, sizes, places, limits[0])
     if name.kind == "label" and name.children[0].kind == "sub" and len(places) == 2:
         vector = made("label", "", name.children[0].children[0], name.children[1])
         if vector in all_names(*scope.view.trees) and (column := scope.read(vector)).shape:
-            return _entry(scope, column, places[:1])  # x_j^(i), of x^(i)
-    whole = name.children[0]
-    bold = made("styled", "mathbf", whole)
-    is_bold = bold in all_names(*scope.view.trees) and not scope.sizes(whole)
-    if is_bold and scope.choices.guess(f"{spelled(name)} is an entry of {spelled(bold)}"):
-        whole = bold
+            return _entry(scope, column, key, places[:1])  # x_j^(i), of x^(i)
+    whole, written = name.children[0], all_names(*scope.view.trees)
     is_entry = key not in survey.shifted and name not in scope.view.flat
-    is_entry &= key.kind == "sub" and set(key.children[1].children or [SLOT]) == {SLOT}
-    if is_entry and key not in map(survey.key, scope.view.varied) and scope.sizes(whole):
-        rank = scope.view.shapes.ranks.of(whole)
-        if rank != SCALAR and sum(rank) == len(places):
-            return _entry(scope, scope.read(whole), places)
+    is_entry &= survey.is_plain(key) and key not in map(survey.key, scope.view.varied)
+    for other in wholes_of(name) if is_entry else ():
+        rank = scope.view.shapes.ranks.of(other)
+        if rank == SCALAR or not scope.sizes(other) or (other != whole and other not in written):
+            continue
+        is_sure = other == whole and name.kind == "sub"
+        if sum(rank) == len(places):
+            if is_sure or scope.choices.guess(f"{spelled(name)} is an entry of {spelled(other)}"):
+                return _entry(scope, scope.read(other), key, places)
+        elif len(places) == 1 and is_capital(other) and stem(name).text in DIAGONALS:
+            words = f"{spelled(other)} is diagonal, with the entries {spelled(name)}"
+            matrix = scope.read(other)
+            if (
+                matrix.op == "symbol"
+                and not scope.has("value", other)
+                and scope.choices.guess(words)
+            ):
+                family = scope.symbol(key, indices=1)
+                scope.assume(Eq(matrix, Term("diagonal", (family[_PLACE], _PLACE, matrix.args[0]))))
     return scope.symbol(key, indices=len(places))[tuple(places)]
 
 
-def _entry(scope: Scope, whole: Term, places: list[Term]) -> Term:
+def _row(scope: Scope, name: Node, place: Term) -> Term | None:
+    """The x_i of a step that has the design matrix X too."""
+    key, written = scope.survey.key(name), all_names(*scope.view.trees)
+    if not scope.survey.is_plain(key) or key in scope.survey.shifted or scope.has("value", key):
+        return None
+    for whole in (one for one in wholes_of(name) if one in written and is_capital(one)):
+        sizes, own = scope.sizes(whole), scope.sizes(name)
+        if sizes and own and ONE not in sizes and own[0] in sizes:
+            side = "row" if own[0] is sizes[1] else "column"
+            if scope.choices.guess(f"{spelled(name)} is a {side} of {spelled(whole)}"):
+                matrix = scope.read(whole)
+                return shown_as(label_of(name), (matrix.T if side == "row" else matrix)[:, place])
+    return None
+
+
+def _entry(scope: Scope, whole: Term, key: Node, places: list[Term]) -> Term:
     """A letter that picks an entry lies within the size."""
+    places = [one + 1 if scope.survey.is_from_zero(key, n) else one for n, one in enumerate(places)]
     for place, size in zip(places, whole.shape or (), strict=False):
         if place.op == "symbol" and place is not size:
             scope.assume(within(place, ONE, size, "<="))

@@ -146,6 +146,8 @@ def is_universal(step: Step) -> bool:
 def doubts_about(step: Step, attempt: Attempt) -> Iterator[str]:
     """Why a counterexample alone does not refute it, in words that say what would settle that."""
     context, at = step.names.context, step.entry.index
+    if step.trees[1].text == "0" and step.is_slope and not attempt.followed:
+        yield SOLVING
     for use in unexplained(attempt):
         side = "left" if head_of(use) in names_in(attempt.sides[0]) else "right"
         yield f"{shown(attempt, use)} appears on the {side} only; define it"

@@ -92,7 +92,8 @@ def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
             if inside is not TRUE and not is_general(attempt, place):
                 yield inside, written(inside)
     relations = [part for part in subterms(*claim.facts) if part.op in ("relation", "property")]
-    described = {head_of(side) for part in relations for side in part.args}
+    bounds = (p for p in relations if p.op == "property" or not all(a.free for a in p.args))
+    described = {head_of(side) for part in bounds for side in part.args}
     for name, value in result.witness.point:
         symbol = name.args[0] if name.op == "index" else name
         if symbol.op != "symbol" or not key_of(attempt, symbol) or is_general(attempt, symbol):

@@ -3,37 +3,35 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from itertools import chain, zip_longest
 
 from derive.errors import InputError
-from derive.language.binding import contains, subterms
 from derive.language.claims import Claim
-from derive.language.logic import finite
-from derive.language.terms import Term, product
-from derive.language.unfold import unfold
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.plans import attempts_at, with_definitions
 from derive.notes.claims.steps import Step
 from derive.notes.names.choices import WEAKENINGS
 from derive.notes.spelling import written
+from derive.notes.verdicts.approximations import approximation
 from derive.notes.verdicts.doubts import doubts_about, opaque_in, unexplained
 from derive.notes.verdicts.estimates import estimate
 from derive.notes.verdicts.guesses import decided, key_of, without_needless
-from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, asked, unknown
-from derive.notes.verdicts.provisos import Unmet, with_provisos
+from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, asked, by_its_core, unknown
+from derive.notes.verdicts.provisos import Unmet, with_converse, with_provisos
 from derive.notes.verdicts.refuting import refutation, undecided_role
+from derive.notes.verdicts.regularity import regularity_of
 from derive.results import Result, Verdict
 
 _MOST_OPEN, _MOST_ASKED = 4, 10  # attempts that end without an answer are the dear ones
-_INTEGRALS = ("integral", "measure")
 _NO_VARIABLE = "it does not say what varies; open the chain with a function such as p(θ | x)"
 
 
 def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
+    if step.sign == "approx":
+        return (yield from approximation(step))
     failed, undecided, errors = list[Attempt](), list[tuple[Attempt, Result]](), list[str]()
     count, is_complete, first = 0, True, None
-    unmet: Outcome | None = None
     for attempt in _in_order(step, errors):
         first, guide = first or attempt, estimate(attempt.claim)
         if guide.fails or attempt.is_hopeless:
@@ -45,39 +43,28 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
         count += 1
         may_guess = bool(attempt.followed) or not step.is_consequence
         guessed, result = yield from decided(attempt, may_guess=may_guess)
+        if result.verdict in (Verdict.TESTED, Verdict.UNKNOWN):
+            guessed, result = (yield from by_its_core(guessed)) or (guessed, result)
         if result.verdict in ACCEPTED:
-            outcome = yield from _accepted(step, guessed, result)
-            if outcome.verdict in ACCEPTED or not attempt.reading.frame:
-                return outcome
-            unmet = unmet or outcome
-            continue
+            return (yield from _accepted(step, guessed, result))
         if result.verdict is Verdict.REFUTED:
             failed.append(attempt)
         else:
             undecided.append((guessed, result))
-    if unmet or first is None:
-        return unmet or unknown("undeclared", next(iter(errors), _NO_VARIABLE))
+    if first is None:
+        return unknown("undeclared", next(iter(errors), _NO_VARIABLE))
     is_pertinent = partial(_bears_on, step)
     failed = list(filter(is_pertinent, failed))
     undecided = [pair for pair in undecided if is_pertinent(pair[0]) or _seems_to_hold(*pair)]
-    for attempt, _ in undecided[:1]:
-        termwise = replace(attempt, is_termwise=True)
-        if (
-            not attempt.leeway
-            and termwise.claim != attempt.claim
-            and not estimate(termwise.claim).fails
-        ):
-            termwise, result = yield from decided(termwise)
-            if result.verdict in ACCEPTED:
-                return (yield from _accepted(step, termwise, result))
     # A reading that only forgets what the first one knows shows nothing by failing.
     forgetting = set(WEAKENINGS) - first.reading.passage.taken.keys()
     for attempt, result in undecided:
-        if failed and not forgetting.isdisjoint(attempt.reading.passage.taken):
-            continue
+        is_telling = not failed or forgetting.isdisjoint(attempt.reading.passage.taken)
         is_free = all(use not in ("assumed", "followed") for _, use in attempt.uses)
-        if _seems_to_hold(attempt, result):
-            return (yield from _looked_at(step, attempt, result, is_free))
+        if _seems_to_hold(attempt, result) and (is_telling or regularity_of(attempt)):
+            outcome = yield from _looked_at(step, attempt, result, is_free)
+            if is_telling or outcome.verdict in ACCEPTED:
+                return outcome
     fair = [a for a in failed if not a.is_excuse and forgetting.isdisjoint(a.reading.passage.taken)]
     undecided = [pair for pair in undecided if forgetting.isdisjoint(pair[0].reading.passage.taken)]
     fair.sort(key=lambda one: (one.reading is not first.reading, len(unexplained(one))))
@@ -163,17 +150,20 @@ def _accepted(step: Step, attempt: Attempt, result: Result) -> Inquiry[Outcome]:
         if keys and all(key and context.at("general", key, at) for key in keys):
             return unknown("restriction", f"it holds only if {written(bound)}", attempt)
     whole = yield from with_provisos(attempt)
+    if step.hints.follows == "<=>" and not isinstance(whole, Unmet):
+        whole = yield from with_converse(whole)
+    if isinstance(whole, Unmet) and whole.result is not None:
+        return Outcome(
+            Verdict.REFUTED, attempt, whole.result, "false-step", suggestion=whole.reason
+        )
     if isinstance(whole, Unmet):
-        return unknown("optimum", whole.reason, attempt)
+        return unknown(undecided_role(step)[0], whole.reason, attempt)
     return Outcome(result.verdict, whole, result)
 
 
 def _looked_at(step: Step, attempt: Attempt, result: Result, is_free: bool) -> Inquiry[Outcome]:
-    """It seems to hold. Authors change the order of two sums without asking whether they may."""
-    free, regular = attempt.sides[0].free | attempt.sides[1].free, attempt
-    for double in dict.fromkeys(_absolute_doubles(attempt.sides)):
-        if double.free <= free and contains(double, "apply"):
-            regular = regular.guessing(finite(double), "")
+    """It seems to hold, and may be proved if the author's usual liberties are allowed."""
+    regular = reduce(lambda done, fact: done.guessing(fact, ""), regularity_of(attempt), attempt)
     if (second := (yield from asked(regular, is_close=True))).verdict in ACCEPTED:
         return (yield from _accepted(step, regular, second))
     if (
@@ -184,18 +174,3 @@ def _looked_at(step: Step, attempt: Attempt, result: Result, is_free: bool) -> I
     ):
         return Outcome(Verdict.TESTED, attempt, result, "undecided", result.reason)
     return unknown("undecided", result.reason or "no proof was found", attempt)
-
-
-def _absolute_doubles(sides: tuple[Term, Term]) -> Iterator[Term]:
-    for outer in (part for part in subterms(*map(unfold, sides)) if part.op in _INTEGRALS):
-        body = _integrand(outer)
-        *weight, inner = body.args if body.op == "mul" else (body,)
-        if inner.op in _INTEGRALS and not any(inner.args[1] in factor.free for factor in weight):
-            size = abs(product([*weight, _integrand(inner)]))
-            yield Term(outer.op, (Term(inner.op, (size, *inner.args[1:])), *outer.args[1:]))
-
-
-def _integrand(integral: Term) -> Term:
-    """Without the case in which its density is 0."""
-    body = integral.args[0]
-    return body.args[0].args[0] if body.op == "supported" else body

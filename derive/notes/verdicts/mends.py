@@ -238,12 +238,12 @@ def _lost_terms(side: Node, other: Node) -> Iterator[Node]:
             yield from (_plus(side, sign, term) for sign in "+-")
 
 
-def mends_of(side: Node, other: Node, survey: Survey) -> Iterator[Mend]:
-    """Signs and factors first, as they are the commonest."""
+def mends_of(side: Node, other: Node, survey: Survey, above: Sequence[Node] = ()) -> Iterator[Mend]:
+    """Signs and factors first, as they are the commonest. `above` is what it follows from."""
     places = list(_places(_Place(side, EMPTY, lambda new: new), set(other.walk())))
     parts = (
         p.node
-        for tree in (other, side)
+        for tree in (other, side, *above)
         for p in _places(_Place(tree, EMPTY, lambda new: new), set())
     )
     small = (n for n in parts if is_name(n) or n.kind in ("call", "root", "sup"))

@@ -5,12 +5,15 @@ inquiries can be decided together.
 """
 
 from collections.abc import Generator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import TypeAlias, TypeVar
 
 from derive.errors import InputError
 from derive.notes.claims.attempts import Attempt
+from derive.notes.claims.residue import layers
 from derive.notes.findings import Code, Question
+from derive.notes.verdicts.estimates import estimate
 from derive.results import Result, Verdict
 
 Answer = TypeVar("Answer")
@@ -45,3 +48,18 @@ def asked(attempt: Attempt, is_close: bool = False) -> Inquiry[Result]:
         if isinstance(answer, Result)
         else Result(attempt.claim, Verdict.UNKNOWN, str(answer))
     )
+
+
+def by_its_core(attempt: Attempt) -> Inquiry[tuple[Attempt, Result] | None]:
+    """Accepted once the sums, expectations and functions that its sides share are taken off."""
+    claim = attempt.claim
+    count = sum(1 for _ in layers(claim.lhs, claim.relation, claim.rhs, [*claim.given]))
+    for depth in range(count, 0, -1) if not attempt.depth else ():
+        with suppress(InputError):
+            guide = estimate((core := replace(attempt, depth=depth)).claim)
+            if guide.holds is not False:
+                result = yield from asked(
+                    core, is_close=bool(guide.holds) and claim.relation == "="
+                )
+                return (core, result) if result.verdict in ACCEPTED else None
+    return None

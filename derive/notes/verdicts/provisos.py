@@ -1,6 +1,7 @@
-"""What is left to show once the claim in a step's frame is accepted."""
+"""What is left to show once a step's main claim is accepted: for an optimum, and for ⟺."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 from derive.errors import InputError
@@ -17,6 +18,7 @@ from derive.notes.spelling import spelled, written
 from derive.notes.syntax import Node
 from derive.notes.terms.frames import Frame
 from derive.notes.trees import replaced
+from derive.notes.verdicts.doubts import opaque_in
 from derive.notes.verdicts.guesses import is_general
 from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry
 from derive.results import Result, Verdict
@@ -26,6 +28,7 @@ _STRICT = {"<=": "<", ">=": ">"}
 
 class Unmet(NamedTuple):
     reason: str
+    result: Result | None = None  # with a counterexample to the step
 
 
 def with_provisos(attempt: Attempt) -> Inquiry[Attempt | Unmet]:
@@ -61,6 +64,30 @@ def with_provisos(attempt: Attempt) -> Inquiry[Attempt | Unmet]:
             attempt = attempt.guessing(TRUE, written(need))
     except InputError as error:
         return Unmet(str(error))
+    return attempt
+
+
+def with_converse(attempt: Attempt) -> Inquiry[Attempt | Unmet]:
+    """⟺ also says that the row before follows from this one."""
+    claim, rows = attempt.claim, [attempt.rewritten(fact) for fact in attempt.followed]
+    given = [*(fact for fact in claim.given if fact not in rows), claim.formula]
+    for row in rows:
+        converse = Claim.of(row.args[0], row.data, row.args[1], given)
+        [answer] = yield [Question(converse, is_close=True)]
+        if isinstance(answer, Result) and answer.verdict in ACCEPTED:
+            attempt = reduce(
+                lambda done, c: done.guessing(TRUE, written(c)), answer.conditions, attempt
+            )
+            continue
+        is_plain = not rows[1:] and not opaque_in(attempt) and row.free == claim.formula.free
+        if (
+            isinstance(answer, Result)
+            and answer.witness
+            and is_plain
+            and all(is_general(attempt, s) for s in row.free)
+        ):
+            return Unmet("write ⟹ for ⟺", answer)
+        return Unmet("it follows from the row before, but derive could not show the converse")
     return attempt
 
 

@@ -39,7 +39,7 @@ from derive.notes.verdicts.doubts import (
 from derive.notes.verdicts.estimates import Estimate, Estimator, Point, estimate
 from derive.notes.verdicts.guesses import decided
 from derive.notes.verdicts.mends import Mend, mends_of
-from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, asked, unknown
+from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, asked, by_its_core, unknown
 from derive.notes.verdicts.provisos import Unmet, with_provisos
 from derive.notes.verdicts.restrictions import restriction
 from derive.results import Verdict
@@ -158,6 +158,8 @@ def _mend(step: Step, attempt: Attempt, is_likeliest: bool) -> Inquiry[Repair | 
     undecided = 0
     for mend, is_left, mended in _promising(step, attempt, is_likeliest):
         result = yield from asked(mended)
+        if result.verdict in (Verdict.TESTED, Verdict.UNKNOWN):
+            result = ((yield from by_its_core(mended)) or (mended, result))[1]
         if result.verdict in ACCEPTED and isinstance((yield from with_provisos(mended)), Unmet):
             continue
         # Whatever derive takes for a constant has slope 0, so 0 = 0 shows nothing.
@@ -210,10 +212,11 @@ def _mended(step: Step, attempt: Attempt, is_thorough: bool) -> Iterator[Candida
     wiped = names_in(*(p for p in subterms(*attempt.sides) if p.op == "mul" and ZERO in p.args))
     single = [use for use in single if head_of(use) not in wiped]
     single = [use for use in single if not (use.op == "apply" and use.data.margin)]
-    single = [] if reading.frame else single
+    single = [] if reading.frame or attempt.followed else single
     if single[1:] or (single and (single[0].op == "apply" or not is_thorough)):
         return
-    options = [(mend, False) for mend in islice(mends_of(rhs, lhs, survey), _MOST_MENDS)]
+    above = [tree for said in step.antecedents for tree in (said.subject, said.value)]
+    options = [(mend, False) for mend in islice(mends_of(rhs, lhs, survey, above), _MOST_MENDS)]
     # To make `… = 0` an identity by a change on its left shows nothing: it may be set to 0.
     if all_names(rhs) or not all_names(lhs) or attempt.followed:
         options += [(mend, True) for mend in islice(mends_of(lhs, rhs, survey), _MOST_MENDS)]
@@ -269,7 +272,7 @@ def _is_fair(step: Step, mend: Mend, trees: tuple[Node, Node]) -> bool:
         return False
     key, heads = step.names.survey.key, step.names.densities.heads
     before, after = (set(map(key, all_names(*pair))) for pair in (step.trees, trees))
-    if mend.is_addition:
+    if mend.is_addition or step.is_implied:
         return True
     if mend.old.kind == "product" == mend.new.kind and set(mend.old.children) == set(
         mend.new.children

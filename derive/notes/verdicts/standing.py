@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
 
-from derive.language.binding import contains
-from derive.language.terms import Term
+from derive.language.binding import contains, transform
+from derive.language.terms import ZERO, Term, total
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.premises import premise_of
 from derive.notes.claims.residue import is_multiple
@@ -67,11 +67,13 @@ class Standings:
         )
         if outcome.verdict not in ACCEPTED:
             return finding
-        conditions = (*standing.guesses, *standing.conditions)
+        meaning = (outcome.reason,) * (outcome.code == "approximation")
+        conditions = (*meaning, *standing.guesses, *standing.conditions)
         return replace(
             finding,
             verdict=Verdict.CONDITIONAL if conditions else Verdict.PROVED,
-            code="guess" if standing.guesses else "condition" if conditions else "",
+            code=outcome.code
+            or ("guess" if standing.guesses else "condition" if conditions else ""),
             conditions=conditions,
             reason=f"it is proved only if {'; '.join(standing.guesses)}"
             if standing.guesses
@@ -99,7 +101,7 @@ class Standings:
         conditions += [
             written(one) for one, words in attempt.extras if isinstance(one, Term) and not words
         ]
-        conditions += ["both sides are defined"] * attempt.is_termwise
+        conditions += ["both sides are defined"] * bool(attempt.depth)
         standing = Standing(
             tuple(guesses),
             (*conditions, *map(_condition, () if result is None else result.conditions)),
@@ -119,9 +121,14 @@ class Standings:
             if said.is_sure(at) and not self._is_overruled(said, step):
                 return Standing(grounds=(said,))
             return Standing(guesses=(where,))
+        member = _stretched(said, step, attempt) if said.kind == "equation" else ""
         is_cited = not set(step.cited).isdisjoint(said.entry.statement.labels)
-        is_cited |= any(said.entry is one.entry for one in step.antecedents if attempt.followed)
-        standing, is_shown = Standing(), bool(said.links) and said.kind != "draw"
+        rows = (*step.antecedents, *step.earlier_rows())
+        is_cited |= any(said.entry is one.entry for one in rows)
+        standing = Standing(
+            guesses=(f"{member} (line {said.line}) holds at every index",) * bool(member)
+        )
+        is_shown = bool(said.links) and said.kind != "draw"
         for key in ((said.entry.index, link) for link in said.links):
             if key not in self._outcomes:
                 role = step.names.page.roles.get(key)
@@ -130,6 +137,11 @@ class Standings:
             outcome = self._outcomes[key]
             own = self._of_step(key) if outcome.verdict in ACCEPTED else None
             is_constraint = not all_names(said.value) and said.value.text != "0"
+            # Under a row that follows from nothing, a row may belong to another case.
+            is_loose = step.hints.follows == "column" and outcome.verdict not in ACCEPTED
+            is_loose &= self._outcomes[step.entry.index, step.link].verdict is Verdict.REFUTED
+            if is_loose and said.entry.index == step.entry.index - 1:
+                return Standing(flaw=f"it contradicts {where}, but may be another case")
             if outcome.verdict is Verdict.REFUTED or (
                 outcome.is_false and not (is_cited or is_constraint)
             ):
@@ -148,7 +160,8 @@ class Standings:
             ):
                 standing |= Standing(guesses=(f"{ground.words} (line {ground.line})",))
             return standing._replace(grounds=tuple(g for g in standing.grounds if g.is_sure(at)))
-        if not is_cited and _is_over_again(said, step, attempt):
+        is_applied = said.subject not in step.names.trees[said.entry]  # at other arguments
+        if not is_cited and not is_applied and _is_over_again(said, step, attempt):
             return Standing(flaw=f"it only repeats {where}, which is not proved")
         return Standing(conditions=(where,))
 
@@ -179,6 +192,8 @@ def _stretched(said: Said, step: Step, attempt: Attempt) -> str:
         return ""
     if said.kind == "condition":
         sides = said.value.children
+    elif not said.links:
+        return ""
     else:  # as written, though it may be used one step on
         subject, value = sides = tuple(step.names.trees[said.entry][end] for end in said.ends)
         said = replace(said, subject=subject, value=value)
@@ -207,9 +222,15 @@ def _stretched(said: Said, step: Step, attempt: Attempt) -> str:
 
 def _condition(term: Term) -> str:
     """The outcomes of an unknown law have no name on the page."""
-    text = written(term)
+    text = written(transform(term, _without_nothing))
     is_unnamed = contains(term, "finite") and f" d{DRAW}" in text
     return "its expectations are finite" if is_unnamed else text
+
+
+def _without_nothing(term: Term) -> Term:
+    """A derivative in one member leaves x + 0·δ in its conditions."""
+    kept = [a for a in term.args if not (a.op == "mul" and a.args[0] is ZERO)]
+    return total(kept) if term.op == "add" else term
 
 
 def _is_over_again(said: Said, step: Step, attempt: Attempt) -> bool:
