@@ -12,12 +12,12 @@ from derive.evaluation.balls import sign_of
 from derive.kernel import smt
 from derive.kernel.factors import factored, is_zero
 from derive.kernel.instances import instances_for, outside_binders
-from derive.kernel.poly import Poly, Rational, from_powers, of, primitive, read, to_term
+from derive.kernel.poly import Poly, Rational, add_all, from_powers, of, primitive, read, single, to_term
 from derive.kernel.screen import Samples
 from derive.kernel.tables import FACTS, PREDICATES, SIGNS
-from derive.language.binding import contains, subterms
+from derive.language.binding import contains, instantiate, subterms
 from derive.language.logic import ALLOWED_SIGNS, all_of, any_of, is_integer, negate, relation
-from derive.language.terms import BINDERS, FALSE, TRUE, Term
+from derive.language.terms import BINDERS, FALSE, TRUE, Term, infinity_sign
 
 if TYPE_CHECKING:
     from derive.kernel.scope import Scope
@@ -34,6 +34,8 @@ def has_sign(scope: Scope, poly: Poly, sign: str) -> bool:
         return False
     if is_zero(poly):
         return 0 in allowed
+    if sign in (">=", "<=") and _is_sum_of_squares(scope, poly if sign == ">=" else -poly):
+        return True
     # Near a repeated root, rounding makes a sample look like a zero.
     if sign != "!=" and looks_false(scope, relation(to_term(poly), sign, 0)):
         return False
@@ -43,6 +45,25 @@ def has_sign(scope: Scope, poly: Poly, sign: str) -> bool:
     # Factors that are plainly positive would only burden z3.
     kept = {atom: power for atom, power in powers if atom_signs(scope, atom) != {1}}
     return entails(scope, relation(to_term(from_powers(kept) * coefficient), sign, 0))
+
+
+def _is_sum_of_squares(scope: Scope, poly: Poly) -> bool:
+    """Whether its finite sums, put under one Σ, have a term that is not negative, as ‖u − v‖²."""
+    sums = [[a for a, power in monomial if a.op == "sum" and power == 1] for monomial in poly.terms]
+    if len(sums) < 2 or any(len(own) != 1 for own in sums):
+        return False
+    ranges = {atom.args[2:] for [atom] in sums}
+    if len(ranges) > 1 or any(map(infinity_sign, ranges.pop())):
+        return False
+    k = scope.fresh(sums[0][0].args[1], to_term(poly))
+    terms = (
+        single(monomial - {(atom, 1)}) * read(instantiate(atom, k)) * value
+        for (monomial, value), [atom] in zip(poly.terms.items(), sums, strict=True)
+    )
+    coefficient, powers = factored(add_all(terms))
+    odd = {atom: power for atom, power in powers if power % 2}
+    rest = from_powers(odd) * coefficient
+    return k not in rest.free and scope.has_sign(rest, ">=")
 
 
 def evident_signs(scope: Scope, poly: Poly) -> Signs:

@@ -20,7 +20,7 @@ from derive.kernel.smt import is_whole
 from derive.kernel.tables import DOMAINS, GAPS, PREDICATES, VALUES
 from derive.language.binding import contains, instantiate, subterms
 from derive.language.logic import ALLOWED_SIGNS, FORMULAS, conjuncts, negate
-from derive.language.terms import BINDERS, TRUE, Term, oo
+from derive.language.terms import BINDERS, ONE, TRUE, ZERO, Term, oo
 
 Answer = TypeVar("Answer")
 
@@ -163,6 +163,8 @@ class Scope:
         for _, fact in self.universals:
             # A fact may hold a sum of its own, inside which it must not be used again.
             if same_sort(fact.args[1], variable) and fact not in _in_use.get():
+                if not _sizes_of_members(fact).isdisjoint(subterms(condition)):
+                    continue  # the variable counts a vector's entries, and not the vectors
                 token = _in_use.set((*_in_use.get(), fact))
                 try:
                     scope = scope.assume(instantiate(fact, variable))
@@ -257,6 +259,10 @@ class Scope:
         if formula is TRUE or formula in self.facts:
             return True
         match formula:
+            case Term("relation", (Term("trace", (Term("matmul", (u, v)),)), zero), ">=") if (
+                zero is ZERO and u is v.T
+            ):
+                return True  # a squared norm, whose sign its normal form may hide
             case Term("relation", (lhs, rhs), sign):
                 return self.has_sign(self.value(lhs) - self.value(rhs), sign)
             case Term("and", parts):
@@ -279,6 +285,14 @@ class Scope:
         stated = [read(fact.args[0]) for fact in self.known if fact.op == "is_integer"]
         candidates = [poly, *(poly + other * sign for other in stated for sign in (1, -1))]
         return any(map(is_whole, candidates))
+
+
+@lru_cache(maxsize=1024)
+def _sizes_of_members(fact: Term) -> frozenset[Term]:
+    """Of the vectors that the variable of a universal fact picks from a family."""
+    parts = (part for part in subterms(fact) if part.op in ("index", "diagonal"))
+    sizes = (size for part in parts if fact.args[1] in part.free for size in part.shape or ())
+    return frozenset(sizes) - {ONE}
 
 
 def allows_infinity(fact: Term) -> bool:

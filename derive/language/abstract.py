@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from derive.errors import InputError
+from derive.language.binding import subterms
 from derive.language.symbols import as_symbol
 from derive.language.terms import Operand, Term, Variable, as_term
 
@@ -18,7 +19,10 @@ class Margin:
 
 @dataclass(frozen=True)
 class Signature:
-    """The data of an `apply` term: a measurable real function, or a partial derivative of one."""
+    """The data of an `apply` term: a measurable real function, or a partial derivative of one.
+
+    Each derivative in a matrix adds the row and the column of that entry to the arguments.
+    """
 
     label: Variable
     orders: tuple[int, ...]  # how often it is differentiated in each argument
@@ -34,7 +38,7 @@ class Signature:
 
 
 class Function:
-    """An arbitrary measurable function of real arguments: `f = Function("f")`, then `f(z)`."""
+    """An arbitrary measurable function of numbers or vectors: `f = Function("f")`, then `f(z)`."""
 
     def __init__(self, name: str, latex: str | None = None) -> None:
         self.label = Variable(name, latex=latex)
@@ -50,6 +54,8 @@ def smooth(application: Operand, variables: Operand | Sequence[Operand], order: 
     It speaks of the function at all its arguments, so the term has no free symbols.
     """
     term = as_term(application)
+    if term.op == "statistic":  # a function whose values are vectors is as smooth as its entries
+        term = next((part for part in subterms(term) if part.op == "apply"), term)
     listed = variables if isinstance(variables, list | tuple) else [variables]
     symbols = [as_symbol(variable) for variable in listed]
     if term.op != "apply" or not all(symbol in term.args for symbol in symbols):

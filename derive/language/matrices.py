@@ -93,7 +93,11 @@ def hadamard(first: Operand, second: Operand) -> Term:
 
 
 def entry_at(term: Term, indices: Sequence[Operand]) -> Term:
-    """`term[i, j]`, or `term[i]` for a vector, or a row or a column."""
+    """`term[i, j]`, or `term[i]` for a vector, or a row or a column, or a member of a family."""
+    if term.op == "symbol" and term.data.indices:
+        if len(indices) != term.data.indices:
+            raise InputError(f"`{term}` was not declared with {len(indices)} index(es)")
+        return settled(call("index", term, *indices))
     if any(isinstance(i, slice) and (i != slice(None) or len(indices) != 2) for i in indices):
         raise InputError("the only slices are a row, A[i, :], and a column, A[:, j]")
     if len(indices) == 1 and is_vector(term):

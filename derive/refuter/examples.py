@@ -9,6 +9,7 @@ from derive.language.binding import transform
 from derive.language.functions import exp, sqrt
 from derive.language.terms import TRUE, Term, Variable, number, pi, product, total
 
+OF_VECTORS = "vectors"  # the `space` of the label of a function whose arguments were vectors
 _SHAPES: tuple[Callable[[Term], Term], ...] = (
     lambda s: s,
     lambda s: s**2,
@@ -30,6 +31,11 @@ def function(signature: Signature, arguments: Sequence[Term], rank: int, variant
         Term("symbol", (), Variable(f"{signature.label.name}.{role}", serial=-1)) for role in "ab"
     )
     inner = _mixed(arguments, 1)
+    if signature.label.space == OF_VECTORS and variant % 5 < 4:
+        # Hypotheses about all vectors can be checked of a quadratic. A round one makes them tight.
+        squares = total([argument * argument for argument in arguments])
+        skew = inner * (arguments[-1] + rank + 1) if (variant + rank) % 2 else number(0)
+        return offset + factor * number(Fraction(1, 2)) * (squares + skew)
     if len(arguments) > 1:
         inner = inner + product(list(arguments)) if variant % 2 else inner
     return offset + factor * _SHAPES[(variant + rank) % len(_SHAPES)](inner)

@@ -73,6 +73,9 @@ class Grounding:
         if not contains(body, *ABSTRACT) or infinity_sign(first) or infinity_sign(last):
             return self._inside(term)
         parts = self._each(body, index, self._range(first, last))
+        if term.op == "greatest":
+            empty = Term(term.op, (number(0), index, number(1), number(0)))
+            return Term("max", tuple(parts)) if parts else empty
         return total(parts) if term.op == "sum" else product(parts)
 
     def _space(self, variable: Term) -> range:
@@ -265,6 +268,7 @@ def is_about_every_index(fact: Term) -> bool:
 _RULES: dict[str, Callable[[Grounding, Term], Term]] = {
     "sum": Grounding._sum,
     "product": Grounding._sum,
+    "greatest": Grounding._sum,
     "measure": Grounding._measure,
     "forall": Grounding._forall,
     "index": Grounding._index,

@@ -16,6 +16,7 @@ from derive.language.terms import Term
 from derive.refuter.expansion import Expansion
 from derive.refuter.flattening import flatten, index_range
 from derive.refuter.limits import slope_nearby
+from derive.refuter.quadratics import holds_everywhere
 
 if TYPE_CHECKING:
     from derive.refuter.evaluator import Evaluator
@@ -95,6 +96,8 @@ def forall(term: Term, value: Evaluator) -> bool:
     with suppress(Undecided):
         if _by_signs(term, {}, value):
             return True
+    with suppress(Undecided):
+        return holds_everywhere(term, value)
     if not value.bind(x, fmpq(0))(body):
         return False
     return _by_covering(flatten(body, x, value), x, value)
@@ -108,7 +111,16 @@ def _by_signs(formula: Term, variables: dict[Term, Signs], value: Evaluator) -> 
             return all(_by_signs(part, variables, value) for part in parts)
         case Term("relation", (left, right), relation):
             return signs(left - right, variables, value) <= ALLOWED_SIGNS[relation]
+        case Term("implies", (premise, Term("finite", (term,)))):
+            return all(map(_is_entire, subterms(premise, term)))
     return False
+
+
+def _is_entire(part: Term) -> bool:
+    """Whether it is defined and smooth everywhere, if its arguments are."""
+    if part.op == "pow":
+        return part.args[1].op == "number" and part.args[1].data % 1 == 0 < part.args[1].data
+    return part.op in ("and", "relation", "number", "symbol", "add", "neg", "mul", "derivative")
 
 
 def _by_covering(condition: Term, x: Term, value: Evaluator) -> bool:

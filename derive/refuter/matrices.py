@@ -27,12 +27,12 @@ from derive.language.terms import ONE, Term, Variable, number
 from derive.language.unfold import unfold
 from derive.refuter import search
 from derive.refuter.budget import BITS, Budget
-from derive.refuter.cubature import AveragingWriter
 from derive.refuter.display import both_values
 from derive.refuter.evaluator import Evaluator
 from derive.refuter.matrix_examples import SCALES, STYLES, Style
 from derive.refuter.roots import rational
 from derive.refuter.search import EffortName, Finding
+from derive.refuter.vector_functions import VectorWriter
 from derive.results import Witness
 
 Assignment: TypeAlias = tuple[tuple[Term, Term], ...]
@@ -174,7 +174,7 @@ def _examples(
         if time.monotonic() > deadline or is_exhausted():
             return
         with suppress(*_FAILURES):
-            matrices = [x for x in symbols if x.shape]
+            matrices = [x for x in symbols if x.shape and not x.data.indices]
             if example := _example(matrices, facts, choices[variant % len(choices)], variant):
                 yield example
 
@@ -212,8 +212,8 @@ def _example(
             if drawn is None and symbol not in unknown and variant not in _CLOSE_LOOKS:
                 return None
             values[symbol] = drawn or _unknowns(symbol)
-        values |= {symbol: AveragingWriter(values).rows(value) for symbol, value in defined.items()}
-        writer = AveragingWriter(values)
+        values |= {symbol: VectorWriter(values).rows(value) for symbol, value in defined.items()}
+        writer = VectorWriter(values)
         if _may_hold(stated := tuple(map(writer.scalar, parts))):
             return _Example(sizes, {x: values[sized[x]] for x in symbols}, writer, stated, variant)
     return None
@@ -225,7 +225,7 @@ def _constrained(facts: list[Term]) -> tuple[dict[Term, Term], set[Term]]:
     unknown: set[Term] = set()
     for fact in (fact for fact in facts if fact.op in ("same", "relation")):
         lhs, rhs = (substitute(side, defined) for side in fact.args)
-        symbols = [x for x in free_symbols(lhs, rhs) if x.shape]
+        symbols = [x for x in free_symbols(lhs, rhs) if x.shape and not x.data.indices]
         if lhs.op == "symbol" and lhs.shape and lhs not in rhs.free:
             defined = {x: substitute(value, {lhs: rhs}) for x, value in defined.items()}
             defined[lhs] = rhs
@@ -250,6 +250,6 @@ def _drawn(symbol: Term, facts: list[Term], random: Random, is_special: bool) ->
         scale = random.choice(SCALES) if is_special else 1
         drawn = style(random, *map(count, shape(symbol)))
         rows = [[number(x * scale) for x in row] for row in drawn]
-        if _may_hold([AveragingWriter({symbol: rows}).scalar(fact) for fact in own]):
+        if _may_hold([VectorWriter({symbol: rows}).scalar(fact) for fact in own]):
             return rows
     return None

@@ -99,7 +99,7 @@ def _sizes(problem: Problem) -> list[Term]:
         if part.op == "index" or (part.op == "apply" and part.data.is_random):
             ends = part.args[1:]
         elif part.op == "independent" or (
-            part.op in ("sum", "product") and contains(part, *ABSTRACT)
+            part.op in ("sum", "product", "greatest") and contains(part, *ABSTRACT)
         ):
             ends = part.args[2:]
         elif part.op == "forall" and (bounds := bounded_range(part)):
@@ -115,7 +115,7 @@ def _sizes(problem: Problem) -> list[Term]:
 def _counts(problem: Problem) -> frozenset[Term]:
     """The tables of integers that bound a sum over other tables."""
     parts = subterms(problem.lhs, problem.rhs, *problem.facts)
-    ends = (end for part in parts if part.op in ("sum", "product") for end in part.args[2:])
+    ends = (end for part in parts if part.op in ("sum", "product", "greatest") for end in part.args[2:])
     return frozenset(
         x for end in ends for x in end.free if x.data.indices and x.data.kind == "integer"
     )
@@ -171,15 +171,23 @@ def _is_inexact(constant: Term) -> bool:
     return False
 
 
+def _only_reads(term: Term) -> bool:
+    """Whether it is 0·a + 0·b + ..., which says of a matrix that its entries are defined."""
+    parts = term.args if term.op == "add" else (term,)
+    return all(part.op == "mul" and part.args[0] is ZERO for part in parts)
+
+
 def solved(problem: Problem) -> Problem:
     """The problem with an unknown eliminated for each assumed equation that can be solved."""
     for position in range(len(problem.facts)):
         fact = problem.facts[position]
-        if fact.op != "relation" or fact.data != "=":
+        if fact.op != "relation" or fact.data != "=" or _only_reads(fact.args[0]):
             continue
         difference = fact.args[0] - fact.args[1]
         candidates = free_symbols(difference)[::-1]
         candidates.sort(key=lambda x: (x.data.kind != "real", not is_affine(difference, x)))
+        if fact.args[0] in candidates and contains(fact, "derivative"):  # a step along a gradient
+            candidates.insert(0, fact.args[0])
         for x in candidates:
             try:
                 if (solution := solve(difference, x)) is not None:

@@ -327,6 +327,7 @@ def _claims():
     for cases, names in BORROWED:
         for lhs, relation, rhs, _, given in map(cases.get, names):
             yield Claim.of(lhs, relation, rhs, given)
+    yield Claim.of(Integral(Derivative(f(x), x), (x, 0, 1)), "=", f(1) - f(0), [d.smooth(f(x), x)])
     yield Claim.of(mean_log, "<=", log_mean, weights)
     for name in ("log-derivative", "reparameterisation"):  # derivatives under abstract integrals
         steps = (claim for chain in CATALOGUE[name].chains for claim in chain.claims)

@@ -28,8 +28,8 @@ def form(scope: Scope, term: Term) -> Form:
 def _form(scope: Scope, term: Term) -> Form:
     size, args = shape(term), term.args
     match term.op:
-        case "symbol":
-            return _symbol(scope, term)
+        case "symbol" | "index":
+            return _symbol(scope, indices.standard(scope, term))
         case "zeros":
             return Form(size, ())
         case "identity" | "ones" | "unit" if size[0] is size[1]:

@@ -21,7 +21,7 @@ from derive.language.terms import ONE, Term, call, infinity_sign
 
 
 def entry_value(scope: Scope, term: Term) -> Poly:
-    matrix, i, j = term.args
+    matrix, (i, j) = indices.standard(scope, term.args[0]), term.args[1:]
     if indices.is_primitive(term) and matrix not in knowledge.knowledge(scope).solved:
         return of(entry(matrix, argument(scope, i), argument(scope, j)))
     rows, columns = shape(matrix)

@@ -9,6 +9,7 @@ from derive.kernel.factors import reduced
 from derive.kernel.matrices import algebra
 from derive.kernel.matrices.forms import UNITY, Form, Word, bare, identity, spelled
 from derive.kernel.operators.ranges import seal
+from derive.kernel.operators.ring import argument
 from derive.kernel.poly import Monomial, Poly, read, single, to_term
 from derive.kernel.scope import Scope
 from derive.language.binding import instantiate, subterms
@@ -18,6 +19,7 @@ from derive.language.shapes import is_vector, shape
 from derive.language.symbols import integer
 from derive.language.terms import ONE, Term
 
+UNKNOWNS = ("symbol", "index")
 _INDEX = integer("i")
 
 
@@ -29,7 +31,14 @@ def over(scope: Scope, size: Term, *terms: Term) -> tuple[Scope, Term]:
 
 def is_primitive(atom: Term) -> bool:
     """Whether an entry is one of a vector symbol, and so a plain function of its index."""
-    return atom.args[0].op == "symbol" and is_vector(atom.args[0])
+    return atom.args[0].op in UNKNOWNS and is_vector(atom.args[0])
+
+
+def standard(scope: Scope, unknown: Term) -> Term:
+    """A symbol, or a member of a family with its indices in normal form."""
+    if unknown.op != "index":
+        return unknown
+    return Term("index", (unknown.args[0], *(argument(scope, i) for i in unknown.args[1:])))
 
 
 def is_plain(term: Term, i: Term) -> bool:
@@ -157,7 +166,7 @@ def _merged(scope: Scope, left: Term, right: Term) -> Form | None:
             return _as_product(scope, left)
         case "table", "unit":
             return algebra.form(scope, instantiate(left, right.args[1]))
-        case "transpose", "diagonal" if bare(left).op != "symbol":
+        case "transpose", "diagonal" if bare(left).op not in UNKNOWNS:
             result = merged(scope, right, bare(left))
             return None if result is None else algebra.transposed(scope, result)
         case "transpose", "table" if bare(left).op == "unit":

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from derive.kernel.factors import inverse
-from derive.kernel.matrices import algebra
+from derive.kernel.matrices import algebra, indices
 from derive.kernel.matrices.forms import UNITY, Form, Word, rotations
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
-from derive.language.binding import free_symbols
+from derive.language.binding import free_symbols, subterms
 from derive.language.shapes import shape
 from derive.language.terms import Term
 
@@ -64,18 +64,23 @@ def _equation(scope: Scope, lhs: Term, rhs: Term) -> Knowledge:
         if one.op == "symbol" and one not in solved and other is one.T:
             return Knowledge(symmetric={one})
     zero = algebra.form(scope, lhs) - algebra.form(scope, rhs)
-    for symbol in dict.fromkeys([lhs, rhs, *free_symbols(lhs, rhs)]):
-        if symbol.op == "symbol" and symbol.shape == zero.shape and symbol not in solved:
+    whole = (x for x in free_symbols(lhs, rhs) if not x.data.indices)
+    for symbol in dict.fromkeys(indices.standard(scope, x) for x in [lhs, rhs, *whole]):
+        if symbol.op in indices.UNKNOWNS and symbol.shape == zero.shape and symbol not in solved:
             own = algebra.form(scope, symbol)
-            is_word = [value for _, value in own.terms] == [UNITY] and symbol in own.term.free
+            is_word = [value for _, value in own.terms] == [UNITY] and _mentions(own.term, symbol)
             rest = _isolated(scope, zero, own.words[0]) if is_word else None
-            if rest is not None and symbol not in rest.term.free:
+            if rest is not None and not _mentions(rest.term, symbol):
                 return Knowledge(solved={symbol: rest.term})
     known = Knowledge()
     for equation in (zero, algebra.transposed(scope, zero)):
         if equation and (rest := _isolated(scope, equation, equation.words[-1])) is not None:
             known.rules |= dict.fromkeys(_turns(scope, equation.words[-1], rest), rest)
     return known
+
+
+def _mentions(term: Term, unknown: Term) -> bool:
+    return unknown in (term.free if unknown.op == "symbol" else subterms(term))
 
 
 def _turns(scope: Scope, word: Word, value: Form) -> list[Word]:

@@ -2,19 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
 
 from derive.kernel.instances import may_stand_for, prenex
 from derive.kernel.lemmas import Lemma, lemma
-from derive.kernel.operators.derivatives import derivative
+from derive.kernel.matrices import algebra
+from derive.kernel.operators.derivatives import NO_RULE
+from derive.kernel.operators.matrix_derivatives import slope
 from derive.kernel.operators.ranges import CLOSED_FORMS, Piece
-from derive.kernel.operators.ring import opaque
-from derive.kernel.poly import single, to_term
+from derive.kernel.operators.ring import argument
+from derive.kernel.poly import Poly, of, rank, single, to_term
 from derive.kernel.scope import Scope
 from derive.kernel.tables import AXIOMS, DERIVATIVES, PREDICATES, SIGNS, VALUES
 from derive.language.abstract import Signature, Smoothness
 from derive.language.binding import substitute
 from derive.language.functions import provided
-from derive.language.terms import ONE, ZERO, Term, total
+from derive.language.matrix_meaning import matmul, tabulate
+from derive.language.terms import ONE, ZERO, Term, Variable, call, total
 from derive.language.unfold import DEFINITIONS
 
 DENSITY = lemma(
@@ -29,7 +34,22 @@ MARGINAL = lemma(
     "For an abstract joint density, whose marginals are finite everywhere.",
 )
 
-VALUES["apply"] = opaque
+
+@VALUES.on("apply")
+def _application(scope: Scope, term: Term) -> Poly:
+    normal = [algebra.form(scope, x).term if x.shape else argument(scope, x) for x in term.args]
+    own, entries = _entries(Term("apply", tuple(normal), term.data))
+    # Smoothness, which a derivative needs, lets the entries come in any order.
+    ordered = (sorted(pairs, key=lambda pair: tuple(map(rank, pair))) for pairs in entries)
+    return of(Term("apply", (*own, *chain(*chain(*ordered))), term.data))
+
+
+def _entries(term: Term) -> tuple[tuple[Term, ...], list[list[tuple[Term, Term]]]]:
+    """Its own arguments and, for each, the entries in which it has been differentiated."""
+    count = len(term.data.orders)
+    own, pairs = term.args[:count], zip(term.args[count::2], term.args[count + 1 :: 2], strict=True)
+    orders = zip(own, term.data.orders, strict=True)
+    return own, [list(islice(pairs, order if x.shape else 0)) for x, order in orders]
 
 
 def is_density(atom: Term) -> bool:
@@ -108,24 +128,38 @@ def _underived(signature: Signature) -> Signature:
 
 @DERIVATIVES.on("apply")
 def _chain_rule(term: Term, x: Term) -> Term:
-    orders = term.data.orders
-    moving = [place for place, arg in enumerate(term.args) if x in arg.free]
-    parts = []
-    for place in moving:
-        raised = tuple(order + (other == place) for other, order in enumerate(orders))
-        partial = Term("apply", term.args, replace(term.data, orders=raised))
-        parts.append(partial * derivative(term.args[place], x))
-    places = tuple(place for place, order in enumerate(orders) if order or place in moving)
-    needed = Smoothness(_underived(term.data), places, sum(orders) + 1, _shown(term))
-    return provided(total(parts), Term("smooth", (), needed))
+    orders, parts = term.data.orders, []
+    for place in (place for place, arg in enumerate(term.args) if x in arg.free):
+        if place >= len(orders):
+            return NO_RULE
+        inner, outer = slope(term.args[place], x), partial(_differentiated, term, place)
+        if inner.shape:
+            parts.append(call("trace", matmul(tabulate(inner.shape, outer, term.free).T, inner)))
+        else:
+            parts.append(outer() * inner)
+    return provided(total(parts), smoothness(term, x, sum(orders) + 1))
 
 
-def _shown(term: Term) -> tuple[Term, ...]:
-    """Arguments to print a hypothesis with: the symbols as they were first named."""
-    return tuple(
-        Term("symbol", arg.args, replace(arg.data, serial=0)) if arg.op == "symbol" else arg
-        for arg in term.args
-    )
+def _differentiated(term: Term, place: int, *entry: Term) -> Term:
+    own, entries = _entries(term)
+    pairs = [[*pairs, *[entry] * (other == place)] for other, pairs in enumerate(entries)]
+    raised = tuple(order + (other == place) for other, order in enumerate(term.data.orders))
+    return Term("apply", (*own, *chain(*chain(*pairs))), replace(term.data, orders=raised))
+
+
+def smoothness(term: Term, x: Term, order: int) -> Term:
+    """Of the function, in the arguments that move with x or have been differentiated."""
+    own = list(zip(term.args, term.data.orders, strict=False))
+    places = tuple(place for place, (arg, count) in enumerate(own) if count or x in arg.free)
+    shown = tuple(_shown(arg) for arg, _ in own)
+    return Term("smooth", (), Smoothness(_underived(term.data), places, order, shown))
+
+
+def _shown(arg: Term) -> Term:
+    """An argument to print a hypothesis with: a symbol as it was first named, or any vector."""
+    if arg.op == "symbol":
+        return Term("symbol", arg.args, replace(arg.data, serial=0))
+    return Term("symbol", arg.shape, Variable("x", "matrix")) if arg.shape else arg
 
 
 @PREDICATES.on("smooth")

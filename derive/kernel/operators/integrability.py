@@ -6,6 +6,7 @@ from derive.kernel.asymptotics.expansion import Approach, UndefinedError
 from derive.kernel.asymptotics.scales import T, power, times
 from derive.kernel.asymptotics.series import ImpreciseError
 from derive.kernel.lemmas import lemma
+from derive.kernel.operators.abstract import smoothness
 from derive.kernel.operators.derivatives import derivative
 from derive.kernel.operators.kinks import ADDITIVITY
 from derive.kernel.operators.limits import ask, by_cases
@@ -20,14 +21,20 @@ from derive.kernel.operators.ranges import (
 )
 from derive.kernel.poly import to_term
 from derive.kernel.scope import Scope
-from derive.language.binding import contains
-from derive.language.terms import BINDERS, TRUE, Term, infinity_sign
+from derive.language.binding import contains, instantiate, subterms
+from derive.language.logic import within
+from derive.language.terms import BINDERS, TRUE, Term, infinity_sign, total
 
 COMPARISON = lemma(
     "Comparison at the ends",
     r"f(t) = O\!\left(\frac{1}{t \log^2 t}\right) \implies \int^\infty |f(t)| \, \mathrm{d}t"
     r" < \infty",
     "For f measurable and bounded on closed subintervals. A finite end is sent to ∞ by 1/t.",
+)
+COMPACTNESS = lemma(
+    "Integrability of a continuous function",
+    r"\int_a^b |f(t)| \, \mathrm{d}t < \infty",
+    "For f continuous on the closed and bounded interval from a to b.",
 )
 # Each is continuous on its domain.
 _CONTINUOUS = frozenset(
@@ -119,4 +126,34 @@ def _by_restriction(scope: Scope, integral: Term) -> bool:
     return True
 
 
-CONVERGENCE_TESTS += [_by_restriction, _by_comparison]
+def _stays_continuous(scope: Scope, part: Term, x: Term) -> bool:
+    """Whether it is continuous in x, on any set where it is defined, if its arguments are."""
+    if part.op == "apply":
+        count, order = len(part.data.orders), max(1, sum(part.data.orders))
+        return scope.holds(smoothness(part, x, order)) and x not in total([*part.args[count:]]).free
+    if part.op in ("sum", "diagonal", "table"):
+        return not any(infinity_sign(end) or x in end.free for end in part.args[2:])
+    if part.op in ("pow", "entry"):
+        return x not in total([*part.args[1:]]).free
+    return part.op in _CONTINUOUS or part.op in ("matmul", "transpose", "trace")
+
+
+def _by_compactness(scope: Scope, integral: Term) -> bool:
+    """For abstract functions, of which no expansion at the ends is known."""
+    ends = integral.args[2:]
+    if integral.op != "integral" or any(map(infinity_sign, ends)):
+        return False
+    if not contains(integral, "apply", "matmul") or scope.gaps_of(ends):
+        return False
+    x = scope.fresh(integral.args[1], integral)
+    closed, body = scope.about(x, within(x, ends[0], ends[1], "<=")), instantiate(integral, x)
+    if closed.gaps(body):
+        return False
+    moving = (part for part in subterms(to_term(closed.value(body))) if x in part.free)
+    if not all(_stays_continuous(scope, part, x) for part in moving):
+        return False
+    scope.uses(COMPACTNESS)
+    return True
+
+
+CONVERGENCE_TESTS += [_by_restriction, _by_compactness, _by_comparison]

@@ -5,7 +5,7 @@ from derive.kernel.poly import Poly, add_all, constant, multiply_all, of, to_ter
 from derive.kernel.scope import Scope
 from derive.kernel.tables import DOMAINS, VALUES
 from derive.language.logic import Ne, all_of, is_integer
-from derive.language.terms import Term
+from derive.language.terms import Term, half
 
 
 def argument(scope: Scope, term: Term) -> Term:
@@ -25,6 +25,8 @@ def power_of(scope: Scope, term: Term, exponent: int) -> Poly:
             return multiply_all(power_of(scope, factor, exponent) for factor in factors)
         case Term("pow", (base, Term("number") as n)) if n.data.denominator == 1:
             return power_of(scope, base, int(n.data) * exponent)
+        case Term("pow", (base, n)) if n is half and exponent % 2 == 0:
+            return power_of(scope, base, exponent // 2)
     return whole_power(scope.value(term), exponent)
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextvars import ContextVar
+from functools import lru_cache
 
-from derive.kernel.instances import outside_binders
+from derive.kernel.instances import outside_binders, prenex
 from derive.kernel.lemmas import lemma
 from derive.kernel.operators.ranges import enter, nonempty, range_of
 from derive.kernel.oracle import evident_signs, normal
@@ -50,13 +51,17 @@ def _signs_of_terms(scope: Scope, atom: Term) -> list[str]:
 
 def _examine(scope: Scope, atom: Term) -> list[str]:
     try:
-        if scope.gaps(atom):
-            return []
         # Entering the range is slow, and a sum in normal form often shows its sign without.
         if atom.op == "sum" and atom.args[1].data.serial < 0:
-            term = read(instantiate(atom, scope.fresh(atom.args[1], atom)))
-            if evident_signs(scope, term) == {1}:
-                return [">=", ">"]
+            term = read(instantiate(atom, k := scope.fresh(atom.args[1], atom)))
+            loose = [p for m in term.terms for a, p in m if k in a.free and _is_loose(scope, a)]
+            if len(term.terms) == 1 and any(power % 2 for power in loose):
+                return []
+            signs = evident_signs(scope, term)
+            if signs == {1} or (loose and signs == {0, 1}):
+                return [] if scope.gaps(atom) else [">=", ">"][: 2 - (0 in signs)]
+        if scope.gaps(atom):
+            return []
         inside, _, body = enter(scope, atom)
         for weak, strict in ((">=", ">"), ("<=", "<"))[: 2 if atom.op == "sum" else 1]:
             if inside.holds(relation(body, weak, 0)):
@@ -64,6 +69,20 @@ def _examine(scope: Scope, atom: Term) -> list[str]:
         return ["!="] if atom.op == "product" and inside.holds(Ne(body, 0)) else []
     except RejectedError:
         return []
+
+
+def _is_loose(scope: Scope, atom: Term) -> bool:
+    """Whether it is an entry of a vector or of a gradient, and no fact bounds such entries."""
+    is_slope = atom.op == "apply" and len(atom.args) > len(atom.data.orders)
+    is_entry = atom.op == "entry" and atom.args[0].op in ("symbol", "index")
+    return (is_slope or is_entry) and not any(map(_bounds_entries, scope.facts))
+
+
+@lru_cache(maxsize=1024)
+def _bounds_entries(fact: Term) -> bool:
+    variables, body = prenex(fact)
+    entries = (part for part in subterms(body) if part.op == "entry")
+    return fact.op == "definite" or any(i in variables for e in entries for i in e.args[1:])
 
 
 @SIGNS.on("sum", "product")

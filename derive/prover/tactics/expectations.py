@@ -40,21 +40,21 @@ def _is_abstract(*terms: Term) -> bool:
     return any(contains(term, "apply", "sample_expectation", "supported") for term in terms)
 
 
-def _linear(term: Term, factor: Term) -> tuple[list[tuple[Term, Term]], list[Term]]:
+def linear_parts(term: Term, factor: Term) -> tuple[list[tuple[Term, Term]], list[Term]]:
     """factor × term, as multiples of integrals and a rest."""
     if term.op in AVERAGES:
         return [(factor, term)], []
     if term.op in ("neg", "provided"):
-        return _linear(term.args[0], -factor if term.op == "neg" else factor)
+        return linear_parts(term.args[0], -factor if term.op == "neg" else factor)
     if term.op == "add":
-        splits = [_linear(part, factor) for part in term.args]
+        splits = [linear_parts(part, factor) for part in term.args]
         return [p for parts, _ in splits for p in parts], [r for _, rest in splits for r in rest]
     holding = [place for place, part in enumerate(term.args) if _written(part)]
     if term.op == "mul" and len(holding) == 1:
         others = [part for place, part in enumerate(term.args) if place != holding[0]]
-        return _linear(term.args[holding[0]], product([factor, *others]))
+        return linear_parts(term.args[holding[0]], product([factor, *others]))
     if term.op == "div" and holding == [0]:
-        return _linear(term.args[0], factor / term.args[1])
+        return linear_parts(term.args[0], factor / term.args[1])
     return [], [factor * term]
 
 
@@ -74,7 +74,7 @@ def _readings(binder: Term, x: Term) -> Iterator[tuple[Term, Term]]:
 def _groups(goal: Goal, side: int) -> Iterator[tuple[Combination, list[Term]]]:
     """For each range, the integrals over it in side × (lhs - rhs), and the rest."""
     lhs, rhs = goal.formula.args
-    parts, rest = _linear(lhs - rhs, ONE if side > 0 else -ONE)
+    parts, rest = linear_parts(lhs - rhs, ONE if side > 0 else -ONE)
     while parts:
         group = [part for part in parts if same_range(part[1], parts[0][1])]
         parts = [part for part in parts if part not in group]

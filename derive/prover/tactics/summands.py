@@ -18,8 +18,9 @@ from derive.language.binding import contains, instantiate, substitute, subterms,
 from derive.language.functions import log
 from derive.language.logic import conjuncts
 from derive.language.symbols import real
-from derive.language.terms import ONE, ZERO, Term, total
+from derive.language.terms import ONE, ZERO, Term, number, total
 from derive.prover.search import Search, tactic
+from derive.prover.tactics.expectations import linear_parts
 from derive.prover.tactics.rearranging import (
     NO_SUMS,
     atoms_of,
@@ -27,6 +28,7 @@ from derive.prover.tactics.rearranging import (
     difference,
     outermost,
 )
+from derive.prover.tactics.vectors import vector_laws
 
 _MAX_TRIES, _DEPTH = 10, 3
 _ORIENTATION = {"=": ("=", 1), ">=": (">=", 1), ">": (">", 1), "<=": (">=", -1), "<": (">", -1)}
@@ -44,7 +46,7 @@ def _each_term(search: Search, goal: Goal, each: Goal) -> Proof | None:
     search = replace(search, depth=min(search.depth, _DEPTH))
     if any(i.data.serial for term in outermost(each.formula) for i in term.free & indices):
         return search.solve(each)
-    if looks_false(each.scope, normal(each.scope, each.formula)):
+    if not vector_laws(each.scope) and looks_false(each.scope, normal(each.scope, each.formula)):
         return None
     return search.after(NO_SUMS).after("induction").solve(each)
 
@@ -129,6 +131,25 @@ def _comparisons(goal: Goal) -> Iterator[tuple[object, ...]]:
     for one, other in permutations(written, 2):
         if one.op == other.op and one.args[2:] == other.args[2:]:
             yield "termwise", one, sign, other
+
+
+@tactic(13)
+def compare_written_terms(search: Search, goal: Goal) -> Proof | None:
+    """Multiples of sums over one range, before the normal form has telescoped any of them."""
+    formula = goal.formula
+    if not goal.scope.universals or formula.data == "!=" or not concerns_sums(search, goal):
+        return None
+    sign, side = _ORIENTATION[formula.data]
+    parts, rest = linear_parts(formula.args[0] - formula.args[1], number(side))
+    if len(parts) < 2 or rest or not all(_is_like(term, parts[0][1]) for _, term in parts):
+        return None
+    k = goal.scope.fresh(parts[0][1].args[1], formula)
+    body = total([factor * instantiate(term, k) for factor, term in parts])
+    return _gather(search.after("induction"), goal, [_nonnegative(_over(parts[0][1], k, body), sign)])
+
+
+def _is_like(term: Term, model: Term) -> bool:
+    return term.op == "sum" and term.args[2:] == model.args[2:] and not is_infinite(term)
 
 
 @tactic(22)

@@ -1,0 +1,51 @@
+import pytest
+
+from derive import Function, InputError, Sum, integer, matrix, real, vector
+from derive.language.latex import to_latex
+from derive.language.vectors import Jacobian, gradient, inner, norm, vectors
+from tests.claims import assert_conditional, assert_not_accepted, assert_proved, assert_refuted
+from tests.theories.vector_cases import FALSE, TRUE, A, b, d, f, g, k, x, xs, y
+
+
+@pytest.mark.parametrize("name", TRUE)
+def test_a_true_claim_is_proved(name):
+    assert_proved(*TRUE[name])
+
+
+@pytest.mark.parametrize("name", FALSE)
+def test_a_near_miss_is_rejected_and_has_a_witness(name):
+    assert_not_accepted(*FALSE[name])
+    assert assert_refuted(*FALSE[name]).witness is not None
+
+
+def test_a_gradient_needs_smoothness():
+    [condition] = assert_conditional(*TRUE["along a line"][:3])
+    assert str(condition) == "f(x) is C¹ in x"
+
+
+def test_a_law_about_vectors_of_one_size_says_nothing_of_another():
+    assert_not_accepted(f(b), ">=", real("f_star"), TRUE["rate 6"][3])
+
+
+def test_notations_print_as_written():
+    assert str(inner(gradient(f, xs[k]), y) + norm(g(x))) == "⟨∇f(x[k]), y⟩ + ‖g(x)‖"
+    assert to_latex(norm(gradient(f, x))) == r"\lVert \nabla f(x) \rVert"
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda: inner(x, b),
+        lambda: xs[k, k],
+        lambda: xs[x],
+        lambda: vectors("v", d, indices=0),
+        lambda: gradient(f(x), x),
+        lambda: Jacobian(A, x),
+        lambda: Jacobian(A @ x, x, at=b),
+        lambda: Jacobian(A @ x, matrix("C", d, d)),
+        lambda: Sum(Function("h")(vector("v", integer("n"))), (x, 1, 2)),
+    ],
+)
+def test_bad_input_is_refused(build):
+    with pytest.raises(InputError):
+        build()
