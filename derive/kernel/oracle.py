@@ -12,7 +12,17 @@ from derive.evaluation.balls import sign_of
 from derive.kernel import smt
 from derive.kernel.factors import factored, is_zero
 from derive.kernel.instances import instances_for, outside_binders
-from derive.kernel.poly import Poly, Rational, add_all, from_powers, of, primitive, read, single, to_term
+from derive.kernel.poly import (
+    Poly,
+    Rational,
+    add_all,
+    from_powers,
+    of,
+    primitive,
+    read,
+    single,
+    to_term,
+)
 from derive.kernel.screen import Samples
 from derive.kernel.tables import FACTS, PREDICATES, SIGNS
 from derive.language.binding import contains, instantiate, subterms

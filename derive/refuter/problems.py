@@ -115,7 +115,9 @@ def _sizes(problem: Problem) -> list[Term]:
 def _counts(problem: Problem) -> frozenset[Term]:
     """The tables of integers that bound a sum over other tables."""
     parts = subterms(problem.lhs, problem.rhs, *problem.facts)
-    ends = (end for part in parts if part.op in ("sum", "product", "greatest") for end in part.args[2:])
+    ends = (
+        end for part in parts if part.op in ("sum", "product", "greatest") for end in part.args[2:]
+    )
     return frozenset(
         x for end in ends for x in end.free if x.data.indices and x.data.kind == "integer"
     )

@@ -31,7 +31,7 @@ from tests.matrices.cases import A, B, S, U, a, i, k, n, u, v, w
         (lambda: d.Grad(A @ u, u), "anything but a scalar"),
         (lambda: d.Sum(a, (u, 1, n)), "scalar variable"),
         (lambda: d.E(d.Normal(u, 0, sd=1), u), "scalar variable"),
-        (lambda: d.Function("f")(u), "`u` is n×1"),
+        (lambda: d.indexed("x")[u], "`u` is n×1"),
         (lambda: d.MultivariateNormal(u, w, S), "`w` is k×1"),
         (lambda: d.emit(d.trace(A), [A, n]), "read from the shape"),
     ],

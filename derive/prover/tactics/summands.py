@@ -145,7 +145,9 @@ def compare_written_terms(search: Search, goal: Goal) -> Proof | None:
         return None
     k = goal.scope.fresh(parts[0][1].args[1], formula)
     body = total([factor * instantiate(term, k) for factor, term in parts])
-    return _gather(search.after("induction"), goal, [_nonnegative(_over(parts[0][1], k, body), sign)])
+    return _gather(
+        search.after("induction"), goal, [_nonnegative(_over(parts[0][1], k, body), sign)]
+    )
 
 
 def _is_like(term: Term, model: Term) -> bool:
