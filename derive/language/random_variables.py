@@ -1,12 +1,15 @@
 """Random variables that are known only through hypotheses: functions of one hidden outcome."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
 from derive.errors import InputError
 from derive.language.abstract import Signature
 from derive.language.binding import free_symbols, subterms
-from derive.language.distributions import Density
-from derive.language.terms import Operand, Term, Variable, as_term
+from derive.language.distributions import Density, Distribution, Law
+from derive.language.symbols import real
+from derive.language.terms import TRUE, Operand, Term, Variable, as_term, oo
 
 OUTCOME = Term("symbol", (), Variable("omega", "point", space="outcomes of chance"))
 CHANCE = Density("P", OUTCOME)
@@ -42,6 +45,54 @@ def independent(*variables: Term | RandomSequence) -> Term:
     if not signatures or len(set(signatures)) < len(signatures):
         raise InputError("independent takes one or more random variables, each once")
     return Term("mutually_independent", (), tuple(signatures))
+
+
+@dataclass(frozen=True)
+class Conditioning(Signature):
+    """Of the density of an outcome, given some random variables at another outcome.
+
+    Its arguments are the two outcomes, and then the indices of those variables.
+    """
+
+    known: tuple[Signature, ...] = ()
+
+
+def conditioned_on(variables: Sequence[Term]) -> Distribution:
+    for variable in variables:
+        if variable.op != "apply" or not variable.data.is_random or variable.args[0] is not OUTCOME:
+            raise InputError(f"only a random variable can be given, and `{variable}` is not one")
+    ordered = sorted(set(variables), key=str)
+    values = (OUTCOME, *(index for variable in ordered for index in variable.args[1:]))
+    if any(OUTCOME in index.free for index in values[1:]):
+        raise InputError("a random variable that is given cannot have a random index")
+    plain, slots = CHANCE(OUTCOME).data, [real(f"slot {place}") for place in range(len(values))]
+    signature = Conditioning(
+        plain.label,
+        (0,) * (1 + len(values)),
+        conditions=len(values),
+        density_on=plain.density_on,
+        known=tuple(variable.data for variable in ordered),
+    )
+    density = Term("apply", (OUTCOME, *slots), signature)
+    law = Law(plain.label, OUTCOME, tuple(slots), density, (-oo, oo), TRUE)
+    return Distribution(OUTCOME, Term("distribution", values, (law, plain.label)))
+
+
+def is_chance(term: Term, outcome: Term) -> bool:
+    """Whether it is the density of this outcome, given something or nothing."""
+    if not isinstance(term.data, Conditioning):
+        return term is CHANCE(outcome)
+    is_fixed = all(outcome not in other.free for other in term.args[1:])
+    return term.data.is_density and term.args[0] is outcome and is_fixed
+
+
+def known_under(density: Term, outcome: Term = OUTCOME) -> list[Term]:
+    """The random variables that a density of outcomes takes as given, read at `outcome`."""
+    indices = iter(density.args[2:])
+    return [
+        Term("apply", (outcome, *islice(indices, len(signature.orders) - 1)), signature)
+        for signature in getattr(density.data, "known", ())
+    ]
 
 
 def require_chance(*terms: Term) -> None:
