@@ -13,7 +13,9 @@ from derive.catalogue import (
     linear_gaussian,
     log_derivative,
     mean_field,
+    preference,
     reparameterisation,
+    softmax,
 )
 
 CATALOGUE = {
@@ -32,5 +34,7 @@ CATALOGUE = {
         iwae,
         collapse,
         kl_table,
+        softmax,
+        preference,
     )
 }

@@ -21,3 +21,12 @@ BURDA = "Burda, Grosse and Salakhutdinov. Importance Weighted Autoencoders. arXi
 RAINFORTH = (
     "Rainforth et al. Tighter Variational Bounds are Not Necessarily Better. arXiv:1802.04537."
 )
+RAFAILOV = (
+    "Rafailov et al. Direct Preference Optimization: Your Language Model is Secretly a Reward "
+    "Model. arXiv:2305.18290."
+)
+HO = "Ho, Jain and Abbeel. Denoising Diffusion Probabilistic Models. arXiv:2006.11239."
+WILLIAMS = (
+    "Williams. Simple Statistical Gradient-Following Algorithms for Connectionist Reinforcement "
+    "Learning. Machine Learning 8, 1992."
+)

@@ -22,12 +22,13 @@ from derive.crosscheck.nodes import (
     logarithm,
 )
 from derive.errors import InputError
+from derive.language.binding import contains
 from derive.language.distributions import Law
 from derive.language.shapes import is_vector
 from derive.language.symbols import real
 from derive.language.terms import Term, Variable
 from derive.language.to_sympy import to_sympy
-from derive.language.unfold import DEFINITIONS
+from derive.language.unfold import DEFINITIONS, unfold
 
 # The value of each symbol: an expression, an array of them, or a dict of them by index.
 Scope: TypeAlias = Mapping[Term, Any]
@@ -49,6 +50,8 @@ class Lowering:
         """An expression, or for a matrix an array of them."""
         key = (term, *(hashable(scope.get(symbol)) for symbol in term.free))
         if key not in self._known:
+            if contains(term, "stop_gradient"):
+                return self.lower(unfold(term), scope)
             self._known[key] = self._lower(term, scope)
         return self._known[key]
 
@@ -85,6 +88,9 @@ class Lowering:
                 return self._divergence(args[0], scope, args[1], scope)
             case "derivative":
                 return self._derivative(term, scope)
+            case "greatest" | "least":
+                parts = [self.lower(args[0], inner) for inner in self._unrolled(term, scope)]
+                return (sympy.Max if term.op == "greatest" else sympy.Min)(*parts)
             case "integral" | "sum" | "product":
                 return self._ranged(term, scope)
             case "volume":

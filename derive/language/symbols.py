@@ -39,9 +39,15 @@ def integer(name: str, latex: str | None = None) -> Term:
     return Term("symbol", (), Variable(name, "integer", latex))
 
 
-def point(name: str, latex: str | None = None) -> Term:
-    """A point of a fixed but arbitrary measure space: discrete, continuous or mixed."""
-    return Term("symbol", (), Variable(name, "point", latex, space=name))
+def point(name: str, latex: str | None = None, *, space: Term | None = None) -> Term:
+    """A point of a fixed but arbitrary measure space: discrete, continuous or mixed.
+
+    The space is its own, or else that of the point `space`.
+    """
+    if space is not None and as_symbol(space).data.kind != "point":
+        raise InputError(f"`space` takes another point, not `{space}`")
+    own = name if space is None else space.data.space
+    return Term("symbol", (), Variable(name, "point", latex, space=own))
 
 
 def indexed(

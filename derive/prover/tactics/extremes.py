@@ -1,0 +1,94 @@
+"""Name the place at which a maximum is attained, and bound a sum from below by one of its terms."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+
+from derive.kernel.operators.ranges import range_of
+from derive.kernel.proofs import Proof
+from derive.kernel.rules import Goal
+from derive.language.binding import contains, free_symbols, instantiate, subterms
+from derive.language.logic import MIRRORED
+from derive.language.terms import Term
+from derive.prover.matching import step
+from derive.prover.search import Search, tactic
+from derive.prover.tactics.comparing import exponentiate
+from derive.prover.tactics.rearranging import NO_SUMS
+from derive.prover.tactics.theorems import by_theorems
+from derive.theories import Lambda
+from derive.theories.extremes import ATTAINED, BOUNDED_TERMS, ONE_TERM
+
+
+_DEPTH = 3  # of the search once the sums are bounded
+
+
+def _outermost(op: str, *terms: Term) -> Iterator[Term]:
+    free = frozenset().union(*(term.free for term in terms))
+    return (part for part in subterms(*terms) if part.op == op and part.free <= free)
+
+
+def _range(binder: Term) -> dict[str, Term | Lambda]:
+    body, index, first, last = binder.args
+    return {"u": Lambda((index,), body), "m": first, "n": last}
+
+
+@tactic(11)
+def attain_maximum(search: Search, goal: Goal) -> Proof | None:
+    formula = goal.formula
+    if formula.op != "relation" or formula.data == "!=":
+        return None
+    stated = (fact for fact in goal.scope.facts if fact.op == "relation")
+    found = _outermost("greatest", formula, *stated)
+    if (greatest := next((one for one in found if one not in search.used), None)) is None:
+        return None
+    is_mirrored = formula.data not in ATTAINED
+    a, b = formula.args[:: -1 if is_mirrored else 1]
+    lemma = ATTAINED[MIRRORED[formula.data] if is_mirrored else formula.data]
+    rule, *arguments = step(lemma, a=a, b=b, **_range(greatest))
+    inner = search.after(greatest).after("induction")
+    return search.apply(goal, str(rule), *arguments, then=partial(_at_the_place, inner))
+
+
+def _at_the_place(search: Search, goal: Goal) -> Proof | None:
+    """Take the lemma's hypothesis apart. A sum may then be bounded by its term at the maximum."""
+    if goal.formula.op in ("and", "implies", "forall"):
+        return search.apply(goal, "introduce", then=partial(_at_the_place, search))
+    steps = (
+        step(BOUNDED_TERMS, a=instantiate(one, place), **_range(one))
+        for one, place in _terms(goal)
+        if place.data.serial
+    )
+    return (
+        search.directly(goal)
+        or by_theorems(search, goal, chain(steps, _single_terms(goal)), then=_without_sums(search))
+        or search.solve(goal)
+    )
+
+
+def _terms(goal: Goal) -> Iterator[tuple[Term, Term]]:
+    """Each sum of the goal, with each index in its range that the goal or the facts name."""
+    for one in _outermost("sum", goal.formula):
+        for x in free_symbols(goal.formula, *goal.scope.facts):
+            is_index = x.data.kind == "integer" and not x.data.indices and x not in one.free
+            if is_index and goal.scope.holds(range_of(one, x)):
+                yield one, x
+
+
+def _single_terms(goal: Goal) -> Iterator[tuple[object, ...]]:
+    for one, place in _terms(goal) if contains(goal.formula, "exp") else ():
+        if one.args[0].op == "exp":
+            yield step(ONE_TERM, i=place, **_range(one))
+
+
+def _without_sums(search: Search) -> Callable[[Goal], Proof | None]:
+    brief = replace(search, depth=min(search.depth, _DEPTH)).after(NO_SUMS)
+    return lambda goal: exponentiate(brief, goal) or brief.solve(goal)
+
+
+@tactic(21)
+def bound_by_a_term(search: Search, goal: Goal) -> Proof | None:
+    """A sum of exponentials is at least any one of them."""
+    if goal.formula.data not in ("<", "<=", ">=", ">") or NO_SUMS in search.used:
+        return None
+    return by_theorems(search, goal, _single_terms(goal), then=_without_sums(search))

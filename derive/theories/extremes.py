@@ -1,0 +1,31 @@
+"""The greatest term of a range, and one term beside a sum."""
+
+from derive.language.calculus import Sum
+from derive.language.functions import Max
+from derive.language.logic import Eq, ForAll, Implies, relation
+from derive.language.symbols import indexed, integer, real
+from derive.theories.statements import state
+
+i, k, m, n = map(integer, "ikmn")
+a, b, u = real("a"), real("b"), indexed("u")
+is_greatest = ForAll(u[k] <= u[i], (k, m, n)) & Eq(Max(u[k], (k, m, n)), u[i])
+
+# By relation: what follows whichever term is the greatest is true.
+ATTAINED = {
+    sign: state(
+        f"A maximum is attained ({kind})",
+        relation(a, sign, b),
+        given=[m <= n, ForAll(Implies(is_greatest, relation(a, sign, b)), (i, m, n))],
+    )
+    for sign, kind in (("=", "equation"), ("<=", "inequality"), ("<", "strict inequality"))
+}
+ONE_TERM = state(
+    "One nonnegative term is at most the sum",
+    u[i] <= Sum(u[k], (k, m, n)),
+    given=[m <= i, i <= n, ForAll(u[k] >= 0, (k, m, n))],
+)
+BOUNDED_TERMS = state(
+    "A sum of bounded terms",
+    Sum(u[k], (k, m, n)) <= (n - m + 1) * a,
+    given=[m <= n, ForAll(u[k] <= a, (k, m, n))],
+)
