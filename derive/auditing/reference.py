@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 
 from derive.auditing.scalars import Scalars
 from derive.evaluation.balls import Undecided, Undefined, precision
-from derive.language.terms import Term
+from derive.language.binding import substitute, transform
+from derive.language.terms import Term, number
 from derive.refuter.budget import Budget
 from derive.refuter.evaluator import Evaluator
 from derive.refuter.germs import Divergent
@@ -58,7 +60,7 @@ class Reference:
         }
 
     def _scope(self, point: Point) -> dict[Term, Any]:
-        return {x: exact(number) for x, number in zip(self.symbols, point, strict=True)}
+        return {x: exact(entry) for x, entry in zip(self.symbols, point, strict=True)}
 
     def _slope(self, point: Point, symbol: Term) -> float:
         if symbol.data.kind == "integer":
@@ -66,12 +68,17 @@ class Reference:
         scope = self._scope(point)
         step = (abs(scope[symbol]) or _STEP) * _STEP
         scopes = [scope | {symbol: scope[symbol] + side * step} for side in (-1, 0, 1)]
+        at = {symbol: number(Fraction(point[self.symbols.index(symbol)]))}
+
+        def held(part: Term) -> Term:
+            return substitute(part.args[0], at) if part.op == "stop_gradient" else part
+
+        values = [transform(x, held) for x in self.formula.stopped] or self.formula.values
         for bits in _BITS:
             with precision(bits):
                 try:
                     low, mid, high = (
-                        sum(arb(_evaluator(each)(x)) for x in self.formula.values)
-                        for each in scopes
+                        sum(arb(_evaluator(each)(x)) for x in values) for each in scopes
                     )
                 except (Undefined, Undecided, Divergent):
                     continue
@@ -85,8 +92,8 @@ class Reference:
         return math.nan
 
 
-def exact(number: float) -> Any:
-    return fmpq(*float(number).as_integer_ratio())
+def exact(entry: float) -> Any:
+    return fmpq(*float(entry).as_integer_ratio())
 
 
 def holds(facts: Sequence[Term], scope: Mapping[Term, Any]) -> bool:

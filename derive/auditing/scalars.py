@@ -1,7 +1,9 @@
 """A target in scalar symbols alone: its arrays get small sizes, and its sums are written out."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import cycle
 
 from derive.auditing.findings import listed
@@ -9,14 +11,21 @@ from derive.auditing.targets import Role, Target
 from derive.errors import InputError
 from derive.language.binding import free_symbols, instantiate, substitute, subterms, transform
 from derive.language.entrywise import NotConcreteError, Writer, constant_of, count
+from derive.language.functions import Max, provided
 from derive.language.logic import all_of, conjuncts
+from derive.language.stopping import released
 from derive.language.symbols import integer, real
-from derive.language.terms import ONE, Term, number, product, total
-from derive.language.unfold import unfold
+from derive.language.terms import FALSE, ONE, Term, number, product, total
+from derive.language.unfold import unfold, unfold_part
 from derive.refuter.hypotheses import bounded_range
 
 _SIZES = (3, 2, 4)  # distinct, so that a transpose shows
 _LONGEST = 64  # terms of a sum that is written out
+_FOLDS: dict[str, Callable[[list[Term]], Term]] = {
+    "sum": total,
+    "product": product,
+    "greatest": lambda parts: reduce(Max, parts) if parts else provided(0, FALSE),
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,7 @@ class Scalars:
     facts: tuple[Term, ...]
     free_sizes: tuple[int, ...] = ()  # lengths of axes that stand for any length
     role: Role = "other"
+    stopped: tuple[Term, ...] = ()  # the values with their stop_gradients, if they have any
 
 
 def argument(name: str, shape: tuple[int, ...] = (), is_integer: bool = False) -> Argument:
@@ -46,7 +56,7 @@ def argument(name: str, shape: tuple[int, ...] = (), is_integer: bool = False) -
 
 
 def in_scalars(target: Target) -> Scalars:
-    value, facts = unfold(target.value), [unfold(fact) for fact in target.facts]
+    value, facts = unfold_part(target.value), [unfold(fact) for fact in target.facts]
     if not any(symbol.shape or symbol.data.indices for symbol in target.arguments):
         arguments = tuple(Argument(x.data.name, (x,)) for x in target.arguments)
         found = Scalars(arguments, (value,), (), tuple(facts))
@@ -59,7 +69,9 @@ def in_scalars(target: Target) -> Scalars:
     if loose := [x for x in free_symbols(*found.values) if x not in known]:
         raise InputError(f"{target.name} depends on {listed(loose)}, which is not an argument")
     parts = [part for fact in found.facts for part in conjuncts(fact) if part.free <= known]
-    return replace(found, facts=tuple(parts), role=target.role)
+    values = tuple(map(released, found.values))
+    stopped = () if values == found.values else found.values
+    return replace(found, values=values, facts=tuple(parts), role=target.role, stopped=stopped)
 
 
 def _summand(target: Target, value: Term, facts: list[Term]) -> Scalars | None:
@@ -95,7 +107,7 @@ def _written_out(target: Target, value: Term, facts: list[Term]) -> Scalars:
     free = free_symbols(*target.arguments, value)
     loose = [x for x in free if x not in target.arguments and x.data.kind == "integer"]
     sizes = dict(zip(loose, map(number, cycle(_SIZES)), strict=False))
-    ends = [part.args[3] for part in subterms(value) if part.op in ("sum", "product")]
+    ends = [part.args[3] for part in subterms(value) if part.op in _FOLDS]
     fixed = {*ends, *(size for x in target.arguments for size in x.shape or ())}
     free_sizes = tuple(dict.fromkeys(count(n) for n in sizes.values() if n not in fixed))
     value, *facts = (_unrolled(substitute(term, sizes)) for term in (value, *facts))
@@ -132,7 +144,7 @@ def _shape(term: Term) -> tuple[int, ...]:
 def _unrolled(term: Term) -> Term:
     """Sums, products and `for all` over known ranges, term by term."""
     ranged = None
-    if term.op in ("sum", "product"):
+    if term.op in _FOLDS:
         ranged = term.args[0], term.args[2], term.args[3]
     elif term.op == "forall" and term.args[1].data.kind == "integer":
         ranged = bounded_range(term)
@@ -142,9 +154,7 @@ def _unrolled(term: Term) -> Term:
             binder = Term("forall", (ranged[0], term.args[1])) if term.op == "forall" else term
             places = range(int(first), int(last) + 1)
             parts = [_unrolled(instantiate(binder, number(k))) for k in places]
-            return (total if term.op == "sum" else all_of if term.op == "forall" else product)(
-                parts
-            )
+            return all_of(parts) if term.op == "forall" else _FOLDS[term.op](parts)
     if term.op == "index" and (place := constant_of(term.args[1])) is not None:
         return Term("index", (term.args[0], number(place), *term.args[2:]))
     return Term(term.op, tuple(map(_unrolled, term.args)), term.data)

@@ -104,8 +104,12 @@ def restated(formula: Scalars, binding: Binding, convert: bool) -> Scalars:
             facts += [entry > 0 for entry in new.entries]
         arguments.append(new)
     facts += [substitute(fact, values) for fact in formula.facts]
-    results = tuple(substitute(value, values) for value in formula.values)
-    return replace(formula, arguments=tuple(arguments), values=results, facts=tuple(facts))
+    results, stopped = (
+        tuple(substitute(x, values) for x in own) for own in (formula.values, formula.stopped)
+    )
+    return replace(
+        formula, arguments=tuple(arguments), values=results, facts=tuple(facts), stopped=stopped
+    )
 
 
 def reading(formula: Scalars, binding: Binding, convert: bool) -> str:

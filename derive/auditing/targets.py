@@ -18,6 +18,7 @@ from derive.language.terms import Operand, Term
 from derive.results import Verdict
 
 _TIMEOUT = 60  # seconds for a step: a busy machine must not turn a proof into a refusal
+_RANGED = ("sum", "product", "greatest", "least")
 _proved: set[Chain] = set()
 
 Role: TypeAlias = Literal["kl", "gradient", "other"]
@@ -76,7 +77,7 @@ def _arguments(*terms: Term) -> tuple[Term, ...]:
     symbols = free_symbols(*terms)
     sizes = [size for symbol in symbols for size in symbol.shape or ()]
     if any(symbol.data.indices for symbol in symbols):
-        sizes += [part.args[3] for part in subterms(*terms) if part.op in ("sum", "product")]
+        sizes += [part.args[3] for part in subterms(*terms) if part.op in _RANGED]
     kept = set(symbols) - set(free_symbols(*sizes))
     return tuple(sorted(kept, key=lambda symbol: symbol.data.name))
 

@@ -142,7 +142,7 @@ derivation = Derivation(
             "dpo_loss",
             [*logs, beta],
             loss,
-            "The DPO loss of a pair, from its log-probabilities under the policy and the reference.",
+            "The DPO loss of a pair, from the policy's and the reference's log-probabilities.",
             points=PAIRS,
         ),
         Formula(

@@ -104,6 +104,12 @@ def _loggamma_tail(x: Any) -> Any:
     return mpmath.loggamma(x) - (x - 0.5) * mpmath.log(x) + x - mpmath.log(2 * mpmath.pi) / 2
 
 
+def _logsumexp(x: Any) -> Any:
+    largest = np.max(x, axis=-1)
+    shares = _lift(bounded_exp)(x - np.expand_dims(largest, -1))
+    return largest + _lift(mpmath.log)(np.sum(shares, axis=-1))
+
+
 def _arange(start: Any, stop: Any, dtype: object) -> Any:
     return np.array(mpmath.arange(start, stop), dtype=object)
 
@@ -133,7 +139,7 @@ _HELPERS: dict[str, Callable[..., Any]] = {
     "_matmul": operator.matmul,
     "_binomial": _lift(mpmath.binomial),
     "_largest": lambda x: np.max(x, axis=-1),
-    "_logsumexp": lambda x: _lift(mpmath.log)(np.sum(_lift(mpmath.exp)(x), axis=-1)),
+    "_logsumexp": _logsumexp,
     "_loggamma_tail": _lift(_loggamma_tail),
     "_digamma_tail": _lift(lambda x: mpmath.log(x) - 1 / (2 * x) - mpmath.digamma(x)),
     # mpmath's numbers have no limit of range, so they stand for the wide ones as they are.

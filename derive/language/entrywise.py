@@ -186,6 +186,8 @@ class Writer:
                 return _filled(term, lambda i, j: self.scalar(args[i * term.data + j]))
             case "add" | "mul" | "neg" | "div":
                 return _filled(term, lambda i, j: self._entry_of(term, i, j))
+            case "stop_gradient":
+                return [[Term(term.op, (x,)) for x in row] for row in rows(args[0])]
             case "matmul":
                 return times(
                     rows(args[0]), rows(args[1] if len(args) == 2 else Term("matmul", args[1:]))

@@ -54,13 +54,13 @@ def _logsumexp(x: Floats) -> Floats:
 
 
 def _log_softmax(x: Floats) -> Floats:
-    centred = x - _largest(x)[..., None]
-    return centred - _logsumexp(centred)[..., None]
+    centred = x - np.expand_dims(_largest(x), -1)
+    return centred - np.expand_dims(_logsumexp(centred), -1)
 
 
 def _softmax(x: Floats) -> Floats:
-    weights = np.exp(x - _largest(x)[..., None])
-    return weights / _sum(weights)[..., None]
+    weights = np.exp(x - np.expand_dims(_largest(x), -1))
+    return weights / np.expand_dims(_sum(weights), -1)
 
 
 def _sigmoid(x: Floats) -> Floats:

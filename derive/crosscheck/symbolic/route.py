@@ -88,6 +88,8 @@ def _claim(claim: Claim, maxima: Sequence[Maximum]) -> Rederivation:
     )
     facts = [fact.xreplace(context.solved) for fact in context.conditions]
     difference = sympy.S.Zero if lhs == rhs else rhs - lhs if "<" in claim.relation else lhs - rhs
+    if difference.has(sympy.Sum):  # equal sums may differ in the names of their indices
+        difference = difference.replace(lambda part: isinstance(part, sympy.Sum), _renamed)
     if not failure and not holds(difference, claim.relation.replace("<", ">"), facts):
         later = context.points(_MOST_PROBES)
         failure = counterexample(claim, context, lhs, rhs, later) or on_example(claim)
@@ -106,6 +108,11 @@ def _claim(claim: Claim, maxima: Sequence[Maximum]) -> Rederivation:
         str(tidy(lhs)),
         failure,
     )
+
+
+def _renamed(total: Expression) -> Expression:
+    index = sympy.Symbol(f"index {total.function.count(sympy.Sum)}", integer=True)
+    return total.xreplace({total.variables[0]: index})
 
 
 def _maximum(formula: Formula) -> Rederivation:

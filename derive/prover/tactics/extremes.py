@@ -19,7 +19,6 @@ from derive.prover.tactics.theorems import by_theorems
 from derive.theories import Lambda
 from derive.theories.extremes import ATTAINED, BOUNDED_TERMS, ONE_TERM
 
-
 _DEPTH = 3  # of the search once the sums are bounded
 
 
