@@ -184,6 +184,10 @@ def _in_each_dtype(
 
 def _clamped(comparison: Comparison) -> list[Finding]:
     """Clamps that cut into the ordinary range, if they explain every difference."""
+    generic = comparison.points.generic
+    # An argument that is ignored is flat along its rays too, but the value is seldom right.
+    if len(generic) - len(comparison.differing(generic)) < len(generic) // 16:
+        return []
     edges = [edge for edge in edges_of(comparison) if edge.level is not None]
     inside = [x for x in comparison.points.ordinary if not any(e.excludes(x) for e in edges)]
     is_right = (
