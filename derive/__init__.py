@@ -95,6 +95,18 @@ from derive.language.probability import KL, Cov, CrossEntropy, E, Entropy, Indep
 from derive.language.random_variables import RandomSequence, independent, random_variable
 from derive.language.symbols import define, indexed, integer, named, point, positive, real
 from derive.language.terms import Operand, Term, as_term, half, oo, pi
+from derive.language.vectors import (
+    Hessian,
+    Jacobian,
+    VectorFunction,
+    convex,
+    gradient,
+    inner,
+    lipschitz_gradient,
+    matrices,
+    norm,
+    vectors,
+)
 from derive.results import ChainResult, DerivationResult, Result, Verdict
 from derive.testing import assert_proved
 
@@ -125,10 +137,12 @@ __all__ = [
     "Gamma",
     "Geometric",
     "Grad",
+    "Hessian",
     "Implies",
     "Independent",
     "InputError",
     "Integral",
+    "Jacobian",
     "Joint",
     "Laplace",
     "Limit",
@@ -152,6 +166,7 @@ __all__ = [
     "Term",
     "Uniform",
     "Var",
+    "VectorFunction",
     "Verdict",
     "acos",
     "acosh",
@@ -169,6 +184,7 @@ __all__ = [
     "check_chain",
     "check_derivation",
     "clip",
+    "convex",
     "cos",
     "cosh",
     "define",
@@ -185,21 +201,26 @@ __all__ = [
     "floor",
     "full_column_rank",
     "gamma",
+    "gradient",
     "hadamard",
     "half",
     "identity",
     "independent",
     "indexed",
+    "inner",
     "integer",
     "inverse",
     "invertible",
+    "lipschitz_gradient",
     "log",
     "log_softmax",
     "loggamma",
     "logit",
     "logsumexp",
+    "matrices",
     "matrix",
     "named",
+    "norm",
     "ones",
     "oo",
     "pi",
@@ -228,6 +249,7 @@ __all__ = [
     "to_sympy",
     "trace",
     "vector",
+    "vectors",
     "zeros",
 ]
 

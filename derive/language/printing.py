@@ -14,7 +14,7 @@ from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from derive.language.binding import subterms
-from derive.language.random_variables import CHANCE, OUTCOME
+from derive.language.random_variables import CHANCE, OUTCOME, is_chance, known_under
 from derive.language.terms import ONE, Term, Variable, infinity_sign, product
 
 # Shared subterms make a small term print exponentially long, so a longer part is elided.
@@ -297,10 +297,12 @@ def over_outcomes(p: Printer, term: Term) -> Printed | None:
     body, variable = term.args[:2]
     if variable.data.space != OUTCOME.data.space or body.op != "mul":
         return None
-    rest = [factor for factor in body.args if factor is not CHANCE(variable)]
-    if len(rest) != len(body.args) - 1:
+    weights = [factor for factor in body.args if is_chance(factor, variable)]
+    if len(weights) != 1:
         return None
-    return Printed(p.call(p.signs["E"], p(product(rest)), "[]"))
+    shown = p(product([factor for factor in body.args if factor not in weights]))
+    given = p.listed(known_under(weights[0]))
+    return Printed(p.call(p.signs["E"], shown + p.signs["|"] * bool(given) + given, "[]"))
 
 
 def _statistic(p: Printer, term: Term) -> Printed:

@@ -119,7 +119,7 @@ def average(distribution: Term, body: Callable[[Term], Term], taken: frozenset[T
         return Term("gaussian", (body(x), x, *distribution.args))
     weighted = _weighted(law, fill(law.density, distribution, x), body(x), x)
     if x.data.kind == "point":
-        return Term("measure", (weighted, x))
+        return _well_formed(Term("measure", (weighted, x)), distribution)
     lower, upper = (fill(end, distribution) for end in law.support)
     op = "sum" if x.data.kind == "integer" else "integral"
     mean = _well_formed(Term(op, (weighted, x, lower, upper)), distribution)

@@ -5,6 +5,7 @@ import sympy
 
 from derive import (
     Derivative,
+    ForAll,
     InputError,
     Max,
     Min,
@@ -35,6 +36,7 @@ from tests.claims import assert_conditional, assert_not_accepted, assert_proved,
 x, c, t = real("x"), real("c"), positive("t")
 i, j, k, K = (integer(name) for name in "ijkK")
 u, v, over = indexed("u"), vector("v", K), (j, 1, K)
+largest = Max(u[j], over)
 PLACES = [i >= 1, i <= K, k >= 1, k <= K]
 
 
@@ -65,6 +67,14 @@ CLAIMS = {
     ),
     "vector": (Sum(softmax(v)[j], over), "=", 1, 2, []),
     "vector logs": (log_softmax(v)[i], "=", v[i] - logsumexp(v), v[i], PLACES),
+    "common part": (Max(u[j] + c, over), "=", Max(u[k], (k, 1, K)) + c, largest, [K >= 1]),
+    "least": (Min(-u[j], over), "=", -largest, -Min(u[j], over), [K >= 1]),
+    "a bound": (largest, ">=", u[i], u[i] + u[k], PLACES),
+    "the least bound": (largest, "<", c, c - 1, [K >= 1, ForAll(u[j] < c, over)]),
+    "scale": (Max(t * u[j], over), "=", t * largest, largest, [K >= 1]),
+    "mean": (Sum(u[j], over) / K, "<=", largest, largest / K, [K >= 1]),
+    "above": (logsumexp(u[j], over), ">=", largest, largest + log(K), [K >= 1]),
+    "below": (logsumexp(u[j], over), "<=", largest + log(K), largest, [K >= 1]),
     "short range": (Max(x * j, (j, -1, 1)), "=", abs(x), x, []),
 }
 
