@@ -7,11 +7,10 @@ from derive import (
     Derivation,
     Derivative,
     E,
-    Eq,
-    ForAll,
     Formula,
     Function,
     Grad,
+    Integral,
     Maximum,
     Normal,
     Term,
@@ -35,6 +34,8 @@ objective = E(policy, r(y)) - beta * KL(policy, reference)
 regular = [beta > 0, reference.is_positive(), finite(Z)]
 has_objective = [finite(E(policy, r(y))), finite(KL(policy, reference))]
 
+is_a_density = Chain(Integral(optimum(y), y), regular, "π* is a density").eq(1, "definition of Z")
+
 bound = (
     Chain(
         objective,
@@ -43,18 +44,18 @@ bound = (
         note="The prompt is fixed, and y ranges over the responses.",
     )
     .eq(beta * log(Z) - beta * E(policy, log(policy(y) / optimum(y))), "r = β log(Z π*/π_ref)")
-    .le(beta * log(Z), "π* is a density, and a KL is nonnegative")
+    .le(beta * log(Z), "that mean is the KL to π*, which is nonnegative", using=is_a_density)
 )
 
 attained = (
     Chain(
-        objective,
-        given=[*regular, *has_objective, ForAll(Eq(policy(y), optimum(y)), y)],
+        Integral(optimum(y) * (r(y) - beta * log(optimum(y) / reference(y))), y),
+        given=regular,
         title="The bound is attained at π*",
+        note="The first line is the penalised reward of the policy π*.",
     )
-    .eq(E(policy, r(y) - beta * log(policy(y) / reference(y))), "definition of the KL")
-    .eq(E(policy, beta * log(Z)), "the reward cancels at every response")
-    .eq(beta * log(Z), "a density integrates to 1")
+    .eq(Integral(optimum(y) * beta * log(Z), y), "the reward cancels at every response")
+    .eq(beta * log(Z), "π* is a density", using=is_a_density)
 )
 
 chosen, rejected = (point(name, space=y) for name in ("y_w", "y_l"))
@@ -92,7 +93,6 @@ preferred = exp(beta * ratio_w) / (exp(beta * ratio_w) + exp(beta * ratio_l))
 
 loss = Chain(
     -log(preferred),
-    given=[beta > 0],
     title="The DPO loss",
     note="Put the policy in the place of π*. Here ℓ is a response's log-probability under the "
     "policy, and m is that under the reference.",
@@ -112,7 +112,6 @@ gradient = (
 
 in_chosen = Chain(
     Derivative(-log(preferred), logs[0]),
-    given=[beta > 0],
     title="The gradient in the chosen response's log-probability",
 ).eq(-beta * sigmoid(-margin), "h has the slope β", using=gradient)
 
@@ -136,7 +135,8 @@ derivation = Derivation(
     motivation="The best policy for a reward with a KL penalty has a closed form, up to a "
     "normaliser Z that no one can compute. A preference depends on a difference of rewards, in "
     "which Z cancels, so the policy can be fitted to preferences with no model of the reward.",
-    chains=[bound, attained, cancels, loss, gradient, in_chosen, gaussian],
+    chains=[is_a_density, bound, attained, cancels, loss, gradient, in_chosen, gaussian],
+    headline=bound,
     formulas=[
         Formula(
             "dpo_loss",
