@@ -4,9 +4,9 @@ from functools import lru_cache
 
 from derive.language.activations import (
     SHARES,
-    Activation,
     entries,
     log_softmax,
+    name_of,
     partition,
     softplus,
 )
@@ -14,11 +14,6 @@ from derive.language.binding import subterms, transform
 from derive.language.functions import log
 from derive.language.shapes import ELEMENTWISE, is_vector
 from derive.language.terms import Term
-
-
-def name_of(term: Term) -> str | None:
-    """The name of a built-in function, if the term is a call of one."""
-    return term.data.label.name if isinstance(term.data, Activation) else None
 
 
 @lru_cache(maxsize=256)

@@ -9,7 +9,7 @@ from typing import Any
 
 import sympy
 
-from derive.accuracy.activations import as_sums, name_of
+from derive.accuracy.activations import as_sums
 from derive.accuracy.operations import (
     CONDITIONS,
     FOLDS,
@@ -27,6 +27,7 @@ from derive.codegen.structure import sizes
 from derive.codegen.targets import JAX, NUMPY, TORCH, Target
 from derive.codegen.wide import narrowed
 from derive.errors import InputError
+from derive.language.activations import name_of
 from derive.language.binding import subterms
 from derive.language.terms import ZERO, Term, half
 from derive.language.unfold import DEFINITIONS, unfold

@@ -4,7 +4,6 @@
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from derive.errors import InputError
 from derive.language.binding import fresh, instantiate
@@ -19,18 +18,21 @@ from derive.language.terms import ONE, Operand, Term, Variable, as_term
 _x, _lower, _upper = real("x"), real("a"), real("b")
 _i, _j, _n = integer("i"), integer("j"), integer("n")
 
+_BUILT_IN = "built in"  # marks a label, so that a user's function of the same name is another
 
-@dataclass(frozen=True)
-class Activation(Definition):
-    """The data of a built-in name. A user's function of the same name is not one."""
+
+def name_of(term: Term) -> str | None:
+    """The name of a built-in function, if the term is a call of one."""
+    is_built_in = term.op == "named" and term.data.label.space == _BUILT_IN
+    return term.data.label.name if is_built_in else None
 
 
 def _label(name: str) -> Variable:
-    return Variable(name, latex=r"\operatorname{" + name.replace("_", "") + "}")
+    return Variable(name, latex=r"\operatorname{" + name.replace("_", "") + "}", space=_BUILT_IN)
 
 
 def _named(name: str, formula: Callable[..., Term], *parameters: Term) -> Callable[..., Term]:
-    definition = Activation(_label(name), parameters, formula(*parameters))
+    definition = Definition(_label(name), parameters, formula(*parameters))
 
     def function(*arguments: Operand) -> Term:
         if len(arguments) != len(parameters):

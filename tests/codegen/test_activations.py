@@ -51,6 +51,11 @@ def test_numpy_values_in_every_precision(name):
         np.testing.assert_allclose(found, value, rtol=8 * kind.eps, atol=kind.tiny)
 
 
+def test_a_users_function_of_the_same_name_keeps_its_own_meaning():
+    own = d.define("sigmoid", [x], d.tanh(x))
+    np.testing.assert_allclose(emit(own(v), [v])(WIDE), np.tanh(WIDE))
+
+
 @pytest.mark.parametrize("make", [Torch, Jax])
 @pytest.mark.parametrize("name", CASES)
 def test_values_and_gradients(name, make):
