@@ -14,3 +14,10 @@ def test_the_examples_of_emitted_code_run():
     examples, names = re.findall(r"```python\n(.*?)```", page, re.DOTALL), {}
     exec("\n".join(code for code in examples if 'target="torch"' not in code), names)
     assert names["softplus"](1000) == 1000 and names["ratio"].shortfalls
+
+
+def test_the_examples_of_functions_run():
+    page = (Path(__file__).parents[1] / "docs/functions.md").read_text(encoding="utf-8")
+    examples, names = re.findall(r"```python\n(.*?)```", page, re.DOTALL), {}
+    exec("\n".join(examples), names)
+    assert str(names["smooth_max"]) == "logsumexp(u)"
