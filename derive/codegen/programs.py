@@ -224,6 +224,8 @@ class Program:
             case "min" | "max" | "and" | "or" if len(term.args) > 2:
                 pair = (Term(term.op, term.args[:-1]), term.args[-1])
                 return self.convert(Term(term.op, pair), axis)
+            case "neg" if (inner := parts()[0]).func == printer.Negative:
+                return inner.args[0]
             case op if op in _NODES:
                 return _NODES[op](*parts())
             case "add" | "mul":

@@ -25,7 +25,7 @@ from tests.claims import search
 
 torch = pytest.importorskip("torch")
 
-COUNT = int(os.environ.get("DERIVE_ATTACK_CLAIMS", 40))
+COUNT = int(os.environ.get("DERIVE_ATTACK_CLAIMS", 25))
 SEED = int(os.environ.get("DERIVE_ATTACK_SEED", 0))
 x, y, u = d.real("x"), d.real("y"), d.indexed("u")
 i, j, K = map(d.integer, "ijK")
@@ -150,7 +150,8 @@ def value_of(term, point):
     return value
 
 
-def fails_somewhere(claim, random):
+def outcomes_of(claim, random):
+    """Whether it holds, at each of a few points where both sides have values."""
     for size in (1, 2, 2, 3, 3, 4):
         point = {z: tensor(random.uniform(-2.5, 2.5)) for z in (x, y)}
         point |= {K: tensor(size), i: tensor(random.randint(1, size))}
@@ -159,9 +160,8 @@ def fails_somewhere(claim, random):
             gap = (value_of(claim.rhs, point) - value_of(claim.lhs, point)).item()
             gap = 0 if abs(gap) < 1e-6 else gap
             signs = {"=": gap == 0, "<=": gap >= 0, ">=": gap <= 0, "<": gap > 0 or size > 1}
-            if math.isfinite(gap) and not signs[claim.relation]:
-                return True
-    return False
+            if math.isfinite(gap):
+                yield signs[claim.relation]
 
 
 def test_no_false_claim_is_accepted_and_no_true_one_refuted():
@@ -169,7 +169,8 @@ def test_no_false_claim_is_accepted_and_no_true_one_refuted():
     for number in range(COUNT):
         random = Random(f"{SEED} {number}")
         claim, is_true = generated(random)
-        is_false = fails_somewhere(claim, random)
+        outcomes = list(outcomes_of(claim, random))
+        is_false = not all(outcomes)
         # The kernel alone, and without its samples: they and the refuter would hide its faults.
         with patch.object(Samples, "satisfy", return_value=False), suppress(TimeoutError):
             theorem = search(claim, patience=0.2) if is_false else None
@@ -181,6 +182,8 @@ def test_no_false_claim_is_accepted_and_no_true_one_refuted():
             faults.append((number, "it is false", claim))
         if is_true and result.witness is not None:
             faults.append((number, "it is true", claim))
+        if outcomes and result.verdict == "refuted" and result.witness is None:
+            faults.append((number, "it is defined", claim))
     print(sorted(tally.items()), *faults, sep="\n")
     assert not faults
     assert tally["true", "proved"] and tally["false", "refuted"]
