@@ -13,6 +13,7 @@ import numpy as np
 import sympy
 
 from derive.accuracy import Improved
+from derive.accuracy.activations import as_sums
 from derive.accuracy.outcomes import DTYPES, PROMISED_ULPS
 from derive.accuracy.problems import Problem, arrays_at, fresh_reference, whole_problems
 from derive.accuracy.reference import LOST
@@ -22,6 +23,7 @@ from derive.codegen.specifications import as_written
 from derive.crosscheck import emitted
 from derive.crosscheck.outcomes import Accuracy, Rounding, Worst
 from derive.crosscheck.points import Setting
+from derive.crosscheck.precise import bounded_exp
 from derive.crosscheck.routes import unmeasured
 from derive.errors import InputError
 from derive.language.derivations import Formula
@@ -49,9 +51,9 @@ def assess(formula: Formula, seconds: float) -> tuple[Improved, Accuracy]:
 def measure(formula: Formula, source: str) -> tuple[Rounding, ...]:
     """For each dtype in which the value is a normal number at some point."""
     plain, function = plain_source(formula), emitted.load(source)[formula.name]
-    precise = emitted.load_precise(plain)[formula.name]
+    precise = emitted.load_precise(plain, _exp_of_any_float)[formula.name]
     with np.errstate(all="ignore"):
-        if problems := whole_problems(formula.chain.end, formula.chain.hypotheses):
+        if problems := whole_problems(as_sums(formula.chain.end), formula.chain.hypotheses):
             found = [
                 x for one in problems for x in _on_every_scale(formula, one, function, precise)
             ]
@@ -137,6 +139,11 @@ def _sensitivity(formula: Formula, function: _Function, arguments: list[Any]) ->
             changes = function(*wide[:place], moved, *wide[place + 1 :]) - value
             total = total + np.nansum(np.abs(changes), axis=0)
     return float(np.max(total)) / _STEP
+
+
+def _exp_of_any_float(x: Any) -> Any:
+    """A logit may be the largest float, whose exponential a logarithm brings back."""
+    return mpmath.exp(x) if abs(x) <= 2**1030 else bounded_exp(x)
 
 
 def _exactly(values: Any) -> Any:

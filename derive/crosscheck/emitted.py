@@ -35,7 +35,7 @@ def load(source: str) -> dict[str, Any]:
     return namespace
 
 
-def load_precise(source: str) -> dict[str, Any]:
+def load_precise(source: str, exp: Callable[[Any], Any] = bounded_exp) -> dict[str, Any]:
     """The same functions, over arrays of mpmath numbers and at mpmath's working precision."""
     namespace: dict[str, Any] = {}
     tree = ast.fix_missing_locations(_ExactLiterals(source).visit(ast.parse(source)))
@@ -49,7 +49,7 @@ def load_precise(source: str) -> dict[str, Any]:
             (numpy if module == "numpy" else special)[name] = _lift(getattr(mpmath, own))
     numpy |= {"minimum": _lift(min), "maximum": _lift(max), "arange": _arange, "linalg": linalg}
     numpy |= {
-        "exp": _lift(bounded_exp),
+        "exp": _lift(exp),
         "pi": mpmath.pi,
         "e": mpmath.e,
         "euler_gamma": mpmath.euler,
