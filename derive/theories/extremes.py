@@ -7,7 +7,7 @@ from derive.language.symbols import indexed, integer, real
 from derive.theories.statements import state
 
 i, k, m, n = map(integer, "ikmn")
-a, b, u = real("a"), real("b"), indexed("u")
+a, b, u, w = real("a"), real("b"), indexed("u"), indexed("w")
 is_greatest = ForAll(u[k] <= u[i], (k, m, n)) & Eq(Max(u[k], (k, m, n)), u[i])
 
 # By relation: what follows whichever term is the greatest is true.
@@ -25,7 +25,7 @@ ONE_TERM = state(
     given=[m <= i, i <= n, ForAll(u[k] >= 0, (k, m, n))],
 )
 BOUNDED_TERMS = state(
-    "A sum of bounded terms",
-    Sum(u[k], (k, m, n)) <= (n - m + 1) * a,
-    given=[m <= n, ForAll(u[k] <= a, (k, m, n))],
+    "A weighted sum of bounded terms",
+    Sum(w[k] * u[k], (k, m, n)) <= a * Sum(w[k], (k, m, n)),
+    given=[m <= n, ForAll(w[k] >= 0, (k, m, n)), ForAll(u[k] <= a, (k, m, n))],
 )

@@ -73,6 +73,7 @@ CLAIMS = {
     "the least bound": (largest, "<", c, c - 1, [K >= 1, ForAll(u[j] < c, over)]),
     "scale": (Max(t * u[j], over), "=", t * largest, largest, [K >= 1]),
     "mean": (Sum(u[j], over) / K, "<=", largest, largest / K, [K >= 1]),
+    "weighted mean": (Sum(share(j) * u[j], over), "<=", largest, Min(u[j], over), [K >= 1]),
     "above": (logsumexp(u[j], over), ">=", largest, largest + log(K), [K >= 1]),
     "below": (logsumexp(u[j], over), "<=", largest + log(K), largest, [K >= 1]),
     "short range": (Max(x * j, (j, -1, 1)), "=", abs(x), x, []),

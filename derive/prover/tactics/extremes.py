@@ -8,9 +8,9 @@ from itertools import chain
 from derive.kernel.operators.ranges import range_of
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
-from derive.language.binding import contains, free_symbols, instantiate, subterms
+from derive.language.binding import contains, free_symbols, substitute, subterms
 from derive.language.logic import MIRRORED
-from derive.language.terms import Term
+from derive.language.terms import ONE, Term, product
 from derive.prover.matching import step
 from derive.prover.search import Search, tactic
 from derive.prover.tactics.comparing import exponentiate
@@ -54,15 +54,23 @@ def _at_the_place(search: Search, goal: Goal) -> Proof | None:
     if goal.formula.op in ("and", "implies", "forall"):
         return search.apply(goal, "introduce", then=partial(_at_the_place, search))
     steps = (
-        step(BOUNDED_TERMS, a=instantiate(one, place), **_range(one))
-        for one, place in _terms(goal)
-        if place.data.serial
+        each for one, place in _terms(goal) if place.data.serial for each in _bounds(one, place)
     )
     return (
         search.directly(goal)
         or by_theorems(search, goal, chain(steps, _single_terms(goal)), then=_without_sums(search))
         or search.solve(goal)
     )
+
+
+def _bounds(one: Term, place: Term) -> Iterator[tuple[object, ...]]:
+    """By the term at that place, or by one factor there, with the others for weights."""
+    body, index, first, last = one.args
+    factors = body.args if body.op == "mul" else ()
+    splits = [(product([*factors[:k], *factors[k + 1 :]]), u) for k, u in enumerate(factors)]
+    for weight, u in [*reversed(splits), (ONE, body)]:
+        functions = {"w": Lambda((index,), weight), "u": Lambda((index,), u)}
+        yield step(BOUNDED_TERMS, a=substitute(u, {index: place}), m=first, n=last, **functions)
 
 
 def _terms(goal: Goal) -> Iterator[tuple[Term, Term]]:
