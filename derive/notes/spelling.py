@@ -53,6 +53,8 @@ def spelled(node: Node) -> str:
             )
         case "binary":
             return f"({text.join(parts)})"
+        case "product" if node.text == "times":
+            return "×".join(parts)
         case "product":
             joins = (
                 "·" if part[:1].isdigit() else "" if max(map(len, parts)) == 1 else " "

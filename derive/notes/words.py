@@ -10,6 +10,10 @@ _ENGLISH = {
     "common": r"the|an?|of|is|are|we|and|to|in|by|for|that|this|it|so|then|with|now|here|let"
     r"|every|any|all|each|on|as|be|at|or|if|from|its|our|thus|hence|since|gives|has|have|also"
     r"|\w+(ing|ly)|suppose|assume|define|write|note|recall|consider|therefore|because|but",
+    "linking": "the|an?|of|is|are|we|and|to|in|by|for|that|this|these|it|with|now|as|or|from"
+    "|its|into|out|both|sides?|terms?|can|be|which|finally|also|all|together|above|back",
+    "algebra": r"(simplif|expand|substitut|plugg?|insert|multipl|divid|collect|cancel|factor|comput"
+    r"|calculat|evaluat|differentiat|integrat|combin|equivalent|rewrit|putt?|us|tak|work)\w*|logs?",
     # The parts of a page
     "theorem": "theorem|lemma|proposition|corollary|claim",
     "proof": "proof",
@@ -99,6 +103,10 @@ _ENGLISH = {
     "varying": r"(not|never) (a )?(constant|fixed)|time-(varying|dependent)|non-?constant",
     "unnormalised": "un-?normali[sz]ed",
     "normaliser": r"normali[sz](ing|ation) (constant|factor|term)|normali[sz]er|partition function",
+    "statistic": r"(batch|sample|empirical|layer|running) (mean|average|variance|statistics?)",
+    "one_hot": "one-hot",
+    "shares": "probability vectors?",
+    "values": r"takes? (only )?(the )?values( in)?",
     # A word in a description that is none of these, nor a quality, may restrict its name.
     "plain": "an?|and|of|also|both|some|given|known|unknown|strictly|real(-valued)?|square|column"
     r"|two|three|\w*-?dimensional|continuous(ly)?|discrete|smooth|differentiable|twice|finite"
@@ -116,11 +124,15 @@ _ENGLISH = {
     "generating": "moment[- ]generating",
     "scale": "scale",
     "rate": "rate",
-    "failures": "failures",
+    "failures": r"failures|start\w* (at|from) (zero|0)|before the first",
     "trials": "trials",
     "spread": r"standard deviation|precision|parametri[sz]\w+",
     "likelihood": "likelihood",
-    "posterior": "posterior",
+    "posterior": "posterior|prior",
+    "columns": "columns?(?! (vector|rank|space))",
+    "large": "large|infinity",
+    "first_order": r"first[- ]order|linear\w*",
+    "second_order": "second[- ]order|quadratic",
     "update": r"updat\w+|assign\w*|overwrit\w+",
     "otherwise": "otherwise",
     "euler": "Euler|base|exponential",
@@ -134,6 +146,8 @@ _ENGLISH = {
     # Notation that a page may use in a way of its own
     "base": r"log\w*[^.]{0,50}\bbase[-\s$]+(2|two|10|ten)|base[-\s$]+(2|two|10|ten)[\s$]+log\w*"
     r"|(binary|decimal|common) logarithms?",
+    "parameters": r"(second (argument|parameter)|parametri[sz]ed)[^.]{0,40}"
+    r"(precision|standard dev)\w*",
     "summation": r"Einstein|repeated ind\w+|summation convention",
     "degrees": "degrees(?! of)",
     "rows": "(are|as|use|using) row vectors|row[- ]vector convention",

@@ -40,7 +40,7 @@ def test_a_change_of_order_is_conditional_on_absolute_convergence():
     step = r"$$\sum_x \sum_y p(x, y) f(x, y) = \sum_y \sum_x p(x, y) %s$$"
     [finding] = judged(step % "f(x, y)")
     assert finding.verdict == "conditional"
-    assert any("|p(x, y)·f(x, y)|" in condition for condition in finding.conditions)
+    assert any("|p(x,y)·f(x,y)|" in condition for condition in finding.conditions)
     assert judged(step % "f(x, y)^2")[0].verdict not in ("proved", "conditional")
 
 

@@ -21,6 +21,8 @@ def antecedents_of(names: Names, entry: Entry) -> list[Said]:
     kind = names.page.hints[entry.index].follows
     earlier = names.page.entries[max(entry.index - _MOST_SEARCHED, 0) : entry.index][::-1]
     earlier = [one for one in earlier if one in names.trees and _is_relation(names, one)]
+    if kind == "likewise":  # the b of "… ⟹ a = 1, b = 2"
+        return antecedents_of(names, names.page.entries[entry.index - 1])
     if kind in ("solving", "stationary"):  # each row of the formula is a result
         own = [one for one in earlier if one.maths is entry.maths]
         earlier = earlier[len(own) :]

@@ -257,6 +257,7 @@ def _likely_values(body: Node, name: Node, trees: Sequence[Node]) -> list[Node]:
         if old == name and not mentions(new, name)
     ]
     found += [one for tree in trees for one in names_in(tree) if one not in body.walk()]
+    found = [one for one in found if one.text not in ("e", "pi")]
     is_settable = _can_be_set(body, name) and not _holds_optimum(body)
     free = (one for one in found if all(any(mentions(t, n) for t in trees) for n in names_in(one)))
     return list(dict.fromkeys(free)) if is_settable else []

@@ -40,7 +40,11 @@ def in_force(kind: str, key: Node, reading: Reading) -> list[Said]:
     """The nearest first. A theorem's statement also has the results of its proof."""
     names, at = reading.view.names, reading.view.at
     context, entry = names.context, names.page.entries[at]
-    found = [s for s in context.at(kind, key, at) if s.entry is not entry or s.role != "claim"]
+    found = [
+        s
+        for s in context.at(kind, key, at)
+        if s.entry is not entry or s.role in ("definition", "assumption")
+    ]
     proofs = [part.proof for part in entry.parts if part.proof and names.page.hints[at].is_asserted]
     for proof in proofs:
         results = context.at(kind, key, proof.end - 1) + context.every(kind, key)[-_NEAREST:]
@@ -58,7 +62,7 @@ def in_force(kind: str, key: Node, reading: Reading) -> list[Said]:
         )
         return said.role == "definition" or not any(is_later)
 
-    return list(filter(is_current, dict.fromkeys(found)))
+    return list(filter(is_current, names.usable(dict.fromkeys(found))))
 
 
 @lru_cache(maxsize=256)
@@ -110,4 +114,4 @@ def cited(labels: Iterable[str], reading: Reading) -> list[Premise]:
         if s.entry.index != at
         and at >= is_asserted[s.entry.index].lasts.since * is_asserted[s.entry.index].is_asserted
     )
-    return list(_read(usable, reading))
+    return list(_read(reading.view.names.usable(usable), reading))

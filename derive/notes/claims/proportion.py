@@ -40,10 +40,11 @@ class Leeway:
         """Cross-multiplied at two points, or each side as its change between them."""
         names, members = self._varying(readings)
         free = frozenset().union(*(term.free for term in (*sides, *given)))
+        columns = {f"[{name}" for name in names}  # a family of vectors is one matrix
         primed = {
             symbol: Term("symbol", symbol.args, replace(symbol.data, name=f"{symbol}″", latex=None))
             for symbol in free
-            if symbol.data.name in names or symbol.data.name[1:-3] in names
+            if symbol.data.name in names or re.split("[_^]", symbol.data.name)[0] in columns
         }
 
         def there(term: Term) -> Term:

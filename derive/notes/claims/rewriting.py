@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from derive.language.binding import substitute, subterms
+from derive.language.binding import contains, substitute, subterms
 from derive.language.terms import BINDERS, ZERO, Term, total
 
 _TRANSPARENT = {"add", "neg", "mul", "div", "pow", "log", "exp", "sum", "product", "named"}
@@ -58,6 +58,11 @@ def count_of(use: Term, *terms: Term) -> int:
     return sum(map(count, terms))
 
 
+def _may_vanish(term: Term) -> bool:
+    is_sum = term.op in ("sum", "integral", "measure", "expectation")
+    return term.op in _NOTHING or (is_sum and contains(term, *_NOTHING))
+
+
 def stands_alone(name: object, *terms: Term) -> bool:
     """Whether the name occurs once, under operators whose value nearly always varies with it."""
 
@@ -68,7 +73,7 @@ def stands_alone(name: object, *terms: Term) -> bool:
         if part.op == "symbol":
             return 0
         found = sum(map(count, part.args[:1] if part.op == "named" else part.args))
-        is_plain = part.op in _TRANSPARENT and not any(arg.op in _NOTHING for arg in part.args)
+        is_plain = part.op in _TRANSPARENT and not any(map(_may_vanish, part.args))
         return found if is_plain and ZERO not in part.args else 2 * found
 
     return sum(map(count, terms)) == 1
@@ -98,7 +103,7 @@ def rewrite(term: Term, rule: Rule) -> Term:
         is_captured = not bound.isdisjoint(old.free if rule.is_definition else old.free | new.free)
         if part is old and (not is_captured or (old.op in ("index", "apply") and rule.is_general)):
             return new
-        if part.op == "symbol":
+        if part.op == "symbol" or (part.op == "partial" and head_of(part.args[1]) == head_of(old)):
             return part
         if part.op in BINDERS:
             body, variable, *rest = part.args

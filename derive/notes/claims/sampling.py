@@ -61,6 +61,9 @@ def estimate_frames(trees: Sequence[Node], names: Names, at: int) -> list[Frame]
                 )
                 mean = made("call", "", head, replaced(whole.children[1], {draw: variable}))
                 new = replaced(sampled, {whole: with_children(whole, whole.children[0], mean)})
+                others = {one for one in names.spoken_of if stem(one).text in ("p", "q", "pi")}
+                if not said and not all(one in script.walk() for one in others):
+                    continue  # the words may say that it is drawn from that other law
                 source = "" if said else f", if {spelled(draw)} is drawn as {spelled(variable)} is"
                 return [Frame((exact, new), "=", words=UNBIASED + source)]
     return []

@@ -93,7 +93,9 @@ class Step:
 
     @property
     def has_optimum(self) -> bool:
-        return any(is_optimum(node) for tree in self.trees for node in tree.walk())
+        """One that has no value in the language of terms."""
+        optima = (node for tree in self.trees for node in tree.walk() if is_optimum(node))
+        return not all(map(self.names.survey.is_over_an_index, optima))
 
     @cached_property
     def liberty(self) -> str:
@@ -150,7 +152,10 @@ class Step:
         def frames(trees: Sequence[Node]) -> list[Frame]:
             if self.sign == "approx":
                 return estimate_frames(trees, self.names, self.entry.index)
-            return frames_of(trees, self.sign) if self.sign in ("=", *_ORDERS) else []
+            found = frames_of(trees, self.sign) if self.sign in ("=", *_ORDERS) else []
+            return [
+                frame for frame in found if self.has_optimum or frame.domain or not frame.places
+            ]
 
         def framing(number: int, trees: Sequence[Node]) -> Frame | None:
             return next(iter(frames(trees)[number:]), None)

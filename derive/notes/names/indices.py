@@ -26,7 +26,7 @@ from derive.notes.trees import (
 )
 
 Range = tuple[Node, Node]
-UNSTATED = UNIT, Node("size", "#")  # the range of a sum that gives none
+UNSTATED = UNIT, Node("size", "last")  # the range of a sum that gives none
 DIAGONALS = ("w", "d", "lambda", "s")  # by custom, the entries of a diagonal matrix
 _MOST_INDICES = 4
 _USUAL_INDICES = ("i", "j", "k", "t")
@@ -43,6 +43,8 @@ def range_of(operator: Node) -> Range | None:
             return below.children[1], above
         case "<= <=":
             return below.children[0], below.children[2]
+        case "<= <":
+            return below.children[0], made("sum", "", below.children[2], made("signed", "-", UNIT))
         case ">=":
             return below.children[1], Node("mark", "infty")
         case "in" if below.children[1].text == "{}":
@@ -152,7 +154,10 @@ class Survey:
                 self.families[template] = indices
 
     def _note_binder(self, node: Node) -> None:
-        if node.kind == "over" and is_name(index := index_of(node.children[0])):
+        is_entry = node.kind == "sub" and node.children[0].kind in ("call", "bracket")
+        if is_entry and node.children[1].text in _USUAL_INDICES[:3]:  # softmax(z)_k
+            self.indices.add(node.children[1])
+        elif node.kind == "over" and is_name(index := index_of(node.children[0])):
             self.bound.add(index)
             if node.text in ("sum", "prod"):
                 self.indices.add(index)
@@ -197,6 +202,13 @@ class Survey:
         starts = (first for first, _ in self.ranges.values())
         is_label = part.text == "0" and part not in starts and stem(name) not in self._stepped
         return (False,) if is_label else (True, False)
+
+    def is_over_an_index(self, optimum: Node) -> bool:
+        """As max_j u_j is, and max_x f(x) is not."""
+        index = index_of(optimum.children[0])
+        members = (name for name in all_names(optimum.children[1]) if index in self.split(name)[1])
+        is_whole = range_of(optimum.children[0]) or scripts_of(optimum.children[0])[1] == index
+        return optimum.text in ("max", "min") and bool(is_whole) and any(members)
 
     def is_from_zero(self, key: Node, place: int = 0) -> bool:
         """Whether that index of a family starts at 0."""

@@ -1,5 +1,6 @@
 """Which names are vectors or matrices, from how a page uses them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -27,6 +28,9 @@ from derive.notes.trees import (
 Rank = tuple[bool, bool]  # whether it has many rows, and many columns
 SCALAR, COLUMN, ROW, MATRIX = (False, False), (True, False), (False, True), (True, True)
 ENTRYWISE = ("exp", "log", "ln", "tanh", "sin", "cos")
+STOPS = ("sg", "stopgrad", "stopgradient", "detach")
+_KEEPING_SHAPE = (*STOPS, "softmax", "logsoftmax", "sigmoid", "relu", "softplus")
+_OF_VECTORS = ("softmax", "logsoftmax", "logsumexp", "lse")
 _OF_MATRICES = ("tr", "det", "logdet")
 _MATRIX_WORDS = {"matrix", "symmetric", "positive_definite", "positive_semidefinite", "orthogonal"}
 _PASSES = 6
@@ -54,6 +58,22 @@ def linear_part(node: Node) -> Node | None:
     return node.children[0] if node.kind == "fraction" else averaged(node)
 
 
+def _word(call: Node) -> str:
+    head = call.children[0] if call.kind == "call" else EMPTY
+    return re.sub("[^a-z]", "", head.text.lower()) if head.kind == "word" else ""
+
+
+def keeps_shape(node: Node) -> bool:
+    """Whether it is a call whose value has the shape of its argument."""
+    return _word(node) in _KEEPING_SHAPE or (
+        node.kind == "call" and node.children[0] == letter("sigma")
+    )
+
+
+def is_stop(node: Node) -> bool:
+    return _word(node) in STOPS
+
+
 def is_identity(node: Node) -> bool:
     core, script, _ = scripts_of(node) if node.kind == "sub" else (node, EMPTY, EMPTY)
     is_indicator = script.kind == "relation" or script.text in ("[]", "{}")
@@ -79,6 +99,12 @@ class Ranks:
         nodes = [node for chain in chains for operand in chain for node in operand.walk()]
         self.scalars = {survey.key(name) for node in nodes for name in scalars_in(node)}
         self.scalars |= survey.integers
+        entries = (key for key, indices in survey.families.items() if len(indices) == 2)
+        self.scalars |= {
+            k
+            for k in entries
+            if k.kind == "sub" and k.children[0].kind == "letter" and is_capital(k)
+        }
         for name, words in qualities.items():
             if words & _MATRIX_WORDS and not words & {"vector", "density", "function"}:
                 self.ranks.setdefault(name, MATRIX)
@@ -120,7 +146,7 @@ class Ranks:
             return MATRIX
         if is_filled(node):
             return MATRIX if scripts_of(node)[1].kind in ("product", "list") else COLUMN
-        if node.kind == "call" and node.children[0] == letter("sigma"):
+        if keeps_shape(node):
             return self.of(node.children[1])
         if is_name(node) or node.kind == "call":
             return self.ranks.get(self.key(node), SCALAR)
@@ -175,6 +201,9 @@ class Ranks:
             and node.children[1] in self._survey.indices
         ):
             self._force(node.children[0], COLUMN)  # (Ax)_i
+        elif _word(node) in _OF_VECTORS:  # but softmax(z_i) is a loose way to write one share
+            if is_name(name := node.children[1]) and not self._survey.split(name)[1]:
+                self._force(name)
         elif node.kind == "transpose":
             self._force(node.children[0], is_certain=True)
         elif node.kind == "apply" and node.children[0].text in _OF_MATRICES:

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from derive.notes.names.choices import Choices
@@ -10,7 +11,7 @@ from derive.notes.names.context import Context, Role, Said
 from derive.notes.names.densities import Densities
 from derive.notes.names.indices import Survey, listed_range
 from derive.notes.names.randomness import random_names
-from derive.notes.names.ranks import is_filled, is_identity, scalars_in
+from derive.notes.names.ranks import is_filled, is_identity, is_stop, scalars_in
 from derive.notes.names.roles import Link, Roles, function_key, is_range
 from derive.notes.names.shapes import Shapes, chains_of, stated_size
 from derive.notes.names.structure import Structure
@@ -209,6 +210,14 @@ class Names:
         hints = [self.page.hints[entry.index] for entry in self.own]
         return any("independent" in one.topics or one.omission for one in hints)
 
+    @cached_property
+    def _stops_gradients(self) -> bool:
+        return any(map(is_stop, self.nodes))
+
+    def usable(self, sayings: Iterable[Said]) -> list[Said]:
+        """Equal values may have different slopes, once a gradient is stopped."""
+        return [said for said in sayings if said.role == "definition" or not self._stops_gradients]
+
     def sayings_like(self, said: Said, at: int) -> list[Said]:
         is_call = said.subject.kind == "call"
         return self.context.at(
@@ -242,6 +251,11 @@ class Names:
                 value = made("list", ",", *dict.fromkeys(map(self.survey.key, named)))
             for name in self._subjects(entry):
                 said = Said(one.quality, entry, hints.reach, name, value)
+                if one.quality == "values":
+                    space = made("bracket", "{}", value) if value.kind == "list" else value
+                    said = replace(
+                        said, kind="condition", value=made("relation", "in", name, space)
+                    )
                 self.context.add(self.survey.key(name), said)
         is_assigned = entry.signs[:1] == ["leftarrow"] or (
             entry.signs in (["="], [":="]) and is_name(trees[0]) and mentions(trees[1], trees[0])

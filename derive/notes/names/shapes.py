@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from derive.notes.names.indices import DIAGONALS, Range, Survey, wholes_of
+from derive.notes.names.indices import DIAGONALS, UNSTATED, Range, Survey, wholes_of
 from derive.notes.names.laws import law_parts
 from derive.notes.names.ranks import (
     COLUMN,
@@ -14,6 +14,7 @@ from derive.notes.names.ranks import (
     Ranks,
     is_filled,
     is_identity,
+    keeps_shape,
     linear_part,
 )
 from derive.notes.spelling import spelled
@@ -28,7 +29,6 @@ from derive.notes.trees import (
     factors_of,
     is_name,
     items_of,
-    letter,
     made,
     names_in,
     scripts_of,
@@ -87,14 +87,19 @@ class Shapes:
             self.fit(chain)
         for family, indices in survey.families.items():
             if survey.is_plain(family):
-                self._fit_wholes(family, [survey.ranges.get(index) for index in indices])
+                usual = UNSTATED if family in survey.unmeasured and not indices[1:] else None
+                self._fit_wholes(
+                    family, [survey.ranges.get(index, usual) for index in indices], qualities
+                )
         for name, words in qualities.items():
             if name in self._shapes and words & _SQUARE:
                 Size.equate(*self._shapes[name])
         for name, shape in list(self._shapes.items()):
             self._values(shape, name)
 
-    def _fit_wholes(self, family: Node, ranges: Sequence[Range | None]) -> None:
+    def _fit_wholes(
+        self, family: Node, ranges: Sequence[Range | None], qualities: Mapping[Node, set[str]]
+    ) -> None:
         """x_1, …, x_n has the sizes of the vector or the matrix that is made of it."""
         own = [Size(one and _count(*one)) for one in ranges]
         rank = self.ranks.of(family)
@@ -105,7 +110,8 @@ class Shapes:
             if sum(self.ranks.of(name)) <= len(own) and self.ranks.of(name) != (
                 COLUMN if rank == COLUMN else SCALAR
             ):
-                is_turned = rank == COLUMN and whole[0].root is own[-1].root
+                is_said = "topic columns" in qualities.get(name, ())
+                is_turned = rank == COLUMN and (is_said or whole[0].root is own[-1].root)
                 for size, other in zip(whole, own[::-1] if is_turned else own, strict=False):
                     size.equate(other)
 
@@ -216,7 +222,7 @@ class Shapes:
                 spread[0].equate(mean[0])
             return None
         shapes = [shape for shape in map(self._shape, arguments_of(inside)) if shape]
-        if shapes and (name in ENTRYWISE or node.children[0] == letter("sigma")):
+        if shapes and (name in ENTRYWISE or keeps_shape(node)):
             return shapes[0]
         if shapes and name in ("Cov", "Var", "diag"):
             is_column = name == "diag" and shapes[0][1].root.value != UNIT

@@ -16,6 +16,7 @@ from derive.notes.trees import (
     EMPTY,
     all_names,
     arguments_of,
+    factors_of,
     index_of,
     is_capital,
     is_name,
@@ -56,6 +57,16 @@ def _stands_for(capital: Node, variable: Node) -> bool:
 def _is_later(name: Node, other: Node) -> bool:
     steps = [n for n in all_names(other)[1:] if shifted(other, n, 1) == name]
     return name.kind == other.kind == "sub" and bool(steps)
+
+
+def _marginal(factors: list[Node], name: Node) -> Node | None:
+    """What p(z) p(x | z) sums to over z, with any further conditions that both have."""
+    if len(factors) != 2 or factors[0].children[0] != factors[1].children[0]:
+        return None
+    for prior, (left, right) in (map(use_of, pair) for pair in (factors, factors[::-1])):
+        if prior[0] == (name,) and name not in left and {*right} == {name, *prior[1]}:
+            return call_of(factors[0].children[0], (left, prior[1]))
+    return None
 
 
 class _Writer:
@@ -108,6 +119,8 @@ class _Writer:
         laws = self._laws([name for name in variables if name], values)
         bound = [name for law in laws for name in use_of(law)[0]]
         is_clash = any(mentions(inside, name) for name in bound if not is_named)
+        policies = {law.children[0] for law in laws if stem(law.children[0]).text.lower() != "p"}
+        is_clash |= not (script == EMPTY or is_named or policies <= {script} | self._named(script))
         if not laws or is_clash or (is_named and capitals not in ([], drawn)):
             return None
         is_plain = not known and not laws[1:] and all(name.kind == "letter" for name in drawn)
@@ -119,10 +132,15 @@ class _Writer:
             body = made("call", "", made("sub", "", _MEAN, law), body)
         return body
 
+    def _named(self, script: Node) -> set[Node]:
+        """The π under E may be the step's π_θ."""
+        return {head for head, _ in self._densities.written(script)}
+
     def _variable(self, capital: Node, beside: Sequence[Node]) -> Node | None:
         found = [one for one in self._used() if _stands_for(capital, one)]
         is_next = any(_is_later(capital, other) for other in beside)
-        return next((one for one in found if (one != _unprimed(one)) == is_next), None)
+        apt = [one for one in found if (one != _unprimed(one)) == is_next]
+        return next(iter(apt or ([] if is_next else found)), None)
 
     def _used(self) -> list[Node]:
         return [name for call in self._calls for side in use_of(call) for name in side]
@@ -282,4 +300,12 @@ class _Writer:
             f"{spelled(name)} takes just the values {'…'.join(map(spelled, limits))}"
         ):
             return None
+        parts = [part for part in factors_of(new) if part in self._calls_in(new)]
+        if parts == factors_of(new) and (rest := _marginal(parts, name)):
+            return rest
         return with_children(whole, made("sub", "", stem(sign), name), new)
+
+    def _calls_in(self, node: Node) -> list[Node]:
+        return [
+            n for n in node.walk() if n.kind == "call" and n.children[0] in self._densities.heads
+        ]

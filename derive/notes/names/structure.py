@@ -51,6 +51,7 @@ _PRIME = Node("mark", "prime")
 _TIMES = ("cdot", "times")
 OPTIMA = ("max", "min", "sup", "inf", "argmax", "argmin", "arg")
 _TRANSPOSES = (Node("word", "T"), Node("mark", "top"), Node("word", "t"), letter("T"))
+_TAGS = ("new", "old", "true", "opt", "prev", "next", "init", "ref", "best", "test", "train", "out")
 _WORD_FUNCTIONS = {"trace": "tr", "Trace": "tr", "logdet": "logdet", "diag": "diag"}
 Run = list[Node]
 
@@ -98,6 +99,8 @@ class Structure:
             return made("transpose", "", base)
         if script.kind == "signed" and script.text == "-" and script.children[0] in _TRANSPOSES[:2]:
             return made("transpose", "", made("sup", "", base, made("signed", "-", UNIT)))
+        if (word := "".join(one.text for one in factors_of(script))) in _TAGS:
+            script = Node("word", word, (), script.start, script.end)
         first, *rest = factors_of(script)
         if base in self.usage.layered and self._is_layer(script):
             return made("label", "", base, script)

@@ -90,7 +90,9 @@ class Usage:
                 and (_is_plain(inner) or inner.kind == "number")
             ):
                 return True
-            if head.children[-1].text == "*" and (base in self.called or core.text in "fgh"):
+            if head.children[-1].text == "*" and (
+                base in self.called or core.text in ("f", "g", "h", "pi", "p", "q")
+            ):
                 return True
             is_known = base in self.called or core.text in _FUNCTION_LETTERS or core.kind == "word"
             return is_known and base not in self.values and self.is_call(base, bracket, choices)

@@ -12,7 +12,7 @@ from derive.notes.names.densities import (
     use_of,
     variables_of,
 )
-from derive.notes.names.indices import Survey
+from derive.notes.names.indices import Range, Survey, range_of
 from derive.notes.names.laws import is_law, is_statistic
 from derive.notes.names.ranks import MATRIX, is_filled, is_identity
 from derive.notes.names.roles import function_key
@@ -120,6 +120,16 @@ class View:
     def sizes(self, node: Node) -> tuple[Node, Node] | None:
         return (self.shapes.sizes if is_identity(node) or is_filled(node) else self._sizes)(node)
 
+    def range_in(self, family: Node, place: int) -> Range | None:
+        """How far the step's own sums take that index of a family."""
+        survey = self.names.survey
+        for whole in (node for tree in self.trees for node in tree.walk() if node.kind == "over"):
+            members = (name for name in all_names(whole.children[1]) if survey.key(name) == family)
+            indices = (survey.split(name)[1][place : place + 1] for name in members)
+            if [index_of(sign := whole.children[0])] in indices and (limits := range_of(sign)):
+                return limits
+        return None
+
     def is_point(self, name: Node) -> bool:
         if name not in self.names.densities.variables or name in self._numbers or is_square(name):
             return False
@@ -197,6 +207,6 @@ class View:
         if is_statistic(head) and not is_divergence(call):
             return [*items, law_script(call)]
         is_density = head in self.names.densities.heads and not self._is_abstract_density(call)
-        if stem(head).text in _STANDARD or is_law(call) or is_density:
+        if stem(head).text in _STANDARD or head.kind == "word" or is_law(call) or is_density:
             return items
         return [item for item in items if not is_name(item) and item.kind != "binary"]

@@ -17,6 +17,7 @@ class Custom(NamedTuple):
 
 _CUSTOMS = (
     Custom("summation", "_"),
+    Custom("parameters", r"\b(Var|Cov|E|N|KL)\b|[𝔼𝕍𝓝]"),
     Custom("degrees", r"\\(sin|cos|tan)", is_local=True),
     Custom("rows", "ᵀ"),
     Custom("convolution", r"[\w)]\s*(\*|\\ast\b)"),

@@ -12,7 +12,7 @@ from derive.notes.words import find, split
 _QUALITIES = (
     "symmetric positive_definite positive_semidefinite invertible full_column_rank orthogonal"
     " diagonal matrix vector number integer odd even positive nonnegative negative complex function"
-    " random constant density unnormalised normaliser"
+    " random constant density unnormalised normaliser statistic one_hot shares"
 )
 _NOUNS = "<number integer matrix vector function random density>"
 _KNOWN = f"<{_QUALITIES} plain every independent>"
@@ -28,7 +28,7 @@ class Declaration(NamedTuple):
     Beside the qualities above there are "new" (introduced again), "general" (any of its sort),
     "independent" (the subjects, mutually), "described" (in any words), "qualified" (in words that
     derive does not know, which may restrict it), "denied" (it lacks some quality), and with a
-    `value`: "size", "mean", "variance", "depends" and "linked" (in any words).
+    `value`: "size", "values", "mean", "variance", "depends" and "linked" (in any words).
     """
 
     subjects: tuple[Entry, ...]
@@ -83,7 +83,10 @@ def _described(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterato
         yield Declaration(subjects, "let")
     if is_general:
         yield Declaration(subjects, "general")
-    yield from _qualities(subjects, attribute)
+    is_singular = re.match(
+        r"\s*(for |given )?an? ", attribute, re.IGNORECASE
+    )  # "a symmetric A and x"
+    yield from _qualities(subjects[:1] if is_singular else subjects, attribute)
     # In "Let x ∈ ℝⁿ and A be symmetric", a clause of its own may have ended.
     own = subjects if last.signs else tuple(one for one in subjects if not one.signs)
     yield from _qualities(own, predicate)
@@ -128,7 +131,9 @@ def _unread(subjects: tuple[Entry, ...], attribute: str, predicate: str) -> Iter
 def _related(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterator[Declaration]:
     words = subjects[-1].after
     is_told = re.match(r"\s*(is|are) \w+ed [^.;:]*$", words)  # "is computed by …, from"
-    if not find("<not independent>", words) and (is_told or not re.search(_CLAUSE, words)):
+    if find(r"^\s*<values>\s*$", words) and len(later[0]) == 1:
+        yield Declaration(subjects, "values", later[0][0])
+    elif not find("<not independent>", words) and (is_told or not re.search(_CLAUSE, words)):
         if find("<depends>", words):
             yield from (Declaration(subjects, "depends", other) for other in later[0])
         elif not find("<and or constant>|where", words) and not subjects[-1].signs:

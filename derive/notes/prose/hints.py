@@ -7,14 +7,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.notes.outline import NEVER, Entry, Sentence
-from derive.notes.trees import DOTS
+from derive.notes.trees import DOTS, is_name
 from derive.notes.words import find, split
 
 _JOINS = r"^[\s,;，、]*<and>?\s*$"
 _FILLER = r"( ?<every>| that| also| further\w*)?[\s,:：]*$"
 _GRAMMAR = "<and is let where if for since then define>"
+_PLAIN = "<linking then solve algebra>"
 _MOST_RETRACTED = 40  # statements before "we now drop this assumption"
-_UNREAD = "derive does not understand the words round it"
+UNREAD = "derive does not understand the words round it"
 _LONGEST_LEGEND = 9  # statements after a "where"
 _LONGEST_SENTENCE = 12  # statements
 _ARROWS = re.compile(r"<?=>")
@@ -22,6 +23,7 @@ _REMARK = re.compile(r"\\text\{([^}]*)")
 _TOPICS = "sigmoid digamma normal generating scale rate failures trials spread likelihood posterior"
 _TOPICS += (
     " variance update euler otherwise unbiased average independent finite densities bits nats"
+    " columns large first_order second_order"
 )
 
 
@@ -45,12 +47,12 @@ class Hints:
     is_aside: bool = False  # a word such as "for" or "since" attaches it to another formula
     is_concluded: bool = False  # then, hence
     is_solved: bool = False  # after an arrow, or "solving for"
-    follows: str = (
-        ""  # how it does from the statement before: an arrow, "solving", "stationary" or "column"
-    )
+    # How it does from the statement before: an arrow, likewise, solving, stationary or column.
+    follows: str = ""
     explains: int = NEVER  # the formula whose "where" it stands under, perhaps in a list
     extent: str = ""  # of a free index in it: "all", "one", "supposed" with neither, or unsaid
     is_general: bool = False  # "for all" stands before it
+    is_plain: bool = False  # its sentence speaks of nothing but working it out
     is_derived: bool = False  # it is a result, though its left side may be a new name
     is_asserted: bool = False  # by a theorem, whose proof may not use it
     doubt: str = ""  # why it may be no identity, if it stands alone
@@ -81,10 +83,10 @@ def hints_of(entries: Sequence[Entry]) -> list[Hints]:
             for place in range(max(entry.index - _MOST_RETRACTED, 0), entry.index):
                 reach = found[place].reach.ending(entry.index, entry.index)
                 found[place] = replace(found[place], reach=reach)
-        if len(entry.lead_in.split()) > 5 and _caveats(entry.lead_in[-400:])[2] == _UNREAD:
+        if len(entry.lead_in.split()) > 5 and _caveats(entry.lead_in[-400:])[2] == UNREAD:
             foreign = entry.section
         if entry.section == foreign:  # any of its sentences may bear on any step
-            found[entry.index] = replace(found[entry.index], omission=_UNREAD)
+            found[entry.index] = replace(found[entry.index], omission=UNREAD)
         before = entries[max(entry.index - 1, 0)]
         if entry.index and before.maths.is_display and find(r"^\W*<where>", entry.lead_in):
             explained, left = _first_of(before, entries), _LONGEST_LEGEND
@@ -186,6 +188,7 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
             is_naming=mood in ("where", "define") or is_on_row or (is_let and mood != "then"),
             is_aside=mood in ("for", "since") or (is_on_row and since < entry.index),
             is_general=bool(find(r"<every>( \w+){0,2}\s*$", before)),
+            is_plain=not re.search(r"[^\W\d]{2}", "".join(split(_PLAIN, before))),
             is_concluded=mood == "then",
             is_derived=mood in ("", "then")
             and bool(find("<derived>", before + _said_before(entry))),
@@ -209,7 +212,7 @@ def _mood(entry: Entry, earlier: str) -> str:
         if find(f"<{words}>{_FILLER}", before):
             is_denied = find(r"<not>[^,;]*<suppose>", before)
             return "" if is_denied else mood
-    if find(r"<for> <every>( \w+){1,3}\s*$", before):
+    if find(r"<for> (<every>|an?)( \w+){1,3}\s*$", before):
         return "for"
     is_given = earlier in ("suppose", "define", "where", "if") or find(
         "<let suppose where>", before
@@ -246,7 +249,14 @@ def _follows(entry: Entry, entries: Sequence[Entry], is_solved: bool) -> str:
         return arrow[0]
     before = entries[entry.index - 1] if entry.index else None
     is_under = before and before.maths is entry.maths and entry.statement.is_new_row
+    if before and before.maths is entry.maths and not is_under and "=>" in before.statement.lead:
+        return "" if entry.statement.lead else "likewise"
     if is_solved and not (is_under and before and before.statement.lead):
+        names = (
+            one for one in entry.sentence.entries if not one.signs and is_name(one.operands[0])
+        )
+        if any(find(r"^\s*(equal )?<vanish>", one.after) for one in names):  # "setting λ to zero"
+            return ""
         return "stationary" if find("<vanish>", entry.sentence.words) else "solving"
     return "column" if is_under and not entry.statement.lead else ""
 
@@ -288,7 +298,7 @@ def _caveats(words: str) -> tuple[str, str, str]:
     # A short word of English may be one of another language too.
     count, common = len(re.findall(r"[^\W\d]{2,}", words)), len(split("<common>", words)) - 1
     is_foreign = count > 5 * common or len(re.findall(r"[À-ɏḀ-ỿ]", words)) > 2 + common
-    unread = _UNREAD if is_foreign else ""
+    unread = UNREAD if is_foreign else ""
     is_strange = is_foreign and not words.isascii() and not find(_GRAMMAR, words)
     doubt = quoted("solve doubt") or ("" if find("<then>", words) else unread)
     return doubt, quoted("omit") or unread, quoted("liberty") or unread * is_strange

@@ -271,7 +271,7 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
     ]
     outcome = fresh(DRAW, scope.bound_symbols)
     name = spelled(made("list", "|", *filter(all_names, (script, made("list", ",", *held))))) or "P"
-    template = Density(f"[{name}]", DRAW, given=holes_for(values))
+    template = Density(f"law({name})", DRAW, given=holes_for(values))
     law = Distribution(outcome, Term("distribution", tuple(values), template.term.data))
     scope.opaque.add(template(DRAW))
     fixed = frozenset([*held, *all_names(script)]) - set(stated)

@@ -2,7 +2,7 @@
 
 from derive.language.binding import fresh
 from derive.language.calculus import Integral, Limit, Product, Sum
-from derive.language.functions import Piecewise
+from derive.language.functions import Max, Min, Piecewise
 from derive.language.logic import ForAll, all_of
 from derive.language.symbols import integer
 from derive.language.terms import ONE, ZERO, Term, Variable, infinity_sign, product, total
@@ -28,6 +28,12 @@ def read_over(scope: Scope, node: Node) -> Term:
     sign, body = node.children
     if node.text == "lim":
         return _limit(scope, scripts_of(sign)[1], body)
+    if scope.survey.is_over_an_index(node):
+        name = index_of(sign)
+        lower, upper = map(scope.read, range_of(sign) or _usual_range(scope, name, body))
+        scope.assume(upper >= lower)
+        with scope.binding({name: (index := scope.variable(name, "integer"))}):
+            return (Max if node.text == "max" else Min)(scope.read(body), (index, lower, upper))
     if node.text not in ("sum", "prod"):
         raise UnknownError(f"derive does not know {node.text}")
     names = items_of(index_of(sign))
@@ -140,7 +146,7 @@ def _over_a_set(scope: Scope, node: Node, names: list[Node], space: Node, width:
     label = spelled(space) if space != names[0] else f"{spelled(space)} values"
     if scope.varied_members or any(p in scope.bound for p in space.walk() if p != names[0]):
         raise UnknownError("the set depends on a bound variable")
-    size, index = integer(f"#{label}"), fresh(integer("ι′"), scope.bound_symbols)
+    size, index = integer(f"|{label}|"), fresh(integer("ι′"), scope.bound_symbols)
     scope.opaque.add(size)
     scope.assume(size >= 1, f"{spelled(space)} has finitely many values", True)
     values = dict.fromkeys((i for name in names[:width] for i in all_names(name)[1:]), index)

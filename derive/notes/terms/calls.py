@@ -1,15 +1,19 @@
 """Functions: the standard ones, those that the page defines, and unknown ones."""
 
+import re
 from collections.abc import Callable
+from functools import partial
 
-from derive.language import functions, matrices
+from derive.language import activations, functions, matrices
 from derive.language.calculus import Derivative, kronecker
+from derive.language.operators import OPERATORS
 from derive.language.symbols import real
 from derive.language.terms import Term, Variable, call
 from derive.language.unfold import unfold
 from derive.notes.names.choices import FORMULAS
 from derive.notes.names.context import Said
 from derive.notes.names.laws import is_law, law_parts
+from derive.notes.names.ranks import STOPS
 from derive.notes.names.roles import function_key
 from derive.notes.names.shifts import at_other_steps
 from derive.notes.spelling import label_of, spelled
@@ -40,15 +44,15 @@ _PRIME = Node("mark", "prime")
 _INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "sinh": "asinh", "tanh": "atanh"}
 
 
-def _sigmoid(x: Term) -> Term:
-    return 1 / (1 + functions.exp(-x))
-
-
+_ELEMENTARY = [op for op, one in OPERATORS.items() if one.arity == 1 and one.latex[1:].isalpha()]
 STANDARD: dict[str, Callable[..., Term]] = {
-    **{
-        name: getattr(functions, name) for name in (*_INVERSES, "cosh", "exp", "log", "erf", "erfc")
-    },
-    **{f"arc{name}": getattr(functions, inverse) for name, inverse in _INVERSES.items()},
+    **{OPERATORS[op].latex[1:]: partial(call, op) for op in _ELEMENTARY if op != "gamma"},
+    **{op: partial(call, op) for op in ("erf", "erfc")},
+    **{name: getattr(activations, name) for name in ("sigmoid", "logit", "softplus", "relu")},
+    **{name: getattr(activations, name) for name in ("softmax", "logsumexp")},
+    **dict.fromkeys(STOPS, functions.stop_gradient),
+    "logsoftmax": activations.log_softmax,
+    "lse": activations.logsumexp,
     "ln": functions.log,
     "cot": lambda x: functions.cos(x) / functions.sin(x),
     "sec": lambda x: 1 / functions.cos(x),
@@ -58,10 +62,6 @@ STANDARD: dict[str, Callable[..., Term]] = {
     "artanh": functions.atanh,
     "sgn": functions.sign,
     "sign": functions.sign,
-    "sigmoid": _sigmoid,
-    "logit": lambda x: functions.log(x / (1 - x)),
-    "softplus": lambda x: functions.log(1 + functions.exp(x)),
-    "relu": lambda x: functions.Max(x, 0),
     "tr": matrices.trace,
     "det": matrices.det,
     "logdet": lambda x: functions.log(matrices.det(x)),
@@ -72,7 +72,7 @@ _LETTERS: dict[tuple[str, int], tuple[str, Callable[..., Term]]] = {
     ("Gamma", 1): ("the gamma function", functions.gamma),
     ("B", 2): ("the beta function", functions.beta_function),
     ("psi", 1): ("the digamma function", functions.digamma),
-    ("sigma", 1): ("the logistic function", _sigmoid),
+    ("sigma", 1): ("the logistic function", activations.sigmoid),
     ("Phi", 1): (
         "the standard normal distribution function",
         lambda x: (1 + functions.erf(x / functions.sqrt(2))) / 2,
@@ -141,8 +141,11 @@ def read_call(scope: Scope, node: Node) -> Term:
 def _is_sigmoid(scope: Scope, call: Node) -> bool:
     if said := definition_of(scope, call):
         t = real("t")
-        return unfold(_defined(scope, said, call, t)) in (_sigmoid(t), 1 / (functions.exp(-t) + 1))
-    return _standard(scope, call.children[0], 1) is _sigmoid
+        return unfold(_defined(scope, said, call, t)) in (
+            unfold(activations.sigmoid(t)),
+            1 / (functions.exp(-t) + 1),
+        )
+    return _standard(scope, call.children[0], 1) is activations.sigmoid
 
 
 def definition_of(scope: Scope, node: Node) -> Said | None:
@@ -151,7 +154,7 @@ def definition_of(scope: Scope, node: Node) -> Said | None:
     found = scope.context.at("function", key, scope.at) or at_other_steps(
         scope.page, node, scope.at
     )
-    for said in () if key in scope.expanding else found:
+    for said in () if key in scope.expanding else scope.page.usable(found):
         parameters, items = (arguments_of(call.children[1]) for call in (said.subject, node))
         changed = [p for p, item in zip(parameters, items, strict=True) if p != item]
         if not all(mentions(said.value, p.children[0] if is_square(p) else p) for p in changed):
@@ -217,8 +220,15 @@ def _value(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
 
 
 def _standard(scope: Scope, head: Node, count: int) -> Callable[..., Term] | None:
-    if head.kind == "word" and count == 1:
-        return STANDARD.get(head.text.lower())
+    if head.kind == "word":
+        name = re.sub("[^a-z]", "", head.text.lower())
+        return (
+            STANDARD.get(name)
+            if count == 1
+            else activations.clip
+            if (name, count) == ("clip", 3)
+            else None
+        )
     words, function = _LETTERS.get((head.text, count), ("", None))
     if head.text == "sigma" and not scope.knows_laws():
         return None

@@ -4,12 +4,14 @@ from contextlib import suppress
 
 from derive.errors import InputError
 from derive.language.binding import subterms
+from derive.language.calculus import Sum
 from derive.language.logic import Eq, ForAll, conjuncts, is_integer, relation, within
 from derive.language.matrices import PROPERTIES, diag, has_property, identity
 from derive.language.symbols import SIGNS, integer
 from derive.language.terms import ONE, TRUE, Term, Variable
 from derive.language.unfold import fill
 from derive.notes.names.context import Said
+from derive.notes.names.indices import UNSTATED, wholes_of
 from derive.notes.names.laws import law_of, law_parts
 from derive.notes.spelling import spelled
 from derive.notes.syntax import Node, UnreadError
@@ -46,7 +48,7 @@ def add_facts(scope: Scope) -> None:
     while (pending := [key for key in scope.used if key not in done]) and len(done) < _MOST_NAMES:
         for key in pending:
             done.add(key)
-            for source in (_conditions, _qualities, _laws, _deviation, add_conventions):
+            for source in (_conditions, _qualities, _shares, _laws, _deviation, add_conventions):
                 with suppress(InputError, UnreadError):
                     source(scope, key)
 
@@ -146,6 +148,22 @@ def _qualities(scope: Scope, key: Node) -> None:
     if value.shape and value.shape[0] is value.shape[1] and scope.said("diagonal", key):
         entries = Term("symbol", (value.shape[0], ONE), Variable(f"diag({value})", "matrix"))
         scope.assume(Eq(value, diag(entries)))
+
+
+def _shares(scope: Scope, key: Node) -> None:
+    """The entries of a one-hot vector, or of a probability vector, sum to 1."""
+    indices = scope.survey.families.get(key, [])
+    owners = (key, *wholes_of(key)) if len(indices) == 1 else ()
+    if said := next(
+        filter(None, (scope.said(k, n) for k in ("one_hot", "shares") for n in owners)), None
+    ):
+        member, k = scope.survey.member(key), integer("k")
+        first, last = map(scope.read, scope.survey.ranges.get(indices[0], UNSTATED))
+        with scope.binding({indices[0]: k}):
+            entry = scope.read(member)
+        each = Eq(entry**2, entry) if said.kind == "one_hot" else entry >= 0
+        scope.assume(Eq(Sum(entry, (k, first, last)), 1))
+        scope.assume(ForAll(each, (k, first, last)))
 
 
 def _laws(scope: Scope, key: Node) -> None:

@@ -6,7 +6,7 @@ from derive.errors import InputError, ShapeError, TooLargeError
 from derive.language.symbols import integer
 from derive.language.terms import Term
 from derive.notes.names.choices import SIZES, ReconsiderError
-from derive.notes.names.ranks import is_filled
+from derive.notes.names.ranks import is_filled, keeps_shape
 from derive.notes.spelling import label_of
 from derive.notes.syntax import Node, UnreadError
 from derive.notes.terms import (
@@ -135,7 +135,11 @@ class Reader(Scope):
             return integrals.read_evaluated(self, base.children[0], below, above)
         if node.kind == "sub" and base.text == "‖‖":
             return arithmetic.read_bracket(self, base, below)
-        if node.kind == "sub" and is_group(base) and (whole := self.read(base)).shape:
+        if (
+            node.kind == "sub"
+            and (is_group(base) or keeps_shape(base))
+            and (whole := self.read(base)).shape
+        ):
             places = below.children if below.kind == "product" else items_of(below)
             return whole[tuple(map(self.read, places))]
         if node.kind not in _RULES:

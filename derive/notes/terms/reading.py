@@ -23,7 +23,7 @@ from derive.notes.terms.frames import Frame, Framing
 from derive.notes.terms.integrals import indefinite_variable, read_slope
 from derive.notes.terms.reader import Reader
 from derive.notes.terms.scope import Scope
-from derive.notes.trees import all_names, factors_of, stem
+from derive.notes.trees import all_names, factors_of, is_name, stem
 
 MOST_READINGS = 5
 _MOST_TRIES = 8
@@ -135,6 +135,12 @@ class Reading:
     def is_excuse(self) -> bool:
         """Too far-fetched to accept a step by, though no step is refuted that holds so."""
         return not self.choices.unfair.isdisjoint(self.passage.taken)
+
+    @cached_property
+    def sources(self) -> dict[Term, Node]:
+        """The names and calls on the page, by the terms that they became."""
+        found = ((key[0], term) for key, term in self._scope.known.items())
+        return {term: node for node, term in found if is_name(node) or node.kind == "call"}
 
     @property
     def work(self) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from derive.errors import InputError
 from derive.language.abstract import Signature, smooth
@@ -57,7 +57,7 @@ class Scope:
         self.opaque: set[Term] = set()
         self.used: dict[Node, None] = {}  # the free names, without their indices
         self.expanding: list[Node] = []  # the names whose definitions are being read
-        self.known: dict[object, Term] = {}  # what it has read, and under which bindings
+        self.known: dict[tuple[Any, ...], Term] = {}  # what it has read, and under which bindings
         self._expansions = 0
 
     def fork(self) -> Self:
@@ -213,7 +213,11 @@ class Scope:
         """What an equation was solved for holds at one point only, and is none."""
         key = self.survey.key(name)
         found = [] if key in self.expanding else self.context.at("value", key, self.at)
-        found = [said for said in found if said.role != "solution" and said.subject.kind != "sup"]
+        found = [
+            said
+            for said in self.page.usable(found)
+            if said.role != "solution" and said.subject.kind != "sup"
+        ]
         found = [said for said in found if len(said.links) == 1] or found
         return next(
             (said for said in found if said.words not in self.choices.denied),

@@ -1,6 +1,6 @@
 """What a name stands for."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from derive.language.abstract import Signature
 from derive.language.functions import exp
@@ -292,12 +292,13 @@ def _may_vary(scope: Scope, name: Node, variable: Node) -> bool:
     return scope.choices.prefers(f"link {spelled(scope.survey.key(name))}", *ways, is_fair=False)
 
 
-def _linked(scope: Scope, name: Node, variables: Iterable[Node]) -> list[Node]:
+def _linked(scope: Scope, name: Node, variables: Sequence[Node]) -> list[Node]:
     """Those that the page names in one breath with it, in whatever words."""
     key = scope.survey.key(name)
     sayings = [s for kind in ("linked", "depends") for s in scope.context.at(kind, key, scope.at)]
     others = {stem(other) for said in sayings for other in all_names(said.value)} - {stem(name)}
     is_total = scope.has("normaliser", key) or scope.has("varying", key)
+    others |= {stem(v) for v in variables if scope.has("statistic", key) and stem(v).text in "xzha"}
     found = [
         v
         for v in variables
@@ -341,7 +342,7 @@ def _depended_on(scope: Scope, name: Node) -> list[Node]:
 def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
     survey, places = scope.survey, [scope.read(index) for index in indices]
     first_use = survey.families.get(key, indices)
-    limits = [survey.ranges.get(index) for index in first_use]
+    limits = [scope.view.range_in(key, n) or survey.ranges.get(i) for n, i in enumerate(first_use)]
     for index, place, stated in zip(indices, places, limits, strict=True):
         ends = stated or (UNSTATED if key in survey.unmeasured else None)
         if ends and is_name(index) and index not in scope.bound and index != ends[1]:
@@ -399,7 +400,8 @@ def _row(scope: Scope, name: Node, place: Term) -> Term | None:
     for whole in (one for one in wholes_of(name) if one in written and is_capital(one)):
         sizes, own = scope.sizes(whole), scope.sizes(name)
         if sizes and own and ONE not in sizes and own[0] in sizes:
-            side = "row" if own[0] is sizes[1] else "column"
+            is_said = "topic columns" in scope.context.kinds.get(whole, ())
+            side = "row" if own[0] is sizes[1] and not is_said else "column"
             if scope.choices.guess(f"{spelled(name)} is a {side} of {spelled(whole)}"):
                 matrix = scope.read(whole)
                 return shown_as(label_of(name), (matrix.T if side == "row" else matrix)[:, place])
@@ -434,5 +436,7 @@ def _column(
         family = scope.symbol(key, "real", indices=len(places) + 1 + (sizes[1] is not ONE))
         return tabulated(label_of(name), sizes, lambda *at: family[(*places, *at)])
     count = scope.read(limits[1])
-    columns = Term("symbol", (sizes[0], count), Variable(f"[{spelled(key)}]", "matrix"))
+    columns = Term(
+        "symbol", (sizes[0], count), Variable(f"[{spelled(scope.survey.member(key))}]", "matrix")
+    )
     return shown_as(label_of(name), columns[:, places[0]])

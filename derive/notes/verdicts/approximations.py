@@ -23,7 +23,7 @@ from derive.results import Result, Verdict
 
 _HIGHEST_ORDER, _MOST_CENTRES = 4, 6
 _SCALE = Term("symbol", (), Variable("t", space=HIDDEN, serial=1))
-_UNJUDGED = "it is no Taylor polynomial, and no mean over draws, that derive could check"
+_UNJUDGED = "derive could not show it to be a Taylor polynomial or an unbiased estimate"
 
 
 def approximation(step: Step) -> Inquiry[Outcome]:
@@ -33,17 +33,22 @@ def approximation(step: Step) -> Inquiry[Outcome]:
             if result.verdict in ACCEPTED:
                 attempt, result = yield from without_needless(attempt, result)
                 return Outcome(result.verdict, attempt, result, "approximation", frame.words)
-        elif outcome := (yield from _truncation(with_definitions(bare))):
+        elif outcome := (yield from _truncation(with_definitions(bare), step.hints.topics)):
             return outcome
     return unknown("approximation", _UNJUDGED)
 
 
-def _truncation(attempt: Attempt) -> Inquiry[Outcome | None]:
+def _truncation(attempt: Attempt, topics: frozenset[str]) -> Inquiry[Outcome | None]:
     """The right side is a polynomial, and has the left side's derivatives up to its degree."""
     lhs, rhs = attempt.sides
     for x, centre in islice(_centres(lhs, rhs), _MOST_CENTRES):
         order = degree(unfold(rhs), x)
         if not order or order > _HIGHEST_ORDER or lhs.shape != rhs.shape:
+            continue
+        stated = {
+            n for n, topic in enumerate(("first_order", "second_order"), 1) if topic in topics
+        }
+        if (stated and order not in stated) or ("large" in topics and centre is ZERO):
             continue
         line = {x: _SCALE * x if centre is ZERO else centre + _SCALE * (x - centre)}
         sides = [substitute(side, line) for side in (lhs, rhs)]

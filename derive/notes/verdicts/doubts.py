@@ -16,26 +16,19 @@ from derive.notes.claims.residue import differing, residue
 from derive.notes.claims.rewriting import head_of, names_in
 from derive.notes.claims.steps import Step
 from derive.notes.names.laws import law_parts
-from derive.notes.spelling import spelled, written
+from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
 from derive.notes.terms.scope import HIDDEN
 from derive.notes.trees import all_names, arguments_of, is_name, mentions
 from derive.notes.verdicts.estimates import Point
 from derive.notes.verdicts.guesses import key_of
+from derive.notes.verdicts.wording import shown
 
 SOLVING = "it is no identity; it may be an equation to solve, a case or an assumption"
 _WHOLE = re.compile(r"([1-9]\d{1,14}?|[1-9](?=.*%))(?:00+)?\s*(\\,)?(\\%)?")
 _DECIMAL = re.compile(r"\d*\.(\d+)")
 _DIFFERENTIAL = re.compile(r"(?<![A-Za-z\\])d[A-Zt]")
 _DECLARING = {"condition", "draw", "general", "mean", "positive", "integer", "size"}
-
-
-def shown(attempt: Attempt, use: Term) -> str:
-    """A name as its author wrote it."""
-    named = (part for part in subterms(*attempt.sides) if part.op == "named" and not part.args[1:])
-    wrappers = [part for part in named if use.op != "symbol" and use in subterms(part.args[0])]
-    wrappers = [part for part in wrappers if use.op == "apply" or part.shape]
-    return written(wrappers[-1] if wrappers else use)
 
 
 def unexplained(attempt: Attempt) -> list[Term]:
@@ -48,6 +41,7 @@ def unexplained(attempt: Attempt) -> list[Term]:
         key = key_of(attempt, name) if isinstance(name, Term) else None
         # x̄ and μ̂ are made from something, whatever range the page gives them.
         is_free = bool(key and key.kind != "accent" and _DECLARING & context.kinds.get(key, set()))
+        is_free |= bool(attempt.reading.frame and key in attempt.reading.frame.variables)
         is_free = is_free or name in laws or name in names_in(*equations)
         if (
             (name in left) != (name in right)
@@ -90,7 +84,7 @@ def _unread_about_names(step: Step, attempt: Attempt) -> Iterator[str]:
         if (said := context.latest("qualified", key, at)) and not _is_only_passed(key, step.trees):
             yield f"it may rest on what line {said.line} says of {spelled(key)}; give a formula"
         if use.op != "apply" and name in attempt.lopsided and context.at("draw", key, at):
-            yield f"{written(use)} is on one side only, so the sides may be equal in law alone"
+            yield f"{shown(attempt, use)} is on one side only; they may be equal in law alone"
 
 
 def never_refuted(step: Step, attempt: Attempt) -> str:
@@ -106,7 +100,9 @@ def never_refuted(step: Step, attempt: Attempt) -> str:
         said.subject == step.trees[0] for said in attempt.reading.grounds if said.kind == "function"
     )
     hints = step.hints
-    is_told = hints.is_concluded or hints.is_asserted or hints.is_solved or hints.is_derived
+    is_told = hints.is_asserted or hints.is_solved or hints.is_derived
+    is_told |= hints.is_concluded and hints.is_plain
+    is_told &= hints.is_plain or not any(p.said.role == "solution" for p in attempt.premises)
     if step.is_lone and is_restated and not is_told and step.sign == "=":
         return "it differs from what the page said before, and may define its left side anew"
     for said in (one for one in attempt.reading.grounds if one.kind == "draw"):
@@ -175,7 +171,7 @@ def doubts_about(step: Step, attempt: Attempt) -> Iterator[str]:
         ) or (is_matrix and not kinds & _DECLARING):
             yield f"it fails for an arbitrary {shown(attempt, use)}; declare what is known of it"
         if use.op == "apply" and use.data.is_random and step.names.speaks_of_chance:
-            yield f"it fails for an arbitrary {use}; state its independence or its moments"
+            yield f"it fails for an arbitrary {shown(attempt, use)}; state its law or its moments"
         others = [
             said
             for kind in ("value", "equation")
@@ -188,7 +184,7 @@ def doubts_about(step: Step, attempt: Attempt) -> Iterator[str]:
             else []
         )
         if any(said.entry not in used | {step.entry} for said in others + later):
-            yield f"it may rest on another equation for {use}; cite that"
+            yield f"it may rest on another equation for {shown(attempt, use)}; cite that"
         if (
             use.op == "symbol"
             and key
@@ -232,7 +228,12 @@ def _roundings(left: str, right: str, sides: tuple[Term, Term]) -> Iterator[floa
         # Beside symbols, a short decimal is exact, unless it is new and may stand for ⅓ or π.
         is_new = found[0] not in left and found[1] not in ("5", "25", "75")
         is_coarse = len(found[1]) == 2 or is_irrational
-        if float(found[0]) and (is_numeric or len(found[1]) > 2 or (is_new and is_coarse)):
+        is_datum = found[0] in left and len(found[0].lstrip("0.")) < 2  # as 0.01 is
+        if (
+            not is_datum
+            and float(found[0])
+            and (is_numeric or len(found[1]) > 2 or (is_new and is_coarse))
+        ):
             yield 0.1 ** len(found[1]) / float(found[0])
     if (
         is_numeric
@@ -249,4 +250,4 @@ def is_rounded(step: Step, attempt: Attempt) -> bool:
     lhs, rhs = map(Point(0, attempt.claim.given).of, attempt.sides) if slack else (None, None)
     if not isinstance(lhs, int | float) or not isinstance(rhs, int | float):
         return bool(slack)
-    return math.isclose(lhs, rhs, rel_tol=slack)
+    return any(math.isclose(unit * lhs, rhs, rel_tol=slack) for unit in (1, 100))  # or in percent

@@ -18,6 +18,7 @@ from derive.language.binding import subterms
 from derive.language.claims import Claim
 from derive.language.functions import cases_of
 from derive.language.logic import ALLOWED_SIGNS
+from derive.language.operators import OPERATORS
 from derive.language.terms import Term, infinity_sign
 from derive.language.unfold import unfold
 
@@ -25,9 +26,6 @@ _GRID = (0.6, 0.9)  # the space of every abstract density
 _STEP = 1e-4
 _MOST_MOVED, _MOST_ITERATIONS = 24, 14
 _MOST_WORK = 8000  # subterms evaluated, for one claim at one point
-_ELEMENTARY = (
-    "exp log sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc gamma floor"
-)
 
 
 def _inverse(matrix: Any) -> Any:
@@ -37,7 +35,7 @@ def _inverse(matrix: Any) -> Any:
 
 
 _PLAIN: dict[str, Callable[..., Any]] = {
-    **{name: getattr(math, name) for name in _ELEMENTARY.split()},
+    **{name: getattr(math, name) for name in OPERATORS if hasattr(math, name)},
     **{
         "neg": operator.neg,
         "div": operator.truediv,
@@ -231,6 +229,8 @@ class Point:
             case "sum" | "product" | "integral" | "measure":
                 parts = [body(x) * weight for x, weight in self._nodes(term, value)]
                 return math.prod(parts) if term.op == "product" else sum(parts)
+            case "greatest":
+                return max(body(x) for x, _ in self._nodes(term, value))
             case "diagonal" | "table":
                 parts = [body(i + 1) for i in range(int(value(term.args[2])))]
                 return np.diag(parts) if term.op == "diagonal" else np.hstack(parts)

@@ -1,6 +1,6 @@
 """What the page does not say: guessed where a step fails, and given up where it is not needed."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import combinations, permutations
 
 from derive.language.binding import contains, free_symbols, subterms
@@ -11,6 +11,7 @@ from derive.language.terms import TRUE, Term
 from derive.language.unfold import fill
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.rewriting import head_of
+from derive.notes.prose.hints import UNREAD
 from derive.notes.spelling import spelled, written
 from derive.notes.syntax import Node
 from derive.notes.trees import is_capital, stem
@@ -55,7 +56,8 @@ def is_general(attempt: Attempt, symbol: Term) -> bool:
     is_real = not symbol.shape and any(spelled(space) == "ℝ" for space in spaces)
     kinds = ["general", *("denied", "qualified") * bool(symbol.shape)]
     kinds += ["topic otherwise"] * ("condition" in view.names.context.kinds.get(key, ()))
-    return is_real or any(view.names.context.at(kind, key, view.at) for kind in kinds)
+    is_unread = bool(symbol.shape) and view.names.page.hints[view.at].omission == UNREAD
+    return is_real or is_unread or any(view.names.context.at(kind, key, view.at) for kind in kinds)
 
 
 def decided(
@@ -101,6 +103,8 @@ def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
         if symbol.shape:
             is_restated = {claim.lhs, claim.rhs} == {symbol, symbol.T}
             is_told = any(part.op == "property" and part.args[0] is symbol for part in relations)
+            products = (p for p in subterms(claim.formula) if p.op == "matmul" and symbol in p.free)
+            is_told |= any(a.op == "unit" for p in products for a in p.args)  # it holds data
             is_open = symbol.shape[0] is symbol.shape[1] and not (is_restated or is_told)
             if is_open and estimate(claim).holds:
                 yield has_property(symbol, "symmetric"), f"{symbol} is symmetric"
@@ -149,7 +153,7 @@ def without_needless(attempt: Attempt, result: Result) -> Inquiry[tuple[Attempt,
     return attempt, result
 
 
-def commuting(attempt: Attempt) -> list[str]:
+def commuting(attempt: Attempt, among: Container[Node] | None = None) -> list[str]:
     """Capitals that nothing shows to be numbers may be matrices, whose order matters."""
     view, capitals = attempt.reading.view, set()
     # So may small letters, in a step that does nothing but exchange them.
@@ -158,6 +162,7 @@ def commuting(attempt: Attempt) -> list[str]:
         key = None if symbol.shape else key_of(attempt, symbol)
         if (
             key
+            and (among is None or key in among)
             and (is_capital(key) or (is_exchange and key in view.names.spoken_of))
             and stem(key).text != "I"
             and key not in view.shapes.ranks.scalars

@@ -6,21 +6,23 @@ from dataclasses import replace
 from functools import partial, reduce
 from itertools import chain, zip_longest
 
-from derive.errors import InputError
+from derive.errors import InputError, ShapeError
 from derive.language.claims import Claim
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.plans import attempts_at, with_definitions
 from derive.notes.claims.steps import Step
 from derive.notes.names.choices import WEAKENINGS
+from derive.notes.prose.hints import UNREAD
 from derive.notes.spelling import written
 from derive.notes.verdicts.approximations import approximation
 from derive.notes.verdicts.doubts import doubts_about, opaque_in, unexplained
 from derive.notes.verdicts.estimates import estimate
-from derive.notes.verdicts.guesses import decided, key_of, without_needless
+from derive.notes.verdicts.guesses import commuting, decided, key_of, without_needless
 from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, asked, by_its_core, unknown
 from derive.notes.verdicts.provisos import Unmet, with_converse, with_provisos
 from derive.notes.verdicts.refuting import refutation, undecided_role
 from derive.notes.verdicts.regularity import regularity_of
+from derive.notes.verdicts.wording import shape_in_words
 from derive.results import Result, Verdict
 
 _MOST_OPEN, _MOST_ASKED = 4, 10  # attempts that end without an answer are the dear ones
@@ -121,7 +123,13 @@ def _in_order(step: Step, errors: list[str]) -> Iterator[Attempt]:
                 seen.add(attempt.claim)
                 yield attempt
         except InputError as error:
-            errors.append(str(error))
+            errors.append(_misfit(attempt) if isinstance(error, ShapeError) else str(error))
+
+
+def _misfit(attempt: Attempt) -> str:
+    left, right = map(shape_in_words, attempt.sides)
+    kinds = "differ in size" if left == right else f"are read as {left} and {right}"
+    return f"its sides {kinds}; declare the sizes of its vectors and matrices"
 
 
 def _accepted(step: Step, attempt: Attempt, result: Result) -> Inquiry[Outcome]:
@@ -133,6 +141,9 @@ def _accepted(step: Step, attempt: Attempt, result: Result) -> Inquiry[Outcome]:
             f'it holds only if its notation has the usual meaning; the page says "{mention.words}"'
         )
         return unknown("restriction", reason, attempt)
+    names = attempt.reading.view.names
+    if step.hints.omission == UNREAD and (pairs := commuting(attempt, among=names.spoken_of)):
+        return unknown("restriction", f"it holds only if {pairs[0]}", attempt)
     if attempt.is_excuse:
         words = [
             *attempt.reading.choices.departures,

@@ -210,7 +210,9 @@ def _losses(place: _Place, pieces: Sequence[Node]) -> Iterator[Node]:
     if place.is_term:
         yield from (_times(piece, node) for piece in pieces)
         yield from (
-            joined([*factors_of(_grouped(node)), piece]) for piece in pieces if piece.kind == "sup"
+            joined([*factors_of(_grouped(node)), piece])
+            for piece in pieces
+            if piece.kind == "sup" and node != UNIT
         )
         yield from (made("fraction", "", node, piece) for piece in pieces if is_name(piece))
 
@@ -261,5 +263,16 @@ def mends_of(side: Node, other: Node, survey: Survey, above: Sequence[Node] = ()
             for new in change(place):
                 if (whole := place.put(new)) not in seen:
                     seen.add(whole)
-                    yield Mend(whole, place.node, new, rank)
+                    is_exponent = (
+                        place.parent.kind == "sup" and place.node is place.parent.children[1]
+                    )
+                    if is_exponent:  # to say which
+                        yield Mend(
+                            whole,
+                            place.parent,
+                            with_children(place.parent, place.parent.children[0], new),
+                            rank,
+                        )
+                    else:
+                        yield Mend(whole, place.node, new, rank)
     yield from (Mend(whole, side, whole, 5) for whole in _lost_terms(side, other))

@@ -5,7 +5,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from derive.errors import InputError
-from derive.language.binding import substitute
+from derive.language.binding import contains, substitute, subterms
 from derive.language.calculus import Derivative
 from derive.language.claims import Claim
 from derive.language.functions import Piecewise
@@ -19,10 +19,12 @@ from derive.notes.syntax import Node
 from derive.notes.terms.frames import Frame
 from derive.notes.trees import replaced
 from derive.notes.verdicts.doubts import opaque_in
+from derive.notes.verdicts.estimates import estimate
 from derive.notes.verdicts.guesses import is_general
 from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry
 from derive.results import Result, Verdict
 
+_MOST_PLACES = 6
 _STRICT = {"<=": "<", ">=": ">"}
 
 
@@ -59,9 +61,12 @@ def with_provisos(attempt: Attempt) -> Inquiry[Attempt | Unmet]:
             if (yield from _verdict(need, given)) is Verdict.PROVED:
                 continue
             is_open = all(not is_general(attempt, symbol) for symbol in need.free)
+            words = (
+                "the optimum lies in the domain" if contains(need, "derivative") else written(need)
+            )
             if not is_open or (yield from _verdict(negate(need), given)) in ACCEPTED:
-                return Unmet(f"it holds only if {written(need)}")
-            attempt = attempt.guessing(TRUE, written(need))
+                return Unmet(f"it holds only if {words}")
+            attempt = attempt.guessing(TRUE, words)
     except InputError as error:
         return Unmet(str(error))
     return attempt
@@ -133,7 +138,7 @@ def _is_strict(attempt: Attempt, variable: Term, place: Term) -> Inquiry[Verdict
 
 
 def _attained(attempt: Attempt, frame: Frame) -> Inquiry[list[Term] | None]:
-    """At the vertex of a parabola, or at an end of the domain. Then that must be in the domain."""
+    """At a parabola's vertex, an end of the domain or a part of the value, if in the domain."""
     claim, x = attempt.claim, _value(attempt, frame.variables[0])
     if (
         x.op != "symbol"
@@ -145,9 +150,12 @@ def _attained(attempt: Attempt, frame: Frame) -> Inquiry[list[Term] | None]:
     bounds = [p for fact in claim.given for p in conjuncts(fact) if p.op == "relation"]
     ends = [end for p in bounds if x in p.args for end in p.args if x not in end.free]
     vertex = -Derivative(claim.lhs, x, at=ZERO) / Derivative(slope, x, at=ZERO)
-    for place in [vertex, *ends[:2]]:
+    parts = [part for part in subterms(claim.rhs) if part.free and not part.shape and part.args]
+    for place in [vertex, *ends[:2], *parts[:_MOST_PLACES]]:
         given = [fact for fact in claim.given if x not in fact.free]
         met = Eq(substitute(claim.lhs, {x: place}), claim.rhs)
+        if estimate(Claim(met.args[0], "=", claim.rhs, tuple(given))).fails:
+            continue
         if (yield from _verdict(met, given)) is Verdict.PROVED:
             return _domain_at(attempt, frame.variables[0], x, place)
     return None

@@ -97,7 +97,7 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
     is_undefined = result.verdict is Verdict.REFUTED and repair and all_names(*step.trees)
     if result.witness is None and not is_undefined:
         reason = result.reason or "it holds only by further equations of the page"
-        return unknown("undecided", reason, likeliest)
+        return unknown("undecided", reason, likeliest, is_false and repair is not None)
     if special := (yield from restriction(step, full)):
         return unknown("restriction", f"it holds only if {special}", likeliest)
     stated = replace(full, extras=tuple(one for one in full.extras if isinstance(one[0], tuple)))

@@ -17,6 +17,7 @@ from derive.language.matrices import identity, squared_norm
 from derive.language.terms import ONE, ZERO, Term
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.residue import differing
+from derive.notes.claims.rewriting import Rule
 from derive.notes.claims.steps import Step
 from derive.notes.spelling import written
 from derive.notes.verdicts.estimates import Point, estimate
@@ -38,6 +39,8 @@ def restriction(step: Step, attempt: Attempt) -> Inquiry[str]:
             _gap(attempt, {symbol: value}) < 1e-9 for value in (0, 1)
         ):
             return "y is 0 or 1"
+        if symbol.data.name == "y" and all(_gap(attempt, {symbol: v}) < 1e-9 for v in (-1, 1)):
+            return "y is −1 or 1"
         if order := _order_in(attempt, symbol):
             return f"terms in {symbol} of order {order} and above are dropped"
     signs = (p for p in subterms(*parts) if p.op == "pow" and p.args[0].op == "neg")
@@ -77,6 +80,8 @@ def _restricted(
                 attempt.guessing(Eq(symbol.T @ symbol, identity(symbol.shape[0])), ""),
                 f"{symbol} is orthogonal",
             )
+        if "\u0304" in symbol.data.name and not symbol.shape:
+            yield stated.guessing(Rule(symbol, ZERO, False, True), ""), f"{symbol} = 0"
         is_cut = any(contains(part, "piecewise", "density") for part in parts)
         if is_plain and is_cut:
             yield attempt.guessing(within(symbol, ZERO, ONE, "<"), ""), f"0 < {symbol} < 1"

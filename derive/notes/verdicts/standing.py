@@ -5,8 +5,7 @@ from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
 
-from derive.language.binding import contains, transform
-from derive.language.terms import ZERO, Term, total
+from derive.language.terms import Term
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.premises import premise_of
 from derive.notes.claims.residue import is_multiple
@@ -14,13 +13,12 @@ from derive.notes.claims.steps import Step
 from derive.notes.findings import Finding
 from derive.notes.names.context import Said
 from derive.notes.names.roles import Link
-from derive.notes.spelling import spelled, written
-from derive.notes.terms.averaging import DRAW
-from derive.notes.terms.scope import HIDDEN
+from derive.notes.spelling import spelled
 from derive.notes.trees import EMPTY, all_names, is_name, made, mentions
 from derive.notes.verdicts.guesses import commuting
 from derive.notes.verdicts.outcomes import ACCEPTED, Outcome
-from derive.results import Result, Verdict
+from derive.notes.verdicts.wording import DEFINED, condition_in_words, in_authors_terms
+from derive.results import Verdict
 
 
 class Standing(NamedTuple):
@@ -63,7 +61,7 @@ class Standings:
         if standing.flaw and outcome.verdict is not Verdict.UNKNOWN:
             return replace(finding, verdict=Verdict.UNKNOWN, code="premise", reason=standing.flaw)
         finding = replace(
-            finding, result=_in_authors_terms(outcome.result), suggestion=outcome.suggestion
+            finding, result=in_authors_terms(outcome.result), suggestion=outcome.suggestion
         )
         if outcome.verdict not in ACCEPTED:
             return finding
@@ -99,12 +97,20 @@ class Standings:
         guesses += [attempt.leeway.words] if attempt.leeway and attempt.leeway.is_unusual else []
         conditions = [words for words in own if words in mild]
         conditions += [
-            written(one) for one, words in attempt.extras if isinstance(one, Term) and not words
+            condition_in_words(attempt, one)
+            for one, words in attempt.extras
+            if isinstance(one, Term) and not words
         ]
-        conditions += ["both sides are defined"] * bool(attempt.depth)
+        conditions += [DEFINED] * bool(attempt.depth)
         standing = Standing(
             tuple(guesses),
-            (*conditions, *map(_condition, () if result is None else result.conditions)),
+            (
+                *conditions,
+                *(
+                    condition_in_words(attempt, one)
+                    for one in (() if result is None else result.conditions)
+                ),
+            ),
         )
         sources = [premise.said for premise in attempt.premises]
         sources += [said for said in attempt.guesses.values() if said]
@@ -220,19 +226,6 @@ def _stretched(said: Said, step: Step, attempt: Attempt) -> str:
     return said.words if is_bound or members - {subject} else ""
 
 
-def _condition(term: Term) -> str:
-    """The outcomes of an unknown law have no name on the page."""
-    text = written(transform(term, _without_nothing))
-    is_unnamed = contains(term, "finite") and f" d{DRAW}" in text
-    return "its expectations are finite" if is_unnamed else text
-
-
-def _without_nothing(term: Term) -> Term:
-    """A derivative in one member leaves x + 0·δ in its conditions."""
-    kept = [a for a in term.args if not (a.op == "mul" and a.args[0] is ZERO)]
-    return total(kept) if term.op == "add" else term
-
-
 def _is_over_again(said: Said, step: Step, attempt: Attempt) -> bool:
     if {said.subject, said.value} == set(step.trees):
         return True
@@ -242,22 +235,3 @@ def _is_over_again(said: Said, step: Step, attempt: Attempt) -> bool:
     return bool(
         premise and not is_value and is_multiple(premise.reading.terms, attempt.reading.terms)
     )
-
-
-def _in_authors_terms(result: Result | None) -> Result | None:
-    """Without the facts and values of what stands for nothing on the page."""
-
-    def is_own(term: Term) -> bool:
-        return term.op != "smooth" and all(symbol.data.space != HIDDEN for symbol in term.free)
-
-    if result is None:
-        return None
-    given = tuple(
-        f
-        for f in result.claim.given
-        if is_own(f) and not (f.op == "forall" and not f.free and "u_" in str(f))
-    )
-    witness = result.witness and replace(
-        result.witness, point=tuple(p for p in result.witness.point if is_own(p[0]))
-    )
-    return replace(result, claim=replace(result.claim, given=given), witness=witness)
