@@ -19,7 +19,7 @@ _BREAK = re.compile(
 _FULL_STOP = re.compile(r"\.\s*(\\end\{\w+\*?\}\s*)*$")
 SILENCING = re.compile(r"ignore\s+([a-z\s,-]+)")
 _END_OF_PROOF = re.compile(r"(∎|□|■|◻|\\(black)?square|\\Box|\bQ\.?E\.?D\.?|证毕)\W*$")
-_KINDS = ("theorem", "proof", "definition", "example", "branch")
+_KINDS = ("theorem", "proof", "definition", "assumption", "example", "branch")
 _LONGEST_WORDS = 400  # characters beside a formula that may speak of it
 _LONGEST_LEAD_IN = 4000
 

@@ -17,7 +17,8 @@ _ENGLISH = {
     # The parts of a page
     "theorem": "theorem|lemma|proposition|corollary|claim",
     "proof": "proof",
-    "definition": "definition|assumption|remark",
+    "definition": "definition|remark",
+    "assumption": "assumption|hypothesis",
     "example": "(counter)?example|exercise|problem|solution",
     "branch": r"(base |special )?case|induct\w+ (step|hypothesis)",
     # Grammar
@@ -104,6 +105,9 @@ _ENGLISH = {
     "unnormalised": "un-?normali[sz]ed",
     "normaliser": r"normali[sz](ing|ation) (constant|factor|term)|normali[sz]er|partition function",
     "statistic": r"(batch|sample|empirical|layer|running) (mean|average|variance|statistics?)",
+    "convex": "convex(?! (set|hull|combination|conjugate|cone))",
+    "strongly_convex": "strongly convex",
+    "lipschitz": "smooth",
     "one_hot": "one-hot",
     "shares": "probability vectors?",
     "values": r"takes? (only )?(the )?values( in)?",

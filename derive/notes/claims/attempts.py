@@ -15,7 +15,7 @@ from derive.language.claims import Claim
 from derive.language.logic import ForAll, all_of, conjuncts, implies, relation
 from derive.language.matrices import zeros
 from derive.language.terms import BINDERS, ZERO, Term
-from derive.notes.claims.premises import Premise, premise_of
+from derive.notes.claims.premises import Premise, arbitrary_in, premise_of
 from derive.notes.claims.proportion import Leeway
 from derive.notes.claims.residue import layers
 from derive.notes.claims.rewriting import Rule, head_of, names_in, rewrite, stands_alone
@@ -38,6 +38,7 @@ class Attempt:
     rules: tuple[Rule, ...] = ()
     uses: tuple[tuple[Premise, Use], ...] = ()
     extras: tuple[tuple[Term | Rule, str], ...] = ()  # guesses made on seeing it fail
+    is_curved: bool = False  # it uses that a function is convex or smooth
     depth: int = 0  # so many layers that the sides share are taken off them
 
     @staticmethod
@@ -63,6 +64,7 @@ class Attempt:
     @cached_property
     def claim(self) -> Claim:
         facts = dict.fromkeys(fact for reading in self.readings for fact in reading.facts)
+        facts |= dict.fromkeys(self._curvatures)
         assumed = [
             _as_fact(premise) for premise, use in self.uses if use in ("assumed", "followed")
         ]
@@ -80,8 +82,12 @@ class Attempt:
     def guesses(self) -> dict[str, Said | None]:
         """Those that its readings made, and can do without."""
         for reading in self.readings:
-            reading.facts  # noqa: B018
+            reading.facts, self._curvatures  # noqa: B018
         return {words: s for one in self.readings for words, s in one.choices.guesses.items()}
+
+    @property
+    def _curvatures(self) -> list[Term]:
+        return self.reading.curvatures if self.is_curved and self.relation != "=" else []
 
     def rewritten(self, term: Term) -> Term:
         for rule in self.rules:
@@ -147,7 +153,7 @@ class Attempt:
     def under(self, reading: Reading) -> Attempt:
         """The same use of premises, for another reading or for changed sides."""
         attempt = Attempt.bare(reading, self.relation, self.leeway)
-        attempt = replace(attempt, depth=self.depth)
+        attempt = replace(attempt, depth=self.depth, is_curved=self.is_curved)
         for premise, use in self.uses:
             again = premise_of(premise.said, reading)
             attempt = (again and attempt.using(again, use)) or attempt
@@ -214,6 +220,9 @@ def _as_fact(premise: Premise) -> Term:
     fact = relation(
         lhs, premise.said.relation, zeros(*lhs.shape) if lhs.shape and rhs is ZERO else rhs
     )
+    if names := arbitrary_in(premise.said, premise.reading.view.names):
+        symbols = [one.terms[0] for name in names if (one := premise.reading.beside(name, name))]
+        return reduce(ForAll, [s for s in symbols if s.op == "symbol" and s in fact.free], fact)
     places = (p for part in subterms(fact) if part.op == "index" for p in part.args[1:])
     ends = {p for part in subterms(fact) if part.op in ("sum", "product") for p in part.args[2:]}
     free = [p for p in dict.fromkeys(places) if p in fact.free - ends]

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from derive.errors import InputError
 from derive.language.binding import free_symbols, subterms
 from derive.language.terms import BINDERS, Term
 from derive.notes.claims.attempts import Attempt
-from derive.notes.claims.premises import Premise, cited, equations_among, instances_among, values_of
+from derive.notes.claims.premises import Premise, cited, equations_among, general_among, values_of
 from derive.notes.claims.rewriting import Rule, head_of, occurs
 from derive.notes.claims.steps import Step
 
@@ -80,7 +81,7 @@ def with_definitions(attempt: Attempt) -> Attempt:
 
 def with_all_that_is_given(attempt: Attempt) -> Attempt:
     """A witness must meet every definition and constraint."""
-    attempt = _expanded(attempt, _given, is_all=True, may_wipe=True)
+    attempt = replace(_expanded(attempt, _given, is_all=True, may_wipe=True), is_curved=True)
     return _assuming(attempt, _given(equations_among(attempt.keys, attempt.reading)))
 
 
@@ -131,9 +132,16 @@ def _with_premises(bare: Attempt, labels: tuple[str, ...]) -> Iterator[Attempt]:
     if sources := cited(labels, reading):
         quoting = _using(bare, sources, assume=True)
         yield from (quoting, _expanded(quoting, _given), with_definitions(quoting))
-    for premise in instances_among(reading.keys, reading)[:_MOST_EQUATIONS]:
-        applied = _using(bare, [premise], assume=True)
+    bounds = [p for p in equations_among(reading.keys, reading) if p.said.relation != "="]
+    bounds.sort(key=lambda premise: (-premise.said.entry.index, -len(premise.said.links)))
+    nearest = [one for one in bounds if _bears_on(one, bare) and len(one.said.links) > 1][:1]
+    yield from (_assuming(bare, [premise]) for premise in nearest)
+    general = general_among(reading.keys, reading)[:_MOST_EQUATIONS]
+    for premise in (one for one in general if _bears_on(one, bare)):
+        applied = _assuming(bare, [premise])
         yield from (applied, with_definitions(applied))
+    if bare.relation != "=" and reading.curvatures:
+        yield from (replace(one, is_curved=True) for one in (bare, with_definitions(bare)))
     yield from (with_definitions(bare), bare, with_all_that_is_given(bare))
     explained = _expanded(bare, list)
     yield from (explained, _expanded(bare, _oldest), *_with_sizes_named(defined))

@@ -5,14 +5,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.language.terms import Term
-from derive.notes.claims.instances import instances_of
 from derive.notes.claims.rewriting import head_of, names_in, unwrapped
 from derive.notes.names.context import Said
+from derive.notes.names.sections import Names
 from derive.notes.names.shifts import at_other_steps
+from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
 from derive.notes.terms.reading import Reading
-from derive.notes.trees import all_names
+from derive.notes.trees import EMPTY, all_names, arguments_of, scripts_of, subjects_of
 
+_RESTRICTING = ("value", "draw", "positive", "negative", "nonnegative", "integer", "qualified")
 _NEAREST = 4  # equations for one name, or about one
 
 
@@ -96,10 +98,33 @@ def equations_among(keys: Iterable[Node], reading: Reading) -> list[Premise]:
     return list(_read(sorted(close, key=lambda said: -said.entry.index)[: 2 * _NEAREST], reading))
 
 
-def instances_among(keys: Iterable[Node], reading: Reading) -> list[Premise]:
-    """General equations and inequalities about these names, at the step's own arguments."""
-    found = {s: None for key in keys for s in in_force("equation", key, reading)[: 2 * _NEAREST]}
-    return list(_read((new for said in found for new in instances_of(said, reading)), reading))
+def general_among(keys: Iterable[Node], reading: Reading) -> list[Premise]:
+    """The equations and inequalities about these names that hold at any argument."""
+    found = {said: None for key in keys for said in in_force("equation", key, reading)}
+    general = [said for said in found if arbitrary_in(said, reading.view.names)]
+    return list(_read(sorted(general, key=lambda said: -said.entry.index)[:_NEAREST], reading))
+
+
+def arbitrary_in(said: Said, names: Names) -> list[Node]:
+    """The arguments of which the page says "for all", with no condition but on their size."""
+    at, context, hints = said.entry.index, names.context, names.page.hints
+    quantified = (one for one in said.entry.sentence.entries if hints[one.index].is_general)
+    named = [name for one in quantified for name in subjects_of(one.operands[0])]
+    calls = [n for side in (said.subject, said.value) for n in side.walk() if n.kind == "call"]
+
+    def is_arbitrary(name: Node) -> bool:
+        spaces = [scripts_of(one.value.children[1]) for one in context.at("condition", name, at)]
+        others = (one for one in context.at("equation", name, at) if one.role == "assumption")
+        return (
+            any(name in arguments_of(call.children[1]) for call in calls)
+            and all(
+                spelled(s) == "ℝ" and low == EMPTY and up.kind != "mark" for s, low, up in spaces
+            )
+            and not any(context.at(kind, name, at) for kind in _RESTRICTING)
+            and all(hints[one.entry.index].extent == "all" for one in others)
+        )
+
+    return list(filter(is_arbitrary, named))
 
 
 def cited(labels: Iterable[str], reading: Reading) -> list[Premise]:

@@ -18,6 +18,7 @@ from derive.notes.trees import all_names, mentions, names_in, stem, weights_of
 
 _CONSTANTS = ("const", "const.", "constant", "constants", "cst", "Const", "konst", "常数")
 _ADDITIVE = re.compile(r"\+\s*[cC]?|[cC]|\\\w+\{(c|const\.?)\}")
+_FAMILY = re.compile(r"^\[([^_^]+)[_^].*\]$|^(.+)\^\(·\)$")  # the labels of x_i and x^(i)
 _LONGEST_CHAIN = 12  # formulas that go on from one another
 
 
@@ -40,11 +41,10 @@ class Leeway:
         """Cross-multiplied at two points, or each side as its change between them."""
         names, members = self._varying(readings)
         free = frozenset().union(*(term.free for term in (*sides, *given)))
-        columns = {f"[{name}" for name in names}  # a family of vectors is one matrix
         primed = {
             symbol: Term("symbol", symbol.args, replace(symbol.data, name=f"{symbol}″", latex=None))
             for symbol in free
-            if symbol.data.name in names or re.split("[_^]", symbol.data.name)[0] in columns
+            if symbol.data.name in names or _FAMILY.sub(r"\1\2", symbol.data.name) in names
         }
 
         def there(term: Term) -> Term:
@@ -70,7 +70,9 @@ class Leeway:
         for name in self.variables:
             member = readings[0].beside(name, name) if survey.split(name)[1] else None
             if member and member.terms[0].op == "index" and not survey.is_running(name):
-                members[member.terms[0]] = Term("symbol", (), Variable(f"{spelled(name)}″"))
+                shape = member.terms[0].shape
+                label = Variable(f"{spelled(name)}″", "matrix" if shape else "real")
+                members[member.terms[0]] = Term("symbol", shape or (), label)
             for said in context.at("value", survey.key(name), view.at):
                 is_pair = len(set(names_in(said.value))) == 1 and said.role != "solution"
                 found |= set(names_in(said.value)) if is_pair else set()

@@ -91,6 +91,7 @@ class View:
             node.kind == "transpose" or node.text in ("‖‖", "<>") for node in nodes
         )
         self.flat = set(all_names(*self.trees)) - valued if is_flat else set()
+        self.flat |= {n.children[0] for n in self.flat if n.kind == "sub"} - valued
         # Nothing divides by a vector, but entry by entry. Then one entry stands for all.
         divisors = (node.children[1] for node in nodes if node.kind == "fraction")
         self.is_entrywise = any(self.sizes(one) for one in divisors) and not any(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations, product, takewhile
 from typing import NamedTuple
 
 from derive.notes.outline import Entry, Sentence
@@ -12,7 +12,7 @@ from derive.notes.words import find, split
 _QUALITIES = (
     "symmetric positive_definite positive_semidefinite invertible full_column_rank orthogonal"
     " diagonal matrix vector number integer odd even positive nonnegative negative complex function"
-    " random constant density unnormalised normaliser statistic one_hot shares"
+    " random constant density unnormalised normaliser statistic one_hot shares convex"
 )
 _NOUNS = "<number integer matrix vector function random density>"
 _KNOWN = f"<{_QUALITIES} plain every independent>"
@@ -139,6 +139,14 @@ def _related(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterator[
         elif not find("<and or constant>|where", words) and not subjects[-1].signs:
             bare = (other for other in later[0] if not other.signs and not other.maths.is_display)
             yield from (Declaration(subjects, "linked", other) for other in bare)
+    for listed in takewhile(lambda one: not re.search(r"[.;]", one[0].before), later[:2]):
+        for quality in ("lipschitz", "strongly_convex"):  # "is L-smooth and μ-strongly convex"
+            if (
+                find(rf"^\W*<{quality}>", listed[0].after)
+                and find(r"^\s*<is>", words)
+                and not find("<not>", words)
+            ):
+                yield Declaration(subjects, quality, listed[0])
     for listed in later:
         opening = r"(with|and|has|have)( common| finite)? <{}>\s*$"
         moments = (w for w in ("mean", "variance") if find(opening.format(w), listed[0].before))

@@ -184,7 +184,9 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
         hints = Hints(
             reach,
             lasts,
-            is_supposed=mood in ("suppose", "if") or entry.maths.is_declaration,
+            is_supposed=mood in ("suppose", "if")
+            or (mood != "then" and _is_in_assumption(entry))
+            or entry.maths.is_declaration,
             is_naming=mood in ("where", "define") or is_on_row or (is_let and mood != "then"),
             is_aside=mood in ("for", "since") or (is_on_row and since < entry.index),
             is_general=bool(find(r"<every>( \w+){0,2}\s*$", before)),
@@ -197,6 +199,10 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
         )
         found.append(_with_caveats(entry, hints))
     return found
+
+
+def _is_in_assumption(entry: Entry) -> bool:
+    return any(part.kind == "assumption" and entry.index < part.sure_end for part in entry.parts)
 
 
 def _said_before(entry: Entry) -> str:

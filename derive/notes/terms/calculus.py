@@ -5,13 +5,13 @@ from derive.language.calculus import Integral, Limit, Product, Sum
 from derive.language.functions import Max, Min, Piecewise
 from derive.language.logic import ForAll, all_of
 from derive.language.symbols import integer
-from derive.language.terms import ONE, ZERO, Term, Variable, infinity_sign, product, total
+from derive.language.terms import ONE, ZERO, Kind, Term, Variable, infinity_sign, product, total
 from derive.notes.names.indices import UNSTATED, range_of
 from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
 from derive.notes.terms.arithmetic import read_condition
 from derive.notes.terms.integrals import support_of
-from derive.notes.terms.scope import Average, Scope, UnknownError, tabulated
+from derive.notes.terms.scope import Average, Scope, UnknownError
 from derive.notes.trees import (
     EMPTY,
     all_names,
@@ -160,12 +160,10 @@ def _over_a_set(scope: Scope, node: Node, names: list[Node], space: Node, width:
 
 def _member(scope: Scope, name: Node, label: str, index: Term, is_index: bool) -> Term:
     sizes = None if is_index else scope.sizes(name)
-    count = 1 + (0 if sizes is None else 1 + (sizes[1] is not ONE))
-    family = Term("symbol", (), Variable(label, "integer" if is_index else "real", indices=count))
+    kind: Kind = "matrix" if sizes else "integer" if is_index else "real"
+    family = Term("symbol", sizes or (), Variable(label, kind, indices=1))
     scope.opaque.add(family)
-    if sizes is None:
-        return family[index]
-    return tabulated(Variable(spelled(name)), sizes, lambda *at: family[(index, *at)])
+    return family[index]
 
 
 def _assume_ordered(scope: Scope, first: Term, last: Term) -> None:

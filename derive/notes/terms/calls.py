@@ -123,14 +123,14 @@ def read_call(scope: Scope, node: Node) -> Term:
     if any(item.kind in ("relation", "mark") for item in items) or not items:
         raise UnknownError("its arguments are no values")
     if not order:
-        return _value(scope, head, inside, None)
+        return value_of(scope, head, inside, None)
     if len(items) > 1:
         raise UnknownError("a prime on a function of several variables")
     point = scope.read(inside)
     said = definition_of(scope, made("call", "", head, inside))
     name = said.subject.children[1] if said else Node("letter", "t")
     variable = scope.variable(name if is_name(name) else Node("letter", "t"), "real")
-    term = _value(scope, head, inside, variable)
+    term = value_of(scope, head, inside, variable)
     if term.op == "apply" and term.args == (variable,):
         return scope.applied(term.data.label, [point], term in scope.opaque, order)
     for _ in range(order - 1):
@@ -178,7 +178,7 @@ def definition_of(scope: Scope, node: Node) -> Said | None:
     return None
 
 
-def _value(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
+def value_of(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
     """At the arguments as written, or else with `at` for the only one."""
     node, items = made("call", "", head, inside), arguments_of(inside)
     if said := definition_of(scope, node):
@@ -191,8 +191,6 @@ def _value(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
             if at is not None or value.op in ("gamma", "beta")
             else shown_as(Variable(spelled(node)), value)
         )
-    if scope.sizes(node):
-        raise UnknownError("it is an unknown matrix")
     scope.used[head] = None
     scripts = [p for p in all_names(head)[1:] if not is_capital(p) or p in scope.bound]
     varying = [p for p in scripts if scope.may_move(p) or p in weights_of(head) or scope.drivers(p)]
@@ -202,19 +200,24 @@ def _value(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
         if varying
         else label_of(head)
     )
-    arguments = [*(map(scope.argument, items) if at is None else [at]), *map(scope.moving, varying)]
+    arguments = [
+        *(map(scope.argument, items) if at is None else [at]),
+        *map(scope.argument, varying),
+    ]
     if at is None:  # L(x) under ∂/∂θ depends on θ, if the page ever differentiates it so
         others = [*scope.survey.depends.get(node, ())]
         others += [
             v for s in scope.context.at("depends", head, scope.at) for v in all_names(s.value)
         ]
-        arguments += [scope.moving(name) for name in others if name not in node.walk()]
+        arguments += [scope.argument(name) for name in others if name not in node.walk()]
     if has_style(head, "hat") or scope.has("random", head):  # an estimator varies with its data
         arguments += [average.variable for average in scope.averages if average.held is not None]
     if inside.kind == "list" and inside.text == "|":
         label = Variable(f"{label.name}(·|·)", space=str(len(arguments_of(inside.children[0]))))
     is_free = head.text in ("f", "g", "h") and all(map(is_value, items))
     is_free &= function_key(node) not in scope.context.kinds or scope.has("general", head)
+    if scope.sizes(node):
+        return scope.value_at(node, lambda *places: scope.applied(label, [*arguments, *places]))
     term = scope.applied(label, arguments, is_opaque=not is_free)
     return term if len(arguments) == len(items) else shown_as(Variable(spelled(node)), term)
 

@@ -1,11 +1,16 @@
 """Derivatives, and the variable of notation that does not name one."""
 
+from collections.abc import Callable
+
+from derive.language.binding import fresh
 from derive.language.calculus import Derivative, Grad
 from derive.language.functions import sqrt
-from derive.language.terms import Term
+from derive.language.terms import Term, Variable
+from derive.language.vectors import Hessian, Jacobian
 from derive.notes.spelling import label_of, spelled
 from derive.notes.syntax import Node
-from derive.notes.terms.scope import Scope, UnknownError
+from derive.notes.terms.calls import value_of
+from derive.notes.terms.scope import HIDDEN, Scope, UnknownError, shown_as
 from derive.notes.trees import (
     EMPTY,
     all_names,
@@ -58,13 +63,15 @@ def read_derivative(scope: Scope, node: Node) -> Term:
             if len(named) == 1
             else variable_in(scope, body, EMPTY)
         )
+    is_argument = node.text == "nabla" and body.kind == "call" and body.children[1] == name
+    is_plain = is_name(name) and not scope.survey.split(name)[1] and not scope.sizes(name)
+    if is_argument and not is_plain and body.children[0] not in scope.page.densities.heads:
+        return _gradient(scope, body, int(order.text))
     if not is_name(name) and not is_square(name):
         raise UnknownError("the derivative is not by a plain variable")
     scope.view.varied.add(name.children[0] if is_square(name) else name)
     differentiate = Grad if node.text == "nabla" else Derivative
     if is_name(name) and name not in scope.bound and scope.survey.split(name)[1]:
-        if scope.sizes(name):
-            raise UnknownError("the derivative is by one of a family of vectors")
         member = scope.read(name)
         with scope.binding({Node("member", "", (name,)): member}):
             term = scope.read(body)
@@ -81,9 +88,36 @@ def read_derivative(scope: Scope, node: Node) -> Term:
         is_name(ungrouped(body)) or (is_akin and node.text == "nabla")
     ):
         raise UnknownError("the page does not say how it depends on the variable")
-    for _ in range(int(order.text) - 1):
-        term = differentiate(term, variable)
-    return differentiate(term, variable, at=point)
+    return _derivative(scope, differentiate, term, variable, point, int(order.text))
+
+
+def _gradient(scope: Scope, call: Node, order: int) -> Term:
+    """∇f(u) is the gradient of f itself, whatever u is made of."""
+    head, inside = call.children
+    if inside.kind == "list" or not is_name(head):
+        raise UnknownError("it does not say which argument the gradient is in")
+    point = scope.read(inside)
+    label = Variable("ξ", "matrix" if point.shape else "real", space=HIDDEN)
+    variable = Term("symbol", point.shape or (), label)
+    variable = fresh(variable, scope.bound_symbols) if variable in scope.bound_symbols else variable
+    with scope.binding({Node("empty", "argument"): variable}):
+        term = value_of(scope, head, inside, variable)
+    slope = _derivative(scope, Grad, term, variable, point, order)
+    return shown_as(Variable(f"∇{'²' * (order == 2)}{spelled(call)}"), slope)
+
+
+def _derivative(
+    scope: Scope, differentiate: Callable[..., Term], term: Term, x: Term, at: Term, order: int
+) -> Term:
+    if x.shape and term.shape and order == 1:
+        ways = (f"a Jacobian has a {side} for each output" for side in ("row", "column"))
+        jacobian = Jacobian(term, x, at)
+        return jacobian if scope.choices.prefers("layout", *ways) else jacobian.T
+    if x.shape and order == 2:
+        return Hessian(term, x, at)
+    for _ in range(order - 1):
+        term = differentiate(term, x)
+    return differentiate(term, x, at=at)
 
 
 def _varied(scope: Scope, name: Node) -> tuple[Term, dict[Node, Term]]:

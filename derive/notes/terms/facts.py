@@ -1,19 +1,23 @@
 """The page's declarations about the names in a reading, as facts."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 from derive.errors import InputError
+from derive.language.abstract import Function
 from derive.language.binding import subterms
 from derive.language.calculus import Sum
 from derive.language.logic import Eq, ForAll, conjuncts, is_integer, relation, within
 from derive.language.matrices import PROPERTIES, diag, has_property, identity
 from derive.language.symbols import SIGNS, integer
-from derive.language.terms import ONE, TRUE, Term, Variable
+from derive.language.terms import ONE, TRUE, ZERO, Term, Variable
 from derive.language.unfold import fill
+from derive.language.vectors import convex, lipschitz_gradient
 from derive.notes.names.context import Said
 from derive.notes.names.indices import UNSTATED, wholes_of
 from derive.notes.names.laws import law_of, law_parts
-from derive.notes.spelling import spelled
+from derive.notes.names.roles import function_key
+from derive.notes.spelling import label_of, spelled
 from derive.notes.syntax import Node, UnreadError
 from derive.notes.terms.arithmetic import read_condition
 from derive.notes.terms.conventions import add_conventions
@@ -164,6 +168,20 @@ def _shares(scope: Scope, key: Node) -> None:
         each = Eq(entry**2, entry) if said.kind == "one_hot" else entry >= 0
         scope.assume(Eq(Sum(entry, (k, first, last)), 1))
         scope.assume(ForAll(each, (k, first, last)))
+
+
+def curvature_of(scope: Scope, call: Node) -> Iterator[Term]:
+    """From "f is convex", "f is μ-strongly convex" and "f is L-smooth"."""
+    head, inside = call.children
+    if inside.kind == "list" or not is_name(head) or function_key(call) in scope.context.kinds:
+        return
+    label, size = label_of(head), (scope.sizes(inside) or (ONE,))[0]
+    function = Function(label.name, label.latex)
+    if said := scope.said("lipschitz", head):
+        yield from conjuncts(lipschitz_gradient(function, size, scope.read(said.value)))
+    if said := scope.said("strongly_convex", head) or scope.said("convex", head):
+        strength = ZERO if said.value == EMPTY else scope.read(said.value)
+        yield from conjuncts(convex(function, size, strength))
 
 
 def _laws(scope: Scope, key: Node) -> None:

@@ -19,7 +19,7 @@ from derive.notes.terms import (
     probability,
     symbols,
 )
-from derive.notes.terms.scope import HiddenDependenceError, Scope, UnknownError
+from derive.notes.terms.scope import Scope, UnknownError
 from derive.notes.trees import (
     EMPTY,
     is_group,
@@ -95,10 +95,7 @@ class Reader(Scope):
             if self._is_fully_declared(node):
                 raise MisfitError(str(error), node.start) from None
             return self.arbitrary(node)
-        except InputError as error:
-            is_within = any(symbol.shape for symbol in self.bound_symbols)
-            if isinstance(error, HiddenDependenceError) and is_within:
-                raise
+        except InputError:
             if node.kind in _PLACEHOLDERS or (
                 node.kind == "signed" and not node.children[0].children
             ):

@@ -18,7 +18,7 @@ from derive.notes.names.sections import Names
 from derive.notes.names.shorthand import written_out
 from derive.notes.names.view import View
 from derive.notes.syntax import Node, UnreadError
-from derive.notes.terms.facts import add_facts, condition_of
+from derive.notes.terms.facts import add_facts, condition_of, curvature_of
 from derive.notes.terms.frames import Frame, Framing
 from derive.notes.terms.integrals import indefinite_variable, read_slope
 from derive.notes.terms.reader import Reader
@@ -107,6 +107,16 @@ class Reading:
                 self._scope.assume(TRUE if fact is None else fact)
         add_facts(self._scope)
         return tuple(fact for fact in self._scope.facts if fact is not TRUE)
+
+    @cached_property
+    def curvatures(self) -> list[Term]:
+        """That a function is convex or L-smooth, which bears only on inequalities."""
+        calls = dict.fromkeys(
+            node for tree in self.trees for node in tree.walk() if node.kind == "call"
+        )
+        with suppress(InputError, UnreadError, ReconsiderError):
+            return [*{fact: None for call in calls for fact in curvature_of(self._scope, call)}]
+        return []
 
     def condition(self, node: Node) -> Term | None:
         """None if derive cannot state it."""

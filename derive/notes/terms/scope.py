@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
+from itertools import starmap
 from typing import Any, NamedTuple, Self
 
 from derive.errors import InputError
 from derive.language.abstract import Signature, smooth
 from derive.language.binding import fresh
-from derive.language.matrices import settled, trace
 from derive.language.symbols import Definition, integer
 from derive.language.terms import ONE, Kind, Term, Variable
 from derive.notes.names.choices import LAWS, Choices
@@ -26,10 +26,6 @@ HIDDEN = "hidden"  # the space of a symbol that stands for nothing on the page
 
 class UnknownError(InputError):
     """This notation has no meaning in the language of terms."""
-
-
-class HiddenDependenceError(UnknownError):
-    """It varies with a bound matrix, so nothing short of the whole binder can stand for it."""
 
 
 class Average(NamedTuple):
@@ -252,7 +248,7 @@ class Scope:
         return name in self.bound or is_free
 
     def moving(self, name: Node) -> Term:
-        """A matrix that is not bound has a point to stand for it."""
+        """As a density takes it: a matrix that is not bound has a point to stand for it."""
         return (
             self.symbol(name, "point")
             if name not in self.bound and self.sizes(name)
@@ -264,7 +260,7 @@ class Scope:
         parts = (part for part in dict.fromkeys(node.walk()) if part in self.bound or is_name(part))
         variables = [p for p in parts if p != node and self.may_move(p) and mentions(node, p)]
         arguments = [
-            *map(self.moving, variables),
+            *map(self.argument, variables),
             *(t for n, t in self.bound.items() if n.kind == "member"),
         ]
         for name in dict.fromkeys(
@@ -287,13 +283,13 @@ class Scope:
     def applied(
         self, label: Variable, arguments: Sequence[Term], is_opaque: bool = True, order: int = 0
     ) -> Term:
-        """An abstract function. It sees a matrix through an arbitrary linear form."""
-        scalars = tuple(self._as_scalar(argument, label) for argument in arguments)
-        term = Term("apply", scalars, Signature(label, (order,) + (0,) * (len(scalars) - 1)))
-        if is_opaque or scalars != tuple(arguments):
+        """An abstract function, which is smooth in whatever a derivative moves."""
+        orders = (order,) + (0,) * (len(arguments) - 1)
+        term = Term("apply", tuple(arguments), Signature(label, orders))
+        if is_opaque:
             self.opaque.add(term)
-        holes = holes_for(scalars)
-        if real := [h for h, s in zip(holes, scalars, strict=True) if order or self.is_varied(s)]:
+        holes = holes_for(arguments)
+        if real := [h for h, a in zip(holes, arguments, strict=True) if order or self.is_varied(a)]:
             plain = Term("apply", holes, Signature(label, (0,) * len(holes)))
             self.assume(smooth(plain, real, max(2, order)), f"{label.name} is smooth", True)
         return term
@@ -301,17 +297,8 @@ class Scope:
     def is_varied(self, term: Term) -> bool:
         names = {spelled(stem(name)) for name in self.view.varied}
         stems = {spelled(name)[:1] for name in self.view.varied} | names
-        return any(s.data.kind == "real" and s.data.name[:1] in stems for s in term.free)
-
-    def _as_scalar(self, argument: Term, label: Variable) -> Term:
-        if argument.shape is None:
-            return argument
-        if not argument.free.isdisjoint(s for s in self.bound_symbols if s.shape):
-            raise HiddenDependenceError(f"{label.name} is an unknown function of a matrix")
-        name = "a direction in {}×{}".format(*argument.shape)
-        form = Term("symbol", argument.shape, Variable(name, "matrix", space=HIDDEN))
-        self.opaque.add(form)
-        return shown_as(Variable(repr(argument)), trace(settled(form.T @ argument)))
+        continuous = (s for s in term.free if s.data.kind in ("real", "matrix"))
+        return any(s.data.name[:1] in stems or s.data.space == HIDDEN for s in continuous)
 
 
 def _is_integer_set(condition: Node) -> bool:
@@ -328,12 +315,15 @@ def _is_integer_set(condition: Node) -> bool:
 
 def holes_for(values: Sequence[Term]) -> tuple[Term, ...]:
     """A new symbol of the same kind for each."""
-    symbols = (value.args[0] if value.op == "index" else value for value in values)
-    kinds = (symbol.data if symbol.op == "symbol" else Variable("") for symbol in symbols)
-    return tuple(
-        Term("symbol", (), Variable(f"u_{place}", data.kind, space=data.space))
-        for place, data in enumerate(kinds, 1)
-    )
+
+    def hole(place: int, value: Term) -> Term:
+        symbol = value.args[0] if value.op == "index" else value
+        like = symbol.data if symbol.op == "symbol" else Variable("")
+        kind = "matrix" if value.shape else like.kind
+        space = like.space if kind == "point" else ""
+        return Term("symbol", value.shape or (), Variable(f"u_{place}", kind, space=space))
+
+    return tuple(starmap(hole, enumerate(values, 1)))
 
 
 def shown_as(label: Variable, meaning: Term, *arguments: Term) -> Term:

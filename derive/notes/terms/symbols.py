@@ -1,6 +1,7 @@
 """What a name stands for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from derive.language.abstract import Signature
 from derive.language.functions import exp
@@ -9,7 +10,7 @@ from derive.language.matrices import identity, ones, zeros
 from derive.language.random_variables import OUTCOME
 from derive.language.symbols import integer
 from derive.language.terms import ONE, Term, Variable, pi
-from derive.notes.names.indices import DIAGONALS, UNSTATED, wholes_of
+from derive.notes.names.indices import DIAGONALS, UNSTATED, Range, wholes_of
 from derive.notes.names.randomness import DECLARING, USUALLY_RANDOM
 from derive.notes.names.ranks import SCALAR, is_filled, is_identity
 from derive.notes.spelling import label_of, spelled
@@ -56,7 +57,7 @@ def read_name(scope: Scope, name: Node) -> Term:
     if variables := _depended_on(scope, name):
         scope.expanding.append(key)
         try:
-            arguments = [*map(scope.moving, variables), *map(scope.read, indices)]
+            arguments = [*map(scope.argument, variables), *map(scope.read, indices)]
         finally:
             scope.expanding.pop()
         return scope.value_at(name, lambda *at: scope.applied(label_of(key), [*arguments, *at]))
@@ -363,7 +364,7 @@ def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
     ):
         return row
     if sizes:
-        return _column(scope, name, sizes, places, limits[0])
+        return _member(scope, name, sizes, places, limits[0])
     if name.kind == "label" and name.children[0].kind == "sub" and len(places) == 2:
         vector = made("label", "", name.children[0].children[0], name.children[1])
         if vector in all_names(*scope.view.trees) and (column := scope.read(vector)).shape:
@@ -417,26 +418,15 @@ def _entry(scope: Scope, whole: Term, key: Node, places: list[Term]) -> Term:
     return whole[tuple(places)]
 
 
-def _column(
-    scope: Scope,
-    name: Node,
-    sizes: tuple[Term, Term],
-    places: list[Term],
-    limits: tuple[Node, Node] | None,
+def _member(
+    scope: Scope, name: Node, sizes: tuple[Term, Term], places: list[Term], limits: Range | None
 ) -> Term:
-    """A family of vectors is the columns of one matrix, while its index stays within them."""
-    key = scope.survey.key(name)
-    if (
-        sizes[1] is not ONE
-        or len(places) > 1
-        or not limits
-        or limits[0] != UNIT
-        or key in scope.survey.shifted
-    ):
-        family = scope.symbol(key, "real", indices=len(places) + 1 + (sizes[1] is not ONE))
-        return tabulated(label_of(name), sizes, lambda *at: family[(*places, *at)])
-    count = scope.read(limits[1])
-    columns = Term(
-        "symbol", (sizes[0], count), Variable(f"[{spelled(scope.survey.member(key))}]", "matrix")
-    )
-    return shown_as(label_of(name), columns[:, places[0]])
+    """Vectors x_1, …, x_n are the columns of one matrix, of whose sums the kernel knows more."""
+    key, survey = scope.survey.key(name), scope.survey
+    is_whole = sizes[1] is ONE and not places[1:] and key not in survey.shifted
+    if is_whole and limits and limits[0] == UNIT and key not in map(survey.key, scope.view.varied):
+        label = Variable(f"[{spelled(survey.member(key))}]", "matrix")
+        columns = Term("symbol", (sizes[0], scope.read(limits[1])), label)
+        return shown_as(label_of(name), columns[:, places[0]])
+    label = scope.symbol(key, "real", len(places)).data
+    return Term("symbol", sizes, replace(label, kind="matrix"))[tuple(places)]

@@ -18,7 +18,6 @@ from derive.notes.claims.steps import Step
 from derive.notes.names.laws import law_parts
 from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
-from derive.notes.terms.scope import HIDDEN
 from derive.notes.trees import all_names, arguments_of, is_name, mentions
 from derive.notes.verdicts.estimates import Point
 from derive.notes.verdicts.guesses import key_of
@@ -43,11 +42,7 @@ def unexplained(attempt: Attempt) -> list[Term]:
         is_free = bool(key and key.kind != "accent" and _DECLARING & context.kinds.get(key, set()))
         is_free |= bool(attempt.reading.frame and key in attempt.reading.frame.variables)
         is_free = is_free or name in laws or name in names_in(*equations)
-        if (
-            (name in left) != (name in right)
-            and not is_free
-            and getattr(use.data, "space", "") != HIDDEN
-        ):
+        if (name in left) != (name in right) and not is_free:
             found.append(use)
     return found
 
@@ -55,11 +50,7 @@ def unexplained(attempt: Attempt) -> list[Term]:
 def opaque_in(attempt: Attempt) -> list[Term]:
     names = names_in(*differing(*attempt.sides))
     opaque = {head_of(term) for reading in attempt.readings for term in reading.opaque}
-    return [
-        use
-        for name, use in names.items()
-        if name in opaque and getattr(use.data, "space", "") != HIDDEN
-    ]
+    return [use for name, use in names.items() if name in opaque]
 
 
 def differ_by_a_number(sides: Sequence[Term]) -> bool:

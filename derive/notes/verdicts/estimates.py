@@ -19,7 +19,7 @@ from derive.language.claims import Claim
 from derive.language.functions import cases_of
 from derive.language.logic import ALLOWED_SIGNS
 from derive.language.operators import OPERATORS
-from derive.language.terms import Term, infinity_sign
+from derive.language.terms import ZERO, Term, infinity_sign
 from derive.language.unfold import unfold
 
 _GRID = (0.6, 0.9)  # the space of every abstract density
@@ -214,12 +214,17 @@ class Point:
             case "symbol":
                 given = bound.get(term, self._fixed.get(term))
                 return self._symbol(term, [*map(value, term.args)]) if given is None else given
+            case "index" if term.shape:
+                name = term.args[0].data.name, *(round(value(i)) for i in term.args[1:])
+                return self._matrix(str(name), term.shape, [*map(value, term.shape)])
             case "index":
                 key = term.args[0].data.name, *(round(value(i)) for i in term.args[1:])
                 is_whole = term.args[0].data.kind == "integer"
                 return round(4 * _random(self._trial, *key)) if is_whole else self._leaf(*key)
             case "apply":
-                return self._applied(term.data, [*map(value, term.args)], list(term.data.orders))
+                entries = [np.ravel(value(part)) for part in term.args]
+                orders = [n for n, own in zip(term.data.orders, entries, strict=False) for _ in own]
+                return self._applied(term.data, [float(x) for own in entries for x in own], orders)
             case "derivative":
                 return (
                     (body(value(term.args[2]) + _STEP) - body(value(term.args[2]) - _STEP))
@@ -248,7 +253,12 @@ class Point:
             case "implies":
                 return not value(term.args[0]) or value(term.args[1])
             case "forall":
-                return all(map(body, (1, 2) if term.args[1].data.kind == "integer" else _GRID[:1]))
+                if term.args[1].data.kind == "integer":
+                    return all(map(body, (1, 2)))
+                # Its functions are all positive. Of any other property, a point shows nothing.
+                relations = [part for part in subterms(term) if part.op == "relation"]
+                is_sign = all(p.args[0].op == "apply" and p.args[1] is ZERO for p in relations)
+                return is_sign and all(part.data in (">", ">=") for part in relations)
         return {"finite": True, "smooth": True, "normalised": True}[term.op]
 
     def _symbol(self, symbol: Term, sizes: list[float]) -> Any:
@@ -261,10 +271,13 @@ class Point:
                 if symbol.data.kind == "integer"
                 else self._leaf(name) + 2 * (name in ("n", "N"))
             )
+        return self._matrix(name, symbol.args, sizes)
+
+    def _matrix(self, name: str, shape: tuple[Term, ...], sizes: list[float]) -> Any:
         rows, columns = map(int, sizes)
         draw = self._leaf if columns == 1 else partial(_random, self._trial)
         cells = np.reshape([draw(name, i) for i in range(rows * columns)], (rows, columns))
-        is_square = symbol.args[0] is symbol.args[1]
+        is_square = shape[0] is shape[1]
         return (
             cells @ cells.T / 8 + np.eye(rows)
             if is_square
@@ -282,7 +295,10 @@ class Point:
             slopes = (
                 9 * _random(self._trial, signature.label.name, place) for place in range(len(xs))
             )
-            return 1.3 + math.sin(sum(map(operator.mul, slopes, xs)) / 2 + math.prod(xs))
+            return 1.3 + math.sin(
+                sum(map(operator.mul, slopes, xs)) / (1 + max(1, len(xs) - 2))
+                + math.prod(map(math.tanh, xs))
+            )
 
         if not signature.density_on and not signature.margin:
             return wave(values) / 2.5

@@ -79,6 +79,16 @@ def decided(
 def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
     claim = attempt.claim
     if result.witness is None:
+        is_open = result.verdict not in ACCEPTED and claim.relation != "="
+        divisors = (
+            part.args[1] for part in subterms(claim.formula) if part.op == "div" and is_open
+        )
+        counts = {
+            s for part in divisors for s in part.free if s.data.name in _COUNTS and not s.shape
+        }
+        known = {side for fact in subterms(*claim.given) for side in fact.args}
+        for count in sorted(counts & claim.formula.free - known, key=str):
+            yield from () if is_general(attempt, count) else [(count > 0, f"{count} > 0")]
         return
     is_rooted = any(
         part.op == "pow" and (part.args[1].op != "number" or part.args[1].data.denominator > 1)
@@ -99,6 +109,8 @@ def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
     for name, value in result.witness.point:
         symbol = name.args[0] if name.op == "index" else name
         if symbol.op != "symbol" or not key_of(attempt, symbol) or is_general(attempt, symbol):
+            continue
+        if symbol.shape and symbol.data.indices:
             continue
         if symbol.shape:
             is_restated = {claim.lhs, claim.rhs} == {symbol, symbol.T}

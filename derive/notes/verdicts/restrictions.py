@@ -32,6 +32,7 @@ def restriction(step: Step, attempt: Attempt) -> Inquiry[str]:
     """The one under which it holds, if any."""
     parts = differing(*attempt.sides)
     symbols = [s for s in free_symbols(*parts) if not is_general(attempt, s)]
+    symbols = [s for s in symbols if not (s.shape and s.data.indices)]
     for symbol in (
         s for s in symbols if not s.shape and not s.data.indices and s.data.kind == "real"
     ):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from derive.language.terms import Term
 from derive.notes.claims.attempts import Attempt
-from derive.notes.claims.premises import premise_of
+from derive.notes.claims.premises import arbitrary_in, premise_of
 from derive.notes.claims.residue import is_multiple
 from derive.notes.claims.steps import Step
 from derive.notes.findings import Finding
@@ -166,7 +166,7 @@ class Standings:
             ):
                 standing |= Standing(guesses=(f"{ground.words} (line {ground.line})",))
             return standing._replace(grounds=tuple(g for g in standing.grounds if g.is_sure(at)))
-        is_applied = said.subject not in step.names.trees[said.entry]  # at other arguments
+        is_applied = bool(arbitrary_in(said, step.names)) and said.subject not in step.trees
         if not is_cited and not is_applied and _is_over_again(said, step, attempt):
             return Standing(flaw=f"it only repeats {where}, which is not proved")
         return Standing(conditions=(where,))

@@ -72,19 +72,13 @@ def shape_in_words(term: Term) -> str:
 
 
 def in_authors_terms(result: Result | None) -> Result | None:
-    """Without the facts and values of what stands for nothing on the page."""
-
-    def is_own(term: Term) -> bool:
-        return term.op != "smooth" and all(symbol.data.space != HIDDEN for symbol in term.free)
+    """Without the facts about regularity that derive added."""
 
     if result is None:
         return None
     given = tuple(
         f
         for f in result.claim.given
-        if is_own(f) and not (f.op == "forall" and not f.free and "u_" in str(f))
+        if f.op != "smooth" and not (f.op == "forall" and not f.free and "u_" in str(f))
     )
-    witness = result.witness and replace(
-        result.witness, point=tuple(p for p in result.witness.point if is_own(p[0]))
-    )
-    return replace(result, claim=replace(result.claim, given=given), witness=witness)
+    return replace(result, claim=replace(result.claim, given=given))
