@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Literal
 
 from derive.errors import InputError
-from derive.language.binding import subterms
+from derive.language.binding import free_symbols, subterms
 from derive.language.claims import Claim
 from derive.language.logic import ForAll, all_of, conjuncts, implies, relation
 from derive.language.matrices import zeros
@@ -20,6 +20,7 @@ from derive.notes.claims.proportion import Leeway
 from derive.notes.claims.residue import layers
 from derive.notes.claims.rewriting import Rule, head_of, names_in, rewrite, stands_alone
 from derive.notes.names.context import Said
+from derive.notes.spelling import spelled
 from derive.notes.syntax import Node, UnreadError
 from derive.notes.terms.reading import Reading
 from derive.notes.trees import made, mentions
@@ -221,8 +222,9 @@ def _as_fact(premise: Premise) -> Term:
         lhs, premise.said.relation, zeros(*lhs.shape) if lhs.shape and rhs is ZERO else rhs
     )
     if names := arbitrary_in(premise.said, premise.reading.view.names):
-        symbols = [one.terms[0] for name in names if (one := premise.reading.beside(name, name))]
-        return reduce(ForAll, [s for s in symbols if s.op == "symbol" and s in fact.free], fact)
+        labels = set(map(spelled, names))
+        symbols = (s for s in free_symbols(fact) if s.data.name in labels and not s.data.indices)
+        return reduce(ForAll, symbols, fact)
     places = (p for part in subterms(fact) if part.op == "index" for p in part.args[1:])
     ends = {p for part in subterms(fact) if part.op in ("sum", "product") for p in part.args[2:]}
     free = [p for p in dict.fromkeys(places) if p in fact.free - ends]

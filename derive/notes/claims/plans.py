@@ -127,8 +127,9 @@ def _with_premises(bare: Attempt, labels: tuple[str, ...]) -> Iterator[Attempt]:
     reading = bare.reading
     yield (defined := _expanded(bare, _given))
     far = [words for words, source in bare.guesses.items() if source]
-    if far and (alone := bare.without(far)):  # what other sections said may only be in the way
-        yield alone
+    for guesses in (far, reading.choices.meanings):  # these may only be in the way
+        if guesses and (alone := bare.without(guesses)):
+            yield _expanded(alone, _given)
     if sources := cited(labels, reading):
         quoting = _using(bare, sources, assume=True)
         yield from (quoting, _expanded(quoting, _given), with_definitions(quoting))

@@ -20,6 +20,7 @@ class Choices:
     conventions: dict[str, None] = field(default_factory=dict)
     departures: dict[str, None] = field(default_factory=dict)  # the unusual ways taken
     guesses: dict[str, Any] = field(default_factory=dict)  # each with its source, if it has one
+    meanings: set[str] = field(default_factory=set)  # the guesses at what a name stands for
 
     def choose(self, point: str, *ways: str, is_fair: bool = True) -> int:
         """`ways` has the words for each way, the likeliest first."""
@@ -42,6 +43,10 @@ class Choices:
         if words not in self.denied:
             self.guesses[words] = source
         return words not in self.denied
+
+    def guess_meaning(self, words: str) -> bool:
+        self.meanings.add(words)
+        return self.guess(words)
 
     def note(self, convention: str) -> None:
         if convention:

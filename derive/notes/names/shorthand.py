@@ -125,7 +125,7 @@ class _Writer:
             return None
         is_plain = not known and not laws[1:] and all(name.kind == "letter" for name in drawn)
         words = f"{', '.join(map(spelled, drawn))} ∼ {' '.join(map(spelled, laws))}"
-        if not is_plain and not self._choices.guess(words):
+        if not is_plain and not self._choices.guess_meaning(words):
             return None
         body = replaced(body, {name: names[name] or name for name in drawn} | known)
         for law in laws:
@@ -196,7 +196,7 @@ class _Writer:
             forwards = call_of(head, ((later,), left))
             exact = call_of(head, ((later,), (*left, origin)))
             if forwards in self._calls and exact not in self._calls and _is_later(later, left[0]):
-                if not self._choices.guess(f"{spelled(exact)} = {spelled(forwards)}"):
+                if not self._choices.guess_meaning(f"{spelled(exact)} = {spelled(forwards)}"):
                     return None
                 above = joined([forwards, call_of(head, (left, (origin,)))])
                 return made("fraction", "", above, call_of(head, ((later,), (origin,))))
@@ -215,7 +215,7 @@ class _Writer:
         if len(alike) != 2 or law in mean.children[1].walk():
             return None
         [full] = alike - {law}
-        if not self._choices.guess(f"{spelled(law)} is short for {spelled(full)}"):
+        if not self._choices.guess_meaning(f"{spelled(law)} is short for {spelled(full)}"):
             return None
         return with_children(mean, replaced(mean.children[0], {law: full}), mean.children[1])
 
@@ -236,7 +236,11 @@ class _Writer:
             words = (
                 f"{spelled(name)} takes just the values {', '.join(sorted(map(spelled, terms)))}"
             )
-            if len(terms) > 1 and self._may_take(name, list(terms)) and self._choices.guess(words):
+            if (
+                len(terms) > 1
+                and self._may_take(name, list(terms))
+                and self._choices.guess_meaning(words)
+            ):
                 first, *rest = terms.values()
                 return made(
                     "bracket", "()", made("sum", "", first, *(made("signed", "+", t) for t in rest))
@@ -272,7 +276,11 @@ class _Writer:
             parts = [call_of(head, ((x,), (z,))), call_of(plain, ((z,), ()))]
             if is_model and parts[0] in self._calls and self._is_differentiated:
                 words = f"{spelled(call)} = {spelled(joined(parts))}"
-                return made("bracket", "()", joined(parts)) if self._choices.guess(words) else None
+                return (
+                    made("bracket", "()", joined(parts))
+                    if self._choices.guess_meaning(words)
+                    else None
+                )
         return None
 
     def _over_its_variable(self, whole: Node) -> Node | None:
@@ -296,7 +304,7 @@ class _Writer:
             or mentions(replaced(body, {event: EMPTY}), name)
         ):
             return None
-        if not self._choices.guess(
+        if not self._choices.guess_meaning(
             f"{spelled(name)} takes just the values {'…'.join(map(spelled, limits))}"
         ):
             return None

@@ -51,6 +51,7 @@ class View:
         is_alone: bool,
     ) -> None:
         self.names, self.at, self._knows_laws = names, at, knows_laws
+        self._entered: set[Said] = set()
         chains = [list(trees), *self._definitions(trees)]
         self.trees = [*trees, *(chain[1] for chain in chains[1:] if chain[0].kind == "call")]
         nodes = [node for tree in self.trees for node in tree.walk()]
@@ -111,9 +112,8 @@ class View:
         self._numbers = self.varied | {n for n in valued if not self._is_vague(n)}
         for call in self.calls:
             use, owner = use_of(call), names.densities.split(call.children[0], use_of(call))[0]
-            is_shared = (
-                not names.densities.is_joint(owner) and len(names.densities.parts[owner]) > 1
-            )
+            spaces = {tuple(map(stem, sum(part, ()))) for part in names.densities.parts[owner]}
+            is_shared = not names.densities.is_joint(owner) and len(spaces) > 1
             for item, name in zip(use[0] + use[1], sum(variables_of(use), ()), strict=True):
                 if item != name or (is_shared and name not in self.summed):
                     self._numbers.add(name)
@@ -208,6 +208,21 @@ class View:
         if is_statistic(head) and not is_divergence(call):
             return [*items, law_script(call)]
         is_density = head in self.names.densities.heads and not self._is_abstract_density(call)
+        said = (
+            self.names.context.latest("function", function_key(call), self.at)
+            if is_density
+            else None
+        )
+        if said and said not in self._entered:  # its arguments are what its formula makes of them
+            self._entered.add(said)
+            valued = set(self._valued(said.value))
+            self._entered.remove(said)
+            pairs = zip(arguments_of(said.subject.children[1]), items, strict=True)
+            return [
+                item
+                for own, item in pairs
+                if not is_name(item) or not valued.isdisjoint(names_in(own))
+            ]
         if stem(head).text in _STANDARD or head.kind == "word" or is_law(call) or is_density:
             return items
         return [item for item in items if not is_name(item) and item.kind != "binary"]

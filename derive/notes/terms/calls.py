@@ -242,7 +242,11 @@ def _standard(scope: Scope, head: Node, count: int) -> Callable[..., Term] | Non
     ):
         return function
     is_other = scope.has("described", head) and head.text != "Phi"
-    return function if not is_other and scope.choices.guess(f"{spelled(head)} is {words}") else None
+    return (
+        function
+        if not is_other and scope.choices.guess_meaning(f"{spelled(head)} is {words}")
+        else None
+    )
 
 
 def is_value(node: Node) -> bool:

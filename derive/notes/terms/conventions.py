@@ -21,8 +21,9 @@ def add_conventions(scope: Scope, name: Node) -> None:
         return
     elif name.kind == "accent" and name.text == "bar":
         if found := _summed(scope, name.children, is_centred=False):
-            guess = "" if scope.has("topic average", name) else f"{spelled(name)} is the mean"
-            scope.assume(Eq(scope.symbol(name), found[0] / found[1]), guess)
+            is_said = scope.has("topic average", name)
+            if is_said or scope.choices.guess_meaning(f"{spelled(name)} is the mean"):
+                scope.assume(Eq(scope.symbol(name), found[0] / found[1]))
     elif name.kind == "sub" and name.children[0].text == "s":
         _sample_moment(scope, name)
 

@@ -132,7 +132,6 @@ def is_universal(step: Step) -> bool:
 
 def doubts_about(step: Step, attempt: Attempt) -> Iterator[str]:
     """Why a counterexample alone does not refute it, in words that say what would settle that."""
-    context, at = step.names.context, step.entry.index
     if step.trees[1].text == "0" and step.is_slope and not attempt.followed:
         yield SOLVING
     for use in unexplained(attempt):
@@ -143,70 +142,63 @@ def doubts_about(step: Step, attempt: Attempt) -> Iterator[str]:
     parts = differing(*attempt.sides)
     with suppress(InputError):
         parts = [*parts, *map(unfold, parts)]
-    described = names_in(*(fact for fact in attempt.claim.given if fact.op == "property"))
-    used = {premise.said.entry for premise in attempt.premises}
     for name, use in names_in(*parts).items():
-        key = key_of(attempt, name) if isinstance(name, Term) else None
-        kinds = context.kinds.get(key, set()) if key else set()
-        is_matrix = (
-            bool(use.shape) and name not in described and key not in attempt.reading.view.varied
-        )
-        is_any = use.op == "apply" and any(
-            spelled(k) == use.data.label.name and context.at("general", k, at) for k in attempt.keys
-        )
-        if (
-            use.op == "apply"
-            and OUTCOME.data.space not in str(use.data.density_on)
-            and not use.data.is_random
-            and not is_any
-        ) or (is_matrix and not kinds & _DECLARING):
-            yield f"it fails for an arbitrary {shown(attempt, use)}; declare what is known of it"
-        if use.op == "apply" and use.data.is_random and step.names.speaks_of_chance:
-            yield f"it fails for an arbitrary {shown(attempt, use)}; state its law or its moments"
-        others = [
-            said
-            for kind in ("value", "equation")
-            if key
-            for said in in_force(kind, key, attempt.reading)
-        ]
-        later = (
-            [said for said in context.every("value", key)[-3:] if said.entry.index > at]
-            if key
-            else []
-        )
-        if any(said.entry not in used | {step.entry} for said in others + later):
-            yield f"it may rest on another equation for {shown(attempt, use)}; cite that"
-        if (
-            use.op == "symbol"
-            and key
-            and any(
-                n.children[:1] == (key,) and n in step.names.survey.families for n in attempt.keys
-            )
-        ):
-            yield f"it fails unless {use} is related to its members; define it"
-    if any(
-        label not in {n for entry in used for n in entry.statement.labels} for label in step.cited
-    ):
+        if use.op == "apply":
+            yield from _about_function(step, attempt, use)
+        elif isinstance(name, Term):
+            yield from _about_symbol(step, attempt, name, use)
+    labels = {
+        label for premise in attempt.premises for label in premise.said.entry.statement.labels
+    }
+    if not labels.issuperset(step.cited):
         yield "it cites an equation that derive could not use"
-    for guess in (words for words in attempt.guesses if " is the " in words):
-        yield f"it fails if {guess}; say whether it is"
+    for words in attempt.guesses:
+        if any(words in reading.choices.meanings for reading in attempt.readings):
+            yield f"it fails if {words}; say whether that is so"
     if step.hints.omission:
         yield f"it is no identity, but {step.hints.omission}"
+    yield from _about_role(step, attempt)
+
+
+def _about_function(step: Step, attempt: Attempt, use: Term) -> Iterator[str]:
+    keys = (key for key in attempt.keys if spelled(key) == use.data.label.name)
+    is_any = any(step.names.context.at("general", key, step.entry.index) for key in keys)
+    is_chance = use.data.is_random or OUTCOME.data.space in str(use.data.density_on)
+    if not (is_chance or is_any):
+        yield f"it fails for an arbitrary {shown(attempt, use)}; declare what is known of it"
+    if use.data.is_random and step.names.speaks_of_chance:
+        yield f"it fails for an arbitrary {shown(attempt, use)}; state its law or its moments"
+
+
+def _about_symbol(step: Step, attempt: Attempt, symbol: Term, use: Term) -> Iterator[str]:
+    context, key = step.names.context, key_of(attempt, symbol)
+    described = names_in(*(fact for fact in attempt.claim.given if fact.op == "property"))
+    is_declared = symbol in described or (key and context.kinds.get(key, set()) & _DECLARING)
+    if use.shape and not is_declared and key not in attempt.reading.view.varied:
+        yield f"it fails for an arbitrary {shown(attempt, use)}; declare what is known of it"
+    if key is None:
+        return
+    used = {step.entry, *(premise.said.entry for premise in attempt.premises)}
+    others = [s for kind in ("value", "equation") for s in in_force(kind, key, attempt.reading)]
+    others += [s for s in context.every("value", key)[-3:] if s.entry.index > step.entry.index]
+    if any(said.entry not in used for said in others):
+        yield f"it may rest on another equation for {shown(attempt, use)}; cite that"
+    families = (one for one in attempt.keys if one in step.names.survey.families)
+    if use.op == "symbol" and any(family.children[:1] == (key,) for family in families):
+        yield f"it fails unless {use} is related to its members; define it"
+
+
+def _about_role(step: Step, attempt: Attempt) -> Iterator[str]:
     if attempt.reading.frame:
         yield "derive could not show it, and the optimum may be under a constraint; state that"
-    if attempt.followed:
+    elif attempt.followed:
         own, theirs = names_in(*attempt.sides), names_in(*map(attempt.rewritten, attempt.followed))
         if own.keys() != theirs.keys() or "=>" not in step.hints.follows:
             yield "it does not follow from the equation before alone; cite what else it rests on"
-        return
-    is_closed = differ_by_a_number(attempt.reading.terms)
-    is_last = step.link == len(step.entry.signs) - 1 and not all_names(step.trees[1])
-    if (
-        not is_closed
-        and not is_universal(step)
-        and (step.is_lone or is_last or (step.is_opening and step.hints.doubt))
-    ):
-        yield SOLVING
+    elif not differ_by_a_number(attempt.reading.terms) and not is_universal(step):
+        is_last = step.link == len(step.entry.signs) - 1 and not all_names(step.trees[1])
+        if step.is_lone or is_last or (step.is_opening and step.hints.doubt):
+            yield SOLVING
 
 
 def _roundings(left: str, right: str, sides: tuple[Term, Term]) -> Iterator[float]:

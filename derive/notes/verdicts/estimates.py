@@ -14,7 +14,7 @@ from zlib import crc32
 import numpy as np
 
 from derive.errors import InputError
-from derive.language.binding import subterms
+from derive.language.binding import contains, subterms
 from derive.language.claims import Claim
 from derive.language.functions import cases_of
 from derive.language.logic import ALLOWED_SIGNS
@@ -24,6 +24,7 @@ from derive.language.unfold import unfold
 
 _GRID = (0.6, 0.9)  # the space of every abstract density
 _STEP = 1e-4
+_DEAR = ("apply", "integral", "measure", "expectation", "derivative", "partial", "kl")
 _MOST_MOVED, _MOST_ITERATIONS = 24, 14
 _MOST_WORK = 8000  # subterms evaluated, for one claim at one point
 
@@ -141,7 +142,8 @@ class Point:
                     self._fixed[name], self._known = self.of(value), {}
                 case Term("relation", (Term("pow", (Term("symbol") as name, power)), value), "="):
                     self._fixed[name], self._known = self.of(value ** (1 / power)), {}
-        self._solve([f for f in facts if f.op == "relation" and f.data == "=" and not self.of(f)])
+        equations = (fact for fact in facts if fact.op == "relation" and fact.data == "=")
+        self._solve([one for one in equations if not contains(one, *_DEAR) and not self.of(one)])
 
     def _solve(self, equations: list[Term]) -> None:
         """Move the real numbers in them, by Gauss–Newton, until they hold."""
@@ -162,7 +164,7 @@ class Point:
                 self.work = 0
                 return
             slopes = [(gaps(values + 1e-7 * unit) - gap) / 1e-7 for unit in np.eye(len(values))]
-            if not np.all(np.isfinite(slopes)) or self.work > 4 * _MOST_WORK:
+            if not np.all(np.isfinite(slopes)) or self.work > _MOST_WORK:
                 break
             move = np.linalg.lstsq(np.transpose(slopes), gap, rcond=None)[0]
             values = values - move / max(1, 2 * np.max(np.abs(move / values)) * (values > 0).all())
