@@ -90,3 +90,31 @@ def test_unknown_notation_varies_with_whatever_defines_its_names():
     text = r"Let $\mathbf z = \mathbf m + \epsilon \mathbf s$. "
     text += r"$$\mathbb E_\epsilon[\nabla_{\mathbf z} f(\mathbf z)^T \mathbf s] "
     assert last(text + r"= \nabla_{\mathbf z} f(\mathbf z)^T \mathbf s$$") not in ACCEPTED
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        (r"$$\nabla_x f(Ax + b) = %s A^T \nabla f(Ax + b)$$", "", "2"),
+        (r"$$\frac{\partial}{\partial \mathbf x} (W \mathbf x + \mathbf b) = %s W$$", "", "2"),
+        (r"$$\nabla^2_x (x^T A x) = A %s A^T$$", "+", "-"),
+        (r"$$\nabla_{\mathbf m_k} \sum_{j=1}^K \|\mathbf m_j\|^2 = %s \mathbf m_k$$", "2", "2K"),
+        (r"Let $f$ be convex. $$f(x) - f(y) \le \nabla f(%s)^T (x - y)$$", "x", "y"),
+        (
+            r"Let $L > 0$. Suppose $f$ is $L$-smooth. "
+            r"$$\|\nabla f(u) - \nabla f(v)\| \le %s \|u - v\|$$",
+            "L",
+            "L/2",
+        ),
+        (r"Let $y$ be one-hot. $$p \sum_{k=1}^K y_k - 1 = %s p - 1$$", "", "K"),
+        (
+            r"Let $A, B \in \mathbb R^{m \times n}$. "
+            r"$$\mathrm{tr}(A^T B) = \sum_{i=1}^m \sum_{j=1}^n A_{ij} B_{ij}%s$$",
+            "",
+            "^2",
+        ),
+    ],
+)
+def test_vectors_and_their_functions(text, right, wrong):
+    assert last(text % right) in ACCEPTED
+    assert last(text % wrong) not in ACCEPTED

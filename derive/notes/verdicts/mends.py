@@ -36,6 +36,7 @@ class Mend(NamedTuple):
     old: Node
     new: Node
     rank: int  # of its kind: signs, factors, powers, orders, losses, lost terms
+    parent: Node = EMPTY  # of `old`
 
     @property
     def is_bold(self) -> bool:
@@ -49,6 +50,8 @@ class Mend(NamedTuple):
     @property
     def words(self) -> str:
         old, new = self.old, self.new
+        if self.parent.kind == "sup" and old is self.parent.children[1]:  # to say which exponent
+            old, new = self.parent, with_children(self.parent, self.parent.children[0], new)
         if old.kind == new.kind == "signed" and old.children == new.children:
             return f"write {new.text} for {old.text} before {spelled(old.children[0])}"
         return f"write {spelled(ungrouped(new))} for {spelled(ungrouped(old))}"
@@ -263,16 +266,5 @@ def mends_of(side: Node, other: Node, survey: Survey, above: Sequence[Node] = ()
             for new in change(place):
                 if (whole := place.put(new)) not in seen:
                     seen.add(whole)
-                    is_exponent = (
-                        place.parent.kind == "sup" and place.node is place.parent.children[1]
-                    )
-                    if is_exponent:  # to say which
-                        yield Mend(
-                            whole,
-                            place.parent,
-                            with_children(place.parent, place.parent.children[0], new),
-                            rank,
-                        )
-                    else:
-                        yield Mend(whole, place.node, new, rank)
+                    yield Mend(whole, place.node, new, rank, place.parent)
     yield from (Mend(whole, side, whole, 5) for whole in _lost_terms(side, other))
