@@ -90,8 +90,10 @@ from derive.language.matrices import (
     vector,
     zeros,
 )
+from derive.language.mixtures import JS, Mixture, WithDensity
 from derive.language.multinormal import MultivariateNormal
 from derive.language.probability import KL, Cov, CrossEntropy, E, Entropy, Independent, Sample, Var
+from derive.language.processes import Process, sequence
 from derive.language.random_variables import RandomSequence, independent, random_variable
 from derive.language.symbols import define, indexed, integer, named, point, positive, real
 from derive.language.terms import Operand, Term, as_term, half, oo, pi
@@ -111,6 +113,7 @@ from derive.results import ChainResult, DerivationResult, Result, Verdict
 from derive.testing import assert_proved
 
 __all__ = [
+    "JS",
     "KL",
     "Audit",
     "Bernoulli",
@@ -151,12 +154,14 @@ __all__ = [
     "Max",
     "Maximum",
     "Min",
+    "Mixture",
     "MultivariateNormal",
     "Ne",
     "Normal",
     "Observations",
     "Piecewise",
     "Poisson",
+    "Process",
     "Product",
     "Quantity",
     "RandomSequence",
@@ -168,6 +173,7 @@ __all__ = [
     "Var",
     "VectorFunction",
     "Verdict",
+    "WithDensity",
     "acos",
     "acosh",
     "asin",
@@ -233,6 +239,7 @@ __all__ = [
     "random_variable",
     "real",
     "relu",
+    "sequence",
     "sigmoid",
     "sign",
     "sin",

@@ -11,6 +11,7 @@ from derive.kernel.poly import Poly
 from derive.kernel.proofs import RejectedError
 from derive.language.binding import fresh, instantiate, substitute, subterms
 from derive.language.logic import all_of, implies
+from derive.language.processes import Draw
 from derive.language.terms import BINDERS, Term
 
 if TYPE_CHECKING:
@@ -36,7 +37,8 @@ def may_stand_for(scope: Scope, value: Term, variable: Term) -> bool:
     if value.shape:
         return not scope.gaps(value)
     symbol = value.args[0] if value.op == "index" else value
-    is_point = symbol.op == "symbol" and symbol.data.kind == "point"
+    is_sorted = symbol.op == "symbol" or isinstance(symbol.data, Draw)
+    is_point = is_sorted and symbol.data.kind == "point"
     if is_point != (variable.data.kind == "point") or scope.gaps(value):
         return False
     if is_point:

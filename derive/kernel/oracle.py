@@ -16,6 +16,7 @@ from derive.kernel.poly import (
     Poly,
     Rational,
     add_all,
+    constant,
     from_powers,
     of,
     primitive,
@@ -44,6 +45,10 @@ def has_sign(scope: Scope, poly: Poly, sign: str) -> bool:
         return False
     if is_zero(poly):
         return 0 in allowed
+    if sign != "=" and _is_about_counts(poly):
+        wanted = [side for side in (1, -1) if side in allowed]
+        if any(_follows_from_bounds(scope, poly * side - int(0 not in allowed)) for side in wanted):
+            return True
     if sign in (">=", "<=") and _is_sum_of_squares(scope, poly if sign == ">=" else -poly):
         return True
     # Near a repeated root, rounding makes a sample look like a zero.
@@ -55,6 +60,29 @@ def has_sign(scope: Scope, poly: Poly, sign: str) -> bool:
     # Factors that are plainly positive would only burden z3.
     kept = {atom: power for atom, power in powers if atom_signs(scope, atom) != {1}}
     return entails(scope, relation(to_term(from_powers(kept) * coefficient), sign, 0))
+
+
+def _is_about_counts(poly: Poly) -> bool:
+    return smt.is_whole(poly) and all(atom.op == "symbol" for atom in poly.atoms)
+
+
+def _follows_from_bounds(scope: Scope, poly: Poly) -> bool:
+    """That it is not negative, by adding up to two known bounds. Indices ask this all the time."""
+
+    def bounds() -> dict[Poly, Rational]:
+        """The greatest known lower bound of each polynomial without a constant term."""
+        found = [
+            key * side - int(0 not in signs)
+            for key, signs in scope.signs.items()
+            for side in (1, -1)
+            if -side not in signs and _is_about_counts(key)
+        ]
+        ordered = sorted([constant(0), *found], key=lambda bound: -bound.offset)
+        return {bound - bound.offset: -bound.offset for bound in ordered}
+
+    known, moving = scope.remember("bounds on counts", bounds), poly - poly.offset
+    pairs = ((least, known.get(moving - part)) for part, least in known.items())
+    return any(other is not None and least + other + poly.offset >= 0 for least, other in pairs)
 
 
 def _is_sum_of_squares(scope: Scope, poly: Poly) -> bool:

@@ -130,5 +130,9 @@ def _introduce(goal: Goal) -> list[Goal]:
             return [Goal(scope.assume(premise), conclusion)]
         case Term("forall", (_, variable)):
             x = scope.fresh(variable, goal.formula)
-            return [Goal(scope.about(x), instantiate(goal.formula, x))]
+            body = instantiate(goal.formula, x)
+            # With the range known at once, the facts that hold on it need no `implies`.
+            if body.op == "implies" and scope.establishes(finite(body.args[0])):
+                return [Goal(scope.about(x, body.args[0]), body.args[1])]
+            return [Goal(scope.about(x), body)]
     raise RejectedError(f"there is nothing to introduce in `{goal.formula}`")

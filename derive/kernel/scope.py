@@ -110,6 +110,8 @@ class Scope:
             child.universals += ((self, fact),)
         if fact.op in ("same", "definite"):
             child.matrix_facts += ((self, fact),)
+        if fact.op == "implies" and fact.args[1].op in ("finite", "forall"):
+            return child  # z3 could make nothing of it, and to simplify it is slow
         try:
             plain = fact.op in _CONNECTIVES or fact.op == "is_integer"
             normal = oracle.normal(self, fact) if plain else fact

@@ -1,6 +1,7 @@
 """Expectations and the quantities built from them."""
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import TypeAlias
@@ -10,7 +11,7 @@ from derive.language.binding import fresh, instantiate
 from derive.language.distributions import Distribution, bind
 from derive.language.functions import log
 from derive.language.logic import rebind
-from derive.language.random_variables import CHANCE
+from derive.language.random_variables import CHANCE, conditioned_on
 from derive.language.symbols import as_symbol, integer
 from derive.language.terms import Operand, Term, Variable, as_term, product
 
@@ -35,23 +36,55 @@ def Sample(distribution: Distribution, size: Operand) -> Independent:
     return Independent(distribution, (fresh(integer("l"), distribution.term.free), 1, size))
 
 
+class Averaging(ABC):
+    """A law of several variables, which writes out its own expectations."""
+
+    @abstractmethod
+    def mean(self, body: Term) -> Term: ...
+
+
 Source: TypeAlias = Distribution | Independent
 
 
-def _listed(over: Source | Sequence[Source]) -> Sequence[Source]:
+def _listed(over: Operand) -> Sequence[Operand]:
     return over if isinstance(over, Sequence) else [over]
 
 
-def E(over: Operand, body: Operand = None) -> Term:
-    """`E(q, body)`, or `E(X)` for random variables. In a list, a law may use earlier variables."""
+def _given(name: str, statistic: Callable[..., Term], given: Operand, *values: Operand) -> Term:
+    """A statistic of random variables, given others. It is a random variable itself."""
+    listed = [value for value in values if value is not None]
+    if any(
+        isinstance(value, Distribution | Independent | Averaging | Sequence) for value in listed
+    ):
+        raise InputError("given= is for random variables; under a Joint, use p.law(z, given=x)")
+    known = [as_term(x) for x in (given if isinstance(given, list | tuple) else [given])]
+    shown = list(map(as_term, listed))
+    if not known:
+        return statistic(*shown)
+    left, right = (", ".join(["%s"] * len(terms)) for terms in (shown, known))
+    head = r"\mathbb{E}" if name == "E" else rf"\operatorname{{{name}}}"
+    forms = f"{name}[{left} | {right}]", rf"{head}[{left} \mid {right}]"
+    meaning = statistic(conditioned_on(known), *shown)
+    return Term("statistic", (meaning, *shown, *known), Statistic(name, forms=forms))
+
+
+def E(over: Operand, body: Operand = None, *, given: Operand = None) -> Term:
+    """`E(q, body)`, or `E(X)` and `E(X, given=Y)` for random variables.
+
+    In a list, a law may use earlier variables.
+    """
+    if given is not None:
+        return _given("E", E, given, over, body)
     if body is None:
-        if isinstance(over, Distribution | Independent | Sequence):
+        if isinstance(over, Distribution | Independent | Averaging | Sequence):
             raise InputError("an expectation takes a distribution and then the body")
         over, body = CHANCE, over
     term = as_term(body)
     for source in reversed(_listed(over)):
         if isinstance(source, Independent):
             term = Term("sample_expectation", (term, source.variable, source.term))
+        elif isinstance(source, Averaging):
+            term = source.mean(term)
         elif isinstance(source, Distribution):
             term = Term("expectation", (*bind(term, source), source.term))
         else:
@@ -83,8 +116,10 @@ class Statistic:
     forms: tuple[str, ...] = ()  # if any, how it prints as text and as LaTeX, with a %s for each
 
 
-def Var(over: Operand, body: Operand = None) -> Term:
+def Var(over: Operand, body: Operand = None, *, given: Operand = None) -> Term:
     """The variance E[f²] − E[f]², as `Var(q, f)` or `Var(X)`."""
+    if given is not None:
+        return _given("Var", Var, given, over, body)
     mean = E(over, body)
     if body is None:
         over, body = CHANCE, over
@@ -96,8 +131,10 @@ def Var(over: Operand, body: Operand = None) -> Term:
     return Term("statistic", (meaning, mean), Statistic("Var", len(_listed(over))))
 
 
-def Cov(over: Operand, one: Operand, other: Operand = None) -> Term:
+def Cov(over: Operand, one: Operand, other: Operand = None, *, given: Operand = None) -> Term:
     """The covariance E[fg] − E[f]·E[g], as `Cov(q, f, g)` or `Cov(X, Y)`."""
+    if given is not None:
+        return _given("Cov", Cov, given, over, one, other)
     if other is None:
         if isinstance(over, Distribution | Independent | Sequence):
             raise InputError("Cov takes a distribution and then two values")

@@ -119,7 +119,7 @@ def _for_examples(term: Term) -> Term:
         weighted, positive = term.args[0].args[:2]
         weight = positive.args[0]
         parts = weight.args if weight.op == "div" else (weight,)
-        is_example = all(part.op == "apply" and part.data.is_density for part in parts)
+        is_example = all(type(part.data) is Signature and part.data.is_density for part in parts)
         return weighted if is_example else term.args[0]
     if term.op == "provided" and term.args[1] is TRUE:
         return term.args[0]

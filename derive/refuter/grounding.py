@@ -8,11 +8,15 @@ from itertools import product as cartesian
 
 from derive.evaluation.balls import Undecided
 from derive.language.abstract import Margin, Signature
-from derive.language.binding import contains, instantiate, substitute, subterms
-from derive.language.logic import all_of
-from derive.language.random_variables import CHANCE, OUTCOME
+from derive.language.binding import contains, fresh, instantiate, substitute, subterms, transform
+from derive.language.functions import Piecewise
+from derive.language.logic import Eq, all_of
+from derive.language.processes import PATH, Draw, Factorisation, Marginal, is_drawn_or_free, law_of
+from derive.language.random_variables import CHANCE, OUTCOME, Conditioning, known_under
 from derive.language.terms import (
     TRUE,
+    ZERO,
+    Kind,
     Term,
     Variable,
     infinity_sign,
@@ -20,7 +24,7 @@ from derive.language.terms import (
     product,
     total,
 )
-from derive.language.unfold import average
+from derive.language.unfold import average, unfold
 from derive.refuter import examples
 from derive.refuter.differentiation import differentiate
 from derive.refuter.evaluator import Evaluator
@@ -39,6 +43,7 @@ class Grounding:
     variant: int
     value: Evaluator
     counts: frozenset[Term] = frozenset()  # tables whose entries are sizes, as in Σ_{j=1}^{n[i]}
+    places: frozenset[Term] = frozenset()  # tables of points that no sample draws
     entries: dict[Term, Term] = field(
         default_factory=dict
     )  # x[1] and the symbol that stands for it
@@ -83,10 +88,89 @@ class Grounding:
         return range(2 ** len(examples.COINS) if is_outcome else self.points)
 
     def _measure(self, term: Term) -> Term:
+        if term.args[1].data.space == PATH.data.space:
+            return self._over_paths(term)
         return total(self._each(term.args[0], term.args[1], self._space(term.args[1])))
+
+    def _over_paths(self, term: Term) -> Term:
+        """One expectation inside another, from the first draw to the last."""
+        body, path = term.args
+        weight = body.args[0] if body.op == "mul" else body
+        if not isinstance(weight.data, Factorisation) or weight.args[0] is not path:
+            raise Undecided
+        sequences, times = (
+            weight.data.sequences,
+            self._range(number(weight.data.first), weight.args[1]),
+        )
+        draws = [
+            (own.draw(path, number(time + own.offset)), time < times.start)
+            for time in range(times.start - 1, times.stop)
+            for own in sequences
+            if time >= times.start or own.initial is not None
+        ]
+        result = self(product(list(body.args[1:])))
+        for draw, is_initial in reversed(draws):
+            law = law_of(weight, draw, is_initial)
+            result = self._averaged(law, self(draw), result)
+        if any(
+            (x.data.space, x.data.serial) == (path.data.space, path.data.serial)
+            for x in result.free
+        ):
+            raise Undecided  # a member that is not drawn
+        return result
+
+    def _averaged(self, law: Term, draw: Term, body: Term) -> Term:
+        """The body is ground already. Going through it again for every draw would be slow."""
+        taken = frozenset(part for part in subterms(body) if part.op == "symbol")
+        mean = average(law, lambda x: Term("body at", (x,)), taken)
+
+        def filled(part: Term) -> Term:
+            return substitute(body, {draw: part.args[0]}) if part.op == "body at" else part
+
+        return transform(self(examples.for_examples(mean)), filled)
+
+    def _cases(self, term: Term) -> Term:
+        """A member is either drawn or free, and the other must not become an unknown."""
+        if not is_drawn_or_free(term) or (condition := self(term.args[1])).free:
+            return self._inside(term)
+        return self(term.args[0] if self.value(condition) else term.args[2])
+
+    def _draw(self, term: Term) -> Term:
+        """A symbol, until the expectation over its path takes it away."""
+        path, index = term.args
+        if path.op != "symbol":
+            raise Undecided
+        name = f"{term.data.label.name}[{whole(self(index), self.value)}]"
+        kind: Kind = "integer" if term.data.kind == "integer" else "real"
+        return Term("symbol", (), replace(path.data, name=name, kind=kind))
+
+    def _marginal(self, term: Term) -> Term:
+        """The mean, over the earlier draws, of this draw's density."""
+        (value, index, *parameters), data = term.args, term.data
+        path = fresh(PATH, frozenset(part for part in subterms(term) if part.op == "symbol"))
+        own, place = data.process.sequences[data.place], whole(self(index), self.value)
+        if place < own.lowest:
+            raise Undecided
+        weight = Term("apply", (path, number(place - own.offset), *parameters), data.process)
+        law = law_of(weight, own.draw(path, number(place)), place < own.lowest_step)
+        density = unfold(Term("density", (law, value)))
+        return self(Term("measure", (weight * examples.for_examples(density), path)))
+
+    def _conditioned(self, term: Term) -> Term:
+        """The chance of an outcome among those at which the given variables are the same."""
+        outcome, seen = (whole(argument, self.value) for argument in term.args[:2])
+
+        def share(other: int) -> Term:
+            values = (map(self, known_under(term, number(at))) for at in (other, seen))
+            same = all_of(Eq(a, b) for a, b in zip(*values, strict=True) if a is not b)
+            return Piecewise((examples.chance(other), same), (0, True))
+
+        return share(outcome) / total([share(other) for other in self._space(OUTCOME)])
 
     def _forall(self, term: Term) -> Term:
         body, variable = term.args
+        if _says_a_marginal_is_positive(term):
+            return TRUE
         if variable.data.kind == "point":
             return all_of(self._each(body, variable, self._space(variable)))
         if (bounds := bounded_range(term)) and contains(body, *ABSTRACT):
@@ -100,6 +184,9 @@ class Grounding:
         if data.kind == "point":  # only as a draw, which `_sample` binds
             data = replace(data, serial=-2)
         entry = Term("index", (table, *map(number, position)))
+        if table in self.places:
+            place = sum(position) + len(self.entries) // 2 + self.variant
+            return self.entries.setdefault(entry, number(place % self.points))
         if table in self.counts:
             return self.entries.setdefault(entry, number(2 + (sum(position) + self.variant) % 2))
         return self.entries.setdefault(entry, Term("symbol", (), data))
@@ -139,6 +226,10 @@ class Grounding:
         return TRUE
 
     def _apply(self, term: Term) -> Term:
+        if type(term.data) is not Signature:
+            if any(term.data.orders) or type(term.data) not in _STRUCTURED:
+                raise Undecided
+            return _STRUCTURED[type(term.data)](self, term)
         if term.data.is_random or term.data == CHANCE(OUTCOME).data:
             return self._random(term)
         plain: Signature = replace(term.data, orders=(0,) * len(term.args))
@@ -245,6 +336,18 @@ class Grounding:
             yield substitute(head, at), substitute(formula, at)
 
 
+def _says_a_marginal_is_positive(fact: Term) -> bool:
+    """It is, at every index, if each factor is an example of an abstract density."""
+    while fact.op == "forall":
+        fact = fact.args[0]
+    match fact:
+        case Term("relation", (Term("apply", args, Marginal(process=process) as data), zero), ">"):
+            laws = (law for own in process.sequences for law in (own.initial, own.step))
+            is_plain = data.is_density and zero is ZERO and all(x.op == "symbol" for x in args)
+            return is_plain and all(law is None or law.data[0].is_abstract for law in laws)
+    return False
+
+
 def quantifiers(fact: Term) -> tuple[list[Term], Term]:
     variables = []
     while fact.op == "forall" and fact.args[1].data.kind == "integer" and not bounded_range(fact):
@@ -265,10 +368,16 @@ def is_about_every_index(fact: Term) -> bool:
     return bool(variables) and contains(body, "index")
 
 
+_STRUCTURED: dict[type, Callable[[Grounding, Term], Term]] = {
+    Draw: Grounding._draw,
+    Marginal: Grounding._marginal,
+    Conditioning: Grounding._conditioned,
+}
 _RULES: dict[str, Callable[[Grounding, Term], Term]] = {
     "sum": Grounding._sum,
     "product": Grounding._sum,
     "greatest": Grounding._sum,
+    "piecewise": Grounding._cases,
     "measure": Grounding._measure,
     "forall": Grounding._forall,
     "index": Grounding._index,

@@ -13,6 +13,7 @@ from derive.errors import TooLargeError
 from derive.evaluation.balls import Number, Undecided, Undefined, precision
 from derive.language.binding import contains, free_symbols, substitute, subterms
 from derive.language.logic import conjuncts, finite, is_integer
+from derive.language.processes import Factorisation, Marginal
 from derive.language.terms import BINDERS, ZERO, Term, number, pi
 from derive.refuter.budget import BITS, Budget
 from derive.refuter.equations import is_affine, solve
@@ -98,6 +99,8 @@ def _sizes(problem: Problem) -> list[Term]:
         ends: Sequence[Term] = ()
         if part.op == "index" or (part.op == "apply" and part.data.is_random):
             ends = part.args[1:]
+        elif isinstance(part.data, Factorisation | Marginal):
+            ends = part.args[1:2]
         elif part.op == "independent" or (
             part.op in ("sum", "product", "greatest") and contains(part, *ABSTRACT)
         ):
@@ -126,10 +129,11 @@ def _counts(problem: Problem) -> frozenset[Term]:
 def examples_of(problem: Problem, count: int, budget: Budget) -> Iterator[Problem]:
     """Concrete instances of an abstract problem, the smallest first."""
     choices = size_choices(_sizes(problem), problem.facts, budget)
+    places = frozenset(x for x in problem.unknowns if x.data.indices and x.data.kind == "point")
     for variant in range(count if choices else 0):
         try:
             with precision(64):
-                grounding = Grounding(variant, Evaluator({}, budget), _counts(problem))
+                grounding = Grounding(variant, Evaluator({}, budget), _counts(problem), places)
                 sizes = choices[variant % len(choices)]
                 example = _grounded(problem, sizes, grounding)
         except (Undefined, Undecided, TooLargeError):

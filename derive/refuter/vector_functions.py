@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from derive.language.abstract import Signature
 from derive.language.binding import fresh, instantiate, subterms
 from derive.language.entrywise import NotConcreteError, Rows, count
 from derive.language.shapes import shape
@@ -48,9 +49,13 @@ class VectorWriter(AveragingWriter):
 
     def _applied(self, term: Term) -> Term:
         """A function of all the entries. One that the kernel has differentiated is left alone."""
-        if any(term.data.orders) or term.data.is_density:
+        is_special = type(term.data) is not Signature or term.data.margin is not None
+        if is_special or any(term.data.orders) or (term.data.is_density and term.args[0].shape):
             raise NotConcreteError
         matrices = (self.rows(x) if x.shape else [[self.scalar(x)]] for x in term.args)
         entries = tuple(x for rows in matrices for row in rows for x in row)
-        label = replace(term.data.label, space=OF_VECTORS)
-        return Term("apply", entries, replace(term.data, label=label, orders=(0,) * len(entries)))
+        label, given = replace(term.data.label, space=OF_VECTORS), len(entries) - 1
+        signature = Signature(
+            label, (0,) * len(entries), 0, given * term.data.is_density, term.data.density_on
+        )
+        return Term("apply", entries, signature)

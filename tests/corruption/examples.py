@@ -44,6 +44,7 @@ from derive.language.claims import Claim
 from derive.language.terms import ONE, as_term, call
 from tests.kernel.probability_cases import DENSITIES, MOMENTS, SAMPLES
 from tests.matrices.cases import CASES
+from tests.theories.probability_cases import TRUE as CONDITIONING
 from tests.theories.test_statements import log_mean, mean_log, weights
 
 x, y, t, r = map(d.real, "xytr")
@@ -328,6 +329,10 @@ def _claims():
         for lhs, relation, rhs, _, given in map(cases.get, names):
             yield Claim.of(lhs, relation, rhs, given)
     yield Claim.of(Integral(Derivative(f(x), x), (x, 0, 1)), "=", f(1) - f(0), [d.smooth(f(x), x)])
+    for name in ("tower", "known factor", "independent of the given", "martingale", "marginal"):
+        yield Claim.of(*CONDITIONING[name])
+    yield Claim.of(*CONDITIONING["one step of a marginal"])
+    yield Claim.of(*CONDITIONING["sum along a path"])
     yield Claim.of(mean_log, "<=", log_mean, weights)
     for name in ("log-derivative", "reparameterisation"):  # derivatives under abstract integrals
         steps = (claim for chain in CATALOGUE[name].chains for claim in chain.claims)

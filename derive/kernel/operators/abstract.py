@@ -19,6 +19,7 @@ from derive.language.abstract import Signature, Smoothness
 from derive.language.binding import substitute
 from derive.language.functions import provided
 from derive.language.matrix_meaning import matmul, tabulate
+from derive.language.processes import initial_density
 from derive.language.terms import ONE, ZERO, Term, Variable, call, total
 from derive.language.unfold import DEFINITIONS
 
@@ -38,7 +39,10 @@ MARGINAL = lemma(
 @VALUES.on("apply")
 def _application(scope: Scope, term: Term) -> Poly:
     normal = [algebra.form(scope, x).term if x.shape else argument(scope, x) for x in term.args]
-    own, entries = _entries(Term("apply", tuple(normal), term.data))
+    term = Term("apply", tuple(normal), term.data)
+    if (density := initial_density(term)) is not None:
+        return scope.value(density)
+    own, entries = _entries(term)
     # Smoothness, which a derivative needs, lets the entries come in any order.
     ordered = (sorted(pairs, key=lambda pair: tuple(map(rank, pair))) for pairs in entries)
     return of(Term("apply", (*own, *chain(*chain(*ordered))), term.data))

@@ -11,7 +11,7 @@ from derive.language.terms import ONE, Term
 @RULES.on("equal integrands")
 def _equal_integrands(goal: Goal, one: Term, other: Term) -> list[Goal]:
     """Both must converge."""
-    require(one.op == "integral" and same_range(one, other), "the ranges differ")
+    require(one.op in ("integral", "measure") and same_range(one, other), "the ranges differ")
     frame = Frame.of(goal, [(ONE, one), (-ONE, other)])
     goal.scope.uses(LINEARITY)
     pointwise = Eq(instantiate(one, frame.x), instantiate(other, frame.x))

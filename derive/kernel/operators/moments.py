@@ -9,7 +9,7 @@ from typing import TypeAlias
 from derive.kernel.factors import factored
 from derive.kernel.instances import same_sort
 from derive.kernel.lemmas import lemma
-from derive.kernel.operators.independence import first_sum, new_index
+from derive.kernel.operators.independence import first_sum, is_finite_sum, new_index
 from derive.kernel.operators.ranges import (
     CLOSED_FORMS,
     CONVERGENCE_TESTS,
@@ -26,6 +26,7 @@ from derive.kernel.operators.ranges import (
     split,
 )
 from derive.kernel.poly import Rational, constant, from_powers, of, read, single, to_term
+from derive.kernel.proofs import RejectedError
 from derive.kernel.rules import RULES, Goal, require
 from derive.kernel.scope import Scope
 from derive.language.binding import contains, instantiate
@@ -62,6 +63,41 @@ def _term_by_term(piece: Piece) -> Term | None:
 
 for _op in LINEAR:
     CLOSED_FORMS[_op].append((LINEARITY, _term_by_term))
+
+
+def as_written(scope: Scope, mean: Term) -> Term | None:
+    """The mean of a sum as a sum of means, though the normal form may split each further."""
+    if mean.op != "measure" or mean.args[0].op != "mul" or len(mean.args[0].args) != 2:
+        return None
+    x = scope.fresh(mean.args[1], mean)
+    weight, body = instantiate(mean, x).args
+
+    def over(term: Term) -> Term:
+        return Term("measure", (Term("mul", (weight, term)), x))
+
+    def spread(term: Term) -> Term:
+        if term.op in ("add", "neg"):
+            return Term(term.op, tuple(map(spread, term.args)))
+        if not is_finite_sum(term, x):
+            return over(term)
+        k = new_index(scope, term, weight, x)
+        return Term("sum", (over(instantiate(term, k)), k, *term.args[2:]))
+
+    parts = body.args if body.op == "add" else (body,)
+    return spread(body) if any(is_finite_sum(part, x) for part in parts) else None
+
+
+def _by_written_terms(scope: Scope, mean: Term) -> bool:
+    return (means := as_written(scope, mean)) is not None and not scope.gaps(means)
+
+
+@RULES.on("term by term")
+def _sum_comes_out(goal: Goal, mean: Term) -> list[Goal]:
+    if (means := as_written(goal.scope, mean)) is None:
+        raise RejectedError(f"`{mean}` is not the mean of a sum")
+    goal.establish(finite(means) & finite(mean))
+    goal.scope.uses(LINEARITY)
+    return [goal.assuming(Eq(mean, means))]
 
 
 _is_closing = ContextVar("is_closing", default=False)
@@ -106,6 +142,8 @@ def _is_dominated(scope: Scope, atom: Term, integrable: list[Term]) -> bool:
         whole = over(to_term(from_powers(powers)))
         if contains(whole.args[0], *LINEAR) or _is_closing.get():
             return False  # their convergence would lead back here
+        if any(part.op == "log" and power < 0 for part, power in powers.items()):
+            return False  # it would only take long to find that it may be undefined
         token = _is_closing.set(True)
         try:
             return not body_gaps(scope, whole) and not split(scope, whole).left
@@ -149,7 +187,7 @@ def _by_domination(scope: Scope, binder: Term) -> bool:
     return True
 
 
-CONVERGENCE_TESTS.append(_by_domination)
+CONVERGENCE_TESTS += [_by_written_terms, _by_domination]
 
 
 def _absolute_versions(scope: Scope, double: Term, swapped: Term) -> Iterator[Term]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 
 from derive.errors import TooLargeError
 from derive.kernel.operators.averages import AVERAGES, Combination, Frame, same_range
@@ -15,6 +15,7 @@ from derive.kernel.verify import subgoals
 from derive.language.binding import contains, instantiate, subterms
 from derive.language.functions import exp
 from derive.language.logic import FORMULAS, is_integer
+from derive.language.processes import is_about_paths
 from derive.language.symbols import real
 from derive.language.terms import BINDERS, ONE, ZERO, Term, oo, product, total
 from derive.prover.search import Search, tactic
@@ -25,14 +26,16 @@ _ORIENTATION = {">=": 1, ">": 1, "<=": -1, "<": -1}
 _INTERVALS = ((-oo, oo), (ZERO, oo), (ZERO, ONE))
 
 
-def _written(*roots: Term) -> list[Term]:
+def outermost_averages(*roots: Term) -> list[Term]:
     """The outermost integrals, sums and expectations."""
     found: dict[Term, None] = {}
     for root in roots:
         if root.op in AVERAGES:
             found[root] = None
         elif root.op not in BINDERS:
-            found |= dict.fromkeys(_written(*root.args[: 1 if root.op == "provided" else None]))
+            found |= dict.fromkeys(
+                outermost_averages(*root.args[: 1 if root.op == "provided" else None])
+            )
     return list(found)
 
 
@@ -49,7 +52,7 @@ def linear_parts(term: Term, factor: Term) -> tuple[list[tuple[Term, Term]], lis
     if term.op == "add":
         splits = [linear_parts(part, factor) for part in term.args]
         return [p for parts, _ in splits for p in parts], [r for _, rest in splits for r in rest]
-    holding = [place for place, part in enumerate(term.args) if _written(part)]
+    holding = [place for place, part in enumerate(term.args) if outermost_averages(part)]
     if term.op == "mul" and len(holding) == 1:
         others = [part for place, part in enumerate(term.args) if place != holding[0]]
         return linear_parts(term.args[holding[0]], product([factor, *others]))
@@ -184,10 +187,10 @@ def bound_averages(search: Search, goal: Goal) -> Proof | None:
     formula = goal.formula
     if formula.op != "relation" or ("averages", formula) in search.used:
         return None
-    own = _written(formula)
+    own = outermost_averages(formula)
     if not own or not _is_abstract(*own) or goal.scope.gaps(formula):
         return None
-    assumed = _written(*(fact for fact in goal.scope.facts if fact.op == "relation"))
+    assumed = outermost_averages(*(fact for fact in goal.scope.facts if fact.op == "relation"))
     search = search.after(("averages", formula))
     if formula.data == "=":  # the case of equality, where an assumption says that it arises
         return _collect(search, goal, _log_sums(goal, assumed)) if assumed else None
@@ -200,7 +203,9 @@ def bound_averages(search: Search, goal: Goal) -> Proof | None:
 @tactic(12)
 def compare_samples(search: Search, goal: Goal) -> Proof | None:
     """Between two means over one sample, the comparison draw by draw is the likelier proof."""
-    ranges = [term.args[2] for term in _written(goal.formula) if term.op == "sample_expectation"]
+    ranges = [
+        term.args[2] for term in outermost_averages(goal.formula) if term.op == "sample_expectation"
+    ]
     return compare_integrands(search, goal) if len(set(ranges)) < len(ranges) else None
 
 
@@ -211,7 +216,11 @@ def compare_integrands(search: Search, goal: Goal) -> Proof | None:
         return None
     if ("integrands", formula) in search.used:
         return None
-    own = [binder for binder in _written(formula) if not is_finite_sum(binder, binder.args[1])]
+    own = [
+        binder
+        for binder in outermost_averages(formula)
+        if not is_finite_sum(binder, binder.args[1])
+    ]
     if not own or not _is_abstract(*own) or goal.scope.gaps(formula):
         return None
     search = replace(search.after(("integrands", formula)), depth=min(search.depth, _DEPTH))
@@ -220,11 +229,19 @@ def compare_integrands(search: Search, goal: Goal) -> Proof | None:
         x = goal.scope.fresh(first.args[1], formula)
         weight, _ = next(_readings(first, x))
         mass = Term(first.op, (weight, x, *first.args[2:]))
-        if rest and goal.scope.establishes(mass > 0):
-            parts = (*parts, (total(rest) / mass, mass))
         strict = weight if formula.data in ("<", ">") else None
-        if proof := search.apply(goal, "integrate inequality", parts, x, strict):
-            return proof
+        # A constant is spread over the first weight or, as for a divergence, over each equally.
+        weights = dict.fromkeys(next(_readings(binder, x))[0] for _, binder in parts)
+        masses = [Term(first.op, (own, x, *first.args[2:])) for own in weights]
+        for sharing in dict.fromkeys([tuple(masses), (mass,)] if rest else [()]):
+            if all(goal.scope.establishes(own > 0) for own in sharing):
+                shares = [(total(rest) / (len(sharing) * own), own) for own in sharing]
+            elif len(sharing) > 1:
+                continue
+            else:
+                shares = []
+            if proof := search.apply(goal, "integrate inequality", (*parts, *shares), x, strict):
+                return proof
     return None
 
 
@@ -234,7 +251,7 @@ def bound_by_one_term(search: Search, goal: Goal) -> Proof | None:
     formula = goal.formula
     if formula.op != "relation" or formula.data == "=" or ("one term", formula) in search.used:
         return None
-    sums = [term for term in _written(formula) if term.op == "sum" and _is_abstract(term)]
+    sums = [term for term in outermost_averages(formula) if term.op == "sum" and _is_abstract(term)]
     indices = [
         part.args[1]
         for part in subterms(formula)
@@ -268,6 +285,15 @@ def _doubles(goal: Goal, poly: Poly) -> Iterator[Term]:
     yield from (double for _, double, _ in singles)
 
 
+def _written_doubles(goal: Goal) -> Iterator[Term]:
+    """A mean of a mean as it stands, whose parts may diverge one by one."""
+    for outer in outermost_averages(goal.formula):
+        *weight, inner = outer.args[0].args if outer.args[0].op == "mul" else (ONE, outer.args[0])
+        if inner.op in AVERAGES[:2] and inner.args[1] not in product(weight).free:
+            body = Term(inner.op, (product([*weight, inner.args[0]]), *inner.args[1:]))
+            yield Term(outer.op, (body, *outer.args[1:]))
+
+
 def _shape(double: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
     return double.args[1:], double.args[0].args[1:]
 
@@ -282,10 +308,11 @@ def change_order(search: Search, goal: Goal) -> Proof | None:
     formula = goal.formula
     if formula.op not in ("relation", "finite") or ("fubini", formula) in search.used:
         return None
-    if not any(contains(binder.args[0], *AVERAGES[:3]) for binder in _written(formula)):
+    if not any(contains(binder.args[0], *AVERAGES[:3]) for binder in outermost_averages(formula)):
         return None
     term = formula.args[0] if formula.op == "finite" else formula.args[0] - formula.args[1]
-    choices = ([("fubini", double)] for double in _doubles(goal, goal.scope.value(term)))
+    doubles = chain(_doubles(goal, goal.scope.value(term)), _written_doubles(goal))
+    choices = ([("fubini", double)] for double in doubles)
     return _collect(search.after(("fubini", formula)), goal, choices)
 
 
@@ -297,7 +324,7 @@ def normalise(search: Search, goal: Goal) -> Proof | None:
 @tactic(9)
 def name_members(search: Search, goal: Goal) -> Proof | None:
     """Use what is assumed of every X[i] at the members that the goal names."""
-    if "members" in search.used or not goal.scope.universals:
+    if "members" in search.used or not goal.scope.universals or is_about_paths(goal.formula):
         return None
     indices = [i for i in _members(goal.formula) if i.free <= goal.formula.free]
     steps = [

@@ -61,8 +61,31 @@ def induct_early(search: Search, goal: Goal) -> Proof | None:
     return induct(search, goal) if is_triangular or has_recurrence else None
 
 
-def _is_recurrence(fact: Term) -> bool:
-    equations = (part for part in subterms(fact) if part.op == "relation" and part.data == "=")
+@tactic(10)
+def solve_recurrence(search: Search, goal: Goal) -> Proof | None:
+    """A late member against a power, a sum or a product that runs up to its index."""
+    formula = goal.formula
+    if formula.op != "relation" or not goal.scope.universals:
+        return None
+    parts = list(subterms(formula))
+    ends = (p.args[-1] for p in parts if p.op in ("pow", "sum", "product"))
+    counted = frozenset().union(*(end.free for end in ends)) & formula.free
+    late = {
+        p.args[0]
+        for p in parts
+        if p.op == "index" and p.free <= formula.free
+        if any(not counted.isdisjoint(index.free) for index in p.args[1:])
+    }
+    laws = (fact for _, fact in goal.scope.universals if not late.isdisjoint(fact.free))
+    return (
+        induct(search, goal)
+        if any(_is_recurrence(law, ("=", "<=", ">=")) for law in laws)
+        else None
+    )
+
+
+def _is_recurrence(fact: Term, signs: tuple[str, ...] = ("=",)) -> bool:
+    equations = (part for part in subterms(fact) if part.op == "relation" and part.data in signs)
     members = [part for part in subterms(*equations) if part.op in ("index", "apply")]
     return len(
         {member.args[0] if member.data is None else member.data for member in members}

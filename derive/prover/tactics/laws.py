@@ -8,6 +8,7 @@ from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.kernel.verify import subgoals
 from derive.language.binding import substitute, subterms
+from derive.language.processes import is_about_paths
 from derive.language.terms import Term
 from derive.prover.search import Search, tactic
 
@@ -32,6 +33,8 @@ def _hidden_instances(goal: Goal) -> Iterator[tuple[object, ...]]:
 def look_inside_integrals(search: Search, goal: Goal) -> Proof | None:
     """As for `forall a: E[f(z, a)] <= c`, where the variable occurs only under a binder."""
     if not goal.scope.universals or goal.formula.op not in ("relation", "finite"):
+        return None
+    if is_about_paths(goal.formula):  # every index of a draw would be tried
         return None
     return search.chain(goal, islice(_hidden_instances(goal), _MAX_TRIES), then=search.directly)
 

@@ -17,10 +17,11 @@ from derive.kernel.verify import subgoals
 from derive.language.binding import contains, instantiate, substitute, subterms, transform
 from derive.language.functions import log
 from derive.language.logic import conjuncts
+from derive.language.processes import is_about_paths
 from derive.language.symbols import real
 from derive.language.terms import ONE, ZERO, Term, number, total
 from derive.prover.search import Search, tactic
-from derive.prover.tactics.expectations import linear_parts
+from derive.prover.tactics.expectations import linear_parts, outermost_averages
 from derive.prover.tactics.rearranging import (
     NO_SUMS,
     atoms_of,
@@ -46,7 +47,11 @@ def _each_term(search: Search, goal: Goal, each: Goal) -> Proof | None:
     search = replace(search, depth=min(search.depth, _DEPTH))
     if any(i.data.serial for term in outermost(each.formula) for i in term.free & indices):
         return search.solve(each)
-    if not vector_laws(each.scope) and looks_false(each.scope, normal(each.scope, each.formula)):
+    # The samples know nothing of what a law about vectors, or the law of a path, would add.
+    has_paths = is_about_paths(each.formula)
+    if not (has_paths or vector_laws(each.scope)) and looks_false(
+        each.scope, normal(each.scope, each.formula)
+    ):
         return None
     return search.after(NO_SUMS).after("induction").solve(each)
 
@@ -141,7 +146,12 @@ def compare_written_terms(search: Search, goal: Goal) -> Proof | None:
         return None
     sign, side = _ORIENTATION[formula.data]
     parts, rest = linear_parts(formula.args[0] - formula.args[1], number(side))
-    if len(parts) < 2 or rest or not all(_is_like(term, parts[0][1]) for _, term in parts):
+    shared = set(outermost_averages(formula.args[0])) & set(outermost_averages(formula.args[1]))
+    rest += [factor * term for factor, term in parts if term in shared]
+    parts = [(factor, term) for factor, term in parts if term not in shared]
+    if len(parts) < 2 or not all(_is_like(term, parts[0][1]) for _, term in parts):
+        return None
+    if goal.scope.value(total(rest)):
         return None
     k = goal.scope.fresh(parts[0][1].args[1], formula)
     body = total([factor * instantiate(term, k) for factor, term in parts])
