@@ -327,22 +327,20 @@ class Process(Averaging):
         self, member: Operand, variable: Operand, later: Operand, name: str | None = None
     ) -> Distribution:
         """By Bayes' rule, the law of a chain's member, given that the next one is `later`."""
-        draw, earlier = self._draw(member), self.law(member, variable)
-        (family, index), x, value = as_term(member).args, earlier.variable, as_term(later)
-        following = self._draw(family[index + 1])
-        step = law_of(self._weight, following, is_initial=False)
-        written = self._families[family].step
-        members = [p for p in subterms(written) if p.op == "index" and p.args[0] in self._families]
-        lags = {(p.args[0], self._lag(p.args[1])) for p in members if self.time in p.free}
-        if lags - {(family, self._families[family].offset - 1)} or x in step.free | value.free:
+        draw, x = self._draw(member), self.law(member, variable).variable
+        family, own = as_term(member).args[0], self._families[as_term(member).args[0]]
+        given = (p for p in subterms(own.step) if p.op == "index" and p.args[0] in self._families)
+        lags = {(p.args[0], self._lag(p.args[1])) for p in given if self.time in p.free}
+        if lags - {(family, own.offset - 1)} or x in self._weight.free:
             raise InputError(f"`{family}` is not a Markov chain by itself, or `{x}` is in use")
+        index, value = (fresh(like, self._weight.free | {x}) for like in (integer("index"), x))
+        step = law_of(self._weight, own.draw(PATH, index + 1), is_initial=False)
         step = transform(step, lambda part: x if part.data == draw.data else part)
-        joint = Term("density", (step, value)) * earlier(x)
-        return law_with_density(
-            joint / self.law(family[index + 1], x)(value),
-            x,
-            earlier.term.data[1] if name is None else Variable(name),
-        )
+        joint = Term("density", (step, value)) * self.law(family[index], x)(x)
+        label = self._weight.data.label if name is None else Variable(name)
+        law = law_with_density(joint / self.law(family[index + 1], x)(value), x, label).term
+        values = {index: draw.args[1], value: as_term(later)}
+        return Distribution(x, substitute(Term(law.op, law.args, (law.data[0], None)), values))
 
 
 def _whole(value: Operand) -> int | None:
@@ -351,8 +349,14 @@ def _whole(value: Operand) -> int | None:
 
 
 def _member(factor: Term) -> Term:
-    is_abstract = type(factor.data) is Signature and factor.data.density_on is not None
-    if factor.op == "density" or (is_abstract and factor.data.is_density):
+    is_abstract = type(factor.data) is Signature and factor.data.is_density
+    density = factor.args[0].data[0].density if factor.op == "density" else factor
+    # A conditional by Bayes' rule is no density where what it is given cannot occur.
+    is_total = not any(
+        part.op == "apply" and (part.data.margin or isinstance(part.data, Marginal))
+        for part in subterms(density)
+    )
+    if is_total and (factor.op == "density" or is_abstract):
         member = factor.args[not is_abstract]
         if member.op == "index" and len(member.args) == 2:
             return member
