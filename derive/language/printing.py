@@ -14,6 +14,7 @@ from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from derive.language.binding import subterms
+from derive.language.processes import Factorisation, as_written
 from derive.language.random_variables import CHANCE, OUTCOME, is_chance, known_under
 from derive.language.terms import ONE, Term, Variable, infinity_sign, product
 
@@ -295,6 +296,10 @@ def _expectation(p: Printer, term: Term) -> Printed:
 def over_outcomes(p: Printer, term: Term) -> Printed | None:
     """An integral over the hidden outcome, as the expectation that it was written as."""
     body, variable = term.args[:2]
+    if body.op == "mul" and isinstance(body.args[0].data, Factorisation):
+        weight, *rest = body.args
+        head = p.subscript(p.signs["E"], p.name(weight.data.label).text)
+        return Printed(p.call(head, p(as_written(product(rest))), "[]"))
     if variable.data.space != OUTCOME.data.space or body.op != "mul":
         return None
     weights = [factor for factor in body.args if is_chance(factor, variable)]
