@@ -1,11 +1,12 @@
 """Solving an equation for one symbol, so that it holds by construction."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from functools import lru_cache
 
 from derive.language.binding import substitute
 from derive.language.functions import exp, log, provided
-from derive.language.logic import Ne
+from derive.language.logic import Ne, finite
 from derive.language.terms import ONE, ZERO, Term, number, product, total
 
 
@@ -41,6 +42,43 @@ _INVERSES: dict[str, Callable[[Term, list[Term], int], Term | None]] = {
     "abs": lambda target, *_: provided(target, target >= 0),
     "pow": _unpower,
 }
+
+
+def _by_power(term: Term, x: Term) -> dict[int, Term] | None:
+    """The coefficient of each power of x, if it is a sum of such terms as a·x² and b/x."""
+    if term in (ZERO, -ZERO):
+        return {}
+    if x not in term.free or term is x:
+        return {int(term is x): ONE if term is x else term}
+    if term.op == "provided":
+        return _by_power(term.args[0], x)
+    parts = [_by_power(arg, x) for arg in term.args]
+    known = [part for part in parts if part is not None]
+    if len(known) < len(parts):
+        return None
+    if term.op in ("add", "neg"):
+        powers = dict.fromkeys(power for part in known for power in part)
+        return {p: Term(term.op, tuple(part[p] for part in known if p in part)) for p in powers}
+    if any(len(part) != 1 for part in known):
+        return None
+    exponents, factors = zip(*(next(iter(part.items())) for part in known), strict=True)
+    match term:
+        case Term("mul"):
+            return {sum(exponents): Term("mul", factors)}
+        case Term("div"):
+            return {exponents[0] - exponents[1]: Term("div", factors)}
+        case Term("pow", (_, Term("number") as n)) if n.data.denominator == 1:
+            return {exponents[0] * int(n.data): Term("pow", factors)}
+    return None
+
+
+def positive_root(term: Term, x: Term) -> Term | None:
+    """As `solve`, for a·xᵖ + b·x^q, which is what a stationary variance satisfies."""
+    if len(powers := _by_power(term, x) or {}) != 2 or is_affine(term, x):
+        return None
+    (p, a), (q, b) = powers.items()
+    root = (-b / a) ** number(Fraction(1, p - q))
+    return provided(root, (-b / a > 0) & finite(substitute(term, {x: root})))
 
 
 def solve(term: Term, x: Term) -> Term | None:

@@ -41,6 +41,12 @@ def function(signature: Signature, arguments: Sequence[Term], rank: int, variant
     return offset + factor * _SHAPES[(variant + rank) % len(_SHAPES)](inner)
 
 
+def positive_function(arguments: Sequence[Term], rank: int, variant: int) -> Term:
+    """A search would seldom find coefficients that make several functions positive at once."""
+    size = 1 + rank + (_mixed(arguments, 1) - rank) ** 2
+    return 1 / size if (variant + rank) % 2 else size
+
+
 def _normal(x: Term, mean: Term, variance: int) -> Term:
     return exp(-((x - mean) ** 2) / (2 * variance)) / sqrt(2 * variance * pi)
 

@@ -44,6 +44,7 @@ class Grounding:
     value: Evaluator
     counts: frozenset[Term] = frozenset()  # tables whose entries are sizes, as in Σ_{j=1}^{n[i]}
     places: frozenset[Term] = frozenset()  # tables of points that no sample draws
+    positive: frozenset[Variable] = frozenset()  # functions that are assumed to be, everywhere
     entries: dict[Term, Term] = field(
         default_factory=dict
     )  # x[1] and the symbol that stands for it
@@ -261,6 +262,8 @@ class Grounding:
             formula = examples.marginal(
                 signature.margin, arguments, rank, self.variant, self.points
             )
+        elif signature.label in self.positive and self.variant % 3 < 2:
+            formula = examples.positive_function(arguments, rank, self.variant)
         elif signature.density_on is None:
             formula = examples.function(signature, arguments, rank, self.variant)
         else:
@@ -279,14 +282,9 @@ class Grounding:
 
         Any other index can copy the entries of one of these, so the facts hold there too.
         """
-        for fact in facts:
-            for part in subterms(fact):
-                if part.op == "index":  # an index that a fact names is in use
-                    self._note_fixed_indices(part)
+        for variables, body in map(quantifiers, facts):  # an index that a fact names is in use
+            self(substitute(body, dict.fromkeys(variables, number(1))))
         return [self(instance) for fact in facts for instance in self._instances(fact)]
-
-    def _note_fixed_indices(self, entry: Term) -> None:
-        self(Term("index", (entry.args[0], *(number(1) if i.free else i for i in entry.args[1:]))))
 
     def _instances(self, fact: Term) -> Iterator[Term]:
         variables, body = quantifiers(fact)
@@ -357,11 +355,11 @@ def quantifiers(fact: Term) -> tuple[list[Term], Term]:
 
 
 def is_about_every_index(fact: Term) -> bool:
-    """Whether it is `forall i` with i used as a bare index alone, and every other index fixed."""
+    """Whether it is `forall i` with i used as a bare index alone."""
     variables, body = quantifiers(fact)
     for part in subterms(body):
         if part.op == "index":
-            if any(index.free and index not in variables for index in part.args[1:]):
+            if any(i not in variables and not i.free.isdisjoint(variables) for i in part.args[1:]):
                 return False
         elif any(arg in variables for arg in part.args):
             return False

@@ -14,9 +14,9 @@ from derive.evaluation.balls import Number, Undecided, Undefined, precision
 from derive.language.binding import contains, free_symbols, substitute, subterms
 from derive.language.logic import conjuncts, finite, is_integer
 from derive.language.processes import Factorisation, Marginal
-from derive.language.terms import BINDERS, ZERO, Term, number, pi
+from derive.language.terms import BINDERS, ONE, ZERO, Term, Variable, number, pi
 from derive.refuter.budget import BITS, Budget
-from derive.refuter.equations import is_affine, solve
+from derive.refuter.equations import is_affine, positive_root, solve
 from derive.refuter.evaluator import Evaluator
 from derive.refuter.examples import for_examples
 from derive.refuter.grounding import ABSTRACT, Grounding, is_about_every_index
@@ -126,6 +126,17 @@ def _counts(problem: Problem) -> frozenset[Term]:
     )
 
 
+def _positive(problem: Problem) -> frozenset[Variable]:
+    """The functions, other than densities, that a fact says to be positive everywhere."""
+    found = set()
+    for fact in (fact for fact in problem.facts if fact.op == "forall"):
+        while fact.op == "forall":
+            fact = fact.args[0]
+        if fact.data == ">" and fact.args[0].op == "apply" and fact.args[1] is ZERO:
+            found |= set() if fact.args[0].data.is_density else {fact.args[0].data.label}
+    return frozenset(found)
+
+
 def examples_of(problem: Problem, count: int, budget: Budget) -> Iterator[Problem]:
     """Concrete instances of an abstract problem, the smallest first."""
     choices = size_choices(_sizes(problem), problem.facts, budget)
@@ -133,7 +144,8 @@ def examples_of(problem: Problem, count: int, budget: Budget) -> Iterator[Proble
     for variant in range(count if choices else 0):
         try:
             with precision(64):
-                grounding = Grounding(variant, Evaluator({}, budget), _counts(problem), places)
+                value = Evaluator({}, budget)
+                grounding = Grounding(variant, value, _counts(problem), places, _positive(problem))
                 sizes = choices[variant % len(choices)]
                 example = _grounded(problem, sizes, grounding)
         except (Undefined, Undecided, TooLargeError):
@@ -183,24 +195,54 @@ def _only_reads(term: Term) -> bool:
     return all(part.op == "mul" and part.args[0] is ZERO for part in parts)
 
 
+def _is_equation(fact: Term) -> bool:
+    return fact.op == "relation" and fact.data == "=" and not _only_reads(fact.args[0])
+
+
+def _solutions(equation: Term, bounded: frozenset[Term]) -> Iterator[tuple[Term, Term | None]]:
+    """The likeliest first. A solution for a `bounded` unknown may well break its bounds."""
+    difference = equation.args[0] - equation.args[1]
+    unknowns = free_symbols(difference)[::-1]
+    unknowns.sort(key=lambda x: (x.data.kind != "real", not is_affine(difference, x), x in bounded))
+    if equation.args[0] in unknowns and contains(equation, "derivative"):  # a gradient step
+        unknowns.insert(0, equation.args[0])
+    if not _is_easy(equation, bounded):
+        reals = (x for x in unknowns if x in bounded and x.data.kind == "real")
+        yield from ((x, positive_root(difference, x)) for x in reals)
+    for x in unknowns:
+        with suppress(TooLargeError):
+            yield x, solve(difference, x)
+
+
+def _is_easy(equation: Term, bounded: frozenset[Term]) -> bool:
+    difference = equation.args[0] - equation.args[1]
+    return any(is_affine(difference, x) for x in equation.free - bounded)
+
+
+def _shares(equation: Term, bounded: frozenset[Term]) -> dict[Term, Term]:
+    """For weights that sum to 1, each as its share of them all, which keeps them positive."""
+    whole, one = equation.args
+    weights = whole.args if whole.op == "add" and one is ONE else ()
+    is_plain = all(x in bounded and x.data.kind == "real" for x in weights)
+    return {x: x / whole for x in weights if is_plain and len(set(weights)) == len(weights)}
+
+
 def solved(problem: Problem) -> Problem:
     """The problem with an unknown eliminated for each assumed equation that can be solved."""
-    for position in range(len(problem.facts)):
-        fact = problem.facts[position]
-        if fact.op != "relation" or fact.data != "=" or _only_reads(fact.args[0]):
+    positions = [place for place, fact in enumerate(problem.facts) if _is_equation(fact)]
+    bounds = (fact for fact in problem.facts if fact.op == "relation" and fact.data != "=")
+    # One equation can be met in many ways. Of several, each must leave room for the rest.
+    bounded = frozenset().union(*(fact.free for fact in bounds if positions[1:]))
+    positions.sort(key=lambda place: not _is_easy(problem.facts[place], bounded))
+    for position in positions:
+        if shares := _shares(problem.facts[position], bounded):
+            problem = problem.with_values(shares)
             continue
-        difference = fact.args[0] - fact.args[1]
-        candidates = free_symbols(difference)[::-1]
-        candidates.sort(key=lambda x: (x.data.kind != "real", not is_affine(difference, x)))
-        if fact.args[0] in candidates and contains(fact, "derivative"):  # a step along a gradient
-            candidates.insert(0, fact.args[0])
-        for x in candidates:
-            try:
-                if (solution := solve(difference, x)) is not None:
+        for x, solution in _solutions(problem.facts[position], bounded):
+            if solution is not None:
+                with suppress(TooLargeError):
                     exists = is_integer(solution) if x.data.kind == "integer" else finite(solution)
                     facts = (*problem.facts[:position], exists, *problem.facts[position + 1 :])
                     problem = replace(problem, facts=facts).with_values({x: solution})
                     break
-            except TooLargeError:
-                continue
     return problem

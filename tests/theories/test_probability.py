@@ -1,9 +1,14 @@
+import time
+
 import pytest
 
 from derive import (
     JS,
     Density,
     E,
+    Eq,
+    ForAll,
+    Function,
     Grad,
     InputError,
     Mixture,
@@ -15,12 +20,22 @@ from derive import (
     exp,
     finite,
     independent,
+    indexed,
+    integer,
     log,
     positive,
     sequence,
     vector,
 )
-from tests.claims import assert_conditional, assert_not_accepted, assert_proved, assert_refuted
+from derive.language.claims import Claim
+from derive.refuter import probe
+from tests.claims import (
+    PATIENCE,
+    assert_conditional,
+    assert_not_accepted,
+    assert_proved,
+    assert_refuted,
+)
 from tests.theories import probability_cases as cases
 from tests.theories.probability_cases import FALSE, TRUE, T, X, Y, Z, a, f, k, p, s, t, u, v, w, x
 
@@ -68,6 +83,28 @@ def test_a_sum_does_not_capture_the_length_of_a_path():
     inside = E(cases.walk, Sum(x[T], (T, 2, 2)))
     assert_proved(inside, "=", x[2], [T >= 0, T <= 1])
     assert_not_accepted(inside, "=", x[2], [T >= 2, finite(inside)])
+
+
+def test_a_wrong_stationary_variance_is_refuted():
+    n, share, sd = integer("n"), indexed("g", indices=2, sign="positive"), positive("sigma")
+    data, error, each = (n, 1, T), x[n] - w, (t, 1, cases.K)
+    count, squares = Sum(share[n, k], data), Sum(share[n, k] * error**2, data)
+    given = [
+        *(T >= 1, k >= 1, k <= cases.K, ForAll(Eq(Sum(share[n, t], each), 1), n)),
+        Eq(-count / sd + squares / sd**3, 0),
+        Eq(Sum(share[n, k] * error / sd**2, data), 0),
+    ]
+    assert_refuted(sd**2, "=", squares / T, given)
+    right = probe(
+        Claim.of(sd**2, "=", squares / count, given), time.monotonic() + PATIENCE, effort="quick"
+    )
+    assert right.agreed and right.witness is None
+
+
+def test_several_positive_functions_have_examples():
+    functions = list(map(Function, "abcde"))
+    logs = sum(log(function(u)) for function in functions)
+    assert_refuted(logs, "=", -logs, [ForAll(function(v) > 0, v) for function in functions])
 
 
 step = Density("q", u, given=[v])
