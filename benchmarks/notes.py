@@ -69,7 +69,8 @@ def processor_seconds() -> float:
 
 
 def timed(*words: str, cache: str = "off") -> Timing:
-    environment = os.environ | {"DERIVE_CACHE": cache}
+    # An installed package has its bytecode, whatever this shell says.
+    environment = os.environ | {"DERIVE_CACHE": cache, "PYTHONDONTWRITEBYTECODE": ""}
     start, spent = time.perf_counter(), processor_seconds()
     run = subprocess.run([sys.executable, *words], env=environment, stdout=subprocess.PIPE)
     if run.returncode and not run.stdout:

@@ -126,7 +126,8 @@ def index_of(operator: Node) -> Node:
 
 def variables_under(operator: Node) -> list[Node]:
     """All that it binds: the i and j of "i, j = 1", the x and y of "(x, y) ∈ D", the σ of σ²."""
-    items = items_of(scripts_of(operator)[1])
+    below = scripts_of(operator)[1]
+    items = items_of(below.children[0] if (below.kind, below.text) == ("list", ":") else below)
     if not items[1:] or items[0].kind == "relation":
         items = items_of(index_of(operator))
     items = [index_of(made("sub", "", EMPTY, item)) for item in items]

@@ -33,3 +33,17 @@ def test_conditions_show_no_name_that_derive_made_up():
 
 def test_a_tag_in_a_superscript_is_no_power():
     assert last(r"$$\log x^{new} = n e w \log x$$") not in ACCEPTED
+
+
+@pytest.mark.parametrize("bold", ["", r"\mathbf "])
+def test_an_entry_varies_with_the_definition_of_its_vector(bold):
+    text = rf"Let ${bold}p = \mathrm{{softmax}}({bold}z)$. Then "
+    text += r"$$\frac{\partial p_i}{\partial z_j} = p_i(\delta_{ij} %s p_j)$$"
+    assert (last(text % "-"), last(text % "+")) == ("proved", "refuted")
+
+
+def test_a_loss_varies_through_the_entries_of_a_defined_vector():
+    text = r"Let $y$ be a one-hot vector, $p = \mathrm{softmax}(z)$ and $L = -\sum_k y_k \log p_k$."
+    text += r" Then $$\frac{\partial L}{\partial z_j} + y_j = %s$$"
+    assert last(text % "p_j") == "proved"
+    assert last(text % "y_j") not in ACCEPTED

@@ -57,3 +57,32 @@ def test_the_place_must_lie_where_the_page_puts_the_variable():
 
 def test_a_value_of_the_variable_says_nothing_inside_an_optimum():
     assert last(r"Let $x = 1$. $$\max_x x^2 f(x) = \max_x f(x)$$") not in ACCEPTED
+
+
+@pytest.mark.parametrize(
+    ("opening", "point"), [("", "x^*"), ("Let $u$ be the minimiser of $f$. Then", "u")]
+)
+def test_the_gradient_is_guessed_to_vanish_at_an_optimum(opening, point):
+    text = rf"{opening} $$\|\nabla f(x)\| = \|\nabla f(x) - \nabla f(%s)\|$$"
+    finding = judged(text % point)[-1]
+    assert finding.verdict == "conditional" and finding.conditions[0].endswith(" = 0")
+    assert last(text % "v") not in ACCEPTED
+
+
+def test_a_minimiser_is_guessed_to_have_the_least_value():
+    text = r"Let $u$ be the minimiser of $f$. Then $$2f(u) - f(x) \%s f(x)$$"
+    assert judged(text % "le")[-1].conditions == ("f(u) ≤ f(x)",)
+    assert last(text % "ge") not in ACCEPTED
+
+
+def test_a_prior_is_guessed_to_be_part_of_the_model_that_is_fitted():
+    text = r"$$\arg\max_\theta p_\theta(x) = \arg\%s_\theta \int p_\theta(x|z) p(z) dz$$"
+    assert "p(z) is part of the model with θ" in judged(text % "max")[-1].conditions
+    assert last(text % "min") not in ACCEPTED
+
+
+def test_one_optimum_of_equal_bodies_is_equal():
+    text = r"Define $g(a) = \min_w L(w, a)$."
+    text += r" $$\max_{a : a \ge 0} g(a) = \max_{a : a \ge %s} \min_w L(w, a)$$"
+    assert last(text % "0") in ACCEPTED
+    assert last(text % "1") not in ACCEPTED

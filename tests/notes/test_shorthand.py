@@ -118,3 +118,9 @@ def test_unknown_notation_varies_with_whatever_defines_its_names():
 def test_vectors_and_their_functions(text, right, wrong):
     assert last(text % right) in ACCEPTED
     assert last(text % wrong) not in ACCEPTED
+
+
+def test_a_squared_function_is_no_product_though_its_letter_is_a_number_elsewhere():
+    text = r"At first $\sigma + 1 > 0$. Later $$\frac{\sigma^2(x)}{\sigma(x)} = %s$$"
+    assert last(text % r"\sigma(x)") in ACCEPTED
+    assert last(text % r"x \sigma(x)") not in ACCEPTED

@@ -71,6 +71,9 @@ def frames_of(trees: Sequence[Node], sign: str) -> list[Frame]:
     if sign == "=" and len(optima) == 1:
         optimum, value = sorted(map(ungrouped, trees), key=is_optimum, reverse=True)
         return list(_solved(optimum, value)) if is_optimum(optimum) else []
+    if sign == "=" and is_optimum(one) and one.children[:1] == other.children[:1]:
+        bodies = one.children[1], other.children[1]
+        return [Frame(bodies, "=", _variables(one), _domain(one))]
     if sign == "=":
         return list(_both_ways(*trees))
     if "=" not in sign and any(optimum.text in ("sup", "inf") for optimum in optima):

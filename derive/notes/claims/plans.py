@@ -6,11 +6,14 @@ from dataclasses import replace
 
 from derive.errors import InputError
 from derive.language.binding import free_symbols, subterms
-from derive.language.terms import BINDERS, Term
+from derive.language.matrices import zeros
+from derive.language.terms import BINDERS, ZERO, Term
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.premises import Premise, cited, equations_among, general_among, values_of
-from derive.notes.claims.rewriting import Rule, head_of, occurs
+from derive.notes.claims.rewriting import Rule, head_of, occurs, unwrapped
 from derive.notes.claims.steps import Step
+from derive.notes.spelling import spelled
+from derive.notes.trees import UNIT, is_name, made
 
 _MOST_REWRITES = 14
 _MOST_EQUATIONS = 4
@@ -110,6 +113,31 @@ def _with_sizes_named(attempt: Attempt) -> Iterator[Attempt]:
                 yield attempt.guessing(Rule(letter, size, False, True), words)
 
 
+def _at_an_optimum(attempt: Attempt) -> Iterator[Attempt]:
+    """Where x* is the minimiser of f, the gradient vanishes and no value is lower."""
+    reading = attempt.reading
+    nodes = list(dict.fromkeys(node for tree in reading.trees for node in tree.walk()))
+    context, at, further = reading.view.names.context, reading.view.at, attempt
+    calls = [node for node in nodes if node.kind == "call"]
+    for best in calls:
+        head, point = best.children
+        if not is_name(point) or not (
+            spelled(point)[-1] in "*⋆" or context.at("optimal", point, at)
+        ):
+            continue
+        for slope in (node for node in nodes if node.kind == "derivative"):
+            if slope.children == (best, point, UNIT) and (read := reading.beside(slope)):
+                term = unwrapped(read.terms[0])
+                zero = zeros(*term.shape) if term.shape else ZERO
+                further = further.guessing(Rule(term, zero, False, True), f"{spelled(slope)} = 0")
+        for other in calls if attempt.relation != "=" else ():
+            bound = made("relation", "<=", best, other)
+            if other != best and other.children[0] == head:
+                fact = reading.condition(bound)
+                further = further if fact is None else further.guessing(fact, spelled(bound))
+    yield from () if further is attempt else (further, replace(further, is_curved=True))
+
+
 def attempts_at(step: Step, bare: Attempt) -> Iterator[Attempt]:
     following = bare.following(step.antecedents)
     if step.is_implied and following.followed:
@@ -144,6 +172,8 @@ def _with_premises(bare: Attempt, labels: tuple[str, ...]) -> Iterator[Attempt]:
     if bare.relation != "=" and reading.curvatures:
         yield from (replace(one, is_curved=True) for one in (bare, with_definitions(bare)))
     yield from (with_definitions(bare), bare, with_all_that_is_given(bare))
+    with suppress(InputError):
+        yield from _at_an_optimum(defined)
     explained = _expanded(bare, list)
     yield from (explained, _expanded(bare, _oldest), *_with_sizes_named(defined))
     for premise in (one for key in reading.keys for one in values_of(key, reading)[:2]):

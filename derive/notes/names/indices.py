@@ -112,6 +112,7 @@ class Survey:
         for node in nodes:
             self._note_binder(node)
         names = list(filter(is_name, nodes))
+        self._bases = {name.children[0] for name in names if name.kind == "sub"}
         self._stepped: set[Node] = set()  # their families may have a member 0
         for name, part in [(one, slot) for one in names for slot in _slots(one)]:
             is_shifted = part.kind == "sum" and part.children[-1].children[:1] == (UNIT,)
@@ -199,6 +200,8 @@ class Survey:
             return (False,)
         if any(node in self.indices for node in part.walk()):
             return (True,)
+        if stem(name).text in ("mu", "sigma") and part in self._bases:  # σ_v, beside v_j
+            return (False,)
         starts = (first for first, _ in self.ranges.values())
         is_label = part.text == "0" and part not in starts and stem(name) not in self._stepped
         return (False,) if is_label else (True, False)

@@ -8,6 +8,7 @@ from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
 from derive.notes.trees import (
     arguments_of,
+    factors_of,
     has_style,
     is_group,
     is_name,
@@ -90,12 +91,14 @@ class Usage:
                 and (_is_plain(inner) or inner.kind == "number")
             ):
                 return True
-            if head.children[-1].text == "*" and (
+            tag = "".join(part.text for part in factors_of(head.children[-1]))
+            if tag in ("*", "new", "old") and (
                 base in self.called or core.text in ("f", "g", "h", "pi", "p", "q")
             ):
                 return True
             is_known = base in self.called or core.text in _FUNCTION_LETTERS or core.kind == "word"
-            return is_known and base not in self.values and self.is_call(base, bracket, choices)
+            values = self.near if base in self.called and _is_plain(inner) else self.values
+            return is_known and base not in values and self.is_call(base, bracket, choices)
         if any(part.kind == "postfix" for part in head.walk()):
             return True
         if head in self.functions and head not in self.near and bracket.text == "()":

@@ -12,7 +12,7 @@ from derive.notes.names.densities import (
     use_of,
     variables_of,
 )
-from derive.notes.names.indices import Range, Survey, range_of
+from derive.notes.names.indices import Range, Survey, range_of, wholes_of
 from derive.notes.names.laws import is_law, is_statistic
 from derive.notes.names.ranks import MATRIX, is_filled, is_identity
 from derive.notes.names.roles import function_key
@@ -88,7 +88,10 @@ class View:
         self.arguments = {name for call in self.calls for name in names_in(call.children[1])}
         valued = {name for tree in self.trees for name in self._valued(tree)}
         # A vector that only ever stands in brackets or under ∇ may as well be a number.
-        is_flat = not any(self.sizes(name) for name in valued) and not any(
+        written = [n for chain in chains for tree in chain for n in tree.walk()] if slopes else []
+        wholes = {whole for node in written if node.kind == "sub" for whole in wholes_of(node)[:2]}
+        entered = [subject for subject, _ in chains[1:] if subject in wholes]
+        is_flat = not any(self.sizes(name) for name in (*valued, *entered)) and not any(
             node.kind == "transpose" or node.text in ("‖‖", "<>") for node in nodes
         )
         self.flat = set(all_names(*self.trees)) - valued if is_flat else set()
@@ -177,6 +180,8 @@ class View:
                 if said and said not in found and not is_forgotten:
                     found[said] = [said.subject, said.value]
                     pending.append(said.value)
+                elif not said and node.kind == "sub" and is_name(node.children[0]):
+                    pending += wholes_of(node)[1:2]  # the bold 𝐡 of h_k
         return list(found.values())
 
     def _valued(self, node: Node) -> Iterator[Node]:

@@ -26,9 +26,9 @@ class Declaration(NamedTuple):
     """`subjects` are the formulas that name what is spoken of; their hints give its scope.
 
     Beside the qualities above there are "new" (introduced again), "general" (any of its sort),
-    "independent" (the subjects, mutually), "described" (in any words), "qualified" (in words that
-    derive does not know, which may restrict it), "denied" (it lacks some quality), and with a
-    `value`: "size", "values", "mean", "variance", "depends" and "linked" (in any words).
+    "independent" (the subjects, mutually), "described" (in any words), "optimal", "qualified" (in
+    words that derive does not know, which may restrict it), "denied" (it lacks some quality), and
+    with a `value`: "size", "values", "mean", "variance", "depends" and "linked" (in any words).
     """
 
     subjects: tuple[Entry, ...]
@@ -83,6 +83,8 @@ def _described(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterato
         yield Declaration(subjects, "let")
     if is_general:
         yield Declaration(subjects, "general")
+    elif find(r"^[^.,;(]*[,(]?\s*(\w+ ){0,3}<unrestricted>", last.after):
+        yield Declaration(subjects[-1:], "general")
     is_singular = re.match(
         r"\s*(for |given )?an? ", attribute, re.IGNORECASE
     )  # "a symmetric A and x"
@@ -113,6 +115,8 @@ def _unread(subjects: tuple[Entry, ...], attribute: str, predicate: str) -> Iter
         yield Declaration(subjects, "varying")
     if predicate.strip():
         yield Declaration(subjects, "described")
+    if find("<optimal>", f"{attribute} {predicate}"):
+        yield Declaration(subjects, "optimal")
     if find(r"^\s*<is>.*(<not>|\bnon)", clause) or find(r"(<not>|\bnon)[^.,;]*$", first.before):
         yield Declaration(subjects, "denied")
     else:

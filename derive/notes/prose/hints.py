@@ -197,8 +197,20 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
             is_solved=(is_solved and mood != "where") or _has_arrow(entry, entries),
             follows=_follows(entry, entries, is_solved and mood != "where"),
         )
-        found.append(_with_caveats(entry, hints))
+        hints = _with_caveats(entry, hints)
+        found.append(replace(hints, doubt=hints.doubt or _supposed_in_words(entry, entries)))
     return found
+
+
+def _supposed_in_words(entry: Entry, entries: Sequence[Entry]) -> str:
+    """After "Let the tangent at x pass through 0. Then", an equation may only restate that."""
+    words = entry.lead_in[-300:]
+    for earlier in entries[max(entry.index - 4, 0) : entry.index][::-1]:
+        if earlier.signs:
+            break
+        words = f"{earlier.lead_in[-300:]} {words}"
+    found = find(r"(<situation>)[^.]*[.,]\s*<then>\W*$", words)
+    return f'the page says "{found[1]}"' if found else ""
 
 
 def _is_in_assumption(entry: Entry) -> bool:
@@ -278,6 +290,8 @@ def _with_caveats(entry: Entry, hints: Hints) -> Hints:
     is_led = len(sentence.words.split()) < 4
     words = f"{sentence.lead_up} {own}" if is_led else own
     doubt, omission, liberty = _caveats(words)
+    if is_led and find("<algebra>", own):  # "Expanding," opens a calculation of its own
+        doubt = _caveats(own)[0]
     if setting := find(r"(^\W*|[,(] ?)(in (?!<manner>)[\w%-]+( [\w-]+)?)(?=[,:)]| the )", own):
         liberty = liberty or f'the page says "{setting[2]}"'
     if re.search(r"[?？]\W*$", entry.lead_in) or re.match(r"\s*[?？]", entry.after):
@@ -297,8 +311,11 @@ def _with_caveats(entry: Entry, hints: Hints) -> Hints:
 
 @lru_cache(maxsize=64)
 def _caveats(words: str) -> tuple[str, str, str]:
+    # "Not necessarily symmetric" casts no doubt on a formula.
+    stated = " ".join(split("<unrestricted> <symmetric positive invertible convex>", words))
+
     def quoted(meanings: str) -> str:
-        found = find(f"<{meanings}>", words)
+        found = find(f"<{meanings}>", stated)
         return f'the page says "{found[0]}"' if found else ""
 
     # A short word of English may be one of another language too.

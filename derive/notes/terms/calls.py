@@ -223,7 +223,7 @@ def value_of(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
 
 
 def _standard(scope: Scope, head: Node, count: int) -> Callable[..., Term] | None:
-    if head.kind == "word":
+    if head.kind == "word" and head.text != "B":
         name = re.sub("[^a-z]", "", head.text.lower())
         return (
             STANDARD.get(name)

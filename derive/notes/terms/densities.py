@@ -158,8 +158,13 @@ def _implied_weights(scope: Scope, owner: Node, use: Use) -> list[Node]:
     weighted = [(part, weights) for own, part, weights in parts if own == owner and weights]
     if len({tuple(weights) for _, weights in weighted}) != 1 or not densities.is_joint(owner):
         return []
-    is_apart = all(part != use for part, _ in weighted)
-    return weighted[0][1] if is_apart and scope.view.moving.isdisjoint(weighted[0][1]) else []
+    weights = weighted[0][1]
+    if any(part == use for part, _ in weighted) or not scope.view.varied.isdisjoint(weights):
+        return []
+    if scope.view.moving.isdisjoint(weights):
+        return weights
+    words = f"{spelled(call_of(owner, use))} is part of the model with {spelled(weights[0])}"
+    return weights if scope.choices.guess_meaning(words) else []
 
 
 def _members(scope: Scope, owner: Node, use: Use) -> list[Node]:

@@ -14,7 +14,7 @@ from derive.language.symbols import Definition, integer
 from derive.language.terms import ONE, Kind, Term, Variable
 from derive.notes.names.choices import LAWS, Choices
 from derive.notes.names.context import Said
-from derive.notes.names.indices import listed_range
+from derive.notes.names.indices import listed_range, wholes_of
 from derive.notes.names.view import View
 from derive.notes.spelling import label_of, spelled
 from derive.notes.syntax import Node
@@ -220,6 +220,17 @@ class Scope:
             next(iter(found), None),
         )
 
+    def defined_whole(self, name: Node) -> Node | None:
+        """The h of h_k after h = Wx, in a step that differentiates by something else."""
+        survey, ranks = self.survey, self.view.shapes.ranks
+        key, indices = survey.split(name)
+        if not (self.view.varied and indices and survey.is_plain(key)) or name.kind != "sub":
+            return None
+        if key in map(survey.key, self.view.varied) or self.has("value", key) or self.sizes(name):
+            return None
+        wholes = (one for one in wholes_of(name)[:2] if sum(ranks.of(one)) == len(indices))
+        return next((one for one in wholes if self.sizes(one) and self.definition(one)), None)
+
     def varies(self, node: Node, seen: frozenset[Node] = frozenset()) -> bool:
         """Whether it depends on a bound variable, if only through the page's definitions."""
         if not self.bound and not self.averages:
@@ -229,7 +240,8 @@ class Scope:
         for name in dict.fromkeys(names_in(node)):
             if name in self.bound or any(stem(name) == stem(m) for m in self.varied_members):
                 return True
-            said = None if name in seen or len(seen) > 5 else self.definition(name)
+            owner = self.defined_whole(name) or name
+            said = None if name in seen or len(seen) > 5 else self.definition(owner)
             if (said and self.varies(said.value, seen | {name})) or self.drivers(name):
                 return True
         return False

@@ -49,6 +49,8 @@ def read_name(scope: Scope, name: Node) -> Term:
         )
     if (constant := _constant(scope, name)) is not None:
         return constant
+    if owner := scope.defined_whole(name):
+        return _entry(scope, scope.read(owner), key, [scope.read(index) for index in indices])
     is_drawn = any(key in average.randoms for average in scope.averages)
     if not is_drawn and (expansion := _through_definition(scope, name, indices)) is not None:
         return expansion
@@ -266,7 +268,12 @@ def _through_definition(scope: Scope, name: Node, indices: list[Node]) -> Term |
 def _entries(scope: Scope, name: Node) -> list[Node]:
     """The w_j of w, in a step that differentiates by it."""
     varied = (one for one in scope.view.varied if scope.survey.split(one)[1] and one.kind == "sub")
-    return [one for one in varied if one.children[0] == name and scope.sizes(name)]
+    return [
+        one
+        for one in varied
+        if name in wholes_of(one)[:2] and scope.sizes(name)
+        if name == one.children[0] or not scope.sizes(one)
+    ]
 
 
 def _is_akin(scope: Scope, name: Node, variable: Node) -> bool:

@@ -16,17 +16,20 @@ from derive.notes.claims.residue import differing, residue
 from derive.notes.claims.rewriting import head_of, names_in
 from derive.notes.claims.steps import Step
 from derive.notes.names.laws import law_parts
+from derive.notes.prose.hints import is_listed
 from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
-from derive.notes.trees import all_names, arguments_of, is_name, mentions
+from derive.notes.trees import all_names, arguments_of, is_name, mentions, scripts_of, subjects_of
 from derive.notes.verdicts.estimates import Point
 from derive.notes.verdicts.guesses import key_of
 from derive.notes.verdicts.wording import shown
+from derive.notes.words import find
 
 SOLVING = "it is no identity; it may be an equation to solve, a case or an assumption"
 _WHOLE = re.compile(r"([1-9]\d{1,14}?|[1-9](?=.*%))(?:00+)?\s*(\\,)?(\\%)?")
 _DECIMAL = re.compile(r"\d*\.(\d+)")
 _DIFFERENTIAL = re.compile(r"(?<![A-Za-z\\])d[A-Zt]")
+_MOST_QUANTIFIED = 12
 _DECLARING = {"condition", "draw", "general", "mean", "positive", "integer", "size"}
 
 
@@ -127,7 +130,19 @@ def is_universal(step: Step) -> bool:
     ]
     is_own = any(one and one.entry.sentence is step.entry.sentence for one in said)
     is_worked_out = step.trees[0].kind == "derivative" and bool(all_names(step.trees[1]))
-    return any(said) and not step.hints.doubt and (is_own or is_worked_out or all(said))
+    is_said = any(said) and (is_own or is_worked_out or all(said))
+    is_said |= is_worked_out and bool(find(r"<slope>( \w+){0,6} is\W*$", step.entry.before))
+    return not step.hints.doubt and (is_said or set(names) <= _quantified(step) != set())
+
+
+def _quantified(step: Step) -> set[Node]:
+    """The names that its own sentence lets range over all of ℝ, or of ℝⁿ."""
+    found, is_open = set(), False
+    for entry in step.entry.sentence.entries[:_MOST_QUANTIFIED]:
+        is_open = step.names.page.hints[entry.index].is_general or (is_open and is_listed(entry))
+        if is_open and entry.signs == ["in"] and spelled(scripts_of(entry.operands[1])[0]) == "ℝ":
+            found |= set(subjects_of(entry.operands[0]))
+    return found
 
 
 def doubts_about(step: Step, attempt: Attempt) -> Iterator[str]:

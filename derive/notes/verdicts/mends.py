@@ -84,6 +84,14 @@ def _places(place: _Place, shared: set[Node]) -> Iterator[_Place]:
         return
     if node.kind == "call" and _is_foreign(node):
         return
+    if node.kind == "derivative" and node.children[0].children[1:] == node.children[1:2]:
+        point = node.children[1]  # of ∇f(x), which is its variable too
+
+        def put_both(new: Node) -> Node:
+            return place.put(replaced(node, {point: new}))
+
+        yield from _places(_Place(point, node.children[0], put_both), shared)
+        return
     for number in _OPEN.get(node.kind, range(len(node.children))):
 
         def put(new: Node, number: int = number) -> Node:
@@ -211,13 +219,14 @@ def _losses(place: _Place, pieces: Sequence[Node]) -> Iterator[Node]:
     if node.kind == "fraction":
         yield _grouped(node.children[0])
     if place.is_term:
+        names = (piece for piece in pieces if is_name(piece) and piece != node)
         yield from (_times(piece, node) for piece in pieces)
         yield from (
             joined([*factors_of(_grouped(node)), piece])
             for piece in pieces
             if piece.kind == "sup" and node != UNIT
         )
-        yield from (made("fraction", "", node, piece) for piece in pieces if is_name(piece))
+        yield from (made("fraction", "", node, piece) for piece in names)
 
 
 def _lost_terms(side: Node, other: Node) -> Iterator[Node]:
