@@ -11,6 +11,8 @@ from derive.language.abstract import Margin, Signature, Smoothness
 from derive.language.claims import Claim
 from derive.language.distributions import Distribution, Law
 from derive.language.probability import Statistic
+from derive.language.processes import Draw, Drawn, Factorisation, Marginal
+from derive.language.random_variables import Conditioning
 from derive.language.symbols import Definition
 from derive.language.terms import Term, Variable
 from derive.notes.document import Position
@@ -19,6 +21,7 @@ from derive.results import Result, Verdict, Witness
 
 _RECORDS = (
     *(Variable, Definition, Margin, Signature, Smoothness, Distribution, Law, Statistic),
+    *(Conditioning, Draw, Drawn, Factorisation, Marginal),
     *(Claim, Lemma, Result, Witness, Position, Finding),
 )
 _MAKERS: dict[str, Any] = {record.__name__: record for record in _RECORDS} | {
