@@ -4,6 +4,7 @@ from derive.catalogue import (
     baselines,
     beta_vae,
     collapse,
+    diffusion,
     elbo,
     free_bits,
     gaussian_kl,
@@ -13,6 +14,7 @@ from derive.catalogue import (
     linear_gaussian,
     log_derivative,
     mean_field,
+    policy_gradient,
     preference,
     reparameterisation,
     softmax,
@@ -35,6 +37,8 @@ CATALOGUE = {
         collapse,
         kl_table,
         softmax,
+        diffusion,
+        policy_gradient,
         preference,
     )
 }

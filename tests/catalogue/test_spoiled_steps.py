@@ -12,7 +12,7 @@ from derive.catalogue import CATALOGUE
 from derive.language.binding import subterms, transform
 from derive.language.logic import MIRRORED
 from derive.language.shapes import is_vector
-from derive.language.terms import Term, total
+from derive.language.terms import ZERO, Term, total
 from derive.refuter import probe
 from tests.claims import attempt, search, theorem_for
 
@@ -41,8 +41,9 @@ def changed(claim, ops, change):
 
 
 def spoiled_versions(claim):
-    yield replace(claim, rhs=-claim.rhs)
-    yield replace(claim, rhs=2 * claim.rhs)
+    if claim.rhs is not ZERO:  # to scale 0 spoils nothing, which takes long to confirm
+        yield replace(claim, rhs=-claim.rhs)
+        yield replace(claim, rhs=2 * claim.rhs)
     yield from changed(claim, ["add"], lambda t: total(list(t.args[:-1])))
     yield from changed(claim, SWAPPED, lambda t: Term(SWAPPED[t.op], t.args))
     if claim.relation != "=":
@@ -57,7 +58,7 @@ def contradicted(claim):
 
 
 def is_still_true(claim, conditions=()):
-    """By the refuter, which shares no rule with the kernel. -0 for 0 spoils nothing."""
+    """By the refuter, which shares no rule with the kernel."""
     finding = probe(claim, time.monotonic() + 8)
     return finding.witness is None and (bool(conditions) or finding.undefined_at is None)
 
