@@ -1,10 +1,26 @@
 import pytest
 
-from derive import Function, InputError, Sum, integer, matrix, real, vector
+from derive import Function, InputError, Min, Sum, integer, matrix, real, vector
 from derive.language.latex import to_latex
 from derive.language.vectors import Jacobian, gradient, inner, norm, vectors
 from tests.claims import assert_conditional, assert_not_accepted, assert_proved, assert_refuted
-from tests.theories.vector_cases import FALSE, TRUE, A, b, d, f, g, k, x, xs, y
+from tests.theories.vector_cases import (
+    FALSE,
+    TRUE,
+    A,
+    K,
+    b,
+    d,
+    f,
+    g,
+    k,
+    once,
+    size,
+    steps,
+    x,
+    xs,
+    y,
+)
 
 
 @pytest.mark.parametrize("name", TRUE)
@@ -49,3 +65,9 @@ def test_notations_print_as_written():
 def test_bad_input_is_refused(build):
     with pytest.raises(InputError):
         build()
+
+
+def test_the_least_gradient_is_at_most_the_mean():
+    least, mean = Min(size, steps), Sum(size, steps) / K
+    assert_proved(least, "<=", mean, [once, K >= 1])
+    assert_not_accepted(least, ">=", mean, [once, K >= 1])

@@ -53,9 +53,9 @@ def _at_the_place(search: Search, goal: Goal) -> Proof | None:
     """Take the lemma's hypothesis apart. A sum may then be bounded by its term at the maximum."""
     if goal.formula.op in ("and", "implies", "forall"):
         return search.apply(goal, "introduce", then=partial(_at_the_place, search))
-    steps = (
-        each for one, place in _terms(goal) if place.data.serial for each in _bounds(one, place)
-    )
+    is_least = any(one.args[0].op == "neg" for one in _outermost("greatest", goal.formula))
+    placed = ((one, place) for one, place in _terms(goal) if place.data.serial)
+    steps = (each for one, place in placed for each in _bounds(one, place, is_least))
     return (
         search.directly(goal)
         or by_theorems(search, goal, chain(steps, _single_terms(goal)), then=_without_sums(search))
@@ -63,12 +63,13 @@ def _at_the_place(search: Search, goal: Goal) -> Proof | None:
     )
 
 
-def _bounds(one: Term, place: Term) -> Iterator[tuple[object, ...]]:
+def _bounds(one: Term, place: Term, is_least: bool) -> Iterator[tuple[object, ...]]:
     """By the term at that place, or by one factor there, with the others for weights."""
     body, index, first, last = one.args
     factors = body.args if body.op == "mul" else ()
     splits = [(product([*factors[:k], *factors[k + 1 :]]), u) for k, u in enumerate(factors)]
-    for weight, u in [*reversed(splits), (ONE, body)]:
+    for weight, factor in [*reversed(splits), (ONE, body)]:
+        u = -factor if is_least else factor  # the least term is the greatest of the negatives
         functions = {"w": Lambda((index,), weight), "u": Lambda((index,), u)}
         yield step(BOUNDED_TERMS, a=substitute(u, {index: place}), m=first, n=last, **functions)
 
