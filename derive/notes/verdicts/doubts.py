@@ -97,7 +97,10 @@ def never_refuted(step: Step, attempt: Attempt) -> str:
     is_told = hints.is_asserted or hints.is_solved or hints.is_derived
     is_told |= hints.is_concluded and hints.is_plain
     is_told &= hints.is_plain or not any(p.said.role == "solution" for p in attempt.premises)
-    if step.is_lone and is_restated and not is_told and step.sign == "=":
+    sources = filter(None, (*attempt.guesses.values(), *(p.said for p in attempt.premises)))
+    is_other_case = any(s.subject == step.trees[0] and not s.is_sure(at) for s in sources)
+    is_anew = (step.is_lone and is_restated and not is_told) or (step.is_opening and is_other_case)
+    if is_anew and step.sign == "=":
         return "it differs from what the page said before, and may define its left side anew"
     for said in (one for one in attempt.reading.grounds if one.kind == "draw"):
         family, _, ends = law_parts(said.value) or ("", None, [])

@@ -212,7 +212,8 @@ def _mended(step: Step, attempt: Attempt, is_thorough: bool) -> Iterator[Candida
     wiped = names_in(*(p for p in subterms(*attempt.sides) if p.op == "mul" and ZERO in p.args))
     single = [use for use in single if head_of(use) not in wiped]
     single = [use for use in single if not (use.op == "apply" and use.data.margin)]
-    single = [] if reading.frame or attempt.followed else single
+    single = [use for use in single if head_of(use) not in names_in(*attempt.followed)]
+    single = [] if reading.frame else single
     if single[1:] or (single and (single[0].op == "apply" or not is_thorough)):
         return
     above = [tree for said in step.antecedents for tree in (said.subject, said.value)]
