@@ -135,7 +135,7 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
     end = sentence.entries[-1].index + 1
     mood = ""  # the last word that set one: "suppose", "where", "if", "then"
     since = opening = sentence.entries[0].index  # of the last formula that is no aside
-    is_instance = is_solved = is_let = False
+    is_instance = is_solved = is_let = has_case = False
     if (
         since
         and entries[since - 1].maths.is_display
@@ -165,6 +165,8 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
                 else mood
             )
         trails = opening < entry.index and bool(find(r"^[\s,，(]*<where for if since>", before))
+        trails &= not (has_case and mood == "if")  # "If a > 0, A; if a < 0, B"
+        has_case |= mood == "if" and not trails
         goes_on = bool(found) and since < entry.index - 1 and mood not in ("", "then")
         if is_on_row or trails:
             since = min(since, opening)
