@@ -71,6 +71,32 @@ def _series(x: Floats, coefficients: tuple[float, ...], single: int) -> Floats:
     return total
 
 
+def _logaddexp(a: Floats, b: Floats) -> Floats:
+    """log(exp(a) + exp(b)). Unlike `np.logaddexp`, it is vectorised."""
+    return np.maximum(a, b) + np.log1p(np.exp(np.fmin(-np.abs(a - b), 0)))
+
+
+def _largest(x: Floats) -> Floats:
+    """A shift for exponents along the last axis: the largest, or 0 if that is not finite."""
+    largest = _constant(np.amax(x, axis=-1) if x.shape[-1] else np.sum(x, axis=-1))
+    return np.where(np.isfinite(largest), largest, 0)
+
+
+def _logsumexp(x: Floats) -> Floats:
+    """The log of the sum of exp(x) along the last axis."""
+    largest = _largest(x)
+    shifted = x - largest[..., None]
+    # The 1 of the largest term is left to `log1p`.
+    is_first = (shifted == 0) & (np.cumsum(shifted == 0, axis=-1) == 1)
+    rest = _sum(np.where(is_first, np.expm1(shifted), np.exp(shifted)))
+    return largest + np.log1p(np.where(np.any(is_first, axis=-1), rest, rest - 1))
+
+
+def _softmax(x: Floats) -> Floats:
+    weights = np.exp(x - np.expand_dims(_largest(x), -1))
+    return weights / np.expand_dims(_sum(weights), -1)
+
+
 def _loggamma_tail(x: Floats) -> Floats:
     """loggamma(x) - (x - 1/2) log(x) + x - log(2 pi)/2 for x > 0, by Stirling's series.
 
@@ -214,6 +240,10 @@ def _select(condition: ArrayLike, a: ArrayLike, b: ArrayLike) -> Floats:
 def _sum(x: Floats) -> Floats:
     """Along the last axis. NumPy adds in pairs only along an axis that is contiguous."""
     return np.sum(np.ascontiguousarray(x), axis=-1)
+
+
+def _constant(x: Floats) -> Floats:
+    return x
 
 
 def _product(above: list[ArrayLike], below: list[ArrayLike]) -> Floats:
@@ -3514,4 +3544,518 @@ def kl_geometric(p1: ArrayLike, p2: ArrayLike) -> Floats:
     return _blockwise(block, p1, p2)
 
 
-# derive replaces this file only while its checksum is 6a1c496eb4b6cdf6
+@np.errstate(all="ignore")
+def logsumexp(u: ArrayLike) -> Floats:
+    """The log of the sum of exp(u), over the last axis.
+
+        max_{j=1}^K u[j] + logsumexp_{1 ≤ j ≤ K}(u[j] - max_{j=1}^K u[j])
+          = logsumexp(u)
+
+    where
+        logsumexp(x) = log(Σ_{j=1}^n exp(x[j]))
+
+    Assumes K ≥ 1.
+
+    The last axis of u has length K, and is reduced.
+
+    For accuracy, it is computed in a form proved equal.
+    """
+    [u], dtype = _floats(u)
+    value = _logsumexp(u)
+    return _result(value, dtype, vectors=(u,))
+
+
+@np.errstate(all="ignore")
+def softmax(u: ArrayLike) -> Floats:
+    """Shares proportional to exp(u), along the last axis.
+
+        ∇_u logsumexp(u)
+          = softmax(u)
+
+    where
+        logsumexp(x) = log(Σ_{j=1}^n exp(x[j]))
+        softmax(x) = exp(x)/(Σ_{j=1}^n exp(x[j]))
+
+    Assumes K ≥ 1.
+
+    Shapes: u (..., K); the result (..., K).
+
+    For accuracy, it is computed in a form proved equal.
+    """
+    [u], dtype = _floats(u)
+    sizes = _sizes(u=(u, ("K",)))
+    K = sizes["K"]
+    value = _softmax(u)
+    return _result(value, dtype, vectors=(u,), shape=(K,))
+
+
+@np.errstate(all="ignore")
+def softmax_cross_entropy(u: ArrayLike, y: ArrayLike) -> Floats:
+    """Cross-entropy of the logits u against the probabilities y.
+
+        E_{k~Categorical(y, K)}[-log(softmax(u)_k)]
+          = -Σ_{j=1}^K y[j]·log_softmax(u)_j
+
+    where
+        softmax(x)_i = exp(x[i])/(Σ_{j=1}^n exp(x[j]))
+        log_softmax(x)_i = x[i] - log(Σ_{j=1}^n exp(x[j]))
+
+    Assumes K ≥ 1, y[j] ≥ 0 for all j with 1 ≤ j ≤ K, Σ_{j=1}^K y[j] = 1.
+
+    The last axis of u has length K, and is reduced.
+    The last axis of y has length K, and is reduced.
+
+    For accuracy, it is computed in a form proved equal.
+    """
+
+    def branch(y: Floats, centred: Floats, part: Floats) -> Floats:
+        return 0
+
+    def otherwise(y: Floats, centred: Floats, part: Floats) -> Floats:
+        return y * (centred - part)
+
+    [u, y], dtype = _floats(u, y)
+    [u, y] = np.broadcast_arrays(u, y)
+    largest = _largest(u)
+    centred = u + np.expand_dims(-largest, -1)
+    logsumexp = _logsumexp(centred)
+    part = np.expand_dims(logsumexp, -1)
+    part_2 = _cases(
+        (y, centred, part),
+        (np.logical_and(u == -np.inf, y == 0), branch),
+        (True, otherwise),
+    )
+    value = -_sum(part_2)
+    return _result(value, dtype, vectors=(u, y))
+
+
+@np.errstate(all="ignore")
+def softmax_cross_entropy_gradient(u: ArrayLike, y: ArrayLike) -> Floats:
+    """Gradient in the logits u of the cross-entropy against the probabilities y.
+
+        ∇_u (-Σ_{j=1}^K y[j]·log_softmax(u)[j])
+          = softmax(u) - y
+
+    where
+        log_softmax(x) = x - log(Σ_{j=1}^n exp(x[j]))
+        softmax(x) = exp(x)/(Σ_{j=1}^n exp(x[j]))
+
+    Assumes K ≥ 1, Σ_{j=1}^K y[j] = 1.
+
+    Shapes: u (..., K); y (..., K); the result (..., K).
+
+    For accuracy, it is computed in a form proved equal.
+    """
+    [u, y], dtype = _floats(u, y)
+    sizes = _sizes(u=(u, ("K",)), y=(y, ("K",)))
+    K = sizes["K"]
+    value = _softmax(u) - y
+    return _result(value, dtype, vectors=(u, y), shape=(K,))
+
+
+@np.errstate(all="ignore")
+def softmax_entropy(u: ArrayLike) -> Floats:
+    """Entropy of softmax(u), over the last axis.
+
+        logsumexp(u) - Σ_{j=1}^K softmax(u)_j·u[j]
+          = -Σ_{j=1}^K softmax(u)_j·log_softmax(u)_j
+
+    where
+        logsumexp(x) = log(Σ_{j=1}^n exp(x[j]))
+        softmax(x)_i = exp(x[i])/(Σ_{j=1}^n exp(x[j]))
+        log_softmax(x)_i = x[i] - log(Σ_{j=1}^n exp(x[j]))
+
+    Assumes K ≥ 1.
+
+    The last axis of u has length K, and is reduced.
+
+    For accuracy, it is computed in a form proved equal.
+    """
+
+    def branch(centred: Floats, part: Floats) -> Floats:
+        return 0
+
+    def otherwise(centred: Floats, part: Floats) -> Floats:
+        part_2 = centred - part
+        return np.exp(part_2) * part_2
+
+    [u], dtype = _floats(u)
+    largest = _largest(u)
+    centred = u + np.expand_dims(-largest, -1)
+    logsumexp = _logsumexp(centred)
+    part = np.expand_dims(logsumexp, -1)
+    part_3 = _cases((centred, part), (centred == -np.inf, branch), (True, otherwise))
+    value = -_sum(part_3)
+    return _result(value, dtype, vectors=(u,))
+
+
+def diffusion_posterior_mean(
+    beta: ArrayLike,
+    alpha_bar_prev: ArrayLike,
+    x0: ArrayLike,
+    xt: ArrayLike,
+) -> Floats:
+    """Mean of x_(t-1) given x_t and x_0, from beta_t and the product of 1 - beta before t.
+
+        ∫ u·(Normal(xt; sqrt(1 - beta)·u, beta)·Normal(u; sqrt(alpha_bar_prev)·x0, 1 -
+            alpha_bar_prev)/Normal(xt; sqrt((1 - beta)·alpha_bar_prev)·x0, 1 - (1 -
+            beta)·alpha_bar_prev)) du
+          = (sqrt(alpha_bar_prev)·beta·x0 + sqrt(1 - beta)·(1 - alpha_bar_prev)·xt)/(1 - (1 -
+            beta)·alpha_bar_prev)
+
+    Assumes 0 < beta < 1, 0 < alpha_bar_prev < 1.
+
+    For accuracy, it is computed in a form proved equal.
+    """
+
+    def block(beta: Floats, alpha_bar_prev: Floats, x0: Floats, xt: Floats) -> Floats:
+        part = 1 - alpha_bar_prev
+        part_2 = xt * np.sqrt(1 - beta) * part + np.sqrt(alpha_bar_prev) * beta * x0
+        return part_2 / (alpha_bar_prev * beta + part)
+
+    return _blockwise(block, beta, alpha_bar_prev, x0, xt)
+
+
+def diffusion_posterior_variance(beta: ArrayLike, alpha_bar_prev: ArrayLike) -> Floats:
+    """Variance of x_(t-1) given x_t and x_0, which depends on neither.
+
+        ∫ u²·(Normal(0; sqrt(1 - beta)·u, beta)·Normal(u; sqrt(alpha_bar_prev)·0, 1 -
+            alpha_bar_prev)/Normal(0; sqrt((1 - beta)·alpha_bar_prev)·0, 1 - (1 -
+            beta)·alpha_bar_prev)) du
+          = beta·(1 - alpha_bar_prev)/(1 - (1 - beta)·alpha_bar_prev)
+
+    Assumes 0 < beta < 1, 0 < alpha_bar_prev < 1.
+
+    For accuracy, it is computed in a form proved equal.
+    """
+
+    def branch(beta: Floats, part: Floats, part_2: Floats, part_3: Floats) -> Floats:
+        return beta * (1 + part) / part_2
+
+    def otherwise(beta: Floats, part: Floats, part_2: Floats, part_3: Floats) -> Floats:
+        return beta * (1 - part_3 / part_2)
+
+    def block(beta: Floats, alpha_bar_prev: Floats) -> Floats:
+        part = -alpha_bar_prev
+        part_2 = beta * alpha_bar_prev + 1 + part
+        part_3 = beta * alpha_bar_prev
+        return _cases((beta, part, part_2, part_3), (beta > 0.001, branch), (True, otherwise))
+
+    return _blockwise(block, beta, alpha_bar_prev)
+
+
+@np.errstate(all="ignore")
+def diffusion_step_kl(
+    beta: ArrayLike,
+    alpha_bar: ArrayLike,
+    beta_tilde: ArrayLike,
+    sigma2: ArrayLike,
+    xt: ArrayLike,
+    eps: ArrayLike,
+    eps_theta: ArrayLike,
+) -> Floats:
+    """KL from the true step back to the model's, summed over the last axis.
+
+        Σ_{j=1}^D KL(Normal((xt[j] - (beta/sqrt(1 - alpha_bar))·eps[j])/sqrt(1 - beta),
+            beta_tilde) ‖ Normal((xt[j] - (beta/sqrt(1 - alpha_bar))·eps_theta[j])/sqrt(1 -
+            beta), sigma2))
+          = (beta²/(2·sigma2·(1 - beta)·(1 - alpha_bar)))·Σ_{j=1}^D (eps[j] - eps_theta[j])² +
+            D·(1/2)·(beta_tilde/sigma2 - 1 - log(beta_tilde/sigma2))
+
+    Assumes beta_tilde > 0, sigma2 > 0, 0 < beta < 1, 0 < alpha_bar < 1, D ≥ 1.
+
+    The last axis of eps has length D, and is reduced.
+    The last axis of eps_theta has length D, and is reduced.
+
+    For accuracy, it is computed in a form proved equal, or by a series with a bounded rest.
+
+    Accuracy falls short:
+    - float32, with 2 terms: 1.37% of the sampled points fail (some size is beyond 1e±19 and
+      |eps[2]| ≥ 0.11 and eps_theta[2] ≤ 0.46). The worst is beta = 2.0599841e-19, sigma2 =
+      0.07517543, alpha_bar = 3.129961e-13, eps[1] = -7.311848e+19, eps_theta[1] =
+      -1.1459393e-26, eps[2] = -0.34469345, eps_theta[2] = 0.45942327, beta_tilde =
+      2.7982556e-13, with no digit right.
+    - float64, with 2 terms: 0.538% of the sampled points fail (some size is beyond 1e±154 and
+      |eps_theta[2]| ≥ 1.5e+20). The worst is beta = 0.13251117934931297, sigma2 =
+      1.443637202797357e+17, alpha_bar = 0.012432562312566809, eps[1] = 1.4436438599692422e+17,
+      eps_theta[1] = -0.06431881590871784, eps[2] = 1.3070037405692991e-267, eps_theta[2] =
+      2.547483506689093e+154, beta_tilde = 0.024962054674881756, with no digit right.
+    - float32, with 2048 terms: 2.86% of the sampled points fail (some size is beyond 1e±18 and
+      |eps_theta[1]| ≥ 0.78 and eps_theta[1] ≥ -0.79). The worst is beta = 0.080417305, sigma2 =
+      1.1600581e+32, alpha_bar = 0.0014605466, eps[1] = -1.849257, eps_theta[1] = 12.551515,
+      eps[2] = 1.1600678e+32, eps_theta[2] = 0.24290559, beta_tilde = 1.1600735e+32, with no
+      digit right.
+    - float64, with 2048 terms: 2.16% of the sampled points fail (some size is beyond 1e±248 and
+      alpha_bar ≤ 1.2e-93). The worst is beta = 6.360355719421752e-297, sigma2 =
+      5.726806683445972, alpha_bar = 6.36035574147389e-297, eps[1] = -71.06346695475123,
+      eps_theta[1] = -1.0576819846854244, eps[2] = 4.788965311452778e+281, eps_theta[2] =
+      -1.07038820276594e-08, beta_tilde = 3.2543946625525376e-14, with no digit right.
+    """
+
+    def branch(beta_tilde: Floats, sigma2: Floats) -> Floats:
+        return np.log1p((beta_tilde - sigma2) / sigma2)
+
+    def branch_2(beta_tilde: Floats, sigma2: Floats) -> Floats:
+        return np.log(beta_tilde) - np.log(sigma2)
+
+    def branch_3(beta_tilde: Floats, sigma2: Floats) -> Floats:
+        return np.log(beta_tilde / sigma2)
+
+    def branch_4(beta_tilde: Floats, sigma2: Floats) -> Floats:
+        part_2 = beta_tilde / sigma2
+        part_3 = _cases(
+            (beta_tilde, sigma2),
+            (np.abs((beta_tilde - sigma2) / sigma2) < 1 / 2, branch),
+            (part_2 > 1000.0, branch_2),
+            (part_2 > 1e-15, branch_3),
+            (True, branch_2),
+        )
+        return part_2 - 1 - part_3
+
+    def by_series(part_4: Floats) -> Floats:
+        # Taylor coefficients. Within 1/4 of the centre, what is left out is under 2**-55 of the
+        # value; after 12 of them it is under 2**-26.
+        taylor = (
+            -1 / 2, 1 / 3, -1 / 4, 1 / 5, -1 / 6, 1 / 7, -1 / 8, 1 / 9, -1 / 10, 1 / 11, -1 / 12,
+            1 / 13, -1 / 14, 1 / 15, -1 / 16, 1 / 17, -1 / 18, 1 / 19, -1 / 20, 1 / 21, -1 / 22,
+            1 / 23, -1 / 24, 1 / 25, -1 / 26, 1 / 27,
+        )  # fmt: skip
+        return _series(part_4, taylor, 12) * part_4 * part_4
+
+    def otherwise(part_4: Floats) -> Floats:
+        return np.log1p(part_4) - part_4
+
+    def otherwise_2(beta_tilde: Floats, sigma2: Floats) -> Floats:
+        part_4 = (beta_tilde - sigma2) / sigma2
+        part_5 = _cases((part_4,), (np.abs(part_4) < 1 / 4, by_series), (True, otherwise))
+        return -part_5
+
+    [beta, alpha_bar, beta_tilde, sigma2, xt, eps, eps_theta], dtype = _floats(
+        beta,
+        alpha_bar,
+        beta_tilde,
+        sigma2,
+        xt,
+        eps,
+        eps_theta,
+    )
+    [eps, eps_theta] = np.broadcast_arrays(eps, eps_theta)
+    D = eps.shape[-1]
+    part = _product([1 / 2, beta, beta], [sigma2, 1 - alpha_bar, 1 - beta])
+    part_6 = _cases(
+        (beta_tilde, sigma2),
+        (np.abs((beta_tilde - sigma2) / sigma2) > 1 / 2, branch_4),
+        (True, otherwise_2),
+    )
+    value = part * _sum((eps - eps_theta) ** 2) + D * (1 / 2) * part_6
+    return _result(value, dtype, beta, alpha_bar, beta_tilde, sigma2, vectors=(xt, eps, eps_theta))
+
+
+@np.errstate(all="ignore")
+def trajectory_score_gaussian(
+    theta: ArrayLike,
+    sigma: ArrayLike,
+    states: ArrayLike,
+    actions: ArrayLike,
+) -> Floats:
+    """Gradient in theta of a trajectory's log-density, for actions N(theta s, sigma^2).
+
+        ∇_theta log(Π_{t=1}^T Normal(actions[t]; theta·states[t], sigma²))
+          = (Σ_{t=1}^T (actions[t] - theta·states[t])·states[t])/sigma²
+
+    Assumes sigma > 0, T ≥ 1.
+
+    The last axis of actions has length T, and is reduced.
+    The last axis of states has length T, and is reduced.
+
+    Accuracy falls short:
+    - float32, with 2 terms: 3.05% of the sampled points fail (some size is beyond 1e±18 and
+      actions[1] ≥ -1.1). The worst is actions[1] = -6.2675293e-38, theta = -1.8127663e-36,
+      states[1] = -1.6857928e-36, actions[2] = -4.9264004e-37, states[2] = -1.7970232e-37, sigma
+      = 8.2880835e-38, with no digit right.
+    - float64, with 2 terms: 1.92% of the sampled points fail (some size is beyond 1e±154 and
+      sigma ≥ 18 and |actions[1]| ≥ 2.8e-154). The worst is actions[1] =
+      -2.8341694778560784e-154, theta = 0.9985825110711236, states[1] = 2.547483506689093e+154,
+      actions[2] = -0.1866536493758896, states[2] = -3.0714971695810446e-09, sigma =
+      18.551848281882815, with no digit right.
+    - float32, with 2048 terms: 2.34% of the sampled points fail (some size is beyond 1e±19 and
+      actions[1] ≥ 87). The worst is actions[1] = 9.960081e+24, theta = -1.6519564e-06, states[1]
+      = 0.1049827, actions[2] = 6.805647e+37, states[2] = 10.090664, sigma = 9.960188e+24, with
+      no digit right.
+    - float64, with 2048 terms: 0.725% of the sampled points fail (some size is beyond 1e±197 and
+      actions[1] ≥ 2.7e+197). The worst is actions[1] = 2.7048008264560145e+197, theta =
+      2.705265350355759e+197, states[1] = 0.10445358888759297, actions[2] = -0.9999999998328887,
+      states[2] = -0.635752991768836, sigma = 2.7048008268284515e+197, with 9.46e+14 ulp.
+    """
+    [theta, sigma, states, actions], dtype = _floats(theta, sigma, states, actions)
+    [actions, states] = np.broadcast_arrays(actions, states)
+    value = _sum((actions - np.expand_dims(theta, -1) * states) * states) / sigma**2
+    return _result(value, dtype, theta, sigma, vectors=(states, actions))
+
+
+def kl_estimate(log_p: ArrayLike, log_q: ArrayLike) -> Floats:
+    """r - 1 - log r for r = p/q, whose mean over draws from q is KL(q || p).
+
+        exp(log_p)/exp(log_q) - 1 - log(exp(log_p)/exp(log_q))
+          = exp(log_p - log_q) - 1 - (log_p - log_q)
+
+    Assumes nothing more than real arguments.
+
+    For accuracy, it is computed in a form proved equal, or by a series with a bounded rest.
+    """
+
+    def by_series(part: Floats) -> Floats:
+        # Taylor coefficients. Within 1/4 of the centre, what is left out is under 2**-55 of the
+        # value; after 6 of them it is under 2**-26.
+        taylor = (
+            1 / 2, 1 / 6, 1 / 24, 1 / 120, 1 / 720, 1 / 5040, 1 / 40320, 1 / 362880,
+            2.755731922398589e-07, 2.505210838544172e-08, 2.08767569878681e-09,
+            1.6059043836821613e-10,
+        )  # fmt: skip
+        return _series(part, taylor, 6) * part * part
+
+    def otherwise(part: Floats) -> Floats:
+        return np.expm1(part) - part
+
+    def block(log_p: Floats, log_q: Floats) -> Floats:
+        part = log_p - log_q
+        return _cases((part,), (np.abs(part) < 1 / 4, by_series), (True, otherwise))
+
+    return _blockwise(block, log_p, log_q)
+
+
+def squared_log_ratio_mean(mu: ArrayLike) -> Floats:
+    """Mean of (log r)^2 / 2 for q = N(0, 1) and p = N(mu, 1), whose KL is mu^2 / 2.
+
+        E_q[(1/2)·log(p(x)/q(x))²]
+          = mu²/2 + mu⁴/8
+
+    where
+        p = Normal(mu, 1²)
+        q = Normal(0, 1²)
+
+    Assumes nothing more than real arguments.
+
+    For accuracy, it is computed in a form proved equal.
+    """
+
+    def block(mu: Floats) -> Floats:
+        part = mu**2
+        return part * (part / 8 + 1 / 2)
+
+    return _blockwise(block, mu)
+
+
+def dpo_loss(
+    policy_chosen: ArrayLike,
+    policy_rejected: ArrayLike,
+    reference_chosen: ArrayLike,
+    reference_rejected: ArrayLike,
+    beta: ArrayLike,
+) -> Floats:
+    """The DPO loss of a pair, from the policy's and the reference's log-probabilities.
+
+        -log(exp(beta·(policy_chosen - reference_chosen))/(exp(beta·(policy_chosen -
+            reference_chosen)) + exp(beta·(policy_rejected - reference_rejected))))
+          = -log(sigmoid(h))
+
+    where
+        sigmoid(x) = 1/(1 + exp(-x))
+        h = beta·(policy_chosen - reference_chosen - (policy_rejected - reference_rejected))
+
+    Assumes nothing more than real arguments.
+
+    For accuracy, it is computed in a form proved equal.
+    """
+
+    def block(
+        policy_chosen: Floats,
+        policy_rejected: Floats,
+        reference_chosen: Floats,
+        reference_rejected: Floats,
+        beta: Floats,
+    ) -> Floats:
+        part = -(policy_rejected - reference_rejected)
+        h = beta * (policy_chosen - reference_chosen + part)
+        return _logaddexp(-h, 0)
+
+    return _blockwise(
+        block,
+        policy_chosen,
+        policy_rejected,
+        reference_chosen,
+        reference_rejected,
+        beta,
+    )
+
+
+def dpo_gradient(
+    policy_chosen: ArrayLike,
+    policy_rejected: ArrayLike,
+    reference_chosen: ArrayLike,
+    reference_rejected: ArrayLike,
+    beta: ArrayLike,
+) -> Floats:
+    """Gradient of the DPO loss in policy_chosen. That in policy_rejected is its negative.
+
+        ∂/∂policy_chosen (-log(exp(beta·(policy_chosen -
+            reference_chosen))/(exp(beta·(policy_chosen - reference_chosen)) +
+            exp(beta·(policy_rejected - reference_rejected)))))
+          = -beta·sigmoid(-h)
+
+    where
+        sigmoid(x) = 1/(1 + exp(-x))
+        h = beta·(policy_chosen - reference_chosen - (policy_rejected - reference_rejected))
+
+    Assumes nothing more than real arguments.
+
+    For accuracy, it is computed in a form proved equal.
+    """
+
+    def branch(h: Floats) -> Floats:
+        part_2 = np.exp(-h)
+        return part_2 / (part_2 + 1)
+
+    def otherwise(h: Floats) -> Floats:
+        return 1 / (np.exp(h) + 1)
+
+    def block(
+        policy_chosen: Floats,
+        policy_rejected: Floats,
+        reference_chosen: Floats,
+        reference_rejected: Floats,
+        beta: Floats,
+    ) -> Floats:
+        part = -(policy_rejected - reference_rejected)
+        h = beta * (policy_chosen - reference_chosen + part)
+        part_3 = _cases((h,), (h > 2, branch), (True, otherwise))
+        return -beta * part_3
+
+    return _blockwise(
+        block,
+        policy_chosen,
+        policy_rejected,
+        reference_chosen,
+        reference_rejected,
+        beta,
+    )
+
+
+def best_penalised_reward(a: ArrayLike, beta: ArrayLike) -> Floats:
+    """The greatest E[a y] - beta KL, for the reference N(0, 1).
+
+        beta·log(E_{y~Normal(0, 1)}[exp(a·y/beta)])
+          = a²/(2·beta)
+
+    Assumes beta > 0.
+
+    For accuracy, it is computed in a form proved equal.
+    """
+
+    def block(a: Floats, beta: Floats) -> Floats:
+        return _product([1 / 2, a, a], [beta])
+
+    return _blockwise(block, a, beta)
+
+
+# derive replaces this file only while its checksum is afcd49377f9fa45d

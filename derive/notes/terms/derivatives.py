@@ -63,6 +63,8 @@ def read_derivative(scope: Scope, node: Node) -> Term:
             if len(named) == 1
             else variable_in(scope, body, EMPTY)
         )
+        if name == body:
+            raise UnknownError("it does not say where the gradient is taken")
     is_argument = node.text == "nabla" and body.kind == "call" and body.children[1] == name
     is_plain = is_name(name) and not scope.survey.split(name)[1] and not scope.sizes(name)
     if is_argument and not is_plain and body.children[0] not in scope.page.densities.heads:

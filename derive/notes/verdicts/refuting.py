@@ -223,7 +223,7 @@ def _mended(step: Step, attempt: Attempt, is_thorough: bool) -> Iterator[Candida
         options += [(mend, True) for mend in islice(mends_of(lhs, rhs, survey), _MOST_MENDS)]
     options = [(m, is_left) for m, is_left in options if not is_optimum(lhs if is_left else rhs)]
     if step.is_opening and is_name(lhs):  # it may be a new name for the right side
-        options = [(m, is_left) for m, is_left in options if not (is_left and is_name(m.whole))]
+        options = [(m, is_left) for m, is_left in options if not is_left or lhs in m.whole.walk()]
     budget = _MOST_READING // (1 + 2 * bool(strays) + 3 * (not is_thorough))
     for mend, is_left in sorted(
         options, key=lambda option: option[0].rank + option[1] * (1.5 + 2 * option[0].rank)
