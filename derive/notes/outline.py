@@ -191,7 +191,13 @@ class _Outline:
         pieces = _BREAK.split(gap)
         for words, ending in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
             is_opening = not self._sentence.entries and not self._sentence.words.strip()
-            if is_opening and (kind := _kind_of(words)):
+            kind, inner = _kind_of(words) if is_opening else "", self._open[-1]
+            is_title = (inner.kind, inner.start, inner.is_run_in) == (
+                kind,
+                len(self.entries),
+                False,
+            )
+            if kind and not is_title:
                 self._start(kind, is_run_in=True)
             self._say(words.replace("\n", " "))
             if _END_OF_PROOF.search(words[-40:]):

@@ -47,3 +47,8 @@ def test_a_loss_varies_through_the_entries_of_a_defined_vector():
     text += r" Then $$\frac{\partial L}{\partial z_j} + y_j = %s$$"
     assert last(text % "p_j") == "proved"
     assert last(text % "y_j") not in ACCEPTED
+
+
+def test_the_entry_that_is_varied_lies_within_its_vector():
+    text = r"$$\frac{\partial}{\partial \theta_j} \|\theta\|^2 = %s \theta_j$$"
+    assert (last(text % "2"), last(text % "3")) == ("proved", "refuted")

@@ -124,3 +124,15 @@ def test_a_squared_function_is_no_product_though_its_letter_is_a_number_elsewher
     text = r"At first $\sigma + 1 > 0$. Later $$\frac{\sigma^2(x)}{\sigma(x)} = %s$$"
     assert last(text % r"\sigma(x)") in ACCEPTED
     assert last(text % r"x \sigma(x)") not in ACCEPTED
+
+
+def test_a_total_may_have_the_letter_of_its_members():
+    text = r"$$\sum_{k=1}^K 2 n_k = %s n$$ where $n = \sum_{k=1}^K n_k$."
+    assert judged(text % "2")[0].verdict == "proved"
+    assert judged(text % "3")[0].verdict not in ACCEPTED
+
+
+def test_an_example_goes_on_into_a_box_within_it():
+    text = "::::{admonition} Example: a line\nLet $a = 2b$.\n\n:::{admonition} Answer\n"
+    assert last(text + "$$a + b = 3b$$\n:::\n::::") == "proved"
+    assert last(text + ":::\n::::\n$$a + b = 3b$$") not in ACCEPTED

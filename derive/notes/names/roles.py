@@ -30,6 +30,7 @@ from derive.notes.trees import (
     made,
     mentions,
     names_in,
+    replaced,
     scripts_of,
     stem,
     subjects_of,
@@ -116,6 +117,15 @@ def _is_information(call: Node) -> bool:
     name, items = stem(call.children[0]).text, arguments_of(call.children[1])
     is_of_laws = all(is_capital(item) or item.text in ("p", "q") for item in items)
     return is_of_laws and (name in ("H", "h") or (name in ("I", "D") and len(items) > 1))
+
+
+def _is_made_of(value: Node, subject: Node) -> bool:
+    """The n of n = Σ n_k is a name of its own, and no part of its members."""
+    body = value
+    while (body.kind, body.text) == ("over", "sum"):
+        body = body.children[1]
+    is_total = body is not value and body.kind == "sub" and body.children[0] == subject
+    return mentions(replaced(value, {body: EMPTY}) if is_total else value, subject)
 
 
 class Roles:
@@ -333,7 +343,7 @@ class Roles:
                 self._holds(said.value, subject, at, depth - 1) for said in inner if said and depth
             )
         subject = subject.children[0] if is_square(subject) else subject
-        if mentions(value, subject) or self._is_recurrent(value, subject):
+        if _is_made_of(value, subject) or self._is_recurrent(value, subject):
             return True
         earlier = (
             self._context.latest("value", self._survey.key(n), at) for n in set(names_in(value))
@@ -388,7 +398,7 @@ class Roles:
             )
             or (_is_information(subject) and role == "claim")
         )
-        if key and kind == "value" and mentions(value, subject):
+        if key and kind == "value" and _is_made_of(value, subject):
             return  # an assignment, or an equation to solve
         if key and kind == "value" and is_law(value):
             kind = "law"

@@ -9,7 +9,7 @@ from derive.language.logic import Eq, within
 from derive.language.matrices import identity, ones, zeros
 from derive.language.random_variables import OUTCOME
 from derive.language.symbols import integer
-from derive.language.terms import ONE, Term, Variable, pi
+from derive.language.terms import ONE, TRUE, Term, Variable, pi
 from derive.notes.names.indices import DIAGONALS, UNSTATED, Range, wholes_of
 from derive.notes.names.randomness import DECLARING, USUALLY_RANDOM
 from derive.notes.names.ranks import SCALAR, is_filled, is_identity
@@ -68,20 +68,25 @@ def read_name(scope: Scope, name: Node) -> Term:
     scripts = [
         p for p in scripts if p in scope.bound and (p in scope.survey.indices or p.text == "t")
     ]
-    members = set(map(stem, scope.varied_members))
-    is_moved = has_style(name, "bar") and stem(name) in members
+    stems = set(map(stem, scope.varied_members))
+    is_moved = has_style(name, "bar") and stem(name) in stems
     is_moved |= any(
         _is_akin(scope, name, member) for member in scope.varied_members
     ) and not _entries(scope, name)
-    is_moved |= not members.isdisjoint(map(stem, _linked(scope, name, scope.varied_members)))
+    is_moved |= not stems.isdisjoint(map(stem, _linked(scope, name, scope.varied_members)))
     if scripts or is_moved or any(map(scope.may_move, weights_of(name))):
         return scope.arbitrary(name)
     if (entries := _entries(scope, name)) and (sizes := scope.sizes(name)):
         family, places = scope.survey.split(entries[0])
         if len(places) != 1 + (sizes[1] is not ONE):
             return scope.arbitrary(name)
-        whole = scope.symbol(family, "real", len(places))
-        return tabulated(label_of(name), sizes, lambda *at: whole[at])
+        members = scope.symbol(family, "real", len(places))
+        lags = [int(scope.survey.is_from_zero(family, n)) for n in range(len(places))]
+
+        def entry(*at: Term) -> Term:
+            return members[tuple(i - 1 if lag else i for i, lag in zip(at, lags, strict=True))]
+
+        return tabulated(label_of(name), sizes, entry)
     if (mirror := _mirror(scope, name)) is not None:
         return scope.read(mirror).T
     scope.used[key] = None
@@ -379,6 +384,10 @@ def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
     whole, written = name.children[0], all_names(*scope.view.trees)
     is_entry = key not in survey.shifted and name not in scope.view.flat
     is_entry &= survey.is_plain(key) and key not in map(survey.key, scope.view.varied)
+    for other in wholes_of(name)[:2] if not survey.is_from_zero(key) else ():
+        if other in written and name in _entries(scope, other):
+            for place, size in zip(places, scope.sizes(other) or (), strict=False):
+                scope.assume(within(place, ONE, size, "<=") if place.op == "symbol" else TRUE)
     for other in wholes_of(name) if is_entry else ():
         rank = scope.view.shapes.ranks.of(other)
         if rank == SCALAR or not scope.sizes(other) or (other != whole and other not in written):
