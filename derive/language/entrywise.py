@@ -12,8 +12,6 @@ from functools import lru_cache
 from itertools import combinations
 from typing import TypeAlias
 
-from flint import fmpq, fmpq_mat
-
 from derive.errors import TooLargeError
 from derive.language.binding import instantiate
 from derive.language.functions import Piecewise
@@ -53,6 +51,8 @@ def determinant(rows: Rows) -> Term:
     if not rows:
         return ONE
     if all(x.op == "number" for row in rows for x in row):
+        from flint import fmpq, fmpq_mat  # here, as only a worker should load it
+
         exact = fmpq_mat([[fmpq(*x.data.as_integer_ratio()) for x in row] for row in rows]).det()
         return number(Fraction(int(exact.p), int(exact.q)))
     if len(rows) > _MAX_EXPANDED:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from derive.notes.syntax import Node, UnreadError
 from derive.notes.tokens import CLOSERS, MAX_NESTING, OPENERS, Token
+from derive.notes.trees import with_children
 
 _SEPARATORS = ("‖", "|", ";", ":", ",")  # loosest first
 _BRACKETS = {"()", "[]", "{}", "<>", "||", "‖‖", "⌊⌋", "⌈⌉"}
@@ -145,9 +145,7 @@ class _Parser:
             if operator.text != "cdot" or factor.kind != "signed":
                 return [operator, factor]
             # In a · −log x, the sign must not come between the function and its argument.
-            sign = replace(
-                factor, children=(replace(factor, kind="number", text="1", children=()),)
-            )
+            sign = with_children(factor, Node("number", "1", (), factor.start, factor.end))
             return [operator, sign, operator, factor.children[0]]
         return [operator, self.factor()]
 
@@ -304,7 +302,7 @@ class _Parser:
             self.take()
         while cell.kind == "list" and any(item.kind == "empty" for item in cell.children):
             kept = tuple(item for item in cell.children if item.kind != "empty")
-            cell = replace(cell, children=kept) if len(kept) > 1 else (*kept, Node("empty"))[0]
+            cell = with_children(cell, *kept) if len(kept) > 1 else (*kept, Node("empty"))[0]
         return cell
 
 

@@ -29,31 +29,42 @@ unread      the cause; only as a whole operand
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 
-@dataclass(frozen=True)
 class Node:
-    """Nodes compare by what they say, wherever they stand."""
+    """Never changed once made. Nodes compare by what they say, wherever they stand."""
 
-    kind: str
-    text: str = ""
-    children: tuple[Node, ...] = ()
-    start: int = field(default=0, compare=False)  # offsets into the formula's text
-    end: int = field(default=0, compare=False)
-    _hash: int = field(init=False, compare=False)
-    _parts: tuple[Node, ...] = field(init=False, compare=False)
+    __slots__ = ("_hash", "_parts", "children", "end", "kind", "start", "text")
+    __match_args__ = ("kind", "text", "children")
 
-    def __post_init__(self) -> None:
-        self.__dict__["_hash"] = hash((self.kind, self.text, self.children))
+    def __init__(
+        self,
+        kind: str,
+        text: str = "",
+        children: tuple[Node, ...] = (),
+        start: int = 0,
+        end: int = 0,
+    ) -> None:
+        self.kind, self.text, self.children = kind, text, children
+        self.start, self.end = start, end  # offsets into the formula's text
+        self._hash = hash((kind, text, children))
+        self._parts: tuple[Node, ...] = ()
 
     def __hash__(self) -> int:
         return self._hash
 
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Node)
+            and self._hash == other._hash
+            and (self.kind, self.text, self.children) == (other.kind, other.text, other.children)
+        )
+
     def walk(self) -> tuple[Node, ...]:
         """Itself and all below it, as they are written."""
-        if "_parts" not in self.__dict__:
-            self.__dict__["_parts"] = (self, *(part for c in self.children for part in c.walk()))
+        if not self._parts:
+            self._parts = (self, *(part for child in self.children for part in child.walk()))
         return self._parts
 
     def __repr__(self) -> str:

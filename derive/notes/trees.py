@@ -9,6 +9,7 @@ SLOT = Node("mark", "cdot")  # stands for an index or an argument in a name
 EMPTY = Node("empty")
 DOTS = Node("mark", "dots")
 UNIT = Node("number", "1")
+CHAIN = "chain"  # the text of a product such as ∂L/∂u ∂u/∂v
 WEIGHTS = ("theta", "vartheta", "phi", "varphi")  # by custom, those of a model
 ORDERINGS = ("<", "<=", ">", ">=", "!=")
 EQUALITIES = ("=", ":=", "=:", "equiv")
@@ -32,7 +33,7 @@ def joined(factors: list[Node]) -> Node:
 
 
 def factors_of(node: Node) -> list[Node]:
-    return list(node.children) if node.kind == "product" else [node]
+    return list(node.children) if node.kind == "product" and node.text != CHAIN else [node]
 
 
 def items_of(node: Node, separators: str = ",") -> list[Node]:
@@ -95,6 +96,12 @@ def is_square(node: Node) -> bool:
     return node.kind == "sup" and is_name(node.children[0]) and node.children[1].text == "2"
 
 
+def is_slope_of_name(node: Node) -> bool:
+    """∂u/∂v."""
+    is_first = node.kind == "derivative" and node.children[2] == UNIT
+    return is_first and is_name(node.children[0]) and is_name(node.children[1])
+
+
 def squared(name: Node) -> Node:
     return made("sup", "", name, Node("number", "2"))
 
@@ -113,9 +120,19 @@ def names_in(node: Node) -> Iterator[Node]:
             yield from names_in(child)
 
 
+def parts_under(operator: Node) -> tuple[Node, list[Node]]:
+    """What a sum runs over, and the conditions after a colon or a bar."""
+    below = scripts_of(operator)[1]
+    if below.kind == "list" and below.text in (":", "|") and below.children[-1].kind != "letter":
+        return below.children[0], [item for part in below.children[1:] for item in items_of(part)]
+    member, is_open = below.children[0] if below.text == "=" else EMPTY, operator.kind == "sub"
+    indices = [name for name in all_names(member)[1:] if name.text in ("i", "j", "n")]
+    return (indices[0], [below]) if is_open and len(indices) == 1 else (below, [])  # y_i = 1
+
+
 def index_of(operator: Node) -> Node:
     """The variable under a sum, as in i = 1, x ∈ X or j ≠ i."""
-    below = scripts_of(operator)[1]
+    below = parts_under(operator)[0]
     below = below.children[0].children[0] if below.kind == "table" and below.children else below
     while below.kind == "list" and below.children[0].kind == "relation":
         below = below.children[0]
@@ -126,8 +143,7 @@ def index_of(operator: Node) -> Node:
 
 def variables_under(operator: Node) -> list[Node]:
     """All that it binds: the i and j of "i, j = 1", the x and y of "(x, y) ∈ D", the σ of σ²."""
-    below = scripts_of(operator)[1]
-    items = items_of(below.children[0] if (below.kind, below.text) == ("list", ":") else below)
+    items = items_of(parts_under(operator)[0])
     if not items[1:] or items[0].kind == "relation":
         items = items_of(index_of(operator))
     items = [index_of(made("sub", "", EMPTY, item)) for item in items]

@@ -85,3 +85,13 @@ def test_the_parameter_of_a_law_is_one_that_it_allows():
 )
 def test_a_step_that_fails_only_where_the_page_forbids_is_not_refuted(text):
     assert last(text) != "refuted"
+
+
+def test_a_witness_meets_what_was_set_to_zero():
+    text = (
+        r"Let $L(w, b) = w^2 - w u - b (u + v)$. Setting the slopes to zero, "
+        r"$$\frac{\partial L}{\partial w} = 2w - u = 0$$ Solving gives $$w = \frac u2$$ "
+        r"$$\frac{\partial L}{\partial b} = -u - v = 0$$ "
+        r"Then $$m = w^2 - w u - b (u + v) = %s \frac{u^2}{4} + b (u + v)$$"
+    )
+    assert last(text % "-") != "refuted"

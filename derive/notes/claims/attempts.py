@@ -10,9 +10,9 @@ from itertools import islice
 from typing import Literal
 
 from derive.errors import InputError
-from derive.language.binding import free_symbols, subterms
+from derive.language.binding import contains, free_symbols, subterms
 from derive.language.claims import Claim
-from derive.language.logic import ForAll, all_of, conjuncts, implies, relation
+from derive.language.logic import ForAll, all_of, conjuncts, finite, implies, relation
 from derive.language.matrices import zeros
 from derive.language.terms import BINDERS, ZERO, Term
 from derive.notes.claims.premises import Premise, arbitrary_in, premise_of
@@ -22,6 +22,7 @@ from derive.notes.claims.rewriting import Rule, head_of, names_in, rewrite, stan
 from derive.notes.names.context import Said
 from derive.notes.spelling import spelled
 from derive.notes.syntax import Node, UnreadError
+from derive.notes.terms.calculus import CONVERGENCE, is_abstract_series
 from derive.notes.terms.reading import Reading
 from derive.notes.trees import made, mentions
 
@@ -40,6 +41,7 @@ class Attempt:
     uses: tuple[tuple[Premise, Use], ...] = ()
     extras: tuple[tuple[Term | Rule, str], ...] = ()  # guesses made on seeing it fail
     is_curved: bool = False  # it uses that a function is convex or smooth
+    is_spare: bool = False  # it does without the bounds between names
     depth: int = 0  # so many layers that the sides share are taken off them
 
     @staticmethod
@@ -65,11 +67,15 @@ class Attempt:
     @cached_property
     def claim(self) -> Claim:
         facts = dict.fromkeys(fact for reading in self.readings for fact in reading.facts)
+        facts = {fact: None for fact in facts if not (self.is_spare and _is_heavy(fact))}
         facts |= dict.fromkeys(self._curvatures)
         assumed = [
             _as_fact(premise) for premise, use in self.uses if use in ("assumed", "followed")
         ]
         extras = [extra for extra, _ in self.extras if isinstance(extra, Term)]
+        if any(CONVERGENCE in reading.regularity for reading in self.readings):
+            series = (p for side in self.sides for p in subterms(side) if p.free <= side.free)
+            extras += map(finite, filter(is_abstract_series, series))
         parts = [part for fact in assumed for part in conjuncts(fact)]
         given = _relevant([*map(self.rewritten, [*facts, *parts]), *extras], self.sides)
         lhs, rhs = self.sides
@@ -154,7 +160,9 @@ class Attempt:
     def under(self, reading: Reading) -> Attempt:
         """The same use of premises, for another reading or for changed sides."""
         attempt = Attempt.bare(reading, self.relation, self.leeway)
-        attempt = replace(attempt, depth=self.depth, is_curved=self.is_curved)
+        attempt = replace(
+            attempt, depth=self.depth, is_curved=self.is_curved, is_spare=self.is_spare
+        )
         for premise, use in self.uses:
             again = premise_of(premise.said, reading)
             attempt = (again and attempt.using(again, use)) or attempt
@@ -207,6 +215,14 @@ class Attempt:
         """Whether it puts a number for a name that the author keeps, which may hide a slip."""
         is_kept = all(head_of(premise.lhs) in names_in(side) for side in self.reading.terms)
         return is_kept and not names_in(premise.rhs) and premise.said.relation == "="
+
+
+def _is_heavy(fact: Term) -> bool:
+    """An ordering of members, or of vectors, which an equation seldom needs."""
+    bounds = (part for part in subterms(fact) if part.op == "relation" and part.data != "=")
+    return any(
+        all(arg.free for arg in part.args) and contains(part, "index", "matmul") for part in bounds
+    )
 
 
 def _varied(sides: tuple[Term, Term]) -> set[object]:

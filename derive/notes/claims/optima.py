@@ -146,7 +146,7 @@ def _scales(node: Node, variables: Sequence[Node]) -> Iterator[Node]:
         return set(variables).isdisjoint(all_names(part))
 
     if node.kind == "product":
-        if fixed := [part for part in node.children if is_fixed(part) and part.kind != "signed"]:
+        if fixed := [p for p in node.children if is_fixed(p) and ungrouped(p).kind != "signed"]:
             yield joined(fixed)
     elif node.kind == "fraction" and is_fixed(node.children[1]):
         yield node.children[1]

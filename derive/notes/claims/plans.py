@@ -74,7 +74,9 @@ def _using(attempt: Attempt, premises: Iterable[Premise], assume: bool) -> Attem
 
 def _assuming(attempt: Attempt, premises: Iterable[Premise]) -> Attempt:
     for premise in premises:
-        attempt = attempt.using(premise, "assumed") or attempt
+        with suppress(InputError):  # its x may be a number, where that of the step is a vector
+            further = attempt.using(premise, "assumed")
+            attempt = further if further and further.claim else attempt
     return attempt
 
 
@@ -85,7 +87,11 @@ def with_definitions(attempt: Attempt) -> Attempt:
 def with_all_that_is_given(attempt: Attempt) -> Attempt:
     """A witness must meet every definition and constraint."""
     attempt = replace(_expanded(attempt, _given, is_all=True, may_wipe=True), is_curved=True)
-    return _assuming(attempt, _given(equations_among(attempt.keys, attempt.reading)))
+    others = equations_among(attempt.keys, attempt.reading)
+    is_solved = any(premise.said.role == "solution" for premise in attempt.premises)
+    is_solved |= any(p.said.role == "claim" and is_name(p.said.subject) for p in attempt.premises)
+    vanishing = (p for p in others if is_solved and p.said.role == "solution" and p.rhs is ZERO)
+    return _assuming(attempt, [*_given(others), *vanishing])
 
 
 def _bears_on(premise: Premise, *attempts: Attempt) -> bool:
@@ -163,7 +169,8 @@ def _with_premises(bare: Attempt, labels: tuple[str, ...]) -> Iterator[Attempt]:
         yield from (quoting, _expanded(quoting, _given), with_definitions(quoting))
     bounds = [p for p in equations_among(reading.keys, reading) if p.said.relation != "="]
     bounds.sort(key=lambda premise: (-premise.said.entry.index, -len(premise.said.links)))
-    nearest = [one for one in bounds if _bears_on(one, bare) and len(one.said.links) > 1][:1]
+    nearest = [one for one in bounds if _bears_on(one, bare)]
+    nearest = [*(one for one in nearest if len(one.said.links) > 1)][:1] + nearest[:1]
     yield from (_assuming(bare, [premise]) for premise in nearest)
     general = general_among(reading.keys, reading)[:_MOST_EQUATIONS]
     for premise in (one for one in general if _bears_on(one, bare)):

@@ -53,18 +53,7 @@ def in_force(kind: str, key: Node, reading: Reading) -> list[Said]:
         found += [
             s for s in results if proof.start <= s.entry.index < proof.end and s.role == "claim"
         ]
-
-    def is_current(said: Said) -> bool:
-        """Not about an earlier meaning of one of its names."""
-        keys = map(names.survey.key, all_names(said.subject, said.value))
-        starts = (context.introduction(one, at) for one in keys)
-        is_later = (
-            s and s.kind == "new" and s.entry.sentence.entries[0].index > said.entry.index
-            for s in starts
-        )
-        return said.role == "definition" or not any(is_later)
-
-    return list(filter(is_current, names.usable(dict.fromkeys(found))))
+    return [said for said in names.usable(dict.fromkeys(found)) if names.is_current(said, at)]
 
 
 @lru_cache(maxsize=256)

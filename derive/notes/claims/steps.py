@@ -37,6 +37,7 @@ class Step:
     entry: Entry
     link: int
     span: int = 1  # 2 for the bridge over a row
+    changed: tuple[Node, Node] | None = None  # other sides than those written
 
     @property
     def hints(self) -> Hints:
@@ -53,7 +54,8 @@ class Step:
 
     @property
     def trees(self) -> list[Node]:
-        return self.names.trees[self.entry][self.link : self.link + self.span + 1 : self.span]
+        own = self.names.trees[self.entry][self.link : self.link + self.span + 1 : self.span]
+        return list(self.changed or own)
 
     @property
     def is_opening(self) -> bool:
@@ -123,7 +125,7 @@ class Step:
     def attempts(self) -> Iterator[Attempt]:
         """Its plausible readings, the likeliest first, as yet without premises."""
         nodes = self.entry.operands[self.link : self.link + self.span + 1 : self.span]
-        passage = Passage(self.names, self.entry.index, nodes)
+        passage = Passage(self.names, self.entry.index, self.changed or nodes)
         relation = self.sign if self.sign in _ORDERS else "="
         mark = leeway_marked(
             self.entry.statement.links[self.link : self.link + self.span], self.trees

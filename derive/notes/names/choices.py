@@ -27,7 +27,7 @@ class Choices:
         self.met[point] = max(len(ways), self.met.get(point, 0))
         self.unfair |= set() if is_fair else {point}
         way = min(self.taken.get(point, 0), len(ways) - 1)
-        if way and point not in WEAKENINGS:
+        if way and ways[way] and point not in WEAKENINGS:
             self.departures[ways[way]] = None
         self.note(ways[way])
         return way

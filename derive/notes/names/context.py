@@ -15,7 +15,7 @@ from derive.notes.trees import EMPTY
 
 Role = Literal["definition", "assumption", "claim", "solution"]
 _LONGEST_MEMORY = 40  # of things said of one kind about one name
-_VAGUE = {"let", "new", "described", "linked", "denied"}
+_VAGUE = {"pattern", "let", "new", "described", "linked", "denied"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,7 @@ class Said:
     value        an equation whose `subject` is a name
     function     one whose `subject` is a name applied to variables
     equation     any other, or an inequality
+    pattern      an equation for a call, filed under its head too
     """
 
     kind: str

@@ -164,6 +164,7 @@ class Densities:
             ):
                 self.uses[side][known[0][0], ()] = None
         drawn = {name for uses in self.uses.values() for use in uses for name in use[0]}
+        self.drawn = drawn
         given = {name for uses in self.uses.values() for use in uses for name in use[1]}
         self.weights = {name for name in given - drawn if stem(name).text.lower() in WEIGHTS}
         self.variables = drawn | given - self.weights

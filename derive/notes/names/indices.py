@@ -18,6 +18,7 @@ from derive.notes.trees import (
     items_of,
     made,
     names_in,
+    parts_under,
     raised,
     scripts_of,
     stem,
@@ -35,7 +36,7 @@ _STEPS = ("i", "j", "k", "l", "ell", "m", "n", "s", "t", "u", "tau")
 
 def range_of(operator: Node) -> Range | None:
     """The first and last value under a sum sign, if it gives them."""
-    _, below, above = scripts_of(operator)
+    below, above = parts_under(operator)[0], scripts_of(operator)[2]
     below = below.children[0].children[0] if below.kind == "table" and below.children else below
     below = next(iter(items_of(below)), EMPTY)
     match below.text if below.kind == "relation" else "":
@@ -108,6 +109,7 @@ class Survey:
         self.depends: dict[Node, dict[Node, None]] = defaultdict(dict)  # y on x, from dy/dx
         self.families: dict[Node, list[Node]] = {}  # each with the indices of its first use
         self._keys: dict[Node, Node] = {}
+        self._splits: dict[Node, tuple[Node, list[Node]]] | None = None  # until all is noted
         nodes = [node for tree in trees for node in tree.walk()]
         for node in nodes:
             self._note_binder(node)
@@ -126,6 +128,7 @@ class Survey:
         used = (index for name in names for index in self.split(name)[1])
         self.indices |= {index for index in used if index.text in _USUAL_INDICES}
         self._note_families(names)
+        self._splits = {}
         # Families with a member such as x_0 or x_{t+1}, which may lie outside their range.
         self.shifted = {
             self.key(name)
@@ -176,6 +179,13 @@ class Survey:
 
     def split(self, name: Node) -> tuple[Node, list[Node]]:
         """A name without its indices, and those: x_{i+1} is a member of the family x_·."""
+        if self._splits is None:
+            return self._split(name)
+        if name not in self._splits:
+            self._splits[name] = self._split(name)
+        return self._splits[name]
+
+    def _split(self, name: Node) -> tuple[Node, list[Node]]:
         parts = _slots(name) if name.children else ()
         if not parts or len(parts) > _MOST_INDICES:
             return name, []

@@ -7,7 +7,7 @@ from derive.notes.names.densities import law_script
 from derive.notes.names.indices import Survey
 from derive.notes.names.ranks import MATRIX, Ranks, averaged
 from derive.notes.syntax import Node
-from derive.notes.trees import EMPTY, arguments_of, has_style, is_capital, names_in, stem
+from derive.notes.trees import EMPTY, arguments_of, has_style, is_capital, items_of, names_in, stem
 
 MOMENTS = {"Var": "Var", "var": "Var", "V": "Var", "Cov": "Cov", "cov": "Cov", "Corr": "Corr"}
 USUALLY_RANDOM = ("x", "y", "z", "epsilon", "varepsilon", "xi")
@@ -53,6 +53,10 @@ def random_names(
     laws = (said.value for _, said in context if said.kind in ("draw", "mean", "variance"))
     parameters = {survey.key(name) for value in laws for name in names_in(value)}
     bodies = [keys_in(b) for node in nodes for b in bodies_of(node) if law_script(node) == EMPTY]
+    given = (
+        n.children[1].children[1] for n in nodes if bodies_of(n) and n.children[-1].text == "|"
+    )
+    bodies += [[survey.key(one)] for part in given for one in items_of(part) if is_capital(one)]
     stems = set(map(stem, declared))
     for key in {key for keys in bodies for key in keys} - parameters:
         is_derived = has_style(key, "hat") or (key.kind != "letter" and stem(key) in stems)

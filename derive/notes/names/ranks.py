@@ -8,6 +8,7 @@ from derive.notes.names.indices import Survey
 from derive.notes.names.laws import is_statistic, law_parts
 from derive.notes.syntax import Node
 from derive.notes.trees import (
+    CHAIN,
     DOTS,
     EMPTY,
     arguments_of,
@@ -17,6 +18,7 @@ from derive.notes.trees import (
     is_capital,
     is_group,
     is_name,
+    is_slope_of_name,
     is_square,
     letter,
     scripts_of,
@@ -65,9 +67,10 @@ def _word(call: Node) -> str:
 
 def keeps_shape(node: Node) -> bool:
     """Whether it is a call whose value has the shape of its argument."""
-    return _word(node) in _KEEPING_SHAPE or (
-        node.kind == "call" and node.children[0] == letter("sigma")
-    )
+    head = node.children[0] if node.kind == "call" else EMPTY
+    is_slope = head.children[1:] == (Node("mark", "prime"),) and is_name(node.children[1])
+    is_slope &= stem(head).text in ("sigma", "phi", "varphi", "f", "g", "a")
+    return _word(node) in _KEEPING_SHAPE or head == letter("sigma") or is_slope
 
 
 def is_stop(node: Node) -> bool:
@@ -116,12 +119,14 @@ class Ranks:
             self._seed(node)
         arguments = defaultdict(list)  # f(x) and f(x_k) take the same sort
         for head, inside in (node.children for node in nodes if node.kind == "call"):
-            if head.text in ("f", "g", "F", "J", "L") and is_name(inside):
+            is_defined = Node("call", "1", (head,)) in qualities and stem(head).text in ("h", "phi")
+            if (head.text in ("f", "g", "F", "J", "L") or is_defined) and is_name(inside):
                 arguments[head].append(inside)
+        self.arguments = list(arguments.values())
         for _ in range(_PASSES if self.has_matrices else 0):
             before = dict(self.ranks)
             for node in reversed(nodes):  # first, or xᵀy would pass for a row
-                if node.kind == "product":
+                if node.kind == "product" and node.text != CHAIN:
                     self._spread_in_product(node.children)
             for node in reversed(nodes):
                 self._spread(node)
@@ -140,6 +145,8 @@ class Ranks:
         )
 
     def of(self, node: Node) -> Rank:
+        if node.kind == "number" or (node.kind == "letter" and node.text != "I"):
+            return self.ranks.get(node, SCALAR)
         if (part := linear_part(node)) is not None:
             return self.of(part)
         if is_identity(node) and self.has_matrices:
@@ -160,6 +167,8 @@ class Ranks:
                 return self.of(node.children[0])
             case "sum" | "binary":
                 return max(map(self.of, node.children), key=sum)
+            case "product" if self.is_gradient(node):
+                return self.of(node.children[-1].children[1])
             case "product":
                 is_dotted = [*filter(any, map(self.of, node.children))] == [COLUMN] * 2
                 return (
@@ -178,6 +187,11 @@ class Ranks:
             case "apply" if node.children[0].text in ENTRYWISE:
                 return self.of(node.children[1])
         return SCALAR
+
+    def is_gradient(self, node: Node) -> bool:
+        """∂L/∂u ∂u/∂v, which has the shape of v if L is a number."""
+        is_chain = node.text == CHAIN and all(map(is_slope_of_name, node.children))
+        return is_chain and self.of(node.children[0].children[0]) == SCALAR
 
     def _of_product(self, factors: Sequence[Node]) -> Rank:
         stack: list[Rank] = []

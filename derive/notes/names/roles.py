@@ -153,6 +153,9 @@ class Roles:
                 for key in group.children:
                     self._context.add(key, Said("independent", entry, hints.reach, key, group))
         if signs[-1:] == ["sim"] and operands[0].text == "|":
+            if is_law(law := operands[-1]):  # y | x ~ N(wx, σ²) gives p(y | x)
+                density = made("call", "", letter("p"), operands[0])
+                self._context.add(letter("p"), Said("pattern", entry, hints.reach, density, law))
             return
         if only_declares(entry, operands, hints) and not (signs == ["="] and not is_range(entry)):
             self._add_conditions(entry, operands, hints)
@@ -267,6 +270,8 @@ class Roles:
             role = self._settled.setdefault((entry.index, link), role)
             if role != "claim" or link == 0 or (sign in ORDERINGS and not entry.maths.is_display):
                 self._add_equation(entry, operands, ends, role, hints)
+            elif is_last and operands[0].kind == "derivative" and operands[-1].text == "0":
+                self._add_equation(entry, operands, ends, "solution", hints)  # it is set to 0
             if is_last and sign == "=" and self._is_new(operands[-1]) and role == "claim":
                 self._add_equation(entry, operands, ends[::-1], role, hints)
         orders = {sign[0] for sign in signs if sign not in EQUALITIES}
@@ -410,6 +415,11 @@ class Roles:
         )
         for one in keys:
             self._context.add(one, said)
+        if subject.kind == "call" and said.relation == "=" and role != "solution":
+            head = subject.children[0]
+            is_open = stem(head).text in ("p", "q", "P") or not (key or hints.is_supposed)
+            if is_open and head not in all_names(value) and not is_statistic(head):
+                self._context.add(head, replace(said, kind="pattern"))
         if (
             key
             and kind in ("value", "function")

@@ -10,6 +10,7 @@ from derive.notes.names.choices import Choices
 from derive.notes.names.context import Context, Role, Said
 from derive.notes.names.densities import Densities
 from derive.notes.names.indices import Survey, listed_range
+from derive.notes.names.laws import is_law
 from derive.notes.names.randomness import random_names
 from derive.notes.names.ranks import is_filled, is_identity, is_stop, scalars_in
 from derive.notes.names.roles import Link, Roles, function_key, is_range
@@ -105,6 +106,8 @@ class Page:
 
 
 def _is_carried(said: Said) -> bool:
+    if said.kind == "pattern":
+        return said.role != "claim" or is_law(said.value)
     return said.kind not in ("label", "new", "let", "general", "linked", "qualified") and (
         said.kind != "equation" or said.role == "assumption"
     )
@@ -217,6 +220,16 @@ class Names:
     def usable(self, sayings: Iterable[Said]) -> list[Said]:
         """Equal values may have different slopes, once a gradient is stopped."""
         return [said for said in sayings if said.role == "definition" or not self._stops_gradients]
+
+    def is_current(self, said: Said, at: int) -> bool:
+        """Not about an earlier meaning of one of its names."""
+        keys = map(self.survey.key, all_names(said.subject, said.value))
+        starts = (self.context.introduction(one, at) for one in keys)
+        is_later = (
+            s and s.kind == "new" and s.entry.sentence.entries[0].index > said.entry.index
+            for s in starts
+        )
+        return said.role == "definition" or not any(is_later)
 
     def sayings_like(self, said: Said, at: int) -> list[Said]:
         is_call = said.subject.kind == "call"

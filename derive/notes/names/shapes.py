@@ -10,6 +10,7 @@ from derive.notes.names.laws import law_parts
 from derive.notes.names.ranks import (
     COLUMN,
     ENTRYWISE,
+    ROW,
     SCALAR,
     Ranks,
     is_filled,
@@ -83,7 +84,7 @@ class Shapes:
         self._named = Counter[str]()
         if not self.ranks.has_matrices:
             return
-        for chain in chains:
+        for chain in [*chains, *self.ranks.arguments]:
             self.fit(chain)
         for family, indices in survey.families.items():
             if survey.is_plain(family):
@@ -105,6 +106,9 @@ class Shapes:
         rank = self.ranks.of(family)
         own += [self._shapes[family][0]] if rank == COLUMN and family in self._shapes else []
         own *= 2 if rank == SCALAR and stem(family).text in DIAGONALS and len(own) == 1 else 1
+        called = self._shapes.get(Node("call", "", family.children[:1]))  # the r(θ) of r_i(θ)
+        if called and len(own) == 1:
+            called[0].equate(own[0])
         for name in (one for one in wholes_of(family) if one in self._shapes):
             whole = self._shapes[name]
             if sum(self.ranks.of(name)) <= len(own) and self.ranks.of(name) != (
@@ -132,7 +136,13 @@ class Shapes:
     def fit(self, parts: Sequence[Node]) -> Shape | None:
         """Give these one shape."""
         shapes = [shape for shape in map(self._shape, parts) if shape]
+        ranks = set(map(self.ranks.of, parts))
         for other in shapes[1:]:
+            if ranks == {ROW, COLUMN} and any(
+                n.kind == "derivative" for p in parts for n in p.walk()
+            ):
+                max(shapes[0], key=_is_many).equate(max(other, key=_is_many))  # a gradient as a row
+                continue
             shapes[0][0].equate(other[0])
             shapes[0][1].equate(other[1], may_be_one=True)
         return next(iter(shapes), None)
@@ -161,6 +171,8 @@ class Shapes:
                 return self.fit(node.children)
             case "binary" if node.text in ("odot", "circ"):
                 return self.fit(node.children)
+            case "product" if self.ranks.is_gradient(node):
+                return self._shape(node.children[-1].children[1])
             case "product" if (
                 node.text and [*filter(any, map(self.ranks.of, node.children))] == [COLUMN] * 2
             ):
@@ -228,6 +240,10 @@ class Shapes:
             is_column = name == "diag" and shapes[0][1].root.value != UNIT
             return shapes[0][0], Size(UNIT) if is_column else shapes[-1][0]
         return self._own(self.ranks.key(node) if node.kind == "call" else node, node)
+
+
+def _is_many(size: Size) -> bool:
+    return size.root.value != UNIT
 
 
 def _count(first: Node, last: Node) -> Node | None:

@@ -7,7 +7,7 @@ from derive.notes.names.context import Said
 from derive.notes.names.roles import function_key
 from derive.notes.names.sections import Names
 from derive.notes.syntax import Node
-from derive.notes.trees import made, with_children
+from derive.notes.trees import all_names, made, with_children
 
 _STEPS = ("t", "k", "i", "l", "ell")
 
@@ -54,3 +54,9 @@ def shifted(node: Node, index: Node, by: int, is_script: bool = False) -> Node:
     step = made("signed", "+" if offset + by > 0 else "-", Node("number", str(abs(offset + by))))
     whole = made("sum", "", index, step)
     return whole if is_script else made("bracket", "()", whole)
+
+
+def is_later(name: Node, other: Node) -> bool:
+    """As x_{t+1} is, by one step, than x_t."""
+    steps = [n for n in all_names(other)[1:] if shifted(other, n, 1) == name]
+    return name.kind == other.kind == "sub" and bool(steps)

@@ -4,16 +4,22 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 
+from derive.notes.names.chain_rule import by_chain_rule, by_entries, with_row_gradients
 from derive.notes.names.choices import Choices
 from derive.notes.names.densities import call_of, is_information, is_regular, law_script, use_of
 from derive.notes.names.indices import listed_range, range_of
+from derive.notes.names.instances import with_instances
+from derive.notes.names.joints import factorised, marginalised, with_all_parameters
 from derive.notes.names.laws import law_parts
+from derive.notes.names.randomness import bodies_of
 from derive.notes.names.sections import Names
-from derive.notes.names.shifts import shifted
+from derive.notes.names.shifts import is_later
 from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
 from derive.notes.trees import (
+    DOTS,
     EMPTY,
+    UNIT,
     all_names,
     arguments_of,
     factors_of,
@@ -28,7 +34,9 @@ from derive.notes.trees import (
     mentions,
     names_in,
     replaced,
+    scripts_of,
     stem,
+    ungrouped,
     weights_of,
     with_children,
 )
@@ -39,9 +47,44 @@ _TWO = Node("number", "2")
 _MOST_LAWS = 3
 
 
-def written_out(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:
+def written_out(
+    trees: Sequence[Node], names: Names, at: int, choices: Choices, is_step: bool = True
+) -> list[Node]:
+    """The sides of a step explain each other, but those of a premise are taken as they stand."""
+    stages = (_in_one_font, with_instances, factorised, marginalised, with_all_parameters)
+    for stage in (*stages, by_chain_rule, by_entries, with_row_gradients) if is_step else ():
+        trees = stage(trees, names, at, choices)
     writer = _Writer(names, at, choices, trees)
     return [writer.of(tree) for tree in trees]
+
+
+def _in_one_font(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:
+    """The μ_1 of a row is the 𝛍_1 of the row before, and the T under a sum is its body's 𝐓."""
+    sides, values = [set(all_names(tree)) for tree in trees], {}
+    sums = [node for tree in trees for node in tree.walk() if node.kind == "over"]
+    for name in all_names(*trees):
+        bold = replaced(name, {stem(name): made("styled", "mathbf", stem(name))})
+        is_swapped = all((name in side) != (bold in side) for side in sides)
+        is_swapped &= not sides[0] >= {name} <= sides[1] and any(name in side for side in sides)
+        is_swapped &= any(bold in side for side in sides) and name not in names.survey.indices
+        is_idle = any(
+            index_of(sign) == name and mentions(body, bold) and name not in all_names(body)
+            for sign, body in (node.children for node in sums)
+        )
+        is_known = names.context.at("value", names.survey.key(name), at) or name in names.integers
+        if (is_idle or (is_swapped and not is_known)) and choices.guess_meaning(
+            f"{spelled(name)} is {spelled(bold)}"
+        ):
+            values[name] = bold
+
+    def put(node: Node) -> Node:
+        return (
+            values.get(node, node)
+            if is_name(node)
+            else with_children(node, *map(put, node.children))
+        )
+
+    return [put(tree) if values else tree for tree in trees]
 
 
 def _unprimed(name: Node) -> Node:
@@ -54,11 +97,6 @@ def _stands_for(capital: Node, variable: Node) -> bool:
     return lowered(capital.children[0] if is_timed else capital) == _unprimed(variable)
 
 
-def _is_later(name: Node, other: Node) -> bool:
-    steps = [n for n in all_names(other)[1:] if shifted(other, n, 1) == name]
-    return name.kind == other.kind == "sub" and bool(steps)
-
-
 def _marginal(factors: list[Node], name: Node) -> Node | None:
     """What p(z) p(x | z) sums to over z, with any further conditions that both have."""
     if len(factors) != 2 or factors[0].children[0] != factors[1].children[0]:
@@ -67,6 +105,17 @@ def _marginal(factors: list[Node], name: Node) -> Node | None:
         if prior[0] == (name,) and name not in left and {*right} == {name, *prior[1]}:
             return call_of(factors[0].children[0], (left, prior[1]))
     return None
+
+
+def _over_its_condition(mean: Node) -> Node | None:
+    """E_Y[E[X | Y]] needs no subscript, as all that it averages is a function of Y."""
+    script, body = law_script(mean), mean.children[1]
+    inner = [n for n in body.walk() if bodies_of(n) and n.children[1].text == "|"]
+    outside = set(filter(is_capital, names_in(replaced(body, dict.fromkeys(inner, EMPTY)))))
+    given = {name for n in inner for name in items_of(n.children[1].children[1])}
+    if not inner or not is_capital(script) or given | outside != {script}:
+        return None
+    return made("call", "", scripts_of(mean.children[0])[0], body)
 
 
 class _Writer:
@@ -82,6 +131,7 @@ class _Writer:
             return node
         if node.kind == "call" and stem(node.children[0]).text == "E":
             node = self._under_densities(node) or self._with_parameters(node) or node
+            node = self._over_indices(node) or _over_its_condition(node) or node
         elif node.kind == "call":
             node = self._jensen_shannon(node) or self._by_bayes(node) or node
             node = self._by_cases(node) or self._by_its_prior(node) or node
@@ -132,13 +182,37 @@ class _Writer:
             body = made("call", "", made("sub", "", _MEAN, law), body)
         return body
 
+    def _over_indices(self, mean: Node) -> Node | None:
+        """E_{n ∼ Unif{1, …, N}}[ℓ_n] is the mean of the N terms."""
+        script, body = law_script(mean), mean.children[1]
+        if script.text != "sim" or script.children[1].kind != "call" or body.kind == "list":
+            return None
+        index, (family, inside) = script.children[0], script.children[1].children
+        is_listed = inside.text == "[]" or DOTS in inside.walk()
+        ends = [UNIT, *inside.children] if inside.text == "[]" else items_of(ungrouped(inside))
+        ends = items_of(inside.children[0]) if inside.text == "{}" else ends
+        first, last = listed_range(made("list", ",", *ends)) or (ends + [EMPTY] * 2)[:2]
+        is_index = is_listed or index in self._names.survey.indices
+        if (
+            stem(family).text not in ("U", "Unif", "Uniform")
+            or not is_index
+            or last in (EMPTY, DOTS)
+        ):
+            return None
+        words = f"{spelled(index)} takes the whole values {spelled(first)}…{spelled(last)}"
+        if not is_listed and not self._choices.guess_meaning(words):
+            return None
+        below = made("sub", "", Node("big", "sum"), made("relation", "=", index, first))
+        sums = (made("over", "sum", made("sup", "", below, last), one) for one in (body, UNIT))
+        return made("fraction", "", *sums)
+
     def _named(self, script: Node) -> set[Node]:
         """The π under E may be the step's π_θ."""
         return {head for head, _ in self._densities.written(script)}
 
     def _variable(self, capital: Node, beside: Sequence[Node]) -> Node | None:
         found = [one for one in self._used() if _stands_for(capital, one)]
-        is_next = any(_is_later(capital, other) for other in beside)
+        is_next = any(is_later(capital, other) for other in beside)
         apt = [one for one in found if (one != _unprimed(one)) == is_next]
         return next(iter(apt or ([] if is_next else found)), None)
 
@@ -195,7 +269,7 @@ class _Writer:
         for later, origin in (right, right[::-1]):
             forwards = call_of(head, ((later,), left))
             exact = call_of(head, ((later,), (*left, origin)))
-            if forwards in self._calls and exact not in self._calls and _is_later(later, left[0]):
+            if forwards in self._calls and exact not in self._calls and is_later(later, left[0]):
                 if not self._choices.guess_meaning(f"{spelled(exact)} = {spelled(forwards)}"):
                     return None
                 above = joined([forwards, call_of(head, (left, (origin,)))])
@@ -293,18 +367,18 @@ class _Writer:
         events = {item for item in items if item.text == "=" and item.children[1] == index}
         if (
             len(events) != 1
-            or not limits
+            or not (limits or scripts_of(sign)[1] == index)
             or not is_name(name := (event := events.pop()).children[0])
         ):
             return None
         new = replaced(body, {event: name})
         if (
-            not self._may_take(name, limits)
+            (limits and not self._may_take(name, limits))
             or mentions(new, index)
             or mentions(replaced(body, {event: EMPTY}), name)
         ):
             return None
-        if not self._choices.guess_meaning(
+        if limits and not self._choices.guess_meaning(
             f"{spelled(name)} takes just the values {'…'.join(map(spelled, limits))}"
         ):
             return None

@@ -25,6 +25,7 @@ from derive.notes.names.usage import Usage
 from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
 from derive.notes.trees import (
+    CHAIN,
     EMPTY,
     SLOT,
     UNIT,
@@ -34,6 +35,8 @@ from derive.notes.trees import (
     is_capital,
     is_group,
     is_name,
+    is_slope_of_name,
+    items_of,
     joined,
     letter,
     lowered,
@@ -88,6 +91,9 @@ class Structure:
         if node.kind == "sub" and node.children[0].children[1:] == (_PRIME,):  # f'_X is f_X'
             inner = self.of(with_children(node, node.children[0].children[0], node.children[1]))
             return made("label", "", inner, _PRIME)
+        root = node.children[0] if node.kind == "sub" else EMPTY
+        if root.kind == "root" and len(root.children) == 1 and is_name(root.children[0]):
+            return with_children(root, with_children(node, *root.children, node.children[1]))
         if node.kind == "postfix" and node.text == "'" and is_name(node.children[0]):
             return made("label", "", node.children[0], _PRIME)
         return self._raised(*node.children) if node.kind == "sup" else node
@@ -163,7 +169,7 @@ class Structure:
                 done = [made("fraction", "", joined(done), below)]
             else:
                 return made("binary", run[0].text, joined(done), self._product(run[1:]))
-        done = without_dots("prod", done)
+        done = _with_chains(without_dots("prod", done))
         if done[1:] and done[-1].text in ("bits", "nats") and not all_names(*done[:-1]):
             done.pop()
         return made("product", sign, *done) if done[1:] else joined(done)
@@ -225,6 +231,8 @@ class Structure:
             inside = self.of(bracket.children[0])
             if stem(first).text in ("p", "P", "Pr", "H"):
                 inside = _without_capitals(inside)
+            if first.text == "prod" and len(chain := _with_chains(items_of(inside))) == 1:
+                return chain[0], rest[1:]
             return self._rescripted(rest[0], _call(self.of(first), inside)), rest[1:]
         if is_mean:
             body, rest = self._unit(rest)
@@ -360,6 +368,19 @@ class Structure:
                 variable = inner.children[1]
             inner = made("derivative", style, inner, self.of(variable), self.of(order))
         return inner, rest
+
+
+def _with_chains(factors: Run) -> Run:
+    """∂L/∂u ∂u/∂v as one factor."""
+    done: Run = []
+    for factor in factors:
+        links = list(done[-1].children) if done and done[-1].text == CHAIN else done[-1:]
+        is_chain = links and is_slope_of_name(links[-1]) and is_slope_of_name(factor)
+        if is_chain and links[-1].children[1] == factor.children[0]:
+            done[-1] = made("product", CHAIN, *links, factor)
+        else:
+            done.append(factor)
+    return done
 
 
 def _has_law(head: Node) -> bool:

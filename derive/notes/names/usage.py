@@ -29,6 +29,7 @@ def _is_head(node: Node) -> bool:
 
 def _is_plain(argument: Node) -> bool:
     """Nobody brackets this to multiply by it."""
+    argument = argument.children[0] if argument.text == "'" else argument
     is_named = is_name(argument) or (argument.kind == "sup" and is_group(argument.children[1]))
     return is_named or argument.kind in ("list", "relation")
 
@@ -96,6 +97,8 @@ class Usage:
                 base in self.called or core.text in ("f", "g", "h", "pi", "p", "q")
             ):
                 return True
+            if _is_plain(inner) and is_name(head.children[-1]) and head.children[-1].text != "T":
+                return bracket.text == "()"  # v^π(s)
             is_known = base in self.called or core.text in _FUNCTION_LETTERS or core.kind == "word"
             values = self.near if base in self.called and _is_plain(inner) else self.values
             return is_known and base not in values and self.is_call(base, bracket, choices)

@@ -134,6 +134,10 @@ class View:
                 return limits
         return None
 
+    def is_from_zero(self, family: Node, place: int = 0) -> bool:
+        own = self.range_in(family, place)
+        return own[0].text == "0" if own else self.names.survey.is_from_zero(family, place)
+
     def is_point(self, name: Node) -> bool:
         if name not in self.names.densities.variables or name in self._numbers or is_square(name):
             return False

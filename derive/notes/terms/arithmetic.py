@@ -29,6 +29,7 @@ from derive.notes.trees import (
     letter,
     made,
     names_in,
+    parts_under,
     scripts_of,
     stem,
     ungrouped,
@@ -216,6 +217,12 @@ def read_bracket(scope: Scope, node: Node, kind: Node = EMPTY) -> Term:
             return left * right
     if node.text == "[]" and inner.kind == "relation":  # Iverson's bracket
         return read_indicator(scope, inner)
+    signs = (n.children[0] for tree in scope.view.trees for n in tree.walk() if n.kind == "over")
+    if node.text == "||" and any(
+        parts_under(sign)[0].children[1:] == (inner,) and parts_under(sign)[0].text == "in"
+        for sign in signs
+    ):
+        return integer(spelled(node))  # the size of a set that the step sums over
     if inner.kind in ("list", "relation", "empty") or node.text in ("<>", "(]", "[)"):
         raise UnknownError("the bracket holds no single value")
     value = scope.read(inner)

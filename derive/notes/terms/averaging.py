@@ -12,6 +12,7 @@ from derive.language.random_variables import (
     CHANCE,
     OUTCOME,
     RandomSequence,
+    conditioned_on,
     independent,
     random_variable,
 )
@@ -43,6 +44,7 @@ from derive.notes.trees import (
     replaced,
     squared,
     stem,
+    variables_under,
 )
 
 DRAW = point("ω")  # from a law that is not known
@@ -241,8 +243,9 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
     usual = [
         n
         for n in usual
-        if not scope.definition(n)
+        if (not scope.definition(n) or _is_recurrent(scope, n))
         and n not in scope.bound
+        and spelled(n)[-1] not in "*⋆"
         and survey.key(n) not in scope.page.integers
     ]
     stated += [lowered(n) for n in stated if is_capital(n) and mentions(body, lowered(n))]
@@ -275,12 +278,41 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
     law = Distribution(outcome, Term("distribution", tuple(values), template.term.data))
     scope.opaque.add(template(DRAW))
     fixed = frozenset([*held, *all_names(script)]) - set(stated)
+    known = {
+        item.children[0]: scope.read(item.children[1])
+        for item in conditions
+        if item.text == "=" and is_name(item.children[0]) and _is_free_in(body, item.children[0])
+    }
     bound, scope.bound = scope.bound, {n: t for n, t in scope.bound.items() if n not in stated}
     try:
-        with scope.binding({}, Average(outcome, tuple(stated), frozenset(keys), fixed)):
+        with (
+            scope.binding(known, is_substitution=True),
+            scope.binding({}, Average(outcome, tuple(stated), frozenset(keys), fixed)),
+        ):
             return build([law])
     finally:
         scope.bound = bound
+
+
+def _is_recurrent(scope: Scope, name: Node) -> bool:
+    said, key = scope.definition(name), scope.survey.key
+    return bool(said and key(name) in map(key, all_names(said.value)))
+
+
+def _is_free_in(body: Node, name: Node) -> bool:
+    """Not if a sum in it runs over the name's index."""
+    signs = (node.children[0] for node in body.walk() if node.kind == "over")
+    return all(set(all_names(name)).isdisjoint(variables_under(sign)) for sign in signs)
+
+
+def given_others(scope: Scope, given: Node, body: Node, build: Build) -> Term | None:
+    """E[X | Y] as a random variable, inside an expectation that makes Y one."""
+    is_inside = bool(scope.averages) and scope.averages[-1].variable is OUTCOME
+    known = [scope.read(item) for item in items_of(given) if is_inside and is_name(item)]
+    is_random = all(one.op == "apply" and one.data.is_random for one in known)
+    if not known or len(known) < len(items_of(given)) or not is_random:
+        return None
+    return build([conditioned_on(known)])
 
 
 def _variables_of(scope: Scope, item: Node) -> list[Node]:

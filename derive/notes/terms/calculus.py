@@ -1,15 +1,25 @@
 """Sums and products over an index, and limits."""
 
-from derive.language.binding import fresh
+from derive.language.binding import fresh, subterms
 from derive.language.calculus import Integral, Limit, Product, Sum
 from derive.language.functions import Max, Min, Piecewise
 from derive.language.logic import ForAll, all_of
 from derive.language.symbols import integer
-from derive.language.terms import ONE, ZERO, Kind, Term, Variable, infinity_sign, product, total
+from derive.language.terms import (
+    ONE,
+    TRUE,
+    ZERO,
+    Kind,
+    Term,
+    Variable,
+    infinity_sign,
+    product,
+    total,
+)
 from derive.notes.names.indices import UNSTATED, range_of
 from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
-from derive.notes.terms.arithmetic import read_condition
+from derive.notes.terms.arithmetic import read_condition, read_indicator
 from derive.notes.terms.integrals import support_of
 from derive.notes.terms.scope import Average, Scope, UnknownError
 from derive.notes.trees import (
@@ -19,9 +29,19 @@ from derive.notes.trees import (
     is_group,
     is_name,
     items_of,
+    made,
+    parts_under,
     scripts_of,
     stem,
 )
+
+CONVERGENCE = "its series converge absolutely"
+
+
+def is_abstract_series(term: Term) -> bool:
+    if term.op != "sum" or not infinity_sign(term.args[3]):
+        return False
+    return any(part.op == "index" and term.args[1] in part.free for part in subterms(term.args[0]))
 
 
 def read_over(scope: Scope, node: Node) -> Term:
@@ -37,7 +57,7 @@ def read_over(scope: Scope, node: Node) -> Term:
     if node.text not in ("sum", "prod"):
         raise UnknownError(f"derive does not know {node.text}")
     names = items_of(index_of(sign))
-    below = scripts_of(sign)[1]
+    below = parts_under(sign)[0]
     *others, last = items_of(below) or [EMPTY]
     if last.text == "in" and last.children[1].kind != "bracket":  # (x, y) ∈ D, or x_i, y_i ∈ D
         first = last.children[0]
@@ -59,14 +79,14 @@ def _repeated(scope: Scope, node: Node, names: list[Node]) -> Term:
     sign, body = node.children
     if not names:
         return _restricted(scope, node)
-    name, below = names[0], scripts_of(sign)[1]
+    name, below = names[0], parts_under(sign)[0]
     limits, build = range_of(sign), Sum if node.text == "sum" else Product
     is_member = below.kind == "relation" and below.text == "in"
     if not limits and is_member and below.children[1].text == "{}":
         values = []
         for item in items_of(below.children[1].children[0]):
             with scope.binding({name: scope.read(item)}):
-                values.append(scope.read(body))
+                values.append(_restricted(scope, node))
         return total(values) if node.text == "sum" else product(values)
     if node.text == "sum" and scope.view.is_point(name) and _is_whole(scope, name, sign):
         point = scope.variable(name, "point")
@@ -81,7 +101,7 @@ def _repeated(scope: Scope, node: Node, names: list[Node]) -> Term:
         index = scope.variable(name, "integer")
         with scope.binding({name: index}):
             return build(_restricted(scope, node), (index, *ends))
-    if not limits and (is_member or not _is_subscript(body, name)):
+    if not limits and (is_member or not _is_subscript(made("list", ",", body, sign), name)):
         return _over_a_set(scope, node, names, below.children[1] if is_member else name)
     above = scripts_of(sign)[2]
     limits = limits or (None if above == EMPTY else (Node("number", "1"), above))
@@ -89,12 +109,15 @@ def _repeated(scope: Scope, node: Node, names: list[Node]) -> Term:
     _assume_ordered(scope, first, last)
     index = scope.variable(name, "integer")
     with scope.binding({name: index}):
-        return build(_repeated(scope, node, names[1:]), (index, first, last))
+        whole = build(_repeated(scope, node, names[1:]), (index, first, last))
+    if is_abstract_series(whole):
+        scope.assume(TRUE, CONVERGENCE, True)
+    return whole
 
 
 def _is_whole(scope: Scope, name: Node, sign: Node) -> bool:
     """Whether a sum runs over all values of a density's variable, as Σ_x and Σ_{x ∈ 𝒳} do."""
-    below = scripts_of(sign)[1]
+    below = parts_under(sign)[0]
     if limits := range_of(sign):
         ends = "…".join(map(spelled, limits))
         is_usual = limits == scope.survey.ranges.get(name) and is_name(limits[1])
@@ -128,13 +151,17 @@ def _usual_range(scope: Scope, name: Node, body: Node) -> tuple[Node, Node]:
 
 def _restricted(scope: Scope, node: Node) -> Term:
     """The body, where a condition such as j ≠ i holds."""
-    below = scripts_of(node.children[0])[1]
+    below, stated = parts_under(node.children[0])
     is_stack = below.kind == "table"
     parts = [row.children[0] for row in below.children] if is_stack else items_of(below)
     if range_of(node.children[0]):
         parts = parts[1:]
     conditions = [p for p in parts if p.kind == "relation" and p.text not in ("in", "=")]
     body = scope.read(node.children[1])
+    if stated and node.text == "sum":
+        body = product([*(read_indicator(scope, one) for one in stated), body])
+    else:
+        conditions += stated
     if not conditions:
         return body
     holds = all_of(read_condition(scope, condition) for condition in conditions)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 
 from derive.language import activations, functions, matrices
 from derive.language.calculus import Derivative, kronecker
+from derive.language.logic import ForAll
 from derive.language.operators import OPERATORS
 from derive.language.symbols import real
 from derive.language.terms import Term, Variable, call
@@ -19,7 +20,7 @@ from derive.notes.names.shifts import at_other_steps
 from derive.notes.spelling import label_of, spelled
 from derive.notes.syntax import Node
 from derive.notes.terms.arithmetic import read_indicator
-from derive.notes.terms.scope import Scope, UnknownError, shown_as
+from derive.notes.terms.scope import Scope, UnknownError, holes_for, shown_as, tabulated
 from derive.notes.trees import (
     DOTS,
     EMPTY,
@@ -130,7 +131,27 @@ def read_call(scope: Scope, node: Node) -> Term:
     said = definition_of(scope, made("call", "", head, inside))
     name = said.subject.children[1] if said else Node("letter", "t")
     variable = scope.variable(name if is_name(name) else Node("letter", "t"), "real")
+    if not point.shape:
+        return _slope(scope, value_of(scope, head, inside, variable), variable, point, order)
+    if not _is_entrywise(scope, head):
+        raise UnknownError("a prime on a function of a vector")
     term = value_of(scope, head, inside, variable)
+    return tabulated(
+        Variable(spelled(node)),
+        point.shape,
+        lambda *at: _slope(scope, term, variable, point[at], order),
+    )
+
+
+def _is_entrywise(scope: Scope, head: Node) -> bool:
+    """As the φ of δ ⊙ φ′(z) is."""
+    products = (n for tree in scope.view.trees for n in tree.walk() if n.kind == "binary")
+    primed = made("label", "", head, _PRIME)
+    is_meant = any(primed in all_names(product) for product in products)
+    return is_meant and scope.choices.guess(f"{spelled(head)} applies to each entry")
+
+
+def _slope(scope: Scope, term: Term, variable: Term, point: Term, order: int) -> Term:
     if term.op == "apply" and term.args == (variable,):
         return scope.applied(term.data.label, [point], term in scope.opaque, order)
     for _ in range(order - 1):
@@ -191,6 +212,10 @@ def value_of(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
             if at is not None or value.op in ("gamma", "beta")
             else shown_as(Variable(spelled(node)), value)
         )
+    if at is None and head.kind == "sub" and head.children[1] in scope.survey.indices:
+        whole = made("call", "", head.children[0], inside)  # r_i(θ) is an entry of r(θ)
+        if any(whole.children[0] in all_names(t) for t in scope.view.trees) and scope.sizes(whole):
+            return scope.read(whole)[scope.read(head.children[1])]
     scope.used[head] = None
     scripts = [p for p in all_names(head)[1:] if not is_capital(p) or p in scope.bound]
     varying = [p for p in scripts if scope.may_move(p) or p in weights_of(head) or scope.drivers(p)]
@@ -216,9 +241,23 @@ def value_of(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
         label = Variable(f"{label.name}(·|·)", space=str(len(arguments_of(inside.children[0]))))
     is_free = head.text in ("f", "g", "h") and all(map(is_value, items))
     is_free &= function_key(node) not in scope.context.kinds or scope.has("general", head)
+    if len(arguments) == 1 and scope.sizes(inside) and _is_entrywise(scope, head):
+        [x] = arguments
+        if not x.shape:
+            return scope.applied(label, [x])
+        return tabulated(Variable(spelled(node)), x.shape, lambda *i: scope.applied(label, [x[i]]))
     if scope.sizes(node):
         return scope.value_at(node, lambda *places: scope.applied(label, [*arguments, *places]))
     term = scope.applied(label, arguments, is_opaque=not is_free)
+    is_deviation = stem(head).text == "sigma" and any(
+        node.kind == "call" and node.children[0] == made("sup", "", head, Node("number", "2"))
+        for tree in scope.view.trees
+        for node in tree.walk()
+    )
+    if is_deviation and not scope.has("general", head):
+        holes = holes_for(arguments)
+        positive = reduce(ForAll, holes, Term("apply", holes, term.data) > 0)
+        scope.assume(positive, f"{spelled(head)} is positive")
     return term if len(arguments) == len(items) else shown_as(Variable(spelled(node)), term)
 
 

@@ -119,8 +119,7 @@ def _abstract(scope: Scope, head: Node, written: Use) -> Term:
             [*values, *extra[: len(weights)]],
         )
     label = label_of(replaced(owner, dict.fromkeys(running, SLOT)))
-    holes = holes_for([*values, *extra])
-    variables, parameters = holes[: len(values)], holes[len(values) :]
+    variables, parameters = holes_for(values), holes_for(extra, max(len(values), MAX_VARIABLES) + 1)
     source: Joint | Density
     if is_joint and len(members) > 1:
         templates = {name: _template(scope, name) for name in members}
@@ -131,7 +130,7 @@ def _abstract(scope: Scope, head: Node, written: Use) -> Term:
         name = use[0][0] if is_name(use[0][0]) else EMPTY
         variables = (
             _template(scope, name)
-            if scope.view.is_point(name) and holes[0].data.kind == "point"
+            if scope.view.is_point(name) and variables[0].data.kind == "point"
             else holes_for([Term("infinity")])[0],
             *variables[1:],
         )

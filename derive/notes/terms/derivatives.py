@@ -7,6 +7,7 @@ from derive.language.calculus import Derivative, Grad
 from derive.language.functions import sqrt
 from derive.language.terms import Term, Variable
 from derive.language.vectors import Hessian, Jacobian
+from derive.notes.names.randomness import bodies_of
 from derive.notes.spelling import label_of, spelled
 from derive.notes.syntax import Node
 from derive.notes.terms.calls import value_of
@@ -18,6 +19,7 @@ from derive.notes.trees import (
     is_square,
     mentions,
     names_in,
+    replaced,
     stem,
     ungrouped,
 )
@@ -69,6 +71,17 @@ def read_derivative(scope: Scope, node: Node) -> Term:
     is_plain = is_name(name) and not scope.survey.split(name)[1] and not scope.sizes(name)
     if is_argument and not is_plain and body.children[0] not in scope.page.densities.heads:
         return _gradient(scope, body, int(order.text))
+    if name.kind == "call" and _stands_apart(body, name):  # ∂ℓ(f(x))/∂f(x)
+        point = scope.read(name)
+        x = Term(
+            "symbol",
+            point.shape or (),
+            Variable("ξ", "matrix" if point.shape else "real", space=HIDDEN),
+        )
+        with scope.binding({name: (x := fresh(x, scope.bound_symbols))}):
+            term = scope.read(body)
+        if x in term.free:
+            return _derivative(scope, Grad, term, x, point, int(order.text))
     if not is_name(name) and not is_square(name):
         raise UnknownError("the derivative is not by a plain variable")
     scope.view.varied.add(name.children[0] if is_square(name) else name)
@@ -91,6 +104,13 @@ def read_derivative(scope: Scope, node: Node) -> Term:
     ):
         raise UnknownError("the page does not say how it depends on the variable")
     return _derivative(scope, differentiate, term, variable, point, int(order.text))
+
+
+def _stands_apart(body: Node, call: Node) -> bool:
+    """Not if a sum or an integral runs over its argument, or it is called elsewhere too."""
+    rest = replaced(body, {call: EMPTY})
+    is_bound = any(node.kind in ("over", "integral") or bodies_of(node) for node in body.walk())
+    return not is_bound and call.children[0] not in all_names(rest)
 
 
 def _gradient(scope: Scope, call: Node, order: int) -> Term:

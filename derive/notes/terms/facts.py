@@ -64,6 +64,7 @@ def _deviation(scope: Scope, key: Node) -> None:
     is_said = any(scope.has(kind, key) for kind in ("general", "negative", "positive"))
     bounds = (said.value for said in scope.context.at("condition", key, scope.at))
     is_said |= any(key in bound.children for bound in bounds)
+    is_said |= key in scope.page.usage.called and key not in scope.page.usage.values
     if stem(key).text == "sigma" and not (is_paired or is_said or scope.sizes(key)):
         member = scope.survey.member(key)
         if scope.choices.guess(f"{spelled(member)} > 0"):
@@ -191,11 +192,28 @@ def _laws(scope: Scope, key: Node) -> None:
         if said is None or not law_parts(said.value) or not said.is_sure(scope.at):
             continue
         law = named_law(scope, said.value)
+        if kind == "draw" and owner == key and (indices := scope.survey.split(said.subject)[1]):
+            _in_support(scope, said.subject, indices, law)
         if said.subject == key and kind == "draw" and key not in scope.page.densities.uses:
             value, is_discrete = scope.read(key), law.data[0].variable.data.kind == "integer"
             lower, upper = (fill(end, law) for end in law.data[0].support)
             if not value.shape:
                 scope.assume(within(value, lower, upper, "<=" if is_discrete else "<"))
+
+
+def _in_support(scope: Scope, member: Node, indices: list[Node], law: Term) -> None:
+    if len(indices) == 1 and is_name(indices[0]) and not scope.sizes(member):
+        with scope.binding({indices[0]: (k := integer("k"))}):
+            value = scope.read(member)
+        for part in conjuncts(in_support(value, law)) if value.op == "index" else ():
+            scope.assume(TRUE if scope.symbol(indices[0]) in part.free - {k} else ForAll(part, k))
+
+
+def in_support(value: Term, law: Term) -> Term:
+    lower, upper = (fill(end, law) for end in law.data[0].support)
+    if law.data[0].variable.data.kind != "integer":
+        return within(value, lower, upper, "<")
+    return within(value, lower, upper, "<=") & is_integer(value)
 
 
 def named_law(scope: Scope, node: Node) -> Term:

@@ -28,6 +28,7 @@ from derive.notes.terms.averaging import (
     NoLawError,
     bases_of,
     by_chance,
+    given_others,
     has_moving_law,
     named_laws,
     script_items,
@@ -36,6 +37,7 @@ from derive.notes.terms.averaging import (
 )
 from derive.notes.terms.calls import definition_of
 from derive.notes.terms.densities import distribution, laws_of, read_density
+from derive.notes.terms.linearity import mean_of, variance_of
 from derive.notes.terms.scope import Scope, UnknownError, shown_as
 from derive.notes.trees import (
     EMPTY,
@@ -47,6 +49,7 @@ from derive.notes.trees import (
     lowered,
     made,
     mentions,
+    names_in,
     stem,
 )
 
@@ -100,9 +103,9 @@ def _averaged(scope: Scope, node: Node, bodies: list[Node]) -> Term:
             return E(laws, Piecewise((ONE, event), (0, True)))
         values = [scope.read(body) for body in bodies]
         if name == "E":
-            return E(laws, values[0])
+            return mean_of(laws, values[0])
         if len(values) == 1 and MOMENTS[name] != "Corr":
-            return Var(laws, values[0])
+            return variance_of(laws, values[0])
         if len(values) != 2 or MOMENTS[name] == "Var":
             raise UnknownError(f"{name} has the wrong number of arguments")
         scale = sqrt(Var(laws, values[0]) * Var(laws, values[1])) if name == "Corr" else None
@@ -133,6 +136,9 @@ def _averaged(scope: Scope, node: Node, bodies: list[Node]) -> Term:
                 return Term("density", (law, scope.read(inside.children[1])))
         elif named and not scope.knows_laws():
             raise UnknownError("it is a probability under an unknown law")
+    is_plain = script == EMPTY or script.text == "|" or script in names_in(body)
+    if is_plain and (term := given_others(scope, given, body, build)) is not None:
+        return shown_as(Variable(spelled(node)), term)
     if script == EMPTY and (conditional := _conditional_density(scope, given, body)):
         script, given = conditional, EMPTY
     if script == EMPTY and given == EMPTY:

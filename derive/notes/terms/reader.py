@@ -10,6 +10,7 @@ from derive.notes.names.ranks import is_filled, keeps_shape
 from derive.notes.spelling import label_of
 from derive.notes.syntax import Node, UnreadError
 from derive.notes.terms import (
+    adjoints,
     arithmetic,
     calculus,
     calls,
@@ -21,6 +22,7 @@ from derive.notes.terms import (
 )
 from derive.notes.terms.scope import Scope, UnknownError
 from derive.notes.trees import (
+    CHAIN,
     EMPTY,
     is_group,
     is_name,
@@ -120,6 +122,10 @@ class Reader(Scope):
             return term
         if node.kind == "call" and (term := densities.read_density(self, node)) is not None:
             return term
+        if node.kind == "derivative" and (term := adjoints.read_adjoint(self, node)) is not None:
+            return term
+        if (node.kind, node.text) == ("product", CHAIN):
+            return adjoints.read_chain(self, node)
         if node.kind == "sub" and stem(node).text == "1":
             event = ungrouped(node.children[1])
             if event.kind == "relation":
@@ -138,7 +144,7 @@ class Reader(Scope):
             and (whole := self.read(base)).shape
         ):
             places = below.children if below.kind == "product" else items_of(below)
-            return whole[tuple(map(self.read, places))]
+            return symbols.entry_of(self, whole, EMPTY, list(map(self.read, places)))
         if node.kind not in _RULES:
             raise UnknownError("it has no value that derive knows")
         return _RULES[node.kind](self, node)

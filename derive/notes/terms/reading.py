@@ -21,7 +21,7 @@ from derive.notes.syntax import Node, UnreadError
 from derive.notes.terms.facts import add_facts, condition_of, curvature_of
 from derive.notes.terms.frames import Frame, Framing
 from derive.notes.terms.integrals import indefinite_variable, read_slope
-from derive.notes.terms.reader import Reader
+from derive.notes.terms.reader import MisfitError, Reader
 from derive.notes.terms.scope import Scope
 from derive.notes.trees import all_names, factors_of, is_name, stem
 
@@ -54,6 +54,10 @@ class Passage:
             lhs, rhs = reading.terms
             if lhs.shape != rhs.shape and ZERO not in reading.terms and not is_alone:
                 raise ReconsiderError(SIZES)
+        except MisfitError:
+            if not choices.guesses:
+                raise
+            return replace(self, denied=self.denied | choices.guesses.keys()).read()
         except ReconsiderError as error:
             return replace(self, taken={**self.taken, error.point: 1}).read()
         return reading
@@ -82,13 +86,18 @@ class Passage:
 
 class Reading:
     def __init__(
-        self, passage: Passage, scope: Scope, trees: Sequence[Node], frame: Frame | None = None
+        self,
+        passage: Passage,
+        scope: Scope,
+        trees: Sequence[Node],
+        frame: Frame | None = None,
+        is_step: bool = True,
     ) -> None:
         self.passage, self.choices, self.view = passage, scope.choices, scope.view
         self.written, self.frame = trees, frame
         names = passage.names
         self.trees = trees = written_out(
-            frame.trees if frame else trees, names, passage.at, self.choices
+            frame.trees if frame else trees, names, passage.at, self.choices, is_step
         )
         self._scope, self._others = scope, dict[tuple[Node, ...], Reading | None]()
         variable = indefinite_variable(trees, names.densities.heads)
@@ -172,7 +181,7 @@ class Reading:
             if own and own.subject.kind == "call":
                 reader.expanding.append(function_key(own.subject))
             try:
-                self._others[trees] = other = Reading(self.passage, reader, trees)
+                self._others[trees] = other = Reading(self.passage, reader, trees, is_step=False)
                 other._others = self._others
             except (UnreadError, ReconsiderError):
                 self._others[trees] = None

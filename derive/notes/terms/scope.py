@@ -325,7 +325,7 @@ def _is_integer_set(condition: Node) -> bool:
     return stem(space).text in ("N", "Z") and any(n.text == "mathbb" for n in space.walk())
 
 
-def holes_for(values: Sequence[Term]) -> tuple[Term, ...]:
+def holes_for(values: Sequence[Term], start: int = 1) -> tuple[Term, ...]:
     """A new symbol of the same kind for each."""
 
     def hole(place: int, value: Term) -> Term:
@@ -335,7 +335,7 @@ def holes_for(values: Sequence[Term]) -> tuple[Term, ...]:
         space = like.space if kind == "point" else ""
         return Term("symbol", value.shape or (), Variable(f"u_{place}", kind, space=space))
 
-    return tuple(starmap(hole, enumerate(values, 1)))
+    return tuple(starmap(hole, enumerate(values, start)))
 
 
 def shown_as(label: Variable, meaning: Term, *arguments: Term) -> Term:

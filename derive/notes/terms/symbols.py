@@ -50,7 +50,7 @@ def read_name(scope: Scope, name: Node) -> Term:
     if (constant := _constant(scope, name)) is not None:
         return constant
     if owner := scope.defined_whole(name):
-        return _entry(scope, scope.read(owner), key, [scope.read(index) for index in indices])
+        return entry_of(scope, scope.read(owner), key, [scope.read(index) for index in indices])
     is_drawn = any(key in average.randoms for average in scope.averages)
     if not is_drawn and (expansion := _through_definition(scope, name, indices)) is not None:
         return expansion
@@ -81,7 +81,7 @@ def read_name(scope: Scope, name: Node) -> Term:
         if len(places) != 1 + (sizes[1] is not ONE):
             return scope.arbitrary(name)
         members = scope.symbol(family, "real", len(places))
-        lags = [int(scope.survey.is_from_zero(family, n)) for n in range(len(places))]
+        lags = [int(scope.view.is_from_zero(family, n)) for n in range(len(places))]
 
         def entry(*at: Term) -> Term:
             return members[tuple(i - 1 if lag else i for i, lag in zip(at, lags, strict=True))]
@@ -380,11 +380,11 @@ def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
     if name.kind == "label" and name.children[0].kind == "sub" and len(places) == 2:
         vector = made("label", "", name.children[0].children[0], name.children[1])
         if vector in all_names(*scope.view.trees) and (column := scope.read(vector)).shape:
-            return _entry(scope, column, key, places[:1])  # x_j^(i), of x^(i)
+            return entry_of(scope, column, key, places[:1])  # x_j^(i), of x^(i)
     whole, written = name.children[0], all_names(*scope.view.trees)
     is_entry = key not in survey.shifted and name not in scope.view.flat
     is_entry &= survey.is_plain(key) and key not in map(survey.key, scope.view.varied)
-    for other in wholes_of(name)[:2] if not survey.is_from_zero(key) else ():
+    for other in wholes_of(name)[:2] if not scope.view.is_from_zero(key) else ():
         if other in written and name in _entries(scope, other):
             for place, size in zip(places, scope.sizes(other) or (), strict=False):
                 scope.assume(within(place, ONE, size, "<=") if place.op == "symbol" else TRUE)
@@ -395,7 +395,7 @@ def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
         is_sure = other == whole and name.kind == "sub"
         if sum(rank) == len(places):
             if is_sure or scope.choices.guess(f"{spelled(name)} is an entry of {spelled(other)}"):
-                return _entry(scope, scope.read(other), key, places)
+                return entry_of(scope, scope.read(other), key, places)
         elif len(places) == 1 and is_capital(other) and stem(name).text in DIAGONALS:
             words = f"{spelled(other)} is diagonal, with the entries {spelled(name)}"
             matrix = scope.read(other)
@@ -425,9 +425,9 @@ def _row(scope: Scope, name: Node, place: Term) -> Term | None:
     return None
 
 
-def _entry(scope: Scope, whole: Term, key: Node, places: list[Term]) -> Term:
+def entry_of(scope: Scope, whole: Term, key: Node, places: list[Term]) -> Term:
     """A letter that picks an entry lies within the size."""
-    places = [one + 1 if scope.survey.is_from_zero(key, n) else one for n, one in enumerate(places)]
+    places = [one + 1 if scope.view.is_from_zero(key, n) else one for n, one in enumerate(places)]
     for place, size in zip(places, whole.shape or (), strict=False):
         if place.op == "symbol" and place is not size:
             scope.assume(within(place, ONE, size, "<="))
@@ -440,6 +440,7 @@ def _member(
     """Vectors x_1, …, x_n are the columns of one matrix, of whose sums the kernel knows more."""
     key, survey = scope.survey.key(name), scope.survey
     is_whole = sizes[1] is ONE and not places[1:] and key not in survey.shifted
+    is_whole = is_whole and bool(limits) and limits != (UNIT, Node("mark", "infty"))
     if is_whole and limits and limits[0] == UNIT and key not in map(survey.key, scope.view.varied):
         label = Variable(f"[{spelled(survey.member(key))}]", "matrix")
         columns = Term("symbol", (sizes[0], scope.read(limits[1])), label)

@@ -60,35 +60,49 @@ def differ_by_a_number(sides: Sequence[Term]) -> bool:
     return not names_in(*differing(*sides))
 
 
-def _is_only_passed(name: Node, trees: Sequence[Node]) -> bool:
-    nodes = [node for tree in trees for node in tree.walk()]
-    passed = [
-        one for node in nodes if node.kind == "call" for one in arguments_of(node.children[1])
-    ]
-    return 0 < nodes.count(name) == passed.count(name)
+def _is_only_passed(key: Node, step: Step) -> bool:
+    """To functions, as it is or as one of its members."""
+    nodes = [node for tree in step.trees for node in tree.walk()]
+    passed = [one for n in nodes if n.kind == "call" for one in arguments_of(n.children[1])]
+    uses, arguments = (
+        [one for one in some if is_name(one) and step.names.survey.key(one) == key]
+        for some in (nodes, passed)
+    )
+    return 0 < len(uses) == len(arguments)
 
 
-def _unread_about_names(step: Step, attempt: Attempt) -> Iterator[str]:
+def _is_only_sloped(head: Node, trees: Sequence[Node]) -> bool:
+    """Whether the sides differ only in terms with its gradient, and that at one point."""
+    calls = (
+        [n for n in tree.walk() if n.kind == "call" and n.children[0] == head] for tree in trees
+    )
+    slopes = {n for tree in trees for n in tree.walk() if n.text == "nabla"}
+    return len(slopes) == 1 and len({call for own in calls for call in own}) == 1
+
+
+def _unread_about_names(step: Step, attempt: Attempt, is_sign: bool) -> Iterator[str]:
     context, at = step.names.context, step.entry.index
     keys = {spelled(key): key for key in attempt.keys}
     for name, use in names_in(*differing(*attempt.sides)).items():
         key = key_of(attempt, name) if isinstance(name, Term) else keys.get(use.data.label.name)
         if key is None:
             continue
-        if (said := context.latest("qualified", key, at)) and not _is_only_passed(key, step.trees):
+        # No property of a density, or of a gradient at one point, changes the sign of a term.
+        is_inert = key in step.names.densities.heads or _is_only_sloped(key, step.trees)
+        is_bearing = not (is_sign and is_inert) and not _is_only_passed(key, step)
+        if is_bearing and context.has_dropped(key, at):
+            yield f"it may rest on what was said of {spelled(key)} before it was introduced again"
+        if is_bearing and (said := context.latest("qualified", key, at)):
             yield f"it may rest on what line {said.line} says of {spelled(key)}; give a formula"
         if use.op != "apply" and name in attempt.lopsided and context.at("draw", key, at):
             yield f"{shown(attempt, use)} is on one side only; they may be equal in law alone"
 
 
-def never_refuted(step: Step, attempt: Attempt) -> str:
-    """Why not even a small change that mends it shows it to be wrong."""
-    names, at = step.names, step.entry.index
+def never_refuted(step: Step, attempt: Attempt, is_sign: bool = False) -> str:
+    """Why not even a small change, or a change of sign or factor, shows it to be wrong."""
+    at = step.entry.index
     if step.liberty:
         return f"it is no identity, but {step.liberty}"
-    for key in attempt.keys:
-        if names.context.has_dropped(key, at):
-            return f"it may rest on what was said of {spelled(key)} before it was introduced again"
     is_restated = any(premise.said.subject == step.trees[0] for premise in attempt.premises)
     is_restated |= any(
         said.subject == step.trees[0] for said in attempt.reading.grounds if said.kind == "function"
@@ -98,7 +112,8 @@ def never_refuted(step: Step, attempt: Attempt) -> str:
     is_told |= hints.is_concluded and hints.is_plain
     is_told &= hints.is_plain or not any(p.said.role == "solution" for p in attempt.premises)
     sources = filter(None, (*attempt.guesses.values(), *(p.said for p in attempt.premises)))
-    is_other_case = any(s.subject == step.trees[0] and not s.is_sure(at) for s in sources)
+    earlier = (s for s in sources if s.entry.index < at and s.subject == step.trees[0])
+    is_other_case = any(not said.is_sure(at) for said in earlier)
     is_anew = (step.is_lone and is_restated and not is_told) or (step.is_opening and is_other_case)
     if is_anew and step.sign == "=":
         return "it differs from what the page said before, and may define its left side anew"
@@ -114,7 +129,7 @@ def never_refuted(step: Step, attempt: Attempt) -> str:
         str, free_symbols(*attempt.sides)
     ):
         return "it fails if d is a number, and derive knows no differentials"
-    for reason in _unread_about_names(step, attempt):
+    for reason in _unread_about_names(step, attempt, is_sign):
         return reason
     for said in attempt.reading.unstated if attempt.claim.relation != "=" else ():
         return f"it may rest on {said.words}, which derive could not use"

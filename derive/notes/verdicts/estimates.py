@@ -19,6 +19,7 @@ from derive.language.claims import Claim
 from derive.language.functions import cases_of
 from derive.language.logic import ALLOWED_SIGNS
 from derive.language.operators import OPERATORS
+from derive.language.random_variables import Conditioning
 from derive.language.terms import ZERO, Term, infinity_sign
 from derive.language.unfold import unfold
 
@@ -223,7 +224,7 @@ class Point:
                 key = term.args[0].data.name, *(round(value(i)) for i in term.args[1:])
                 is_whole = term.args[0].data.kind == "integer"
                 return round(4 * _random(self._trial, *key)) if is_whole else self._leaf(*key)
-            case "apply":
+            case "apply" if not isinstance(term.data, Conditioning):
                 entries = [np.ravel(value(part)) for part in term.args]
                 orders = [n for n, own in zip(term.data.orders, entries, strict=False) for _ in own]
                 return self._applied(term.data, [float(x) for own in entries for x in own], orders)

@@ -4,16 +4,17 @@ from collections.abc import Container, Iterator
 from itertools import combinations, permutations
 
 from derive.language.binding import contains, free_symbols, subterms
-from derive.language.logic import ForAll, within
+from derive.language.logic import ForAll, conjuncts, within
 from derive.language.matrices import has_property
 from derive.language.symbols import integer
-from derive.language.terms import TRUE, Term
+from derive.language.terms import ONE, TRUE, ZERO, Term
 from derive.language.unfold import fill
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.rewriting import head_of
 from derive.notes.prose.hints import UNREAD
 from derive.notes.spelling import spelled, written
 from derive.notes.syntax import Node
+from derive.notes.terms.facts import in_support
 from derive.notes.trees import is_capital, stem
 from derive.notes.verdicts.estimates import estimate
 from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, asked
@@ -89,6 +90,8 @@ def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
         known = {side for fact in subterms(*claim.given) for side in fact.args}
         for count in sorted(counts & claim.formula.free - known, key=str):
             yield from () if is_general(attempt, count) else [(count > 0, f"{count} > 0")]
+        if result.verdict not in ACCEPTED and estimate(claim).holds:
+            yield from _under_roots(attempt)
         return
     is_rooted = any(
         part.op == "pow" and (part.args[1].op != "number" or part.args[1].data.denominator > 1)
@@ -103,6 +106,10 @@ def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
             inside = within(place, lower, upper, "<=" if place.data.kind == "integer" else "<")
             if inside is not TRUE and not is_general(attempt, place):
                 yield inside, written(inside)
+        elif place.op == "index" and len(place.args) == 2 and not place.shape:
+            inside = in_support(place.args[0][(k := integer("k"))], law)
+            if inside is not TRUE and inside.free <= claim.formula.free | {k}:
+                yield ForAll(inside, k), written(inside)
     relations = [part for part in subterms(*claim.facts) if part.op in ("relation", "property")]
     bounds = (p for p in relations if p.op == "property" or not all(a.free for a in p.args))
     described = {head_of(side) for part in bounds for side in part.args}
@@ -132,6 +139,30 @@ def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
             member = symbol[k] if symbol.data.indices else symbol
             if (usual := _usual_bound(symbol, member, value, claim.relation != "=")) is not None:
                 yield ForAll(usual, k) if symbol.data.indices else usual, written(usual)
+
+
+def _under_roots(attempt: Attempt) -> Iterator[tuple[Term, str]]:
+    """That the members under a root or a logarithm are positive, and below 1 if taken from 1."""
+    claim, k = attempt.claim, integer("k")
+    parts = list(subterms(claim.formula))
+    roots = [p.args[0] for p in parts if p.op == "log" or (p.op == "pow" and p.args[1].op == "div")]
+    roots += [
+        p.args[0] for p in parts if p.op == "sqrt" or (p.op == "pow" and p.args[1].data == 0.5)
+    ]
+    rates = (p.args[0] for p in parts if p.op == "pow" and p.args[1].free - claim.formula.free)
+    for rate in dict.fromkeys(one for one in rates if one.op == "symbol" and not one.shape):
+        is_open = all(rate not in fact.free for fact in claim.given if fact.op == "relation")
+        if is_open and rate.data.name in _SHARES and not is_general(attempt, rate):
+            yield rate > 0, written(rate > 0)  # a discount, whose powers may then be shifted
+    rests = [p.args[1] for p in subterms(*roots) if p.op == "add" and p.args[0] is ONE]
+    bounded = frozenset().union(*(fact.free for fact in claim.given if fact.op == "forall"))
+    members = (p for p in subterms(*roots) if p.op == "index" and len(p.args) == 2 and not p.shape)
+    for family in dict.fromkeys(member.args[0] for member in members):
+        is_share = family.data.name.partition("_")[0] in _SHARES and family not in bounded
+        if is_share and key_of(attempt, family) and not is_general(attempt, family):
+            is_taken = any(family in rest.free for rest in rests)
+            usual = within(family[k], ZERO, ONE, "<") if is_taken else family[k] > 0
+            yield from ((ForAll(part, k), written(part)) for part in conjuncts(usual))
 
 
 def _usual_bound(symbol: Term, member: Term, value: Term, is_ordering: bool) -> Term | None:

@@ -18,7 +18,16 @@ from derive.notes.verdicts.approximations import approximation
 from derive.notes.verdicts.doubts import doubts_about, opaque_in, unexplained
 from derive.notes.verdicts.estimates import estimate
 from derive.notes.verdicts.guesses import commuting, decided, key_of, without_needless
-from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, asked, by_its_core, unknown
+from derive.notes.verdicts.optima import slip_in_optimum
+from derive.notes.verdicts.outcomes import (
+    ACCEPTED,
+    Inquiry,
+    Outcome,
+    asked,
+    by_its_core,
+    unknown,
+    with_fewer_facts,
+)
 from derive.notes.verdicts.provisos import Unmet, with_converse, with_provisos
 from derive.notes.verdicts.refuting import refutation, undecided_role
 from derive.notes.verdicts.regularity import regularity_of
@@ -36,7 +45,7 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
     count, is_complete, first = 0, True, None
     for attempt in _in_order(step, errors):
         first, guide = first or attempt, estimate(attempt.claim)
-        if guide.fails or attempt.is_hopeless:
+        if guide.fails or (attempt.is_hopeless and not guide.holds):
             failed.append(attempt)
             continue
         if len(undecided) >= _MOST_OPEN - 2 * (not guide.holds) or count >= _MOST_ASKED:
@@ -46,7 +55,8 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
         may_guess = bool(attempt.followed) or not step.is_consequence
         guessed, result = yield from decided(attempt, may_guess=may_guess)
         if result.verdict in (Verdict.TESTED, Verdict.UNKNOWN):
-            guessed, result = (yield from by_its_core(guessed)) or (guessed, result)
+            simpler = (yield from with_fewer_facts(guessed)) or (yield from by_its_core(guessed))
+            guessed, result = simpler or (guessed, result)
         if result.verdict in ACCEPTED:
             return (yield from _accepted(step, guessed, result))
         if result.verdict is Verdict.REFUTED:
@@ -55,6 +65,10 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
             undecided.append((guessed, result))
     if first is None:
         return unknown("undeclared", next(iter(errors), _NO_VARIABLE))
+    if may_refute and step.has_optimum:
+        slip = yield from slip_in_optimum(step, partial(inquire, may_refute=False))
+        if slip is not None:
+            return slip
     is_pertinent = partial(_bears_on, step)
     failed = list(filter(is_pertinent, failed))
     undecided = [pair for pair in undecided if is_pertinent(pair[0]) or _seems_to_hold(*pair)]

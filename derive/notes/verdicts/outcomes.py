@@ -63,3 +63,12 @@ def by_its_core(attempt: Attempt) -> Inquiry[tuple[Attempt, Result] | None]:
                 )
                 return (core, result) if result.verdict in ACCEPTED else None
     return None
+
+
+def with_fewer_facts(attempt: Attempt) -> Inquiry[tuple[Attempt, Result] | None]:
+    """Accepted once the search is rid of the bounds that relate one name to another."""
+    spare = replace(attempt, is_spare=True)
+    if attempt.relation != "=" or spare.claim == attempt.claim or not estimate(spare.claim).holds:
+        return None
+    result = yield from asked(spare)
+    return (spare, result) if result.verdict in ACCEPTED else None

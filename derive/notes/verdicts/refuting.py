@@ -58,6 +58,7 @@ class Repair(NamedTuple):
     attempt: Attempt  # before the change
     words: str
     is_left: bool = False
+    is_sign: bool = False  # or a factor
 
 
 def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inquiry[Outcome]:
@@ -73,8 +74,9 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
     is_open = step.is_consequence and not is_solved_for and not likeliest.followed
     if is_open or (step.has_optimum and not likeliest.reading.frame):
         return unknown(*undecided_role(step), likeliest)
-    if reason := never_refuted(step, likeliest):
-        return unknown("equation", reason, likeliest)
+    excuse = never_refuted(step, likeliest)
+    if excuse and (step.is_lone or never_refuted(step, likeliest, is_sign=True)):
+        return unknown("equation", excuse, likeliest)
     hints = step.hints
     is_aside = (
         hints.is_aside
@@ -86,6 +88,8 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
     if is_setting or (is_lone and (is_aside or _may_be_to_solve(step, likeliest))):
         return unknown("equation", SOLVING, likeliest, is_false and not is_aside)
     repair = yield from _repair(step, failed)
+    if excuse and not (repair and repair.is_sign):
+        return unknown("equation", excuse, likeliest)
     if repair is None and (doubt or not is_complete):
         reason = doubt or "it fails as first read, but another reading could not be decided"
         return unknown(
@@ -165,7 +169,7 @@ def _mend(step: Step, attempt: Attempt, is_likeliest: bool) -> Inquiry[Repair | 
         # Whatever derive takes for a constant has slope 0, so 0 = 0 shows nothing.
         value = Point(0).of(mended.sides[0]) if all_names(*step.trees) else None
         if result.verdict in ACCEPTED and (value is None or np.any(abs(value) > 1e-7)):
-            return Repair(attempt, mend.words, is_left)
+            return Repair(attempt, mend.words, is_left, mend.rank <= 1)
         if (undecided := undecided + (result.verdict is not Verdict.REFUTED)) == _MOST_UNDECIDED:
             break
     return None

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from derive.language.terms import Term
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.premises import arbitrary_in, premise_of
-from derive.notes.claims.residue import is_multiple
+from derive.notes.claims.residue import differing, is_multiple
+from derive.notes.claims.rewriting import names_in
 from derive.notes.claims.steps import Step
 from derive.notes.findings import Finding
 from derive.notes.names.context import Said
@@ -55,7 +56,9 @@ class Standings:
         notes += [attempt.leeway.words] if attempt.leeway else []
         finding = replace(finding, conventions=tuple(dict.fromkeys([*notes, *used])))
         for premise in attempt.premises if outcome.verdict is Verdict.REFUTED else ():
-            if self._is_overruled(premise.said, self._steps[key]):
+            met = names_in(*differing(*attempt.reading.terms), *(p.rhs for p in attempt.premises))
+            is_met = not met.keys().isdisjoint(names_in(premise.lhs))
+            if is_met and self._is_overruled(premise.said, self._steps[key]):
                 flaw = f"{premise.said.words} (line {premise.said.line}) may no longer hold"
                 standing |= Standing(flaw=flaw)
         if standing.flaw and outcome.verdict is not Verdict.UNKNOWN:

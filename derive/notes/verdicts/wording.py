@@ -19,6 +19,7 @@ from derive.results import Result
 DEFINED = "both sides are defined"
 # Indices and outcomes that the reader made up, and matrices that it built from their entries.
 _MADE_UP = ("ι", "ȷ", "ι′", DRAW.data.name)
+_LONGEST = 70  # characters of a condition on convergence that is spelled out
 _BUILT = ("diagonal", "table", "unit")
 
 
@@ -50,7 +51,9 @@ def condition_in_words(attempt: Attempt, condition: Term) -> str:
 
     with suppress(InputError):
         if not any(map(_is_made_up, subterms(plain := put_back(condition)))):
-            return written(plain)
+            if len(words := written(plain)) < _LONGEST or not contains(condition, "finite"):
+                return words
+            return "its sums and integrals converge absolutely"
     is_mean = contains(condition, "finite") and DRAW.data.name in map(str, subterms(condition))
     return "its expectations are finite" if is_mean else DEFINED
 
