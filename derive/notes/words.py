@@ -154,7 +154,7 @@ _ENGLISH = {
     # Notation that a page may use in a way of its own
     "base": r"log\w*[^.]{0,50}\bbase[-\s$]+(2|two|10|ten)|base[-\s$]+(2|two|10|ten)[\s$]+log\w*"
     r"|(binary|decimal|common) logarithms?",
-    "parameters": r"(second (argument|parameter)|parametri[sz]ed)[^.]{0,40}"
+    "parameters": r"(second (argument|parameter)|parametri[sz]ed)[^.$]{0,40}"
     r"(precision|standard dev)\w*",
     "summation": r"Einstein|repeated ind\w+|summation convention",
     "degrees": "degrees(?! of)",
@@ -164,6 +164,9 @@ _ENGLISH = {
     r"|inner product[^.]{0,30}(induced|weighted|Hilbert)",
     "norm": r"(any|arbitrary|general|some) norm|(denotes?|cdot|all norms|throughout)[^.]{0,50}"
     r"((ell|L)[_^{]*(1|p|\\infty)|dual|operator|spectral|nuclear|max|Mahalanobis)[-}$\s]+norms?",
+    "dependent": r"Markov|(?<!in)dependent|(auto)?correlated|autoregressive",
+    "mixing": r"softmax|normali[sz]\w+|attention|convolution\w*|pooling",
+    "directly": r"directly|explicitly",
     "truncation": r"(integer|floor) division|round\w* (down|up)|truncat\w+",
     "binary": r"(zero|0|pass|true|yes)\W+or\W+(one|1|fail|false|no)"
     r"|binary (\w+s|mask|label|reward)",

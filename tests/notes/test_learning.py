@@ -56,6 +56,15 @@ BACKPROPAGATION = [
     ),
     (r"$$g = \frac{\partial f(x)^2}{\partial f(x)} = %s f(x)$$", "2", "3"),
 ]
+BACKPROPAGATION += [
+    (r"Let $u = x^2$ and $v = u + 3x$. $$\frac{dL}{dx} = \frac{dL}{dv} (2x %s)$$", "+ 3", ""),
+    (
+        r"Let $X \in \mathbb R^{N \times d}$, $W \in \mathbb R^{d \times k}$ and $Y = XW$. "
+        r"$$\frac{\partial L}{\partial W} = %s X^\top \frac{\partial L}{\partial Y}$$",
+        "",
+        "-",
+    ),
+]
 CONDITIONING = [
     (r"$$m = E[E[X \mid Y]] = E[%s]$$", "X", "Y"),
     (r"$$m = E_Y[E[X \mid Y]] = E[X%s]$$", "", "^2"),
@@ -124,6 +133,17 @@ SUMS = [
         "{k-1}",
     ),
     (r"$$l = r(\theta)^\top r(\theta) = \sum_{i=1}^n r_i(\theta)^%s$$", "2", "3"),
+]
+SUMS += [
+    (
+        r"$$M = \begin{bmatrix} A & B \end{bmatrix}^\top \begin{bmatrix} A & B \end{bmatrix} = "
+        r"\begin{bmatrix} A^\top A & %s \\ B^\top A & B^\top B \end{bmatrix}$$",
+        r"A^\top B",
+        r"B^\top A",
+    ),
+    (r"$$m = \sum_x \sum_y x f_{X,Y}(x, y) = \sum_x x%s f_X(x)$$", "", "^2"),
+    (r"$$m = g(g^{-1}(y)) = %s y$$", "", "-"),
+    (r"$$X = g^{-1}(Y) = 2Y$$ $$m = g^{-1}(y) = %s y$$", "2", "3"),
 ]
 SLOPPINESS = [
     (

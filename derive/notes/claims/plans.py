@@ -111,7 +111,9 @@ def _with_sizes_named(attempt: Attempt) -> Iterator[Attempt]:
         (size for size in sizes if size.op == "symbol" and "(" in size.data.name), key=repr
     )
     letters = [s for s in free_symbols(*attempt.sides) if s.data.name in _SIZE_LETTERS]
-    for letter in [s for s in letters if s not in sizes and not s.shape and not s.data.indices][:2]:
+    letters = [s for s in letters if not s.shape and not s.data.indices]
+    owned = {size for s in free_symbols(*attempt.sides) for size in s.shape or ()}
+    for letter in [s for s in letters if s not in owned][:2]:
         for size in unnamed[:2]:
             side, _, owner = size.data.name.rstrip("′)").partition("(")
             words = f"{letter} is the number of {side} of {owner}"

@@ -19,6 +19,7 @@ from derive.notes.trees import (
     made,
     mentions,
     replaced,
+    with_children,
 )
 
 _DEEPEST = 6  # definitions between a name and one that it depends on
@@ -78,18 +79,25 @@ def by_chain_rule(trees: Sequence[Node], names: Names, at: int, choices: Choices
     for slope in (one for one in slopes if one.children[0] in outputs):
         output, v, _ = slope.children
         nexts = [u for u in named if u not in (v, output) and _members(u, v, names, at)]
+        if not names.survey.split(v)[1] and not nexts:  # by way of names that the step lacks
+            nexts = [u for u in named if u != output and v in sources_of(u, names, at)]
+        between = {source for u in nexts for source in sources_of(u, names, at) - {key(u)}}
+        if any(key(u) in between and key(u) != key(v) for u in nexts):
+            continue  # the slope of the later one would count the path through the earlier again
         nexts = list({(key(u), key(u) == key(v) and u): u for u in nexts}.values())
         defined = (said.subject for _, said in names.context if said.kind == "value")
         others = {
             key(u)
             for u in defined
             if _members(u, v, names, at) and not is_slope_of_name(formula_of(u, names, at) or u)
-        } - set(map(key, nexts))
+        } - {*map(key, nexts), *between}
         if formula_of(output, names, at):
             others &= {key(output), *sources_of(output, names, at)}
         words = f"{spelled(output)} depends on {spelled(v)} only through"
         words += f" {', '.join(map(spelled, nexts))}"
-        if nexts and not others and choices.guess_meaning(words):
+        told = names.context.at("depends", key(output), at)
+        is_direct = any("directly" in names.page.hints[s.entry.index].topics for s in told)
+        if nexts and not others and not is_direct and choices.guess_meaning(words):
             first, *rest = (_through(slope, u, names, at) for u in nexts)
             terms = made("sum", "", first, *(made("signed", "+", term) for term in rest))
             values[slope] = made("bracket", "()", terms if rest else first)
@@ -113,7 +121,7 @@ def _members(u: Node, v: Node, names: Names, at: int) -> list[Node]:
 def _through(slope: Node, u: Node, names: Names, at: int) -> Node:
     """Summed over each index of u, unless v alone picks the one member that depends on it."""
     (output, v, _), split = slope.children, names.survey.split
-    members, summed = _members(u, v, names, at), []
+    members, summed = _members(u, v, names, at), list[Node]()
     for index in filter(is_name, split(u)[1]):
         is_picked = index in split(v)[1] and all(
             split(member)[1][split(v)[1].index(index)] == index for member in members
@@ -125,7 +133,11 @@ def _through(slope: Node, u: Node, names: Names, at: int) -> Node:
     links = (made("derivative", slope.text, a, b, UNIT) for a, b in ((output, u), (u, v)))
     term = made("product", CHAIN, *links)
     for index in summed:
-        term = made("over", "sum", made("sub", "", Node("big", "sum"), index), term)
+        sign = made("sub", "", Node("big", "sum"), index)
+        if limits := names.survey.ranges.get(index):
+            first = made("relation", "=", index, limits[0])
+            sign = made("sup", "", with_children(sign, sign.children[0], first), limits[1])
+        term = made("over", "sum", sign, term)
     return term
 
 

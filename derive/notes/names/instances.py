@@ -7,7 +7,7 @@ from derive.notes.names.choices import Choices
 from derive.notes.names.context import Said
 from derive.notes.names.densities import use_of
 from derive.notes.names.laws import law_parts
-from derive.notes.names.randomness import bodies_of
+from derive.notes.names.randomness import DECLARING, bodies_of
 from derive.notes.names.roles import function_key
 from derive.notes.names.sections import Names
 from derive.notes.names.shifts import shifted
@@ -19,6 +19,7 @@ from derive.notes.trees import (
     arguments_of,
     is_name,
     is_square,
+    items_of,
     made,
     mentions,
     replaced,
@@ -53,7 +54,7 @@ def with_instances(trees: Sequence[Node], names: Names, at: int, choices: Choice
 def _explains(node: Node, value: Node, own: Node, other: Node) -> bool:
     new, ours, theirs = (set(all_names(tree)) for tree in (value, own, other))
     is_gone = node.kind == "call" and node.children[0] not in theirs
-    return bool(new & theirs - ours) or (is_gone and (new <= theirs or bool(law_parts(value))))
+    return bool(new & theirs - ours) or is_gone
 
 
 def _instances(node: Node, names: Names, at: int) -> Iterator[tuple[Said, Node, str]]:
@@ -81,10 +82,22 @@ def _instances(node: Node, names: Names, at: int) -> Iterator[tuple[Said, Node, 
                 )
                 counts = {len(arguments_of(call.children[1])) for call in (subject, node)}
                 is_sure = len(counts) == 1 and (said.role == "definition" or not is_renamed)
+                limited = [
+                    new for old, new in values.items() if old != new and _is_limited(said, old)
+                ]
+                if not all(map(all_names, limited)):  # a number may lie outside the range
+                    break
+                is_sure &= not (limited and is_renamed)
                 guess = f"{spelled(node)} has the form of {spelled(said.subject)}" * (not is_sure)
-                if is_density or (said.role == "claim" and is_renamed):
+                if is_density or (said.role == "claim" and (is_renamed or head.kind == "sup")):
                     yield said, _as_value(replaced(value, values), node), guess
                 break
+
+
+def _is_limited(said: Said, name: Node) -> bool:
+    """As by "for x ≥ 0" in the sentence of the equation."""
+    others = (one for one in said.entry.sentence.entries if one is not said.entry and one.signs)
+    return any(name in items_of(operand) for one in others for operand in one.operands)
 
 
 def at_member(said: Said, member: Node, names: Names) -> Iterator[Node]:
@@ -126,6 +139,7 @@ def _matches_density(pattern: Node, call: Node, value: Node, values: Values, nam
     def is_parameter(item: Node) -> bool:
         name = item.children[0] if is_square(item) else item
         is_variable = any(stem(name) == stem(one) for one in names.densities.drawn)
+        is_variable |= not DECLARING.isdisjoint(names.context.kinds.get(name, ()))
         is_free = is_name(name) and not names.survey.split(name)[1] and not is_variable
         return is_free and (stem(name).text in WEIGHTS or mentions(value, name))
 
@@ -135,9 +149,11 @@ def _matches_density(pattern: Node, call: Node, value: Node, values: Values, nam
             is_same = variable == owner or _is_member(variable, owner)
             return is_same and _matches(old.children[1], new.children[1], values, names)
         if new.text == "=" and new.children[0] == old:
-            return values.setdefault(old, new.children[1]) == new.children[1]
+            is_outside = old in left and not all_names(new.children[1]) and not law_parts(value)
+            return not is_outside and values.setdefault(old, new.children[1]) == new.children[1]
         if is_name(old) and _is_member(new, old):
-            return values.setdefault(old, new) == new
+            kinds = names.context.kinds.get(names.survey.key(new), set())
+            return not (old in left and "value" in kinds) and values.setdefault(old, new) == new
         return _matches(old, new, values, names)
 
     (left, right), (own, given) = use_of(pattern), use_of(call)

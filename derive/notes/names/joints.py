@@ -3,20 +3,24 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from derive.notes.names.chain_rule import sources_of
 from derive.notes.names.choices import Choices
 from derive.notes.names.densities import call_of, is_regular, law_script, use_of
-from derive.notes.names.indices import range_of
+from derive.notes.names.indices import listed_range, range_of
 from derive.notes.names.ranks import averaged
 from derive.notes.names.roles import function_key
 from derive.notes.names.sections import Names
 from derive.notes.names.shifts import is_later
+from derive.notes.prose.hints import topics_of
 from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
 from derive.notes.trees import (
     DOTS,
+    EMPTY,
     UNIT,
     all_names,
     index_of,
+    is_capital,
     is_group,
     is_name,
     items_of,
@@ -26,11 +30,13 @@ from derive.notes.trees import (
     replaced,
     scripts_of,
     stem,
+    ungrouped,
     variables_under,
     with_children,
 )
 
 _DATA = ("D", "d")
+_COUNTS = ("N", "n", "M", "m", "T")
 Ends = tuple[Node, Node] | None
 
 
@@ -87,55 +93,101 @@ def _sample(node: Node, names: Names) -> _Sample | None:
     return _Sample(sign, calls, members) if members else None
 
 
-def _as_members(items: Sequence[Node], sample: _Sample) -> tuple[list[Node], list[Node]] | None:
-    """The member for each whole, and the other items. None if their ranges differ."""
-    members, others, items = list[Node](), list[Node](), list(items)
+class _Parts(NamedTuple):
+    members: list[Node]  # one for each whole
+    others: list[Node]
+    unsized: list[Node]  # the wholes that do not show their range
+
+
+def _parts(items: Sequence[Node], sample: _Sample) -> _Parts | None:
+    """None if a whole has another range than the sample."""
+    parts, items = _Parts([], [], []), list(items)
     while items:
         item, ends = items.pop(0), None
         wholes, (base, _, _) = [item], scripts_of(item)
-        if items[1:] and DOTS in items[:2]:  # x_1, …, x_n
-            *_, last = listed = items[: items.index(DOTS) + 2]
-            ends, items = (scripts_of(item)[1], scripts_of(last)[1]), items[len(listed) :]
+        if items[1:] and DOTS in items[:2] and items[-1] != DOTS:  # x_1, …, x_n
+            listed = [item, *items[: items.index(DOTS) + 2]]
+            scripts = (one if one == DOTS else _script(one) for one in listed)
+            ends = listed_range(made("list", ",", *scripts)) or (DOTS, DOTS)
+            items = items[len(listed) - 1 :]
         elif base.text == "{}" and base is not item:  # {x_n, z_n}_{n=1}^N
             wholes, ends = items_of(base.children[0]), range_of(item)
         elif item.kind in ("sub", "label") and not (ends := _span(item)):
             wholes = []
         found = [sample.members.get(_letter(whole)) for whole in wholes if is_name(whole)]
         if found and None not in found and ends in (None, range_of(sample.sign)):
-            members += filter(None, found)
+            parts.members.extend(filter(None, found))
+            parts.unsized.extend([item] * (ends is None))
         elif ends or not all_names(item) or item in sample.members.values():
             return None
         else:
-            others.append(item)
-    return members, others
+            parts.others.append(item)
+    return parts
+
+
+def _script(member: Node) -> Node:
+    return ungrouped(member.children[-1]) if member.kind in ("sub", "label") else member
 
 
 def _product(joint: Node, sample: _Sample, names: Names, choices: Choices) -> Node | None:
-    head, sides = joint.children[0], [_as_members(side, sample) for side in use_of(joint)]
+    head, (left, right) = joint.children[0], (_parts(side, sample) for side in use_of(joint))
     calls = [call for call in sample.calls if call.children[0] == head]
-    if sides[0] is None or sides[1] is None or not calls:
+    if left is None or right is None or not calls:
         return None
-    (members, rest), (known, given) = sides[0], sides[1]
-    factor = call_of(head, (tuple(members), (*known, *rest, *given))) if members else calls[0]
+    members, rest, unsized = left
+    factor = (
+        call_of(head, (tuple(members), (*right.members, *rest, *right.others)))
+        if members
+        else calls[0]
+    )
     if not members:  # p(D | θ), where D holds whatever the step's one density has
         shared = [i for i in use_of(factor)[1] if i not in sample.members.values()]
-        if calls[1:] or [stem(one).text for one in rest] not in ([*d] for d in _DATA):
+        if calls[1:] or len(rest) != 1 or stem(rest[0]).text not in _DATA or shared != right.others:
             return None
-        if shared != given:
-            return None
-        members, rest = [i.children[1] if i.text == "=" else i for i in use_of(factor)[0]], []
-    if not all(map(is_name, members)):
+        members = [i.children[1] if i.text == "=" else i for i in use_of(factor)[0]]
+        rest, unsized = [], rest
+    if not all(map(is_name, members)) or (unsized and not _is_whole(sample, unsized, names)):
         return None
-    chained = (call for call in calls if _is_chain_rule(call, factor, sample.sign))
-    if exact := next(chained, None):
+    listed = ", ".join(map(spelled, members))
+    conditions = call_of(head, (tuple(members), (*rest, *use_of(joint)[1])))
+    if exact := next((c for c in calls if _is_chain_rule(c, conditions, sample.sign)), None):
         factor = exact
-    elif _may_depend(members, names) or not choices.guess_meaning(
-        f"the {', '.join(map(spelled, members))} are independent"
+        if unsized and not choices.guess_meaning(f"{spelled(unsized[0])} holds just the {listed}"):
+            return None
+    elif _may_depend(members, names) or not _are_independent(
+        members, right.members, names, choices
     ):
         return None
     sign = replaced(sample.sign, {stem(sample.sign): Node("big", "prod")})
-    prior = [call_of(head, (tuple(rest), tuple(given)))] * bool(rest)
+    prior = [call_of(head, (tuple(rest), tuple(right.others)))] * bool(rest)
     return made("bracket", "()", joined([*prior, made("over", "prod", sign, factor)]))
+
+
+def _is_whole(sample: _Sample, wholes: Sequence[Node], names: Names) -> bool:
+    """Whether the sum may run through all the data, as far as the section shows their number."""
+    survey, (first, last) = names.survey, range_of(sample.sign) or (UNIT, EMPTY)
+    members = (
+        n for n in names.nodes if n.kind in ("sub", "label") and _letter(n) in sample.members
+    )
+    ends = {end for end in map(_script, members) if end.kind == "letter"} - survey.indices
+    ends = {end for end in ends if end.text in _COUNTS}
+    ends |= {limits[1] for limits in [survey.ranges.get(index_of(sample.sign))] if limits}
+    is_single = any(
+        whole.kind == "letter" and not is_capital(whole) and "value" not in kinds
+        for whole in wholes
+        if {"described", "let"} & (kinds := names.context.kinds.get(whole, set()))
+    )
+    is_full = first == UNIT and (last == EMPTY or (is_name(last) and ends <= {last}))
+    return is_full and not is_single
+
+
+def _are_independent(
+    members: Sequence[Node], known: Sequence[Node], names: Names, choices: Choices
+) -> bool:
+    words = f"the {', '.join(map(spelled, members))} are independent"
+    if known:
+        words += f", and each depends only on its own {', '.join(map(spelled, known))}"
+    return choices.guess_meaning(words)
 
 
 def _is_chain_rule(call: Node, factor: Node, sign: Node) -> bool:
@@ -151,12 +203,17 @@ def _is_chain_rule(call: Node, factor: Node, sign: Node) -> bool:
 
 
 def _may_depend(members: Sequence[Node], names: Names) -> bool:
-    """Whether the section conditions one of them on another."""
+    """Whether the section says, or shows, that one of them depends on another."""
     letters = set(map(_letter, members))
     uses = (use for uses in names.densities.uses.values() for use in uses)
-    return any(letters & set(map(_letter, a)) & set(map(_letter, b)) for a, b in uses) or any(
-        "denied" in names.context.kinds.get(names.survey.key(member), ()) for member in members
+    kinds = {kind for one in members for kind in names.context.kinds.get(names.survey.key(one), ())}
+    is_said = any("dependent" in names.page.hints[entry.index].topics for entry in names.own)
+    is_said |= any("dependent" in topics_of(entry.lead_in) for entry in names.own)
+    is_recurrent = any(
+        names.survey.key(one) in sources_of(one, names, names.own[-1].index) for one in members
     )
+    is_chained = any(letters & set(map(_letter, a)) & set(map(_letter, b)) for a, b in uses)
+    return is_said or is_recurrent or is_chained or "denied" in kinds
 
 
 def marginalised(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:
@@ -179,7 +236,8 @@ def _spread(mean: Node, body: Node, names: Names, at: int) -> Node:
     [path], given = use_of(law)
 
     def is_drawn(name: Node) -> bool:
-        return stem(name) == stem(path) and name not in given
+        is_before = _script(name).text == "0" and (_span(path) or [EMPTY])[0] == UNIT
+        return stem(name) == stem(path) and name not in given and not is_before
 
     if body.kind in ("sum", "signed") or is_group(body):
         return with_children(body, *(_spread(mean, term, names, at) for term in body.children))
@@ -188,15 +246,16 @@ def _spread(mean: Node, body: Node, names: Names, at: int) -> Node:
     ):
         return with_children(body, body.children[0], _spread(mean, body.children[1], names, at))
     members = [name for name in all_names(body) if is_drawn(name)]
-    hidden = (
-        s for name in all_names(body) for s in names.context.at("value", names.survey.key(name), at)
-    )
+    hidden = [source for name in all_names(body) for source in sources_of(name, names, at)]
+    calls = (node for node in body.walk() if node.kind == "call")
+    for said in (s for call in calls for s in names.context.at("function", function_key(call), at)):
+        hidden += set(all_names(said.value)) - set(all_names(said.subject))
     is_plain = all(
         name.kind == "sub" and not _span(name) and mentions(body, name) for name in members
     )
     is_plain &= all(mentions(body, i) for name in members for i in all_names(name)[1:])
     is_plain &= all(scripts_of(name)[1].kind != "relation" for name in members)
-    if is_plain and members and not any(map(is_drawn, all_names(*(s.value for s in hidden)))):
+    if is_plain and members and not any(map(is_drawn, hidden)):
         members = sorted(members, key=lambda one: -sum(is_later(one, m) for m in members))
         marginal = call_of(law.children[0], (tuple(members), given))
         return made("call", "", replaced(mean.children[0], {law: marginal}), body)

@@ -35,6 +35,7 @@ _KEEPING_SHAPE = (*STOPS, "softmax", "logsoftmax", "sigmoid", "relu", "softplus"
 _OF_VECTORS = ("softmax", "logsoftmax", "logsumexp", "lse")
 _OF_MATRICES = ("tr", "det", "logdet")
 _MATRIX_WORDS = {"matrix", "symmetric", "positive_definite", "positive_semidefinite", "orthogonal"}
+_LOSSES = ("L", "J", "E", "C", "ell")
 _PASSES = 6
 
 
@@ -102,6 +103,10 @@ class Ranks:
         nodes = [node for chain in chains for operand in chain for node in operand.walk()]
         self.scalars = {survey.key(name) for node in nodes for name in scalars_in(node)}
         self.scalars |= survey.integers
+        bodies = (node.children[0] for node in nodes if is_slope_of_name(node))
+        self.scalars |= {
+            one for one in bodies if stem(one).text in _LOSSES and not has_style(one, "mathbf")
+        }
         entries = (key for key, indices in survey.families.items() if len(indices) == 2)
         self.scalars |= {
             k
@@ -307,7 +312,8 @@ class Ranks:
                     self.key(node), rank or (MATRIX if is_capital(node) else COLUMN)
                 )
         elif node.kind == "derivative":
-            is_gradient = node.text == "nabla" and is_name(node.children[1])
+            is_scalar = node.text == "nabla" or self.key(node.children[0]) in self.scalars
+            is_gradient = is_scalar and is_name(node.children[1])
             self._force(node.children[is_gradient], rank, is_certain)
         elif node.kind == "sup" and rank != COLUMN:
             self._force(node.children[0], rank)

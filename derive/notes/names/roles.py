@@ -112,6 +112,10 @@ def _is_template(call: Node) -> bool:
     return is_plain and not is_derivative and 0 < len(arguments) == len(set(arguments))
 
 
+def _is_inverse(call: Node) -> bool:
+    return call.kind == "call" and call.children[0].children[1:] == (made("signed", "-", UNIT),)
+
+
 def _is_information(call: Node) -> bool:
     """H(X), I(X; Y) and H(p, q) mean something before the page says so."""
     name, items = stem(call.children[0]).text, arguments_of(call.children[1])
@@ -270,6 +274,8 @@ class Roles:
             role = self._settled.setdefault((entry.index, link), role)
             if role != "claim" or link == 0 or (sign in ORDERINGS and not entry.maths.is_display):
                 self._add_equation(entry, operands, ends, role, hints)
+            elif link == 1 and is_last and is_name(operands[0]) and _is_inverse(operands[1]):
+                self._add_equation(entry, operands, ends, role, hints)  # X = g⁻¹(Y) = Y/b
             elif is_last and operands[0].kind == "derivative" and operands[-1].text == "0":
                 self._add_equation(entry, operands, ends, "solution", hints)  # it is set to 0
             if is_last and sign == "=" and self._is_new(operands[-1]) and role == "claim":

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 
+from derive.notes.names.blocks import by_blocks
 from derive.notes.names.chain_rule import by_chain_rule, by_entries, with_row_gradients
 from derive.notes.names.choices import Choices
 from derive.notes.names.densities import call_of, is_information, is_regular, law_script, use_of
@@ -51,7 +52,14 @@ def written_out(
     trees: Sequence[Node], names: Names, at: int, choices: Choices, is_step: bool = True
 ) -> list[Node]:
     """The sides of a step explain each other, but those of a premise are taken as they stand."""
-    stages = (_in_one_font, with_instances, factorised, marginalised, with_all_parameters)
+    stages = (
+        _in_one_font,
+        by_blocks,
+        with_instances,
+        factorised,
+        marginalised,
+        with_all_parameters,
+    )
     for stage in (*stages, by_chain_rule, by_entries, with_row_gradients) if is_step else ():
         trees = stage(trees, names, at, choices)
     writer = _Writer(names, at, choices, trees)
@@ -133,7 +141,9 @@ class _Writer:
             node = self._under_densities(node) or self._with_parameters(node) or node
             node = self._over_indices(node) or _over_its_condition(node) or node
         elif node.kind == "call":
-            node = self._jensen_shannon(node) or self._by_bayes(node) or node
+            node = (
+                self._cancelled(node) or self._jensen_shannon(node) or self._by_bayes(node) or node
+            )
             node = self._by_cases(node) or self._by_its_prior(node) or node
         elif (node.kind, node.text) == ("over", "sum"):
             node = self._over_its_variable(node) or node
@@ -246,6 +256,14 @@ class _Writer:
         return [
             with_children(law, law.children[0], replaced(law.children[1], values)) for law in laws
         ]
+
+    def _cancelled(self, call: Node) -> Node | None:
+        """F(F⁻¹(y)) is y."""
+        head, inner = call.children
+        if inner.children[:1] != (made("sup", "", head, made("signed", "-", UNIT)),):
+            return None
+        is_undone = inner.kind == "call" and self._choices.guess(f"{spelled(head)} is invertible")
+        return made("bracket", "()", inner.children[1]) if is_undone else None
 
     def _jensen_shannon(self, call: Node) -> Node | None:
         head, inside = call.children

@@ -231,6 +231,8 @@ class Structure:
             inside = self.of(bracket.children[0])
             if stem(first).text in ("p", "P", "Pr", "H"):
                 inside = _without_capitals(inside)
+            if stem(first) in self.usage.joints and _is_named_for(first, inside):
+                return self._rescripted(rest[0], _call(letter("p"), inside)), rest[1:]
             if first.text == "prod" and len(chain := _with_chains(items_of(inside))) == 1:
                 return chain[0], rest[1:]
             return self._rescripted(rest[0], _call(self.of(first), inside)), rest[1:]
@@ -368,6 +370,13 @@ class Structure:
                 variable = inner.children[1]
             inner = made("derivative", style, inner, self.of(variable), self.of(order))
         return inner, rest
+
+
+def _is_named_for(head: Node, inside: Node) -> bool:
+    """As f_{X,Y}(x, y) is for its arguments."""
+    return head.kind == "sub" and [*map(lowered, items_of(head.children[1]))] == items_of(
+        inside
+    ) != items_of(head.children[1])
 
 
 def _with_chains(factors: Run) -> Run:

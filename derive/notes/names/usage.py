@@ -10,6 +10,7 @@ from derive.notes.trees import (
     arguments_of,
     factors_of,
     has_style,
+    is_capital,
     is_group,
     is_name,
     stem,
@@ -41,6 +42,15 @@ def _is_log_of_law(node: Node) -> bool:
     return False
 
 
+def _is_joint(node: Node) -> bool:
+    is_density = node.kind == "sub" and node.children[0].text in ("f", "p")
+    return (
+        is_density
+        and node.children[1].text == ","
+        and all(map(is_capital, node.children[1].children))
+    )
+
+
 class Usage:
     def __init__(self, operands: Iterable[Node], functions: Iterable[Node] = ()) -> None:
         self.functions = set(functions)  # said to be so
@@ -50,7 +60,9 @@ class Usage:
         self.values: set[Node] = set()
         self.layered: set[Node] = set()  # nobody writes w¹ or w^l for a power
         self.has_lognormal = False  # written ln N(μ, σ²)
+        self.joints: set[Node] = set()  # the f of f_{X,Y}, of which f_X is a marginal
         for operand in operands:
+            self.joints |= {node.children[0] for node in operand.walk() if _is_joint(node)}
             self.has_lognormal |= _is_log_of_law(operand)
             if not is_name(operand):  # alone, a function is as likely to be meant
                 self._look(operand)

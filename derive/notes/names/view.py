@@ -92,7 +92,7 @@ class View:
         wholes = {whole for node in written if node.kind == "sub" for whole in wholes_of(node)[:2]}
         entered = [subject for subject, _ in chains[1:] if subject in wholes]
         is_flat = not any(self.sizes(name) for name in (*valued, *entered)) and not any(
-            node.kind == "transpose" or node.text in ("‖‖", "<>") for node in nodes
+            node.kind == "transpose" or node.text in ("‖‖", "<>", "odot") for node in nodes
         )
         self.flat = set(all_names(*self.trees)) - valued if is_flat else set()
         self.flat |= {n.children[0] for n in self.flat if n.kind == "sub"} - valued

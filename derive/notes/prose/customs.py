@@ -50,7 +50,7 @@ class Customs:
                 if found := find(f"<{custom.meaning}>", text):
                     sections = [part for part in entry.parts if part.kind == "section"]
                     until = sections[-1].end if custom.is_local else NEVER
-                    mention = Mention(custom, found[0], since, until)
+                    mention = Mention(custom, " ".join(found[0].split()), since, until)
                     self._mentions.setdefault((custom, entry.section * custom.is_local), mention)
 
     def about(self, entry: Entry, formula: str) -> list[Mention]:

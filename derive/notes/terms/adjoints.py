@@ -9,7 +9,7 @@ from derive.notes.spelling import spelled
 from derive.notes.syntax import Node
 from derive.notes.terms.arithmetic import multiplied
 from derive.notes.terms.scope import HIDDEN, Scope, UnknownError
-from derive.notes.trees import all_names, is_slope_of_name
+from derive.notes.trees import all_names, is_slope_of_name, made, replaced
 
 
 def read_adjoint(scope: Scope, slope: Node) -> Term | None:
@@ -55,9 +55,24 @@ def read_chain(scope: Scope, node: Node) -> Term:
     return slope
 
 
+def _through_others(scope: Scope, u: Node, formula: Node, v: Node) -> Node:
+    """With the names that lead to v written out, but for those that have a slope of their own."""
+    slopes = (n for tree in scope.view.trees for n in tree.walk() if is_slope_of_name(n))
+    kept = {scope.survey.key(name) for slope in slopes for name in slope.children[:2]}
+    for name in all_names(formula):
+        sources, key = sources_of(name, scope.page, scope.at), scope.survey.key(name)
+        inner = formula_of(name, scope.page, scope.at)
+        said = scope.definition(name)
+        is_between = key not in kept and key not in sources and scope.survey.key(v) in sources
+        if is_between and inner and said and scope.relies_on(said):
+            inner = made("bracket", "()", _through_others(scope, name, inner, v))
+            formula = replaced(formula, {name: inner})
+    return formula
+
+
 def _pulled_back(scope: Scope, slope: Term, u: Node, v: Node) -> Term:
     formula = formula_of(u, scope.page, scope.at)
-    said = scope.definition(u)
+    said, formula = scope.definition(u), formula and _through_others(scope, u, formula, v)
     if not (formula and said and _is_immediate(scope, u, formula, v) and scope.relies_on(said)):
         raise UnknownError("the page does not say how it depends on the variable")
     point, value = scope.read(v), scope.read(formula)

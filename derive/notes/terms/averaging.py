@@ -284,6 +284,7 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
         if item.text == "=" and is_name(item.children[0]) and _is_free_in(body, item.children[0])
     }
     bound, scope.bound = scope.bound, {n: t for n, t in scope.bound.items() if n not in stated}
+    conditioned, scope.conditioned = scope.conditioned, frozenset(known)
     try:
         with (
             scope.binding(known, is_substitution=True),
@@ -291,7 +292,7 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
         ):
             return build([law])
     finally:
-        scope.bound = bound
+        scope.bound, scope.conditioned = bound, conditioned
 
 
 def _is_recurrent(scope: Scope, name: Node) -> bool:

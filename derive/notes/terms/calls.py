@@ -148,6 +148,7 @@ def _is_entrywise(scope: Scope, head: Node) -> bool:
     products = (n for tree in scope.view.trees for n in tree.walk() if n.kind == "binary")
     primed = made("label", "", head, _PRIME)
     is_meant = any(primed in all_names(product) for product in products)
+    is_meant &= not scope.has("topic mixing", head)
     return is_meant and scope.choices.guess(f"{spelled(head)} applies to each entry")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from derive.language.distributions import Distribution
+from derive.language.matrices import trace
 from derive.language.probability import E, Var
 from derive.language.terms import Term, total
 from derive.notes.terms.arithmetic import multiplied
@@ -19,6 +20,8 @@ def _flanked(term: Term, laws: Sequence[Distribution]) -> tuple[list[Term], Term
         part = pending.pop()
         if part.op == "matmul":
             pending += reversed(part.args)
+        elif part.op == "transpose" and part.args[0].op == "matmul":
+            pending += (factor.T for factor in part.args[0].args)
         else:
             factors.append(part)
     places = [place for place, factor in enumerate(factors) if not _is_fixed(factor, laws)]
@@ -36,6 +39,8 @@ def _opened(term: Term) -> Term:
 
 def mean_of(laws: Sequence[Distribution], term: Term) -> Term:
     term = _opened(term) if term.shape else term
+    if term.op == "trace" and any(_flanked(term.args[0], laws)[::2]):
+        return trace(mean_of(laws, term.args[0]))
     if not term.shape:
         return E(laws, term)
     if term.op == "add" and not _is_fixed(term, laws):

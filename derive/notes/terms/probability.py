@@ -56,6 +56,14 @@ from derive.notes.trees import (
 
 def read_statistic(scope: Scope, node: Node) -> Term | None:
     """None if it is no expectation, nor anything built from one."""
+    is_inner = bodies_of(node) or is_divergence(node) or is_information(node)
+    if is_inner and (known := scope.conditioned):  # it averages over all values of X once more
+        outer, scope.conditioned = scope.bound, frozenset()
+        scope.bound = {name: value for name, value in outer.items() if name not in known}
+        try:
+            return scope.read(node)
+        finally:
+            scope.bound, scope.conditioned = outer, known
     if bodies := bodies_of(node):
         return _finite(scope, _averaged(scope, node, bodies))
     if (spelled_out := _spelled_out(scope, node)) is not None:

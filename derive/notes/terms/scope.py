@@ -44,6 +44,7 @@ class Scope:
         self.survey, self.context = view.names.survey, view.names.context
         self.bound: dict[Node, Term] = {}
         self.averages: list[Average] = []
+        self.conditioned: frozenset[Node] = frozenset()  # bound only by the X = x after a bar
         self.bound_symbols: frozenset[Term] = frozenset()
         self.indefinite: Node | None = None  # the variable of its antiderivatives
         self.facts: dict[Term, None] = {}

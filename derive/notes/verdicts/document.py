@@ -23,6 +23,7 @@ from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, unknown
 from derive.notes.verdicts.standing import Standings
 from derive.results import Result, Verdict
 
+_PYTHON_HINT = re.compile(r"declare random_variable\(.*")
 DecideAll = Callable[[list[Question]], Sequence[Result | InputError]]
 
 
@@ -67,7 +68,7 @@ def judge_document(blocks: Sequence[Block], decide_all: DecideAll) -> list[Findi
 def _finished(finding: Finding, silenced: set[str]) -> Finding:
     return replace(
         finding,
-        reason=without_slots(finding.reason),
+        reason=_PYTHON_HINT.sub("say which name is random", without_slots(finding.reason)),
         conditions=tuple(dict.fromkeys(map(without_slots, finding.conditions))),
         conventions=tuple(map(without_slots, finding.conventions)),
         is_silenced=finding.code in silenced,

@@ -142,13 +142,25 @@ def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
 
 
 def _under_roots(attempt: Attempt) -> Iterator[tuple[Term, str]]:
-    """That the members under a root or a logarithm are positive, and below 1 if taken from 1."""
+    """The usual signs of what stands under a root, a logarithm, a power or Γ."""
     claim, k = attempt.claim, integer("k")
     parts = list(subterms(claim.formula))
     roots = [p.args[0] for p in parts if p.op == "log" or (p.op == "pow" and p.args[1].op == "div")]
     roots += [
         p.args[0] for p in parts if p.op == "sqrt" or (p.op == "pow" and p.args[1].data == 0.5)
     ]
+    shapes = [p.args[0] for p in parts if p.op == "gamma"]
+    shapes += [
+        p.args[0]
+        for p in parts
+        if p.op == "pow" and p.args[0].op == "symbol" and p.args[1].free & claim.formula.free
+    ]
+    shapes += [p.args[3] for p in parts if p.op == "integral" and p.args[2] is ZERO]
+    signed = {side for fact in claim.given if fact.op == "relation" for side in fact.args}
+    for symbol in (s for s in free_symbols(*shapes) if s in claim.formula.free - signed):
+        is_plain = not symbol.shape and not symbol.data.indices and symbol.data.kind != "point"
+        if is_plain and key_of(attempt, symbol) and not is_general(attempt, symbol):
+            yield symbol > 0, written(symbol > 0)
     rates = (p.args[0] for p in parts if p.op == "pow" and p.args[1].free - claim.formula.free)
     for rate in dict.fromkeys(one for one in rates if one.op == "symbol" and not one.shape):
         is_open = all(rate not in fact.free for fact in claim.given if fact.op == "relation")

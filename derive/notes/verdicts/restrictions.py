@@ -21,7 +21,7 @@ from derive.notes.claims.rewriting import Rule
 from derive.notes.claims.steps import Step
 from derive.notes.spelling import written
 from derive.notes.verdicts.estimates import Point, estimate
-from derive.notes.verdicts.guesses import is_general
+from derive.notes.verdicts.guesses import is_general, key_of
 from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, asked
 from derive.results import Verdict
 
@@ -32,7 +32,7 @@ def restriction(step: Step, attempt: Attempt) -> Inquiry[str]:
     """The one under which it holds, if any."""
     parts = differing(*attempt.sides)
     symbols = [s for s in free_symbols(*parts) if not is_general(attempt, s)]
-    symbols = [s for s in symbols if not (s.shape and s.data.indices)]
+    symbols = [s for s in symbols if not (s.shape and s.data.indices) and key_of(attempt, s)]
     for symbol in (
         s for s in symbols if not s.shape and not s.data.indices and s.data.kind == "real"
     ):
