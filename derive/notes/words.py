@@ -171,7 +171,7 @@ _ENGLISH = {
     "binary": r"(zero|0|pass|true|yes)\W+or\W+(one|1|fail|false|no)"
     r"|binary (\w+s|mask|label|reward)",
     "generic": "from line to line|(generic|universal|absolute) constants?",
-    "centred": r"cent(re|er)(e?d|ing)?(?= the| our| each| data|[,.](?!\w))"
+    "centred": r"cent(re|er)(e?d|ing)?(?= the| our| each| data)|cent(re|er)(e?d|ing)(?=[,.])"
     r"|standardi[sz]\w+|whiten\w+",
 }
 _AMOUNT = r"(?=\s*$| (and|real|number|integer|constant|scalar|parameter|random|densit|prob|weight))"

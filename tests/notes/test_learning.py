@@ -225,3 +225,11 @@ def test_what_is_said_of_a_density_excuses_no_sign():
     text = r"Here $p$ is a multimodal model. $$l = \log \frac{p(x)}{Z} = \log p(x) %s \log Z$$"
     assert last(text % "-") in ACCEPTED
     assert last(text % "+") == "refuted"
+
+
+def test_only_the_nearest_formula_for_a_function_is_put_in():
+    text = (
+        r"$$L(y, \pi(x)) = -y \log \pi(x)$$ On scores, $$L(y, f(x)) = \log(1 + e^{-y f(x)})$$ "
+        r"$$L(1, f(x)) = -f(x) + \log(1 + e^{f(x)})$$"
+    )
+    assert last(text) in ACCEPTED

@@ -1,7 +1,7 @@
 """The page's equations, put in where a step has their left side at other arguments or indices."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import islice, product
 
 from derive.notes.names.choices import Choices
 from derive.notes.names.context import Said
@@ -37,7 +37,7 @@ def with_instances(trees: Sequence[Node], names: Names, at: int, choices: Choice
 
     def put(node: Node, own: Node, other: Node, is_averaged: bool) -> Node:
         is_open = node.kind == "call" or (is_averaged and node.kind == "sub")
-        for said, value, guess in _instances(node, names, at) if is_open else ():
+        for said, value, guess in islice(_instances(node, names, at), int(is_open)):  # the nearest
             is_wanted = node not in other.walk() and _explains(node, value, own, other)
             if is_wanted and choices.guess(said.words, said):
                 return value if not guess or choices.guess_meaning(guess) else node
@@ -171,7 +171,10 @@ def _matches_call(pattern: Node, call: Node, value: Node, values: Values, names:
     return len(olds) == len(news) and all(
         old == new
         or (
-            (is_name(old) or old.kind == "call")
+            (
+                is_name(old)
+                or (old.kind == new.kind == "call" and old.children[0] == new.children[0])
+            )
             and mentions(value, old)
             and values.setdefault(old, _grouped(new)) == _grouped(new)
         )
