@@ -1,4 +1,4 @@
-from derive.cli import main
+from derive.frontends.cli import main
 
 if __name__ == "__main__":
     main()

@@ -6,8 +6,8 @@ import pytest
 from typer.testing import CliRunner
 
 from derive import Chain, Derivation, catalogue, crosscheck, real
-from derive.cli import app
 from derive.crosscheck.outcomes import Check
+from derive.frontends.cli import app
 
 x = real("x")
 RIGHT = Derivation("right", "A square", [Chain((x + 1) ** 2).eq(x**2 + 2 * x + 1, "expand")])

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from derive.cli import app
+from derive.frontends.cli import app
 
 EXAMPLES = sorted((Path(__file__).parents[1] / "examples").glob("*.py"))
 

@@ -58,18 +58,34 @@ def read(path: Path, given: Sequence[str] = (), project: Project | None = None) 
     """Whatever is wrong with the file is among the result's problems."""
     try:
         content = _content(path)
-        if path.suffix.lower() != ".py":
-            document = document_of(path, content, given, project)
-            found = [*document.problems, *_unknown_codes(document)]
-            problems = (Problem(m, Place(p.line, p.column), p.path) for p, m in found)
-            return Note(path, document, tuple(problems))
     except OSError as error:
-        return Note(path, Document(), (Problem(f"cannot read it: {error.strerror}"),))
+        return _unread(path, f"cannot read it: {error.strerror}")
     except InputError as error:
-        return Note(path, Document(), (Problem(str(error)),))
+        return _unread(path, str(error))
+    if path.suffix.lower() == ".py":
+        return python.read(path, content)
+    return note_of(path, content, given, project)
+
+
+def note_of(
+    path: Path, content: bytes, given: Sequence[str] = (), project: Project | None = None
+) -> Note:
+    try:
+        document = document_of(path, content, given, project)
+        found = [*document.problems, *_unknown_codes(document)]
+    except OSError as error:
+        return _unread(path, f"cannot read it: {error.strerror}")
+    except InputError as error:
+        return _unread(path, str(error))
     except Exception as error:
-        return Note(path, Document(), (Problem(f"derive failed to read it: {explain(error)}"),))
-    return python.read(path, content)
+        return _unread(path, f"derive failed to read it: {explain(error)}")
+    return Note(
+        path, document, tuple(Problem(m, Place(p.line, p.column), p.path) for p, m in found)
+    )
+
+
+def _unread(path: Path, message: str) -> Note:
+    return Note(path, Document(), (Problem(message),))
 
 
 def is_report(path: Path) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from derive.cli import app
+from derive.frontends.cli import app
 
 ROOT = Path(__file__).parents[2]
 AGAINST = "--against kl_standard_normal"

@@ -1,7 +1,7 @@
 import pytest
 from typer.testing import CliRunner
 
-from derive.cli import app
+from derive.frontends.cli import app
 
 HEADER = "from derive import *\nx, y = real('x'), real('y')\n"  # so a file's text starts on line 3
 

@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from derive.checking import documents
-from derive.cli import app
+from derive.frontends.cli import app
 from derive.notes import verdicts
 from derive.results import Result, Verdict
 from derive.workers import WorkerError

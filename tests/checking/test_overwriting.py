@@ -10,7 +10,7 @@ import pytest
 from typer.testing import CliRunner
 
 from derive import Chain, Derivation, catalogue, real
-from derive.cli import app
+from derive.frontends.cli import app
 
 x = real("x")
 PAGES = ["index.html", "derivations.tex", "derivations.pdf"]

@@ -1,0 +1,49 @@
+"""What every front end asks for, with no terminal and no protocol."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from derive.checking import documents, readers, verdicts
+from derive.checking.documents import CheckedNote
+from derive.checking.printing import Checked
+from derive.checking.sources import Note, Source
+from derive.decide import TIMEOUT
+from derive.notes.formats import Project
+
+# Given what is counted and perhaps how many there are, it is told how many of how many are done.
+Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int, int], None]]]
+
+
+def _unshown(things: str, total: int | None) -> AbstractContextManager[Callable[[int, int], None]]:
+    return nullcontext(lambda done, total: None)
+
+
+def check_paths(
+    paths: Sequence[Path],
+    given: Sequence[str] = (),
+    timeout: float | None = None,
+    progress: Progress = _unshown,
+) -> list[Checked]:
+    """Files and folders. A Python file that is named is executed."""
+    sources, files = readers.read_all(paths, given), list[Checked]()
+    if programs := [source for source in sources if isinstance(source, Source)]:
+        with progress("steps", None) as told:
+            files += verdicts.check(programs, timeout or TIMEOUT, told)
+    if notes := [source for source in sources if isinstance(source, Note)]:
+        with progress("documents", len(notes)) as told:
+            files += documents.check(notes, timeout, told)
+    by_path = {file.source.path: file for file in files}
+    return [by_path[source.path] for source in sources]
+
+
+def check_text(
+    text: str,
+    path: Path,
+    given: Sequence[str] = (),
+    timeout: float | None = None,
+    project: Project | None = None,
+) -> CheckedNote:
+    """A document that is in memory, as if it stood at `path`. Nothing is executed."""
+    note = readers.note_of(path, text.encode(errors="replace"), given, project)
+    return documents.check([note], timeout, lambda done, total: None)[0]
