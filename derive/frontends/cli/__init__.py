@@ -7,7 +7,7 @@ import sys
 import typer
 
 from derive.errors import Terminated
-from derive.frontends.cli import audit, catalogue, check
+from derive.frontends.cli import audit, catalogue, check, emit, servers
 
 app = typer.Typer(
     help="A verifier for the mathematics of machine learning and statistics.",
@@ -18,10 +18,13 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("check")(check.check)
+app.command("emit")(emit.emit)
 app.command("audit")(audit.audit)
 app.command("all")(catalogue.run_all)
 app.command("list")(catalogue.list_derivations)
 app.command("show")(catalogue.show)
+app.command("lsp")(servers.lsp)
+app.command("mcp")(servers.mcp)
 
 
 def main() -> None:
