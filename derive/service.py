@@ -24,9 +24,10 @@ def check_paths(
     given: Sequence[str] = (),
     timeout: float | None = None,
     progress: Progress = _unshown,
+    docstrings: bool = False,
 ) -> list[Checked]:
-    """Files and folders. A Python file that is named is executed."""
-    sources, files = readers.read_all(paths, given), list[Checked]()
+    """Files and folders. A Python file that is named is executed, unless `docstrings` are read."""
+    sources, files = readers.read_all(paths, given, docstrings), list[Checked]()
     if programs := [source for source in sources if isinstance(source, Source)]:
         with progress("steps", None) as told:
             files += verdicts.check(programs, timeout or TIMEOUT, told)

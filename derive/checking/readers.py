@@ -25,7 +25,9 @@ _CODES = tuple(code for code in get_args(Code) if code)
 _REPORT = b"% Written by derive."
 
 
-def read_all(paths: Sequence[Path], given: Sequence[str] = ()) -> list[Source | Note]:
+def read_all(
+    paths: Sequence[Path], given: Sequence[str] = (), docstrings: bool = False
+) -> list[Source | Note]:
     """A folder stands for its documents. A Python file runs only if it is named."""
     _require_readable(given)
     named = named_paths(paths)
