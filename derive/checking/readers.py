@@ -2,9 +2,10 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import get_args
 
@@ -13,12 +14,13 @@ from derive.checking.sources import Note, Place, Problem, Source
 from derive.errors import InputError, explain
 from derive.notes.document import Maths, Position
 from derive.notes.findings import Code
-from derive.notes.formats import Document, Project, document_of, top_of
+from derive.notes.formats import Document, Project, document_in, document_of, top_of
+from derive.notes.formats.excerpts import decode
 from derive.notes.formats.limits import MAX_FILE
 from derive.notes.statements import statements_of
 from derive.report.prose import printable
 
-DOCUMENTS = (".md", ".markdown", ".mdx", ".qmd", ".rmd", ".tex", ".ipynb", ".txt")
+DOCUMENTS = (".md", ".markdown", ".mdx", ".qmd", ".rmd", ".rst", ".tex", ".ipynb", ".txt")
 STANDARD_INPUT = Path("<stdin>")
 _NOT_NOTES = {"node_modules", "site-packages", "__pycache__"}
 _CODES = tuple(code for code in get_args(Code) if code)
@@ -28,28 +30,32 @@ _REPORT = b"% Written by derive."
 def read_all(
     paths: Sequence[Path], given: Sequence[str] = (), docstrings: bool = False
 ) -> list[Source | Note]:
-    """A folder stands for its documents. A Python file runs only if it is named."""
+    """A folder stands for its documents. A Python file runs only if it is named.
+
+    With `docstrings`, none runs, and each docstring that holds a formula is a document.
+    """
     _require_readable(given)
     named = named_paths(paths)
     project_at = cache(Project)
     found = {
         one: project_at(top_of(one, None if one == path else path))
         for path in named
-        for one in _files_of(path)
+        for one in _files_of(path, (*DOCUMENTS, ".py") if docstrings else DOCUMENTS)
     }
-    sources: dict[Path, Source | Note] = {}
+    sources: dict[Path, Sequence[Source | Note]] = {}
     included: set[str] = set()
     # Roots come first, so that a book is not read again for each of its chapters.
     for path in sorted(found, key=lambda path: found[path].is_chapter(path)):
         if path not in named and not Path(os.path.realpath(path)).is_relative_to(found[path].top):
-            sources[path] = Note(path, Document(), (Problem("it is a link out of the project"),))
+            sources[path] = [_unread(path, "it is a link out of the project")]
+        elif docstrings and path.suffix.lower() == ".py":
+            sources[path] = _docstrings(path, given, found[path])
         elif path in named or os.path.realpath(path) not in included:
-            sources[path] = source = read(path, given, found[path])
+            sources[path] = [source := read(path, given, found[path])]
             parts = source.document.included if isinstance(source, Note) else []
             included.update(map(os.path.realpath, parts))
-    return [
-        sources[path] for path in found if path in named or os.path.realpath(path) not in included
-    ]
+    kept = (path for path in found if path in named or os.path.realpath(path) not in included)
+    return [source for path in kept for source in sources[path]]
 
 
 def named_paths(paths: Sequence[Path]) -> list[Path]:
@@ -72,8 +78,31 @@ def read(path: Path, given: Sequence[str] = (), project: Project | None = None) 
 def note_of(
     path: Path, content: bytes, given: Sequence[str] = (), project: Project | None = None
 ) -> Note:
+    return _note(path, partial(document_of, path, content, given, project))
+
+
+def _docstrings(path: Path, given: Sequence[str], project: Project) -> list[Note]:
+    """Each is called `FILE.py:NAME`. Its steps have their places in the file."""
+    from derive.notes.formats.docstrings import docstrings_of
+
     try:
-        document = document_of(path, content, given, project)
+        found = docstrings_of(text := decode(_content(path)))
+    except OSError as error:
+        return [_unread(path, f"cannot read it: {error.strerror}")]
+    except InputError as error:
+        return [_unread(path, str(error))]
+    notes, seen = [], Counter[str]()
+    for name, _, source in found:
+        seen[name] += 1
+        title = path.name + (f":{name}" if name else "") + (f"#{seen[name]}" * (seen[name] > 1))
+        document = partial(document_in, path, text, source, given, project)
+        notes.append(_note(path.with_name(title), document))
+    return [x for x in notes if x.document.has_maths or x.problems] or [Note(path, Document())]
+
+
+def _note(path: Path, reader: Callable[[], Document]) -> Note:
+    try:
+        document = reader()
         found = [*document.problems, *_unknown_codes(document)]
     except OSError as error:
         return _unread(path, f"cannot read it: {error.strerror}")
@@ -140,16 +169,16 @@ def _content(path: Path) -> bytes:
     return content
 
 
-def _files_of(path: Path) -> list[Path]:
+def _files_of(path: Path, suffixes: Sequence[str]) -> list[Path]:
     """What cannot be listed stands for itself, so that reading it gives the cause."""
-    return (os.path.isdir(path) and sorted(_documents_in(path))) or [path]
+    return (os.path.isdir(path) and sorted(_documents_in(path, suffixes))) or [path]
 
 
-def _documents_in(folder: Path) -> Iterator[Path]:
+def _documents_in(folder: Path, suffixes: Sequence[str]) -> Iterator[Path]:
     errors: list[OSError] = []
     for parent, folders, names in os.walk(folder, onerror=errors.append):
         folders[:] = [name for name in folders if name[0] != "." and name not in _NOT_NOTES]
         for path in (Path(parent, name) for name in names if name[0] != "."):
-            if path.suffix.lower() in DOCUMENTS and not (os.path.isfile(path) and is_report(path)):
+            if path.suffix.lower() in suffixes and not (os.path.isfile(path) and is_report(path)):
                 yield path
     yield from (Path(error.filename) for error in errors)

@@ -2,19 +2,21 @@
 
 import os
 import re
+from array import array
 from collections.abc import Sequence
 from pathlib import Path
 
 from derive.notes.document import Block
 from derive.notes.formats import latex, markdown, notebook, sites
 from derive.notes.formats.builder import Builder, Document
-from derive.notes.formats.excerpts import decode
+from derive.notes.formats.excerpts import Excerpt, decode
 from derive.notes.formats.project import Project, top_of
 
-__all__ = ["GIVEN", "Document", "Project", "blocks_of", "document_of", "top_of"]
+__all__ = ["GIVEN", "Document", "Project", "blocks_of", "document_in", "document_of", "top_of"]
 
 GIVEN = Path("--given")  # where declarations from the command line are said to stand
 _LOOKS_LIKE_LATEX = re.compile(r"^\\(documentclass|begin\{document\}|section)|^% *derive:", re.M)
+_LOOKS_LIKE_RST = re.compile(r"\A(?!.*```).*^\.\. (math::|derive:)", re.M | re.S)
 
 
 def blocks_of(path: Path, content: bytes) -> list[Block]:
@@ -25,20 +27,48 @@ def document_of(
     path: Path, content: bytes, given: Sequence[str] = (), project: Project | None = None
 ) -> Document:
     """The suffix names the format; without one, the text does. Raises `InputError`."""
-    builder = Builder(path, project or Project(top_of(path)))
     text, suffix = decode(content), path.suffix.lower()
+    builder = _builder(path, given, project)
+    if suffix == ".ipynb" or (not suffix and re.match(r'\s*\{\s*"', text)):
+        notebook.read(path, text, builder)
+    elif suffix in (".tex", ".ltx") or (not suffix and _LOOKS_LIKE_LATEX.search(text)):
+        latex.read(path, text, builder)
+    elif suffix == ".rst" or (not suffix and _LOOKS_LIKE_RST.search(text)):
+        from derive.notes.formats import restructured
+
+        restructured.read(builder.atlas.excerpt(path, text), builder)
+    else:
+        markdown.read(builder.atlas.excerpt(path, text), builder, is_plain=suffix in ("", ".txt"))
+    return builder.finish()
+
+
+def document_in(
+    path: Path,
+    text: str,
+    docstring: Excerpt,
+    given: Sequence[str] = (),
+    project: Project | None = None,
+) -> Document:
+    """One docstring of the Python file with this text, as a document of its own."""
+    from derive.notes.formats import restructured
+
+    builder = _builder(path, given, project)
+    start = builder.atlas.add(path, text)
+    offsets = array("i", (start + offset for offset in docstring.offsets))
+    builder.atlas.span = (*offsets[:1], *offsets[-1:])
+    restructured.read(Excerpt(docstring.text, offsets), builder)
+    return builder.finish()
+
+
+def _builder(path: Path, given: Sequence[str], project: Project | None) -> Builder:
+    """With the declarations of the command line, and the macros of the file's site."""
+    builder = Builder(path, project or Project(top_of(path)))
     declarations = "\n".join(" ".join(one.split()) for one in given)
     if given:
         source = builder.atlas.excerpt(GIVEN, declarations)
         for line in re.finditer(".+", declarations):
             builder.directive(source[line.start() : line.end()])
             builder.prose("\n\n")
-    if suffix not in (".tex", ".ltx", ".txt") and os.path.isfile(path):
+    if path.suffix.lower() not in (".tex", ".ltx", ".txt") and os.path.isfile(path):
         sites.read(path, builder)
-    if suffix == ".ipynb" or (not suffix and re.match(r'\s*\{\s*"', text)):
-        notebook.read(path, text, builder)
-    elif suffix in (".tex", ".ltx") or (not suffix and _LOOKS_LIKE_LATEX.search(text)):
-        latex.read(path, text, builder)
-    else:
-        markdown.read(builder.atlas.excerpt(path, text), builder, is_plain=suffix in ("", ".txt"))
-    return builder.finish()
+    return builder

@@ -66,6 +66,7 @@ class Atlas:
 
     def __init__(self) -> None:
         self.size = 0
+        self.span: tuple[int, ...] = ()  # the first and last offset, if only a part is the document
         self._starts: list[int] = []
         self._lines: list[tuple[Path, int]] = []
         self._files: dict[Path, tuple[int, list[str]]] = {}
@@ -99,7 +100,7 @@ class Atlas:
 
     def digest(self) -> str:
         """A hash of every file's name and text."""
-        return sha256(ascii(self._files).encode()).hexdigest()
+        return sha256(ascii((self._files, self.span)).encode()).hexdigest()
 
     def order(self, position: Position) -> tuple[int, ...]:
         """A key that sorts positions as a reader meets them."""

@@ -116,7 +116,7 @@ def read(source: Excerpt, builder: Builder, is_plain: bool = False) -> None:
         elif token.type == "inline" and token.map and token.content.strip():
             if not builder.level:
                 builder.prose("\n" if token.map[0] == previous_end else "\n\n")
-            (_plain if is_plain else _inline)(content(token, token.map[0]), builder)
+            (_plain if is_plain else read_inline)(content(token, token.map[0]), builder)
             previous_end = token.map[1]
         elif token.type in ("fence", "code_block") and token.map:
             body = (
@@ -143,16 +143,21 @@ def _fenced(token: Token, body: Excerpt, offset: int, builder: Builder) -> None:
     info = token.info.strip()
     if _MATHS_FENCE.match(info) and (options := _OPTIONS.match(body.text)):
         builder.prose("\n\n")
-        rows = body[options.end() :].strip()
-        if info[0] == "{" and r"\begin" not in rows.text:  # a blank line parts two equations
-            rows = rows.sub(re.compile(r"(?<!\\\\)\n\n"), lambda _: r" \\ ")
-        _maths(rows, builder, is_display=True, label=options[1])
+        rows = rows_of(body[options.end() :]) if info[0] == "{" else body[options.end() :].strip()
+        read_maths(rows, builder, is_display=True, label=options[1])
     elif info in ("{=latex}", "{=tex}", "{=html}"):
-        _inline(body, builder)
+        read_inline(body, builder)
     elif info.startswith("{include}"):
         builder.skip(offset, "an include with options is not read")
     elif (not token.markup or _NOT_SHOWN.match(info)) and holds_maths(token.content):
         builder.skip(offset, f"the maths in {info or 'this indented block'} is taken for code")
+
+
+def rows_of(body: Excerpt) -> Excerpt:
+    """In a `math` directive, a blank line parts two equations."""
+    if r"\begin" in body.text:
+        return body.strip()
+    return body.strip().sub(re.compile(r"(?<!\\\\)\n\n"), lambda _: r" \\ ")
 
 
 @cache
@@ -212,7 +217,7 @@ def _kind(info: str) -> str:
 def _unbroken(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     """Keep the lines of a formula or comment together: a row that starts with + is no list."""
     searched = state.env.setdefault("searched in vain", {})
-    last, closer = first, _left_open(_line(state, first))
+    last, closer = first, left_open(_line(state, first))
     while closer and searched.get(closer, 0) <= last:
         is_past_gap = False
         for number in range(last + 1, end + 1):
@@ -223,7 +228,7 @@ def _unbroken(state: StateBlock, first: int, end: int, silent: bool) -> bool:
                 searched[closer] = number
                 break
             if is_closed:
-                last, closer = number, _left_open(rest)
+                last, closer = number, left_open(rest)
                 break
             is_past_gap |= not text
     if last > first and not silent:
@@ -233,7 +238,7 @@ def _unbroken(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     return last > first
 
 
-def _left_open(line: str) -> str:
+def left_open(line: str) -> str:
     """The closer that a line still awaits at its end."""
     cursor = 0
     while found := _LINE_PIECES.search(line, cursor):
@@ -248,17 +253,17 @@ def _left_open(line: str) -> str:
 
 def _plain(source: Excerpt, builder: Builder) -> None:
     if re.search(rf"\$|\\[(\[]|\\begin|{_HIDER}", source.text):
-        return _inline(source, builder)
+        return read_inline(source, builder)
     for line in re.finditer(r".+\n?", source.text):
         part = source[line.start() : line.end()]
         if _RELATION.search(line[0]) and re.search(r"\w", line[0]) and not has_words(line[0]):
-            _maths(part, builder, is_display=True)
+            read_maths(part, builder, is_display=True)
             builder.prose("\n")
         else:
-            _inline(part, builder)
+            read_inline(part, builder)
 
 
-def _inline(source: Excerpt, builder: Builder) -> None:
+def read_inline(source: Excerpt, builder: Builder) -> None:
     text, cursor = source.text, 0
     is_table = _TABLE.search(text) is not None
     backticks, absent = defaultdict(list), set()
@@ -270,7 +275,7 @@ def _inline(source: Excerpt, builder: Builder) -> None:
         if found["opener"]:
             cursor = _formula(source, found, builder)
         elif found["role"] == "math":
-            _maths(source[slice(*found.span("target"))], builder, is_display=False)
+            read_maths(source[slice(*found.span("target"))], builder, is_display=False)
         elif found["role"] in ("eq", "eqref") or found["cited"]:
             builder.prose(rf"\eqref{{{found['cited'] or found['target']}}}")
         elif found["definer"]:
@@ -309,11 +314,11 @@ def _formula(source: Excerpt, opener: re.Match[str], builder: Builder) -> int:
     elif opener[0].endswith("[") and not re.search(r"[=<>≤≥\\^_]", content.text[2 * bool(fault) :]):
         return opener.end()  # a bracket, escaped so as not to start a link
     label = _LABEL.match(source.text, end) if opener[0] == "$$" and not fault else None
-    _maths(content, builder, is_display(opener[0]), fault, label and "".join(label.groups("")))
+    read_maths(content, builder, is_display(opener[0]), fault, label and "".join(label.groups("")))
     return label.end() if label else end
 
 
-def _maths(
+def read_maths(
     source: Excerpt, builder: Builder, is_display: bool, fault: str = "", label: str | None = None
 ) -> None:
     has_doubles = _DOUBLES.search(source.text)  # for Markdown to halve
