@@ -1,5 +1,6 @@
 """derive: a verifier for the mathematics of machine learning and statistics."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from derive.auditing import Audit, assert_implements, audit
@@ -229,6 +230,7 @@ __all__ = [
     "norm",
     "ones",
     "oo",
+    "parse",
     "pi",
     "point",
     "polygamma",
@@ -259,6 +261,16 @@ __all__ = [
     "vectors",
     "zeros",
 ]
+
+
+def parse(tex: str, given: str | Sequence[str] = ()) -> Term:
+    """The term that a formula in TeX stands for. Its symbols carry what `given` declares.
+
+    Raises `InputError` for notation that derive does not know.
+    """
+    from derive.notes import equations  # the reader is slow to load
+
+    return equations.parse(tex, given)
 
 
 def to_sympy(term: Operand) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from derive.errors import InputError
-from derive.language.binding import subterms
+from derive.language.binding import contains, free_symbols, subterms
 from derive.language.terms import ONE, ZERO, Term, number
 
 _RANGED = ("sum", "product", "greatest", "least", "independent")
@@ -32,6 +32,15 @@ def axes_of(value: Term, arguments: Sequence[Term]) -> dict[Term, Axis]:
                 if axes.setdefault(array, axis) != axis:
                     raise InputError(f"{array} is read over two different ranges")
     return axes
+
+
+def arguments_of(value: Term) -> tuple[Term, ...]:
+    """Its symbols as they first appear, but for those that are read from the shapes."""
+    lengths = {size for part in subterms(value) for size in part.shape or ()}
+    for part in subterms(value):
+        if part.op in _RANGED and contains(part.args[0], "index", "entry"):
+            lengths |= part.args[3].free
+    return tuple(symbol for symbol in free_symbols(value) if symbol not in lengths)
 
 
 def sizes_of(arguments: Sequence[Term]) -> list[Term]:

@@ -20,6 +20,8 @@ def docstring(specification: Specification, program: Program) -> list[str]:
     ]
     if meanings := _meanings(shown):
         paragraphs.append(["where", *_wrapped(meanings, INDENT, 2 * INDENT)])
+    if specification.notes:
+        paragraphs.append(_wrapped(specification.notes, "", INDENT))
     assumed = ", ".join(map(str, specification.assumptions)) or "nothing more than real arguments"
     paragraphs.append(_wrapped([f"Assumes {assumed}."], "", ""))
     if axes := [

@@ -4,6 +4,7 @@ import builtins
 import keyword
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from derive.errors import InputError
 
@@ -13,11 +14,32 @@ _RESERVED = frozenset(
     | {"l", "I", "O"}
 )
 _MAX_LENGTH = 40
+_ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0307": "dot", "\u0308": "ddot"}
+_SIGNS = {"*": "star", "⋆": "star", "'": "prime", "′": "prime", "+": "plus"}
+
+
+def identifier(notation: str) -> str:
+    """`alpha_bar_t_minus_1` for ᾱ_{t - 1}, and `x` for a bold x."""
+    text = re.sub(r"(?<=\w) [-−] (?=\w)", "_minus_", unicodedata.normalize("NFKD", notation))
+    words = (f"_{word}_" if (word := (_ACCENTS | _SIGNS).get(c)) else _spell(c) for c in text)
+    return Names().new(re.sub(r"[\W_]+", "_", "".join(words), flags=re.ASCII))
+
+
+def function_name(wishes: Iterable[str]) -> str:
+    """The first of these notations that can name a function."""
+    names = (identifier(wish) for wish in wishes if re.match(r"[^\W\d]", wish))
+    return next((name + "_" * (not _may_name_function(name)) for name in names), "formula")
+
+
+def _may_name_function(name: str) -> bool:
+    plain = re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) and len(name) <= 2 * _MAX_LENGTH
+    return not (
+        not plain or keyword.iskeyword(name) or name in _RESERVED or hasattr(builtins, name)
+    )
 
 
 def check_function_name(name: str) -> None:
-    plain = re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) and len(name) <= 2 * _MAX_LENGTH
-    if not plain or keyword.iskeyword(name) or name in _RESERVED or hasattr(builtins, name):
+    if not _may_name_function(name):
         raise InputError(f"{name!r} cannot name an emitted function; choose a plain identifier")
 
 

@@ -21,6 +21,7 @@ class Specification:
     improved: Improved  # the form in which `value` is computed
     summary: str = ""
     definition: Term | None = None  # what `value` was proved equal to
+    notes: tuple[str, ...] = ()  # further lines of its docstring
 
 
 def as_written(formula: Formula) -> Specification:

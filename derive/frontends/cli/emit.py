@@ -1,5 +1,47 @@
 """`derive emit`."""
 
+from typing import Annotated
 
-def emit() -> None:
-    """Write an equation of a document as code."""
+import typer
+
+from derive.frontends.cli.console import FAILED, reporting_errors
+from derive.results import Verdict
+
+
+def emit(
+    reference: Annotated[
+        str,
+        typer.Argument(
+            metavar="DOCUMENT:LABEL", help=r"LABEL is a \label, a \tag or a line number."
+        ),
+    ],
+    target: Annotated[str, typer.Option(metavar="LIBRARY", help="numpy, torch or jax.")] = "numpy",
+    given: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEX", help="A declaration for the document. May be repeated."),
+    ] = None,
+    allow_refuted: Annotated[
+        bool, typer.Option("--allow-refuted", help="Write the code even if a step is refuted.")
+    ] = False,
+) -> None:
+    """Write an equation of a document as a module of accurate code, on standard output."""
+    from derive.checking import equations
+    from derive.codegen.targets import target_named
+
+    def say(words: str) -> None:
+        line = f"{reference}: {words}"
+        typer.echo("".join(c if c.isprintable() else " " for c in line), err=True)
+
+    with reporting_errors():
+        target_named(target)
+        found = equations.located(*equations.split_reference(reference), given or ())
+        say(found.standing)
+        if found.verdict == Verdict.REFUTED and not allow_refuted:
+            say("no code was written; --allow-refuted writes it all the same")
+            raise typer.Exit(FAILED)
+        module = equations.emitted(found, target)
+    for words in found.equation.guesses:
+        say(f"reading: {words}")
+    for shortfall in module.shortfalls:
+        say(f"accuracy falls short: {shortfall}")
+    typer.echo(module.source.encode(), nl=False)  # Python reads a module as UTF-8 everywhere

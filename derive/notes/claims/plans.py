@@ -84,6 +84,10 @@ def with_definitions(attempt: Attempt) -> Attempt:
     return _expanded(attempt, _given, is_all=True)
 
 
+def with_chosen(attempt: Attempt, choose: Choose) -> Attempt:
+    return _expanded(attempt, choose, is_all=True, may_wipe=True)
+
+
 def with_all_that_is_given(attempt: Attempt) -> Attempt:
     """A witness must meet every definition and constraint."""
     attempt = replace(_expanded(attempt, _given, is_all=True, may_wipe=True), is_curved=True)

@@ -112,13 +112,13 @@ def rewrite(term: Term, rule: Rule) -> Term:
             kept = part.op == "index"
             args = (*part.args[:kept], *(visit(arg, bound) for arg in part.args[kept:]))
         rebuilt = Term(part.op, args, part.data)
-        values = _match(old, rebuilt) if rule.is_general and not is_single else None
+        values = matched(old, rebuilt) if rule.is_general and not is_single else None
         return rebuilt if values is None or head_of(old) in bound else substitute(new, values)
 
     return visit(term, frozenset())
 
 
-def _match(pattern: Term, term: Term) -> dict[Term, Term] | None:
+def matched(pattern: Term, term: Term) -> dict[Term, Term] | None:
     """y[i + 1] stands for y at any index, and f(x) for f at any argument."""
     if pattern.op not in ("index", "apply") or (pattern.op, head_of(pattern)) != (
         term.op,

@@ -117,6 +117,14 @@ class Reading:
         add_facts(self._scope)
         return tuple(fact for fact in self._scope.facts if fact is not TRUE)
 
+    def declared(self) -> tuple[list[Term], list[Said]]:
+        """The facts that rest on no guess and on no formula, and those that it cannot state."""
+        scope = self._scope.fork()
+        scope.facts, scope.unstated = {}, []
+        scope.choices = _Sure(self.choices.taken)
+        add_facts(scope)
+        return [fact for fact in scope.facts if fact is not TRUE], scope.unstated
+
     @cached_property
     def curvatures(self) -> list[Term]:
         """That a function is convex or L-smooth, which bears only on inequalities."""
@@ -162,6 +170,11 @@ class Reading:
         return {term: node for node, term in found if is_name(node) or node.kind == "call"}
 
     @property
+    def parts(self) -> list[tuple[Node, Term]]:
+        """All that it has read, the inner parts first."""
+        return [(key[0], term) for key, term in self._scope.known.items()]
+
+    @property
     def work(self) -> int:
         return len(self._scope.known)
 
@@ -186,6 +199,11 @@ class Reading:
             except (UnreadError, ReconsiderError):
                 self._others[trees] = None
         return self._others[trees]
+
+
+class _Sure(Choices):
+    def guess(self, words: str, source: object = None) -> bool:
+        return False
 
 
 def _is_placeholder(node: Node) -> bool:

@@ -1,0 +1,100 @@
+"""An equation of a document with the verdict on it, and its code."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from derive.checking import documents, readers
+from derive.checking.sources import Note
+from derive.codegen import Module, module_of
+from derive.errors import InputError
+from derive.language.terms import Term
+from derive.notes.equations import Equation, equation_of, split_reference
+from derive.notes.findings import Finding
+from derive.notes.formats import Project
+from derive.results import Verdict
+
+__all__ = ["Located", "located", "located_in", "module_for", "module_for_term", "split_reference"]
+
+_STRONGEST_FIRST = ("proved", "conditional", "tested", "unknown", "unread", "refuted")
+
+
+@dataclass(frozen=True)
+class Located:
+    equation: Equation
+    verdict: str  # a `Verdict` or "unread": that of its weakest step; or else "definition"
+    steps: tuple[Finding, ...] = ()  # those that claim something, up to its row
+
+    @property
+    def standing(self) -> str:
+        """The verdict as a clause, with the conditions or the reason."""
+        if self.verdict == "definition":
+            return "it is a definition, so there is nothing to prove"
+        if self.verdict == Verdict.PROVED:
+            return "it was proved"
+        if self.verdict == Verdict.CONDITIONAL:
+            conditions = dict.fromkeys(one for step in self.steps for one in step.conditions)
+            return f"it was proved, provided that {'; '.join(conditions)}"
+        step = next(step for step in self.steps if step.verdict == self.verdict)
+        witness = step.result.witness if step.result and step.verdict == Verdict.REFUTED else None
+        reasons = [str(witness or step.reason), step.suggestion]
+        opening = "it was refuted" if self.verdict == Verdict.REFUTED else "it was not proved"
+        place = f"the step on line {step.position.line} is {step.verdict}"
+        return f"{opening}: {'; '.join(filter(None, [place, *reasons]))}"
+
+
+def located(
+    path: Path, label: str, given: Sequence[str] = (), project: Project | None = None
+) -> Located:
+    """Nothing is executed. Raises `InputError`."""
+    if path.suffix.lower() == ".py":
+        raise InputError(f"{path} is a program, but a document is needed")
+    readers.read_all([], given)  # refuses a declaration that cannot be read
+    note = readers.read(path, given, project)
+    assert isinstance(note, Note)
+    return located_in(note, label)
+
+
+def located_in(note: Note, label: str) -> Located:
+    """For a document that was read already."""
+    if note.problems and not note.document.blocks:
+        raise InputError(f"{note.path}: {note.problems[0].message}")
+    try:
+        equation = equation_of(note.document.blocks, label, note.path)
+    except InputError as error:
+        raise InputError(f"{note.path}:{label}: {error}") from None
+    if equation.is_definition:
+        return Located(equation, "definition")
+    [checked] = documents.check([note], None, lambda done, total: None)
+    own = (step for step in checked.steps if step.position in equation.steps)
+    steps = tuple(step for step in own if step.verdict in _STRONGEST_FIRST)
+    if not steps and any(step.code == "internal" for step in checked.steps):
+        raise InputError(f"{note.path}: {checked.steps[0].reason}")
+    verdicts = (step.verdict for step in steps)
+    return Located(equation, max(verdicts, key=_STRONGEST_FIRST.index, default="definition"), steps)
+
+
+def emitted(found: Located, target: str = "numpy") -> Module:
+    """Whatever its verdict, which the docstring gives. An `InputError` says if it has no code."""
+    equation = found.equation
+    place = equation.position
+    where = f"Equation {equation.label}" if equation.label else f"Line {place.line}"
+    notes = [
+        *[f"It is written: {equation.source}"],
+        *(f"The page defines {words}." for words in equation.definitions),
+        *(f"Reading: {words}." for words in equation.guesses),
+    ]
+    summary = f"{where} of {place.path.name}: {found.standing}."
+    return module_of(
+        equation.term, equation.arguments, equation.given, target, equation.name, summary, notes
+    )
+
+
+def module_for(found: Located, target: str = "numpy") -> str:
+    """The text of a standalone module. It needs no array library to be made, but for NumPy."""
+    return emitted(found, target).source
+
+
+def module_for_term(term: Term, target: str = "numpy", name: str = "formula") -> str:
+    """The arguments are its symbols, as they first appear."""
+    return module_of(term, None, (), target, name).source

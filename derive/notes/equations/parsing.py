@@ -1,0 +1,122 @@
+"""A term from TeX."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from derive.codegen.names import Names
+from derive.errors import InputError
+from derive.language.binding import free_symbols, substitute, subterms
+from derive.language.claims import RELATIONS
+from derive.language.logic import conjuncts, relation
+from derive.language.matrices import PROPERTIES
+from derive.language.symbols import SIGNS
+from derive.language.terms import ZERO, Term, Variable, oo
+from derive.notes.document import Maths
+from derive.notes.equations.arguments import notation_of, plain, wish_of
+from derive.notes.equations.reading import defined
+from derive.notes.formats import document_of
+from derive.notes.names.sections import Page
+from derive.notes.outline import Entry, entries_of
+from derive.notes.spelling import spelled, written
+from derive.notes.syntax import Node
+from derive.notes.terms.reading import Passage
+from derive.notes.trees import stem
+
+_LONGEST = 20_000  # characters
+_FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
+
+
+def parse(tex: str, given: str | Sequence[str] = ()) -> Term:
+    page, entry = _page(tex, [given] if isinstance(given, str) else given)
+    names = [page.names_of(section) for section in page.sections()][-1]
+    passage = Passage(names, entry.index, (entry.operands[0], entry.operands[-1]))
+    attempt = defined(passage, own=[entry])
+    lhs, rhs = attempt.sides
+    term = plain(relation(lhs, entry.signs[0], rhs) if entry.signs else rhs)
+    opaque = {plain(one) for reading in attempt.readings for one in reading.opaque}
+    notation = notation_of(attempt.readings)
+    for part in (part for part in subterms(term) if part in opaque):
+        node = notation.get(part)
+        if part.op != "apply" or node is None or node.kind != "call" or _is_word(node):
+            shown = spelled(node) if node else written(part)
+            raise InputError(f"derive does not know the notation {shown}")
+    for guess in (g for reading in attempt.readings for g in reading.choices.meanings):
+        warnings.warn(f"derive takes it that {guess}", stacklevel=3)
+    for said in (said for reading in attempt.readings for said in reading.declared()[1]):
+        raise InputError(f"derive cannot state the declaration {said.words}")
+    facts = [attempt.rewritten(f) for reading in attempt.readings for f in reading.declared()[0]]
+    return _carrying(term, [part for fact in facts for part in conjuncts(plain(fact))])
+
+
+def _is_word(call: Node) -> bool:
+    """A letter may name any function, but a word means one in particular."""
+    return stem(call.children[0]).kind != "letter"
+
+
+def _page(tex: str, given: Sequence[str]) -> tuple[Page, Entry]:
+    if not isinstance(given, list | tuple) or not all(isinstance(t, str) for t in (tex, *given)):
+        raise InputError("parse takes TeX as a string, and `given` as a string or a list of them")
+    if sum(map(len, (tex, *given))) > _LONGEST:
+        raise InputError(f"the TeX has more than {_LONGEST:,} characters")
+    lines = "\n".join(filter(str.strip, tex.strip().strip("$").splitlines()))
+    content = f"$$\n{lines}\n$$\n".encode(errors="replace")
+    blocks = document_of(Path("<formula>.md"), content, given).blocks
+    for block in (block for block in blocks if isinstance(block, Maths) and block.fault):
+        raise InputError(f"cannot read it: {block.fault}")
+    page = Page(entries_of(blocks))
+    for entry in page.entries:
+        for node in (node for node in entry.operands if node.kind == "unread"):
+            raise InputError(f"cannot read {' '.join(entry.maths.text.split())}: {node.text}")
+    own = [entry for entry in page.entries if not entry.maths.is_declaration]
+    if len(own) != 1 or "$" in lines or own[0].statement.lead or own[0].continues:
+        raise InputError("parse takes one formula; put what is assumed in `given`")
+    if own[0].signs[1:] or not set(own[0].signs) <= {*RELATIONS, "!="}:
+        raise InputError("parse takes an expression, or two with =, ≠, <, ≤, > or ≥ between them")
+    return page, own[0]
+
+
+def _carrying(term: Term, facts: list[Term]) -> Term:
+    """In symbols with Python names, which hold what is declared of them."""
+    names, symbols = Names(), dict[Term, Term]()
+    for symbol in sorted(free_symbols(term), key=lambda one: bool(one.args)):
+        own = [fact for fact in facts if symbol in fact.free - _sizes(fact)]
+        sizes = tuple(substitute(size, symbols) for size in symbol.args)
+        label = replace(_declared(symbol, own), name=names.new(wish_of(symbol)), latex=None)
+        symbols[symbol] = Term("symbol", sizes, label)
+    return substitute(term, symbols)
+
+
+def _declared(symbol: Term, facts: list[Term]) -> Variable:
+    """A symbol holds signs, the properties of a matrix, and closed bounds."""
+    qualities, lower, upper = list[str](), -oo, oo
+    for fact in facts:
+        body = fact
+        while body.op == "forall":
+            body = body.args[0]
+        sign, sides = body.data, body.args
+        if body.op == "relation" and not sides[0].free:
+            sign, sides = _FLIPPED.get(sign), sides[::-1]
+        is_own = sides[0] is symbol or (body is not fact and sides[0].args[:1] == (symbol,))
+        is_bound = body.op == "relation" and is_own and not sides[1].free
+        if is_own and body.op == "property" and body.data in PROPERTIES.values():
+            qualities += [word for word in PROPERTIES if PROPERTIES[word] == body.data]
+        elif is_bound and sides[1] is ZERO and sign in SIGNS.values():
+            qualities += [word for word in SIGNS if SIGNS[word] == sign]
+        elif is_bound and body is fact and sign == ">=" and lower is -oo and not symbol.shape:
+            lower = sides[1]
+        elif is_bound and body is fact and sign == "<=" and upper is oo and not symbol.shape:
+            upper = sides[1]
+        else:
+            raise InputError(
+                f"a symbol cannot carry {written(fact)}; give it to prove, emit or audit instead, "
+                "as given=[parse(...)]"
+            )
+    bounds = () if (lower, upper) == (-oo, oo) else (lower, upper)
+    label: Variable = replace(symbol.data, declared=tuple(sorted(set(qualities))), bounds=bounds)
+    return label
+
+
+def _sizes(term: Term) -> set[Term]:
+    return {size for part in subterms(term) for size in part.shape or ()}
