@@ -1,6 +1,6 @@
 """The steps of a document, as a compiler would report them and as JSON."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,25 +18,41 @@ from derive.report.remarks import remarks
 from derive.results import Verdict
 
 _BEFORE, _AFTER = 45, 95  # characters of a long row that are shown round the column
-_CAVEATS = ("guess", "restriction")
 
 
-def messages(note: CheckedNote, shown: Container[str]) -> Iterator[Text]:
-    """In full for the verdicts that are shown, and a line for each other step with a caveat.
+def groups(steps: Iterable[Finding]) -> list[list[Finding]]:
+    """All the steps that a wrong row breaks share one message."""
+    found: dict[object, list[Finding]] = {}
+    for number, step in enumerate(steps):
+        found.setdefault((step.chain, step.suspect) if step.suspect else number, []).append(step)
+    return list(found.values())
 
-    All the steps that a wrong row breaks share one message.
-    """
-    atlas = note.source.document.atlas
-    groups: dict[object, list[Finding]] = {}
-    for number, step in enumerate(note.steps):
-        if not step.is_silenced and (step.verdict in shown or step.code in _CAVEATS):
-            key = (step.chain, step.suspect) if step.suspect else number
-            groups.setdefault(key, []).append(step)
-    for first, *others in groups.values():
-        if first.verdict in shown:
-            yield Text("\n").join(_lines(atlas, first, others))
-        else:
-            yield _heading(atlas, first.position, _label(first)) + f": {printable(first.reason)}"
+
+def in_full(note: CheckedNote, group: Sequence[Finding], more: Sequence[str] = ()) -> Text:
+    atlas, step = note.source.document.atlas, group[0]
+    said = [Text(f"  {printable(line)}") for line in (*sentences(group), *more)]
+    heading = _heading(atlas, blamed(step), _label(step))
+    return Text("\n").join([heading, *_excerpt(atlas, blamed(step)), *said])
+
+
+def in_a_line(note: CheckedNote, step: Finding) -> Text:
+    heading = _heading(note.source.document.atlas, step.position, _label(step))
+    return heading + f": {printable(step.reason)}"
+
+
+def blamed(step: Finding) -> Position:
+    return step.suspect or step.fault or step.position
+
+
+def sentences(group: Sequence[Finding]) -> Iterator[str]:
+    step, *others = group
+    if step.suspect not in (None, step.position):
+        yield f"This row breaks the step at {where(step.position)}."
+    suggestion = next((one.suggestion for one in group if one.suggestion), "")
+    for remark in remarks(replace(step, suggestion=suggestion)):
+        yield "".join(map(str, remark))
+    for other in others:
+        yield f"This row also breaks the step at {where(other.position)}."
 
 
 def skipping(note: CheckedNote, place: Position, words: str) -> Text:
@@ -91,20 +107,11 @@ def _heading(atlas: Atlas, place: Position, label: Text) -> Text:
     return Text.assemble((where(place), "bold"), ": ", label, cell)
 
 
-def _lines(atlas: Atlas, step: Finding, others: list[Finding]) -> Iterator[Text]:
-    place = step.suspect or step.fault or step.position
+def _excerpt(atlas: Atlas, place: Position) -> Iterator[Text]:
     row = atlas.row(place)
-    yield _heading(atlas, place, _label(step))
     before, after = printable(row.text[: row.column - 1]).lstrip(), row.text[row.column - 1 :]
     if cut := max(0, len(before) - max(_BEFORE, _BEFORE + _AFTER - len(after))):
         before = f"…{before[cut:]}"
     room = _BEFORE + _AFTER - len(before)
     yield Text(f"    {before}{printable(after[:room]).rstrip()}{'…' * (len(after) > room)}")
     yield Text(f"    {' ' * cell_len(before)}^", "bold")
-    if step.suspect not in (None, step.position):
-        yield Text(f"  This row breaks the step at {where(step.position)}.")
-    suggestion = next((one.suggestion for one in (step, *others) if one.suggestion), "")
-    for remark in remarks(replace(step, suggestion=suggestion)):
-        yield Text("  " + "".join(map(str, remark)))
-    for other in others:
-        yield Text(f"  This row also breaks the step at {where(other.position)}.")

@@ -1,9 +1,8 @@
 """What `check` prints: messages as a compiler gives them, or JSON."""
 
 import json
-import os
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +11,11 @@ from rich.text import Text
 
 from derive.checking import messages
 from derive.checking.documents import CheckedNote
-from derive.checking.readers import named_paths
+from derive.checking.outcome import Outcome
 from derive.checking.sources import Place, Problem
-from derive.checking.verdicts import CheckedFile, CheckedStep
+from derive.checking.steps import Checked as Checked
+from derive.checking.steps import Step, file_of, is_docstring, is_silenced, problems, verdict_of
+from derive.checking.verdicts import CheckedStep
 from derive.notes.document import Position
 from derive.report import terminal
 from derive.report.json import FORMAT, check_fields, result_fields
@@ -24,110 +25,94 @@ from derive.report.prose import counted, printable
 from derive.report.theorems import findings
 from derive.report.view import Report
 
-Checked = CheckedFile | CheckedNote
+
+def line(problem: Problem, label: str = "") -> str:
+    return f"{_where(problem.path or Path(), problem.place)}: {label}{printable(problem.message)}"
 
 
-def problems(file: Checked) -> tuple[Problem, ...]:
-    return file.problems if isinstance(file, CheckedFile) else file.source.problems
+def show(console: Console, outcome: Outcome, is_verbose: bool = False) -> None:
+    """The steps that fail the run, what was skipped, and then how many have each verdict."""
 
+    def is_shown(step: Step) -> bool:
+        return outcome.fails(step) or (is_verbose and not is_silenced(step))
 
-def verdicts(files: Sequence[Checked], with_silenced: bool = True) -> list[str]:
-    return [
-        step.result.verdict if isinstance(step, CheckedStep) else step.verdict
-        for file in files
-        for step in file.steps
-        if with_silenced or isinstance(step, CheckedStep) or not step.is_silenced
-    ]
+    def say(*lines: Text) -> None:
+        console.print(*lines, sep="\n", soft_wrap=True)
 
-
-def error_line(path: Path, problem: Problem) -> str:
-    return f"{_where(problem.path or path, problem.place)}: error: {printable(problem.message)}"
-
-
-def early_exits(files: Sequence[Checked]) -> Iterator[str]:
-    for file in files:
-        if isinstance(file, CheckedFile) and (leaving := file.source.early_exit):
-            yield f"{_where(file.source.path, leaving.place)}: {leaving.message}"
-
-
-def without_steps(paths: Sequence[Path], files: Sequence[Checked]) -> Iterator[str]:
-    """Each named file that has no step, and each named folder in which no file has one."""
-    checked = [file.source.path for file in files if file.steps or problems(file)]
-    for path in named_paths(paths):
-        is_folder = os.path.isdir(path)
-        if not any(one == path or (is_folder and _is_in(one, path)) for one in checked):
-            yield f"{_where(path, None)}: --strict found no step to check"
-
-
-def _is_in(path: Path, folder: Path) -> bool:
-    return path.absolute().is_relative_to(folder.absolute())
-
-
-def failures(notes: Sequence[CheckedNote]) -> Iterator[str]:
-    for note in notes:
-        places = dict.fromkeys(note.failures, _where(note.source.path, None))
-        for step in reversed(note.steps):
-            if step.code == "internal":
-                places[step.reason] = messages.where(step.position)
-        for failure, where in places.items():
-            yield f"{where}: internal error, please report it: {printable(failure)}"
-
-
-def show(console: Console, files: Sequence[Checked], shown: Container[str]) -> None:
-    """The steps that have these verdicts, what was skipped, and then how many have each."""
     skipped: set[tuple[Position, str]] = set()  # the pages of a site share its configuration
-    for file in files:
+    for file in outcome.files:
         path = file.source.path
-        if not file.steps and not problems(file):
+        is_expected = is_docstring(file) and path not in outcome.named  # most code has no maths
+        if not file.steps and not problems(file) and not is_expected:
             is_bare = isinstance(file, CheckedNote) and not file.source.document.has_maths
-            absent = "maths" if is_bare else "steps"
-            console.print(Text(f"{_where(path, None)}: no {absent} found"), soft_wrap=True)
-        if isinstance(file, CheckedNote):
-            for message in messages.messages(file, shown):
-                console.print(message, soft_wrap=True)
-            for part in file.source.document.skipped:
-                if part not in skipped:
-                    skipped.add(part)
-                    console.print(messages.skipping(file, *part), soft_wrap=True)
+            say(Text(f"{_where(path, None)}: no {'maths' if is_bare else 'steps'} found"))
+        if not isinstance(file, CheckedNote):
+            for step in filter(is_shown, file.steps):
+                say(*_message(path, step, outcome.history(step)))
             continue
-        for step in file.steps:
-            if step.result.verdict in shown:
-                console.print(*_message(path, step), sep="\n", soft_wrap=True)
-    found = verdicts(files)
-    summary = f"{counted(len(found), 'step')} in {counted(len(files), 'file')}"
-    silenced = len(found) - len(verdicts(files, with_silenced=False))
-    summary += f": {tally(found)}" if found else ""
-    summary += left_out(silenced, len(skipped))
-    if errors := sum(len(problems(file)) for file in files):
-        summary += f"; {counted(errors, 'error')}"
-    console.print(Text(summary), soft_wrap=True)
+        for group in messages.groups(s for s in file.steps if is_shown(s) or outcome.has_caveat(s)):
+            if is_shown(group[0]):
+                say(messages.in_full(file, group, outcome.history(group[0])))
+            else:
+                say(messages.in_a_line(file, group[0]))
+        for part in file.source.document.skipped:
+            if part not in skipped:
+                skipped.add(part)
+                say(messages.skipping(file, *part))
+    for problem in outcome.unchecked:
+        say(Text(line(problem, "regression: ")))
+    say(Text(summary(outcome)))
 
 
-def document(files: Sequence[Checked], report: Report | None) -> str:
-    counts = Counter(verdicts(files))
-    content: dict[str, Any] = {
+def summary(outcome: Outcome) -> str:
+    files = outcome.files
+    steps: list[Step] = [step for file in files for step in file.steps]
+    skipped = {p for f in files if isinstance(f, CheckedNote) for p in f.source.document.skipped}
+    words = f"{counted(len(steps), 'step')} in {counted(len(set(map(file_of, files))), 'file')}"
+    words += f": {tally(map(verdict_of, steps))}" if steps else ""
+    words += left_out(sum(map(is_silenced, steps)), len(skipped))
+    if errors := len(list(outcome.errors())):
+        words += f"; {counted(errors, 'error')}"
+    if outcome.comparison:
+        words += f"; {counted(outcome.faults, 'regression')} against the baseline"
+        if not outcome.faults and not errors and not outcome.comparison.is_current:
+            words += ", which --update-baseline would change"
+    return words
+
+
+def content(outcome: Outcome) -> dict[str, Any]:
+    counts = Counter(verdict_of(step) for file in outcome.files for step in file.steps)
+    found: dict[str, Any] = {
         "format": FORMAT,
         "files": [
             {
                 "path": str(file.source.path),
-                "steps": _steps(file),
+                "steps": _steps(file, outcome),
                 "errors": [_error(problem) for problem in problems(file)],
                 "skipped": messages.skipped_fields(file) if isinstance(file, CheckedNote) else [],
             }
-            for file in files
+            for file in outcome.files
         ],
         "counts": {verdict: counts[verdict] for verdict in VERDICTS},
     }
+    if outcome.comparison:
+        unchecked = list(map(_error, outcome.unchecked))
+        found["baseline"] = {"regressions": outcome.faults, "unchecked": unchecked}
+    return found
+
+
+def document(outcome: Outcome, report: Report | None) -> str:
+    found = content(outcome)
     if report is not None:
-        content["checks"] = [check_fields(c) for part in report.sections for c in part.checks]
-    return json.dumps(content, indent=2)
+        found["checks"] = [check_fields(c) for part in report.sections for c in part.checks]
+    return json.dumps(found, indent=2)
 
 
 def _where(path: Path, place: Place | None) -> str:
     return ":".join([printable(str(path)), *map(str, place or ())])
 
 
-def _message(path: Path, step: CheckedStep) -> Iterator[Text]:
+def _message(path: Path, step: CheckedStep, more: Sequence[str]) -> Iterator[Text]:
     result, claim = step.result, step.result.claim
     reason = f": {printable(step.reason)}" if step.reason else ""
     place = Text(_where(path, step.place), "bold")
@@ -140,6 +125,7 @@ def _message(path: Path, step: CheckedStep) -> Iterator[Text]:
         yield Text("  " + "".join(map(str, finding)))
     if step.suspect not in (None, step.place):
         yield Text(f"  Suspect the row at {_where(path, step.suspect)}, which breaks both steps.")
+    yield from (Text(f"  {printable(sentence)}") for sentence in more)
 
 
 def _error(problem: Problem) -> dict[str, Any]:
@@ -147,10 +133,15 @@ def _error(problem: Problem) -> dict[str, Any]:
     return {**path, **_fields(problem.place), "message": problem.message}
 
 
-def _steps(file: Checked) -> list[dict[str, Any]]:
+def _steps(file: Checked, outcome: Outcome) -> list[dict[str, Any]]:
     if isinstance(file, CheckedNote):
-        return [messages.fields(file, step) for step in file.steps]
-    return [_step(step) for step in file.steps]
+        found = [messages.fields(file, step) for step in file.steps]
+    else:
+        found = [_step(step) for step in file.steps]
+    if outcome.comparison:
+        for number, fields in enumerate(found):
+            fields["regression"] = outcome.fails(file.steps[number])
+    return found
 
 
 def _fields(place: Place | None) -> dict[str, int]:

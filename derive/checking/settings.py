@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, get_args
@@ -26,6 +26,7 @@ class Settings:
     given: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     baseline: Path | None = None
+    file: Path | None = field(default=None, compare=False)  # where they stand, if anywhere
 
     @property
     def declarations(self) -> tuple[str, ...]:
@@ -41,7 +42,7 @@ def settings_for(path: Path, project: Project | None = None) -> Settings:
         for file in (folder / "derive.toml", folder / "pyproject.toml"):
             try:
                 if os.path.lexists(file) and (table := _table(file, project)) is not None:
-                    return _settings(table, folder, project.top)
+                    return _settings(table, file, project.top)
             except FAILURES as error:
                 cause = error.strerror if isinstance(error, OSError) else error
                 raise InputError(printable(f"{os.path.relpath(file)}: {cause}")) from error
@@ -69,7 +70,7 @@ def _table(file: Path, project: Project) -> object:
     return tools.get("derive") if isinstance(tools, dict) else None
 
 
-def _settings(table: object, folder: Path, top: Path) -> Settings:
+def _settings(table: object, file: Path, top: Path) -> Settings:
     if not isinstance(table, dict):
         raise InputError("tool.derive must be a table")
     if unknown := [key for key in table if key not in _KEYS]:
@@ -78,7 +79,7 @@ def _settings(table: object, folder: Path, top: Path) -> Settings:
     if unknown := [code for code in ignore if code not in CODES]:
         raise InputError(f"no message has the code {unknown[0]!r}; choose from {', '.join(CODES)}")
     _require_readable(given)
-    paths = tuple(_within(name, folder, top) for name in names)
+    paths = tuple(_within(name, file.parent, top) for name in names)
     if programs := [path for path in paths if path.suffix.lower() == ".py"]:
         raise InputError(
             f"paths names {programs[0].name}, but a setting never has a Python file executed; "
@@ -86,7 +87,8 @@ def _settings(table: object, folder: Path, top: Path) -> Settings:
         )
     if not isinstance(baseline := table.get("baseline", ""), str):
         raise InputError("baseline must be a string")
-    return Settings(paths, given, ignore, _within(baseline, folder, top) if baseline else None)
+    stored = _within(baseline, file.parent, top) if baseline else None
+    return Settings(paths, given, ignore, stored, file)
 
 
 def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:

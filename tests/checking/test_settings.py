@@ -54,7 +54,7 @@ def test_a_broken_pyproject_matters_only_if_it_has_our_table():
         ("ignore = ['gues']", "no message has the code 'gues'"),
         ("paths = 'notes'", "paths must be a list of strings"),
         ("baseline = 1", "baseline must be a string"),
-        ("given = ['x >']", "cannot read given x >"),
+        ("given = ['x > (1']", "cannot read given x >"),
         (r'given = ["\theta > 0"]', "single quotes"),
         ("paths = ['run.py']", "never has a Python file executed"),
         ("paths = ['RUN.PY/x/..']", "never has a Python file executed"),

@@ -1,97 +1,65 @@
 """`derive check`."""
 
-from collections.abc import Sequence
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-import typer
-from rich.console import Console
+from typer import Argument, Exit, Option
 
-from derive.decide import TIMEOUT, as_timeout
+from derive.decide import as_timeout
 from derive.errors import InputError
-from derive.frontends.cli.console import (
-    BAD_INPUT,
-    FAILED,
-    bar,
-    reporting_errors,
-    say_what_was_written,
-    status,
-)
-from derive.results import Verdict
+from derive.frontends.cli.console import BAD_INPUT, FAILED, reporting_errors
 from derive.workers import warm
+
+_PATHS = "Documents, Python files, folders, or - for standard input. Settings may name them."
+_DOCSTRINGS = "Check the docstrings of Python files, and run nothing."
+_STRICT = "Fail unless there are steps, and all are proved."
+_GIVEN = "A declaration for every document. May be repeated."
+_TIMEOUT = "Seconds for each attempt at a step."
+_BASELINE = "Fail only on a new refutation, or on a step that is no longer accepted."
+_UPDATE = "Record the verdicts in the baseline."
+_FORMAT = "Plain messages, or annotations for a pull request."
+
+
+class Format(StrEnum):
+    text = "text"
+    github = "github"
+    sarif = "sarif"
 
 
 def check(
-    paths: Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="PATH...",
-            help="Markdown, LaTeX, notebooks, text, Python, folders, or - for standard input.",
-        ),
-    ],
-    as_json: Annotated[bool, typer.Option("--json", help="Print every step, as JSON.")] = False,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Fail unless there are steps, and all are proved.")
-    ] = False,
-    report: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Also write a report there.")
-    ] = None,
-    given: Annotated[
-        list[str] | None,
-        typer.Option(metavar="TEX", help="A declaration for every document. May be repeated."),
-    ] = None,
-    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every step.")] = False,
-    timeout: Annotated[
-        float | None, typer.Option(metavar="S", help="Seconds for each attempt at a step.")
-    ] = None,
+    paths: Annotated[list[Path] | None, Argument(metavar="[PATH]...", help=_PATHS)] = None,
+    docstrings: Annotated[bool, Option("--docstrings", help=_DOCSTRINGS)] = False,
+    given: Annotated[list[str] | None, Option(metavar="TEX", help=_GIVEN)] = None,
+    timeout: Annotated[float | None, Option(metavar="S", help=_TIMEOUT)] = None,
+    strict: Annotated[bool, Option("--strict", help=_STRICT)] = False,
+    baseline: Annotated[Path | None, Option(metavar="FILE", help=_BASELINE)] = None,
+    update: Annotated[bool, Option("--update-baseline", help=_UPDATE)] = False,
+    output_format: Annotated[Format, Option(help=_FORMAT)] = Format.text,
+    as_json: Annotated[bool, Option("--json", help="Print every step, as JSON.")] = False,
+    verbose: Annotated[bool, Option("--verbose", "-v", help="Show every step.")] = False,
+    report: Annotated[Path | None, Option(metavar="DIR", help="Also write a report there.")] = None,
 ) -> None:
     """Decide every step in your notes and files. A Python file that you name is executed."""
     warm()
-    from derive import service
-    from derive.checking import printing
-    from derive.checking.documents import CheckedNote
-    from derive.report import terminal
-    from derive.report.notes import PASSING, VERDICTS
+    from derive.checking.outcome import Outcome
+    from derive.checking.regressions import compare
+    from derive.frontends.cli import check_input, check_output
 
     with reporting_errors():
+        if as_json and output_format != Format.text:
+            raise InputError(f"choose either --json or --output-format {output_format}")
         seconds = None if timeout is None else as_timeout(timeout)
-        if report is not None:
-            from derive.checking import reporting
-
-            reporting.prepare(paths, report)
-        files = service.check_paths(paths, given or (), seconds, bar)
-    errors = [printing.error_line(f.source.path, p) for f in files for p in printing.problems(f)]
-    documents = [file for file in files if isinstance(file, CheckedNote)]
-    programs = [file for file in files if not isinstance(file, CheckedNote)]
-    run, notes, written = None, list[str](), list[tuple[Path, Sequence[str], str]]()
-    try:
-        if report is not None and any(file.steps for file in programs):
-            with status() as progress:
-                run, notes = reporting.write(programs, report, seconds or TIMEOUT, progress)
-            written.append((report, run.written, run.no_pdf))
-        if report is not None and any(file.source.document.blocks for file in documents):
-            folder = report / reporting.BESIDE_PYTHON if run else report
-            written.append((folder, *reporting.write_documents(documents, folder)))
-    except InputError as error:
-        errors.append(f"error: no report was written: {error}")
-    omitted = [
-        *printing.early_exits(files),
-        *printing.without_steps(paths if strict else (), files),
-    ]
-    remarks = [*omitted, *(f"note: {note}" for note in notes), *printing.failures(documents)]
-    for line in [*errors, *remarks]:
-        typer.echo(line, err=True)
-    failing = set(VERDICTS) - PASSING if strict else {Verdict.REFUTED}
-    if as_json:
-        typer.echo(printing.document(files, run.report if run else None))
-    else:
-        printing.show(Console(), files, VERDICTS if verbose else failing)
-        if run:
-            terminal.summarise_checks(Console(), run.report)
-    for each in written:
-        say_what_was_written(*each, err=as_json)
-    has_failed = not failing.isdisjoint(printing.verdicts(files, with_silenced=False))
-    has_failed |= strict and bool(omitted)
-    if run:
-        has_failed |= any(s.checks_failed or s.experiments_failed for s in run.report.sections)
-    raise typer.Exit(BAD_INPUT if errors else FAILED if has_failed else 0)
+        paths = paths or check_input.default_paths()
+        stored = check_input.baseline_for(paths, baseline, update)
+        check_output.prepare_report(report, paths, docstrings)
+        files = check_input.checked(paths, given or (), seconds, docstrings)
+    comparison = compare(stored, files) if stored and not update else None
+    outcome = Outcome(files, paths, strict, comparison)
+    written = check_output.write_report(report, files, seconds)
+    check_output.show(outcome, written, "json" if as_json else output_format, verbose)
+    if stored and update:
+        check_output.update_baseline(stored, outcome)
+    if written.error or any(outcome.errors()):
+        raise Exit(BAD_INPUT)
+    raise Exit(FAILED if written.has_failed or (outcome.has_failed and not update) else 0)
