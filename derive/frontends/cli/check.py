@@ -28,7 +28,7 @@ class Format(StrEnum):
 
 
 def check(
-    paths: Annotated[list[Path] | None, Argument(metavar="[PATH]...", help=_PATHS)] = None,
+    paths: Annotated[list[Path] | None, Argument(metavar="PATH", help=_PATHS)] = None,
     docstrings: Annotated[bool, Option("--docstrings", help=_DOCSTRINGS)] = False,
     given: Annotated[list[str] | None, Option(metavar="TEX", help=_GIVEN)] = None,
     timeout: Annotated[float | None, Option(metavar="S", help=_TIMEOUT)] = None,
