@@ -4,8 +4,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from derive.language.latex import width
 from derive.report.maths import SHORT, Maths, pieces
-from derive.report.prose import printable, with_variables
+from derive.report.prose import printable, scripts, with_variables
 from derive.report.tex_text import declarations, escape
+from derive.report.theorems import Sentence
 from derive.report.view import Report
 
 
@@ -32,7 +33,12 @@ def render(template: str, **values: object) -> str:
         undefined=StrictUndefined,
         finalize=_typeset,
     )
-    environment.filters |= {"prose": _prose, "formula": _formula, "file": _Latex}
+    environment.filters |= {
+        "message": _message,
+        "prose": _prose,
+        "formula": _formula,
+        "file": _Latex,
+    }
     body = environment.get_template(template).render(values)
     characters = _Latex(declarations(body))
     return environment.get_template("preamble.tex").render(characters=characters) + body
@@ -46,6 +52,20 @@ def _typeset(value: object) -> str:
     if isinstance(value, tuple):
         return "".join(map(_typeset, value))
     return escape(printable(str(value)))
+
+
+def _message(part: str | Maths | Sentence) -> _Latex:
+    """With the scripts of its plain symbols raised and lowered."""
+    if isinstance(part, tuple):
+        return _Latex("".join(map(_message, part)))
+    if isinstance(part, Maths):
+        return _Latex(_typeset(part))
+    commands = {"_": "textsubscript", "^": "textsuperscript"}
+    runs = (
+        f"\\{commands[sign]}{{{_message(run)}}}" if sign else _typeset(run)
+        for sign, run in scripts(part)
+    )
+    return _Latex("".join(runs))
 
 
 def _prose(text: str) -> _Latex:

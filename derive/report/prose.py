@@ -1,7 +1,7 @@
 """An author's plain text, which never becomes markup."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 # A letter that stands alone, but not in "it's" or "e.g.", and not an article or "I" before a word.
 # After an equals sign, two letters are a product.
@@ -11,6 +11,17 @@ _VARIABLE = re.compile(
     r"|(?<=[^\W_]/)[A-Za-z](?!\w)"
     r"|(?<== )(?!ln)[a-z]{2}(?![A-Za-z])"
 )
+_NESTED = r"\{(?:[^{}]|\{[^{}]*\})*\}|\((?:[^()]|\([^()]*\))*\)"
+_SCRIPT = re.compile(rf"(?<=[^\s_^`\\])([_^])({_NESTED}|[^\W_]+[\u0300-\u036f]?|[^\s\\`])")
+REFERENCE = re.compile(r"(\()?\\(?:eq)?ref\{([^{}]*)\}(?(1)\))")
+
+
+def scripts(text: str) -> Iterator[tuple[str, str]]:
+    """The runs of a message such as `x_i^{n+1} > 0`, each with "_", "^" or "" for its height."""
+    parts = _SCRIPT.split(text)
+    yield "", parts[0]
+    for sign, script, rest in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        yield from ((sign, script[1:-1] if script[0] == "{" else script), ("", rest))
 
 
 def printable(text: str) -> str:

@@ -36,7 +36,7 @@ def outcome(step: Finding) -> Iterator[Sentence]:
             witness = _without_sizes(witness)
             yield _legible(falsity(witness, _shown), *chain(*witness.point))
     if reason:
-        yield (f"Why: {printable(reason).removesuffix('.')}.",)
+        yield (f"Why: {printable(reason)}{'' if reason.endswith(('.', '?')) else '.'}",)
 
 
 def reading(step: Finding) -> Iterator[Sentence]:

@@ -76,4 +76,5 @@ def _as_maths(character: str) -> str:
     is_capital = plain.isascii() and plain.isupper()  # all that these alphabets have
     fonts = [font for word, font in _ALPHABETS.items() if word in words and is_capital]
     fonts += ["boldsymbol"] * ("BOLD" in words)
-    return rf"\{fonts[0]}{{{maths}}}" if fonts else ""
+    fonts += ["mathbf"] * ("DOUBLE-STRUCK" in words)
+    return rf"\{fonts[0]}{{{maths}}}" if fonts else maths

@@ -26,10 +26,12 @@ class _UnsetError(Exception):
 def typeset(source: str) -> str | None:
     """LaTeX made only of commands that derive knows; None if it must be shown as plain text."""
     statements = statements_of(source)
-    if len(statements) != 1 or statements[0].links or statements[0].lead:
+    if len(statements) != 1 or statements[0].lead:
         return None
     try:
-        return _latex(statements[0].operands[0])
+        first, *rest = map(_latex, statements[0].operands)
+        pairs = zip(statements[0].links, rest, strict=True)
+        return first + "".join(f" {_symbol(link.sign)} {side}" for link, side in pairs)
     except (_UnsetError, RecursionError):
         return None
 
