@@ -6,13 +6,14 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from derive.language.chains import Chain
 from derive.language.names import COMMANDS
 from derive.report.mathml import to_mathml
 from derive.report.maths import Maths
 from derive.report.prose import with_variables
 from derive.report.theorems import Judged, theorems
 from derive.report.view import Report
-from derive.results import DerivationResult
+from derive.results import ChainResult, DerivationResult
 
 
 def document(report: Report) -> str:
@@ -28,6 +29,13 @@ def fragment(result: Judged) -> str:
     whole = result if isinstance(result, DerivationResult) else None
     template = _environment().get_template("fragment.html")
     return template.render(whole=whole, theorems=theorems(result))
+
+
+def unchecked(chain: Chain) -> str:
+    """A chain as it was written, with no verdict."""
+    (view,) = theorems(ChainResult(chain, ()))
+    steps = [(Maths.sign(step.relation), Maths.of(step.rhs), step.reason) for step in chain.steps]
+    return render("chain.html", view=view, steps=steps)
 
 
 @cache
