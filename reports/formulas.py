@@ -13,17 +13,14 @@ Function = type(lambda: None)
 
 
 def _floats(*values: ArrayLike) -> tuple[list[Floats], np.dtype]:
-    """The values as arrays of one dtype, single precision at least, and the result's dtype.
-
-    The work is in double precision if single would round a Python number or an integer.
-    """
+    """The values in one dtype that rounds none of them, float32 at least, and the result's."""
     _refuse_masks(values)
-    numbers = [value for value in values if type(value) in (int, float)]
     dtypes = [np.asarray(value).dtype for value in values if type(value) not in (int, float)]
     if any(own.kind not in "fiub" for own in dtypes):
         raise TypeError("the arguments must be real numbers, or arrays of them")
     dtype = np.result_type(*[own for own in dtypes if own.kind == "f"] or [np.float64])
-    least = np.float32 if all(_is_short(x) for x in numbers) else np.float64
+    is_long = any(abs(x) > 2**16 or x * 256 % 1 for x in values if type(x) in (int, float))
+    least = np.float64 if is_long else np.float32
     return [np.asarray(value, np.result_type(dtype, least, *dtypes)) for value in values], dtype
 
 
@@ -45,21 +42,11 @@ def _result(
     return result[()]
 
 
-def _is_short(number: float) -> bool:
-    """Whether it has so few digits that single precision is sure to hold it."""
-    return abs(number) <= 2**16 and number * 256 == int(number * 256)
-
-
-def _refuse_masks(values: list | tuple) -> None:
-    for value in values:
-        if isinstance(value, (list, tuple)):
-            _refuse_masks(value)
-        elif _has_mask(value):
-            raise TypeError("an argument has masked entries: fill them in, or leave them out")
-
-
-def _has_mask(value: object) -> bool:
-    return hasattr(value, "filled") and value.mask.any()
+def _refuse_masks(value: object) -> None:
+    for item in value if isinstance(value, (list, tuple)) else ():
+        _refuse_masks(item)
+    if hasattr(value, "filled") and value.mask.any():
+        raise TypeError("an argument has masked entries: fill them in, or leave them out")
 
 
 def _series(x: Floats, coefficients: tuple[float, ...], single: int) -> Floats:
@@ -4058,4 +4045,4 @@ def best_penalised_reward(a: ArrayLike, beta: ArrayLike) -> Floats:
     return _blockwise(block, a, beta)
 
 
-# derive replaces this file only while its checksum is afcd49377f9fa45d
+# derive replaces this file only while its checksum is ad123bae234fe75b

@@ -7,11 +7,13 @@ from pathlib import Path
 from derive.checking import documents, readers
 from derive.checking.sources import Note
 from derive.codegen import Module, module_of
+from derive.codegen.targets import target_named
 from derive.errors import InputError
 from derive.language.terms import Term
 from derive.notes.equations import Equation, equation_of, split_reference
 from derive.notes.findings import Finding
 from derive.notes.formats import Project
+from derive.report.remarks import outcome, suggestion
 from derive.results import Verdict
 
 __all__ = ["Located", "located", "located_in", "module_for", "module_for_term", "split_reference"]
@@ -36,11 +38,10 @@ class Located:
             conditions = dict.fromkeys(one for step in self.steps for one in step.conditions)
             return f"it was proved, provided that {'; '.join(conditions)}"
         step = next(step for step in self.steps if step.verdict == self.verdict)
-        witness = step.result.witness if step.result and step.verdict == Verdict.REFUTED else None
-        reasons = [str(witness or step.reason), step.suggestion]
         opening = "it was refuted" if self.verdict == Verdict.REFUTED else "it was not proved"
-        place = f"the step on line {step.position.line} is {step.verdict}"
-        return f"{opening}: {'; '.join(filter(None, [place, *reasons]))}"
+        sentences = ("".join(map(str, one)) for one in (*outcome(step), *suggestion(step)))
+        place = f"{opening}: the step on line {step.position.line} is {step.verdict}."
+        return " ".join([place, *sentences]).removesuffix(".")
 
 
 def located(
@@ -80,14 +81,18 @@ def emitted(found: Located, target: str = "numpy") -> Module:
     place = equation.position
     where = f"Equation {equation.label}" if equation.label else f"Line {place.line}"
     notes = [
-        *[f"It is written: {equation.source}"],
+        f"It is written: {equation.source}",
         *(f"The page defines {words}." for words in equation.definitions),
         *(f"Reading: {words}." for words in equation.guesses),
     ]
     summary = f"{where} of {place.path.name}: {found.standing}."
-    return module_of(
-        equation.term, equation.arguments, equation.given, target, equation.name, summary, notes
-    )
+    target_named(target)
+    try:
+        return module_of(
+            equation.term, equation.arguments, equation.given, target, equation.name, summary, notes
+        )
+    except InputError as error:
+        raise InputError(f"{where} cannot be written as code: {error}") from None
 
 
 def module_for(found: Located, target: str = "numpy") -> str:

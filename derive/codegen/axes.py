@@ -38,7 +38,7 @@ def arguments_of(value: Term) -> tuple[Term, ...]:
     """Its symbols as they first appear, but for those that are read from the shapes."""
     lengths = {size for part in subterms(value) for size in part.shape or ()}
     for part in subterms(value):
-        if part.op in _RANGED and contains(part.args[0], "index", "entry"):
+        if part.op in _RANGED and contains(part.args[0], "index", "entry", "unit"):
             lengths |= part.args[3].free
     return tuple(symbol for symbol in free_symbols(value) if symbol not in lengths)
 

@@ -14,11 +14,14 @@ from derive.codegen.programs import Block, Program
 from derive.codegen.specifications import Specification
 from derive.codegen.structure import sizes
 from derive.codegen.targets import JAX, NUMPY, Target
+from derive.language.binding import subterms
 from derive.language.terms import Term
 
+_FEW_OPERATIONS = 4  # so few make too little on the way to be worth the code for blocks
 
-def write_function(specification: Specification, target: Target) -> tuple[str, str]:
-    """The function's text, and its code without the docstring."""
+
+def write_function(specification: Specification, target: Target, is_alone: bool) -> tuple[str, str]:
+    """The function's text, and its code without the docstring. If alone, it shares no helper."""
     program = Program(specification.improved.term, specification.arguments, target)
     names = [program.symbols[argument].name for argument in specification.arguments]
     head = bracketed(
@@ -29,7 +32,9 @@ def write_function(specification: Specification, target: Target) -> tuple[str, s
         for name, block in program.branches.items()
         for line in _inner(name.name, block, program)
     ]
-    if target is NUMPY and _is_elementwise(specification):
+    operations = sum(bool(part.args) for part in subterms(specification.improved.term))
+    is_small = is_alone and operations <= _FEW_OPERATIONS and not program.branches
+    if target is NUMPY and _is_elementwise(specification) and not is_small:
         name = program.names.new("block")
         body += _inner(name, program.main, program)
         body += ["", *bracketed("return _blockwise(", [name, *names], ")")]
@@ -38,7 +43,12 @@ def write_function(specification: Specification, target: Target) -> tuple[str, s
         inner = indented([*body[1:], *[""] * bool(body), *_whole(specification, program, names)])
         body = ["", *bracketed(f"def {name}(", typed, ") -> Floats:"), *inner]
         items = [name, as_tuple(names), _reduced_axes(specification)]
-        body += ["", *bracketed("return _in_double(", items, ")")]
+        helper, items = (
+            ("_in_double", items)
+            if names[1:] or not names
+            else ("_alone_in_double", [name, *names])
+        )
+        body += ["", *bracketed(f"return {helper}(", items, ")")]
     else:
         head = ['@np.errstate(all="ignore")'] * (target is NUMPY) + head
         body += [""] * bool(body) + _whole(specification, program, names)

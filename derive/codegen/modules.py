@@ -72,10 +72,12 @@ def write_module(
         check_function_name(name)
         if names.count(name) > 1:
             raise InputError(f"two formulas are named {name}")
-    functions = [write_function(specification, target) for specification in specifications]
+    functions = [write_function(one, target, len(names) == 1) for one in specifications]
     code = "\n".join(code for _, code in functions)
     helpers = target.helpers_for(code)
     needs_special = any(re.search(r"\bspecial\.", text) for text in (code, *helpers))
     imports = "\n".join([target.imports, *[target.special] * needs_special])
-    header = _HEADER.format(title=title, imports=imports, types=target.types)
+    needs_function = any(": Function" in text for text in helpers)
+    types = target.types + "\nFunction = type(lambda: None)" * needs_function
+    header = _HEADER.format(title=title, imports=imports, types=types)
     return "\n\n".join([header, *helpers, *(text for text, _ in functions)])

@@ -20,7 +20,8 @@ _SIGNS = {"*": "star", "⋆": "star", "'": "prime", "′": "prime", "+": "plus"}
 
 def identifier(notation: str) -> str:
     """`alpha_bar_t_minus_1` for ᾱ_{t - 1}, and `x` for a bold x."""
-    text = re.sub(r"(?<=\w) [-−] (?=\w)", "_minus_", unicodedata.normalize("NFKD", notation))
+    text = unicodedata.normalize("NFKD", notation.replace("ℓ", "ell"))
+    text = re.sub(r"(?<=\w) [-−] (?=\w)", "_minus_", text)
     words = (f"_{word}_" if (word := (_ACCENTS | _SIGNS).get(c)) else _spell(c) for c in text)
     return Names().new(re.sub(r"[\W_]+", "_", "".join(words), flags=re.ASCII))
 

@@ -16,6 +16,7 @@ class Target:
     types: str  # defines Floats, and ArrayLike if it is not imported
     special: str  # the import of the special functions
     texts: tuple[str, ...]  # of its helpers; a later definition replaces an earlier one
+    plain_result: str  # a shorter `_result`, for a module with no vector and no matrix
     prefix: str = "np"
     renamed: Mapping[str, str] = field(default_factory=dict)
     templates: Mapping[str, str] = field(default_factory=dict)  # in place of the printer's
@@ -32,13 +33,15 @@ class Target:
 
     def helpers_for(self, code: str) -> list[str]:
         """The text of each helper that `code` needs, directly or through another."""
-        used: set[str] = set()
+        helpers, used = self._helpers, set[str]()
+        if not re.search(r"\b(vectors|matrices|shape)=", code):
+            helpers = helpers | {"_result": self.plain_result.lstrip()}
         pending = [code]
         while pending:
-            found = set(re.findall(r"\b_\w+", pending.pop())) & set(self._helpers) - used
+            found = set(re.findall(r"\b_\w+", pending.pop())) & set(helpers) - used
             used |= found
-            pending += [self._helpers[name] for name in found]
-        return [text for name, text in self._helpers.items() if name in used]
+            pending += [helpers[name] for name in found]
+        return [text for name, text in helpers.items() if name in used]
 
     @cached_property
     def _helpers(self) -> dict[str, str]:
@@ -53,9 +56,10 @@ _TRACED = (scalars.TEXT, matrices.TEXT, wide.TEXT, traced.SHARED)
 NUMPY = Target(
     "numpy",
     imports="import numpy as np\nfrom numpy.typing import ArrayLike, NDArray",
-    types="Floats = NDArray[np.floating]\nFunction = type(lambda: None)",
+    types="Floats = NDArray[np.floating]",
     special="from scipy import special",
     texts=(scalars.TEXT, matrices.TEXT, wide.TEXT, eager.TEXT),
+    plain_result=eager.PLAIN_RESULT,
 )
 TORCH = Target(
     "torch",
@@ -63,6 +67,7 @@ TORCH = Target(
     types="Floats = torch.Tensor\nArrayLike = torch.Tensor | float",
     special="from torch import special",
     texts=(*_TRACED, traced.TORCH),
+    plain_result=traced.TORCH_PLAIN_RESULT,
     prefix="torch",
     renamed={
         **_GAMMAS,
@@ -86,6 +91,7 @@ JAX = Target(
     types="Floats = jax.Array",
     special="from jax.scipy import special",
     texts=(*_TRACED, traced.JAX),
+    plain_result=traced.JAX_PLAIN_RESULT,
     prefix="jnp",
     renamed=_GAMMAS,
 )

@@ -2,17 +2,14 @@
 
 TEXT = '''
 def _floats(*values: ArrayLike) -> tuple[list[Floats], np.dtype]:
-    """The values as arrays of one dtype, single precision at least, and the result's dtype.
-
-    The work is in double precision if single would round a Python number or an integer.
-    """
+    """The values in one dtype that rounds none of them, float32 at least, and the result's."""
     _refuse_masks(values)
-    numbers = [value for value in values if type(value) in (int, float)]
     dtypes = [np.asarray(value).dtype for value in values if type(value) not in (int, float)]
     if any(own.kind not in "fiub" for own in dtypes):
         raise TypeError("the arguments must be real numbers, or arrays of them")
     dtype = np.result_type(*[own for own in dtypes if own.kind == "f"] or [np.float64])
-    least = np.float32 if all(_is_short(x) for x in numbers) else np.float64
+    is_long = any(abs(x) > 2**16 or x * 256 % 1 for x in values if type(x) in (int, float))
+    least = np.float64 if is_long else np.float32
     return [np.asarray(value, np.result_type(dtype, least, *dtypes)) for value in values], dtype
 
 
@@ -141,4 +138,12 @@ def _product(above: list[ArrayLike], below: list[ArrayLike]) -> Floats:
         fraction, power = np.frexp(np.asarray(x, dtype))
         value, exponent = operation(value, fraction), exponent + sign * power
     return np.ldexp(value, exponent)
+'''
+
+PLAIN_RESULT = '''
+def _result(value: ArrayLike, dtype: np.dtype, *arguments: Floats) -> Floats:
+    """`value` in `dtype`, with the arguments' axes, and sharing no memory with them."""
+    result, shape = np.asarray(value, dtype), np.broadcast_shapes(*(x.shape for x in arguments))
+    is_new = result.shape == shape and not any(np.may_share_memory(result, x) for x in arguments)
+    return (result if is_new else np.broadcast_to(result, shape).copy())[()]
 '''

@@ -6,16 +6,11 @@ def _is_short(number: float) -> bool:
     return abs(number) <= 2**16 and number * 256 == int(number * 256)
 
 
-def _refuse_masks(values: list | tuple) -> None:
-    for value in values:
-        if isinstance(value, (list, tuple)):
-            _refuse_masks(value)
-        elif _has_mask(value):
-            raise TypeError("an argument has masked entries: fill them in, or leave them out")
-
-
-def _has_mask(value: object) -> bool:
-    return hasattr(value, "filled") and value.mask.any()
+def _refuse_masks(value: object) -> None:
+    for item in value if isinstance(value, (list, tuple)) else ():
+        _refuse_masks(item)
+    if hasattr(value, "filled") and value.mask.any():
+        raise TypeError("an argument has masked entries: fill them in, or leave them out")
 
 
 def _like(value: ArrayLike, like: Floats) -> Floats:
@@ -34,7 +29,8 @@ def _series(x: Floats, coefficients: tuple[float, ...], single: int) -> Floats:
 def _logaddexp(a: Floats, b: Floats) -> Floats:
     """log(exp(a) + exp(b))."""
     larger, smaller = np.where(a > b, a, b), np.where(a > b, b, a)
-    return larger + np.log1p(np.exp(np.where(np.isinf(larger), -np.inf, smaller - larger)))
+    gap = np.where(np.isinf(larger), -np.inf, smaller - larger)
+    return larger + np.log1p(np.exp(gap))
 
 
 def _largest(x: Floats) -> Floats:

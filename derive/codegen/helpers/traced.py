@@ -78,21 +78,14 @@ def _logbeta(a: Floats, b: Floats) -> Floats:
 
 TORCH = '''
 def _floats(*values: ArrayLike) -> tuple[list[Floats], torch.dtype]:
-    """The values as tensors of one dtype, single precision at least, and the result's dtype.
-
-    The work is in double precision if single would round a Python number or an integer.
-    """
-    _refuse_masks(values)
+    """The values in one dtype that rounds none of them, float32 at least, and the result's."""
     dtypes, device, is_double, given = [], None, False, []
     for value in values:
         if isinstance(value, (int, float)):
             is_double = is_double or not _is_short(value)
             given.append(value)
             continue
-        x = value if isinstance(value, Floats) else _tensor(value)
-        if x.is_complex():
-            raise TypeError("the arguments must be real numbers, or tensors of them")
-        is_list = isinstance(value, (list, tuple))
+        x, is_list = _tensor(value), isinstance(value, (list, tuple))
         dtypes += [x.dtype] if x.is_floating_point() else []
         is_double = is_double or is_list or (not x.is_floating_point() and x.dtype.itemsize > 2)
         # Numbers, and tensors without axes, go to the device of the others.
@@ -112,17 +105,20 @@ def _floats(*values: ArrayLike) -> tuple[list[Floats], torch.dtype]:
     ], dtype
 
 
-def _has_mask(value: object) -> bool:
-    if isinstance(value, (int, float, Floats)):
-        return isinstance(value, torch.masked.MaskedTensor)
-    return hasattr(value, "filled") and value.mask.any()
-
-
 def _tensor(value: object) -> Floats:
+    for item in value if isinstance(value, (list, tuple)) else ():
+        if not isinstance(item, (int, float)):
+            _tensor(item)
+    is_masked = not isinstance(value, Floats) and hasattr(value, "filled") and value.mask.any()
+    if is_masked or isinstance(value, torch.masked.MaskedTensor):
+        raise TypeError("an argument has masked entries: fill them in, or leave them out")
     try:
-        return torch.as_tensor(value)
-    except (RuntimeError, ValueError) as error:
-        raise TypeError("the arguments must be real numbers, or tensors of them") from error
+        x = value if isinstance(value, Floats) else torch.as_tensor(value)
+    except (RuntimeError, ValueError):
+        x = None
+    if x is None or x.is_complex():
+        raise TypeError("the arguments must be real numbers, or tensors of them")
+    return x
 
 
 def _result(
@@ -178,10 +174,7 @@ def _unit(size: int, index: ArrayLike, like: Floats) -> Floats:
 
 JAX = '''
 def _floats(*values: ArrayLike) -> tuple[list[Floats], jnp.dtype]:
-    """The values as arrays of one dtype, single precision at least, and the result's dtype.
-
-    The work is in double precision, where that is enabled, if single would round a value.
-    """
+    """The values in one dtype that rounds none of them, if JAX allows it, and the result's."""
     _refuse_masks(values)
     values = tuple(x.filled() if hasattr(x, "filled") else x for x in values)
     least = jnp.result_type(float) if any(map(_is_long, values)) else jnp.float32
@@ -238,6 +231,17 @@ def _in_double(compute: object, values: tuple, axes: tuple[int, ...] | None) -> 
     return run(*(values[place] for place in places))
 
 
+def _alone_in_double(compute: object, value: ArrayLike) -> Floats:
+    """`compute(value)`, in double precision if that needs it. Such a value has no gradient."""
+    value = jnp.asarray(value) if isinstance(value, (list, tuple)) and _is_traced(value) else value
+    is_needed = not jax.config.jax_enable_x64 and _is_long(value)
+    if not is_needed or jax.default_backend() not in ("cpu", "gpu"):
+        return compute(value)
+    dtype = _floats(value)[1]
+    with jax.enable_x64(True):
+        return compute(value).astype(dtype)
+
+
 def _is_traced(value: ArrayLike) -> bool:
     return any(isinstance(x, Floats) for x in jax.tree.leaves(value))
 
@@ -286,4 +290,18 @@ def _divide(a: ArrayLike, b: Floats) -> Floats:
     divide = jax.custom_jvp(lambda a, b: _as_written(_as_written(a) / _as_written(b)))
     divide.defjvp(lambda at, by: (divide(*at), (by[0] - divide(*at) * by[1]) / at[1]))
     return divide(_like(a, b), b)
+'''
+
+TORCH_PLAIN_RESULT = '''
+def _result(value: ArrayLike, dtype: torch.dtype, *arguments: Floats) -> Floats:
+    """`value` in `dtype`, with the arguments' axes."""
+    result = torch.as_tensor(value, dtype=dtype, device=arguments[0].device if arguments else None)
+    return result.expand(torch.broadcast_shapes(*(x.shape for x in arguments))).clone()
+'''
+
+JAX_PLAIN_RESULT = '''
+def _result(value: ArrayLike, dtype: jnp.dtype, *arguments: Floats) -> Floats:
+    """`value` in `dtype`, with the arguments' axes."""
+    shape = jnp.broadcast_shapes(*(x.shape for x in arguments))
+    return jnp.broadcast_to(jnp.asarray(value, dtype), shape)
 '''

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from derive.codegen.names import Names, identifier
 from derive.errors import InputError
@@ -12,8 +13,9 @@ from derive.language.binding import free_symbols, substitute, subterms, transfor
 from derive.language.calculus import Sum
 from derive.language.logic import ForAll, conjuncts
 from derive.language.symbols import integer
-from derive.language.terms import BINDERS, Term, Variable
+from derive.language.terms import BINDERS, ONE, Kind, Term, Variable
 from derive.notes.claims.rewriting import matched
+from derive.notes.equations.columns import by_entries
 from derive.notes.spelling import spelled, without_slots, written
 from derive.notes.syntax import Node
 from derive.notes.terms.reading import Reading
@@ -21,8 +23,18 @@ from derive.notes.trees import arguments_of, is_name
 
 _PLACE = integer("ι″")  # for the index of any sum
 _RANGED = ("sum", "product", "greatest", "least")
-# For each bound variable: the index that runs with it, if one does, and the law that it has.
-Bound = tuple[tuple[Term, Term | None, Term | None], ...]
+
+
+class _Run(NamedTuple):
+    """A bound variable."""
+
+    variable: Term
+    index: Term | None  # that runs with it along an axis, if one does
+    count: Term | None  # where the index ends, if it starts at 1
+    law: Term | None = None  # if it is sampled
+
+
+Bound = tuple[_Run, ...]
 
 
 def plain(term: Term) -> Term:
@@ -55,6 +67,22 @@ def _core(term: Term) -> Term:
         entry = column.args[0].args[0]
         return entry if entry.op == "apply" else term
     return term
+
+
+def _as_mean(term: Term) -> Term:
+    """(1/n)·Σ as Σ/n, whose code is right even where the sum itself overflows."""
+    match term:
+        case Term("mul", (Term("neg", (share,)), whole)):
+            return -mean if (mean := _as_mean(share * whole)).op == "div" else term
+        case Term("mul", (Term("div", (one, count)), Term("sum", (*_, last)) as whole)):
+            return whole / count if one is ONE and count is last else term
+    return term
+
+
+def _is_column(term: Term) -> bool:
+    """The reader holds the vectors x_1, …, x_n as the columns of a matrix named [x_i]."""
+    is_picked = term.op == "matmul" and [arg.op for arg in term.args] == ["symbol", "unit"]
+    return is_picked and term.args[0].data.name.startswith("[")
 
 
 def wish_of(symbol: Term) -> str:
@@ -93,8 +121,9 @@ class Arguments:
         while fact.op == "forall":
             general.add(fact.args[1])
             fact = fact.args[0]
-        direct = {value: one for (value, _), one in self._stand_ins.items() if not one.data.indices}
-        for (value, _), symbol in self._stand_ins.items():
+        alike = [(v, one) for (v, _), one in self._stand_ins.items() if one.shape == v.shape]
+        direct = {value: one for value, one in alike if not one.data.indices}
+        for value, symbol in alike:
             for pattern in subterms(fact):
                 places = {} if pattern is value else matched(pattern, value)
                 if places is None or any(a not in general for a in places if places[a] is not a):
@@ -115,54 +144,68 @@ class Arguments:
             return symbol
         if term.op == "symbol" or _core(term).op == "apply":
             return term
-        if term.op == "expectation" and term.args[2].data[0].is_abstract and not term.shape:
-            return self._mean(term, bound)
-        if term.op in BINDERS:
-            body, variable, *rest = term.args
-            own = (variable, variable if term.op in _RANGED else None, None)
-            others = (self._visit(arg, bound) for arg in rest)
-            return Term(term.op, (self._visit(body, (*bound, own)), variable, *others), term.data)
-        return Term(term.op, tuple(self._visit(arg, bound) for arg in term.args), term.data)
+        if term.op == "expectation" and (mean := self._mean(term, bound)) is not None:
+            return mean
+        if (mean := _as_mean(term)) is not term:
+            return self._visit(mean, bound)
+        if term.op not in BINDERS:
+            return Term(term.op, tuple(self._visit(arg, bound) for arg in term.args), term.data)
+        body, variable, *rest = term.args
+        rest = [self._visit(arg, bound) for arg in rest]
+        is_ranged = term.op in _RANGED
+        count = rest[1] if is_ranged and rest[0] is ONE else None
+        body = self._visit(body, (*bound, _Run(variable, variable if is_ranged else None, count)))
+        body = body if count is None else by_entries(body, variable, count)
+        return Term(term.op, (body, variable, *rest), term.data)
 
-    def _mean(self, term: Term, bound: Bound) -> Term:
+    def _mean(self, term: Term, bound: Bound) -> Term | None:
+        """Under a law that the page does not give, as that of its data."""
         body, variable, law = term.args
-        size = self._counts.setdefault(law, integer("samples" + "′" * len(self._counts)))
+        if law.op != "distribution" or not law.data[0].is_abstract or term.shape:
+            return None
+        count = self._counts.setdefault(law, integer("samples" + "′" * len(self._counts)))
         index = Term("symbol", (), Variable("n", "integer", serial=1 + len(bound)))
-        remark = "an expectation is taken for the mean of samples along the last axis"
-        self.remarks += [remark] * (remark not in self.remarks)
-        return Sum(self._visit(body, (*bound, (variable, index, law))), (index, 1, size)) / size
+        body = self._visit(body, (*bound, _Run(variable, index, count, law)))
+        if variable in body.free or index not in body.free:
+            return None
+        self.remarks.append("an expectation is taken for the mean over an axis of samples")
+        return Sum(by_entries(body, index, count), (index, 1, count)) / count
 
     def _stand_in(self, term: Term, bound: Bound) -> Term | None:
-        moving = list({one[0]: one for one in bound if one[0] in term.free}.values())
-        is_sample = term.op == "symbol" and any(law is not None for _, _, law in moving)
+        runs = list({run.variable: run for run in bound if run.variable in term.free}.values())
+        is_sample = term.op == "symbol" and any(run.law is not None for run in runs)
         is_member = term.op == "index" or (term.op == "entry" and term.args[0].op == "symbol")
-        if not (_core(term).op == "apply" or is_member or is_sample) or moving[1:]:
+        if runs[1:] or not (
+            _core(term).op == "apply" or is_member or is_sample or _is_column(term)
+        ):
             return None
-        if not moving:
-            if term.op == "entry" and not any(place.free for place in term.args[1:]):
+        if not runs:
+            is_fixed = term.op == "entry" and not any(place.free for place in term.args[1:])
+            return None if is_fixed else self._symbol(term, None, term.shape or ())
+        [(variable, index, count, law)] = runs
+        if index is None:
+            return None
+        general = substitute(term, {variable: _PLACE}) if law is None else term
+        if node := self._notation.get(_core(term)):
+            self._notation.setdefault(_core(general), node)
+        if term.shape:  # the vectors are the rows of a matrix, as a batch holds them
+            if count is None or term.shape[1] is not ONE or variable in term.shape[0].free:
                 return None
-            return self._symbol(term, None, 0)
-        [(variable, index, law)] = moving
-        if index is None or term.shape:
-            return None
+            rows = self._symbol(general, law, (count, term.shape[0]))
+            return rows.T @ Term("unit", (count, index)) if rows.args[0] is count else None
         if is_member and law is None:  # only x_{t,i}, for a t that stays the same, needs a name
             places = term.args[1:]
             running = [place for place in places if variable in place.free]
             if term.op == "entry" or not places[1:] or running != [variable]:
                 return None
-        general = substitute(term, {variable: _PLACE}) if law is None else term
-        return self._symbol(general, law, 1, term)[index]
+        return self._symbol(general, law, (), 1)[index]
 
     def _symbol(
-        self, value: Term, law: Term | None, indices: int, like: Term | None = None
+        self, value: Term, law: Term | None, sizes: Sequence[Term], indices: int = 0
     ) -> Term:
-        if (value, law) not in self._stand_ins:
-            label = Variable("", "matrix" if value.shape else "real", indices=indices)
-            label = replace(label, serial=1 + len(self._stand_ins))
-            self._stand_ins[value, law] = Term("symbol", value.shape or (), label)
-            if node := self._notation.get(_core(value if like is None else like)):
-                self._notation[_core(value)] = node
-        return self._stand_ins[value, law]
+        kind: Kind = "matrix" if sizes else "real"
+        label = Variable("", kind, indices=indices, serial=1 + len(self._stand_ins))
+        return self._stand_ins.setdefault((value, law), Term("symbol", tuple(sizes), label))
 
     def _named(self, term: Term, first: Sequence[str]) -> dict[Term, Term]:
         values = {symbol: value for (value, _), symbol in self._stand_ins.items()}
@@ -174,7 +217,10 @@ class Arguments:
             if any(wish_of(one) == head for one in term.free if one not in values):
                 akin.append([])
             apart = [w for n, w in enumerate(items) if any(o[n : n + 1] != [w] for o in akin)]
-            wishes[symbol] = identifier("_".join([head, *apart]))
+            is_twin = (
+                symbol.data.indices and items and items in akin
+            )  # sim(u, v) beside sim(u, v_k)
+            wishes[symbol] = identifier("_".join([head, *apart, *["each"] * bool(is_twin)]))
         names, found = Names(), dict[Term, Term]()
         for symbol in sorted(wishes, key=lambda s: (bool(s.args), wishes[s] not in first)):
             sizes = tuple(substitute(size, found) for size in symbol.args)
@@ -194,13 +240,23 @@ class Arguments:
         if core.op == "symbol":
             return [wish_of(core)]
         if core.op != "apply":
-            places = (_word(place) for place in core.args[1:] if place is not _PLACE)
-            return ["_".join([wish_of(core.args[0]), *places])]
+            name, places = wish_of(core.args[0]), core.args[1:]
+            if core.op == "entry":
+                sizes = core.args[0].args
+                places = tuple(p for p, size in zip(places, sizes, strict=True) if size is not ONE)
+            elif _is_column(core):
+                name, places = re.sub("_[^_]+$", "", name), core.args[1].args[1:]
+            return ["_".join([name, *(_word(place) for place in places if place is not _PLACE)])]
         if node is None or node.kind != "call":
             return [identifier(spelled(node) if node else without_slots(core.data.label.name))]
         items = core.args[: len(arguments_of(node.children[1]))]
         words = [_word(item) for item in items] or [identifier(spelled(node.children[1]))]
-        return [identifier(spelled(node.children[0])), *words]
+        return [identifier(_head(node)), *words]
+
+
+def _head(call: Node) -> str:
+    head = call.children[0]
+    return head.text if head.kind == "word" else spelled(head)
 
 
 def _text(term: Term) -> str:
@@ -209,12 +265,14 @@ def _text(term: Term) -> str:
 
 
 def _word(term: Term) -> str:
-    return identifier(f"x {_text(term)}")[2:]
+    """Without the index of a sum, which the family as a whole does not have."""
+    is_member = term.op == "index" and term.args[1:] == (_PLACE,)
+    return identifier(f"x {term.args[0].data.name if is_member else _text(term)}")[2:]
 
 
 def _shown(call: Node, value: Term) -> str:
     """As written, but with what a definition's parameters stand for here."""
-    head, inside = call.children
+    inside = call.children[1]
     items, text, done = arguments_of(inside), spelled(inside), 0
     if value.op != "apply" or len(value.args) < len(items):
         return spelled(call)
@@ -222,7 +280,7 @@ def _shown(call: Node, value: Term) -> str:
         start, own = text.find(spelled(item), done), _text(term) if term.op == "symbol" else ""
         own = own if own and is_name(item) else spelled(item)
         text, done = text[:start] + own + text[start + len(spelled(item)) :], start + len(own)
-    return f"{spelled(head)}({text})"
+    return f"{_head(call)}({text})"
 
 
 def _swapped(term: Term, values: Mapping[Term, Term]) -> Term:

@@ -29,7 +29,26 @@ _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
 
 
 def parse(tex: str, given: str | Sequence[str] = ()) -> Term:
-    page, entry = _page(tex, [given] if isinstance(given, str) else given)
+    given = [given] if isinstance(given, str) else given
+    term, facts = _read(tex, given)
+    # The n of Σ_{i=1}^n is the n of n(n + 1)/2, so only `given` may make it an integer.
+    ends = {
+        end for part in subterms(term) if part.op in ("sum", "product") for end in part.args[2:]
+    }
+    places = {
+        x for part in subterms(term) if part.op == "index" for p in part.args[1:] for x in p.free
+    }
+    whole = {x for end in ends for x in end.free if x in term.free and x.data.kind == "integer"}
+    return _carrying(term, facts, {x for x in whole - _sizes(term) - places if _is_real(x, given)})
+
+
+def _is_real(symbol: Term, given: Sequence[str]) -> bool:
+    alone = _read(symbol.data.latex, given)[0] if symbol.data.latex else symbol
+    return alone.op == "symbol" and alone.data.kind == "real"
+
+
+def _read(tex: str, given: Sequence[str]) -> tuple[Term, list[Term]]:
+    page, entry = _page(tex, given)
     names = [page.names_of(section) for section in page.sections()][-1]
     passage = Passage(names, entry.index, (entry.operands[0], entry.operands[-1]))
     attempt = defined(passage, own=[entry])
@@ -43,11 +62,11 @@ def parse(tex: str, given: str | Sequence[str] = ()) -> Term:
             shown = spelled(node) if node else written(part)
             raise InputError(f"derive does not know the notation {shown}")
     for guess in (g for reading in attempt.readings for g in reading.choices.meanings):
-        warnings.warn(f"derive takes it that {guess}", stacklevel=3)
+        warnings.warn(f"derive takes it that {guess}; say so in `given`", stacklevel=4)
     for said in (said for reading in attempt.readings for said in reading.declared()[1]):
         raise InputError(f"derive cannot state the declaration {said.words}")
     facts = [attempt.rewritten(f) for reading in attempt.readings for f in reading.declared()[0]]
-    return _carrying(term, [part for fact in facts for part in conjuncts(plain(fact))])
+    return term, [part for fact in facts for part in conjuncts(plain(fact))]
 
 
 def _is_word(call: Node) -> bool:
@@ -69,6 +88,16 @@ def _page(tex: str, given: Sequence[str]) -> tuple[Page, Entry]:
     for entry in page.entries:
         for node in (node for node in entry.operands if node.kind == "unread"):
             raise InputError(f"cannot read {' '.join(entry.maths.text.split())}: {node.text}")
+        is_idle = (
+            not entry.signs
+            and not page.declarations.get(entry)
+            and not page.hints[entry.index].topics
+        )
+        if entry.maths.is_declaration and is_idle:
+            raise InputError(
+                f"`{entry.maths.text}` declares nothing; write a relation such as x > 0, "
+                "or words with the formulas between dollar signs"
+            )
     own = [entry for entry in page.entries if not entry.maths.is_declaration]
     if len(own) != 1 or "$" in lines or own[0].statement.lead or own[0].continues:
         raise InputError("parse takes one formula; put what is assumed in `given`")
@@ -77,13 +106,14 @@ def _page(tex: str, given: Sequence[str]) -> tuple[Page, Entry]:
     return page, own[0]
 
 
-def _carrying(term: Term, facts: list[Term]) -> Term:
+def _carrying(term: Term, facts: list[Term], real: set[Term]) -> Term:
     """In symbols with Python names, which hold what is declared of them."""
     names, symbols = Names(), dict[Term, Term]()
     for symbol in sorted(free_symbols(term), key=lambda one: bool(one.args)):
         own = [fact for fact in facts if symbol in fact.free - _sizes(fact)]
         sizes = tuple(substitute(size, symbols) for size in symbol.args)
         label = replace(_declared(symbol, own), name=names.new(wish_of(symbol)), latex=None)
+        label = replace(label, kind="real") if symbol in real else label
         symbols[symbol] = Term("symbol", sizes, label)
     return substitute(term, symbols)
 

@@ -146,7 +146,7 @@ def _equation(names: Names, row: Row) -> Equation:
     if relation != "=":
         guesses.append(f"it is the right side of a relation `{relation}`, and not of an equality")
     head = left.children[0] if is_call else left
-    wishes = [spelled(head)] * (bool(links) and is_name(head))
+    wishes = [spelled(head)] * (bool(links) and (is_name(head) or is_square(head)))
     wishes += [re.sub(r"^eqn?[:._-]", "", row.label)]
     roles = (names.page.roles.get((one.index, link)) for one, link in links)
     return Equation(
