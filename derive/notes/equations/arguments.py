@@ -29,8 +29,8 @@ class _Run(NamedTuple):
     """A bound variable."""
 
     variable: Term
-    index: Term | None  # that runs with it along an axis, if one does
-    count: Term | None  # where the index ends, if it starts at 1
+    place: Term | None  # the index that runs with it along an axis, if one does
+    length: Term | None  # where the index ends, if it starts at 1
     law: Term | None = None  # if it is sampled
 
 
