@@ -80,6 +80,8 @@ LIKELIHOODS = [
     (r"$$l = \log p(\mathcal D \mid \theta) = %s \sum_{i=1}^N \log p(x_i \mid \theta)$$", "", "-"),
     (r"$$l = p(x_1, \ldots, x_n \mid \theta) = \prod_{i=%s}^n p(x_i \mid \theta)$$", "1", "2"),
     (r"$$l = p(X \mid \theta) = \prod_{i=1}^n p(x_i \mid \%s)$$", "theta", "phi"),
+    (rf"$$\log p(x_0) %s {PATH} \log \frac{{p(x_{{0:T}})}}{{q(x_{{1:T}}|x_0)}}$$", r"\ge", r"\le"),
+    (r"$$q(x_{0:T}) = q(x_0) q(x_{%s:T} \mid x_0)$$", "1", "2"),
     (r"$$l = \log p(x_{1:T}) = \sum_{t=1}^%s \log p(x_t \mid x_{<t})$$", "T", "{T-1}"),
     (
         r"Let $p(x \mid \theta) = \theta^x (1-\theta)^{1-x}$. "
@@ -233,3 +235,16 @@ def test_only_the_nearest_formula_for_a_function_is_put_in():
         r"$$L(1, f(x)) = -f(x) + \log(1 + e^{f(x)})$$"
     )
     assert last(text) in ACCEPTED
+
+
+def test_a_wrong_row_takes_the_blame_though_the_step_over_it_is_out_of_reach():
+    ratio = r"\frac{p(x_{t-1}|x_t)}{q(x_{t-1}|x_t,x_0)}"
+    rows = [
+        rf"{PATH}[\sum_{{t=2}}^T \log({ratio} \frac{{q(x_{{t-1}}|x_0)}}{{q(x_t|x_0)}})"
+        r" + \log \frac{p(x_0|x_1)}{q(x_1|x_0)}]",
+        rf"{PATH}[\sum_{{t=2}}^T \log {ratio} - \log q(x_T|x_0) - \log p(x_0|x_1)]",
+        r"-\sum_{t=2}^T \mathbb E_{q(x_t|x_0)}[KL(q(x_{t-1}|x_t,x_0) \| p(x_{t-1}|x_t))]"
+        r" - \mathbb E_{q(x_T|x_0)}[\log q(x_T|x_0)] + \mathbb E_{q(x_1|x_0)}[\log p(x_0|x_1)]",
+    ]
+    found = judged("$$" + "\n= ".join(rows) + "$$")
+    assert [finding.suspect and finding.suspect.line for finding in found] == [2, 2]

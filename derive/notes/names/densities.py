@@ -22,6 +22,7 @@ from derive.notes.trees import (
     scripts_of,
     stem,
     weights_of,
+    with_children,
 )
 
 Use = tuple[tuple[Node, ...], tuple[Node, ...]]  # the arguments before a bar, and after it
@@ -45,6 +46,13 @@ def use_of(call: Node) -> Use:
 def call_of(head: Node, use: Use) -> Node:
     sides = [side[0] if len(side) == 1 else made("list", ",", *side) for side in use if side]
     return made("call", "", head, sides[0] if len(sides) == 1 else made("list", "|", *sides))
+
+
+def span_of(item: Node) -> tuple[Node, Node] | None:
+    """The 1 and T of x_{1:T}."""
+    script = scripts_of(item)[1]
+    is_span = is_name(item) and script.text == ":" and len(script.children) == 2
+    return (script.children[0], script.children[1]) if is_span else None
 
 
 def is_regular(use: Use) -> bool:
@@ -165,6 +173,8 @@ class Densities:
                 self.uses[side][known[0][0], ()] = None
         drawn = {name for uses in self.uses.values() for use in uses for name in use[0]}
         self.drawn = drawn
+        for head, uses in self.uses.items():
+            uses |= {(pair, use[1]): None for use in uses for pair in self.apart(head, use)}
         given = {name for uses in self.uses.values() for use in uses for name in use[1]}
         self.weights = {name for name in given - drawn if stem(name).text.lower() in WEIGHTS}
         self.variables = drawn | given - self.weights
@@ -173,6 +183,17 @@ class Densities:
             for use in uses:
                 owner, part, _ = self.split(head, use)
                 self.parts[owner][part] = None
+
+    def apart(self, head: Node, use: Use) -> Iterator[tuple[Node, Node]]:
+        """The x_0 and x_{1:T} that make up x_{0:T}, where the section has densities of both."""
+        if len(use[0]) != 1 or not (ends := span_of(whole := use[0][0])):
+            return
+        if whole.kind == "sub" and ends[0].kind == "number" and ends[0].text.isdecimal():
+            first = with_children(whole, whole.children[0], ends[0])
+            later = Node("number", str(int(ends[0].text) + 1)), ends[1]
+            rest = with_children(whole, whole.children[0], made("list", ":", *later))
+            if rest in self.drawn and ((first,), use[1]) in self.uses.get(head, ()):
+                yield first, rest
 
     def written(self, head: Node) -> list[tuple[Node, Use]]:
         """The uses of a bare q, which may be written q_φ elsewhere."""

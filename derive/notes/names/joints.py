@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from derive.notes.names.chain_rule import sources_of
-from derive.notes.names.choices import Choices
-from derive.notes.names.densities import call_of, is_regular, law_script, use_of
+from derive.notes.names.choices import LAWS, Choices
+from derive.notes.names.densities import call_of, is_regular, law_script, span_of, use_of
 from derive.notes.names.indices import listed_range, range_of
 from derive.notes.names.ranks import averaged
 from derive.notes.names.roles import function_key
@@ -37,7 +37,6 @@ from derive.notes.trees import (
 
 _DATA = ("D", "d")
 _COUNTS = ("N", "n", "M", "m", "T")
-Ends = tuple[Node, Node] | None
 
 
 class _Sample(NamedTuple):
@@ -55,13 +54,6 @@ def _letter(name: Node) -> str:
 def _densities(tree: Node, names: Names) -> list[Node]:
     calls = (n for n in tree.walk() if n.kind == "call" and n.children[0] in names.densities.heads)
     return list(dict.fromkeys(calls))
-
-
-def _span(item: Node) -> Ends:
-    """The 1 and T of x_{1:T}."""
-    script = scripts_of(item)[1]
-    is_span = is_name(item) and script.text == ":" and len(script.children) == 2
-    return (script.children[0], script.children[1]) if is_span else None
 
 
 def factorised(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:
@@ -112,7 +104,7 @@ def _parts(items: Sequence[Node], sample: _Sample) -> _Parts | None:
             items = items[len(listed) - 1 :]
         elif base.text == "{}" and base is not item:  # {x_n, z_n}_{n=1}^N
             wholes, ends = items_of(base.children[0]), range_of(item)
-        elif item.kind in ("sub", "label") and not (ends := _span(item)):
+        elif item.kind in ("sub", "label") and not (ends := span_of(item)):
             wholes = []
         found = [sample.members.get(_letter(whole)) for whole in wholes if is_name(whole)]
         if found and None not in found and ends in (None, range_of(sample.sign)):
@@ -199,7 +191,9 @@ def _is_chain_rule(call: Node, factor: Node, sign: Node) -> bool:
         return False
     before = made("sum", "", index, made("signed", "-", UNIT))
     is_before = spelled(scripts_of(past[0])[1]).strip() == f"< {spelled(index)}"
-    return _letter(past[0]) == _letter(left[0]) and (is_before or _span(past[0]) == (UNIT, before))
+    return _letter(past[0]) == _letter(left[0]) and (
+        is_before or span_of(past[0]) == (UNIT, before)
+    )
 
 
 def _may_depend(members: Sequence[Node], names: Names) -> bool:
@@ -216,11 +210,24 @@ def _may_depend(members: Sequence[Node], names: Names) -> bool:
     return is_said or is_recurrent or is_chained or "denied" in kinds
 
 
+def with_first_apart(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:
+    """Beside p(x_0) and x_{1:T}, the density p(x_{0:T}) is p(x_0, x_{1:T})."""
+    calls = [call for tree in trees for call in _densities(tree, names)]
+    values = {}
+    for call in calls:
+        head, (_, given) = call.children[0], use_of(call)
+        for first, rest in names.densities.apart(head, use_of(call)):
+            has_marginal = call_of(head, ((first,), given)) in calls
+            if has_marginal and choices.prefers(LAWS, "", "", usually=False):
+                values[call] = call_of(head, ((first, rest), given))
+    return [replaced(tree, values) if values else tree for tree in trees]
+
+
 def marginalised(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:
     """Under E_{q(x_{1:T})}, each term has the law of the members that it uses."""
     means = [n for tree in trees for n in tree.walk() if n.kind == "call" and averaged(n)]
     laws = {mean: law for mean in means if (law := law_script(mean)).kind == "call"}
-    paths = {m: use_of(law)[0] for m, law in laws.items() if any(map(_span, use_of(law)[0]))}
+    paths = {m: use_of(law)[0] for m, law in laws.items() if any(map(span_of, use_of(law)[0]))}
     heads = {law.children[0] for mean, law in laws.items() if mean not in paths}
     values = {
         mean: made("bracket", "()", _spread(mean, mean.children[1], names, at))
@@ -236,7 +243,7 @@ def _spread(mean: Node, body: Node, names: Names, at: int) -> Node:
     [path], given = use_of(law)
 
     def is_drawn(name: Node) -> bool:
-        is_before = _script(name).text == "0" and (_span(path) or [EMPTY])[0] == UNIT
+        is_before = _script(name).text == "0" and (span_of(path) or [EMPTY])[0] == UNIT
         return stem(name) == stem(path) and name not in given and not is_before
 
     if body.kind in ("sum", "signed") or is_group(body):
@@ -251,7 +258,7 @@ def _spread(mean: Node, body: Node, names: Names, at: int) -> Node:
     for said in (s for call in calls for s in names.context.at("function", function_key(call), at)):
         hidden += set(all_names(said.value)) - set(all_names(said.subject))
     is_plain = all(
-        name.kind == "sub" and not _span(name) and mentions(body, name) for name in members
+        name.kind == "sub" and not span_of(name) and mentions(body, name) for name in members
     )
     is_plain &= all(mentions(body, i) for name in members for i in all_names(name)[1:])
     is_plain &= all(scripts_of(name)[1].kind != "relation" for name in members)

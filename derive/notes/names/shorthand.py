@@ -10,7 +10,12 @@ from derive.notes.names.choices import Choices
 from derive.notes.names.densities import call_of, is_information, is_regular, law_script, use_of
 from derive.notes.names.indices import listed_range, range_of
 from derive.notes.names.instances import with_instances
-from derive.notes.names.joints import factorised, marginalised, with_all_parameters
+from derive.notes.names.joints import (
+    factorised,
+    marginalised,
+    with_all_parameters,
+    with_first_apart,
+)
 from derive.notes.names.laws import law_parts
 from derive.notes.names.randomness import bodies_of
 from derive.notes.names.sections import Names
@@ -57,6 +62,7 @@ def written_out(
         by_blocks,
         with_instances,
         factorised,
+        with_first_apart,
         marginalised,
         with_all_parameters,
     )

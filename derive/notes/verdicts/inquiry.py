@@ -104,7 +104,8 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
     if not fair and (step.has_optimum or step.is_consequence):
         return unknown(*undecided_role(step), first)
     if not may_refute or not fair:
-        return unknown("undecided", "it could not be decided", first, bool(fair))
+        is_false = bool(fair) and not any(doubts_about(step, fair[0]))
+        return unknown("undecided", "it could not be decided", first, is_false)
     return (yield from refutation(step, fair, is_complete and not undecided))
 
 
