@@ -150,7 +150,7 @@ def _misfit(attempt: Attempt) -> str:
 def _accepted(step: Step, attempt: Attempt, result: Result) -> Inquiry[Outcome]:
     for premise in filter(attempt.is_wiped_by, attempt.premises):
         if set(step.cited).isdisjoint(premise.said.entry.statement.labels):
-            return unknown("restriction", f"it holds only if {premise.said.words}", attempt)
+            return unknown("restriction", f"it is proved only if {premise.said.words}", attempt)
     for mention in (one for one in step.mentions if not one.custom.is_lenient):
         reason = (
             f'it holds only if its notation has the usual meaning; the page says "{mention.words}"'
@@ -158,13 +158,13 @@ def _accepted(step: Step, attempt: Attempt, result: Result) -> Inquiry[Outcome]:
         return unknown("restriction", reason, attempt)
     names = attempt.reading.view.names
     if step.hints.omission == UNREAD and (pairs := commuting(attempt, among=names.spoken_of)):
-        return unknown("restriction", f"it holds only if {pairs[0]}", attempt)
+        return unknown("restriction", f"it is proved only if {pairs[0]}", attempt)
     if attempt.is_excuse:
         words = [
             *attempt.reading.choices.departures,
             attempt.leeway.words if attempt.leeway else "",
         ]
-        return unknown("restriction", f"it holds only if {words[0]}; say so", attempt)
+        return unknown("restriction", f"it is proved only if {words[0]}; say so", attempt)
     if result.conditions and (fuller := with_definitions(attempt)) is not attempt:
         with suppress(InputError):  # the definitions of its names may meet its conditions
             if (second := (yield from asked(fuller))).verdict is Verdict.PROVED:
@@ -174,7 +174,7 @@ def _accepted(step: Step, attempt: Attempt, result: Result) -> Inquiry[Outcome]:
     for bound in (one for one in result.conditions if one.op == "relation" and one.data != "!="):
         keys = [key_of(attempt, symbol) for symbol in bound.free]
         if keys and all(key and context.at("general", key, at) for key in keys):
-            return unknown("restriction", f"it holds only if {written(bound)}", attempt)
+            return unknown("restriction", f"it is proved only if {written(bound)}", attempt)
     whole = yield from with_provisos(attempt)
     if step.hints.follows == "<=>" and not isinstance(whole, Unmet):
         whole = yield from with_converse(whole)

@@ -103,7 +103,7 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
         reason = result.reason or "it holds only by further equations of the page"
         return unknown("undecided", reason, likeliest, is_false and repair is not None)
     if special := (yield from restriction(step, full)):
-        return unknown("restriction", f"it holds only if {special}", likeliest)
+        return unknown("restriction", f"it holds if {special}, but not in general", likeliest)
     stated = replace(full, extras=tuple(one for one in full.extras if isinstance(one[0], tuple)))
     outcome = Outcome(Verdict.REFUTED, stated, replace(result, claim=stated.claim), "false-step")
     return (
