@@ -1,6 +1,7 @@
 """derive: a verifier for the mathematics of machine learning and statistics."""
 
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
 from derive.auditing import Audit, assert_implements, audit
@@ -281,3 +282,9 @@ def to_sympy(term: Operand) -> Any:
     from derive.language import to_sympy as conversion  # SymPy is slow to load
 
     return conversion.to_sympy(as_term(term))
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """`%load_ext derive` adds the magic `%%derive`."""
+    # By name, as the package imports no front end.
+    import_module("derive.frontends.notebook").load_ipython_extension(shell)

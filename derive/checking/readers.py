@@ -140,7 +140,7 @@ def _unknown_codes(document: Document) -> Iterator[tuple[Position, str]]:
 
 
 def _require_readable(given: Sequence[str]) -> None:
-    document = document_of(Path("empty.md"), b"", given) if given else Document()
+    document = document_of(Path("empty.txt"), b"", given) if given else Document()
     for _, message in _unknown_codes(document):
         raise InputError(f"cannot read --given: {message}")
     for block in document.blocks:

@@ -155,7 +155,11 @@ class Scope:
         """A copy of `variable` of which neither the facts nor `terms` speak."""
         serials = (symbol.data.serial for term in terms for symbol in term.free)
         data = replace(
-            variable.data, declared=(), bounds=(), serial=1 + max([self._serial, *serials])
+            variable.data,
+            declared=(),
+            bounds=(),
+            assumed=(),
+            serial=1 + max([self._serial, *serials]),
         )
         return Term("symbol", variable.args, data)
 

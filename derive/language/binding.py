@@ -43,9 +43,8 @@ def transform(term: Term, change: Callable[[Term], Term]) -> Term:
 def fresh(variable: Term, taken: frozenset[Term]) -> Term:
     """A copy of `variable`, without its declarations, that is none of `taken`."""
     serial = 1 + max([0, *(symbol.data.serial for symbol in taken)])
-    return Term(
-        "symbol", variable.args, replace(variable.data, declared=(), bounds=(), serial=serial)
-    )
+    label = replace(variable.data, declared=(), bounds=(), assumed=(), serial=serial)
+    return Term("symbol", variable.args, label)
 
 
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from derive.errors import InputError
-from derive.language.binding import free_symbols, subterms
+from derive.language.binding import free_symbols, substitute, subterms
 from derive.language.logic import FORMULAS, ForAll, as_formula, is_integer, relation, within
 from derive.language.matrices import PROPERTIES, has_property
 from derive.language.random_variables import require_chance, surely
@@ -90,13 +90,20 @@ def _refuse_stopped_function(fact: Term) -> None:
 
 def declarations(*terms: Term) -> list[Term]:
     """The facts that the free symbols of `terms` carry."""
-    facts = _size_facts(terms)
-    for symbol in free_symbols(*terms):
+    assumed = dict.fromkeys(fact for x in free_symbols(*terms) for fact in _assumed(x))
+    facts = [*_size_facts(terms), *assumed]
+    for symbol in free_symbols(*terms, *assumed):
         facts += [_declared(symbol, quality) for quality in symbol.data.declared]
         if symbol.data.bounds:
             lower, upper = symbol.data.bounds
             facts += [*declarations(lower, upper), within(symbol, lower, upper, "<=")]
     return facts
+
+
+def _assumed(symbol: Term) -> list[Term]:
+    facts = symbol.data.assumed
+    own = {x: Term("symbol", (), replace(x.data, assumed=facts)) for x in free_symbols(*facts)}
+    return [substitute(fact, own) for fact in facts]
 
 
 def _check_names(*terms: Term) -> None:

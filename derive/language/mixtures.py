@@ -24,7 +24,7 @@ def law_with_density(
 
 def _variable(value: Operand) -> Term:
     x = as_symbol(value)
-    if x.shape or x.data.indices or x.data.declared or x.data.bounds:
+    if x.shape or x.data.indices or x.data.declared or x.data.bounds or x.data.assumed:
         raise InputError(f"`{x}` must be a point, or a number with no sign or bounds declared")
     return x
 

@@ -24,7 +24,7 @@ class Independent:
         label = None if name is None else Variable(name)
         self.term = Term("independent", (law, index, as_term(over[1]), as_term(over[2])), label)
         kind = law.data[0].variable.data.kind
-        data = replace(coordinate.variable.data, kind=kind, declared=(), indices=1)
+        data = replace(coordinate.variable.data, kind=kind, declared=(), assumed=(), indices=1)
         self.variable = Term("symbol", (), data)
 
     def __getitem__(self, index: Operand) -> Term:

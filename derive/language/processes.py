@@ -146,7 +146,7 @@ def sequence(variable: Operand, name: str | None = None) -> Term:
     symbol = as_symbol(variable)
     if symbol.shape or symbol.data.indices:
         raise InputError(f"`{symbol}` is not a number or a point")
-    data = replace(symbol.data, declared=(), bounds=(), indices=1)
+    data = replace(symbol.data, declared=(), bounds=(), assumed=(), indices=1)
     return Term("symbol", (), data if name is None else replace(data, name=name, latex=None))
 
 

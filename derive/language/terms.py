@@ -6,7 +6,7 @@ import math
 import numbers
 import threading
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, ClassVar, Literal, TypeAlias
 from weakref import WeakValueDictionary
@@ -46,6 +46,8 @@ class Variable:
     space: str = ""  # for a point: which measure space it ranges over
     serial: int = 0  # nonzero for the copies that stand in for bound variables
     bounds: tuple[Term, ...] = ()  # the least and greatest value of an index, where it is free
+    # Any other facts, where it is free. Each symbol in them holds them too, but stands there bare.
+    assumed: tuple[Term, ...] = field(default=(), repr=False)
 
 
 class Term:

@@ -34,7 +34,7 @@ def run(tmp_path_factory):
         return shown
 
     try:
-        assert execute("%load_ext derive.frontends.notebook") == {"error": ""}
+        assert execute("%load_ext derive") == {"error": ""}
         yield execute
     finally:
         client.stop_channels()

@@ -28,6 +28,10 @@ def test_its_symbols_are_those_of_python():
             "0",
             [r"A \in \mathbb R^{n \times n}; A \succ 0", r"x \in \mathbb R^n"],
         ),
+        ("p^2", "<", "p", "0 < p < 1"),
+        ("x", ">", "0", "x > y; y > z; z > 0"),
+        ("|x - y|", "=", "x - y", "x > y"),
+        ("x", ">", "y", "x > y"),
         ("s^2", "=", "a^2 + 2ab + b^2", "s = a + b"),
     ],
 )
@@ -41,6 +45,13 @@ def test_nothing_is_assumed_that_was_not_given():
 
 def test_a_name_does_not_change_with_its_use():
     assert parse(r"\sum_{i=1}^n i").free == parse("n^2").free
+
+
+def test_a_range_reaches_the_code_and_the_refuter():
+    term = parse(r"\log p - \log(1 - p)", "0 < p < 1")
+    assert "p < 1" in emit(term).__doc__
+    [(_, value)] = prove(term, "<", 0).witness.point
+    assert 0.5 <= value.data < 1
 
 
 def test_a_relation_is_a_condition():
@@ -73,7 +84,13 @@ def test_a_guess_at_a_meaning_is_a_warning():
         ("a = b = c", (), "two with"),
         ("x", "x is positive", "declares nothing"),
         ("x", r"x > \unheardof", r"\unheardof"),
-        ("p", "0 < p < 1", "cannot carry p < 1"),
+        ("x", r"x \in \mathbb R^n; \|x\| < 1", "cannot carry"),
+        ("x - y", "x + y = 2y", "cannot carry"),
+        ("x", "x > y; y^2 = 4", "cannot carry"),
+        ("f(x)", "$f$ is even", "cannot carry"),
+        ("f(x)", "f(x) > 0", "cannot carry"),
+        ("x_i", r"x \in [0, 1]^n", "cannot carry"),
+        ("Z", r"Z = \int_0^1 e^{-x^2} dx", "cannot carry"),
         (3, (), "as a string"),
         pytest.param("x + " * 9000, (), "characters", id="long"),
     ],

@@ -1,7 +1,7 @@
 """A term from TeX."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,18 +13,21 @@ from derive.language.logic import conjuncts, relation
 from derive.language.matrices import PROPERTIES
 from derive.language.symbols import SIGNS
 from derive.language.terms import ZERO, Term, Variable, oo
+from derive.notes.claims.attempts import Attempt
 from derive.notes.document import Maths
 from derive.notes.equations.arguments import notation_of, plain, wish_of
 from derive.notes.equations.reading import defined
 from derive.notes.formats import document_of
+from derive.notes.names.context import Said
 from derive.notes.names.sections import Page
 from derive.notes.outline import Entry, entries_of
 from derive.notes.spelling import spelled, written
 from derive.notes.syntax import Node
 from derive.notes.terms.reading import Passage
-from derive.notes.trees import stem
+from derive.notes.trees import EMPTY, all_names, has_style, stem
 
 _LONGEST = 20_000  # characters
+_NUMBERS = ("R", "N", "Z")
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
 
 
@@ -63,10 +66,46 @@ def _read(tex: str, given: Sequence[str]) -> tuple[Term, list[Term]]:
             raise InputError(f"derive does not know the notation {shown}")
     for guess in (g for reading in attempt.readings for g in reading.choices.meanings):
         warnings.warn(f"derive takes it that {guess}; say so in `given`", stacklevel=4)
+    for said in _unheeded(attempt, entry):
+        raise InputError(
+            f"its symbols cannot carry {said.words}; give that to prove, emit or audit instead, "
+            "as given=[...]"
+        )
     for said in (said for reading in attempt.readings for said in reading.declared()[1]):
         raise InputError(f"derive cannot state the declaration {said.words}")
     facts = [attempt.rewritten(f) for reading in attempt.readings for f in reading.declared()[0]]
     return term, [part for fact in facts for part in conjuncts(plain(fact))]
+
+
+def _unheeded(attempt: Attempt, own: Entry) -> Iterator[Said]:
+    """What `given` says of the formula's names that no symbol can hold. It must not be lost."""
+    trees = [tree for reading in attempt.readings for tree in reading.trees]
+    heads = {stem(n.children[0]) for tree in trees for n in tree.walk() if n.kind == "call"}
+    used = {said for reading in attempt.readings for said in reading.grounds}
+    used |= {premise.said for premise in attempt.premises}
+    told = [said for _, said in attempt.reading.view.names.context if said.entry is not own]
+    letters = _letters(*trees)
+    for said in (said for _ in told for said in told if said.kind == "condition"):
+        letters |= _letters(said.value) if letters & _letters(said.value) else set()
+    for said in (said for said in told if said.entry not in {one.entry for one in used}):
+        if said.kind == "condition":
+            place = said.value.children[-1]
+            is_known = place.kind == "bracket" or stem(place).text in _NUMBERS
+            is_known |= has_style(place, "mathbb") and stem(place).text == "S"
+            is_lost = said.value.text == "in" and not is_known
+            is_lost &= bool(letters & _letters(said.value))
+        elif said.kind in ("value", "function"):
+            is_lost = stem(said.subject) in letters
+        elif said.value != EMPTY:
+            is_lost = bool(letters & _letters(said.subject, said.value))
+        else:
+            is_lost = said.kind != "described" and stem(said.subject) in heads
+        if is_lost:
+            yield said
+
+
+def _letters(*trees: Node) -> set[Node]:
+    return set(map(stem, all_names(*trees)))
 
 
 def _is_word(call: Node) -> bool:
@@ -108,18 +147,32 @@ def _page(tex: str, given: Sequence[str]) -> tuple[Page, Entry]:
 
 def _carrying(term: Term, facts: list[Term], real: set[Term]) -> Term:
     """In symbols with Python names, which hold what is declared of them."""
-    names, symbols = Names(), dict[Term, Term]()
-    for symbol in sorted(free_symbols(term), key=lambda one: bool(one.args)):
+    names, bare, others = Names(), dict[Term, Term](), dict[Term, None]()
+    for symbol in sorted(free_symbols(term, *facts), key=lambda one: bool(one.args)):
         own = [fact for fact in facts if symbol in fact.free - _sizes(fact)]
-        sizes = tuple(substitute(size, symbols) for size in symbol.args)
-        label = replace(_declared(symbol, own), name=names.new(wish_of(symbol)), latex=None)
+        label, rest = _declared(symbol, own)
+        label = replace(label, name=names.new(wish_of(symbol)), latex=None)
         label = replace(label, kind="real") if symbol in real else label
-        symbols[symbol] = Term("symbol", sizes, label)
+        bare[symbol], others = Term("symbol", symbol.args, label), others | dict.fromkeys(rest)
+    for fact in filter(_sizes, others):
+        raise InputError(
+            f"a matrix cannot carry {written(fact)}; give it to prove, emit or audit instead, "
+            "as given=[parse(...)]"
+        )
+    symbols = dict[Term, Term]()
+    for symbol, named in bare.items():
+        linked = {symbol}
+        for _ in others:
+            linked = linked.union(*(fact.free for fact in others if fact.free & linked))
+        assumed = sorted((substitute(fact, bare) for fact in others if fact.free & linked), key=str)
+        sizes = tuple(substitute(size, symbols) for size in symbol.args)
+        symbols[symbol] = Term("symbol", sizes, replace(named.data, assumed=tuple(assumed)))
     return substitute(term, symbols)
 
 
-def _declared(symbol: Term, facts: list[Term]) -> Variable:
-    """A symbol holds signs, the properties of a matrix, and closed bounds."""
+def _declared(symbol: Term, facts: list[Term]) -> tuple[Variable, list[Term]]:
+    """With its signs, properties and closed bounds; and the facts that are none of these."""
+    others = []
     qualities, lower, upper = list[str](), -oo, oo
     for fact in facts:
         body = fact
@@ -139,13 +192,10 @@ def _declared(symbol: Term, facts: list[Term]) -> Variable:
         elif is_bound and body is fact and sign == "<=" and upper is oo and not symbol.shape:
             upper = sides[1]
         else:
-            raise InputError(
-                f"a symbol cannot carry {written(fact)}; give it to prove, emit or audit instead, "
-                "as given=[parse(...)]"
-            )
+            others.append(fact)
     bounds = () if (lower, upper) == (-oo, oo) else (lower, upper)
     label: Variable = replace(symbol.data, declared=tuple(sorted(set(qualities))), bounds=bounds)
-    return label
+    return label, others
 
 
 def _sizes(term: Term) -> set[Term]:
