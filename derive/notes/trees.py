@@ -87,6 +87,16 @@ def has_style(node: Node, *styles: str) -> bool:
     return any(n.kind in ("styled", "accent") and n.text in styles for n in unscripted(node).walk())
 
 
+def is_restricted_set(space: Node) -> bool:
+    """Written out, as {0, 1}ⁿ is, or a known part of the reals, as ℕ and ℝ₊ are."""
+    core = stem(space)
+    if core.kind in ("product", "binary") or (is_group(core) and core.children[0].kind != "list"):
+        return core.text == "{}" or any(map(is_restricted_set, core.children))
+    is_signed = any(part.text in ("+", ">", ">=") for part in scripts_of(space)[1].walk())
+    is_part = has_style(space, "mathbb") and (is_signed or core.text in ("N", "Z", "F"))
+    return is_part or core.kind == "bracket"
+
+
 def is_capital(node: Node) -> bool:
     return stem(node).kind == "letter" and stem(node).text[0].isupper()
 

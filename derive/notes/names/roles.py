@@ -23,6 +23,7 @@ from derive.notes.trees import (
     factors_of,
     is_capital,
     is_name,
+    is_restricted_set,
     is_square,
     items_of,
     letter,
@@ -165,7 +166,8 @@ class Roles:
             self._add_conditions(entry, operands, hints)
         elif signs:
             self._add_equations(entry, operands, hints)
-            if signs[-1] == "in" and subjects_of(operands[0]):  # W = AB ∈ ℝⁿ
+            is_member = signs[-1] == "in" or (signs[0] == "in" and set(signs[1:]) <= {*EQUALITIES})
+            if is_member and subjects_of(operands[0]):  # W = AB ∈ ℝⁿ, or y ∈ 𝒴 = {0, 1}
                 self._add_condition(
                     entry, made("relation", "in", operands[0], operands[-1]), hints.reach
                 )
@@ -233,6 +235,8 @@ class Roles:
         calls = [side.children[0] for side in (one, other) if side.kind == "call"]
         if calls and condition.text == ">" and other.text == "0":
             self._context.add(calls[0], Said("positive", entry, reach, calls[0]))
+        if one.kind == "call" and condition.text == "in" and is_restricted_set(other):
+            self._context.add(calls[0], Said("qualified", entry, reach, calls[0]))
         said = Said("condition", entry, reach, spoken, condition)
         for key in dict.fromkeys(map(self._survey.key, () if calls else names_in(spoken))):
             self._context.add(key, said)

@@ -30,6 +30,7 @@ from derive.notes.trees import (
     all_names,
     factors_of,
     is_name,
+    is_restricted_set,
     is_square,
     items_of,
     made,
@@ -270,6 +271,10 @@ class Names:
                         said, kind="condition", value=made("relation", "in", name, space)
                     )
                 self.context.add(self.survey.key(name), said)
+        is_map = entry.signs in (["to"], ["mapsto"]) and is_restricted_set(trees[1])
+        if is_map and entry.previous and entry.previous.maths is entry.maths:  # f: A → [0, 1]
+            for name in self._subjects(entry.previous):
+                self.context.add(self.survey.key(name), Said("qualified", entry, hints.reach, name))
         is_assigned = entry.signs[:1] == ["leftarrow"] or (
             entry.signs in (["="], [":="]) and is_name(trees[0]) and mentions(trees[1], trees[0])
         )

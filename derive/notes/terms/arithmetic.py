@@ -297,6 +297,9 @@ def _compared(left: Term, sign: str, right: Term) -> Term:
 
 def _membership(scope: Scope, value: Term, space: Node) -> Term:
     items = items_of(space.children[0])
+    if space.text == "{}" and (space.children[0].kind, space.children[0].text) == ("signed", "pm"):
+        size = scope.read(space.children[0].children[0])
+        return any_of(relation(value, "=", one) for one in (-size, size))
     if space.text == "{}" and DOTS not in items and space.children[0].text in (",", *"0123456789"):
         return any_of(relation(value, "=", scope.read(item)) for item in items)
     if space.text == "{}" and DOTS in items[1:]:
