@@ -12,7 +12,7 @@ __all__ = ["Audit", "assert_implements", "audit"]
 
 def audit(
     function: Callable[..., Any] | str,
-    against: Any,
+    against: Any = None,
     *,
     strict: bool = False,
     given: Iterable[Operand] = (),
@@ -23,10 +23,13 @@ def audit(
     library: str | None = None,
     samples: int | None = None,
     constants: Sequence[str] = (),
+    mapping: Mapping[str, Any] | None = None,
 ) -> Audit:
     """Run `function`, or the one at `MODULE:NAME`, against a formula, and say what differs.
 
-    `against` is a name from the catalogue, `FILE.py:NAME`, a `Formula`, a `Chain` or an expression.
+    `against` is a name from the catalogue, `DOCUMENT:LABEL`, `FILE.py:NAME`, a `Formula`, a `Chain`
+    or an expression. Without it, the formula is the one in the function's docstring.
+    `mapping` gives a name of the formula its parameter, attribute or number.
     `constants` names the parameters that are meant to get no gradient.
     """
     from derive.auditing.options import Options
@@ -40,11 +43,14 @@ def audit(
         library,
         samples,
         [constants] if isinstance(constants, str) else constants,
+        {} if mapping is None else mapping,
     )
     return replace(run(function, against, given, options), strict=strict)
 
 
-def assert_implements(function: Callable[..., Any] | str, against: Any, **options: Any) -> Audit:
+def assert_implements(
+    function: Callable[..., Any] | str, against: Any = None, **options: Any
+) -> Audit:
     """Raise an `AssertionError` that holds the findings, unless `audit` passes."""
     __tracebackhide__ = True  # pytest then shows the caller's line, and not this function
     result = audit(function, against, **options)

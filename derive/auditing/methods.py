@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import reduce, wraps
 from inspect import Parameter
 from types import MethodType
@@ -19,9 +19,22 @@ class Prepared:
     function: Callable[..., Any]
     settings: Mapping[str, Any]  # those that are left for its own parameters
     note: str = ""
+    given: Mapping[str, Any] = field(default_factory=dict)  # all the settings
+
+    @property
+    def owner(self) -> Any:
+        return getattr(self.function, "__self__", self.function)
+
+    @property
+    def forward(self) -> Callable[..., Any]:
+        return getattr(self.function, "forward", self.function)
 
 
 def prepared(found: Any, owner: Any, label: str, settings: Mapping[str, Any]) -> Prepared:
+    return replace(_prepared(found, owner, label, settings), given=settings)
+
+
+def _prepared(found: Any, owner: Any, label: str, settings: Mapping[str, Any]) -> Prepared:
     """A setting goes to the method if that takes it, else to `__init__`, else to an attribute."""
     if inspect.isclass(found):
         owner, found = found, getattr(found, "forward", found.__call__)
@@ -29,15 +42,15 @@ def prepared(found: Any, owner: Any, label: str, settings: Mapping[str, Any]) ->
             raise InputError(f"{label} is a class that cannot be called; name one of its methods")
     elif not callable(found):
         raise InputError(f"{label} is of type {type(found).__name__}, not a function")
-    elif not inspect.isfunction(found) or list(_parameters(found))[:1] != ["self"]:
+    elif not inspect.isfunction(found) or list(parameters_of(found))[:1] != ["self"]:
         return Prepared(found, settings)
     kind = owner if inspect.isclass(owner) else _class_of(found, label)
-    own, initial = dict(list(_parameters(found).items())[1:]), _parameters(kind)
+    own, initial = dict(list(parameters_of(found).items())[1:]), parameters_of(kind)
     left = {name: value for name, value in settings.items() if name in own}
     passed = {name: settings[name] for name in settings if name in initial and name not in own}
     attributes = {name: settings[name] for name in settings if name not in (*own, *initial)}
-    missing = _required(initial, passed)
-    if missing and not _required(own, left):
+    missing = required_of(initial, passed)
+    if missing and not required_of(own, left):
         note = f"Its inputs go to {kind.__name__}(…), and then {found.__name__}() is called."
         return Prepared(_through_constructor(kind, found, left), passed | attributes, note)
     if missing:
@@ -80,7 +93,7 @@ def _class_of(method: Callable[..., Any], label: str) -> type:
     raise InputError(f"the class of {label} was not found; pass the method of an instance")
 
 
-def _parameters(function: Callable[..., Any]) -> dict[str, Parameter]:
+def parameters_of(function: Callable[..., Any]) -> dict[str, Parameter]:
     try:
         found = signature_of(function).parameters
     except (TypeError, ValueError):
@@ -88,5 +101,5 @@ def _parameters(function: Callable[..., Any]) -> dict[str, Parameter]:
     return {name: p for name, p in found.items() if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
 
 
-def _required(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> list[str]:
+def required_of(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> list[str]:
     return [name for name, p in parameters.items() if p.default is p.empty and name not in given]

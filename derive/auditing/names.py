@@ -1,6 +1,7 @@
 """What a parameter's name says that it holds: a mean, or a scale in one of four conventions."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -55,6 +56,24 @@ def meanings(names: list[str]) -> list[Meaning]:
         _meaning(name if counts else re.sub(rf"({_SD})2(?=_|$)", r"\1_sq", name, flags=re.I))
         for name in names
     ]
+
+
+def spelled(name: str) -> str:
+    """One spelling for `\\beta_{1}`, `β_1` and `beta1`, and for `lambda_` and `lambd`."""
+    name = re.sub(r"\\(?:text|math|bold|operatorname)[a-z]*", "", name)
+    letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name))
+    letters = re.sub("[α-ω]", lambda x: unicodedata.name(x[0]).split()[-1].lower(), letters)
+    letters = re.sub(r"^var(?=epsilon|theta|phi|rho)", "", letters)
+    return re.sub(r"^(?:lamb?da|lambd?|lmbda|lam)(?=\d*$)", "lambda", letters).replace(
+        "epsilon", "eps"
+    )
+
+
+def custom_of(name: str) -> str:
+    """The letter that a formula has for an input or a target, with any number after it."""
+    plain = spelled(re.sub(r"_\{?[in]\}?$", "", name)).lower()
+    plain = re.sub(r"^(?:inputs?|logits?)(?=\d*$)", "x", plain)
+    return re.sub(r"^(?:targets?|labels?|ytrue)(?=\d*$)", "y", plain)
 
 
 def _meaning(name: str) -> Meaning:

@@ -21,10 +21,13 @@ class Options:
     library: str | None
     samples: int | None
     constants: Sequence[str]
+    mapping: Mapping[str, Any]
 
     def __post_init__(self) -> None:
         if not isinstance(self.settings, Mapping):
             raise InputError(f"settings is a dict of names and values, not {self.settings!r}")
+        if not isinstance(self.mapping, Mapping) or any(type(x) is not str for x in self.mapping):
+            raise InputError(f"mapping is a dict from the formula's names, not {self.mapping!r}")
         shape = () if self.shape is None else self.shape
         if not isinstance(shape, tuple) or not all(type(n) is int and n > 0 for n in shape):
             raise InputError(f"a shape is a list of positive integers, not {shape!r}")

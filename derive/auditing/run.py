@@ -23,6 +23,7 @@ from derive.auditing.masks import check_masks
 from derive.auditing.methods import prepared
 from derive.auditing.options import Options, require_among
 from derive.auditing.outputs import Output
+from derive.auditing.pairing import paired
 from derive.auditing.points import Points
 from derive.auditing.precision import Scan
 from derive.auditing.reductions import check_reductions
@@ -47,16 +48,18 @@ def run(function: Any, against: Any, given: Iterable[Operand], options: Options)
             function = attribute(module, name)
             owner = attribute(module, name.rpartition(".")[0]) if "." in name else None
         target = target_of(against, given)
-        formula = in_scalars(target)
         stack.enter_context(_undisturbed())
         ready = prepared(function, owner, label, options.settings)
-        output = Output(options.output, target.name)
-        binding = bind(ready.function, label, formula, target.name, ready.settings, output)
+        pairing = paired(target, ready, label, options.mapping)
+        formula, output = in_scalars(pairing.target), Output(options.output, target.name)
+        binding = bind(
+            ready.function, label, formula, target.name, ready.settings, output, pairing.pairs
+        )
         for name in options.constants:
             require_among("parameter", name, binding.names)
         blank = Audit(label, target.name, target.proved, None, (), ())
         audit = _by_name_or_not(blank, ready.function, formula, binding, options)
-    notes = ready.note, reordering(formula, binding), output.note
+    notes = ready.note, pairing.note, reordering(formula, binding), output.note
     audit = _with(audit, [Finding("note", "arguments", note) for note in notes if note])
     findings = sorted(audit.findings, key=lambda finding: SEVERITIES.index(finding.severity))
     return replace(audit, findings=tuple(findings))

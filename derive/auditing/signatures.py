@@ -1,5 +1,6 @@
 """Which parameter of the function takes which argument of the formula, and in what convention."""
 
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from inspect import Parameter
@@ -8,7 +9,7 @@ from typing import Any
 
 from derive.auditing.findings import listed
 from derive.auditing.loading import signature_of
-from derive.auditing.names import CONVERSIONS, SD, VARIANCE, Meaning, meanings
+from derive.auditing.names import CONVERSIONS, SD, VARIANCE, custom_of, meanings, spelled
 from derive.auditing.outputs import Output
 from derive.auditing.scalars import Scalars, argument
 from derive.errors import InputError
@@ -25,6 +26,26 @@ SOURCES = {
 
 
 @dataclass(frozen=True)
+class Pairs:
+    """What is settled before names are matched."""
+
+    chosen: Mapping[str, str]  # the parameter that --map gives an argument
+    unused: frozenset[str]  # arguments that only the assumptions hold
+    by_order: bool  # whether arguments that match no name may be taken in order
+    mapping: Mapping[str, Any]  # as the user gave it
+    numbers: tuple[str, ...]  # attributes that --map could name
+
+
+class UnmatchedError(InputError):
+    """`mapping` is a proposal, which a front end may show in its own syntax."""
+
+    def __init__(self, cause: str, mapping: Mapping[str, Any]) -> None:
+        self.cause = cause
+        self.options = shlex.join(x for k, to in mapping.items() for x in ("--map", f"{k}={to}"))
+        super().__init__(f"{cause} {self.options}, or in Python mapping={dict(mapping)}")
+
+
+@dataclass(frozen=True)
 class Binding:
     """`names`, `held` and `wanted` have an item for each argument of the formula."""
 
@@ -35,6 +56,7 @@ class Binding:
     source: str | None
     settings: Mapping[str, Any]  # the values of other parameters
     output: Output
+    unused: frozenset[str]
 
     @property
     def converted(self) -> list[int]:
@@ -44,6 +66,8 @@ class Binding:
     def call(self, function: Callable[..., Any], values: dict[str, Any]) -> Any:
         """By position as far as possible, since wrappers such as `jax.vmap` need that."""
         named, ordered = {**self.settings, **values}, []
+        for name in self.unused:
+            del named[name]
         for parameter in self.parameters:
             if parameter.kind is Parameter.KEYWORD_ONLY or parameter.name not in named:
                 break
@@ -58,37 +82,58 @@ def bind(
     title: str,
     settings: Mapping[str, Any],
     output: Output,
+    pairs: Pairs,
 ) -> Binding:
-    wanted = [each.name for each in formula.arguments]
+    every = [each.name for each in formula.arguments]
+    wanted = [name for name in every if name not in pairs.unused]
     parameters = _parameters(function, label, wanted, settings)
     unset = [p for p in parameters if p.name not in settings]
-    sources = [p.name for p in unset if p.name not in wanted and _is_source(p)]
+    sought = {spelled(pairs.chosen.get(name, name)) for name in wanted}
+    sources = [p.name for p in unset if spelled(p.name) not in sought and _is_source(p)]
     others = [p for p in unset if p.name not in sources[-1:]]
     required = [p.name for p in others if p.default is Parameter.empty]
     if len(others) < len(wanted) <= len(unset):
         sources, others, required = [], unset, [p.name for p in unset]
     optional = [p.name for p in others if p.name not in required]
-    optional.sort(key=lambda name: name not in wanted)
-    names = [*required, *optional[: max(0, len(wanted) - len(required))]]
-    if len(names) != len(wanted):
-        hint = "give the others with --set NAME=VALUE, or " if len(names) > len(wanted) else ""
-        raise InputError(
-            f"{label} takes ({', '.join(names)}), but {title} takes ({', '.join(wanted)}); "
-            f"{hint}audit a function that takes these and calls yours"
-        )
-    own, theirs = meanings(names), meanings(wanted)
-    order = _matched(names, wanted, own, theirs)
+    optional.sort(key=lambda name: spelled(name) not in sought)
+    asked = sum(name in pairs.chosen.values() for name in optional)
+    names = [*required, *optional[: max(asked, len(wanted) - len(required))]]
+    found = _matched(names, wanted, pairs, required)
+    if len(found) < max(len(names), len(wanted)):
+        raise _unmatched(label, title, [x for x in names if x in required], wanted, found, pairs)
+    own = dict(zip(names, meanings(names), strict=True))
+    theirs = dict(zip(every, meanings(every), strict=True))
     return Binding(
         tuple(parameters),
-        tuple(names[place] for place in order),
-        tuple(
-            own[i].role if names[i] != wanted[j] else theirs[j].role for j, i in enumerate(order)
-        ),
-        tuple(meaning.role for meaning in theirs),
+        tuple(found.get(x, x) for x in every),
+        tuple(own[found[x]].role if found.get(x, x) != x else theirs[x].role for x in every),
+        tuple(meaning.role for meaning in theirs.values()),
         sources[-1] if sources else None,
         settings,
         output,
+        pairs.unused,
     )
+
+
+def _unmatched(
+    label: str,
+    title: str,
+    required: list[str],
+    wanted: list[str],
+    found: Mapping[str, str],
+    pairs: Pairs,
+) -> InputError:
+    names = list(dict.fromkeys([*required, *found.values()]))
+    cause = f"{label} takes ({', '.join(names)}), but {title} takes ({', '.join(wanted)}); "
+    if len(names) > len(wanted):
+        return InputError(
+            f"{cause}give the others with --set NAME=VALUE, or "
+            "audit a function that takes these and calls yours"
+        )
+    left = [x for x in wanted if x not in found]
+    free = [*(x for x in names if x not in found.values()), *pairs.numbers, *["NUMBER"] * len(left)]
+    cause += f"say which parameter, attribute or number stands for {listed(left)}, as in"
+    return UnmatchedError(cause, {**pairs.mapping, **dict(zip(left, free, strict=False))})
 
 
 def restated(formula: Scalars, binding: Binding, convert: bool) -> Scalars:
@@ -171,19 +216,28 @@ def _positional(name: str) -> Parameter:
 
 
 def _matched(
-    names: list[str], wanted: list[str], own: list[Meaning], theirs: list[Meaning]
-) -> list[int]:
-    """For each argument, the place of its parameter: by name, then by meaning, then in order."""
-    tests: list[Callable[[int, int], bool]] = [
-        lambda i, j: names[i] == wanted[j],
-        lambda i, j: (own[i].family, own[i].tag) == (theirs[j].family, theirs[j].tag),
-        lambda i, j: own[i].family is not None and own[i].family == theirs[j].family,
-        lambda i, j: True,
+    names: list[str], wanted: list[str], pairs: Pairs, required: list[str]
+) -> dict[str, str]:
+    """For each argument, its parameter: as chosen, by name, by meaning, and last in order."""
+    own, theirs = (dict(zip(x, meanings(x), strict=True)) for x in (names, wanted))
+    found = {x: name for x, name in pairs.chosen.items() if x in wanted}
+
+    def is_next(name: str, x: str) -> bool:
+        if len(names) != len(wanted):
+            return False
+        return pairs.by_order or (len(found) == len(wanted) - 1 and name in required)
+
+    tests: list[Callable[[str, str], bool]] = [
+        lambda name, x: name == x,
+        lambda name, x: spelled(name) == spelled(x),
+        lambda name, x: (own[name].family, own[name].tag) == (theirs[x].family, theirs[x].tag),
+        lambda name, x: not pairs.by_order and custom_of(name) == custom_of(x),
+        lambda name, x: own[name].family is not None and own[name].family == theirs[x].family,
+        is_next,
     ]
-    order: dict[int, int] = {}
     for test in tests:
-        for j in range(len(wanted)):
-            free = (i for i in range(len(names)) if i not in order.values() and test(i, j))
-            if j not in order and (i := next(free, None)) is not None:
-                order[j] = i
-    return [order[j] for j in range(len(wanted))]
+        for x in (x for x in wanted if x not in found):
+            free = [name for name in names if name not in found.values() and test(name, x)]
+            if free and (pairs.by_order or len(free) == 1):
+                found[x] = free[0]
+    return found

@@ -32,6 +32,8 @@ class Target:
     facts: tuple[Term, ...]
     proved: bool
     role: Role
+    spare: tuple[Term, ...] = ()  # the arguments that a chain's last line lacks
+    is_written: bool = False  # on a page, where the order of its names says nothing
 
 
 def target_of(against: Any, given: Iterable[Operand] = ()) -> Target:
@@ -51,7 +53,8 @@ def target_of(against: Any, given: Iterable[Operand] = ()) -> Target:
         _require_proof(against, name)
         arguments = _arguments(against.start, against.end)
         facts = (*against.hypotheses, *facts)
-        return Target(name, arguments, against.end, facts, True, _role(against.start, name))
+        spare = tuple(x for x in arguments if x not in free_symbols(against.end))
+        return Target(name, arguments, against.end, facts, True, _role(against.start, name), spare)
     if not isinstance(against, Term) and not hasattr(against, "free_symbols"):
         raise InputError(
             f"{name or 'the formula'} is of type {type(against).__name__}, "

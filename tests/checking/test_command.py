@@ -52,11 +52,11 @@ def test_strict_fails_on_a_condition_and_shows_it(write, check):
 
 def test_errors_take_precedence_and_lose_nothing(write, check):
     broken = write("Chain(x, [x > 1, x < 0]).eq(1).eq(2)\nChain(x).eq(x)\n1 / 0", "broken.py")
-    result = check("absent.py", broken, write("", "note.rst"), write("Chain(x).eq(y)"), "--json")
+    result = check("absent.py", broken, write("", "note.org"), write("Chain(x).eq(y)"), "--json")
     assert result.exit_code == 2
     assert [s["verdict"] for s in steps(result)] == ["unknown", "unknown", "proved", "refuted"]
     *lines, unread = result.stderr.splitlines()
-    assert unread.startswith("note.rst: error: derive reads only files that end in")
+    assert unread.startswith("note.org: error: derive reads only files that end in")
     assert lines == [
         "absent.py: error: cannot read it: No such file or directory",
         "broken.py:5:1: error: ZeroDivisionError: division by zero",
