@@ -15,7 +15,7 @@ def audit(
     against: Any = None,
     *,
     strict: bool = False,
-    given: Iterable[Operand] = (),
+    given: Iterable[Operand | str] = (),
     settings: Mapping[str, Any] | None = None,
     output: int | str | None = None,
     shape: Sequence[int] | None = None,

@@ -14,6 +14,12 @@ from typing import Any, Literal, TypeAlias
 Severity: TypeAlias = Literal["error", "warning", "note"]
 SEVERITIES = ("error", "warning", "note")
 _WIDTH = 100
+_STANDINGS = {
+    "proved": "proved",
+    "conditional": "proved under conditions",
+    "definition": "a definition",
+    "refuted": "refuted",
+}
 _TITLES = {"numpy": "NumPy", "torch": "PyTorch", "jax": "JAX"}
 
 
@@ -93,6 +99,7 @@ class Audit:
     measurements: tuple[Measurement, ...] = ()
     false_alarm_rate: float | None = None
     strict: bool = False
+    verdict: str | None = None  # on an equation of a document or a docstring
 
     @property
     def errors(self) -> tuple[Finding, ...]:
@@ -123,6 +130,8 @@ class Audit:
 
     def __repr__(self) -> str:
         standing = "proved" if self.proved else "not proved: taken as written"
+        if self.verdict:
+            standing = _STANDINGS.get(self.verdict, f"not proved: {self.verdict}")
         tried = f", in {_TITLES[str(self.library)]} {listed(self.dtypes)}" if self.dtypes else ""
         lines = [f"{self.function} against {self.formula} ({standing}){tried}"]
         groups = [list(group) for _, group in groupby(self.findings, key=_apart_from_dtype)]

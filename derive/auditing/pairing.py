@@ -1,10 +1,12 @@
 """Which of the formula's arguments are numbers that the function holds, and which it is passed."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import permutations
 from numbers import Real
 from typing import Any
 
@@ -43,7 +45,8 @@ def paired(target: Target, ready: Prepared, label: str, mapping: Mapping[str, An
     left -= len(unused)
     for x in target.arguments:
         is_open = x not in mapped and x not in unused and spelled(x.data.name) not in taken
-        if is_open and left > len(inputs) and (held := _held(ready, x.data.name)):
+        is_wanted = target.is_written or left > len(inputs)
+        if is_open and is_wanted and (held := _held(ready, x.data.name)):
             fixed[x], left = held, left - 1
     narrowed = _with_numbers(target, fixed)
     # One that the last line lacks is still drawn, if an assumption bounds another by it.
@@ -59,7 +62,14 @@ def paired(target: Target, ready: Prepared, label: str, mapping: Mapping[str, An
         tuple(name for name in _numbers(ready) if all(name != x.name for x in fixed.values())),
     )
     arguments = tuple(x for x in narrowed.arguments if x in needed)
-    return Paired(replace(narrowed, arguments=arguments), pairs, _note(fixed))
+    members = tuple(
+        (x.data.name, whole.data.name)
+        for x, whole in permutations(arguments if target.is_written else (), 2)
+        if (whole.shape or whole.data.indices) and not (x.shape or x.data.indices)
+        if re.fullmatch(rf"{whole.data.name}_[cijkn](_1)?", x.data.name)
+        if x not in mapped and spelled(x.data.name) not in taken
+    )
+    return Paired(replace(narrowed, arguments=arguments, members=members), pairs, _note(fixed))
 
 
 @dataclass(frozen=True)
@@ -147,7 +157,7 @@ def _with_numbers(target: Target, fixed: Mapping[Term, _Number]) -> Target:
 
 def _note(fixed: Mapping[Term, _Number]) -> str:
     words = [
-        f"{x.data.name} is {f'its {n.name} = ' if n.name else ''}{shown(n.value)}"
+        f"{x.data.name} is {shown(n.value)}" + (f" (the code's {n.name})" if n.name else "")
         for x, n in fixed.items()
     ]
     weak = [n.name for n in fixed.values() if n.name and n.value in (0, 1)]

@@ -20,49 +20,85 @@ from derive.auditing.gradients import Gradients, gradients_of
 from derive.auditing.libraries import LIBRARIES, as_floats
 from derive.auditing.loading import attribute, imported
 from derive.auditing.masks import check_masks
-from derive.auditing.methods import prepared
+from derive.auditing.methods import Prepared, prepared
 from derive.auditing.options import Options, require_among
 from derive.auditing.outputs import Output
-from derive.auditing.pairing import paired
+from derive.auditing.pairing import Paired, paired
 from derive.auditing.points import Points
 from derive.auditing.precision import Scan
 from derive.auditing.reductions import check_reductions
 from derive.auditing.reference import Point, Reference
 from derive.auditing.scalars import Scalars, in_scalars
-from derive.auditing.signatures import Binding, bind, reading, reordering, restated
+from derive.auditing.signatures import Binding, UnmatchedError, bind, reading, reordering, restated
 from derive.auditing.sizes import check_axes, check_vectors
-from derive.auditing.targets import target_of
+from derive.auditing.targets import Target, is_on_page, target_of
 from derive.auditing.values import check_values
-from derive.language.terms import Operand
+from derive.errors import InputError
+from derive.language.claims import as_assumptions
+from derive.language.terms import Operand, Term
 
 _ORDER = ("overflow", "exception", "cancellation", "precision", "negative")
 # A test suite audits many functions against one formula, whose true values stay the same.
 _reference, _points = lru_cache(maxsize=16)(Reference), lru_cache(maxsize=16)(Points)
 
 
-def run(function: Any, against: Any, given: Iterable[Operand], options: Options) -> Audit:
+def run(function: Any, against: Any, given: Iterable[Operand | str], options: Options) -> Audit:
     with ExitStack() as stack:
         label, owner = function if isinstance(function, str) else _label(function), None
         if isinstance(function, str):
             module, name = stack.enter_context(imported(function))
             function = attribute(module, name)
             owner = attribute(module, name.rpartition(".")[0]) if "." in name else None
-        target = target_of(against, given)
-        stack.enter_context(_undisturbed())
-        ready = prepared(function, owner, label, options.settings)
-        pairing = paired(target, ready, label, options.mapping)
-        formula, output = in_scalars(pairing.target), Output(options.output, target.name)
-        binding = bind(
-            ready.function, label, formula, target.name, ready.settings, output, pairing.pairs
-        )
+        with _undisturbed():
+            ready = prepared(function, owner, label, options.settings)
+        targets = _targets(ready.function, label, against, given)
+        pairing, formula, binding = _fitted(targets, ready, label, options)
         for name in options.constants:
             require_among("parameter", name, binding.names)
-        blank = Audit(label, target.name, target.proved, None, (), ())
-        audit = _by_name_or_not(blank, ready.function, formula, binding, options)
-    notes = ready.note, pairing.note, reordering(formula, binding), output.note
+        target = pairing.target
+        blank = Audit(label, target.name, target.proved, None, (), (), verdict=target.verdict)
+        with _undisturbed():
+            audit = _by_name_or_not(blank, ready.function, formula, binding, options)
+    audit = replace(audit, findings=(*target.findings, *audit.findings))
+    order = "" if target.is_written else reordering(formula, binding)
+    notes = ready.note, pairing.note, order, binding.output.note
     audit = _with(audit, [Finding("note", "arguments", note) for note in notes if note])
     findings = sorted(audit.findings, key=lambda finding: SEVERITIES.index(finding.severity))
     return replace(audit, findings=tuple(findings))
+
+
+def _targets(function: Any, label: str, against: Any, given: Iterable[Any]) -> Iterable[Target]:
+    given = (
+        list(given)
+        if isinstance(given, Iterable) and not isinstance(given, str | Term)
+        else [given]
+    )
+    texts, facts = ([x for x in given if isinstance(x, str) == side] for side in (True, False))
+    if against is not None and not is_on_page(against):
+        if texts:
+            raise InputError("only a document or a docstring takes a declaration in TeX")
+        return [target_of(against, facts)]
+    from derive.auditing import written  # the reader takes long to load
+
+    if against is None:
+        return written.from_docstring(function, label, texts, as_assumptions(facts))
+    return [written.from_document(against, texts, as_assumptions(facts))]
+
+
+def _fitted(
+    targets: Iterable[Target], ready: Prepared, label: str, options: Options
+) -> tuple[Paired, Scalars, Binding]:
+    """The first whose names fit. The function's values play no part in the choice."""
+    errors = []
+    for target in targets:
+        try:
+            pairing = paired(target, ready, label, options.mapping)
+            formula, output = in_scalars(pairing.target), Output(options.output, target.name)
+            names = formula, target.name, ready.settings, output, pairing.pairs
+            return pairing, formula, bind(ready.function, label, *names)
+        except InputError as error:
+            errors.append(error)
+    raise next((x for x in errors if isinstance(x, UnmatchedError)), errors[0])
 
 
 def _label(function: Any) -> str:

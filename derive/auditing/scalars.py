@@ -65,6 +65,7 @@ def in_scalars(target: Target) -> Scalars:
             found = _summand(target, value, facts) or _written_out(target, value, facts)
         except NotConcreteError:
             raise InputError(f"{target.name} cannot be written out entry by entry") from None
+    found = _for_each_entry(found, dict(target.members)) if target.members else found
     known = {entry for each in found.arguments for entry in each.entries}
     if loose := [x for x in free_symbols(*found.values) if x not in known]:
         raise InputError(f"{target.name} depends on {listed(loose)}, which is not an argument")
@@ -72,6 +73,25 @@ def in_scalars(target: Target) -> Scalars:
     values = tuple(map(released, found.values))
     stopped = () if values == found.values else found.values
     return replace(found, values=values, facts=tuple(parts), role=target.role, stopped=stopped)
+
+
+def _for_each_entry(formula: Scalars, members: dict[str, str]) -> Scalars:
+    """A formula for entry i, such as exp(x_i)/Σ exp(x_j), gives the whole vector."""
+    named = {each.name: each for each in formula.arguments}
+    shape, *others = {named[whole].shape for whole in members.values()}
+    if others or len(shape) != 1 or formula.shape:
+        raise InputError(f"{listed(members)} must be entries of vectors of one length")
+    places = [
+        {named[x].entries[0]: named[whole].entries[i] for x, whole in members.items()}
+        for i in range(shape[0])
+    ]
+    return replace(
+        formula,
+        arguments=tuple(each for each in formula.arguments if each.name not in members),
+        values=tuple(substitute(formula.values[0], place) for place in places),
+        shape=shape,
+        facts=tuple(dict.fromkeys(substitute(x, at) for x in formula.facts for at in places)),
+    )
 
 
 def _summand(target: Target, value: Term, facts: list[Term]) -> Scalars | None:

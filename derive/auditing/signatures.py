@@ -131,7 +131,12 @@ def _unmatched(
             "audit a function that takes these and calls yours"
         )
     left = [x for x in wanted if x not in found]
-    free = [*(x for x in names if x not in found.values()), *pairs.numbers, *["NUMBER"] * len(left)]
+    free = [x for x in names if x not in found.values()]
+    if len(free) + len(pairs.numbers) == len(left):
+        free += pairs.numbers
+    elif pairs.numbers:
+        cause += f"it also holds {listed(pairs.numbers)}; "
+    free += ["NUMBER"] * len(left)
     cause += f"say which parameter, attribute or number stands for {listed(left)}, as in"
     return UnmatchedError(cause, {**pairs.mapping, **dict(zip(left, free, strict=False))})
 

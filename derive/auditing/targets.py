@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any, Literal, TypeAlias
 
+from derive.auditing.findings import Finding
 from derive.auditing.loading import attribute, imported
 from derive.decide import check_chain
 from derive.errors import InputError
@@ -19,6 +20,7 @@ from derive.results import Verdict
 
 _TIMEOUT = 60  # seconds for a step: a busy machine must not turn a proof into a refusal
 _RANGED = ("sum", "product", "greatest", "least")
+_DOCUMENT = re.compile(r".+\.(tex|md|markdown|mdx|qmd|rmd|rst|txt|ipynb):", re.IGNORECASE)
 _proved: set[Chain] = set()
 
 Role: TypeAlias = Literal["kl", "gradient", "other"]
@@ -34,6 +36,9 @@ class Target:
     role: Role
     spare: tuple[Term, ...] = ()  # the arguments that a chain's last line lacks
     is_written: bool = False  # on a page, where the order of its names says nothing
+    members: tuple[tuple[str, str], ...] = ()  # such as x_i, each with the array that it is of
+    verdict: str | None = None  # on that page
+    findings: tuple[Finding, ...] = ()  # about the formula itself
 
 
 def target_of(against: Any, given: Iterable[Operand] = ()) -> Target:
@@ -47,14 +52,16 @@ def target_of(against: Any, given: Iterable[Operand] = ()) -> Target:
         _require_proof(chain, name)
         arguments = tuple(map(as_symbol, against.arguments))
         facts = (*chain.hypotheses, *facts)
-        return Target(name, arguments, chain.end, facts, True, _role(chain.start, name))
+        return Target(name, arguments, chain.end, facts, True, role_of(chain.start, name))
     if isinstance(against, Chain):
         name = name or against.title or str(against.end)
         _require_proof(against, name)
         arguments = _arguments(against.start, against.end)
         facts = (*against.hypotheses, *facts)
         spare = tuple(x for x in arguments if x not in free_symbols(against.end))
-        return Target(name, arguments, against.end, facts, True, _role(against.start, name), spare)
+        return Target(
+            name, arguments, against.end, facts, True, role_of(against.start, name), spare
+        )
     if not isinstance(against, Term) and not hasattr(against, "free_symbols"):
         raise InputError(
             f"{name or 'the formula'} is of type {type(against).__name__}, "
@@ -62,10 +69,20 @@ def target_of(against: Any, given: Iterable[Operand] = ()) -> Target:
         )
     value = as_value(against)
     facts = (*declarations(value, *facts), *facts)
-    return Target(name or str(value), _arguments(value), value, facts, False, _role(value, name))
+    return Target(name or str(value), _arguments(value), value, facts, False, role_of(value, name))
 
 
-def _role(start: Term, name: str) -> Role:
+def is_on_page(against: Any) -> bool:
+    """Whether it is `DOCUMENT:LABEL`, or a line of a Python file."""
+    if not isinstance(against, str) or ":" not in against:
+        return False
+    place, _, name = against.rpartition(":")
+    if place.endswith(".py"):
+        return bool(re.fullmatch("[0-9]{1,9}", name))
+    return bool(_DOCUMENT.match(against)) or not re.fullmatch(r"[\w.]+", place)
+
+
+def role_of(start: Term, name: str) -> Role:
     """What the first line is, under its names, means and sums. Failing that, what it is called."""
     while start.op in ("named", "expectation", "sum"):
         start = start.args[0]
@@ -112,7 +129,7 @@ def _from_catalogue(name: str) -> Formula:
     hint = f"did you mean {' or '.join(near)}? " if near else ""
     raise InputError(
         f"no formula is named {name!r}; {hint}`derive list --formulas` names them all, "
-        "and your own is FILE.py:NAME"
+        "and your own is FILE.py:NAME or DOCUMENT:LABEL"
     )
 
 

@@ -92,10 +92,10 @@ def _docstrings(path: Path, given: Sequence[str], project: Project) -> list[Note
     except InputError as error:
         return [_unread(path, str(error))]
     notes, seen = [], Counter[str]()
-    for name, _, source in found:
-        seen[name] += 1
+    for docstring in found:
+        seen[name := docstring.name] += 1
         title = path.name + (f":{name}" if name else "") + (f"#{seen[name]}" * (seen[name] > 1))
-        document = partial(document_in, path, text, source, given, project)
+        document = partial(document_in, path, text, docstring, given, project)
         notes.append(_note(path.with_name(title), document))
     return [x for x in notes if x.document.has_maths or x.problems] or [Note(path, Document())]
 

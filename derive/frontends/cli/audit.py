@@ -1,6 +1,9 @@
 """`derive audit`."""
 
 import ast
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
@@ -14,13 +17,30 @@ from derive.workers import warm
 
 
 def audit(
+    context: typer.Context,
     function: Annotated[
         str, typer.Argument(metavar="MODULE:FUNCTION", help="Or FILE.py:FUNCTION.")
     ],
     against: Annotated[
-        str,
-        typer.Option(metavar="FORMULA", help="As `list --formulas` gives it, or FILE.py:NAME."),
-    ],
+        str | None,
+        typer.Option(
+            metavar="FORMULA",
+            help="DOCUMENT:LABEL, FILE.py:NAME, or a name from `list --formulas`. "
+            "By default, the formula in its docstring.",
+        ),
+    ] = None,
+    pairs: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--map",
+            metavar="NAME=YOURS",
+            help="The parameter, attribute or number for a name of the formula. May be repeated.",
+        ),
+    ] = None,
+    given: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEX", help="A declaration for the document. May be repeated."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     settings: Annotated[
@@ -54,16 +74,18 @@ def audit(
         int | None, typer.Option(metavar="N", help="Draws of an estimator at each input.")
     ] = None,
 ) -> None:
-    """Run your NumPy, PyTorch or JAX function against a proved formula. Its module is executed."""
+    """Run your NumPy, PyTorch or JAX function against a formula. Its module is executed."""
     warm()
     from derive import auditing
     from derive.checking.execution import output_to_stderr
 
-    with reporting_errors(), output_to_stderr():
+    with reporting_errors(), output_to_stderr(), _with_line_to_type(context):
         result = auditing.audit(
             function,
             against,
             strict=strict,
+            given=given or (),
+            mapping=dict(map(_pair, pairs or ())),
             settings=dict(map(_setting, settings or ())),
             output=output,
             shape=_sizes(shape),
@@ -74,6 +96,29 @@ def audit(
         )
     typer.echo(result.to_json() if as_json else repr(result))
     raise typer.Exit(0 if result.passed else FAILED)
+
+
+@contextmanager
+def _with_line_to_type(context: typer.Context) -> Iterator[None]:
+    from derive.auditing.signatures import UnmatchedError
+
+    try:
+        yield
+    except UnmatchedError as error:
+        words = ["derive", "audit", context.params["function"]]
+        for option in context.command.params:
+            value = context.params.get(option.name or "")
+            if option.name not in ("function", "pairs") and value not in (None, False):
+                for each in value if isinstance(value, list | tuple) else [value]:
+                    words += [option.opts[0]] if each is True else [option.opts[0], str(each)]
+        raise InputError(f"{error.cause}\n  {shlex.join(words)} {error.options}") from None
+
+
+def _pair(text: str) -> tuple[str, object]:
+    name, _, yours = text.rpartition("=")
+    if not name or not yours:
+        raise InputError(f"--map takes NAME=YOURS, such as r_w=chosen, not {text!r}")
+    return name, _setting(f"_={yours}")[1]
 
 
 def _setting(text: str) -> tuple[str, object]:

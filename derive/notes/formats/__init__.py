@@ -5,12 +5,16 @@ import re
 from array import array
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from derive.notes.document import Block
 from derive.notes.formats import latex, markdown, notebook, sites
 from derive.notes.formats.builder import Builder, Document
 from derive.notes.formats.excerpts import Excerpt, decode
 from derive.notes.formats.project import Project, top_of
+
+if TYPE_CHECKING:
+    from derive.notes.formats.docstrings import Docstring
 
 __all__ = ["GIVEN", "Document", "Project", "blocks_of", "document_in", "document_of", "top_of"]
 
@@ -45,7 +49,7 @@ def document_of(
 def document_in(
     path: Path,
     text: str,
-    docstring: Excerpt,
+    docstring: "Docstring",
     given: Sequence[str] = (),
     project: Project | None = None,
 ) -> Document:
@@ -53,10 +57,11 @@ def document_in(
     from derive.notes.formats import restructured
 
     builder = _builder(path, given, project)
+    builder.names = docstring.parameters
     start = builder.atlas.add(path, text)
-    offsets = array("i", (start + offset for offset in docstring.offsets))
+    offsets = array("i", (start + offset for offset in docstring.source.offsets))
     builder.atlas.span = (*offsets[:1], *offsets[-1:])
-    restructured.read(Excerpt(docstring.text, offsets), builder)
+    restructured.read(Excerpt(docstring.source.text, offsets), builder)
     return builder.finish()
 
 

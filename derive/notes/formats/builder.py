@@ -15,6 +15,18 @@ from derive.notes.formats.project import FAILURES, MissingError, Project
 
 _FAULT = re.compile(f"{FAULT}([^{FAULT}]*){FAULT}")
 _DIRECTIVE = re.compile(f"{DIRECTIVE}([^{DIRECTIVE}]*){DIRECTIVE}")
+_NAME = r"[A-Za-z](?:[A-Za-z\d]|\\?_(?=[A-Za-z\d]))*+"
+_WORD = re.compile(
+    rf"\\text\{{ *(?P<text>{_NAME}) *\}}(?!\()"
+    r"|\\(?:text[a-z]*|math[a-z]+|operatorname|label|tag|begin|end)\*?\{[^{}]*\}|\\[A-Za-z]+"
+    rf"|(?P<bare>{_NAME})(?!\()|[A-Za-z]+"
+)
+_OPERATORS = ("min", "max", "log", "exp", "sum", "det")
+_GREEK = re.findall(
+    r"\w+",
+    "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi chi psi "
+    "omega",
+)
 _PUNCTUATION = re.compile(r"\\.|[(\[{]|[)\]}]|;|$", re.DOTALL)
 
 
@@ -37,6 +49,7 @@ class Builder:
         self.document = Document()
         self.atlas = self.document.atlas
         self.macros = Macros()
+        self.names: frozenset[str] = frozenset()  # of the code that the document describes
         self.level = 0  # of the heading that is being read
         self._parts: list[str] = []
         self._words: list[str] = []
@@ -142,7 +155,7 @@ class Builder:
         is_declaration: bool = False,
         is_skipped: bool = False,
     ) -> bool:
-        source = source.strip()
+        source = source.strip().sub(_WORD, self._named) if self.names else source.strip()
         if not source.text:
             return False
         if found := _FAULT.search(source.text):
@@ -159,6 +172,15 @@ class Builder:
             Maths(source.text, places, is_display, is_declaration, is_skipped, fault)
         )
         return True
+
+    def _named(self, found: re.Match[str]) -> str:
+        """A parameter such as `margin` is one name: no product of letters, and no word of prose."""
+        name = (found["text"] or found["bare"] or "").replace("\\", "")
+        if name not in self.names or name in _OPERATORS or not re.search("[a-z]{2}", name):
+            return found[0]
+        if name in _GREEK:
+            return rf"\{name} "
+        return found[0] if len(name) < 3 else r"\mathrm{" + name.replace("_", r"\_") + "}"
 
     def _flush(self) -> None:
         text = re.sub(r"[^\S\n]+", " ", "".join(self._words))
