@@ -2,7 +2,7 @@
 
 python -m derive audit examples/model.py:loss --against examples/paper.tex:eq:loss
 python -m derive audit examples/model.py:loss_with_a_slip --against examples/paper.tex:eq:loss
-python -m derive audit examples/model.py:PreferenceLoss --map r_w=chosen
+python -m derive audit examples/model.py:PreferenceLoss --map r_w=chosen --map r_l=rejected
 """
 
 import numpy as np

@@ -11,7 +11,7 @@ from derive.auditing.gradients import Gradients
 from derive.auditing.libraries import FORMATS
 from derive.auditing.points import Points
 from derive.auditing.precision import Scan
-from derive.auditing.reference import Point, Reference
+from derive.auditing.reference import Point, Reference, exact, value_of
 from derive.language.binding import subterms
 from derive.language.terms import Term
 
@@ -62,7 +62,15 @@ def _maskable(reference: Reference, points: Points) -> tuple[list[int], bool]:
         values = reference.value(near), reference.value(far)
         return bool(np.isfinite(values).all() and np.allclose(*values, 1e-12, 1e-12))
 
-    logits = list(_logits(reference))
+    def is_switched_off(column: int) -> bool:
+        """In exp(-x), as in a softmin, -inf is no mask."""
+        far = _moved(points.generic[0], column, _FAR)
+        scope = dict(zip(reference.symbols, map(exact, far), strict=True))
+        powers = (x for x in subterms(*reference.formula.values) if x.op == "exp")
+        own = (x for x in powers if reference.symbols[column] in x.free and x.free <= scope.keys())
+        return any(value_of(x, scope) < 1 for x in own)
+
+    logits = list(filter(is_switched_off, _logits(reference)))
     found = [i for i in logits if all(has_limit(x, i) for x in points.generic[:_STARTS])]
     spans = [range(each.start, each.stop) for each in reference.columns]
     return found, all(set(found) & set(span) for span in spans if set(logits) & set(span))

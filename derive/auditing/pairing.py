@@ -10,6 +10,7 @@ from itertools import permutations
 from numbers import Real
 from typing import Any
 
+from derive.auditing.conversions import converted, is_expression
 from derive.auditing.findings import listed, shown
 from derive.auditing.methods import Prepared, parameters_of, required_of
 from derive.auditing.names import spelled
@@ -33,6 +34,10 @@ def paired(target: Target, ready: Prepared, label: str, mapping: Mapping[str, An
     parameters = {k: p for k, p in parameters_of(ready.forward).items() if k not in ready.settings}
     inputs = [x for x in required_of(parameters, {}) if x not in SOURCES]
     mapped = {_argument(target, key): value for key, value in mapping.items()}
+    texts = {x: mapped.pop(x) for x in list(mapped) if is_expression(mapped[x])}
+    if texts:
+        before, target = target.arguments, converted(target, texts, parameters)
+        mapped |= {x: x.data.name for x in target.arguments if x not in before}
     chosen = {x: to for x, to in mapped.items() if isinstance(to, str) and to in parameters}
     if len(set(chosen.values())) < len(chosen):
         raise InputError("--map gives two of the formula's names to one parameter")
@@ -69,7 +74,9 @@ def paired(target: Target, ready: Prepared, label: str, mapping: Mapping[str, An
         if re.fullmatch(rf"{whole.data.name}_[cijkn](_1)?", x.data.name)
         if x not in mapped and spelled(x.data.name) not in taken
     )
-    return Paired(replace(narrowed, arguments=arguments, members=members), pairs, _note(fixed))
+    return Paired(
+        replace(narrowed, arguments=arguments, members=members), pairs, _note(fixed, texts)
+    )
 
 
 @dataclass(frozen=True)
@@ -155,11 +162,12 @@ def _with_numbers(target: Target, fixed: Mapping[Term, _Number]) -> Target:
     return replace(target, arguments=arguments, value=value, facts=tuple(facts))
 
 
-def _note(fixed: Mapping[Term, _Number]) -> str:
+def _note(fixed: Mapping[Term, _Number], texts: Mapping[Term, str]) -> str:
     words = [
         f"{x.data.name} is {shown(n.value)}" + (f" (the code's {n.name})" if n.name else "")
         for x, n in fixed.items()
     ]
+    words += [f"{x.data.name} is {text}" for x, text in texts.items()]
     weak = [n.name for n in fixed.values() if n.name and n.value in (0, 1)]
     hint = f" A slip may not show at 0 or 1, so try another {listed(weak)} too." if weak else ""
     return f"The formula's {listed(words)}.{hint}" if words else ""

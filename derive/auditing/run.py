@@ -59,6 +59,8 @@ def run(function: Any, against: Any, given: Iterable[Operand | str], options: Op
         blank = Audit(label, target.name, target.proved, None, (), (), verdict=target.verdict)
         with _undisturbed():
             audit = _by_name_or_not(blank, ready.function, formula, binding, options)
+    if target.verdict == "refuted" and not audit.errors:
+        audit = _with(audit, [Finding("note", "equation", "The code is that equation as written.")])
     audit = replace(audit, findings=(*target.findings, *audit.findings))
     order = "" if target.is_written else reordering(formula, binding)
     notes = ready.note, pairing.note, order, binding.output.note

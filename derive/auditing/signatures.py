@@ -1,5 +1,6 @@
 """Which parameter of the function takes which argument of the formula, and in what convention."""
 
+import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from derive.errors import InputError
 from derive.language.binding import substitute
 from derive.language.terms import Term
 
+_LOGARITHM = r"(?<![^_])log(?!it|ist)"
 # The parameters through which an estimator is handed its randomness.
 SOURCES = {
     **dict.fromkeys(("eps", "epsilon", "noise", "ε"), "normal"),
@@ -137,8 +139,22 @@ def _unmatched(
     elif pairs.numbers:
         cause += f"it also holds {listed(pairs.numbers)}; "
     free += ["NUMBER"] * len(left)
-    cause += f"say which parameter, attribute or number stands for {listed(left)}, as in"
-    return UnmatchedError(cause, {**pairs.mapping, **dict(zip(left, free, strict=False))})
+    cause += f"say what stands for {listed(left)}. Check the pairs in this guess:"
+    return UnmatchedError(cause, {**pairs.mapping, **_proposal(left, free[: len(left)])})
+
+
+def _proposal(wanted: list[str], free: list[str]) -> dict[str, str]:
+    """Names that share a word are paired first, and the rest in order."""
+    found: dict[str, str] = {}
+    for is_shared in (True, False):
+        for x in (x for x in wanted if x not in found):
+            own = set(x.lower().split("_"))
+            alike = (name for name in free if own & set(name.lower().split("_")) or not is_shared)
+            if name := next(alike, None):
+                free.remove(name)
+                is_log = re.search(_LOGARITHM, name) and not re.search(_LOGARITHM, x)
+                found[x] = f"exp({name})" if is_log else name
+    return {x: found[x] for x in wanted}
 
 
 def restated(formula: Scalars, binding: Binding, convert: bool) -> Scalars:
@@ -228,7 +244,8 @@ def _matched(
     found = {x: name for x, name in pairs.chosen.items() if x in wanted}
 
     def is_next(name: str, x: str) -> bool:
-        if len(names) != len(wanted):
+        is_log = re.search(_LOGARITHM, name) and not re.search(_LOGARITHM, x)
+        if len(names) != len(wanted) or (is_log and not pairs.by_order):
             return False
         return pairs.by_order or (len(found) == len(wanted) - 1 and name in required)
 

@@ -132,7 +132,8 @@ def _judged(note: Note, equation: Equation) -> Located:
 
 def _target(name: str, found: Located, facts: Sequence[Term]) -> Target:
     equation, is_refuted = found.equation, found.verdict == "refuted"
-    words = f"The equation is {equation.source.rstrip('.,')}. On its page, {found.standing}"
+    standing = found.standing
+    words = f"The equation is {equation.source.rstrip('.,')}. {standing[0].upper()}{standing[1:]}"
     findings = [Finding("error" if is_refuted else "note", "equation", words.rstrip(".") + ".")]
     if equation.guesses:
         findings.append(Finding("note", "reading", f"As read, {'; '.join(equation.guesses)}."))

@@ -34,7 +34,8 @@ def audit(
         typer.Option(
             "--map",
             metavar="NAME=YOURS",
-            help="The parameter, attribute or number for a name of the formula. May be repeated.",
+            help="A parameter, attribute, number or exp(logp) for a name of the formula. "
+            "May be repeated.",
         ),
     ] = None,
     given: Annotated[

@@ -19,6 +19,7 @@ _NAME = r"[A-Za-z](?:[A-Za-z\d]|\\?_(?=[A-Za-z\d]))*+"
 _WORD = re.compile(
     rf"\\text\{{ *(?P<text>{_NAME}) *\}}(?!\()"
     r"|\\(?:text[a-z]*|math[a-z]+|operatorname|label|tag|begin|end)\*?\{[^{}]*\}|\\[A-Za-z]+"
+    r"|[_^][A-Za-z]"
     rf"|(?P<bare>{_NAME})(?!\()|[A-Za-z]+"
 )
 _OPERATORS = ("min", "max", "log", "exp", "sum", "det")
@@ -176,6 +177,8 @@ class Builder:
     def _named(self, found: re.Match[str]) -> str:
         """A parameter such as `margin` is one name: no product of letters, and no word of prose."""
         name = (found["text"] or found["bare"] or "").replace("\\", "")
+        if re.fullmatch(r"[A-Za-z]\d", found[0]):  # x1, as code spells it
+            return f"{name[0]}_{name[1]}"
         if name not in self.names or name in _OPERATORS or not re.search("[a-z]{2}", name):
             return found[0]
         if name in _GREEK:
