@@ -5,7 +5,9 @@ from typer.testing import CliRunner
 
 from derive.frontends.cli import app
 
-EXAMPLES = sorted((Path(__file__).parents[1] / "examples").glob("*.py"))
+FOLDER = Path(__file__).parents[1] / "examples"
+# model.py holds no steps, only the code of paper.tex.
+EXAMPLES = sorted({*FOLDER.glob("*.py"), FOLDER / "paper.tex"} - {FOLDER / "model.py"})
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)

@@ -8,55 +8,74 @@ from contextlib import suppress
 from functools import partial
 from os.path import relpath
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from derive.auditing.findings import Finding
 from derive.auditing.names import spelled
+from derive.auditing.standing import standing_of
 from derive.auditing.targets import Target, role_of
-from derive.checking.equations import Located, located, located_in, split_reference
-from derive.checking.readers import read_all
-from derive.checking.sources import Note
 from derive.errors import InputError
 from derive.language.terms import Term
 from derive.notes.document import Maths
-from derive.notes.equations import Equation, equation_of, equations_of
-from derive.notes.formats import document_in
+from derive.notes.equations import Equation, equation_of, equations_of, split_reference
+from derive.notes.formats import Document, document_in, document_of, require_readable
 from derive.notes.formats.docstrings import docstrings_of, unplaced
+from derive.notes.formats.excerpts import decode
+from derive.notes.formats.limits import MAX_FILE
+from derive.notes.formats.project import FAILURES
 
 _OR_AGAINST = "name a formula with --against"
 
 
+class _Page(NamedTuple):
+    path: Path
+    document: Document
+
+
 def from_document(address: str, given: Sequence[str], facts: Sequence[Term]) -> Target:
     """Of a Python file, the label is a line in one of its docstrings."""
+    require_readable(given)
     path, label = split_reference(address)
+    try:
+        page = _page_at(path, label, given)
+        equation = equation_of(page.document.blocks, label, path)
+    except FAILURES as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise InputError(f"{address}: {cause}") from None
+    return _target(address, page, equation, facts)
+
+
+def _page_at(path: Path, label: str, given: Sequence[str]) -> _Page:
+    if not path.is_file():
+        raise InputError("there is no such file")
+    if path.stat().st_size > MAX_FILE:
+        raise InputError(f"it is larger than {MAX_FILE:,} bytes")
     if path.suffix.lower() != ".py":
-        return _target(address, located(path, label, given), facts)
-    for note in read_all([path], given, docstrings=True):
-        assert isinstance(note, Note)
-        for problem in note.problems if not note.document.blocks else ():
-            raise InputError(f"{path}: {problem.message}")
-        if any(x.places[0].line <= int(label) <= x.places[-1].line for x in _formulas(note)):
-            return _target(address, located_in(Note(path, note.document), label), facts)
-    raise InputError(f"line {label} of {path} holds no formula of a docstring")
+        return _Page(path, document_of(path, path.read_bytes(), given))
+    for docstring in docstrings_of(text := decode(path.read_bytes())):
+        page = _Page(path, document_in(path, text, docstring, given))
+        if any(x.places[0].line <= int(label) <= x.places[-1].line for x in _formulas(page)):
+            return page
+    raise InputError("that line holds no formula of a docstring")
 
 
 def from_docstring(
     function: Any, label: str, given: Sequence[str], facts: Sequence[Term]
 ) -> Iterator[Target]:
     """Its equations, the likeliest first. There is at least one, or else an `InputError`."""
-    read_all([], given)  # refuses a declaration that cannot be read
+    require_readable(given)
     documented = list(_documented(function))
-    notes = [note for one in documented if (note := _note_of(one, given)).document.has_maths]
-    if not notes:
+    pages = [page for one in documented if (page := _page_of(one, given)).document.has_maths]
+    if not pages:
         raise InputError(f"{label} has no formula in its docstring; {_OR_AGAINST}")
     names = {spelled(getattr(one, "__name__", "")).lower() for one in documented}
-    found = [(note, x) for note in notes for x in _wholes(note)]
+    found = [(page, x) for page in pages for x in _wholes(page)]
     if not found:
-        raise InputError(f"the docstring of {label} {_fault(notes[0])}; {_OR_AGAINST}")
+        raise InputError(f"the docstring of {label} {_fault(pages[0])}; {_OR_AGAINST}")
     named = [pair for pair in found if spelled(pair[1].name).lower() in names]
-    for note, equation in named or found:
-        name = f"{note.path}:{equation.position.line}"
-        yield _target(name, _judged(note, equation), facts)
+    for page, equation in named or found:
+        name = f"{page.path}:{equation.position.line}"
+        yield _target(name, page, equation, facts)
 
 
 def _documented(function: Any) -> Iterator[Any]:
@@ -72,7 +91,7 @@ def _documented(function: Any) -> Iterator[Any]:
         yield from (getattr(function, "forward", function.__call__), type(function))
 
 
-def _note_of(owner: Any, given: Sequence[str]) -> Note:
+def _page_of(owner: Any, given: Sequence[str]) -> _Page:
     """From its file if that still holds it: there it has its lines, and its backslashes."""
     value = owner.__doc__ if isinstance(owner.__doc__, str) else ""
     with suppress(TypeError, OSError, ValueError, SyntaxError, InputError):
@@ -83,19 +102,19 @@ def _note_of(owner: Any, given: Sequence[str]) -> Note:
                 text = file.read()
             alike = [x for x in docstrings_of(text) if x.value.split() == value.split()]
             for one in sorted(alike, key=lambda x: x.name != owner.__qualname__):
-                return Note(path, document_in(path, text, one, given))
+                return _Page(path, document_in(path, text, one, given))
     path, one = Path("<docstring>"), unplaced(value)
-    return Note(path, document_in(path, one.source.text, one, given))
+    return _Page(path, document_in(path, one.source.text, one, given))
 
 
-def _formulas(note: Note) -> list[Maths]:
-    return [x for x in note.document.blocks if isinstance(x, Maths) and not x.is_declaration]
+def _formulas(page: _Page) -> list[Maths]:
+    return [x for x in page.document.blocks if isinstance(x, Maths) and not x.is_declaration]
 
 
-def _wholes(note: Note) -> list[Equation]:
+def _wholes(page: _Page) -> list[Equation]:
     """Without constants, the definitions that another uses, and asides such as `M = N/2`."""
-    equations = equations_of(note.document.blocks)
-    formulas = _formulas(note)
+    equations = equations_of(page.document.blocks)
+    formulas = _formulas(page)
 
     def is_aside(one: Equation) -> bool:
         if sum("=" in x.text or x.is_display for x in formulas) == 1:
@@ -111,30 +130,20 @@ def _wholes(note: Note) -> list[Equation]:
     return [one for one in equations if one.arguments and not is_part(one) and not is_aside(one)]
 
 
-def _fault(note: Note) -> str:
-    for formula in (x for x in _formulas(note) if x.is_display or "=" in x.text):
+def _fault(page: _Page) -> str:
+    for formula in (x for x in _formulas(page) if x.is_display or "=" in x.text):
         line = formula.places[0].line
         try:
-            equation_of(note.document.blocks, f"L{line}")
+            equation_of(page.document.blocks, f"L{line}")
         except InputError as error:
-            return f"has a formula at {note.path}:{line}, but {error}"
+            return f"has a formula at {page.path}:{line}, but {error}"
     return "has no equation with arguments"
 
 
-def _judged(note: Note, equation: Equation) -> Located:
-    if equation.is_definition:
-        return Located(equation, "definition")
-    found = located_in(Note(equation.position.path, note.document), f"L{equation.position.line}")
-    if found.equation.steps != equation.steps:
-        raise InputError(f"{note.path}:{equation.position.line} holds several equations")
-    return found
-
-
-def _target(name: str, found: Located, facts: Sequence[Term]) -> Target:
-    equation, is_refuted = found.equation, found.verdict == "refuted"
-    standing = found.standing
-    words = f"The equation is {equation.source.rstrip('.,')}. {standing[0].upper()}{standing[1:]}"
-    findings = [Finding("error" if is_refuted else "note", "equation", words.rstrip(".") + ".")]
+def _target(name: str, page: _Page, equation: Equation, facts: Sequence[Term]) -> Target:
+    verdict, standing = standing_of(equation, page.document.blocks)
+    words = f"The equation is {equation.source.rstrip('.,')}. {standing}"
+    findings = [Finding("error" if verdict == "refuted" else "note", "equation", words)]
     if equation.guesses:
         findings.append(Finding("note", "reading", f"As read, {'; '.join(equation.guesses)}."))
     return Target(
@@ -142,9 +151,9 @@ def _target(name: str, found: Located, facts: Sequence[Term]) -> Target:
         equation.arguments,
         equation.term,
         (*equation.given, *facts),
-        found.verdict == "proved",
+        verdict == "proved",
         role_of(equation.term, f"{equation.name} {equation.label.rpartition(':')[2]}"),
         is_written=True,
-        verdict=str(found.verdict),
+        verdict=verdict,
         findings=tuple(findings),
     )

@@ -14,11 +14,16 @@ from derive.checking.sources import Note, Place, Problem, Source
 from derive.errors import InputError, explain
 from derive.notes.document import Maths, Position
 from derive.notes.findings import Code
-from derive.notes.formats import Document, Project, document_in, document_of, top_of
+from derive.notes.formats import (
+    Document,
+    Project,
+    document_in,
+    document_of,
+    require_readable,
+    top_of,
+)
 from derive.notes.formats.excerpts import decode
 from derive.notes.formats.limits import MAX_FILE
-from derive.notes.statements import statements_of
-from derive.report.prose import printable
 
 DOCUMENTS = (".md", ".markdown", ".mdx", ".qmd", ".rmd", ".rst", ".tex", ".ipynb", ".txt")
 STANDARD_INPUT = Path("<stdin>")
@@ -143,11 +148,7 @@ def _require_readable(given: Sequence[str]) -> None:
     document = document_of(Path("empty.md"), b"", given) if given else Document()
     for _, message in _unknown_codes(document):
         raise InputError(f"cannot read --given: {message}")
-    for block in document.blocks:
-        if isinstance(block, Maths):
-            operands = (node for one in statements_of(block.text) for node in one.operands)
-            if cause := block.fault or next((n.text for n in operands if n.kind == "unread"), ""):
-                raise InputError(f"cannot read --given {printable(block.text)}: {cause}")
+    require_readable(given)
 
 
 def _content(path: Path) -> bytes:

@@ -7,16 +7,27 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from derive.notes.document import Block
+from derive.errors import InputError
+from derive.notes.document import Block, Maths
 from derive.notes.formats import latex, markdown, notebook, sites
 from derive.notes.formats.builder import Builder, Document
 from derive.notes.formats.excerpts import Excerpt, decode
 from derive.notes.formats.project import Project, top_of
+from derive.notes.statements import statements_of
 
 if TYPE_CHECKING:
     from derive.notes.formats.docstrings import Docstring
 
-__all__ = ["GIVEN", "Document", "Project", "blocks_of", "document_in", "document_of", "top_of"]
+__all__ = [
+    "GIVEN",
+    "Document",
+    "Project",
+    "blocks_of",
+    "document_in",
+    "document_of",
+    "require_readable",
+    "top_of",
+]
 
 GIVEN = Path("--given")  # where declarations from the command line are said to stand
 _LOOKS_LIKE_LATEX = re.compile(r"^\\(documentclass|begin\{document\}|section)|^% *derive:", re.M)
@@ -63,6 +74,15 @@ def document_in(
     builder.atlas.span = (*offsets[:1], *offsets[-1:])
     restructured.read(Excerpt(docstring.source.text, offsets), builder)
     return builder.finish()
+
+
+def require_readable(given: Sequence[str]) -> None:
+    for block in document_of(Path("empty.md"), b"", given).blocks if given else ():
+        if isinstance(block, Maths):
+            operands = (node for one in statements_of(block.text) for node in one.operands)
+            if cause := block.fault or next((n.text for n in operands if n.kind == "unread"), ""):
+                shown = "".join(c if c.isprintable() else " " for c in block.text)
+                raise InputError(f"cannot read --given {shown}: {cause}")
 
 
 def _builder(path: Path, given: Sequence[str], project: Project | None) -> Builder:

@@ -28,7 +28,7 @@ class Docstring(NamedTuple):
     name: str  # with dots; empty for the module's own
     value: str  # as Python has it
     source: Excerpt  # as it was meant, without its indentation. Offsets count from the file's start
-    parameters: frozenset[str] = frozenset()  # of its function, or of its class's methods
+    parameters: frozenset[str] = frozenset()  # of its function, or its class's methods and fields
 
 
 def docstrings_of(text: str) -> list[Docstring]:
@@ -90,7 +90,10 @@ def _strings(node: ast.AST, name: str) -> Iterator[tuple[str, ast.Constant, ast.
 def _parameters(owner: ast.AST) -> frozenset[str]:
     functions = owner.body if isinstance(owner, ast.ClassDef) else [owner]
     lists = (x.args for x in functions if isinstance(x, ast.FunctionDef | ast.AsyncFunctionDef))
-    return frozenset(x.arg for one in lists for x in (*one.posonlyargs, *one.args, *one.kwonlyargs))
+    names = [x.arg for one in lists for x in (*one.posonlyargs, *one.args, *one.kwonlyargs)]
+    fields = (x for x in functions if isinstance(x, ast.Assign | ast.AnnAssign))
+    targets = (x.targets[0] if isinstance(x, ast.Assign) else x.target for x in fields)
+    return frozenset([*names, *(x.id for x in targets if isinstance(x, ast.Name))])
 
 
 def _content(literal: re.Match[str]) -> Excerpt:
