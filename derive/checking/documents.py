@@ -1,8 +1,9 @@
 """Documents side by side: threads read the pages, and the workers decide their claims."""
 
+import threading
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 
 from derive.checking.cache import DAY, LONGEST, Cache, Kept
@@ -30,7 +31,7 @@ def check(
     notes: Sequence[Note], timeout: float | None, progress: Callable[[int, int], None]
 ) -> list[CheckedNote]:
     """`timeout`, if given, has each attempt at a step judged thoroughly, for so long."""
-    run = _Run(timeout)
+    run = Run(timeout)
     # While one page is being read, others keep the workers supplied.
     pages = ThreadPoolExecutor(cores() + 1)
     try:
@@ -44,56 +45,75 @@ def check(
         pages.shutdown(wait=False, cancel_futures=True)
 
 
-class _Run:
+def judged(note: Note, answers: "Answers", judge: Callable[[], Iterable[Finding]]) -> CheckedNote:
+    """The findings in source order, or else one that says how derive failed."""
+    try:
+        found = judge()
+    except CancelledError:
+        raise
+    except Exception as error:
+        answers.until = 0
+        reason = f"no step of this document was checked: derive failed with {explain(error)}"
+        place = next(one for one in note.document.blocks if isinstance(one, Maths)).places[0]
+        whole = Finding(place, "unread", -1, code="internal", reason=reason, fault=place)
+        return CheckedNote(note, (whole,))
+    steps = tuple(sorted(found, key=lambda step: note.document.atlas.order(step.position)))
+    return CheckedNote(note, steps, tuple(answers.failures))
+
+
+class Answers:
+    """To the questions of one document. `wait` gives a worker's answer, or raises to give up."""
+
+    def __init__(self, run: "Run", wait: Callable[[Future[Kept]], Kept] = Future.result) -> None:
+        self._run, self._wait = run, wait
+        self._outcomes: dict[Question, Kept] = {}
+        self.until = time.time() + LONGEST  # when the first of them expires; 0 after a failure
+        self.failures: list[str] = []
+
+    def to(self, questions: Sequence[Question]) -> list[Result | InputError]:
+        known = {one: self._run.recalled(one) for one in questions if one not in self._outcomes}
+        asked = {one: self._run.submit(one) for one, kept in known.items() if kept is None}
+        for one, kept in known.items():
+            try:
+                self._outcomes[one] = kept or self._wait(asked[one])
+            except (InternalError, WorkerError) as error:
+                self._outcomes[one] = Kept(Result(one.claim, Verdict.UNKNOWN, str(error)), 0)
+                if isinstance(error, InternalError):
+                    self.failures.append(str(error))
+        self.until = min([self.until, *(self._outcomes[one].until for one in questions)])
+        return [self._outcomes[one].value for one in questions]
+
+
+class Run:
     def __init__(self, timeout: float | None) -> None:
         self.cache, self._timeout = Cache(), timeout
         self._crew, self._threads = Crew(), ThreadPoolExecutor(cores())
 
-    def stop(self) -> None:
+    def stop(self, grace: float = 0) -> None:
+        """A worker that is still busy after so many seconds is killed. The others stay warm."""
         self._threads.shutdown(wait=False, cancel_futures=True)
-        self._crew.stop()
+        if grace:
+            timer = threading.Timer(grace, self._crew.stop)
+            timer.daemon = True
+            timer.start()
+        else:
+            self._crew.stop()
 
     def check(self, note: Note) -> CheckedNote:
-        formulas = [block for block in note.document.blocks if isinstance(block, Maths)]
-        if not formulas:
+        if not any(isinstance(block, Maths) for block in note.document.blocks):
             return CheckedNote(note)
         key = "page", note.document.atlas.digest(), repr(self._timeout)
         if kept := self.cache.get(key):
             return CheckedNote(note, kept.value)
         from derive.notes.verdicts import judge_document
 
-        expiries, failures = [time.time() + LONGEST], []
-        outcomes: dict[Question, Result | InputError] = {}
+        answers = Answers(self)
+        checked = judged(note, answers, lambda: judge_document(note.document.blocks, answers.to))
+        self.cache.put(key, Kept(checked.steps, answers.until))
+        return checked
 
-        def decide_all(questions: Sequence[Question]) -> list[Result | InputError]:
-            known = {one: self._recalled(one) for one in questions if one not in outcomes}
-            asked = {
-                one: self._threads.submit(self._decided, one)
-                for one, kept in known.items()
-                if kept is None
-            }
-            for one, kept in known.items():
-                try:
-                    outcomes[one], until = kept or asked[one].result()
-                except (InternalError, WorkerError) as error:
-                    outcomes[one], until = Result(one.claim, Verdict.UNKNOWN, str(error)), 0
-                    if isinstance(error, InternalError):
-                        failures.append(str(error))
-                expiries.append(until)
-            return [outcomes[one] for one in questions]
-
-        try:
-            found = judge_document(note.document.blocks, decide_all)
-        except CancelledError:
-            raise
-        except Exception as error:
-            reason = f"no step of this document was checked: derive failed with {explain(error)}"
-            place = formulas[0].places[0]
-            whole = Finding(place, "unread", -1, code="internal", reason=reason, fault=place)
-            return CheckedNote(note, (whole,))
-        steps = tuple(sorted(found, key=lambda step: note.document.atlas.order(step.position)))
-        self.cache.put(key, Kept(steps, min(expiries)))
-        return CheckedNote(note, steps, tuple(failures))
+    def submit(self, question: Question) -> Future[Kept]:
+        return self._threads.submit(self._decided, question)
 
     def _manner(self, question: Question) -> Manner:
         return "judge" if self._timeout else "look" if question.is_close else "glance"
@@ -101,7 +121,7 @@ class _Run:
     def _key(self, question: Question) -> object:
         return question.claim, self._manner(question), repr(self._timeout)
 
-    def _recalled(self, question: Question) -> Kept | None:
+    def recalled(self, question: Question) -> Kept | None:
         kept = self.cache.get(self._key(question))
         if kept and isinstance(kept.value, str):
             return Kept(InputError(kept.value), kept.until)

@@ -16,16 +16,18 @@ from derive.language.random_variables import Conditioning
 from derive.language.symbols import Definition
 from derive.language.terms import Term, Variable
 from derive.notes.document import Position
-from derive.notes.findings import Finding
+from derive.notes.findings import Change, Finding
+from derive.notes.syntax import Node
 from derive.results import Result, Verdict, Witness
 
 _RECORDS = (
     *(Variable, Definition, Margin, Signature, Smoothness, Distribution, Law, Statistic),
     *(Conditioning, Draw, Drawn, Factorisation, Marginal),
-    *(Claim, Lemma, Result, Witness, Position, Finding),
+    *(Claim, Lemma, Result, Witness, Position, Change, Finding),
 )
 _MAKERS: dict[str, Any] = {record.__name__: record for record in _RECORDS} | {
     "Term": Term,
+    "Node": Node,
     "Path": Path,
     "Verdict": Verdict,
     "Fraction": lambda above, below: Fraction(int(above, 16), int(below, 16)),
@@ -68,6 +70,8 @@ def _taken_apart(item: Any) -> tuple[str, tuple[Any, ...]]:
     match item:
         case Term():
             return "Term", (item.op, item.args, item.data)
+        case Node():
+            return "Node", (item.kind, item.text, item.children, item.start, item.end)
         case Fraction():  # Python limits the length of decimals
             return "Fraction", (hex(item.numerator), hex(item.denominator))
         case Path():

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from derive.language.claims import Claim
 from derive.notes.document import Position
+from derive.notes.syntax import Node
 from derive.results import Result, Verdict
 
 # Each kind of message has one. They are stable, and `derive: ignore CODE` silences them.
@@ -33,6 +34,15 @@ class Question(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Change:
+    """A suggestion as trees. A relation sign is a node of the kind "sign"."""
+
+    old: Node
+    new: Node
+    sides: tuple[Node, ...] = ()  # of the step, from which `new` takes most of its parts
+
+
+@dataclass(frozen=True)
 class Finding:
     position: Position  # of the relation sign; of the formula, if it could not be split at all
     verdict: Verdict | Literal["definition", "assumption", "unread"]
@@ -49,3 +59,4 @@ class Finding:
     suspect: Position | None = None  # the row to blame, for `refuted`
     suggestion: str = ""  # a small change to that row, with which the kernel proves the step
     is_silenced: bool = False
+    change: Change | None = None  # the suggestion, if it replaces one part of the formula

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from derive.notes.document import Block, Maths, Position, Prose
 from derive.notes.statements import statements_of
@@ -22,6 +23,7 @@ _END_OF_PROOF = re.compile(r"(∎|□|■|◻|\\(black)?square|\\Box|\bQ\.?E\.?D
 _KINDS = ("theorem", "proof", "definition", "assumption", "example", "branch")
 _LONGEST_WORDS = 400  # characters beside a formula that may speak of it
 _LONGEST_LEAD_IN = 4000
+_MOST_KEPT = 1 << 13
 
 
 @dataclass(eq=False)
@@ -103,6 +105,20 @@ def entries_of(blocks: Sequence[Block]) -> list[Entry]:
     return outline.entries
 
 
+# An editor has the same page outlined again after each key, with few of its parts changed.
+@lru_cache(maxsize=_MOST_KEPT)
+def statements_in(text: str) -> tuple[Statement, ...]:
+    return tuple(statements_of(text))
+
+
+@lru_cache(maxsize=_MOST_KEPT)
+def _sentences(gap: str) -> tuple[tuple[str, str], ...]:
+    """The words of each, and what ends it."""
+    pieces = _BREAK.split(gap)
+    return tuple(zip(pieces[::2], [*pieces[1::2], ""], strict=True))
+
+
+@lru_cache(maxsize=_MOST_KEPT)
 def _kind_of(words: str) -> str:
     """Of the part that they open, as in "Lemma 2 (Jensen)." or "Proof:"."""
     ending = r"( of [^:]*)?[\s\d.]*([:：(（]|\W*$)"
@@ -144,7 +160,7 @@ class _Outline:
             return
         self._lead_in = (self._lead_in + self._gap)[-_LONGEST_LEAD_IN:]
         self._read_gap(maths.is_display)
-        for statement in () if maths.fault else statements_of(maths.text):
+        for statement in () if maths.fault else statements_in(maths.text):
             self._add(maths, statement)
         if _END_OF_PROOF.search(maths.text[-40:]):
             self._end_proof()
@@ -188,8 +204,7 @@ class _Outline:
                 gap = gap.lstrip()
             if not goes_on or _FULL_STOP.search(last.text[-60:]):
                 self._new_sentence(is_new_paragraph=False)
-        pieces = _BREAK.split(gap)
-        for words, ending in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
+        for words, ending in _sentences(gap):
             is_opening = not self._sentence.entries and not self._sentence.words.strip()
             kind, inner = _kind_of(words) if is_opening else "", self._open[-1]
             is_title = (inner.kind, inner.start, inner.is_run_in) == (

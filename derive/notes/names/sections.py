@@ -19,7 +19,7 @@ from derive.notes.names.structure import Structure
 from derive.notes.names.usage import Usage
 from derive.notes.outline import Entry
 from derive.notes.prose import Declaration, declarations_of, hints_of
-from derive.notes.prose.customs import Customs
+from derive.notes.prose.customs import Customs, Mention
 from derive.notes.prose.hints import topics_of
 from derive.notes.syntax import Node
 from derive.notes.trees import (
@@ -43,12 +43,18 @@ _MOST_CARRIED, _MOST_PER_NAME = 40, 4
 _EVERYWHERE = ("finite", "densities", "bits", "nats")  # topics that are filed under no name
 
 
+class _Customs(Customs):
+    def reaching(self, entry: Entry) -> tuple[Mention, ...]:
+        """All that may bear on an entry, whatever its notation."""
+        return tuple(one for one in self._mentions.values() if one.since <= entry.index < one.until)
+
+
 class Page:
     """The statements of a document, and the sections that they fall into."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries, self.hints = entries, hints_of(entries)
-        self.customs = Customs(entries)
+        self.customs = _Customs(entries)
         self.roles: dict[Link, Role] = {}
         self.declarations: dict[Entry, list[Declaration]] = defaultdict(list)
         for declaration in declarations_of(entries):
@@ -66,16 +72,15 @@ class Page:
 
     def names_of(self, own: list[Entry]) -> "Names":
         """Take the sections in order."""
-        names = Names(self, own, self._carried(own))
-        for _, said in names.context:
-            is_lasting = said.reach.until > own[-1].index + 1 and said.role != "solution"
-            if said.entry.section == own[0].section and is_lasting and _is_carried(said):
-                subject = said.subject.children[0] if said.subject.kind == "call" else said.subject
-                for name in names_in(subject):
-                    self._memory[_rough(name)].append(said.entry)
+        names = Names(self, own, self.carried(own))
+        self.remember(names.lasting())
         return names
 
-    def _carried(self, own: list[Entry]) -> list[Entry]:
+    def remember(self, lasting: Iterable[tuple[Node, Entry]]) -> None:
+        for name, entry in lasting:
+            self._memory[name].append(entry)
+
+    def carried(self, own: list[Entry]) -> list[Entry]:
         """What was said of the names that this section uses and does not introduce itself."""
         fresh = {_rough(name) for entry in own for name in self._introduced(entry)}
         cited = (label for one in own for link in one.statement.links for label in link.cited)
@@ -161,6 +166,14 @@ class Names:
             sizes += [n.children[1] for n in scripted if is_identity(n) or is_filled(n)]
         self.integers |= {name for size in sizes for name in names_in(size)}
         self.random = random_names(self.nodes, self.context, self.survey, self.shapes.ranks)
+
+    def lasting(self) -> Iterator[tuple[Node, Entry]]:
+        """What the section says that later ones may use, under each name that it is about."""
+        for _, said in self.context:
+            is_lasting = said.reach.until > self.own[-1].index + 1 and said.role != "solution"
+            if said.entry.section == self.own[0].section and is_lasting and _is_carried(said):
+                subject = said.subject.children[0] if said.subject.kind == "call" else said.subject
+                yield from ((_rough(name), said.entry) for name in names_in(subject))
 
     def structured(self, nodes: Sequence[Node], choices: Choices) -> list[Node]:
         structure, trees = Structure(self.usage.within(nodes), choices), []

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from derive.errors import InputError, explain
 from derive.notes.claims.plans import with_all_that_is_given
@@ -10,7 +12,7 @@ from derive.notes.claims.steps import Step, blanks_of, steps_of
 from derive.notes.document import Block, Maths
 from derive.notes.findings import Finding, Question
 from derive.notes.names.roles import Link
-from derive.notes.names.sections import Page
+from derive.notes.names.sections import Names, Page
 from derive.notes.outline import SILENCING, Entry, entries_of
 from derive.notes.spelling import without_slots
 from derive.notes.syntax import UnreadError
@@ -29,9 +31,29 @@ DecideAll = Callable[[list[Question]], Sequence[Result | InputError]]
 
 def judge_document(blocks: Sequence[Block], decide_all: DecideAll) -> list[Finding]:
     page = Page(entries_of(blocks))
-    findings, steps = _steps(page)
+    findings, steps = dict[Link, Finding](), dict[Link, Step]()
+    for section in page.sections():
+        blanks, own = section_steps(section, page.names_of)
+        findings |= blanks
+        steps |= own
+    inquired = inquired_into(steps, decide_all)
+    standings = Standings(steps, inquired.outcomes)
+    return finished(blocks, page, judged(findings, steps, inquired, standings))
+
+
+class Inquired(NamedTuple):
+    outcomes: dict[Link, Outcome]
+    bridged: dict[Link, Outcome]  # of the step over a row, where both steps beside it fail
+    faults: dict[Link, UnreadError]
+
+
+def inquired_into(
+    steps: Mapping[Link, Step], decide_all: DecideAll, pause: Callable[[], None] = lambda: None
+) -> Inquired:
+    """`pause` is called between pieces of work, and may raise to end it."""
     faults: dict[Link, UnreadError] = {}
-    outcomes = _together({key: inquire(step) for key, step in steps.items()}, decide_all, faults)
+    together = partial(_together, decide_all=decide_all, pause=pause)
+    outcomes = together({key: inquire(step) for key, step in steps.items()}, faults)
     failing = {
         key for key, one in outcomes.items() if one.is_false or one.verdict is Verdict.REFUTED
     }
@@ -39,14 +61,22 @@ def judge_document(blocks: Sequence[Block], decide_all: DecideAll) -> list[Findi
     bridges = {
         (i, k): inquire(replace(steps[i, k - 1], span=2), may_refute=False) for i, k in pairs
     }
-    bridged = _together(bridges, decide_all, {})
+    bridged = together(bridges, {})
     strays = {
         (i, k - 1): _stray_row(steps[i, k - 1], outcomes[i, k - 1])
         for i, k in pairs
         if bridged[i, k].verdict in ACCEPTED and outcomes[i, k - 1].verdict is not Verdict.REFUTED
     }
-    outcomes |= _together(strays, decide_all, {})
-    standings = Standings(steps, outcomes)
+    return Inquired(outcomes | together(strays, {}), bridged, faults)
+
+
+def judged(
+    blanks: Mapping[Link, Finding],
+    steps: Mapping[Link, Step],
+    inquired: Inquired,
+    standings: Standings,
+) -> dict[Link, Finding]:
+    findings, (outcomes, bridged, faults) = dict(blanks), inquired
     for key, step in steps.items():
         try:
             findings[key] = standings.finding(key, findings[key])
@@ -56,22 +86,31 @@ def judge_document(blocks: Sequence[Block], decide_all: DecideAll) -> list[Findi
             findings[key] = _unread(findings[key], step, fault)
         if findings[key].verdict is Verdict.REFUTED:
             findings[key] = _blamed(key, findings, outcomes[key], bridged.get(key))
+    return {key: _worded(finding) for key, finding in findings.items()}
+
+
+def finished(
+    blocks: Sequence[Block], page: Page, findings: Mapping[Link, Finding]
+) -> list[Finding]:
+    """With the formulas that have no text, and with what comments silence."""
     silenced = _silenced(blocks)
     found = [(page.entries[index].maths, finding) for (index, _), finding in findings.items()]
     for maths in (block for block in blocks if isinstance(block, Maths) and block.fault):
         place = maths.places[0]
         unread = Finding(place, "unread", -1, code="notation", reason=maths.fault, fault=place)
-        found.append((maths, unread))
-    return [_finished(finding, silenced[id(maths)]) for maths, finding in found]
+        found.append((maths, _worded(unread)))
+    return [
+        replace(finding, is_silenced=True) if finding.code in silenced[id(maths)] else finding
+        for maths, finding in found
+    ]
 
 
-def _finished(finding: Finding, silenced: set[str]) -> Finding:
+def _worded(finding: Finding) -> Finding:
     return replace(
         finding,
         reason=_PYTHON_HINT.sub("say which name is random", without_slots(finding.reason)),
         conditions=tuple(dict.fromkeys(map(without_slots, finding.conditions))),
         conventions=tuple(map(without_slots, finding.conventions)),
-        is_silenced=finding.code in silenced,
     )
 
 
@@ -87,21 +126,22 @@ def _silenced(blocks: Sequence[Block]) -> dict[int, set[str]]:
     return found
 
 
-def _steps(page: Page) -> tuple[dict[Link, Finding], dict[Link, Step]]:
+def section_steps(
+    section: list[Entry], names_of: Callable[[list[Entry]], Names]
+) -> tuple[dict[Link, Finding], dict[Link, Step]]:
+    """A finding for each link, as yet without a verdict where there is a step to decide."""
     findings, steps = dict[Link, Finding](), dict[Link, Step]()
-    for section in page.sections():
+    try:
+        names = names_of(section)
+    except Exception as error:
+        return {key: one for entry in section for key, one in _failed(entry, error)}, {}
+    for entry in section:
         try:
-            names = page.names_of(section)
+            for link, finding, step in steps_of(names, entry):
+                findings[entry.index, link] = finding
+                steps |= {(entry.index, link): step} if step else {}
         except Exception as error:
-            findings |= {key: one for entry in section for key, one in _failed(entry, error)}
-            continue
-        for entry in section:
-            try:
-                for link, finding, step in steps_of(names, entry):
-                    findings[entry.index, link] = finding
-                    steps |= {(entry.index, link): step} if step else {}
-            except Exception as error:
-                findings |= dict(_failed(entry, error))
+            findings |= dict(_failed(entry, error))
     return findings, steps
 
 
@@ -112,8 +152,9 @@ def _failed(entry: Entry, error: Exception) -> Iterator[tuple[Link, Finding]]:
 
 def _together(
     inquiries: Mapping[Link, Inquiry[Outcome]],
-    decide_all: DecideAll,
     faults: dict[Link, UnreadError],
+    decide_all: DecideAll,
+    pause: Callable[[], None],
 ) -> dict[Link, Outcome]:
     """Run the inquiries in rounds, so that each round's claims are decided side by side."""
     outcomes: dict[Link, Outcome] = {}
@@ -121,6 +162,7 @@ def _together(
     while answers:
         asked: dict[Link, list[Question]] = {}
         for key, answer in answers.items():
+            pause()
             try:
                 asked[key] = next(inquiries[key]) if answer is None else inquiries[key].send(answer)
             except StopIteration as stop:
@@ -165,8 +207,8 @@ def _blamed(
     finding, before = findings[key], findings.get((key[0], key[1] - 1))
     if before is not None and bridge is not None and before.verdict is Verdict.REFUTED:
         if not bridge.is_false and before.suspect == before.position:
-            suggestion = finding.suggestion if outcome.blames_left else ""
-            return replace(finding, suspect=before.position, suggestion=suggestion)
+            kept = finding if outcome.blames_left else replace(finding, suggestion="", change=None)
+            return replace(kept, suspect=before.position)
     elif before is not None and outcome.blames_left and before.verdict not in ACCEPTED:
         return replace(finding, suspect=before.position)
     return replace(finding, suspect=finding.position)

@@ -13,7 +13,7 @@ from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.optima import is_optimum
 from derive.notes.claims.plans import with_all_that_is_given, with_definitions
 from derive.notes.claims.steps import Step
-from derive.notes.findings import Question
+from derive.notes.findings import Change, Question
 from derive.notes.spelling import spelled
 from derive.notes.syntax import Node, UnreadError
 from derive.notes.trees import all_names, replaced, stem, ungrouped, variables_under
@@ -58,6 +58,7 @@ def slip_in_optimum(
                     "false-step",
                     _REVERSED * (claim.relation != "="),
                     words,
+                    change=Change(mend.old, mend.new, (lhs, rhs)),
                 )
         return None
     return None

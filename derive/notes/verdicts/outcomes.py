@@ -12,7 +12,7 @@ from typing import TypeAlias, TypeVar
 from derive.errors import InputError
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.residue import layers
-from derive.notes.findings import Code, Question
+from derive.notes.findings import Change, Code, Question
 from derive.notes.verdicts.estimates import estimate
 from derive.results import Result, Verdict
 
@@ -32,6 +32,7 @@ class Outcome:
     suggestion: str = ""
     blames_left: bool = False
     is_false: bool = False  # as an identity, though it may have been meant otherwise
+    change: Change | None = None
 
 
 def unknown(

@@ -20,7 +20,7 @@ from derive.notes.claims.premises import Premise
 from derive.notes.claims.residue import residue
 from derive.notes.claims.rewriting import count_of, head_of, names_in
 from derive.notes.claims.steps import Step
-from derive.notes.findings import Code
+from derive.notes.findings import Change, Code
 from derive.notes.names.densities import is_divergence
 from derive.notes.names.ranks import averaged
 from derive.notes.spelling import spelled
@@ -57,6 +57,7 @@ Candidate = tuple[Mend, bool, Attempt]  # whether it changes the left side, and 
 class Repair(NamedTuple):
     attempt: Attempt  # before the change
     words: str
+    change: Change
     is_left: bool = False
     is_sign: bool = False  # or a factor
 
@@ -106,8 +107,10 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
         return unknown("restriction", f"it holds only if {special}", likeliest)
     stated = replace(full, extras=tuple(one for one in full.extras if isinstance(one[0], tuple)))
     outcome = Outcome(Verdict.REFUTED, stated, replace(result, claim=stated.claim), "false-step")
-    return (
-        replace(outcome, suggestion=repair.words, blames_left=repair.is_left) if repair else outcome
+    if repair is None:
+        return outcome
+    return replace(
+        outcome, suggestion=repair.words, change=repair.change, blames_left=repair.is_left
     )
 
 
@@ -142,9 +145,10 @@ def _repair(step: Step, failed: Sequence[Attempt]) -> Inquiry[Repair | None]:
                 not estimate(flipped.claim).fails
                 and (yield from asked(flipped)).verdict in ACCEPTED
             ):
-                return Repair(
-                    attempt, f"write {_SIGNS[flipped.relation]} for {_SIGNS[attempt.relation]}"
-                )
+                at = step.entry.statement.links[step.link].start
+                old, new = (Node("sign", a.relation, (), at, at + 1) for a in (attempt, flipped))
+                words = f"write {_SIGNS[new.text]} for {_SIGNS[old.text]}"
+                return Repair(attempt, words, Change(old, new))
         elif repair := (yield from _mend(step, attempt, is_likeliest=not place)):
             return repair
     return None
@@ -169,7 +173,8 @@ def _mend(step: Step, attempt: Attempt, is_likeliest: bool) -> Inquiry[Repair | 
         # Whatever derive takes for a constant has slope 0, so 0 = 0 shows nothing.
         value = Point(0).of(mended.sides[0]) if all_names(*step.trees) else None
         if result.verdict in ACCEPTED and (value is None or np.any(abs(value) > 1e-7)):
-            return Repair(attempt, mend.words, is_left, mend.rank <= 1)
+            change = Change(mend.old, mend.new, tuple(attempt.reading.written))
+            return Repair(attempt, mend.words, change, is_left, mend.rank <= 1)
         if (undecided := undecided + (result.verdict is not Verdict.REFUTED)) == _MOST_UNDECIDED:
             break
     return None

@@ -64,7 +64,10 @@ class Standings:
         if standing.flaw and outcome.verdict is not Verdict.UNKNOWN:
             return replace(finding, verdict=Verdict.UNKNOWN, code="premise", reason=standing.flaw)
         finding = replace(
-            finding, result=in_authors_terms(outcome.result), suggestion=outcome.suggestion
+            finding,
+            result=in_authors_terms(outcome.result),
+            suggestion=outcome.suggestion,
+            change=outcome.change,
         )
         if outcome.verdict not in ACCEPTED:
             return finding

@@ -1,0 +1,127 @@
+"""A document as the editor holds it, checked. Nothing here executes a file."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from derive.checking import readers
+from derive.checking.documents import CheckedNote
+from derive.checking.editing import Rechecker
+from derive.checking.settings import settings_for
+from derive.checking.sources import Note, Problem
+from derive.errors import InputError
+from derive.frontends.lsp.fixes import Fix, fixes_for
+from derive.frontends.lsp.rows import Rows
+from derive.notes.findings import Finding
+from derive.notes.formats import Project, top_of
+from derive.notes.formats.excerpts import decode
+from derive.notes.formats.project import FAILURES
+
+Buffers = Mapping[Path, str]  # the text of each open file, by its real path
+
+
+def real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+class _Unsaved(Project):
+    """An open file is read from its buffer."""
+
+    buffers: Buffers
+
+    def read(self, path: Path) -> str:
+        text = self.buffers.get(real(path))
+        if text is None or not real(path).is_relative_to(self.top):
+            return super().read(path)
+        return decode(text.encode(errors="replace"))
+
+
+@dataclass(eq=False)
+class Report:
+    note: CheckedNote
+    buffers: Buffers
+    project: Project
+    is_whole: bool = True  # or else some sections still have their earlier verdicts
+    fixes: dict[int, list[Fix]] = field(default_factory=dict)  # by the identity of a step
+
+    @cached_property
+    def rows(self) -> Rows:
+        return Rows(self.note.source.document, self._text_of)
+
+    @cached_property
+    def shown(self) -> dict[Path, Path]:
+        """The files whose steps it holds, by their real paths."""
+        return {
+            real(one): one for one in (self.note.source.path, *self.note.source.document.included)
+        }
+
+    @cached_property
+    def read(self) -> set[Path]:
+        """Those too that only give it macros."""
+        return {*self.shown, *map(real, self.note.source.document.atlas.paths)}
+
+    def _text_of(self, path: Path) -> str:
+        with suppress(*FAILURES):
+            text = self.buffers.get(real(path))
+            return self.project.read(path) if text is None else text
+        return ""
+
+
+class Checker:
+    """For one thread. Its work raises `Superseded` soon after `is_stale` is set."""
+
+    def __init__(self) -> None:
+        self._rechecker = Rechecker()
+        self._projects: dict[Path, _Unsaved] = {}
+
+    def look_again(self) -> None:
+        """Files have changed, so a chapter may have another root."""
+        self._projects = {}
+
+    def report(
+        self,
+        path: Path,
+        buffers: Buffers,
+        is_stale: threading.Event,
+        earlier: Report | None,
+        meanwhile: Callable[[Report], None],
+    ) -> Report:
+        note, project = self._read(path, buffers)
+        checked = self._rechecker.check(
+            note,
+            is_stale,
+            lambda part: meanwhile(Report(part, buffers, project, is_whole=False)),
+            earlier.note if earlier else None,
+        )
+        return Report(checked, buffers, project)
+
+    def fixes(self, report: Report, steps: list[Finding], is_stale: threading.Event) -> list[Fix]:
+        """For the steps of one message."""
+
+        def trial(fix: Fix) -> CheckedNote:
+            file = fix.span.start.path
+            buffers = {**report.buffers, real(file): fix.applied(report.rows.text_of(file))}
+            return self._rechecker.check(self._read(report.note.source.path, buffers)[0], is_stale)
+
+        def found() -> Iterator[Fix]:
+            for step in steps:
+                if id(step) not in report.fixes:
+                    report.fixes[id(step)] = fixes_for(step, report.note, report.rows, trial)
+                yield from report.fixes[id(step)]
+
+        return list({(fix.span, fix.text): fix for fix in found()}.values())
+
+    def _read(self, path: Path, buffers: Buffers) -> tuple[Note, Project]:
+        project = self._projects.setdefault(top := top_of(path), _Unsaved(top))
+        project.buffers = buffers
+        try:
+            given, problems = settings_for(path).declarations, list[Problem]()
+        except InputError as error:
+            given, problems = (), [Problem(str(error))]
+        content = buffers[real(path)].encode(errors="replace")
+        note = readers.note_of(path, content, given, project)
+        return replace(note, problems=(*problems, *note.problems)), Project(top)
