@@ -14,6 +14,7 @@ from derive.notes.syntax import Node, Statement
 from derive.notes.words import find
 
 NEVER = sys.maxsize
+_SIZE = re.compile(r"\\(left|[bB]igg?l?)\s*$")  # of an opening bracket, whose token starts later
 _BREAK = re.compile(
     r"((?<!\bi\.i\.d)(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\bw\.r\.t)[.!?](?:\s+|$)|。\s*|\n\n)"
 )
@@ -82,7 +83,8 @@ class Entry:
         if operand == 0 and self.continues:
             return self.continues.source(-1)
         node = self.statement.operands[operand]
-        return " ".join(self.maths.text[node.start : node.end].split())
+        size = _SIZE.search(self.maths.text, max(0, node.start - 12), node.start)
+        return " ".join(self.maths.text[size.start() if size else node.start : node.end].split())
 
     def place(self, offset: int) -> Position:
         return self.maths.places[min(offset, len(self.maths.places) - 1)]

@@ -16,7 +16,9 @@ _ACCEPTED = (Verdict.PROVED, Verdict.CONDITIONAL)
 _MOST_DECLARED = 4
 _COMMENTS = {".tex": "% derive: {}", ".rst": ".. derive: {}"}
 _MARKDOWN_COMMENT = "<!-- derive: {} -->"
-_NEEDED = re.compile(r"it (?:is proved|holds) only if (.*?)(?:; say so)?")
+_NEEDED = re.compile(
+    r"it (?:is proved only|holds only|holds) if (.*?)(?:; say so|, but not in general)?"
+)
 _QUOTED_LINE = re.compile(r" \(line \d+\)")
 _QUALITY = re.compile(r"(\S+) (is [a-z -]+)")
 _TWO_VALUES = re.compile(r"(\S+) is (\S+) or (\S+)")
