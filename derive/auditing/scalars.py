@@ -98,7 +98,7 @@ def _summand(target: Target, value: Term, facts: list[Term]) -> Scalars | None:
     """c·Σ f(x[j]) is c·f(x) with a reduction, and the function is free to choose another."""
     factors = value.args if value.op == "mul" else (value,)
     sums = [factor for factor in factors if factor.free]
-    if len(sums) != 1 or sums[0].op != "sum":
+    if len(sums) != 1 or sums[0].op != "sum" or target.is_written:  # a page means its sum
         return None
     if any(x.data.indices != 1 or x.data.kind != "real" for x in target.arguments):
         return None

@@ -15,7 +15,8 @@ from derive.auditing.names import spelled
 from derive.auditing.standing import standing_of
 from derive.auditing.targets import Target, role_of
 from derive.errors import InputError
-from derive.language.terms import Term
+from derive.language.binding import contains, subterms
+from derive.language.terms import ONE, ZERO, Term
 from derive.notes.document import Maths
 from derive.notes.equations import Equation, equation_of, equations_of, split_reference
 from derive.notes.formats import Document, document_in, document_of, require_readable
@@ -24,6 +25,7 @@ from derive.notes.formats.excerpts import decode
 from derive.notes.formats.limits import MAX_FILE
 from derive.notes.formats.project import FAILURES
 
+_RANGED = ("sum", "product", "greatest", "least")
 _OR_AGAINST = "name a formula with --against"
 
 
@@ -140,10 +142,24 @@ def _fault(page: _Page) -> str:
     return "has no equation with arguments"
 
 
+def _require_whole_arrays(name: str, equation: Equation) -> None:
+    """The array of a page is x_1, …, x_n, though a sum may leave some of it out."""
+    ranged = (part for part in subterms(equation.term) if part.op in _RANGED)
+    for part in (part for part in ranged if contains(part.args[0], "index")):
+        first, last = part.args[2:]
+        is_whole = first is ZERO or (first is ONE and last.op in ("symbol", "number"))
+        if not is_whole or equation.is_running:
+            raise InputError(f"{name}: `{part}` runs over part of an array, which has no audit")
+
+
 def _target(name: str, page: _Page, equation: Equation, facts: Sequence[Term]) -> Target:
+    _require_whole_arrays(name, equation)
     verdict, standing = standing_of(equation, page.document.blocks)
     words = f"The equation is {equation.source.rstrip('.,')}. {standing}"
     findings = [Finding("error" if verdict == "refuted" else "note", "equation", words)]
+    if equation.given:
+        assumed = "; ".join(map(str, equation.given))
+        findings.append(Finding("note", "reading", f"The page assumes {assumed}."))
     if equation.guesses:
         findings.append(Finding("note", "reading", f"As read, {'; '.join(equation.guesses)}."))
     return Target(

@@ -42,7 +42,7 @@ class _Versions:
         self.found: dict[int, list[int]] = {}
         self._gone, self._fresh = dict(enumerate(old)), dict(enumerate(new))
         self._rewritten: dict[int, range] = {}  # the new steps that stand where an old one stood
-        before, after = ([(step.verdict, step.text) for step in steps] for steps in (old, new))
+        before, after = ([step.text for step in steps] for steps in (old, new))
         for tag, *ends in SequenceMatcher(None, before, after).get_opcodes():
             olds, news = range(*ends[:2]), range(*ends[2:])
             if tag == "equal":

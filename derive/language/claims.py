@@ -113,6 +113,12 @@ def _check_names(*terms: Term) -> None:
         data = symbol.data
         if seen.setdefault((data.name, data.indices, data.serial), symbol) is not symbol:
             raise InputError(f"two symbols are named {data.name}, but declared differently")
+    for family in (symbol.data.name for symbol in seen.values() if symbol.data.is_parsed):
+        for name in (name for name, indices, _ in seen if name.startswith(f"{family}_")):
+            raise InputError(
+                f"{name} was parsed as a name of its own, beside the family {family}; "
+                "parse them in one formula"
+            )
 
 
 def _free_sizes(*terms: Term) -> list[Term]:

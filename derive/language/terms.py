@@ -48,6 +48,7 @@ class Variable:
     bounds: tuple[Term, ...] = ()  # the least and greatest value of an index, where it is free
     # Any other facts, where it is free. Each symbol in them holds them too, but stands there bare.
     assumed: tuple[Term, ...] = field(default=(), repr=False)
+    is_parsed: bool = field(default=False, repr=False)  # a family from TeX, where x_1 is its member
 
 
 class Term:

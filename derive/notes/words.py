@@ -4,7 +4,7 @@ A word that is missing here costs coverage, and must never make a verdict wrong.
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 _ENGLISH = {
     "common": r"the|an?|of|is|are|we|and|to|in|by|for|that|this|it|so|then|with|now|here|let"
@@ -31,6 +31,13 @@ _ENGLISH = {
     "every": "any|every|all|each|arbitrary|whatever",
     "some": r"(for|at|of) (some|one|a (particular|certain|fixed)|the(?= (?!first|same)))"
     r"|there (is|exists)",
+    "partial": r"for (at (least|most)|exactly|even|odd|most|infinitely|some(?! (constant|fixed)))"
+    r"|there (is|exists)",
+    "hedge": "typically|usually|often|sometimes|mostly|ideally|by default|defaults?|raises?",
+    "chance": r"with (high |positive )?probability(?! (1\b(?!/)|one))|w\.h\.p",
+    "bounded": r"between|exceed\w*|at (least|most)|(less|more|greater|larger|smaller) than"
+    r"|bounded (above|below|by)|(lies?|ranges?|stays?) (in|from|within)",
+    "throughout": "only|always|throughout|everywhere|(here|above) and below",
     "now": "now|instead|next|this time",
     # The role of a statement
     "let": "let|fix|take|consider|pick|choose",
@@ -54,7 +61,8 @@ _ENGLISH = {
     r"|indifferen\w+|at the (optimum|maximum|minimum)|look for|solutions|iff",
     "vanish": r"to (zero|0)|stationary|first-order condition|vanish\w*|at the (opt|max|min)imum",
     "retract": r"(drop|relax|remov|lift|abandon|without)\w* (th[ei]se?|the|that|our) (\w+ )?"
-    r"(assumption|restriction|hypothes[ei]|constraint|condition)s?|no longer (assume|hold)s?",
+    r"(assumption|restriction|hypothes[ei]|constraint|condition|requirement)s?"
+    r"|no longer (assum|hold|requir)\w*",
     "derived": r"differentiating|integrating|(minim|maxim|optim)i[sz]er|closed[- ]form|solution"
     r"|(minimi|maximi)[sz]ed (by|at)",
     "doubt": r"want|need|wrong\w*|false|not|mistake\w*|until|tempt(ed|ing)|is it true|condition\w*"
@@ -243,6 +251,7 @@ def _compiled(template: str) -> re.Pattern[str]:
     return re.compile(filled, re.IGNORECASE)
 
 
+@lru_cache(maxsize=1 << 16)
 def find(template: str, text: str) -> re.Match[str] | None:
     """Search by a regular expression in which `<let where>` is a word with either meaning."""
     return _compiled(template).search(text) if text or "$" in template else None

@@ -1,5 +1,6 @@
 """A term from TeX."""
 
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -27,6 +28,7 @@ from derive.notes.terms.reading import Passage
 from derive.notes.trees import EMPTY, all_names, has_style, stem
 
 _LONGEST = 20_000  # characters
+_LOST_IN_A_NAME = re.compile(r"\\(math(?!rm)[a-z]+|boldsymbol|bm|var[a-z]+)\b|\^|bar}|prime}")
 _NUMBERS = ("R", "N", "Z")
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
 
@@ -99,7 +101,8 @@ def _unheeded(attempt: Attempt, own: Entry) -> Iterator[Said]:
         elif said.value != EMPTY:
             is_lost = bool(letters & _letters(said.subject, said.value))
         else:
-            is_lost = said.kind != "described" and stem(said.subject) in heads
+            spoken_of = letters if said.kind == "qualified" else heads
+            is_lost = said.kind != "described" and stem(said.subject) in spoken_of
         if is_lost:
             yield said
 
@@ -151,7 +154,10 @@ def _carrying(term: Term, facts: list[Term], real: set[Term]) -> Term:
     for symbol in sorted(free_symbols(term, *facts), key=lambda one: bool(one.args)):
         own = [fact for fact in facts if symbol in fact.free - _sizes(fact)]
         label, rest = _declared(symbol, own)
-        label = replace(label, name=names.new(wish_of(symbol)), latex=None)
+        # Its Python name may be that of another symbol, in another call.
+        latex = label.latex if _LOST_IN_A_NAME.search(label.latex or "") else None
+        label = replace(label, name=names.new(wish_of(symbol)), latex=latex)
+        label = replace(label, is_parsed=bool(label.indices))
         label = replace(label, kind="real") if symbol in real else label
         bare[symbol], others = Term("symbol", symbol.args, label), others | dict.fromkeys(rest)
     for fact in filter(_sizes, others):

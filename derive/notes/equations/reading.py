@@ -19,12 +19,13 @@ from derive.notes.equations.arguments import Arguments, unknown_notation
 from derive.notes.equations.labels import Row, is_equation, row_of, whole
 from derive.notes.names.choices import Choices
 from derive.notes.names.context import Said
+from derive.notes.names.indices import range_of
 from derive.notes.names.sections import Names, Page
 from derive.notes.outline import Entry, entries_of
 from derive.notes.spelling import spelled, without_slots
 from derive.notes.syntax import Node, UnreadError
 from derive.notes.terms.reading import Passage
-from derive.notes.trees import EQUALITIES, arguments_of, is_name, is_square
+from derive.notes.trees import EQUALITIES, all_names, arguments_of, is_name, is_square
 
 _NO_CODE = ("integral", "measure", "volume", "expectation", "limit", "derivative", "partial")
 _RANGED = ("sum", "product", "greatest", "least")
@@ -45,6 +46,7 @@ class Equation:
     label: str = ""
     relation: str = "="  # of the left side to the term, such as ">=" for a lower bound
     is_definition: bool = False  # no step of its chain claims anything
+    is_running: bool = False  # a sum in it ends at the index of its left side
     definitions: tuple[str, ...] = ()  # those that were put in, in words
 
 
@@ -83,6 +85,7 @@ def defined(passage: Passage, kept: Sequence[Node] = (), own: Sequence[Entry] = 
             for one in premises
             if one.said.role in ("definition", "assumption") and one.said.entry not in own
             if one.said.subject not in kept and not one.is_recursive and _has_code(one)
+            if _is_sure(one) or one.said.reach.sure == one.said.reach.since <= passage.at
         )
 
     try:
@@ -161,6 +164,11 @@ def _equation(names: Names, row: Row) -> Equation:
         label=row.label,
         relation=relation,
         is_definition=all(role in ("definition", "assumption") for role in roles),
+        is_running=any(
+            limits[1] in all_names(left)[1:] and left.kind == "sub"
+            for node in names.trees[entry][operand].walk()
+            if node.kind == "over" and (limits := range_of(node.children[0]))
+        ),
         definitions=tuple(dict.fromkeys(said.words for said in _definitions(attempt))),
     )
 

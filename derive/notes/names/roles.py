@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise, product
 
 from derive.notes.names.context import Context, Role, Said
+from derive.notes.names.extents import domain_of
 from derive.notes.names.indices import Survey
 from derive.notes.names.laws import is_law, is_statistic
 from derive.notes.names.ranks import is_identity
@@ -233,7 +234,8 @@ class Roles:
         one, other = condition.children
         spoken = one if condition.text == "in" else condition
         calls = [side.children[0] for side in (one, other) if side.kind == "call"]
-        if calls and condition.text == ">" and other.text == "0":
+        is_everywhere = one.kind != "call" or not domain_of(entry, arguments_of(one.children[1]))
+        if calls and condition.text == ">" and other.text == "0" and is_everywhere:
             self._context.add(calls[0], Said("positive", entry, reach, calls[0]))
         if one.kind == "call" and condition.text == "in" and is_restricted_set(other):
             self._context.add(calls[0], Said("qualified", entry, reach, calls[0]))
@@ -316,6 +318,9 @@ class Roles:
             )
             meanings.append(("function", function_key(swapped)))
         earlier = [s for kind, name in meanings for s in self._context.at(kind, name, entry.index)]
+        is_explained = hints.is_naming and hints.explains < entry.index and all_names(value)
+        if earlier and is_explained and not entry.maths.is_display:  # "where s = a + b", once more
+            return True
         if earlier:  # o_2 is new after o_1, but not after o_i
             members = [subject, *(said.subject for said in earlier)]
             places = [self._survey.split(member)[1] for member in members]
@@ -401,7 +406,11 @@ class Roles:
         is_number = not all_names(value)
         reach = hints.reach if role == "assumption" or is_number else hints.lasts
         if is_number and key and not hints.is_supposed:  # a worked example soon moves on
-            reach = reach.ending(entry.sentence.paragraph.end)
+            is_marked = hints.is_naming or hints.is_aside or entry.maths.is_display
+            end = (
+                entry.sentence.paragraph.end if is_marked else entry.sentence.entries[-1].index + 1
+            )
+            reach = reach.ending(end)
         if role not in ("definition", "assumption") and reach.since == entry.index:
             reach = reach._replace(since=entry.index + 1)
         keys, kind = [key] if key else [], "function" if subject.kind == "call" else "value"

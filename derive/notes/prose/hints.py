@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.notes.outline import NEVER, Entry, Sentence
-from derive.notes.trees import DOTS, is_name
+from derive.notes.trees import DOTS, ORDERINGS, all_names, is_name
 from derive.notes.words import find, split
 
 _JOINS = r"^[\s,;，、]*<and>?\s*$"
@@ -51,6 +51,10 @@ class Hints:
     follows: str = ""
     explains: int = NEVER  # the formula whose "where" it stands under, perhaps in a list
     extent: str = ""  # of a free index in it: "all", "one", "supposed" with neither, or unsaid
+    is_partial: bool = False  # it is said of some indices only
+    has_rest: bool = False  # its sentence goes on to "otherwise"
+    is_bounded: bool = False  # words or figures after it may give it a range
+    is_throughout: bool = False  # it may be meant for earlier formulas too
     is_general: bool = False  # "for all" stands before it
     is_plain: bool = False  # its sentence speaks of nothing but working it out
     is_derived: bool = False  # it is a result, though its left side may be a new name
@@ -176,13 +180,19 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
         is_instance |= bool(find("<instance>", before))
         is_solved |= bool(find("<solve>", before)) and mood not in ("where", "suppose")
         reach, lasts = _reaches(entry, since)
-        if find(r"<or not>\s*$", before) or find(r"^\s*<or>", entry.after):
+        is_mere = find(r"<retract hedge>[^.;]{0,20}$", before) and _is_bound(entry)
+        is_mere = is_mere or find(r"^\s*(<or>|,? ?<chance>)", entry.after)
+        if is_mere or find(r"<or not>\s*$", before):
             reach = lasts = Reach(since, since, since)
         elif is_instance:
             reach = reach._replace(since=entry.index).ending(end, sentence.paragraph.end)
             lasts = reach
         elif mood == "if" or (mood == "for" and since < entry.index and not is_on_row):
             reach = lasts = _case(entry, reach, since, entries, is_case=mood == "if")
+        elif mood == "for" and _is_bound(entry) and not any(map(_has_content, sentence.entries)):
+            reach = reach.ending(end)  # "For x > 0 this is the identity."
+        elif _is_in_a_case(entry, has_case):
+            reach, lasts = reach.ending(end), lasts.ending(end)
         hints = Hints(
             reach,
             lasts,
@@ -202,6 +212,24 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
         hints = _with_caveats(entry, hints)
         found.append(replace(hints, doubt=hints.doubt or _supposed_in_words(entry, entries)))
     return found
+
+
+def _is_bound(entry: Entry) -> bool:
+    """It compares its names with something, or gives one a number."""
+    is_number = entry.signs == ["="] and not all_names(entry.operands[1])
+    return is_number or (bool(entry.signs) and set(entry.signs) <= set(ORDERINGS))
+
+
+def _has_content(entry: Entry) -> bool:
+    return entry.maths.is_display or (bool(entry.signs) and not _is_bound(entry))
+
+
+def _is_in_a_case(entry: Entry, has_case: bool) -> bool:
+    """As s = x is in "if x > 0, then s = x" and in "let s = x if x > 0"."""
+    if any(part.kind == "theorem" for part in entry.parts) or not entry.signs:
+        return False
+    is_followed = entry is not entry.sentence.entries[-1] and find(r"^[\s,]*<if>\s*$", entry.after)
+    return bool(is_followed or (has_case and find("<otherwise>", entry.sentence.words)))
 
 
 def _supposed_in_words(entry: Entry, entries: Sequence[Entry]) -> str:
@@ -306,8 +334,20 @@ def _with_caveats(entry: Entry, hints: Hints) -> Hints:
     extent = "supposed" if find("<suppose if>", sentence.words) else ""
     extent = "all" if is_general else "one" if find("<some>", sentence.words) else extent
     topics = topics_of(sentence.words)
+    if any(re.search(r"[<>]|\\(le|ge|in)q?\b", label) for label in entry.statement.labels):
+        liberty = liberty or "its tag holds a condition"
+    after = entry.after[:80]
     return replace(
-        hints, extent=extent, topics=topics, doubt=doubt, omission=omission, liberty=liberty
+        hints,
+        extent=extent,
+        topics=topics,
+        doubt=doubt,
+        omission=omission,
+        liberty=liberty,
+        is_partial=bool(find(r"^[\s,]*<partial>", after)),
+        has_rest=bool(find(r"<otherwise>|elsewhere", sentence.words)),
+        is_bounded=bool(find(r"^\W*(\w+ ){0,2}<bounded>|^[\s|]*-?[\d.]+[\s|]+-?\d", after)),
+        is_throughout=bool(find("<throughout>", sentence.words)),
     )
 
 

@@ -157,6 +157,8 @@ def _restricted(scope: Scope, node: Node) -> Term:
     if range_of(node.children[0]):
         parts = parts[1:]
     conditions = [p for p in parts if p.kind == "relation" and p.text not in ("in", "=")]
+    further = parts[not range_of(node.children[0]) :] if is_stack else []
+    conditions += [part for part in further if part not in conditions]  # none may be lost
     body = scope.read(node.children[1])
     if stated and node.text == "sum":
         body = product([*(read_indicator(scope, one) for one in stated), body])

@@ -2,24 +2,30 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial, reduce
 
+from flint import fmpq
+
+from derive.errors import InputError
+from derive.evaluation.balls import satisfies, sign_of
 from derive.language import activations, functions, matrices
 from derive.language.calculus import Derivative, kronecker
 from derive.language.logic import ForAll
 from derive.language.operators import OPERATORS
 from derive.language.symbols import real
-from derive.language.terms import Term, Variable, call
+from derive.language.terms import TRUE, Term, Variable, call
 from derive.language.unfold import unfold
 from derive.notes.names.choices import FORMULAS
 from derive.notes.names.context import Said
+from derive.notes.names.extents import domain_of
 from derive.notes.names.laws import is_law, law_parts
 from derive.notes.names.ranks import STOPS
 from derive.notes.names.roles import function_key
 from derive.notes.names.shifts import at_other_steps
 from derive.notes.spelling import label_of, spelled
-from derive.notes.syntax import Node
-from derive.notes.terms.arithmetic import read_indicator
+from derive.notes.syntax import Node, UnreadError
+from derive.notes.terms.arithmetic import read_condition, read_indicator
 from derive.notes.terms.scope import Scope, UnknownError, holes_for, shown_as, tabulated
 from derive.notes.trees import (
     DOTS,
@@ -195,9 +201,37 @@ def definition_of(scope: Scope, node: Node) -> Said | None:
             and not scope.choices.prefers(FORMULAS, "", "")
         ):
             return None
-        if scope.relies_on(said):
+        if _is_in_domain(scope, said, parameters, items) and scope.relies_on(said):
             return said
     return None
+
+
+def _is_in_domain(scope: Scope, said: Said, parameters: list[Node], items: list[Node]) -> bool:
+    """ "f(x) = x for x ≥ 0" says nothing of f(−2), and of f(y) only by a guess."""
+    places = dict(zip(parameters, items, strict=True))
+    for bound in domain_of(said.entry, parameters):
+        here = replaced(bound, places)
+        if here == bound and not any(name in scope.bound for name in all_names(bound)):
+            continue
+        if not all_names(here):
+            with suppress(InputError, UnreadError):
+                if _is_true(read_condition(scope, here)):
+                    continue
+            return False
+        words = f"{spelled(said.subject.children[0])} is taken only where {spelled(bound)}"
+        if not scope.choices.guess(words):
+            return False
+    return True
+
+
+def _is_true(fact: Term) -> bool:
+    """Of comparisons between numbers."""
+    if fact.op in ("and", "or"):
+        return (all if fact.op == "and" else any)(map(_is_true, fact.args))
+    if fact.op != "relation" or fact.free:
+        return fact is TRUE
+    sign = sign_of(unfold(fact.args[0] - fact.args[1]))
+    return sign is not None and satisfies(fmpq(sign), fact.data)
 
 
 def value_of(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:

@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from derive.errors import InputError
 from derive.language.binding import free_symbols, subterms
-from derive.language.matrices import PROPERTIES
 from derive.language.random_variables import OUTCOME
 from derive.language.terms import Term
 from derive.language.unfold import unfold
@@ -16,8 +15,6 @@ from derive.notes.claims.premises import in_force
 from derive.notes.claims.residue import differing, residue
 from derive.notes.claims.rewriting import head_of, names_in
 from derive.notes.claims.steps import Step
-from derive.notes.names.context import Said
-from derive.notes.names.indices import wholes_of
 from derive.notes.names.laws import law_parts
 from derive.notes.prose.hints import is_listed
 from derive.notes.spelling import spelled
@@ -26,14 +23,13 @@ from derive.notes.trees import (
     all_names,
     arguments_of,
     is_name,
-    is_restricted_set,
     mentions,
     scripts_of,
-    stem,
     subjects_of,
 )
 from derive.notes.verdicts.estimates import Point
 from derive.notes.verdicts.guesses import key_of
+from derive.notes.verdicts.unheeded import unheeded
 from derive.notes.verdicts.wording import shown
 from derive.notes.words import find
 
@@ -42,7 +38,6 @@ _WHOLE = re.compile(r"([1-9]\d{1,14}?|[1-9](?=.*%))(?:00+)?\s*(\\,)?(\\%)?")
 _DECIMAL = re.compile(r"\d*\.(\d+)")
 _DIFFERENTIAL = re.compile(r"(?<![A-Za-z\\])d[A-Zt]")
 _MOST_QUANTIFIED = 12
-_NOT_OF_FUNCTIONS = ("even", "odd", "integer", "one_hot", "shares", "orthogonal", *PROPERTIES)
 _DECLARING = {"condition", "draw", "general", "mean", "positive", "integer", "size"}
 
 
@@ -93,26 +88,6 @@ def _is_only_sloped(head: Node, trees: Sequence[Node]) -> bool:
     return len(slopes) == 1 and len({call for own in calls for call in own}) == 1
 
 
-def _unused_about(step: Step, attempt: Attempt, key: Node, use: Term) -> Iterator[Said]:
-    """The qualities of a function, and the sets of a name, that did not become facts."""
-    context, at = step.names.context, step.entry.index
-    for quality in _NOT_OF_FUNCTIONS if use.op == "apply" else ():
-        yield from context.at(quality, key, at)
-    stated = {*attempt.guesses.values(), *(s for one in attempt.readings for s in one.grounds)}
-    for owner in (key, *(wholes_of(key) if key.kind in ("sub", "label") else ())):
-        for said in (one for one in context.at("condition", owner, at) if one.value.text == "in"):
-            space = said.value.children[1]
-            is_defined = is_name(space) and context.at("value", step.names.survey.key(space), at)
-            is_restricted = is_restricted_set(space) and space.text != "mathbb"
-            modulus = scripts_of(space)[1]
-            is_finite_field = stem(space).text in ("Z", "F") and (
-                is_name(modulus) or (modulus.kind == "number" and modulus.text != "0")
-            )
-            is_unused = said not in stated or said in attempt.reading.unstated or is_finite_field
-            if (is_defined or is_restricted) and is_unused:
-                yield said
-
-
 def _unread_about_names(step: Step, attempt: Attempt, is_sign: bool) -> Iterator[str]:
     context, at = step.names.context, step.entry.index
     keys = {spelled(key): key for key in attempt.keys}
@@ -127,8 +102,8 @@ def _unread_about_names(step: Step, attempt: Attempt, is_sign: bool) -> Iterator
             yield f"it may rest on what was said of {spelled(key)} before it was introduced again"
         if is_bearing and (said := context.latest("qualified", key, at)):
             yield f"it may rest on what line {said.line} says of {spelled(key)}; give a formula"
-        if is_bearing and (said := next(_unused_about(step, attempt, key, use), None)):
-            yield f"it may rest on {said.words}, which derive could not use"
+        if is_bearing and (words := next(unheeded(attempt, key, use.op == "apply"), "")):
+            yield f"it may rest on {words}, which derive could not use"
         if use.op != "apply" and name in attempt.lopsided and context.at("draw", key, at):
             yield f"{shown(attempt, use)} is on one side only; they may be equal in law alone"
 

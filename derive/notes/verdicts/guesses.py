@@ -18,6 +18,7 @@ from derive.notes.terms.facts import in_support
 from derive.notes.trees import is_capital, stem
 from derive.notes.verdicts.estimates import estimate
 from derive.notes.verdicts.outcomes import ACCEPTED, Inquiry, asked
+from derive.notes.verdicts.unheeded import unheeded
 from derive.results import Result
 
 _COUNTS, _SHARES = frozenset("nNkKmMdDT"), frozenset("pqαβγδεϵηρπ")
@@ -58,6 +59,7 @@ def is_general(attempt: Attempt, symbol: Term) -> bool:
     kinds = ["general", *("denied", "qualified") * bool(symbol.shape)]
     kinds += ["topic otherwise"] * ("condition" in view.names.context.kinds.get(key, ()))
     is_unread = bool(symbol.shape) and view.names.page.hints[view.at].omission == UNREAD
+    is_unread = is_unread or any(unheeded(attempt, key))
     return is_real or is_unread or any(view.names.context.at(kind, key, view.at) for kind in kinds)
 
 

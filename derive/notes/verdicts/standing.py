@@ -13,6 +13,7 @@ from derive.notes.claims.rewriting import names_in
 from derive.notes.claims.steps import Step
 from derive.notes.findings import Finding
 from derive.notes.names.context import Said
+from derive.notes.names.extents import is_left_out
 from derive.notes.names.roles import Link
 from derive.notes.spelling import spelled
 from derive.notes.trees import EMPTY, all_names, is_name, made, mentions
@@ -128,6 +129,8 @@ class Standings:
     def _of_source(self, said: Said, step: Step, attempt: Attempt) -> Standing:
         at, where = step.entry.index, f"{said.words} (line {said.line})"
         if said.role in ("definition", "assumption"):
+            if _is_overstretched(said, step):
+                return Standing(flaw=f"{where} is said of only some of the members that it has")
             if member := _stretched(said, step, attempt):
                 return Standing(guesses=(f"{member} (line {said.line}) holds at every index",))
             if said.is_sure(at) and not self._is_overruled(said, step):
@@ -195,6 +198,25 @@ class Standings:
             if not hints[one.entry.index].is_concluded
             if len(one.entry.signs) == 1 or not all_names(one.value)
         )
+
+
+def _is_overstretched(said: Said, step: Step) -> bool:
+    """Whether it is used at an index for which its own sentence does not give it."""
+    if said.kind not in ("value", "condition") or said.entry is step.entry:
+        return False
+    survey, written = step.names.survey, step.names.trees[said.entry]
+    members = [name for name in all_names(*written) if all_names(*survey.split(name)[1])]
+    is_recurrence = len({survey.key(name) for name in members}) < len(set(members))
+    if not members or is_recurrence or members[0].kind != "sub":
+        return False
+    others = (n for n in all_names(*step.trees) if survey.key(n) == survey.key(members[0]))
+    is_bound = any(
+        members[0] in tree.walk() and not all(mentions(tree, i) for i in all_names(members[0])[1:])
+        for tree in step.trees
+    )
+    hints = step.names.page.hints[said.entry.index]
+    has_others = is_bound or any(name != members[0] for name in others)
+    return has_others and is_left_out(said.entry, hints, members[0], step.trees)
 
 
 def _stretched(said: Said, step: Step, attempt: Attempt) -> str:
