@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import replace
 
@@ -36,8 +36,8 @@ class Rechecker:
     ) -> CheckedNote:
         """Raises `Superseded` soon after `is_stale` is set.
 
-        While sections remain, `meanwhile` is given those that are done, and for the steps of the
-        others what they had in `earlier`.
+        While work remains, `meanwhile` is given the steps that are done, the edited ones first, and
+        for the others what they had in `earlier`.
         """
         from derive.notes.verdicts.revisions import Revision
 
@@ -51,14 +51,25 @@ class Rechecker:
             return future.result()
 
         def judge() -> list[Finding]:
-            blocks = note.document.blocks
+            blocks, before = note.document.blocks, earlier.steps if earlier else ()
             revision = Revision(blocks, self._memory, answers.to, pause, lambda: answers.until > 0)
-            while revision.pending:
-                answers.until = math.inf  # a failure spoils only the sections that met it
-                revision.advance()
-                if meanwhile and revision.pending:
-                    found = revision.findings() + _as_before(revision.awaited(), earlier)
+
+            def show(fresh: list[Finding]) -> None:
+                chains = {step.chain for step in fresh}
+                blanks = [blank for blank in revision.awaited() if blank.chain not in chains]
+                found = revision.findings() + fresh + _as_before(blanks, before)
+                if meanwhile:
                     meanwhile(judged(note, answers, found.copy))
+
+            known = set(map(_sides, before))
+            is_edit = meanwhile and known and revision.pending
+            if is_edit and (fresh := revision.preview(lambda blank: _sides(blank) not in known)):
+                show(fresh)
+            while revision.pending:
+                revision.advance()
+                answers.until = math.inf  # a failure spoils only the sections that met it
+                if meanwhile and revision.pending:
+                    show([])
             return revision.findings()
 
         run = Run(None)
@@ -73,14 +84,23 @@ class Rechecker:
         return checked
 
 
-def _as_before(blanks: list[Finding], earlier: CheckedNote | None) -> list[Finding]:
+def _sides(step: Finding) -> tuple[str, str, str]:
+    return step.lhs, step.relation, step.rhs
+
+
+def _as_before(blanks: list[Finding], before: Sequence[Finding]) -> list[Finding]:
     """So that messages do not flicker. A step is known by its sides, and by its turn among such."""
     known: dict[tuple[str, str, str], list[Finding]] = {}
-    for step in earlier.steps if earlier else ():
-        known.setdefault((step.lhs, step.relation, step.rhs), []).append(step)
+    for step in before:
+        known.setdefault(_sides(step), []).append(step)
     found: list[Finding] = []
     for blank in reversed(blanks):
-        if steps := known.get((blank.lhs, blank.relation, blank.rhs)):
+        if steps := known.get(_sides(blank)):
             step, place = steps.pop(), blank.position
-            found.append(replace(step, position=place, chain=blank.chain, suspect=None, fault=None))
+            signs = (one.position for one in reversed(blanks) if one.chain == blank.chain)
+            above = next((one for one in signs if one < place), place) if step.suspect else None
+            suspect = place if step.suspect == step.position else above
+            found.append(
+                replace(step, position=place, chain=blank.chain, suspect=suspect, fault=None)
+            )
     return found

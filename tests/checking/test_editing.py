@@ -107,8 +107,9 @@ def judged(monkeypatch):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_recheck_equals_a_fresh_check(seed):
     chance, text, rechecker = random.Random(seed), PAPER, Rechecker()
+    again = None
     for _ in range(16):
-        again = rechecker.check(note_of(text))
+        again = rechecker.check(note_of(text), None, lambda part: None, again)
         assert told(again) == told(service.check_text(text, Path("paper.tex"))), text
         assert "internal" not in {step.code for step in again.steps}
         text = edited(text, chance)
@@ -143,6 +144,21 @@ def test_the_edited_section_comes_first_and_the_rest_keep_their_verdicts_meanwhi
     assert [step.verdict for step in parts[0].steps] == [step.verdict for step in before.steps]
     assert parts[0].steps[0].rhs == "x^2 + 2"
     assert "refuted" in [step.verdict for step in after.steps]
+
+
+def test_an_edited_row_is_shown_before_the_rest_of_its_section(monkeypatch):
+    text = "$$(a + b)^2 = a^2 + 2ab + b^2$$\n\n$$(c + 1)^2 = c^2 + 2c + 1$$\n\n$$d + d = 2d$$"
+    rechecker, events, inquire = Rechecker(), [], revisions.inquired_into
+    before = rechecker.check(readers.note_of(Path("a.md"), text.encode()))
+    monkeypatch.setattr(
+        revisions,
+        "inquired_into",
+        lambda steps, *rest: events.append([*steps]) or inquire(steps, *rest),
+    )
+    note = readers.note_of(Path("a.md"), text.replace("+ 2c", "- 2c").encode())
+    after = rechecker.check(note, None, events.append, before)
+    assert events[0] == [(1, 0)] and events[2:] == [[(0, 0), (2, 0)]]
+    assert told(events[1]) == told(after) and after.steps[1].verdict == "refuted"
 
 
 def test_stale_work_ends_without_waiting_for_its_worker(monkeypatch):

@@ -21,6 +21,7 @@ from derive.notes.outline import Entry, entries_of
 from derive.notes.syntax import Node, UnreadError
 from derive.notes.verdicts.document import (
     DecideAll,
+    Inquired,
     finished,
     inquired_into,
     judged,
@@ -110,6 +111,10 @@ class _OnDemand(Mapping[Link, Value]):
         return len(self.known)
 
 
+class _NotYet(BaseException):
+    """A finding rests on a step that has no outcome yet. An `Exception` would be reported."""
+
+
 class Revision:
     """`pause` may raise a `BaseException` to end the work. Sections are kept while `may_keep`."""
 
@@ -127,6 +132,7 @@ class Revision:
         self._prints = Fingerprints(self._page)
         self._steps: dict[Link, Step] = {}
         self._outcomes = _OnDemand[Outcome](self._consult)
+        self._inquired = Inquired(self._outcomes.known, {}, {})
         self._standings = Standings(self._steps, self._outcomes)
         self._asking: list[_Section] = []  # the last is the one whose findings are being made
         self._sections = {own[0].section: self._surveyed(own) for own in self._page.sections()}
@@ -138,6 +144,32 @@ class Revision:
     def pending(self) -> int:
         """How many sections are still to be judged."""
         return sum(section.findings is None for section in self._sections.values())
+
+    def preview(self, is_new: Callable[[Finding], bool]) -> list[Finding]:
+        """Of the new statements in the first pending section, if they rest on no other's verdict.
+
+        The rest of a section may take seconds. These findings are final, and the work is kept.
+        """
+        section = next(one for one in self._sections.values() if one.findings is None)
+        blanks, steps = self._read(section)
+        chosen = {index for (index, _), blank in blanks.items() if is_new(blank)}
+        own = {key: step for key, step in steps.items() if key[0] in chosen}
+        if len(own) == len(steps):
+            return []
+        self._inquire(own)
+
+        def require(key: Link) -> None:
+            if key not in own and (key in steps or key[0] < section.own[0].index):
+                raise _NotYet
+
+        outcomes = _OnDemand[Outcome](require)
+        outcomes.known = self._inquired.outcomes
+        blanks = {key: blank for key, blank in blanks.items() if key[0] in chosen}
+        try:
+            found = judged(blanks, own, self._inquired, Standings(own, outcomes))
+        except _NotYet:
+            return []
+        return [one for one in finished(self._blocks, self._page, found) if one.chain in chosen]
 
     def advance(self) -> None:
         """Judge some of them. The first goes alone, as it is likely to hold the edit."""
@@ -228,21 +260,27 @@ class Revision:
             for kept in record.findings
         }
 
+    def _inquire(self, steps: Mapping[Link, Step]) -> None:
+        new = {key: step for key, step in steps.items() if key not in self._steps}
+        outcomes, bridged, faults = inquired_into(new, self._decide_all, self._pause)
+        self._steps |= new
+        self._inquired.outcomes.update(outcomes)
+        self._inquired.bridged.update(bridged)
+        self._inquired.faults.update(faults)
+
     def _judge(self, sections: list[_Section]) -> None:
         steps = {key: step for one in sections for key, step in self._read(one)[1].items()}
-        inquired = inquired_into(steps, self._decide_all, self._pause)
-        self._steps |= steps
-        self._outcomes.known |= inquired.outcomes
+        self._inquire(steps)
         for section in sections:
             section.is_judged, section.leans_on = True, {}
         for section in sections:
             self._asking.append(section)
-            section.findings = judged(*self._read(section), inquired, self._standings)
+            section.findings = judged(*self._read(section), self._inquired, self._standings)
             self._asking.pop()
             grounds = self._grounds(section)
             section.is_spoilt = not self._may_keep() or any(one.is_spoilt for one in grounds)
             if not section.is_spoilt:
-                self._memory.put(section.key, self._recorded(section, inquired.faults))
+                self._memory.put(section.key, self._recorded(section))
 
     def _consult(self, key: Link) -> None:
         """A step rests on a claim. If that is in an earlier section, its outcome is needed too."""
@@ -252,7 +290,8 @@ class Revision:
             if (section := self._sections.get(entry.section)) and not section.is_judged:
                 self._judge([section])
 
-    def _recorded(self, section: _Section, faults: Mapping[Link, UnreadError]) -> _Record:
+    def _recorded(self, section: _Section) -> _Record:
+        faults = self._inquired.faults
         numbers = {entry.index: number for number, entry in enumerate(section.entries)}
         findings, grounds = section.findings or {}, self._grounds(section)
         texts = (
