@@ -131,6 +131,18 @@ def test_an_edit_has_only_the_sections_that_it_bears_on_judged(judged):
         assert judged == sections
 
 
+def test_a_step_is_judged_again_when_a_claim_that_it_rests_on_changes_its_verdict():
+    text = r"""\section{A} We have \begin{equation} u v = v + 1 \label{a} \end{equation}
+    \section{B} \begin{equation} 2 u v \overset{\eqref{a}}{=} 2 v + 2 \label{b} \end{equation}
+    \section{C} \begin{equation} 4 u v \overset{\eqref{b}}{=} 4 v + 4 \end{equation}"""
+    rechecker, lasts = Rechecker(), []
+    for version in (text, text.replace("v + 1", "v + 3")):
+        again = rechecker.check(note_of(version))
+        assert told(again) == told(service.check_text(version, Path("paper.tex")))
+        lasts.append(again.steps[-1])
+    assert (lasts[0].verdict, lasts[0].conditions) != (lasts[1].verdict, lasts[1].conditions)
+
+
 def test_the_reader_looks_no_further_than_a_fingerprint():
     assert consequences._MOST_SEARCHED < fingerprints.FAR
 
