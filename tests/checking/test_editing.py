@@ -107,8 +107,9 @@ def judged(monkeypatch):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_recheck_equals_a_fresh_check(seed):
     chance, text, rechecker = random.Random(seed), PAPER, Rechecker()
+    again = None
     for _ in range(16):
-        again = rechecker.check(note_of(text))
+        again = rechecker.check(note_of(text), None, lambda part: None, again)
         assert told(again) == told(service.check_text(text, Path("paper.tex"))), text
         assert "internal" not in {step.code for step in again.steps}
         text = edited(text, chance)
@@ -130,6 +131,18 @@ def test_an_edit_has_only_the_sections_that_it_bears_on_judged(judged):
         assert judged == sections
 
 
+def test_a_step_is_judged_again_when_a_claim_that_it_rests_on_changes_its_verdict():
+    text = r"""\section{A} We have \begin{equation} u v = v + 1 \label{a} \end{equation}
+    \section{B} \begin{equation} 2 u v \overset{\eqref{a}}{=} 2 v + 2 \label{b} \end{equation}
+    \section{C} \begin{equation} 4 u v \overset{\eqref{b}}{=} 4 v + 4 \end{equation}"""
+    rechecker, lasts = Rechecker(), []
+    for version in (text, text.replace("v + 1", "v + 3")):
+        again = rechecker.check(note_of(version))
+        assert told(again) == told(service.check_text(version, Path("paper.tex")))
+        lasts.append(again.steps[-1])
+    assert (lasts[0].verdict, lasts[0].conditions) != (lasts[1].verdict, lasts[1].conditions)
+
+
 def test_the_reader_looks_no_further_than_a_fingerprint():
     assert consequences._MOST_SEARCHED < fingerprints.FAR
 
@@ -143,6 +156,21 @@ def test_the_edited_section_comes_first_and_the_rest_keep_their_verdicts_meanwhi
     assert [step.verdict for step in parts[0].steps] == [step.verdict for step in before.steps]
     assert parts[0].steps[0].rhs == "x^2 + 2"
     assert "refuted" in [step.verdict for step in after.steps]
+
+
+def test_an_edited_row_is_shown_before_the_rest_of_its_section(monkeypatch):
+    text = "$$(a + b)^2 = a^2 + 2ab + b^2$$\n\n$$(c + 1)^2 = c^2 + 2c + 1$$\n\n$$d + d = 2d$$"
+    rechecker, events, inquire = Rechecker(), [], revisions.inquired_into
+    before = rechecker.check(readers.note_of(Path("a.md"), text.encode()))
+    monkeypatch.setattr(
+        revisions,
+        "inquired_into",
+        lambda steps, *rest: events.append([*steps]) or inquire(steps, *rest),
+    )
+    note = readers.note_of(Path("a.md"), text.replace("+ 2c", "- 2c").encode())
+    after = rechecker.check(note, None, events.append, before)
+    assert events[0] == [(1, 0)] and events[2:] == [[(0, 0), (2, 0)]]
+    assert told(events[1]) == told(after) and after.steps[1].verdict == "refuted"
 
 
 def test_stale_work_ends_without_waiting_for_its_worker(monkeypatch):
