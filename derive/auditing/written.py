@@ -157,8 +157,7 @@ def _target(name: str, page: _Page, equation: Equation, facts: Sequence[Term]) -
     verdict, standing = standing_of(equation, page.document.blocks)
     words = f"The equation is {equation.source.rstrip('.,')}. {standing}"
     findings = [Finding("error" if verdict == "refuted" else "note", "equation", words)]
-    if equation.given:
-        assumed = "; ".join(map(str, equation.given))
+    if assumed := "; ".join(str(x) for x in equation.given if x.free & set(equation.arguments)):
         findings.append(Finding("note", "reading", f"The page assumes {assumed}."))
     if equation.guesses:
         findings.append(Finding("note", "reading", f"As read, {'; '.join(equation.guesses)}."))

@@ -31,8 +31,8 @@ _ENGLISH = {
     "every": "any|every|all|each|arbitrary|whatever",
     "some": r"(for|at|of) (some|one|a (particular|certain|fixed)|the(?= (?!first|same)))"
     r"|there (is|exists)",
-    "partial": r"for (at (least|most)|exactly|even|odd|most|infinitely|some(?! (constant|fixed)))"
-    r"|there (is|exists)",
+    "partial": r"for (at (least|most)|exactly|even|odd|most|infinitely|some(?! (constant|fixed)))",
+    "exists": "there (is|exists)(?! an? (constant|number))",
     "hedge": "typically|usually|often|sometimes|mostly|ideally|by default|defaults?|raises?",
     "chance": r"with (high |positive )?probability(?! (1\b(?!/)|one))|w\.h\.p",
     "bounded": r"between|exceed\w*|at (least|most)|(less|more|greater|larger|smaller) than"

@@ -69,8 +69,11 @@ def _read(tex: str, given: Sequence[str]) -> tuple[Term, list[Term]]:
     for guess in (g for reading in attempt.readings for g in reading.choices.meanings):
         warnings.warn(f"derive takes it that {guess}; say so in `given`", stacklevel=4)
     for said in _unheeded(attempt, entry):
+        words = (
+            f"what is said of {spelled(said.subject)}" if said.kind == "qualified" else said.words
+        )
         raise InputError(
-            f"its symbols cannot carry {said.words}; give that to prove, emit or audit instead, "
+            f"its symbols cannot carry {words}; give that to prove, emit or audit instead, "
             "as given=[...]"
         )
     for said in (said for reading in attempt.readings for said in reading.declared()[1]):

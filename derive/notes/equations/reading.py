@@ -139,11 +139,16 @@ def _equation(names: Names, row: Row) -> Equation:
 
     def matters(guess: str) -> bool:
         with suppress(InputError):
-            _, other, facts = read([guess])
+            _, other, facts = read([*lapsed, guess])
             return other.term is not arguments.term or set(facts) != set(given)
         return True
 
-    attempt, arguments, given = read(())
+    # What an earlier sentence supposed for itself alone is no assumption of this row.
+    sources = read(())[0].guesses.items()
+    lapsed = [
+        w for w, s in sources if s and s.kind == "condition" and s.entry.section == entry.section
+    ]
+    attempt, arguments, given = read(lapsed)
     guesses = [*filter(matters, attempt.guesses), *_readings(attempt), *arguments.remarks]
     guesses += [f"it is the first equation there, not that of {e.source(0)}" for e in row.others]
     if relation != "=":

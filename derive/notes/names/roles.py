@@ -233,7 +233,8 @@ class Roles:
     def _add_condition(self, entry: Entry, condition: Node, reach: Reach) -> None:
         one, other = condition.children
         spoken = one if condition.text == "in" else condition
-        calls = [side.children[0] for side in (one, other) if side.kind == "call"]
+        sides = [one] if condition.text == "in" else [one, other]
+        calls = [side.children[0] for side in sides if side.kind == "call"]
         is_everywhere = one.kind != "call" or not domain_of(entry, arguments_of(one.children[1]))
         if calls and condition.text == ">" and other.text == "0" and is_everywhere:
             self._context.add(calls[0], Said("positive", entry, reach, calls[0]))

@@ -19,6 +19,7 @@ UNREAD = "derive does not understand the words round it"
 _LONGEST_LEGEND = 9  # statements after a "where"
 _LONGEST_SENTENCE = 12  # statements
 _ARROWS = re.compile(r"<?=>")
+_FIGURES = re.compile(r"\s*-?[\d.]+\s+-?\d")  # as in the next cells of a table
 _REMARK = re.compile(r"\\text\{([^}]*)")
 _TOPICS = "sigmoid digamma normal generating scale rate failures trials spread likelihood posterior"
 _TOPICS += (
@@ -54,6 +55,7 @@ class Hints:
     is_partial: bool = False  # it is said of some indices only
     has_rest: bool = False  # its sentence goes on to "otherwise"
     is_bounded: bool = False  # words or figures after it may give it a range
+    is_close: bool = False  # few words stand between it and the formula before
     is_throughout: bool = False  # it may be meant for earlier formulas too
     is_general: bool = False  # "for all" stands before it
     is_plain: bool = False  # its sentence speaks of nothing but working it out
@@ -97,6 +99,8 @@ def hints_of(entries: Sequence[Entry]) -> list[Hints]:
         left = left - 1 if len(entry.lead_in) < 120 and entry.section == before.section else 0
         if left > 0:
             found[entry.index] = replace(found[entry.index], explains=explained)
+        if entry.index and _FIGURES.match(entry.lead_in):
+            found[entry.index - 1] = replace(found[entry.index - 1], is_bounded=True)
         hints = found[entry.index]
         for part in entry.parts:
             if part.kind == "theorem" and (part.proof or entry.index < part.sure_end):
@@ -344,9 +348,10 @@ def _with_caveats(entry: Entry, hints: Hints) -> Hints:
         doubt=doubt,
         omission=omission,
         liberty=liberty,
-        is_partial=bool(find(r"^[\s,]*<partial>", after)),
+        is_partial=bool(find(r"^[\s,]*<partial>", after) or find("<exists>", sentence.words)),
         has_rest=bool(find(r"<otherwise>|elsewhere", sentence.words)),
-        is_bounded=bool(find(r"^\W*(\w+ ){0,2}<bounded>|^[\s|]*-?[\d.]+[\s|]+-?\d", after)),
+        is_bounded=bool(find(r"^\W*(\w+ ){0,2}<bounded>", after)),
+        is_close=len(entry.lead_in[-200:].split()) < 4,
         is_throughout=bool(find("<throughout>", sentence.words)),
     )
 

@@ -1,6 +1,6 @@
 """What the page says of a name that did not become a fact, and so may excuse a counterexample."""
 
-import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from derive.language.matrices import PROPERTIES
@@ -41,9 +41,9 @@ def unheeded(attempt: Attempt, key: Node, is_function: bool = False) -> Iterator
             is_finite_field = stem(space).text in ("Z", "F") and (
                 is_name(modulus) or (modulus.kind == "number" and modulus.text != "0")
             )
-            if said not in stated or is_finite_field:
+            if said not in stated or is_finite_field or is_group(said.subject):
                 yield said.words
-    place = at - names.own[0].index
+    place = _place(names, at)
     for entry in names.own[max(place - _BEFORE, 0) : place + _AFTER]:
         if entry.index != at and _restricts(entry, names, at):
             spoken = all_names(*names.trees[entry])
@@ -51,12 +51,16 @@ def unheeded(attempt: Attempt, key: Node, is_function: bool = False) -> Iterator
                 yield f"what line {entry.place(entry.statement.operands[0].start).line} says"
 
 
+def _place(names: Names, at: int) -> int:
+    return bisect_left(names.own, at, key=lambda entry: entry.index)
+
+
 def _is_open(space: Node, names: Names, at: int) -> bool:
     """Whether it says no more than a sort and a size, as ℝⁿ and an undefined 𝒳 do."""
     core = stem(space)
     if core.kind == "product" or (is_group(core) and core.children[0].kind == "product"):
         return all(_is_open(part, names, at) for part in core.children)
-    if has_style(space, "mathbb") and core.text != "S":
+    if core.kind == "letter" and has_style(space, "mathbb") and core.text != "S":
         return space.text == "mathbb" or not is_restricted_set(space)
     is_sphere = (
         core.text == "S" and scripts_of(space)[2] != EMPTY and not has_style(space, "mathcal")
@@ -70,8 +74,8 @@ def _restricts(entry: Entry, names: Names, at: int) -> bool:
     hints, trees, signs = names.page.hints[entry.index], names.trees[entry], set(entry.signs)
     if entry.index > at and not (hints.is_throughout and signs <= {*ORDERINGS, "in"}):
         return False
-    if at >= hints.reach.until:
-        return False
+    if at >= hints.reach.until:  # unless it never held, as one of "a > 0 or b > 0"
+        return hints.reach.until <= hints.reach.since and bool(signs & set(ORDERINGS))
     if not signs:
         return is_name(trees[0]) and (hints.is_bounded or _leads_to_a_set(entry, names, at))
     is_chance = any(n.kind == "call" and n.children[1].kind == "relation" for n in trees[0].walk())
@@ -82,10 +86,9 @@ def _restricts(entry: Entry, names: Names, at: int) -> bool:
 
 def _leads_to_a_set(entry: Entry, names: Names, at: int) -> bool:
     """As in a table of ranges, or in "a point x of K"."""
-    place = entry.index - names.own[0].index
-    for other in names.own[place + 1 : place + 2]:
+    for other in names.own[(place := _place(names, entry.index + 1)) : place + 1]:
         space = names.trees[other][0]
-        if not other.signs and len(re.findall(r"\w+", other.lead_in)) < 4:
+        if not other.signs and names.page.hints[other.index].is_close:
             values = names.context.at("value", names.survey.key(space), at)
             spaces = (space, *(said.value for said in values))
             return any(one.kind == "bracket" and _is_set(one) for one in spaces)
