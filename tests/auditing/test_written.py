@@ -181,3 +181,22 @@ def test_an_aside_is_not_taken_for_the_formula():
         audit(gate)
     with pytest.raises(InputError, match="no formula in its docstring"):
         audit(Loss(2))
+
+
+def documented(formula, function):
+    function.__doc__ = f".. math:: {formula}"
+    return function
+
+
+def test_a_sum_on_the_page_is_no_mean():
+    formula = r"y = \sum_{i=1}^n x_i^2"
+    assert audit(documented(formula, lambda x: (x**2).sum(-1)), **QUICK)
+    assert not audit(documented(formula, lambda x: (x**2).mean(-1)), **QUICK)
+
+
+@pytest.mark.parametrize(
+    "formula", [r"y = \sum_{i=2}^n x_i", r"y = \sum_{i=1}^{n-1} x_i", r"y_i = \sum_{j=1}^i x_j"]
+)
+def test_a_sum_over_part_of_an_array_is_not_taken_for_the_whole(formula):
+    with pytest.raises(InputError, match="part of an array"):
+        audit(documented(formula, lambda x: x.sum(-1)), **QUICK)

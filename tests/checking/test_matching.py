@@ -20,6 +20,7 @@ def steps(text):
         pytest.param("a=b c=d e=f", "a=b x=y? e=f", {0: [0], 1: [1], 2: [2]}, id="rewritten"),
         pytest.param("a=b c=d", "c=d x=y?", {1: [0]}, id="deleted, and one added elsewhere"),
         pytest.param("a=b c=d", "x=y: c=d", {1: [1]}, id="deleted, and a definition added"),
+        pytest.param("a=b x=y a=b?", "a=b? x=y a=b", {0: [0], 1: [1], 2: [2]}, id="verdicts swap"),
         pytest.param("a=c", "a=b b=c?", {0: [0, 1]}, id="split"),
         pytest.param("a=b+c", "x=y? a=c+b", {0: [1]}, id="edited beside a new step"),
         pytest.param("a=b+c d=e+f?", "d=e-f?", {1: [0]}, id="deleted beside an edit"),

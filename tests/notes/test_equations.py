@@ -242,3 +242,32 @@ def test_a_reference_may_hold_colons(reference, path, label):
 def test_a_reference_needs_a_label(reference):
     with pytest.raises(InputError, match="DOCUMENT:LABEL"):
         split_reference(reference)
+
+
+@pytest.mark.parametrize(
+    ("lead", "arguments"),
+    [
+        ("Let $s = 2$.", "x"),
+        ("We try $s = 2$ and $s = 5$.", "s x"),
+        ("Initialise $s = 0$.", "s x"),
+        ("If $x > 0$ then $s = x$; otherwise $s = 0$.", "s x"),
+        (r"Let $s = x$ if $x > 0$ and $s = 0$ if $x \le 0$.", "s x"),
+    ],
+)
+def test_only_a_sure_definition_is_put_in(lead, arguments):
+    assert names(equation(lead, "L = s + x")) == arguments
+
+
+def test_a_where_after_the_row_outranks_an_earlier_definition():
+    found = equation_of(
+        blocks(r"Let $s = a - b$. Next, $$L = s^2 \tag{1}$$ where $s = a + b$."), "1"
+    )
+    assert function(found)(a=2, b=1) == 9
+
+
+def test_what_one_sentence_supposed_is_not_assumed():
+    assert not equation("For $x > 0$ this is the identity.", r"y = \max(x, 0)").given
+
+
+def test_the_source_keeps_the_size_of_an_opening_bracket():
+    assert equation("", r"l = \left| x - y \right|").source == r"l = \left| x - y \right|"

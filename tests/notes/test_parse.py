@@ -32,6 +32,7 @@ def test_its_symbols_are_those_of_python():
         ("x", ">", "0", "x > y; y > z; z > 0"),
         ("|x - y|", "=", "x - y", "x > y"),
         ("x", ">", "y", "x > y"),
+        ("|i - n|", "=", "n - i", r"i = 1, \ldots, n"),
         ("s^2", "=", "a^2 + 2ab + b^2", "s = a + b"),
     ],
 )
@@ -52,6 +53,20 @@ def test_a_range_reaches_the_code_and_the_refuter():
     assert "p < 1" in emit(term).__doc__
     [(_, value)] = prove(term, "<", 0).witness.point
     assert 0.5 <= value.data < 1
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (r"\mathcal L", "L"),
+        ("x^{(1)}", "x_1"),
+        (r"\bar x", "x_{bar}"),
+        (r"\sum_{i=1}^1 x_i", "x_1"),
+    ],
+)
+def test_two_calls_do_not_confuse_their_names(one, other):
+    with pytest.raises(InputError, match=r"two symbols|one formula"):
+        prove(parse(one), "=", parse(other))
 
 
 def test_a_relation_is_a_condition():
@@ -87,6 +102,7 @@ def test_a_guess_at_a_meaning_is_a_warning():
         ("x", r"x \in \mathbb R^n; \|x\| < 1", "cannot carry"),
         ("x - y", "x + y = 2y", "cannot carry"),
         ("x", "x > y; y^2 = 4", "cannot carry"),
+        ("P P", "$P$ is idempotent", "what is said of P"),
         ("f(x)", "$f$ is even", "cannot carry"),
         ("f(x)", "f(x) > 0", "cannot carry"),
         ("x_i", r"x \in [0, 1]^n", "cannot carry"),

@@ -56,7 +56,9 @@ def _read(tex: str, given: Sequence[str]) -> tuple[Term, list[Term]]:
     page, entry = _page(tex, given)
     names = [page.names_of(section) for section in page.sections()][-1]
     passage = Passage(names, entry.index, (entry.operands[0], entry.operands[-1]))
-    attempt = defined(passage, own=[entry])
+    # Its facts are read without guesses, and must speak of the same symbols.
+    whole = (one for one in defined(passage, own=[entry]).guesses if one.endswith("is an integer"))
+    attempt = defined(replace(passage, denied=frozenset(whole)), own=[entry])
     lhs, rhs = attempt.sides
     term = plain(relation(lhs, entry.signs[0], rhs) if entry.signs else rhs)
     opaque = {plain(one) for reading in attempt.readings for one in reading.opaque}

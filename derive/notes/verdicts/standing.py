@@ -16,7 +16,7 @@ from derive.notes.names.context import Said
 from derive.notes.names.extents import is_left_out
 from derive.notes.names.roles import Link
 from derive.notes.spelling import spelled
-from derive.notes.trees import EMPTY, all_names, is_name, made, mentions
+from derive.notes.trees import EMPTY, all_names, is_name, is_restricted_set, made, mentions
 from derive.notes.verdicts.guesses import commuting
 from derive.notes.verdicts.outcomes import ACCEPTED, Outcome
 from derive.notes.verdicts.wording import DEFINED, condition_in_words, in_authors_terms
@@ -204,6 +204,8 @@ def _is_overstretched(said: Said, step: Step) -> bool:
     """Whether it is used at an index for which its own sentence does not give it."""
     if said.kind not in ("value", "condition") or said.entry is step.entry:
         return False
+    if said.value.text == "in" and not is_restricted_set(said.value.children[1]):
+        return False  # the members of a family have one size
     survey, written = step.names.survey, step.names.trees[said.entry]
     members = [name for name in all_names(*written) if all_names(*survey.split(name)[1])]
     is_recurrence = len({survey.key(name) for name in members}) < len(set(members))

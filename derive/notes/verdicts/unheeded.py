@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from derive.language.matrices import PROPERTIES
 from derive.notes.claims.attempts import Attempt
-from derive.notes.names.indices import wholes_of
+from derive.notes.names.indices import listed_range, wholes_of
 from derive.notes.names.sections import Names
 from derive.notes.outline import Entry
 from derive.notes.syntax import Node
@@ -58,6 +58,8 @@ def _place(names: Names, at: int) -> int:
 def _is_open(space: Node, names: Names, at: int) -> bool:
     """Whether it says no more than a sort and a size, as ℝⁿ and an undefined 𝒳 do."""
     core = stem(space)
+    if space.text == "{}" and listed_range(space.children[0]):  # the range of an index
+        return True
     if core.kind == "product" or (is_group(core) and core.children[0].kind == "product"):
         return all(_is_open(part, names, at) for part in core.children)
     if core.kind == "letter" and has_style(space, "mathbb") and core.text != "S":
@@ -76,6 +78,8 @@ def _restricts(entry: Entry, names: Names, at: int) -> bool:
         return False
     if at >= hints.reach.until:  # unless it never held, as one of "a > 0 or b > 0"
         return hints.reach.until <= hints.reach.since and bool(signs & set(ORDERINGS))
+    if hints.is_aside and hints.reach.since < entry.index:  # it is about another formula
+        return hints.reach.since <= at < entry.index
     if not signs:
         return is_name(trees[0]) and (hints.is_bounded or _leads_to_a_set(entry, names, at))
     is_chance = any(n.kind == "call" and n.children[1].kind == "relation" for n in trees[0].walk())
