@@ -184,8 +184,8 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
         is_instance |= bool(find("<instance>", before))
         is_solved |= bool(find("<solve>", before)) and mood not in ("where", "suppose")
         reach, lasts = _reaches(entry, since)
-        is_mere = find(r"<retract hedge>[^.;]{0,20}$", before) and _is_bound(entry)
-        is_mere = is_mere or find(r"^\s*(<or>|,? ?<chance>)", entry.after)
+        is_mere = _is_bound(entry) and bool(find(r"<retract hedge>[^.;]{0,20}$", before))
+        is_mere |= bool(find(r"^\s*(<or>|,? ?<chance>)", entry.after))
         if is_mere or find(r"<or not>\s*$", before):
             reach = lasts = Reach(since, since, since)
         elif is_instance:
