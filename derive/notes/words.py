@@ -38,6 +38,15 @@ _ENGLISH = {
     "bounded": r"between|exceed\w*|at (least|most)|(less|more|greater|larger|smaller) than"
     r"|bounded (above|below|by)|(lies?|ranges?|stays?) (in|from|within)",
     "throughout": "only|always|throughout|everywhere|(here|above) and below",
+    "confine": "for( all| every| each)?|on|in|at|near|during|until|whenever|inside|outside|within",
+    "unconfined": r"(all|every|any|each|some)(?! \w+ (layer|step|case|unit|input|time)s?\b)"
+    r"|simplicity|convenience|brevity|clarity|instance|example|now|order|terms|general|particular"
+    r"|fact|addition|total|short|turn|other words|which|what|this|that|these|our|both|least|most"
+    r"|the (following|sequel|above|same|rest|form)|eq(uation|n)?s?|\d",
+    "others": r"(prior|previous|earlier|other|related) (work|paper|analys|author|method|result)\w*"
+    r"|et al|baselines?|unlike|tempting|one (could|might)|contradiction|with probability",
+    "contrast": r"instead(?! of)|whereas|otherwise|elsewhere|except|afterwards|impossible|all other"
+    r"|(we|ours) do(es)? not|applies only|only for|extend\w* it|in the second|either sign",
     "now": "now|instead|next|this time",
     # The role of a statement
     "let": "let|fix|take|consider|pick|choose",

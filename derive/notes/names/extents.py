@@ -49,6 +49,9 @@ def domain_of(entry: Entry, parameters: Sequence[Node]) -> list[Node]:
     for space in (one.operands[0] for one in later if not one.signs and len(parameters) == 1):
         if space.kind == "bracket" and len(items_of(space.children[0])) == 2:  # "on [0, 1]"
             found.append(made("relation", "in", parameters[0], space))
+    maps = (one for one in entry.sentence.entries[:_LONGEST_SENTENCE] if one.signs == ["to"])
+    for space in (one.operands[0] for one in maps if len(parameters) == 1):  # f: [0, 1] → ℝ
+        found += [made("relation", "in", parameters[0], space)] * (space.kind == "bracket")
     return found
 
 
@@ -70,7 +73,10 @@ def is_left_out(entry: Entry, hints: Hints, member: Node, trees: Sequence[Node])
                 return True
         elif bound.text == "in" and is_name(bound.children[1]):
             ranges = (range_of(n.children[0]) for n in _sums(member.children[0], trees))
-            if not is_restricted_set(bound.children[1]) and hints.has_rest and any(ranges):
+            places = (first for first, last in _runs(member.children[0], trees) if first == last)
+            is_beyond = hints.has_rest and any(ranges)
+            is_beyond |= any(is_name(place) and place not in indices for place in places)
+            if not is_restricted_set(bound.children[1]) and is_beyond:
                 return True
     return False
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.notes.outline import NEVER, Entry, Sentence
+from derive.notes.prose.hedges import is_disowned, is_hedged
 from derive.notes.trees import DOTS, ORDERINGS, all_names, is_name
 from derive.notes.words import find, split
 
@@ -52,6 +53,7 @@ class Hints:
     follows: str = ""
     explains: int = NEVER  # the formula whose "where" it stands under, perhaps in a list
     extent: str = ""  # of a free index in it: "all", "one", "supposed" with neither, or unsaid
+    is_hedged: bool = False  # its words confine it, or take it back
     is_partial: bool = False  # it is said of some indices only
     has_rest: bool = False  # its sentence goes on to "otherwise"
     is_bounded: bool = False  # words or figures after it may give it a range
@@ -185,6 +187,7 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
         is_solved |= bool(find("<solve>", before)) and mood not in ("where", "suppose")
         reach, lasts = _reaches(entry, since)
         is_mere = _is_bound(entry) and bool(find(r"<retract hedge>[^.;]{0,20}$", before))
+        is_mere |= bool(entry.signs and find(r"<not> <suppose>( that)?\s*$", before))
         is_mere |= bool(find(r"^\s*(<or>|,? ?<chance>)", entry.after))
         if is_mere or find(r"<or not>\s*$", before):
             reach = lasts = Reach(since, since, since)
@@ -197,9 +200,13 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
             reach = reach.ending(end)  # "For x > 0 this is the identity."
         elif _is_in_a_case(entry, has_case):
             reach, lasts = reach.ending(end), lasts.ending(end)
+        is_marked = mood != "" or is_on_row or is_let
+        if hedged := is_hedged(entry, entries, is_marked) or is_disowned(entry):
+            reach, lasts = reach.ending(end), lasts.ending(end)
         hints = Hints(
             reach,
             lasts,
+            is_hedged=hedged,
             is_supposed=mood in ("suppose", "if")
             or (mood != "then" and _is_in_assumption(entry))
             or entry.maths.is_declaration,

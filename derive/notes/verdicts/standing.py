@@ -62,6 +62,14 @@ class Standings:
             if is_met and self._is_overruled(premise.said, self._steps[key]):
                 flaw = f"{premise.said.words} (line {premise.said.line}) may no longer hold"
                 standing |= Standing(flaw=flaw)
+        sources = (*(premise.said for premise in attempt.premises), *attempt.guesses.values())
+        for said in filter(None, sources) if outcome.verdict is Verdict.REFUTED else ():
+            step = self._steps[key]
+            is_hedged = (
+                step.names.page.hints[said.entry.index].is_hedged and said.kind != "condition"
+            )
+            if is_hedged and said.entry.sentence is not step.entry.sentence:
+                standing |= Standing(flaw=f"{said.words} (line {said.line}) may not hold here")
         if standing.flaw and outcome.verdict is not Verdict.UNKNOWN:
             return replace(finding, verdict=Verdict.UNKNOWN, code="premise", reason=standing.flaw)
         finding = replace(
