@@ -28,8 +28,11 @@ def is_hedged(entry: Entry, entries: Sequence[Entry], is_marked: bool) -> bool:
         return True
     first, last = entry.sentence.entries[0], entry.sentence.entries[-1]
     sequel = "".join(one.lead_in for one in entries[last.index + 1 : last.index + 2])
+    is_named = find(r"^\s*for (the|an?|its|their) ", entry.after) and (
+        not is_number and find("<define>", entry.sentence.words)  # "write r = … for the reward"
+    )
     return bool(
-        find(rf"^[\s,]*({_CONFINING}|\w+ed (at|to) )", entry.after)
+        (not is_named and find(rf"^[\s,]*({_CONFINING}|\w+ed (at|to) )", entry.after))
         or find(rf"^\W*{_CONFINING}[\w -]{{0,30}},", first.before)
         or find("<others contrast>", entry.sentence.words)
         or find("<contrast>", sequel[:_LONGEST_SEQUEL])
