@@ -8,31 +8,27 @@ from derive.decide import TIMEOUT, ask
 from derive.errors import InputError
 from derive.notes.document import Block
 from derive.notes.equations import Equation
-from derive.notes.findings import Finding, Question
+from derive.notes.findings import Finding, Question, claiming, weakest
 from derive.notes.verdicts import judge_document
 from derive.results import Result, Verdict
 from derive.workers import Crew, WorkerError, cores
-
-_STRONGEST_FIRST = ("proved", "conditional", "tested", "unknown", "unread", "refuted")
 
 
 def standing_of(equation: Equation, blocks: Sequence[Block]) -> tuple[str, str]:
     """The verdict of its weakest step, and a sentence that says so."""
     found = [] if equation.is_definition else _findings(blocks)
     own = [x for x in found if x.position in equation.steps]
-    steps = [x for x in own if x.verdict in _STRONGEST_FIRST]
     if not own and not equation.is_definition:
         return "unknown", "It was not proved: its steps were not checked."
-    if not steps:
+    if (worst := weakest(own)) is None:
         return "definition", "It is a definition, so there is nothing to prove."
-    weakest = max(steps, key=lambda step: _STRONGEST_FIRST.index(step.verdict))
-    verdict = str(weakest.verdict)
+    verdict = str(worst.verdict)
     if verdict == "proved":
         return verdict, "It was proved."
     if verdict == "conditional":
-        conditions = dict.fromkeys(one for step in steps for one in step.conditions)
+        conditions = dict.fromkeys(one for step in claiming(own) for one in step.conditions)
         return verdict, f"It was proved, provided that {'; '.join(conditions)}."
-    place = f"{weakest.position.path}:{weakest.position.line}"
+    place = f"{worst.position.path}:{worst.position.line}"
     return verdict, f"It was not proved: the step at {place} is {verdict}; `derive check` says why."
 
 

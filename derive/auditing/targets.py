@@ -15,11 +15,10 @@ from derive.language.chains import Chain
 from derive.language.claims import as_assumptions, as_value, declarations
 from derive.language.derivations import Derivation, Formula
 from derive.language.symbols import as_symbol
-from derive.language.terms import Operand, Term
+from derive.language.terms import RANGED, Operand, Term
 from derive.results import Verdict
 
 _TIMEOUT = 60  # seconds for a step: a busy machine must not turn a proof into a refusal
-_RANGED = ("sum", "product", "greatest", "least")
 _DOCUMENT = re.compile(r".+\.(tex|md|markdown|mdx|qmd|rmd|rst|txt|ipynb):", re.IGNORECASE)
 _proved: set[Chain] = set()
 
@@ -97,7 +96,7 @@ def _arguments(*terms: Term) -> tuple[Term, ...]:
     symbols = free_symbols(*terms)
     sizes = [size for symbol in symbols for size in symbol.shape or ()]
     if any(symbol.data.indices for symbol in symbols):
-        sizes += [part.args[3] for part in subterms(*terms) if part.op in _RANGED]
+        sizes += [part.args[3] for part in subterms(*terms) if part.op in RANGED]
     kept = set(symbols) - set(free_symbols(*sizes))
     return tuple(sorted(kept, key=lambda symbol: symbol.data.name))
 

@@ -16,7 +16,7 @@ from derive.auditing.standing import standing_of
 from derive.auditing.targets import Target, role_of
 from derive.errors import InputError
 from derive.language.binding import contains, subterms
-from derive.language.terms import ONE, ZERO, Term
+from derive.language.terms import ONE, RANGED, ZERO, Term
 from derive.notes.document import Maths
 from derive.notes.equations import Equation, equation_of, equations_of, split_reference
 from derive.notes.formats import Document, document_in, document_of, require_readable
@@ -25,7 +25,6 @@ from derive.notes.formats.excerpts import decode
 from derive.notes.formats.limits import MAX_FILE
 from derive.notes.formats.project import FAILURES
 
-_RANGED = ("sum", "product", "greatest", "least")
 _OR_AGAINST = "name a formula with --against"
 
 
@@ -144,7 +143,7 @@ def _fault(page: _Page) -> str:
 
 def _require_whole_arrays(name: str, equation: Equation) -> None:
     """The array of a page is x_1, …, x_n, though a sum may leave some of it out."""
-    ranged = (part for part in subterms(equation.term) if part.op in _RANGED)
+    ranged = (part for part in subterms(equation.term) if part.op in RANGED)
     for part in (part for part in ranged if contains(part.args[0], "index")):
         first, last = part.args[2:]
         is_whole = first is ZERO or (first is ONE and last.op in ("symbol", "number"))

@@ -11,14 +11,12 @@ from derive.codegen.targets import target_named
 from derive.errors import InputError
 from derive.language.terms import Term
 from derive.notes.equations import Equation, equation_of, split_reference
-from derive.notes.findings import Finding
+from derive.notes.findings import Finding, claiming, weakest
 from derive.notes.formats import Project
 from derive.report.remarks import outcome, suggestion
 from derive.results import Verdict
 
 __all__ = ["Located", "located", "located_in", "module_for", "module_for_term", "split_reference"]
-
-_STRONGEST_FIRST = ("proved", "conditional", "tested", "unknown", "unread", "refuted")
 
 
 @dataclass(frozen=True)
@@ -68,11 +66,11 @@ def located_in(note: Note, label: str) -> Located:
         return Located(equation, "definition")
     [checked] = documents.check([note], None, lambda done, total: None)
     own = (step for step in checked.steps if step.position in equation.steps)
-    steps = tuple(step for step in own if step.verdict in _STRONGEST_FIRST)
+    steps = tuple(claiming(own))
     if not steps and any(step.code == "internal" for step in checked.steps):
         raise InputError(f"{note.path}: {checked.steps[0].reason}")
-    verdicts = (step.verdict for step in steps)
-    return Located(equation, max(verdicts, key=_STRONGEST_FIRST.index, default="definition"), steps)
+    worst = weakest(steps)
+    return Located(equation, worst.verdict if worst else "definition", steps)
 
 
 def emitted(found: Located, target: str = "numpy") -> Module:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from derive.errors import InputError
 from derive.language.binding import contains, free_symbols, subterms
-from derive.language.terms import ONE, ZERO, Term, number
+from derive.language.terms import ONE, RANGED, ZERO, Term, number
 
-_RANGED = ("sum", "product", "greatest", "least", "independent")
+_RANGED = (*RANGED, "independent")
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ MAX_DEPTH = 150
 MAX_PARTS = 50_000  # distinct subterms of a claim
 MAX_NUMBER_BITS = 2**17  # reducing or printing a number takes time quadratic in its length
 
+RANGED = ("sum", "product", "greatest", "least")  # each runs from a first index to a last
 # A binder's arguments are (body, variable, *rest), and it binds the variable in the body alone.
 BINDERS = frozenset(
     {"integral", "measure", "sum", "product", "limit", "derivative", "forall"}

@@ -1,5 +1,6 @@
 """What is asked about one step of a document, and what became of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -26,6 +27,7 @@ Code = Literal[
     "shapes",  # unread: the declared shapes do not fit
     "internal",
 ]
+_STRONGEST_FIRST = ("proved", "conditional", "tested", "unknown", "unread", "refuted")
 
 
 class Question(NamedTuple):
@@ -60,3 +62,13 @@ class Finding:
     suggestion: str = ""  # a small change to that row, with which the kernel proves the step
     is_silenced: bool = False
     change: Change | None = None  # the suggestion, if it replaces one part of the formula
+
+
+def weakest(steps: Iterable[Finding]) -> Finding | None:
+    """The first with the weakest verdict, of those that claim something."""
+    return max(claiming(steps), key=lambda one: _STRONGEST_FIRST.index(one.verdict), default=None)
+
+
+def claiming(steps: Iterable[Finding]) -> list[Finding]:
+    """Without the definitions and assumptions."""
+    return [step for step in steps if step.verdict in _STRONGEST_FIRST]

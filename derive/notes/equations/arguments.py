@@ -13,7 +13,7 @@ from derive.language.binding import free_symbols, substitute, subterms, transfor
 from derive.language.calculus import Sum
 from derive.language.logic import ForAll, conjuncts
 from derive.language.symbols import integer
-from derive.language.terms import BINDERS, ONE, Kind, Term, Variable
+from derive.language.terms import BINDERS, ONE, RANGED, Kind, Term, Variable
 from derive.notes.claims.rewriting import matched
 from derive.notes.equations.columns import by_entries
 from derive.notes.spelling import spelled, without_slots, written
@@ -22,7 +22,6 @@ from derive.notes.terms.reading import Reading
 from derive.notes.trees import arguments_of, is_name
 
 _PLACE = integer("ι″")  # for the index of any sum
-_RANGED = ("sum", "product", "greatest", "least")
 
 
 class _Run(NamedTuple):
@@ -152,7 +151,7 @@ class Arguments:
             return Term(term.op, tuple(self._visit(arg, bound) for arg in term.args), term.data)
         body, variable, *rest = term.args
         rest = [self._visit(arg, bound) for arg in rest]
-        is_ranged = term.op in _RANGED
+        is_ranged = term.op in RANGED
         count = rest[1] if is_ranged and rest[0] is ONE else None
         body = self._visit(body, (*bound, _Run(variable, variable if is_ranged else None, count)))
         body = body if count is None else by_entries(body, variable, count)

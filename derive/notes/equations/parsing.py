@@ -10,7 +10,7 @@ from derive.codegen.names import Names
 from derive.errors import InputError
 from derive.language.binding import free_symbols, substitute, subterms
 from derive.language.claims import RELATIONS
-from derive.language.logic import conjuncts, relation
+from derive.language.logic import MIRRORED, conjuncts, relation
 from derive.language.matrices import PROPERTIES
 from derive.language.symbols import SIGNS
 from derive.language.terms import ZERO, Term, Variable, oo
@@ -30,7 +30,6 @@ from derive.notes.trees import EMPTY, all_names, has_style, stem
 _LONGEST = 20_000  # characters
 _LOST_IN_A_NAME = re.compile(r"\\(math(?!rm)[a-z]+|boldsymbol|bm|var[a-z]+)\b|\^|bar}|prime}")
 _NUMBERS = ("R", "N", "Z")
-_FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
 
 
 def parse(tex: str, given: str | Sequence[str] = ()) -> Term:
@@ -191,7 +190,7 @@ def _declared(symbol: Term, facts: list[Term]) -> tuple[Variable, list[Term]]:
             body = body.args[0]
         sign, sides = body.data, body.args
         if body.op == "relation" and not sides[0].free:
-            sign, sides = _FLIPPED.get(sign), sides[::-1]
+            sign, sides = MIRRORED.get(sign), sides[::-1]
         is_own = sides[0] is symbol or (body is not fact and sides[0].args[:1] == (symbol,))
         is_bound = body.op == "relation" and is_own and not sides[1].free
         if is_own and body.op == "property" and body.data in PROPERTIES.values():

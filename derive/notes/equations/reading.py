@@ -10,7 +10,7 @@ from derive.codegen import axes
 from derive.codegen.names import function_name, identifier
 from derive.errors import InputError
 from derive.language.binding import contains, subterms
-from derive.language.terms import Term
+from derive.language.terms import RANGED, Term
 from derive.notes.claims.attempts import Attempt
 from derive.notes.claims.plans import with_chosen
 from derive.notes.claims.premises import Premise
@@ -28,7 +28,6 @@ from derive.notes.terms.reading import Passage
 from derive.notes.trees import EQUALITIES, all_names, arguments_of, is_name, is_square
 
 _NO_CODE = ("integral", "measure", "volume", "expectation", "limit", "derivative", "partial")
-_RANGED = ("sum", "product", "greatest", "least")
 _TEX = {"<=": r"\le", ">=": r"\ge", "approx": r"\approx", "propto": r"\propto"}
 _USUAL = re.compile(r"is random$|Euler|3\.14")
 
@@ -99,7 +98,7 @@ def defined(passage: Passage, kept: Sequence[Node] = (), own: Sequence[Entry] = 
 
 def _has_code(premise: Premise) -> bool:
     """ᾱ_t = Π_{s ≤ t} α_s has none, as t is no length. Such a name stays an argument."""
-    ends = (end for p in subterms(premise.rhs) if p.op in _RANGED for end in p.args[2:])
+    ends = (end for p in subterms(premise.rhs) if p.op in RANGED for end in p.args[2:])
     return not (
         any(end.free & premise.lhs.free - {*(premise.lhs.shape or ())} for end in ends)
         or contains(premise.rhs, *_NO_CODE, "infinity")
