@@ -6,7 +6,7 @@ from typing import Any
 
 from derive.auditing import Audit, assert_implements, audit
 from derive.codegen import emit
-from derive.decide import check_chain, check_derivation, prove
+from derive.engine.dispatch import check_chain, check_derivation, prove
 from derive.errors import InputError
 from derive.language.abstract import Function, smooth
 from derive.language.activations import (
@@ -269,7 +269,7 @@ def parse(tex: str, given: str | Sequence[str] = ()) -> Term:
 
     Raises `InputError` for notation that derive does not know.
     """
-    from derive.notes import equations  # the reader is slow to load
+    from derive.documents import equations  # the reader is slow to load
 
     return equations.parse(tex, given)
 

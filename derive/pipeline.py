@@ -7,9 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from derive import crosscheck, decide
+from derive import crosscheck
+from derive.crosscheck.experiments import run_experiments
+from derive.engine import dispatch
+from derive.engine.workers import renew
 from derive.errors import InputError
-from derive.experiments import run_experiments
 from derive.language.derivations import Derivation
 from derive.report import html, json, latex
 from derive.report.experiments import PICTURE_FILE
@@ -17,7 +19,6 @@ from derive.report.folder import ensure_writable, publish
 from derive.report.pdf import PdfError, compile_pdf
 from derive.report.view import Report, Settings, build_report
 from derive.results import DerivationResult
-from derive.workers import renew
 
 TEX, PDF, FORMULAS = "derivations.tex", "derivations.pdf", "formulas.py"
 _DOCUMENTS = {"index.html": html.document, "results.json": json.document}
@@ -46,7 +47,7 @@ def run(
     if out is not None:
         prepare(out)
     progress(f"proving {', '.join(derivation.name for derivation in derivations)}")
-    return report_on(decide.check_derivations(derivations, _STEP_TIMEOUT), out, seed, progress)
+    return report_on(dispatch.check_derivations(derivations, _STEP_TIMEOUT), out, seed, progress)
 
 
 def prepare(out: Path) -> None:
@@ -97,7 +98,7 @@ def _borrowed(results: Sequence[DerivationResult]) -> list[DerivationResult]:
         for one in CATALOGUE.values()
         if (formulas := [formula for formula in one.formulas if formula.name in needed])
     ]
-    return decide.check_derivations(parts, _STEP_TIMEOUT)
+    return dispatch.check_derivations(parts, _STEP_TIMEOUT)
 
 
 def _write(report: Report, source: str, out: Path) -> Run:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from derive.checking import documents, readers, verdicts
+from derive.checking import chains, documents, readers
 from derive.checking.documents import CheckedNote
 from derive.checking.printing import Checked
 from derive.checking.sources import Note, Source
-from derive.decide import TIMEOUT
-from derive.notes.formats import Project
+from derive.documents.formats import Project
+from derive.engine.dispatch import TIMEOUT
 
 # Given what is counted and perhaps how many there are, it is told how many of how many are done.
 Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int, int], None]]]
@@ -30,7 +30,7 @@ def check_paths(
     sources, files = readers.read_all(paths, given, docstrings), list[Checked]()
     if programs := [source for source in sources if isinstance(source, Source)]:
         with progress("steps", None) as told:
-            files += verdicts.check(programs, timeout or TIMEOUT, told)
+            files += chains.check(programs, timeout or TIMEOUT, told)
     if notes := [source for source in sources if isinstance(source, Note)]:
         with progress("documents", len(notes)) as told:
             files += documents.check(notes, timeout, told)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import overload
 
-from derive.decide import TIMEOUT, check_chain, check_derivation, prove
+from derive.engine.dispatch import TIMEOUT, check_chain, check_derivation, prove
 from derive.errors import InputError
 from derive.language.chains import Chain
 from derive.language.derivations import Derivation

@@ -26,7 +26,7 @@ from numeric.judgement import critical_value
 
 FALSE_ALARM_RATE = 1e-6  # the chance that an audit calls an unbiased estimator biased
 _SAMPLES = 2**19  # at each point
-_PATIENCE = 1.0  # seconds of the processor at each point, unless a number of samples was asked for
+_SECONDS = 1.0  # seconds of the processor at each point, unless a number of samples was asked for
 _POINTS = 4
 _LEAST_CALLS = 64
 _SEEDS = 2**27  # set aside for each test
@@ -97,16 +97,16 @@ def _tests(
 ) -> list[_Test] | Finding:
     """One for each size of call. If none has the power, the best is run again for longer."""
 
-    def tested(sampler: Sampler, calls: int, patience: float) -> _Test | Finding:
+    def tested(sampler: Sampler, calls: int, seconds: float) -> _Test | Finding:
         own = range(first := next(seeds), first + calls)
         return _measured(
-            sampler, point, own if samples else _while_patient(own, patience), critical, wanted
+            sampler, point, own if samples else _for_at_most(own, seconds), critical, wanted
         )
 
     tests, sizes = [], [max(each.draws_used, len(each.draw(point, 0).values)) for each in samplers]
     for each, size in zip(samplers, sizes, strict=True):
         calls = max(_LEAST_CALLS, (samples or _SAMPLES) // max(size, _COST_OF_A_CALL))
-        if isinstance(test := tested(each, calls, _PATIENCE), Finding):
+        if isinstance(test := tested(each, calls, _SECONDS), Finding):
             return test
         tests.append(test)
     i = int(np.argmin([test.shortfall for test in tests]))
@@ -115,7 +115,7 @@ def _tests(
     # Where the variance is in doubt, so is the number of calls that it would take.
     is_in_reach = best.calls < most and (needed < most or best.is_heavy)
     if best.shortfall > 1 and is_in_reach and not any(x.measurement.biased for x in tests):
-        again = tested(samplers[i], math.ceil(min(2 * needed, most)), _LONGER * _PATIENCE)
+        again = tested(samplers[i], math.ceil(min(2 * needed, most)), _LONGER * _SECONDS)
         if isinstance(again, Finding):
             return again
         tests[i] = again
@@ -134,7 +134,7 @@ def _spread(points: Points) -> list[Point]:
     return chosen
 
 
-def _while_patient(seeds: Iterable[int], seconds: float) -> Iterator[int]:
+def _for_at_most(seeds: Iterable[int], seconds: float) -> Iterator[int]:
     deadline = time.process_time() + seconds
     for calls, seed in enumerate(seeds):
         if calls >= _LEAST_CALLS and time.process_time() > deadline:

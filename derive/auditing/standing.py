@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
-from derive.decide import TIMEOUT, ask
+from derive.documents.document import Block
+from derive.documents.equations import Equation
+from derive.documents.findings import Finding, Question, claiming, weakest
+from derive.documents.verdicts import judge_document
+from derive.engine.dispatch import TIMEOUT, ask
+from derive.engine.workers import Crew, WorkerError, cores
 from derive.errors import InputError
-from derive.notes.document import Block
-from derive.notes.equations import Equation
-from derive.notes.findings import Finding, Question, claiming, weakest
-from derive.notes.verdicts import judge_document
 from derive.results import Result, Verdict
-from derive.workers import Crew, WorkerError, cores
 
 
 def standing_of(equation: Equation, blocks: Sequence[Block]) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from derive.auditing.findings import Finding
 from derive.auditing.loading import attribute, imported
-from derive.decide import check_chain
+from derive.engine.dispatch import check_chain
 from derive.errors import InputError
 from derive.language.binding import free_symbols, subterms
 from derive.language.chains import Chain

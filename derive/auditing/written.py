@@ -14,16 +14,16 @@ from derive.auditing.findings import Finding
 from derive.auditing.names import spelled
 from derive.auditing.standing import standing_of
 from derive.auditing.targets import Target, role_of
+from derive.documents.document import Maths
+from derive.documents.equations import Equation, equation_of, equations_of, split_reference
+from derive.documents.formats import Document, document_in, document_of, require_readable
+from derive.documents.formats.docstrings import docstrings_of, unplaced
+from derive.documents.formats.excerpts import decode
+from derive.documents.formats.limits import MAX_FILE
+from derive.documents.formats.project import FAILURES
 from derive.errors import InputError
 from derive.language.binding import contains, subterms
 from derive.language.terms import ONE, RANGED, ZERO, Term
-from derive.notes.document import Maths
-from derive.notes.equations import Equation, equation_of, equations_of, split_reference
-from derive.notes.formats import Document, document_in, document_of, require_readable
-from derive.notes.formats.docstrings import docstrings_of, unplaced
-from derive.notes.formats.excerpts import decode
-from derive.notes.formats.limits import MAX_FILE
-from derive.notes.formats.project import FAILURES
 
 _OR_AGAINST = "name a formula with --against"
 

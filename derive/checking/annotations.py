@@ -8,12 +8,12 @@ from typing import Any, Literal, NamedTuple
 from urllib.parse import quote
 
 from derive.checking import messages
+from derive.checking.chains import CheckedFile
 from derive.checking.documents import CheckedNote
 from derive.checking.outcome import Outcome
 from derive.checking.readers import STANDARD_INPUT
 from derive.checking.sources import Place, Problem
-from derive.checking.verdicts import CheckedFile
-from derive.notes.formats import GIVEN, top_of
+from derive.documents.formats import GIVEN, top_of
 from derive.report.maths import Maths
 from derive.report.prose import printable
 from derive.report.theorems import findings

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from derive.checking.documents import CheckedNote
 from derive.checking.matching import Entry
 from derive.checking.steps import Checked, Step, entry_of, file_of, is_docstring, path_of
+from derive.documents.formats import GIVEN
+from derive.documents.formats.limits import MAX_FILE
 from derive.errors import InputError
-from derive.notes.formats import GIVEN
-from derive.notes.formats.limits import MAX_FILE
 from derive.report.notes import VERDICTS
 
 FORMAT, _KIND = 1, "derive baseline"

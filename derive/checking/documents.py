@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 from derive.checking.cache import DAY, LONGEST, Cache, Kept
 from derive.checking.sources import Note
-from derive.decide import TIMEOUT, Manner, ask
+from derive.documents.document import Maths
+from derive.documents.findings import Finding, Question
+from derive.engine.dispatch import TIMEOUT, Manner, ask
+from derive.engine.workers import Crew, WorkerError, cores
 from derive.errors import InputError, InternalError, explain
-from derive.notes.document import Maths
-from derive.notes.findings import Finding, Question
 from derive.results import Result, Verdict
-from derive.workers import Crew, WorkerError, cores
 
 _SETTLED = (Verdict.PROVED, Verdict.CONDITIONAL, Verdict.REFUTED)
 
@@ -105,7 +105,7 @@ class Run:
         key = "page", note.document.atlas.digest(), repr(self._timeout)
         if kept := self.cache.get(key):
             return CheckedNote(note, kept.value)
-        from derive.notes.verdicts import judge_document
+        from derive.documents.verdicts import judge_document
 
         answers = Answers(self)
         checked = judged(note, answers, lambda: judge_document(note.document.blocks, answers.to))

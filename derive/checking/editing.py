@@ -9,7 +9,7 @@ from dataclasses import replace
 from derive.checking.cache import Kept
 from derive.checking.documents import Answers, CheckedNote, Run, judged
 from derive.checking.sources import Note
-from derive.notes.findings import Finding
+from derive.documents.findings import Finding
 
 _POLL = 0.01  # seconds between looks at whether the work is still wanted
 _GRACE = 2  # seconds in which a stale claim may still be decided, as a new worker takes as long
@@ -23,7 +23,7 @@ class Rechecker:
     """Gives what `documents.check` would, from the sections that it has seen. For one thread."""
 
     def __init__(self) -> None:
-        from derive.notes.verdicts.revisions import Memory
+        from derive.documents.verdicts.revisions import Memory
 
         self._memory = Memory()
 
@@ -39,7 +39,7 @@ class Rechecker:
         While work remains, `meanwhile` is given the steps that are done, the edited ones first, and
         for the others what they had in `earlier`.
         """
-        from derive.notes.verdicts.revisions import Revision
+        from derive.documents.verdicts.revisions import Revision
 
         def pause() -> None:
             if is_stale and is_stale.is_set():

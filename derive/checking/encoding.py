@@ -6,6 +6,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from derive.documents.document import Position
+from derive.documents.findings import Change, Finding
+from derive.documents.syntax.nodes import Node
 from derive.evidence import Lemma
 from derive.language.abstract import Margin, Signature, Smoothness
 from derive.language.claims import Claim
@@ -15,9 +18,6 @@ from derive.language.processes import Draw, Drawn, Factorisation, Marginal
 from derive.language.random_variables import Conditioning
 from derive.language.symbols import Definition
 from derive.language.terms import Term, Variable
-from derive.notes.document import Position
-from derive.notes.findings import Change, Finding
-from derive.notes.syntax import Node
 from derive.results import Result, Verdict, Witness
 
 _RECORDS = (

@@ -8,11 +8,11 @@ from derive.checking import documents, readers
 from derive.checking.sources import Note
 from derive.codegen import Module, module_of
 from derive.codegen.targets import target_named
+from derive.documents.equations import Equation, equation_of, split_reference
+from derive.documents.findings import Finding, claiming, weakest
+from derive.documents.formats import Project
 from derive.errors import InputError
 from derive.language.terms import Term
-from derive.notes.equations import Equation, equation_of, split_reference
-from derive.notes.findings import Finding, claiming, weakest
-from derive.notes.formats import Project
 from derive.report.remarks import outcome, suggestion
 from derive.results import Verdict
 

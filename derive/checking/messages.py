@@ -8,9 +8,9 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from derive.checking.documents import CheckedNote
-from derive.notes.document import Position
-from derive.notes.findings import Finding
-from derive.notes.formats.excerpts import Atlas
+from derive.documents.document import Position
+from derive.documents.findings import Finding
+from derive.documents.formats.excerpts import Atlas
 from derive.report import terminal
 from derive.report.json import result_fields
 from derive.report.prose import printable

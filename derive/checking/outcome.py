@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from derive.checking.chains import CheckedFile
 from derive.checking.documents import CheckedNote
 from derive.checking.readers import named_paths
 from derive.checking.regressions import Comparison, shown
 from derive.checking.sources import Place, Problem
 from derive.checking.steps import Checked, Step, file_of, is_silenced, problems, verdict_of
-from derive.checking.verdicts import CheckedFile
-from derive.notes.findings import Finding
+from derive.documents.findings import Finding
 from derive.report.notes import PASSING
 from derive.results import Verdict
 

@@ -10,13 +10,13 @@ from rich.console import Console
 from rich.text import Text
 
 from derive.checking import messages
+from derive.checking.chains import CheckedStep
 from derive.checking.documents import CheckedNote
 from derive.checking.outcome import Outcome
 from derive.checking.sources import Place, Problem
 from derive.checking.steps import Checked as Checked
 from derive.checking.steps import Step, file_of, is_docstring, is_silenced, problems, verdict_of
-from derive.checking.verdicts import CheckedStep
-from derive.notes.document import Position
+from derive.documents.document import Position
 from derive.report import terminal
 from derive.report.json import FORMAT, check_fields, result_fields
 from derive.report.maths import Maths

@@ -12,7 +12,7 @@ from types import CodeType
 
 from derive.checking.execution import module_for
 from derive.checking.sources import LocatedChain, Place, Problem, Source
-from derive.decide import chains_of
+from derive.engine.dispatch import chains_of
 from derive.errors import InputError, Terminated, explain
 from derive.language.chains import Chain, Step
 from derive.language.claims import Claim

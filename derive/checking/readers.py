@@ -11,10 +11,9 @@ from typing import get_args
 
 from derive.checking import python
 from derive.checking.sources import Note, Place, Problem, Source
-from derive.errors import InputError, explain
-from derive.notes.document import Maths, Position
-from derive.notes.findings import Code
-from derive.notes.formats import (
+from derive.documents.document import Maths, Position
+from derive.documents.findings import Code
+from derive.documents.formats import (
     Document,
     Project,
     document_in,
@@ -22,8 +21,9 @@ from derive.notes.formats import (
     require_readable,
     top_of,
 )
-from derive.notes.formats.excerpts import decode
-from derive.notes.formats.limits import MAX_FILE
+from derive.documents.formats.excerpts import decode
+from derive.documents.formats.limits import MAX_FILE
+from derive.errors import InputError, explain
 
 DOCUMENTS = (".md", ".markdown", ".mdx", ".qmd", ".rmd", ".rst", ".tex", ".ipynb", ".txt")
 STANDARD_INPUT = Path("<stdin>")
@@ -88,7 +88,7 @@ def note_of(
 
 def _docstrings(path: Path, given: Sequence[str], project: Project) -> list[Note]:
     """Each is called `FILE.py:NAME`. Its steps have their places in the file."""
-    from derive.notes.formats.docstrings import docstrings_of
+    from derive.documents.formats.docstrings import docstrings_of
 
     try:
         found = docstrings_of(text := decode(_content(path)))

@@ -7,11 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from derive import codegen, pipeline
+from derive.checking.chains import CheckedFile
 from derive.checking.documents import CheckedNote
 from derive.checking.sources import LocatedChain
-from derive.checking.verdicts import CheckedFile
 from derive.codegen.axes import axes_of
 from derive.codegen.names import Names, check_function_name
+from derive.engine.workers import Crew, WorkerError
 from derive.errors import InputError
 from derive.language.binding import free_symbols
 from derive.language.derivations import Derivation, Formula
@@ -19,7 +20,6 @@ from derive.report import note_pages
 from derive.report.folder import ensure_writable, pictures_in, require_replaceable
 from derive.report.notes import view
 from derive.results import ChainResult, DerivationResult, Verdict
-from derive.workers import Crew, WorkerError
 
 BESIDE_PYTHON = "documents"  # the subfolder for their report, if Python files have one too
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, get_args
 
 from derive.checking import readers
+from derive.documents.findings import Code
+from derive.documents.formats import Project, top_of
+from derive.documents.formats.project import FAILURES
 from derive.errors import InputError
-from derive.notes.findings import Code
-from derive.notes.formats import Project, top_of
-from derive.notes.formats.project import FAILURES
 from derive.report.prose import printable
 
 CODES = tuple(code for code in get_args(Code) if code)

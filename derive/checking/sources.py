@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from derive.documents.formats import Document
 from derive.language.chains import Chain
 from derive.language.derivations import Derivation
-from derive.notes.formats import Document
 
 
 class Place(NamedTuple):

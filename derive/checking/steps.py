@@ -4,12 +4,12 @@ import os
 import re
 from pathlib import Path
 
+from derive.checking.chains import CheckedFile, CheckedStep
 from derive.checking.documents import CheckedNote
 from derive.checking.matching import Entry
 from derive.checking.sources import Problem
-from derive.checking.verdicts import CheckedFile, CheckedStep
+from derive.documents.findings import Finding
 from derive.language.text import to_text
-from derive.notes.findings import Finding
 
 Checked = CheckedFile | CheckedNote
 Step = CheckedStep | Finding

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import sympy
 
-from derive.accuracy.floats import Floats
-from derive.accuracy.operations import ELEMENTWISE, is_elementwise, leaves, replaced
+from derive.codegen.accuracy.floats import Floats
+from derive.codegen.accuracy.operations import ELEMENTWISE, is_elementwise, leaves, replaced
 from derive.codegen.printer import Where, call
 from derive.language.binding import subterms, transform
 from derive.language.functions import cases_of

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Protocol, cast
 
-from derive.accuracy import Improved, Shortfall
+from derive.codegen.accuracy import Improved, Shortfall
 from derive.codegen.axes import arguments_of
 from derive.codegen.modules import accurate, write_module
 from derive.codegen.specifications import Specification, as_written

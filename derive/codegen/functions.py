@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import sympy
 
-from derive.accuracy.operations import Polynomial, leaves
+from derive.codegen.accuracy.operations import Polynomial, leaves
 from derive.codegen.docstrings import docstring
 from derive.codegen.layout import INDENT, LINE, as_tuple, bracketed, indented, statement
 from derive.codegen.programs import Block, Program

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
-from derive.accuracy import Improved, improve
+from derive.codegen.accuracy import Improved, improve
 from derive.codegen.names import check_function_name
 from derive.codegen.specifications import Specification, as_written, proved_formulas
 from derive.codegen.targets import NUMPY, Target

@@ -9,8 +9,9 @@ from typing import Any
 
 import sympy
 
-from derive.accuracy.activations import as_sums
-from derive.accuracy.operations import (
+from derive.codegen import printer
+from derive.codegen.accuracy.activations import as_sums
+from derive.codegen.accuracy.operations import (
     CONDITIONS,
     FOLDS,
     Polynomial,
@@ -18,7 +19,6 @@ from derive.accuracy.operations import (
     leaves,
     meaning,
 )
-from derive.codegen import printer
 from derive.codegen.axes import axes_of, sizes_of
 from derive.codegen.branches import branches
 from derive.codegen.linear_algebra import LinearAlgebra

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from derive.accuracy import Improved
+from derive.codegen.accuracy import Improved
 from derive.errors import InputError
 from derive.language.derivations import Formula
 from derive.language.symbols import as_symbol

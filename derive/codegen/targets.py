@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from derive.codegen.helpers import eager, matrices, scalars, traced, wide
+from derive.codegen.helpers import eager, linear_algebra, scalars, traced, wide
 from derive.errors import InputError
 
 
@@ -51,14 +51,14 @@ class Target:
 
 
 _GAMMAS = {"special.gamma": "_gamma", "special.beta": "_beta"}
-_TRACED = (scalars.TEXT, matrices.TEXT, wide.TEXT, traced.SHARED)
+_TRACED = (scalars.TEXT, linear_algebra.TEXT, wide.TEXT, traced.SHARED)
 
 NUMPY = Target(
     "numpy",
     imports="import numpy as np\nfrom numpy.typing import ArrayLike, NDArray",
     types="Floats = NDArray[np.floating]",
     special="from scipy import special",
-    texts=(scalars.TEXT, matrices.TEXT, wide.TEXT, eager.TEXT),
+    texts=(scalars.TEXT, linear_algebra.TEXT, wide.TEXT, eager.TEXT),
     plain_result=eager.PLAIN_RESULT,
 )
 TORCH = Target(

@@ -12,12 +12,12 @@ import mpmath
 import numpy as np
 import sympy
 
-from derive.accuracy import Improved
-from derive.accuracy.activations import as_sums
-from derive.accuracy.outcomes import DTYPES, PROMISED_ULPS
-from derive.accuracy.problems import Problem, arrays_at, fresh_reference, whole_problems
-from derive.accuracy.reference import LOST
-from derive.accuracy.shortfalls import written
+from derive.codegen.accuracy import Improved
+from derive.codegen.accuracy.activations import as_sums
+from derive.codegen.accuracy.outcomes import DTYPES, PROMISED_ULPS
+from derive.codegen.accuracy.problems import Problem, arrays_at, fresh_reference, whole_problems
+from derive.codegen.accuracy.reference import LOST
+from derive.codegen.accuracy.shortfalls import written
 from derive.codegen.modules import accurate, plain_source, write_module
 from derive.codegen.specifications import as_written
 from derive.crosscheck import emitted

@@ -5,8 +5,8 @@ from typing import Any
 
 import sympy
 
-from derive.crosscheck.matrices import Array, cholesky, determinant, each, filled, inverse
 from derive.crosscheck.nodes import Area, Bound, Expression, NormalMean, degree, quadratic_exponent
+from derive.crosscheck.scalar_arrays import Array, cholesky, determinant, each, filled, inverse
 
 _WIDENING = 2  # of the variance, so that the weights of `volume` are bounded but not constant
 

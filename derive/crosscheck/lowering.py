@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 import sympy
 
 from derive.crosscheck.gaussians import normal_log_density, normal_mean, standard_mean, volume
-from derive.crosscheck.matrices import OPERATORS, each, filled, hashable, picked, power
 from derive.crosscheck.nodes import (
     INTEGRALS,
     JUMPS,
@@ -21,6 +20,7 @@ from derive.crosscheck.nodes import (
     degree,
     logarithm,
 )
+from derive.crosscheck.scalar_arrays import OPERATORS, each, filled, hashable, picked, power
 from derive.errors import InputError
 from derive.language.binding import contains
 from derive.language.distributions import Law

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from derive.accuracy import Shortfall
+from derive.codegen.accuracy import Shortfall
 from derive.language.chains import Chain
 from derive.language.terms import Term
 

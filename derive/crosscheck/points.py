@@ -7,9 +7,9 @@ import numpy as np
 import sympy
 
 from derive.codegen.axes import axes_of
-from derive.crosscheck.matrices import hashable
 from derive.crosscheck.nodes import Expression
 from derive.crosscheck.routes import is_sequence
+from derive.crosscheck.scalar_arrays import hashable
 from derive.crosscheck.settings import CLOSED_FORM_DIGITS
 from derive.errors import InputError
 from derive.language.derivations import Formula, Point

@@ -12,13 +12,13 @@ import sympy
 
 from derive.crosscheck import emitted
 from derive.crosscheck.lowering import Lowering
-from derive.crosscheck.matrices import entries
 from derive.crosscheck.nodes import Expression
 from derive.crosscheck.outcomes import Check
 from derive.crosscheck.points import Setting
 from derive.crosscheck.precise import Reference
 from derive.crosscheck.routes import routes, unmeasured
 from derive.crosscheck.sampling import Sampler
+from derive.crosscheck.scalar_arrays import entries
 from derive.crosscheck.settings import (
     CLOSED_FORM_DIGITS,
     DIGITS,

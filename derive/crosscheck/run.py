@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from derive.accuracy import Improved
 from derive.codegen import module_source, proved_formulas
+from derive.codegen.accuracy import Improved
 from derive.crosscheck.outcomes import Accuracy, Check, Rederivation
 from derive.crosscheck.routes import routes, unmeasured
 from derive.crosscheck.settings import SAMPLES, SYMPY_SECONDS, TIMEOUT
+from derive.engine.workers import Crew, WorkerError, spread
 from derive.language.derivations import Derivation, Formula, Point
 from derive.results import DerivationResult
-from derive.workers import Crew, WorkerError, spread
 
 _WAIT_FOR_SYMPY = 12  # times its budget, on the wall's clock, which a busy machine hurries
 

@@ -16,10 +16,10 @@ from derive.checking import printing
 from derive.checking.documents import CheckedNote
 from derive.checking.outcome import Outcome
 from derive.checking.sources import Problem
-from derive.decide import as_timeout
+from derive.documents.findings import Finding
+from derive.engine.dispatch import as_timeout
 from derive.errors import InputError
 from derive.language.chains import Chain
-from derive.notes.findings import Finding
 from derive.report import html, note_html
 from derive.report.notes import view
 

@@ -140,7 +140,7 @@ def _can_be_assumed(gap: Term) -> bool:
 
 
 def _closing(search: Search, gap: Goal) -> Proof | None:
-    """One that can be assumed must leave time for the claim, where patience is short."""
+    """One that can be assumed must leave time for the claim, where the budget is small."""
     if not _can_be_assumed(gap.formula):
         return search.solve(gap)
     with at_most(remaining() * _GAP_SHARE):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from derive.accuracy.outcomes import DTYPES, LENGTHS, PROMISED_ULPS, loses_all
+from derive.codegen.accuracy.outcomes import DTYPES, LENGTHS, PROMISED_ULPS, loses_all
 from derive.crosscheck.outcomes import Accuracy, Worst
 from derive.report.maths import Maths
 from derive.report.prose import printable

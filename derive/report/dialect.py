@@ -2,7 +2,15 @@
 
 import re
 
-from derive.notes.vocabulary import ARGUMENTS, HAS_COLUMNS, OPTIONS, SPACE, TABLES, TOKENS, is_wide
+from derive.documents.syntax.vocabulary import (
+    ARGUMENTS,
+    HAS_COLUMNS,
+    OPTIONS,
+    SPACE,
+    TABLES,
+    TOKENS,
+    is_wide,
+)
 
 _TOKEN = re.compile(r"\\mid\s*\\mid\b|:=|=:|\\[A-Za-z]+|\\.|[A-Za-z]+|.", re.DOTALL)
 _KEPT_SPACE = re.compile(

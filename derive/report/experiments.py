@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from derive.experiments import Measured, Outcome
+from derive.crosscheck.experiments import Measured, Outcome
 from derive.language.experiments import Experiment
 from derive.report.maths import Maths, estimate, rounded
 from derive.report.prose import printable

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 
-from derive.notes.vocabulary import TOKENS
+from derive.documents.syntax.vocabulary import TOKENS
 from derive.report.dialect import plain_tex
 from derive.report.maths import pieces
 

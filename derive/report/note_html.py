@@ -8,7 +8,7 @@ from functools import partial
 
 from markupsafe import Markup, escape
 
-from derive.notes.findings import Finding
+from derive.documents.findings import Finding
 from derive.report import html, written
 from derive.report.mathml import authored, to_mathml
 from derive.report.maths import Maths

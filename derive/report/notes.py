@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from derive.notes.document import Position
-from derive.notes.findings import Finding
-from derive.notes.formats import Document
+from derive.documents.document import Position
+from derive.documents.findings import Finding
+from derive.documents.formats import Document
 from derive.report.passages import Passage, StepView, passages_of
 from derive.report.prose import counted, printable
 from derive.report.remarks import outcome, reading, suggestion

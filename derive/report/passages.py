@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from derive.documents.document import Block, Maths, Position, Prose
+from derive.documents.findings import Finding
+from derive.documents.outline import SILENCING
 from derive.language.latex import width
-from derive.notes.document import Block, Maths, Position, Prose
-from derive.notes.findings import Finding
-from derive.notes.outline import SILENCING
 from derive.report.rows import LABEL, rows_of
 from derive.report.theorems import Sentence
 

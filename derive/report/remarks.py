@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from derive.documents.findings import Finding
 from derive.language.binding import subterms
 from derive.language.latex import to_latex
 from derive.language.terms import Term, Variable
 from derive.language.text import to_text
-from derive.notes.findings import Finding
 from derive.report.maths import Maths
 from derive.report.prose import printable
 from derive.report.theorems import Sentence, falsity

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from derive.notes.vocabulary import HAS_COLUMNS, OPTIONS, SPACE, TABLES
+from derive.documents.syntax.vocabulary import HAS_COLUMNS, OPTIONS, SPACE, TABLES
 
 GROUP = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
 LABEL = re.compile(rf"\\(label|tag)\*?\s*{GROUP}")

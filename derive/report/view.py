@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 
+from derive.crosscheck.experiments import Outcome
 from derive.crosscheck.outcomes import Accuracy, Check, Rederivation
 from derive.evidence import Lemma
-from derive.experiments import Outcome
 from derive.language.chains import Chain
 from derive.report import rederivations
 from derive.report.accuracy import METHOD, AccuracyRow, accuracy_row

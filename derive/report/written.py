@@ -2,9 +2,9 @@
 
 import re
 
-from derive.notes.statements import statements_of
-from derive.notes.syntax import Node
-from derive.notes.vocabulary import TOKENS
+from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.statements import statements_of
+from derive.documents.syntax.vocabulary import TOKENS
 
 SIGNS = {"=": "=", "<": "<", ">": ">", ":=": ":=", "=:": "=:"} | {
     sign: f"\\{command}"

@@ -17,7 +17,7 @@ import pytest
 import derive as d
 from derive import Derivative, Max, Min, Sum, exp, log, relu, sigmoid, softplus
 from derive import stop_gradient as sg
-from derive.decide import decide
+from derive.engine.dispatch import decide
 from derive.kernel.screen import Samples
 from derive.language.binding import subterms, transform
 from derive.language.claims import Claim

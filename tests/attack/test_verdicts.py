@@ -14,7 +14,7 @@ from unittest.mock import patch
 from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from derive import InputError
-from derive.decide import decide
+from derive.engine.dispatch import decide
 from derive.kernel.screen import Samples
 from tests.attack.referee import Unsure, judge, mp, value_of
 from tests.attack.strategies import claims, n, x, y

@@ -6,10 +6,10 @@ import pytest
 from typer.testing import CliRunner
 
 from derive.checking import documents
+from derive.documents import verdicts
+from derive.engine.workers import WorkerError
 from derive.frontends.cli import app
-from derive.notes import verdicts
 from derive.results import Result, Verdict
-from derive.workers import WorkerError
 
 SLIP = r"""Let $x \in \mathbb{R}$.
 $$

@@ -8,9 +8,9 @@ import pytest
 from derive import service
 from derive.checking import documents, messages, readers
 from derive.checking.editing import Rechecker, Superseded
-from derive.notes.claims import consequences
-from derive.notes.verdicts import fingerprints, revisions
-from derive.workers import WorkerError, pool
+from derive.documents.claims import consequences
+from derive.documents.verdicts import fingerprints, revisions
+from derive.engine.workers import WorkerError, pool
 
 PAPER = r"""\newcommand{\sq}[1]{#1^2}
 \section{Notation}

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from derive import real
+from derive.documents import verdicts
+from derive.documents.document import Position
+from derive.documents.findings import Finding
 from derive.language.claims import Claim
 from derive.language.terms import Term, Variable
-from derive.notes import verdicts
-from derive.notes.document import Position
-from derive.notes.findings import Finding
 from derive.report.remarks import remarks
 from derive.report.tex_text import declarations, escape
 from derive.results import Result, Verdict, Witness

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from derive.checking.settings import Settings, settings_for
+from derive.documents.formats import Project
 from derive.errors import InputError
-from derive.notes.formats import Project
 
 
 @pytest.fixture(autouse=True)

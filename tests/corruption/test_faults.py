@@ -9,8 +9,8 @@ from unittest.mock import patch
 import pytest
 
 from derive import Derivative, Integral, exp, pi, sqrt
+from derive.engine.judge import judge
 from derive.errors import InternalError, TooLargeError
-from derive.judge import judge
 from derive.kernel import verify
 from derive.kernel.operators.derivatives import derivative
 from derive.kernel.proofs import RejectedError

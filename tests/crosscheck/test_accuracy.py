@@ -57,7 +57,7 @@ def test_a_search_that_takes_too_long_leaves_the_formula_as_written(results_of, 
     def too_slow(*arguments, timeout):
         raise TimeoutError
 
-    monkeypatch.setattr("derive.workers.Crew.call", too_slow)
+    monkeypatch.setattr("derive.engine.workers.Crew.call", too_slow)
     source, accuracies = emit_and_measure(results_of(SOFTPLUS))
     assert "np.log(1 + np.exp(-x))" in source
     assert "as written" in accuracies["d"][0].failure

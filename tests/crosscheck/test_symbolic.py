@@ -42,9 +42,9 @@ from derive import (
 from derive.catalogue import beta_vae, free_bits, gaussian_kl, log_derivative
 from derive.crosscheck import rederive, run
 from derive.crosscheck.symbolic import route, values
+from derive.engine.workers import WorkerError
 from derive.report import html, latex, terminal
 from derive.report.json import document
-from derive.workers import WorkerError
 
 x, y, s, k, n = real("x"), real("y"), positive("s"), integer("k"), integer("n")
 u, f = indexed("u"), Function("f")

@@ -8,9 +8,9 @@ import pytest
 
 import derive
 from derive import real, to_sympy, vector
-from derive.accuracy.floats import Floats
 from derive.auditing import reference
 from derive.auditing.rough import Rough
+from derive.codegen.accuracy.floats import Floats
 from derive.codegen.modules import plain_source
 from derive.crosscheck.emitted import load
 from derive.kernel.operators.derivatives import derivative

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from derive.notes.document import Maths, Position
-from derive.notes.findings import Finding
-from derive.notes.formats import document_of
-from derive.notes.statements import statements_of
+from derive.documents.document import Maths, Position
+from derive.documents.findings import Finding
+from derive.documents.formats import document_of
+from derive.documents.syntax.statements import statements_of
 from derive.report import note_html, note_latex
 from derive.report.mathml import authored
 from derive.report.notes import VERDICTS, view

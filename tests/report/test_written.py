@@ -1,6 +1,6 @@
 import pytest
 
-from derive.notes.statements import statements_of
+from derive.documents.syntax.statements import statements_of
 from derive.report.written import typeset
 
 

@@ -17,6 +17,7 @@ from derive.crosscheck.symbolic.counterexamples import counterexample, described
 from derive.crosscheck.symbolic.maxima import Search, real_at
 from derive.crosscheck.symbolic.relations import holds, tidy
 from derive.crosscheck.symbolic.values import Evaluation
+from derive.engine.workers.limits import end_after
 from derive.errors import InputError
 from derive.language.binding import contains
 from derive.language.chains import Chain
@@ -26,7 +27,6 @@ from derive.language.logic import relation
 from derive.language.matrix_meaning import has_matrices
 from derive.language.symbols import as_symbol
 from derive.language.terms import BINDERS, Term, as_term
-from derive.workers.limits import end_after
 
 _FIRST_PROBES, _MOST_PROBES = 2, 12
 _MATRICES = "this route takes no vectors or matrices"

@@ -8,12 +8,12 @@ from typing import Annotated
 
 import typer
 
+from derive.engine.workers import warm
 from derive.errors import InputError
 from derive.frontends.cli.console import (
     FAILED,
     reporting_errors,
 )
-from derive.workers import warm
 
 
 def audit(

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from derive.decide import check_derivation
+from derive.engine.dispatch import check_derivation
 from derive.errors import InputError
 from derive.frontends.cli.console import FAILED, reporting_errors, say_what_was_written, status
 from derive.language.derivations import Derivation

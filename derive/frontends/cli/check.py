@@ -6,10 +6,10 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from derive.decide import as_timeout
+from derive.engine.dispatch import as_timeout
+from derive.engine.workers import warm
 from derive.errors import InputError
 from derive.frontends.cli.console import BAD_INPUT, FAILED, reporting_errors
-from derive.workers import warm
 
 _PATHS = "Documents, Python files, folders, or - for standard input. Settings may name them."
 _DOCSTRINGS = "Check the docstrings of Python files, and run nothing."

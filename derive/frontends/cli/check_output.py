@@ -12,7 +12,7 @@ from derive.checking.baseline import Baseline
 from derive.checking.documents import CheckedNote
 from derive.checking.outcome import Outcome
 from derive.checking.steps import Checked
-from derive.decide import TIMEOUT
+from derive.engine.dispatch import TIMEOUT
 from derive.errors import InputError
 from derive.frontends.cli.console import reporting_errors, say_what_was_written, status
 from derive.report import terminal

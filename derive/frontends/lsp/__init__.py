@@ -3,7 +3,7 @@
 import gc
 import logging
 
-from derive.workers import warm
+from derive.engine.workers import warm
 
 __all__ = ["serve"]
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from derive.checking.documents import CheckedNote
+from derive.documents.document import Position
+from derive.documents.findings import Change, Finding
+from derive.documents.syntax.trees import with_children
 from derive.frontends.lsp.rows import LINE_END, Row, Rows, Span
 from derive.frontends.lsp.tex import Spelling
-from derive.notes.document import Position
-from derive.notes.findings import Change, Finding
-from derive.notes.trees import with_children
 from derive.results import Verdict
 
 _ACCEPTED = (Verdict.PROVED, Verdict.CONDITIONAL)

@@ -9,9 +9,9 @@ from lsprotocol import types
 
 from derive.checking.documents import CheckedNote
 from derive.checking.messages import where
+from derive.documents.document import Position
+from derive.documents.findings import Finding
 from derive.frontends.lsp.rows import Rows, Span
-from derive.notes.document import Position
-from derive.notes.findings import Finding
 from derive.report import remarks
 from derive.report.prose import printable
 from derive.report.theorems import Sentence

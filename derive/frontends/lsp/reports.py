@@ -13,13 +13,13 @@ from derive.checking.documents import CheckedNote
 from derive.checking.editing import Rechecker
 from derive.checking.settings import settings_for
 from derive.checking.sources import Note, Problem
+from derive.documents.findings import Finding
+from derive.documents.formats import Project, top_of
+from derive.documents.formats.excerpts import decode
+from derive.documents.formats.project import FAILURES
 from derive.errors import InputError
 from derive.frontends.lsp.fixes import Fix, fixes_for
 from derive.frontends.lsp.rows import Rows
-from derive.notes.findings import Finding
-from derive.notes.formats import Project, top_of
-from derive.notes.formats.excerpts import decode
-from derive.notes.formats.project import FAILURES
 
 Buffers = Mapping[Path, str]  # the text of each open file, by its real path
 

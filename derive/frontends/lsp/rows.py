@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from derive.notes.document import Maths, Position
-from derive.notes.formats import Document
-from derive.notes.outline import statements_in
-from derive.notes.syntax import Node
+from derive.documents.document import Maths, Position
+from derive.documents.formats import Document
+from derive.documents.outline import statements_in
+from derive.documents.syntax.nodes import Node
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 _TOKEN = re.compile(r"\\[A-Za-z@]+|\\?.?")

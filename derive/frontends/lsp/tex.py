@@ -6,13 +6,13 @@ What is written here is only a proposal, which `fixes` has checked before it is 
 import re
 from collections.abc import Sequence
 
+from derive.documents.document import Maths
+from derive.documents.outline import statements_in
+from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.spelling import spelled
+from derive.documents.syntax.trees import is_name, ungrouped
 from derive.frontends.lsp.rows import Rows, Span
 from derive.language.names import COMMANDS
-from derive.notes.document import Maths
-from derive.notes.outline import statements_in
-from derive.notes.spelling import spelled
-from derive.notes.syntax import Node
-from derive.notes.trees import is_name, ungrouped
 
 _ENCLOSING = ("bracket", "fraction", "binomial", "root", "styled", "accent", "table")
 _SCRIPTED = ("sub", "sup")

@@ -7,8 +7,8 @@ from functools import wraps
 from pathlib import Path
 from typing import Any
 
+from derive.engine.workers import warm
 from derive.errors import InputError, InternalError, explain
-from derive.workers import warm
 
 _INSTRUCTIONS = """derive verifies the mathematics of machine learning, written in TeX.
 Only the verdict `proved` means that a claim is true. `conditional` holds under the conditions

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from derive.checking import messages, printing
 from derive.checking.documents import CheckedNote
 from derive.checking.outcome import Outcome
-from derive.notes.findings import Finding
+from derive.documents.findings import Finding
 from derive.report.notes import PASSING
 from derive.results import Verdict, weakest
 

@@ -13,15 +13,15 @@ from derive.checking.documents import CheckedNote
 from derive.checking.outcome import Outcome
 from derive.checking.settings import settings_for
 from derive.checking.sources import Note
+from derive.documents.document import Maths
+from derive.documents.formats import GIVEN, Project
+from derive.documents.formats.limits import MAX_FORMULA, MAX_TEXT
+from derive.documents.syntax.statements import statements_of
+from derive.engine.workers import Crew, WorkerError
 from derive.errors import InputError
 from derive.frontends.mcp.results import Code, Judgement, judgement
-from derive.notes.document import Maths
-from derive.notes.formats import GIVEN, Project
-from derive.notes.formats.limits import MAX_FORMULA, MAX_TEXT
-from derive.notes.statements import statements_of
 from derive.report.prose import printable
 from derive.results import Verdict
-from derive.workers import Crew, WorkerError
 
 _LONGEST_TIMEOUT, _EMIT_TIMEOUT, _MOST_GIVEN = 600, 120, 200
 _DELIMITERS = re.compile(r"\A(?:\$\$?|\\[\[(])|(?:\$\$?|\\[\])])\Z")

@@ -1,0 +1,106 @@
+"""Simple dots: x_1 + … + x_n is a sum, and x_1 ⋯ x_n a product."""
+
+from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.trees import (
+    DOTS,
+    UNIT,
+    factors_of,
+    joined,
+    letter,
+    made,
+    replaced,
+    with_children,
+)
+
+_INDEX = letter("iota")
+
+
+def _pattern(first: Node, last: Node, ends: set[tuple[Node, Node]]) -> Node | None:
+    """What the two share, with the index wherever the first has a number and the last differs."""
+    if first == last:
+        return first
+    if first.text.isdigit():
+        ends.add((first, last))
+        return _INDEX
+    if (first.kind, first.text, len(first.children)) != (last.kind, last.text, len(last.children)):
+        return None
+    parts = [_pattern(a, b, ends) for a, b in zip(first.children, last.children, strict=True)]
+    known = [part for part in parts if part is not None]
+    return with_children(first, *known) if known == parts else None
+
+
+def without_dots(name: str, parts: list[Node]) -> list[Node]:
+    """The terms or factors, with a run of them as one `over` if they count up in ones."""
+    if parts.count(DOTS) != 1 or DOTS in (parts[0], parts[-1]):
+        return parts
+    place = parts.index(DOTS)
+    for start in range(max(0, place - 3), place):
+        ends: set[tuple[Node, Node]] = set()
+        body = _pattern(parts[start], parts[place + 1], ends)
+        if body is None or len(ends) != 1:
+            continue
+        first, last = ends.pop()
+        counts = (Node("number", str(int(first.text[:9]) + n)) for n in range(place - start))
+        is_whole = start == 0 or _pattern(parts[start - 1], parts[start], set()) is None
+        if is_whole and [replaced(body, {_INDEX: n}) for n in counts] == parts[start:place]:
+            below = made("sub", "", Node("big", name), made("relation", "=", _INDEX, first))
+            run = made("over", name, made("sup", "", below, last), body)
+            return [*parts[:start], run, *parts[place + 2 :]]
+    return parts
+
+
+def _counting(one: Node, other: Node, steps: list[Node]) -> Node | None:
+    """The term that comes ι after `other`, if each number in `one` is the same there or 1 more."""
+    if one == other:
+        return other
+    if one.text.isdigit() and other.text == str(int(one.text[:9]) + 1):
+        return made("bracket", "()", made("sum", "", other, made("signed", "+", _INDEX)))
+    if other.kind == "sup" and one == other.children[0]:  # γ, and then γ²
+        one = with_children(other, one, UNIT)
+    elif other.kind == "sum" and one == other.children[0] and other.children[1].children:
+        one = with_children(other, one, with_children(other.children[1], Node("number", "0")))
+    elif other.kind == "product" and len(factors_of(one)) + 1 == len(other.children):
+        rate, *rest = other.children  # R_1, and then γ R_2
+        one = joined([made("sup", "", rate, Node("number", "0")), *factors_of(one)])
+        other = joined([made("sup", "", rate, UNIT), *rest])
+    if (one.kind, one.text, len(one.children)) != (other.kind, other.text, len(other.children)):
+        return None
+    steps += [other] * (other.kind == "sub")
+    parts = [_counting(a, b, steps) for a, b in zip(one.children, other.children, strict=True)]
+    return with_children(other, *filter(None, parts)) if None not in parts else None
+
+
+def _without_tail(terms: list[Node]) -> list[Node]:
+    """R_1 + γ R_2 + …, with or without a last term. Only members of a family are counted so."""
+    if terms.count(DOTS) != 1 or (place := terms.index(DOTS)) < 2:
+        return terms
+    members: list[Node] = []
+    body, end = _counting(terms[place - 2], terms[place - 1], members), Node("mark", "infty")
+    if body is None or not members:
+        return terms
+    if terms[place + 1 :]:  # the last term stays as written, so that a slip in it shows
+        base, start = members[0].children
+        ends = [
+            n.children[1]
+            for n in terms[place + 1].walk()
+            if n.kind == "sub" and n.children[0] == base
+        ]
+        if len(ends) != 1 or (start.children[-1:] and start.children[-1].text == "-"):
+            return terms
+        before = (made("signed", "-", made("bracket", "()", one)) for one in (start, UNIT))
+        end = made("sum", "", ends[0], *before)
+    below = made("sub", "", Node("big", "sum"), made("relation", "=", _INDEX, Node("number", "0")))
+    return [
+        *terms[: place - 1],
+        made("over", "sum", made("sup", "", below, end), body),
+        *terms[place + 1 :],
+    ]
+
+
+def sum_without_dots(terms: list[Node]) -> list[Node]:
+    plain = [term.children[0] if term.text == "+" and term.children else term for term in terms]
+    done = without_dots("sum", plain)
+    done = _without_tail(plain) if done == plain else done
+    if done == plain:
+        return terms
+    return [done[0], *(t if t.kind == "signed" else made("signed", "+", t) for t in done[1:])]

@@ -1,0 +1,263 @@
+"""What a section shows of its names: which are indices, families, integers or variables."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.trees import (
+    DOTS,
+    EMPTY,
+    SLOT,
+    UNIT,
+    WEIGHTS,
+    all_names,
+    index_of,
+    is_name,
+    is_square,
+    items_of,
+    made,
+    names_in,
+    parts_under,
+    raised,
+    scripts_of,
+    stem,
+    ungrouped,
+    with_children,
+)
+
+Range = tuple[Node, Node]
+UNSTATED = UNIT, Node("size", "last")  # the range of a sum that gives none
+DIAGONALS = ("w", "d", "lambda", "s")  # by custom, the entries of a diagonal matrix
+_MOST_INDICES = 4
+_USUAL_INDICES = ("i", "j", "k", "t")
+_STEPS = ("i", "j", "k", "l", "ell", "m", "n", "s", "t", "u", "tau")
+
+
+def range_of(operator: Node) -> Range | None:
+    """The first and last value under a sum sign, if it gives them."""
+    below, above = parts_under(operator)[0], scripts_of(operator)[2]
+    below = below.children[0].children[0] if below.kind == "table" and below.children else below
+    below = next(iter(items_of(below)), EMPTY)
+    match below.text if below.kind == "relation" else "":
+        case "=" if above != EMPTY:
+            return below.children[1], above
+        case "<= <=":
+            return below.children[0], below.children[2]
+        case "<= <":
+            return below.children[0], made("sum", "", below.children[2], made("signed", "-", UNIT))
+        case ">=":
+            return below.children[1], Node("mark", "infty")
+        case "in" if below.children[1].text == "{}":
+            return listed_range(below.children[1].children[0])
+    return None
+
+
+def listed_range(node: Node) -> Range | None:
+    """The ends of 1, …, n or of 0, 1, …."""
+    items = items_of(node)
+    if items[1:2] == [DOTS] and items[-1].text.isdigit() and all_names(items[0]):  # T, …, 1
+        return items[-1], items[0]
+    if DOTS not in items[1:] or (items[1] != DOTS and not _follows(items[0], items[1])):
+        return None
+    return items[0], Node("mark", "infty") if items[-1] == DOTS else items[-1]
+
+
+def _follows(first: Node, second: Node) -> bool:
+    if first.text.isdigit() and second.text.isdigit():
+        return int(second.text[:9]) == int(first.text[:9]) + 1
+    return second == made("sum", "", first, made("signed", "+", Node("number", "1")))
+
+
+def _parts(script: Node) -> list[Node]:
+    script = ungrouped(script)
+    return list(script.children) if script.kind == "product" else items_of(script) or [script]
+
+
+def _slots(name: Node) -> list[Node]:
+    """The parts of a name's scripts, each of which may be an index."""
+    if name.kind in ("sub", "label"):
+        return [*_slots(name.children[0]), *_parts(name.children[1])]
+    return []
+
+
+def _filled(name: Node, parts: list[Node]) -> Node:
+    """The name with these for the parts of its scripts."""
+    if name.kind not in ("sub", "label"):
+        return name
+    count = len(_parts(name.children[1]))
+    own, script = parts[-count:], name.children[1]
+    if SLOT in own:
+        script = made("list", ",", *own) if count > 1 else own[0]
+        script = made("bracket", "()", script) if name.kind == "label" else script
+    return with_children(name, _filled(name.children[0], parts[:-count]), script)
+
+
+def wholes_of(member: Node) -> list[Node]:
+    """The vectors and matrices that x_i or x^(i) may be a part of: x, 𝐱, X and 𝐗."""
+    base = member.children[0]
+    both = [base] if base.kind == "styled" else [base, made("styled", "mathbf", base)]
+    return list(dict.fromkeys([*both, *map(raised, both), raised(stem(base))]))
+
+
+class Survey:
+    def __init__(self, trees: Sequence[Node], ranges: dict[Node, Range]) -> None:
+        self.ranges = dict(ranges)  # of each index, where it is first given
+        self.indices = set(ranges)
+        self.bound: set[Node] = set()  # by any operator, anywhere
+        self.varied: set[Node] = set()  # those that something is differentiated by
+        self.depends: dict[Node, dict[Node, None]] = defaultdict(dict)  # y on x, from dy/dx
+        self.families: dict[Node, list[Node]] = {}  # each with the indices of its first use
+        self._keys: dict[Node, Node] = {}
+        self._splits: dict[Node, tuple[Node, list[Node]]] | None = None  # until all is noted
+        nodes = [node for tree in trees for node in tree.walk()]
+        for node in nodes:
+            self._note_binder(node)
+        names = list(filter(is_name, nodes))
+        self._bases = {name.children[0] for name in names if name.kind == "sub"}
+        self._stepped: set[Node] = set()  # their families may have a member 0
+        for name, part in [(one, slot) for one in names for slot in _slots(one)]:
+            is_shifted = part.kind == "sum" and part.children[-1].children[:1] == (UNIT,)
+            if is_shifted and part.children[0].text in _STEPS:  # the t of x_{t+1}
+                self.indices.add(part.children[0])
+                self._stepped.add(stem(name))
+            elif part.text in ("i", "j"):
+                self.indices.add(part)
+        self._note_families(names)
+        # A letter such as the t of α_t = …, beside Π α_s, is an index wherever it stands.
+        used = (index for name in names for index in self.split(name)[1])
+        self.indices |= {index for index in used if index.text in _USUAL_INDICES}
+        self._note_families(names)
+        self._splits = {}
+        # Families with a member such as x_0 or x_{t+1}, which may lie outside their range.
+        self.shifted = {
+            self.key(name)
+            for name in names
+            for i in self.split(name)[1]
+            if i.kind == "sum" or i.text == "0"
+        }
+        # Families that some sum runs through without saying how far.
+        open_ended = (self.bound & self.indices) - self.ranges.keys()
+        self.unmeasured = {self.key(n) for n in names if open_ended & set(self.split(n)[1])}
+        ends = (end for limits in self.ranges.values() for end in limits)
+        self.integers = {self.key(name) for end in ends for name in _summands(end)}
+        self.integers |= {n for name in names for i in self.split(name)[1] for n in _summands(i)}
+        for node in nodes:
+            if node.kind == "over" and (limits := range_of(node.children[0])):
+                self.integers |= {self.key(name) for end in limits for name in _summands(end)}
+            elif node.kind == "postfix" and node.text == "!":
+                self.integers |= set(map(self.key, _summands(node.children[0])))
+            elif node.kind == "binomial":
+                self.integers |= set(map(self.key, _summands(node.children[1])))
+
+    def _note_families(self, names: Sequence[Node]) -> None:
+        for template, indices in map(self.split, names):
+            is_settled = all(index in self.ranges for index in self.families.get(template, [SLOT]))
+            is_better = template not in self.families or all(i in self.ranges for i in indices)
+            if indices and is_better and not is_settled:
+                self.families[template] = indices
+
+    def _note_binder(self, node: Node) -> None:
+        is_entry = node.kind == "sub" and node.children[0].kind in ("call", "bracket")
+        if is_entry and node.children[1].text in _USUAL_INDICES[:3]:  # softmax(z)_k
+            self.indices.add(node.children[1])
+        elif node.kind == "over" and is_name(index := index_of(node.children[0])):
+            self.bound.add(index)
+            if node.text in ("sum", "prod"):
+                self.indices.add(index)
+                if limits := range_of(node.children[0]):
+                    self.ranges.setdefault(index, limits)
+        elif node.kind == "integral":
+            self.bound |= set(names_in(node.children[2])) if is_name(node.children[2]) else set()
+        elif node.kind == "derivative":
+            body, variable, _ = node.children
+            if is_name(variable) or is_square(variable):
+                self.bound |= set(names_in(variable))
+                self.varied |= set(names_in(variable))
+            if (is_name(body) or body.kind == "call") and body != variable and variable != EMPTY:
+                self.depends[body][variable] = None
+
+    def split(self, name: Node) -> tuple[Node, list[Node]]:
+        """A name without its indices, and those: x_{i+1} is a member of the family x_·."""
+        if self._splits is None:
+            return self._split(name)
+        if name not in self._splits:
+            self._splits[name] = self._split(name)
+        return self._splits[name]
+
+    def _split(self, name: Node) -> tuple[Node, list[Node]]:
+        parts = _slots(name) if name.children else ()
+        if not parts or len(parts) > _MOST_INDICES:
+            return name, []
+        if len(parts) == 1 and name.kind == "sub" and len(digits := parts[0].text) == 2:
+            pair = made("list", ",", *(Node("number", digit) for digit in digits))
+            template, indices = self.split(with_children(name, name.children[0], pair))
+            if digits.isdigit() and len(indices) == 2:
+                return template, indices
+        options = [self._may_be_index(name, part) for part in parts]
+        for chosen in product(*options):
+            template = _filled(name, [SLOT if c else p for c, p in zip(chosen, parts, strict=True)])
+            if template in self.families or chosen == tuple(option[-1] for option in options):
+                return template, [p for c, p in zip(chosen, parts, strict=True) if c]
+        return name, []
+
+    def _may_be_index(self, name: Node, part: Node) -> tuple[bool, ...]:
+        if part in self.indices and part.kind == "label":  # k′
+            return (True,)
+        if any(node.kind in ("list", "relation", "mark", "word") for node in part.walk()):
+            return (False,)
+        if stem(part).text in WEIGHTS:
+            return (False,)
+        if any(node in self.indices for node in part.walk()):
+            return (True,)
+        if stem(name).text in ("mu", "sigma") and part in self._bases:  # σ_v, beside v_j
+            return (False,)
+        starts = (first for first, _ in self.ranges.values())
+        is_label = part.text == "0" and part not in starts and stem(name) not in self._stepped
+        return (False,) if is_label else (True, False)
+
+    def is_over_an_index(self, optimum: Node) -> bool:
+        """As max_j u_j is, and max_x f(x) is not."""
+        index = index_of(optimum.children[0])
+        members = (name for name in all_names(optimum.children[1]) if index in self.split(name)[1])
+        is_whole = range_of(optimum.children[0]) or scripts_of(optimum.children[0])[1] == index
+        return optimum.text in ("max", "min") and bool(is_whole) and any(members)
+
+    def is_from_zero(self, key: Node, place: int = 0) -> bool:
+        """Whether that index of a family starts at 0."""
+        indices = self.families.get(key, [])[place : place + 1]
+        return any(index in self.ranges and self.ranges[index][0].text == "0" for index in indices)
+
+    def is_plain(self, key: Node) -> bool:
+        """Whether a family has one script, and nothing in it but indices."""
+        return key.kind in ("sub", "label") and set(_parts(key.children[1])) == {SLOT}
+
+    def is_running(self, name: Node) -> bool:
+        """Whether some sum runs over one of its indices."""
+        return any(part in self.bound for index in self.split(name)[1] for part in index.walk())
+
+    def member(self, key: Node) -> Node:
+        """x_i, for the family x_·."""
+        indices = iter(self.families.get(key, []))
+        return _filled_in(key, indices)
+
+    def key(self, name: Node) -> Node:
+        """What x_1 and x_{i+1} share, as do σ and σ²."""
+        if name not in self._keys:
+            self._keys[name] = self.split(name.children[0] if is_square(name) else name)[0]
+        return self._keys[name]
+
+
+def _summands(node: Node) -> Iterator[Node]:
+    node = ungrouped(node)
+    if is_name(node):
+        yield node
+    elif node.kind in ("sum", "signed"):
+        for child in node.children:
+            yield from _summands(child)
+
+
+def _filled_in(node: Node, indices: Iterator[Node]) -> Node:
+    if node == SLOT:
+        return next(indices, node)
+    return with_children(node, *(_filled_in(child, indices) for child in node.children))

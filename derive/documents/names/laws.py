@@ -1,0 +1,81 @@
+"""Named laws, as authors spell them."""
+
+from collections.abc import Callable
+
+from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.trees import arguments_of, has_style, is_name, items_of, letter, stem
+from derive.language import families
+from derive.language.distributions import Distribution
+from derive.language.matrices import vector
+from derive.language.multinormal import MultivariateNormal
+from derive.language.symbols import real
+from derive.language.terms import Term
+
+_SPELLINGS = {
+    ("normal", 2): "N Normal Norm Gaussian",
+    ("lognormal", 2): "LogNormal Lognormal LogN LN",
+    ("gamma", 2): "Gam Gamma Ga",
+    ("exponential", 1): "Exp Exponential Expo",
+    ("beta", 2): "Bet Beta",
+    ("uniform", 2): "U Unif Uniform",
+    ("laplace", 2): "Laplace Lap",
+    ("bernoulli", 1): "Bern Bernoulli Ber",
+    ("binomial", 2): "Bin Binomial Binom",
+    ("poisson", 1): "Poiss Poisson Pois Poi Po",
+    ("geometric", 1): "Geom Geometric Geo",
+}
+_FAMILIES = {word: family for family, words in _SPELLINGS.items() for word in words.split()}
+_PLAIN: dict[str, Callable[..., Distribution]] = {
+    "beta": families.Beta,
+    "uniform": families.Uniform,
+    "laplace": families.Laplace,
+    "bernoulli": families.Bernoulli,
+    "binomial": families.Binomial,
+    "poisson": families.Poisson,
+}
+
+
+def law_parts(node: Node) -> tuple[str, Node | None, list[Node]] | None:
+    """Of N(μ, σ²) or N(x; μ, σ²): the family, the point if there is one, and the parameters."""
+    if node.kind != "call" or not is_name(head := node.children[0]):
+        return None
+    family, count = _FAMILIES.get(stem(head).text, ("", 0))
+    arguments = arguments_of(node.children[1])
+    if not family or head.kind in ("accent", "label") or has_style(head, "mathbf", "mathbb"):
+        return None
+    if head.kind == "sub" and family != "normal":
+        return None
+    if len(arguments) == count == len(items_of(node.children[1])):
+        is_gamma_function = head == letter("Gamma")
+        return None if is_gamma_function else (family, None, arguments)
+    if len(arguments) == count + 1 and (node.children[1].text != "," or head.kind != "letter"):
+        return family, arguments[0], arguments[1:]
+    return None
+
+
+def is_statistic(head: Node) -> bool:
+    return stem(head).text in ("E", "Var", "var", "Cov", "cov", "Corr", "KL", "Pr") or any(
+        node.text in ("KL", "mathbb") or [n.text for n in node.children] == ["K", "L"]
+        for node in head.walk()
+    )
+
+
+def is_law(node: Node) -> bool:
+    return law_parts(node) is not None
+
+
+def law_of(family: str, parameters: list[Term], is_other: bool) -> Distribution:
+    """`is_other` asks for the less usual parameters: a scale, a deviation, a count of failures."""
+    x, last = real("x"), parameters[-1]
+    if family == "normal" and last.shape:
+        return MultivariateNormal(vector("x", last.shape[0]), parameters[0], last)
+    if family in ("normal", "lognormal"):
+        make = families.Normal if family == "normal" else families.LogNormal
+        return make(x, parameters[0], variance=last**2 if is_other else last)
+    if family == "gamma":
+        return families.Gamma(x, parameters[0], rate=1 / last if is_other else last)
+    if family == "exponential":
+        return families.Exponential(x, 1 / last if is_other else last)
+    if family == "geometric":
+        return families.Geometric(x, last, counts="failures" if is_other else "trials")
+    return _PLAIN[family](x, *parameters)

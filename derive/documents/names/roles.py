@@ -1,0 +1,455 @@
+"""Which statements declare, define, assume or claim, and so what each adds to the context."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise, product
+
+from derive.documents.names.context import Context, Role, Said
+from derive.documents.names.extents import domain_of
+from derive.documents.names.indices import Survey
+from derive.documents.names.laws import is_law, is_statistic
+from derive.documents.names.ranks import is_identity
+from derive.documents.outline import Entry
+from derive.documents.prose import Hints, Reach
+from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.trees import (
+    DOTS,
+    EMPTY,
+    EQUALITIES,
+    ORDERINGS,
+    SLOT,
+    UNIT,
+    all_names,
+    arguments_of,
+    factors_of,
+    is_capital,
+    is_name,
+    is_restricted_set,
+    is_square,
+    items_of,
+    letter,
+    lowered,
+    made,
+    mentions,
+    names_in,
+    replaced,
+    scripts_of,
+    stem,
+    subjects_of,
+)
+
+_DECLARING = ("in", "notin", "sim", "subset", "subseteq", "succ", "succeq", "perp")
+_STANDARD = ("Gamma", "erf", "erfc", "sigmoid", "logit", "softplus")
+_SQUARED = ("sigma", "tau", "chi", "s", "S", "R")  # whose squares have meanings of their own
+Link = tuple[int, int]  # an entry's index, and the number of one of its signs
+
+
+def is_range(entry: Entry) -> bool:
+    """i = 1, …, n."""
+    return (
+        entry.signs == ["="] and DOTS in items_of(entry.operands[1]) and is_name(entry.operands[0])
+    )
+
+
+def only_declares(entry: Entry, operands: Sequence[Node], hints: Hints) -> bool:
+    """As `x ∈ ℝ` and `0 < p < 1` do. They hold no step."""
+    signs = set(entry.signs)
+    if entry.maths.is_declaration or (signs and (signs <= set(_DECLARING) or is_range(entry))):
+        return True
+    if entry.signs[-1:] == ["sim"] and operands[0].text == "|":  # x | y = 1 ~ N(μ, Σ)
+        return True
+    if (
+        not signs
+        or not signs <= {*ORDERINGS, *_DECLARING}
+        or entry.continues
+        or "=>" in hints.follows
+    ):
+        return False
+    items = [item for operand in operands for item in items_of(operand) if item != DOTS]
+    named = [item for item in items if any(names_in(item)) and item.kind != "styled"]
+    is_bound = all(
+        is_name(one)
+        or (is_square(one) and stem(one).text == "sigma")
+        or (one.kind == "call" and stem(one.children[0]).text in ("p", "q"))
+        for one in named
+    )
+    is_marked = hints.is_supposed or hints.is_naming or hints.is_aside
+    is_bound |= (
+        is_marked
+        and any(map(is_name, named))
+        and all(n.kind != "call" for o in operands for n in o.walk())
+    )
+    return bool(named) and is_bound and not hints.is_concluded and not hints.is_asserted
+
+
+def function_key(call: Node) -> Node:
+    """Densities are told apart by their arguments, and other functions by how many they take."""
+    head, inside = call.children
+    if stem(head).text.lower() in ("p", "q", "pr") and len(arguments_of(inside)) > 1:
+        return call
+    if is_of_path(call):
+        return call
+    if any(map(is_capital, arguments_of(inside))) and stem(head).text in ("H", "h", "I", "p", "P"):
+        return call  # H(X) says nothing of H(Y)
+    return made("call", str(len(arguments_of(inside))), head)
+
+
+def is_of_path(call: Node) -> bool:
+    """p(x_{1:T}), which a page gives as a product of other densities by the same name."""
+    scripts = (scripts_of(item)[1] for item in arguments_of(call.children[1]))
+    return stem(call.children[0]).text in ("p", "q") and any(s.text == ":" for s in scripts)
+
+
+def _is_template(call: Node) -> bool:
+    """f(x, y), where f is not an operator such as E, and each argument is a different name."""
+    if call.kind != "call" or not is_name(head := call.children[0]):
+        return False
+    if is_law(call) or is_statistic(head) or stem(head).text in _STANDARD:
+        return False
+    arguments = arguments_of(call.children[1])
+    is_plain = all(is_name(argument) or is_square(argument) for argument in arguments)
+    is_derivative = (
+        any(node.text == "prime" for node in head.walk()) and call.children[1].text != "|"
+    )
+    return is_plain and not is_derivative and 0 < len(arguments) == len(set(arguments))
+
+
+def _is_inverse(call: Node) -> bool:
+    return call.kind == "call" and call.children[0].children[1:] == (made("signed", "-", UNIT),)
+
+
+def _is_information(call: Node) -> bool:
+    """H(X), I(X; Y) and H(p, q) mean something before the page says so."""
+    name, items = stem(call.children[0]).text, arguments_of(call.children[1])
+    is_of_laws = all(is_capital(item) or item.text in ("p", "q") for item in items)
+    return is_of_laws and (name in ("H", "h") or (name in ("I", "D") and len(items) > 1))
+
+
+def _is_made_of(value: Node, subject: Node) -> bool:
+    """The n of n = Σ n_k is a name of its own, and no part of its members."""
+    body = value
+    while (body.kind, body.text) == ("over", "sum"):
+        body = body.children[1]
+    is_total = body is not value and body.kind == "sub" and body.children[0] == subject
+    return mentions(replaced(value, {body: EMPTY}) if is_total else value, subject)
+
+
+class Roles:
+    """It takes a section's statements in order. `settled` gains the role of each link."""
+
+    def __init__(self, context: Context, survey: Survey, settled: dict[Link, Role]) -> None:
+        self._context, self._survey, self._settled = context, survey, settled
+        self._used: set[Node] = set()  # in an equation, so no longer new
+        self._mentioned: set[Node] = set()
+
+    def add(
+        self,
+        entry: Entry,
+        operands: Sequence[Node],
+        hints: Hints,
+        is_own: bool,
+        glosses: Iterable[Sequence[Node]],
+    ) -> None:
+        signs = entry.signs
+        if signs[-1:] == ["sim"]:
+            self._add_draw(entry, operands, hints)
+        if signs == ["perp"]:
+            for pair in product(*map(subjects_of, operands)):
+                group = made("list", ",", *map(self._survey.key, pair))
+                for key in group.children:
+                    self._context.add(key, Said("independent", entry, hints.reach, key, group))
+        if signs[-1:] == ["sim"] and operands[0].text == "|":
+            if is_law(law := operands[-1]):  # y | x ~ N(wx, σ²) gives p(y | x)
+                density = made("call", "", letter("p"), operands[0])
+                self._context.add(letter("p"), Said("pattern", entry, hints.reach, density, law))
+            return
+        if only_declares(entry, operands, hints) and not (signs == ["="] and not is_range(entry)):
+            self._add_conditions(entry, operands, hints)
+        elif signs:
+            self._add_equations(entry, operands, hints)
+            is_member = signs[-1] == "in" or (signs[0] == "in" and set(signs[1:]) <= {*EQUALITIES})
+            if is_member and subjects_of(operands[0]):  # W = AB ∈ ℝⁿ, or y ∈ 𝒴 = {0, 1}
+                self._add_condition(
+                    entry, made("relation", "in", operands[0], operands[-1]), hints.reach
+                )
+        for body, label in glosses:
+            self._add_gloss(entry, body, label, operands)
+        if is_own:
+            keys = set(filter(None, (self._key(part) for tree in operands for part in tree.walk())))
+            self._mentioned |= keys
+            self._used |= keys if set(signs) & {*EQUALITIES, "sim", "propto"} else set()
+
+    def _key(self, node: Node) -> Node | None:
+        """Of a name that an equation could define."""
+        if is_name(node) or is_square(node):
+            return self._survey.key(node)
+        return function_key(node) if _is_template(node) else None
+
+    def _add_gloss(self, entry: Entry, body: Node, label: Node, operands: Sequence[Node]) -> None:
+        """What a brace calls a part of a formula. It may be a mere tag, so it is only a guess."""
+        is_value = label.kind == "relation" and label.text == "=" and label.children[0] == EMPTY
+        is_named = label.kind in ("transpose", "call") or is_name(label)
+        is_named &= any(label in tree.walk() for tree in operands) and label not in body.walk()
+        if DOTS in body.walk() or not (is_value or is_named):
+            return
+        subject, value = (body, label.children[1]) if is_value else (label, body)
+        kind = "value" if is_name(subject) else "equation"
+        said = Said(kind, entry, Reach(entry.index, entry.index, entry.index + 1), subject, value)
+        for key in dict.fromkeys(
+            map(self._survey.key, all_names(subject)[: 1 if is_named else None])
+        ):
+            self._context.add(key, said)
+
+    def _add_draw(self, entry: Entry, operands: Sequence[Node], hints: Hints) -> None:
+        """In "P: x ~ N(0, 1)" it is the law of P and its density p, and x has others too."""
+        title = entry.previous.operands[0] if entry.previous else operands[0]
+        is_titled = not entry.statement.is_new_row and title.text in ("P", "Q")
+        if is_titled and entry.previous and not entry.previous.signs:
+            for name in (title, lowered(title)):
+                self._context.add(name, Said("law", entry, hints.reach, name, operands[-1]))
+            return
+        for name in subjects_of(operands[0]):
+            role: Role = "claim" if hints.is_concluded or hints.is_asserted else "assumption"
+            said = Said(
+                "draw", entry, hints.reach, name, operands[-1], role, (0, len(operands) - 1)
+            )
+            self._context.add(self._survey.key(name), said)
+
+    def _add_conditions(self, entry: Entry, operands: Sequence[Node], hints: Hints) -> None:
+        reach = hints.reach
+        is_marked = hints.is_supposed or hints.is_naming or hints.is_aside
+        if not is_marked and set(entry.signs) & set(ORDERINGS):
+            reach = reach.ending(reach.since)
+            if "!=" in entry.signs or (entry.previous and not entry.statement.is_new_row):
+                reach = reach.ending(reach.since, entry.sentence.paragraph.end)
+        for sign, (left, right) in zip(entry.signs, pairwise(operands), strict=True):
+            if is_range(entry):
+                sign, right = "in", made("bracket", "{}", right)
+            others = items_of(right) if sign in ORDERINGS else [right]
+            for pair in product(items_of(left), others) if sign not in ("sim", "perp") else ():
+                if DOTS not in pair:
+                    self._add_condition(entry, made("relation", sign, *pair), reach)
+
+    def _add_condition(self, entry: Entry, condition: Node, reach: Reach) -> None:
+        one, other = condition.children
+        spoken = one if condition.text == "in" else condition
+        sides = [one] if condition.text == "in" else [one, other]
+        calls = [side.children[0] for side in sides if side.kind == "call"]
+        is_everywhere = one.kind != "call" or not domain_of(entry, arguments_of(one.children[1]))
+        if calls and condition.text == ">" and other.text == "0" and is_everywhere:
+            self._context.add(calls[0], Said("positive", entry, reach, calls[0]))
+        if one.kind == "call" and condition.text == "in" and is_restricted_set(other):
+            self._context.add(calls[0], Said("qualified", entry, reach, calls[0]))
+        said = Said("condition", entry, reach, spoken, condition)
+        for key in dict.fromkeys(map(self._survey.key, () if calls else names_in(spoken))):
+            self._context.add(key, said)
+
+    def _add_equations(self, entry: Entry, operands: Sequence[Node], hints: Hints) -> None:
+        signs = entry.signs
+        run = next((n for n, sign in enumerate(signs) if sign not in EQUALITIES), len(signs))
+        # A constraint, as in "where ‖u‖ = ‖v‖ = 1".
+        is_constant = operands[-1].kind == "number" or is_identity(operands[-1])
+        is_constraint = (
+            (is_constant or not run)
+            and any(map(all_names, operands))
+            and not entry.maths.is_display
+        )
+        is_marked = hints.is_naming and entry.statement.is_new_row and not hints.is_solved
+        is_supposed = (hints.is_supposed or (is_marked and is_constraint)) and bool(
+            all_names(*operands)
+        )
+        is_shared = is_supposed and (is_constraint or not run)
+        role: Role = "claim"
+        for link, sign in enumerate(signs):
+            ends, is_last = (link, link + 1), link == len(signs) - 1
+            if sign not in (*EQUALITIES, *ORDERINGS):
+                continue
+            is_opening = (link == 0 and not entry.continues) or (role == "definition" and link == 1)
+            is_marked = is_last and sign in ("=:", ":=", "equiv") and self._is_new(operands[-1])
+            if sign == "=:" or (is_marked and (link > 0 or not self._key(operands[0]))):
+                role, ends = "definition", ends[::-1]
+            elif is_opening and sign in EQUALITIES and self._defines(entry, operands, link, hints):
+                role = "definition"
+            elif (is_supposed and not hints.is_asserted and (is_shared or link == 0)) or (
+                is_opening and link == 0 and self._is_update(entry, operands, hints)
+            ):
+                role = "assumption"
+            elif signs[:link] == ["leftarrow"] and self._is_recurrent(operands[2], operands[1]):
+                role = "assumption"  # x ← x_{t+1} = x_t − αg
+            else:
+                role = "solution" if hints.is_solved and link == 0 else "claim"
+            role = self._settled.setdefault((entry.index, link), role)
+            if role != "claim" or link == 0 or (sign in ORDERINGS and not entry.maths.is_display):
+                self._add_equation(entry, operands, ends, role, hints)
+            elif link == 1 and is_last and is_name(operands[0]) and _is_inverse(operands[1]):
+                self._add_equation(entry, operands, ends, role, hints)  # X = g⁻¹(Y) = Y/b
+            elif is_last and operands[0].kind == "derivative" and operands[-1].text == "0":
+                self._add_equation(entry, operands, ends, "solution", hints)  # it is set to 0
+            if is_last and sign == "=" and self._is_new(operands[-1]) and role == "claim":
+                self._add_equation(entry, operands, ends[::-1], role, hints)
+        orders = {sign[0] for sign in signs if sign not in EQUALITIES}
+        if len(signs) > 1 and orders in ({"<"}, {">"}) and set(signs) <= {*EQUALITIES, *ORDERINGS}:
+            self._add_equation(entry, operands, (0, len(signs)), "claim", hints)
+        if run > 1 and not is_shared:
+            self._add_equation(
+                entry, operands, (0, run), "solution" if hints.is_solved else "claim", hints
+            )
+
+    def _is_new(self, node: Node) -> bool:
+        return (key := self._key(node)) is not None and key not in self._used
+
+    def _defines(self, entry: Entry, operands: Sequence[Node], link: int, hints: Hints) -> bool:
+        subject, value = operands[link : link + 2]
+        if (key := self._key(subject)) is None or self._holds(value, subject, entry.index):
+            return False
+        if entry.signs[link] == ":=" or (hints.is_supposed and hints.is_naming and not link):
+            return True
+        if subject.kind == "call" and _is_information(subject):
+            return False
+        if is_square(subject) and not hints.is_naming and stem(subject).text not in _SQUARED:
+            return False
+        base = subject.children[0] if subject.kind == "label" else subject
+        meanings = [("function" if subject.kind == "call" else "value", key), ("law", key)]
+        meanings += [("value", base)] if subject.children[1:] == (Node("mark", "prime"),) else []
+        if hints.is_asserted or hints.is_solved or hints.is_supposed or hints.is_derived:
+            return False
+        if subject.kind == "call" and (inside := subject.children[1]).text == ",":  # P(b, a)
+            swapped = made(
+                "call", "", subject.children[0], made("list", ",", *inside.children[::-1])
+            )
+            meanings.append(("function", function_key(swapped)))
+        earlier = [s for kind, name in meanings for s in self._context.at(kind, name, entry.index)]
+        is_explained = hints.is_naming and hints.explains < entry.index and all_names(value)
+        if earlier and is_explained and not entry.maths.is_display:  # "where s = a + b", once more
+            return True
+        if earlier:  # o_2 is new after o_1, but not after o_i
+            members = [subject, *(said.subject for said in earlier)]
+            places = [self._survey.split(member)[1] for member in members]
+            is_numbered = all(own and all(i.kind == "number" for i in own) for own in places)
+            return is_numbered and subject not in members[1:] and not hints.is_concluded
+        if not hints.is_naming and self._is_worked_out(subject, value, entry.index):
+            return False
+        is_known = key in self._used or (hints.is_concluded and key in self._mentioned)
+        return hints.is_naming or not is_known
+
+    def _is_worked_out(self, subject: Node, value: Node, at: int) -> bool:
+        """As x̄ = 2, f*(y) = y² and λ_max(A) = 5 are, once x, f and A are given."""
+        head, inside = subject.children if subject.kind == "call" else (subject, EMPTY)
+        sources = [name for name in arguments_of(inside) if is_capital(name)]
+        is_made = head.text == "bar" or head.children[1:] == (Node("mark", "*"),)
+        is_by = head.kind == "sub" and set(factors_of(head.children[1])) <= {*map(letter, "xyzt")}
+        if is_made or is_by:
+            base = head.children[0]
+            members = [made("sub", "", base, script) for script in (UNIT, SLOT)]
+            sources += [base, *members * is_made]
+        sources = [one for one in sources if one != head and stem(one) not in value.walk()]
+        keys = [("value", self._survey.key(one)) for one in sources if not is_by]
+        keys += [("function", made("call", count, one)) for one in sources for count in "12"]
+        is_of_sum = head.kind == "sub" and head.children[1].kind == "sum"
+        is_of_sum = (
+            is_of_sum and all(map(is_capital, all_names(head)[1:])) and len(all_names(head)) > 2
+        )
+        is_of_law = (
+            subject.kind == "call" and stem(head).text in ("M", "F") and value.kind != "call"
+        )
+        keys += [("draw", name) for name in all_names(head)[1:] if is_of_law]
+        return is_of_sum or any(self._context.at(kind, key, at) for kind, key in keys)
+
+    def _holds(self, value: Node, subject: Node, at: int, depth: int = 4) -> bool:
+        """Whether a value holds its own subject, if only through definitions."""
+        if subject.kind == "call":
+            calls = [node for node in value.walk() if node.kind == "call"]
+            inner = (self._context.latest("function", function_key(call), at) for call in calls)
+            return any(call.children[0] == subject.children[0] for call in calls) or any(
+                self._holds(said.value, subject, at, depth - 1) for said in inner if said and depth
+            )
+        subject = subject.children[0] if is_square(subject) else subject
+        if _is_made_of(value, subject) or self._is_recurrent(value, subject):
+            return True
+        earlier = (
+            self._context.latest("value", self._survey.key(n), at) for n in set(names_in(value))
+        )
+        return depth > 0 and any(
+            self._holds(said.value, subject, at, depth - 1) for said in earlier if said
+        )
+
+    def _is_recurrent(self, value: Node, subject: Node) -> bool:
+        key, indices = self._survey.split(subject)
+        members = (self._survey.split(name) for name in all_names(value))
+        running = (
+            own for other, own in members if other == key and any(names_in(made("list", ",", *own)))
+        )
+        return any(map(all_names, indices)) and any(running)
+
+    def _is_update(self, entry: Entry, operands: Sequence[Node], hints: Hints) -> bool:
+        """θ := θ − ηg, or the first recurrence for a family."""
+        subject, value = operands[:2]
+        if not is_name(subject) or hints.is_solved or hints.is_asserted:
+            return False
+        if mentions(value, subject):
+            return entry.signs[0] == ":=" or (entry.signs == ["="] and "update" in hints.topics)
+        is_first = not self._context.at("value", self._survey.key(subject), entry.index)
+        return entry.signs[0] in EQUALITIES and is_first and self._is_recurrent(value, subject)
+
+    def _add_equation(
+        self,
+        entry: Entry,
+        operands: Sequence[Node],
+        ends: tuple[int, int],
+        role: Role,
+        hints: Hints,
+    ) -> None:
+        subject, value = (operands[end] for end in ends)
+        signs = entry.signs[min(ends) : max(ends)]
+        sign, key = max(signs, key=lambda one: (one in "<>", one in ORDERINGS)), self._key(subject)
+        if any(part.kind in ("unread", "empty") for part in (subject, value)):
+            return
+        is_number = not all_names(value)
+        reach = hints.reach if role == "assumption" or is_number else hints.lasts
+        if is_number and key and not hints.is_supposed:  # a worked example soon moves on
+            is_marked = hints.is_naming or hints.is_aside or entry.maths.is_display
+            end = (
+                entry.sentence.paragraph.end if is_marked else entry.sentence.entries[-1].index + 1
+            )
+            reach = reach.ending(end)
+        if role not in ("definition", "assumption") and reach.since == entry.index:
+            reach = reach._replace(since=entry.index + 1)
+        keys, kind = [key] if key else [], "function" if subject.kind == "call" else "value"
+        is_implicit = kind == "function" and (
+            (
+                subject in value.walk()
+                if is_of_path(subject)
+                else self._holds(value, subject, entry.index)
+            )
+            or (_is_information(subject) and role == "claim")
+        )
+        if key and kind == "value" and _is_made_of(value, subject):
+            return  # an assignment, or an equation to solve
+        if key and kind == "value" and is_law(value):
+            kind = "law"
+        elif not key or sign in ORDERINGS or is_square(subject) or is_implicit:
+            named = all_names(subject) or all_names(value)
+            keys, kind = list(dict.fromkeys(map(self._survey.key, named))), "equation"
+        said = Said(
+            kind, entry, reach, subject, value, role, ends, sign if sign in ORDERINGS else "="
+        )
+        for one in keys:
+            self._context.add(one, said)
+        if subject.kind == "call" and said.relation == "=" and role != "solution":
+            head = subject.children[0]
+            is_open = stem(head).text in ("p", "q", "P") or not (key or hints.is_supposed)
+            if is_open and head not in all_names(value) and not is_statistic(head):
+                self._context.add(head, replace(said, kind="pattern"))
+        if (
+            key
+            and kind in ("value", "function")
+            and ends == (0, 1)
+            and hints.explains < reach.since
+        ):
+            early = Reach(hints.explains, hints.explains, min(reach.since, entry.index))
+            self._context.add(key, replace(said, reach=early, role="assumption"))
+        for label in entry.statement.labels:
+            self._context.add(
+                Node("tag", label),
+                Said("label", entry, Reach(0), subject, value, role, ends, said.relation),
+            )

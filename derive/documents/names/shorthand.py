@@ -1,0 +1,417 @@
+"""Notation that stands for a longer formula in the page's own densities, written out."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+
+from derive.documents.names.blocks import by_blocks
+from derive.documents.names.chain_rule import by_chain_rule, by_entries, with_row_gradients
+from derive.documents.names.choices import Choices
+from derive.documents.names.densities import call_of, is_information, is_regular, law_script, use_of
+from derive.documents.names.indices import listed_range, range_of
+from derive.documents.names.instances import with_instances
+from derive.documents.names.joints import (
+    factorised,
+    marginalised,
+    with_all_parameters,
+    with_first_apart,
+)
+from derive.documents.names.laws import law_parts
+from derive.documents.names.randomness import bodies_of
+from derive.documents.names.sections import Names
+from derive.documents.names.shifts import is_later
+from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.spelling import spelled
+from derive.documents.syntax.trees import (
+    DOTS,
+    EMPTY,
+    UNIT,
+    all_names,
+    arguments_of,
+    factors_of,
+    index_of,
+    is_capital,
+    is_name,
+    items_of,
+    joined,
+    letter,
+    lowered,
+    made,
+    mentions,
+    names_in,
+    replaced,
+    scripts_of,
+    stem,
+    ungrouped,
+    weights_of,
+    with_children,
+)
+
+_MEAN = Node("styled", "mathbb", (letter("E"),))
+_PRIME = Node("mark", "prime")
+_TWO = Node("number", "2")
+_MOST_LAWS = 3
+
+
+def written_out(
+    trees: Sequence[Node], names: Names, at: int, choices: Choices, is_step: bool = True
+) -> list[Node]:
+    """The sides of a step explain each other, but those of a premise are taken as they stand."""
+    stages = (
+        _in_one_font,
+        by_blocks,
+        with_instances,
+        factorised,
+        with_first_apart,
+        marginalised,
+        with_all_parameters,
+    )
+    for stage in (*stages, by_chain_rule, by_entries, with_row_gradients) if is_step else ():
+        trees = stage(trees, names, at, choices)
+    writer = _Writer(names, at, choices, trees)
+    return [writer.of(tree) for tree in trees]
+
+
+def _in_one_font(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:
+    """The μ_1 of a row is the 𝛍_1 of the row before, and the T under a sum is its body's 𝐓."""
+    sides, values = [set(all_names(tree)) for tree in trees], {}
+    sums = [node for tree in trees for node in tree.walk() if node.kind == "over"]
+    for name in all_names(*trees):
+        bold = replaced(name, {stem(name): made("styled", "mathbf", stem(name))})
+        is_swapped = all((name in side) != (bold in side) for side in sides)
+        is_swapped &= not sides[0] >= {name} <= sides[1] and any(name in side for side in sides)
+        is_swapped &= any(bold in side for side in sides) and name not in names.survey.indices
+        is_idle = any(
+            index_of(sign) == name and mentions(body, bold) and name not in all_names(body)
+            for sign, body in (node.children for node in sums)
+        )
+        is_known = names.context.at("value", names.survey.key(name), at) or name in names.integers
+        if (is_idle or (is_swapped and not is_known)) and choices.guess_meaning(
+            f"{spelled(name)} is {spelled(bold)}"
+        ):
+            values[name] = bold
+
+    def put(node: Node) -> Node:
+        return (
+            values.get(node, node)
+            if is_name(node)
+            else with_children(node, *map(put, node.children))
+        )
+
+    return [put(tree) if values else tree for tree in trees]
+
+
+def _unprimed(name: Node) -> Node:
+    return name.children[0] if name.children[1:] == (_PRIME,) else name
+
+
+def _stands_for(capital: Node, variable: Node) -> bool:
+    """As X does for x, and S_{t+1} for s or s′."""
+    is_timed = capital.kind == "sub" and variable.kind != "sub"
+    return lowered(capital.children[0] if is_timed else capital) == _unprimed(variable)
+
+
+def _marginal(factors: list[Node], name: Node) -> Node | None:
+    """What p(z) p(x | z) sums to over z, with any further conditions that both have."""
+    if len(factors) != 2 or factors[0].children[0] != factors[1].children[0]:
+        return None
+    for prior, (left, right) in (map(use_of, pair) for pair in (factors, factors[::-1])):
+        if prior[0] == (name,) and name not in left and {*right} == {name, *prior[1]}:
+            return call_of(factors[0].children[0], (left, prior[1]))
+    return None
+
+
+def _over_its_condition(mean: Node) -> Node | None:
+    """E_Y[E[X | Y]] needs no subscript, as all that it averages is a function of Y."""
+    script, body = law_script(mean), mean.children[1]
+    inner = [n for n in body.walk() if bodies_of(n) and n.children[1].text == "|"]
+    outside = set(filter(is_capital, names_in(replaced(body, dict.fromkeys(inner, EMPTY)))))
+    given = {name for n in inner for name in items_of(n.children[1].children[1])}
+    if not inner or not is_capital(script) or given | outside != {script}:
+        return None
+    return made("call", "", scripts_of(mean.children[0])[0], body)
+
+
+class _Writer:
+    def __init__(self, names: Names, at: int, choices: Choices, trees: Sequence[Node]) -> None:
+        densities, self._names, self._at = names.densities, names, at
+        nodes = [node for tree in trees for node in tree.walk()]
+        calls = [n for n in nodes if n.kind == "call" and n.children[0] in densities.heads]
+        self._is_differentiated = any(node.kind == "derivative" for node in nodes)
+        self._densities, self._choices, self._calls = densities, choices, calls
+
+    def of(self, node: Node) -> Node:
+        if is_name(node):
+            return node
+        if node.kind == "call" and stem(node.children[0]).text == "E":
+            node = self._under_densities(node) or self._with_parameters(node) or node
+            node = self._over_indices(node) or _over_its_condition(node) or node
+        elif node.kind == "call":
+            node = (
+                self._cancelled(node) or self._jensen_shannon(node) or self._by_bayes(node) or node
+            )
+            node = self._by_cases(node) or self._by_its_prior(node) or node
+        elif (node.kind, node.text) == ("over", "sum"):
+            node = self._over_its_variable(node) or node
+        parts = [self.of(child) for child in node.children]
+        is_same = all(new is old for new, old in zip(parts, node.children, strict=True))
+        return node if is_same else with_children(node, *parts)
+
+    def _under_densities(self, mean: Node) -> Node | None:
+        """E[R_{t+1} + v(S_{t+1}) | S_t = s], under π(a | s) and p(s′, r | s, a)."""
+        script, inside = law_script(mean), mean.children[1]
+        body, *rest = inside.children if inside.text == "|" else (inside,)
+        conditions = [item for part in rest for item in items_of(part)]
+        outside = replaced(body, dict.fromkeys(filter(is_information, body.walk()), EMPTY))
+        capitals = [name for name in dict.fromkeys(names_in(outside)) if is_capital(name)]
+        if script.kind == "call" and not conditions:  # E_{p(x)}[f(X)]
+            own = {n: lowered(n) for n in capitals if lowered(n) in use_of(script)[0]}
+            is_clash = any(mentions(body, small) for small in own.values())
+            return None if is_clash or not own else replaced(mean, own)
+        if any(one.text != "=" or not is_name(one.children[0]) for one in conditions):
+            return None
+        known = {one.children[0]: one.children[1] for one in conditions}
+        is_named = is_name(script) and is_capital(script)  # E_X[f(x)]
+        if not (script == EMPTY or is_named or script in self._densities.heads):
+            return None
+        if is_named and letter("p") in self._densities.heads:
+            self._calls = [*self._calls, call_of(letter("p"), ((lowered(script),), ()))]
+        drawn = [script] if is_named else [name for name in capitals if name not in known]
+        names = {name: self._variable(name, [*known, *drawn]) for name in (*known, *drawn)}
+        variables = [names[name] for name in drawn]
+        if not drawn or None in names.values() or len(set(names.values())) < len(names):
+            return None
+        values = {names[name] or name: value for name, value in known.items()}
+        laws = self._laws([name for name in variables if name], values)
+        bound = [name for law in laws for name in use_of(law)[0]]
+        is_clash = any(mentions(inside, name) for name in bound if not is_named)
+        policies = {law.children[0] for law in laws if stem(law.children[0]).text.lower() != "p"}
+        is_clash |= not (script == EMPTY or is_named or policies <= {script} | self._named(script))
+        if not laws or is_clash or (is_named and capitals not in ([], drawn)):
+            return None
+        is_plain = not known and not laws[1:] and all(name.kind == "letter" for name in drawn)
+        words = f"{', '.join(map(spelled, drawn))} ∼ {' '.join(map(spelled, laws))}"
+        if not is_plain and not self._choices.guess_meaning(words):
+            return None
+        body = replaced(body, {name: names[name] or name for name in drawn} | known)
+        for law in laws:
+            body = made("call", "", made("sub", "", _MEAN, law), body)
+        return body
+
+    def _over_indices(self, mean: Node) -> Node | None:
+        """E_{n ∼ Unif{1, …, N}}[ℓ_n] is the mean of the N terms."""
+        script, body = law_script(mean), mean.children[1]
+        if script.text != "sim" or script.children[1].kind != "call" or body.kind == "list":
+            return None
+        index, (family, inside) = script.children[0], script.children[1].children
+        is_listed = inside.text == "[]" or DOTS in inside.walk()
+        ends = [UNIT, *inside.children] if inside.text == "[]" else items_of(ungrouped(inside))
+        ends = items_of(inside.children[0]) if inside.text == "{}" else ends
+        first, last = listed_range(made("list", ",", *ends)) or (ends + [EMPTY] * 2)[:2]
+        is_index = is_listed or index in self._names.survey.indices
+        if (
+            stem(family).text not in ("U", "Unif", "Uniform")
+            or not is_index
+            or last in (EMPTY, DOTS)
+        ):
+            return None
+        words = f"{spelled(index)} takes the whole values {spelled(first)}…{spelled(last)}"
+        if not is_listed and not self._choices.guess_meaning(words):
+            return None
+        below = made("sub", "", Node("big", "sum"), made("relation", "=", index, first))
+        sums = (made("over", "sum", made("sup", "", below, last), one) for one in (body, UNIT))
+        return made("fraction", "", *sums)
+
+    def _named(self, script: Node) -> set[Node]:
+        """The π under E may be the step's π_θ."""
+        return {head for head, _ in self._densities.written(script)}
+
+    def _variable(self, capital: Node, beside: Sequence[Node]) -> Node | None:
+        found = [one for one in self._used() if _stands_for(capital, one)]
+        is_next = any(is_later(capital, other) for other in beside)
+        apt = [one for one in found if (one != _unprimed(one)) == is_next]
+        return next(iter(apt or ([] if is_next else found)), None)
+
+    def _used(self) -> list[Node]:
+        return [name for call in self._calls for side in use_of(call) for name in side]
+
+    def _laws(self, wanted: list[Node], values: dict[Node, Node]) -> list[Node]:
+        """Densities of the step, the innermost first, that draw these from the given values."""
+        laws: list[Node] = []
+        drawn: set[Node] = set()
+        for name in wanted:  # it grows
+            if name in drawn:
+                continue
+            fitting = (c for c in self._calls if name in use_of(c)[0] and is_regular(use_of(c)))
+            options = [c for c in fitting if {*drawn, *values}.isdisjoint(use_of(c)[0])]
+            if not options or len(laws) == _MOST_LAWS:
+                return []
+            law = max(options, key=lambda call: len(set(wanted) & set(use_of(call)[0])))
+            left, right = use_of(law)
+            drawn |= set(left)
+            wanted += [n for n in right if n not in values and n not in self._densities.weights]
+            laws.append(law)
+        laws.sort(key=lambda law: -len(drawn & set(use_of(law)[1])))
+        is_ordered = all(
+            set(use_of(inner)[0]).isdisjoint(use_of(outer)[1])
+            for inner, outer in combinations(laws, 2)
+        )
+        heeded = {name for law in laws for name in use_of(law)[1]}
+        if not is_ordered or not heeded >= values.keys():
+            return []
+        return [
+            with_children(law, law.children[0], replaced(law.children[1], values)) for law in laws
+        ]
+
+    def _cancelled(self, call: Node) -> Node | None:
+        """F(F⁻¹(y)) is y."""
+        head, inner = call.children
+        if inner.children[:1] != (made("sup", "", head, made("signed", "-", UNIT)),):
+            return None
+        is_undone = inner.kind == "call" and self._choices.guess(f"{spelled(head)} is invertible")
+        return made("bracket", "()", inner.children[1]) if is_undone else None
+
+    def _jensen_shannon(self, call: Node) -> Node | None:
+        head, inside = call.children
+        name = "".join(part.text for part in head.walk() if not part.children)
+        sides = arguments_of(inside)
+        if name not in ("JS", "JSD", "DJS") or [side.kind for side in sides] != ["call"] * 2:
+            return None
+        middle = made(
+            "fraction", "", made("sum", "", sides[0], made("signed", "+", sides[1])), _TWO
+        )
+        one, other = (
+            made("call", "", Node("word", "KL"), made("list", "‖", s, middle)) for s in sides
+        )
+        return made("fraction", "", made("sum", "", one, made("signed", "+", other)), _TWO)
+
+    def _by_bayes(self, call: Node) -> Node | None:
+        """q(x_{t-1} | x_t, x_0), in a step that has q(x_t | x_{t-1}) for q(x_t | x_{t-1}, x_0)."""
+        head, (left, right) = call.children[0], use_of(call)
+        if call not in self._calls or (len(left), len(right)) != (1, 2):
+            return None
+        for later, origin in (right, right[::-1]):
+            forwards = call_of(head, ((later,), left))
+            exact = call_of(head, ((later,), (*left, origin)))
+            if forwards in self._calls and exact not in self._calls and is_later(later, left[0]):
+                if not self._choices.guess_meaning(f"{spelled(exact)} = {spelled(forwards)}"):
+                    return None
+                above = joined([forwards, call_of(head, (left, (origin,)))])
+                return made("fraction", "", above, call_of(head, ((later,), (origin,))))
+        return None
+
+    def _with_parameters(self, mean: Node) -> Node | None:
+        """The q(z) under E, in a step that otherwise writes q(z | x) or q(z; λ)."""
+        law = law_script(mean)
+        if law not in self._calls or use_of(law)[1] or stem(law.children[0]).text != "q":
+            return None
+        alike = {
+            c
+            for c in self._calls
+            if (c.children[0], use_of(c)[0]) == (law.children[0], use_of(law)[0])
+        }
+        if len(alike) != 2 or law in mean.children[1].walk():
+            return None
+        [full] = alike - {law}
+        if not self._choices.guess_meaning(f"{spelled(law)} is short for {spelled(full)}"):
+            return None
+        return with_children(mean, replaced(mean.children[0], {law: full}), mean.children[1])
+
+    def _by_cases(self, call: Node) -> Node | None:
+        """p(x), in a step that has p(x | y = 0) and p(x | y = 1)."""
+        if call not in self._calls:
+            return None
+        head, (left, right) = call.children[0], use_of(call)
+        cases: dict[Node, dict[Node, Node]] = defaultdict(dict)
+        for other in (
+            one for one in self._calls if one.children[0] == head and use_of(one)[0] == left
+        ):
+            events = [item for item in use_of(other)[1] if item not in right]
+            if len(events) == 1 and events[0].text == "=" and not all_names(events[0].children[1]):
+                weight = call_of(head, ((events[0],), right))
+                cases[events[0].children[0]][events[0].children[1]] = joined([other, weight])
+        for name, terms in cases.items():
+            words = (
+                f"{spelled(name)} takes just the values {', '.join(sorted(map(spelled, terms)))}"
+            )
+            if (
+                len(terms) > 1
+                and self._may_take(name, list(terms))
+                and self._choices.guess_meaning(words)
+            ):
+                first, *rest = terms.values()
+                return made(
+                    "bracket", "()", made("sum", "", first, *(made("signed", "+", t) for t in rest))
+                )
+        return None
+
+    def _may_take(self, name: Node, values: Sequence[Node]) -> bool:
+        """Not if the page gives it other values, or a law."""
+        key, context = self._names.survey.key(name), self._names.context
+        sets = [said.value.children[1] for said in context.at("condition", key, self._at)]
+        listed = [
+            listed_range(one.children[0]) or items_of(one.children[0])
+            for one in sets
+            if one.text == "{}"
+        ]
+        laws = [law_parts(said.value) for said in context.at("draw", key, self._at)]
+        is_binary = {value.text for value in values} == {"0", "1"}
+        is_lawful = all(law is None or (law[0] == "bernoulli" and is_binary) for law in laws)
+        return (
+            is_lawful
+            and len(listed) == len(sets)
+            and all(set(one) == set(values) for one in listed)
+        )
+
+    def _by_its_prior(self, call: Node) -> Node | None:
+        """p_θ(x, z), on a page whose prior p(z) has no θ."""
+        if call not in self._calls or not weights_of(head := call.children[0]):
+            return None
+        (left, right), plain = use_of(call), head.children[0]
+        for x, z in (left, left[::-1]) if len(left) == 2 and not right else ():
+            uses = self._densities.uses
+            is_model = ((z,), ()) in uses.get(plain, ()) and ((z,), ()) not in uses.get(head, ())
+            parts = [call_of(head, ((x,), (z,))), call_of(plain, ((z,), ()))]
+            if is_model and parts[0] in self._calls and self._is_differentiated:
+                words = f"{spelled(call)} = {spelled(joined(parts))}"
+                return (
+                    made("bracket", "()", joined(parts))
+                    if self._choices.guess_meaning(words)
+                    else None
+                )
+        return None
+
+    def _over_its_variable(self, whole: Node) -> Node | None:
+        """Σ_{k=1}^K p(x, z = k) is Σ_z p(x, z)."""
+        sign, body = whole.children
+        index, limits = index_of(sign), range_of(sign)
+        items = (
+            item for call in self._calls if call in body.walk() for item in sum(use_of(call), ())
+        )
+        events = {item for item in items if item.text == "=" and item.children[1] == index}
+        if (
+            len(events) != 1
+            or not (limits or scripts_of(sign)[1] == index)
+            or not is_name(name := (event := events.pop()).children[0])
+        ):
+            return None
+        new = replaced(body, {event: name})
+        if (
+            (limits and not self._may_take(name, limits))
+            or mentions(new, index)
+            or mentions(replaced(body, {event: EMPTY}), name)
+        ):
+            return None
+        if limits and not self._choices.guess_meaning(
+            f"{spelled(name)} takes just the values {'…'.join(map(spelled, limits))}"
+        ):
+            return None
+        parts = [part for part in factors_of(new) if part in self._calls_in(new)]
+        if parts == factors_of(new) and (rest := _marginal(parts, name)):
+            return rest
+        return with_children(whole, made("sub", "", stem(sign), name), new)
+
+    def _calls_in(self, node: Node) -> list[Node]:
+        return [
+            n for n in node.walk() if n.kind == "call" and n.children[0] in self._densities.heads
+        ]

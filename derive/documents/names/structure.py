@@ -1,0 +1,461 @@
+"""What applies to what: the scope of functions, sums, integrals and derivatives in a product.
+
+It gives a tree with these kinds besides, and with no operator left in a product:
+
+kind        text            children
+call                        a name, perhaps with primes or a power; what its brackets hold
+apply                       a function such as log, with its scripts; the argument
+over        "sum", "lim"    the sign with its scripts; the body
+integral                    the sign with its scripts; the body; what follows the d
+derivative  "d", "partial"  the body; the variable; the order
+label                       a name; a superscript that is part of it
+transpose                   the matrix
+binary      "odot", ...     left, right
+"""
+
+from derive.documents.names.choices import Choices
+from derive.documents.names.differentials import (
+    closing_differential,
+    derivative_parts,
+    is_differential,
+    with_whole_integrands,
+)
+from derive.documents.names.dots import sum_without_dots, without_dots
+from derive.documents.names.usage import Usage
+from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.spelling import spelled
+from derive.documents.syntax.trees import (
+    CHAIN,
+    EMPTY,
+    SLOT,
+    UNIT,
+    all_names,
+    factors_of,
+    has_style,
+    is_capital,
+    is_group,
+    is_name,
+    is_slope_of_name,
+    items_of,
+    joined,
+    letter,
+    lowered,
+    made,
+    mentions,
+    replaced,
+    scripts_of,
+    stem,
+    unscripted,
+    variables_under,
+    with_children,
+)
+
+_PRIME = Node("mark", "prime")
+_TIMES = ("cdot", "times")
+OPTIMA = ("max", "min", "sup", "inf", "argmax", "argmin", "arg")
+_TRANSPOSES = (Node("word", "T"), Node("mark", "top"), Node("word", "t"), letter("T"))
+_TAGS = ("new", "old", "true", "opt", "prev", "next", "init", "ref", "best", "test", "train", "out")
+_WORD_FUNCTIONS = {"trace": "tr", "Trace": "tr", "logdet": "logdet", "diag": "diag"}
+Run = list[Node]
+
+
+class Structure:
+    def __init__(self, usage: Usage, choices: Choices) -> None:
+        self.usage, self.choices = usage, choices
+        self._done: dict[int, tuple[Node, Node]] = {}  # each scope that is tried looks again
+
+    def of(self, node: Node) -> Node:
+        if id(node) not in self._done:
+            self._done[id(node)] = node, self._structured(node)
+        return self._done[id(node)][1]
+
+    def _structured(self, node: Node) -> Node:
+        if node.kind in ("call", "apply"):
+            return node
+        if node.kind == "product":
+            return self._product(list(node.children))
+        if node.kind == "fraction" and derivative_parts(node):
+            return self._product([node])
+        if node.kind == "sum":
+            terms = _with_signed_bodies(node.children)
+            if not terms[1:]:
+                return self.of(terms[0])
+            return self._sum(with_whole_integrands(with_children(node, *terms)))
+        node = with_children(node, *map(self.of, node.children))
+        if node.kind == "relation" and node.text == "sim":  # z ~ q(· | x)
+            return replaced(node, {SLOT: node.children[0]})
+        if node.kind == "accent" and node.children[0].kind in ("sub", "sup", "label"):
+            base, script = (inner := node.children[0]).children
+            if is_name(base) and (inner.kind != "sup" or node.text != "bar"):
+                return with_children(inner, self.of(with_children(node, base)), script)
+        if node.kind == "sub" and node.children[0].children[1:] == (_PRIME,):  # f'_X is f_X'
+            inner = self.of(with_children(node, node.children[0].children[0], node.children[1]))
+            return made("label", "", inner, _PRIME)
+        root = node.children[0] if node.kind == "sub" else EMPTY
+        if root.kind == "root" and len(root.children) == 1 and is_name(root.children[0]):
+            return with_children(root, with_children(node, *root.children, node.children[1]))
+        if node.kind == "postfix" and node.text == "'" and is_name(node.children[0]):
+            return made("label", "", node.children[0], _PRIME)
+        return self._raised(*node.children) if node.kind == "sup" else node
+
+    def _raised(self, base: Node, script: Node) -> Node:
+        if stem(base).kind in ("big", "function"):
+            return made("sup", "", base, script)
+        if script in _TRANSPOSES and self._is_transposed(base, script):
+            return made("transpose", "", base)
+        if script.kind == "signed" and script.text == "-" and script.children[0] in _TRANSPOSES[:2]:
+            return made("transpose", "", made("sup", "", base, made("signed", "-", UNIT)))
+        if (word := "".join(one.text for one in factors_of(script))) in _TAGS:
+            script = Node("word", word, (), script.start, script.end)
+        first, *rest = factors_of(script)
+        if base in self.usage.layered and self._is_layer(script):
+            return made("label", "", base, script)
+        if is_name(base) and base != letter("e") and self._is_label(first):
+            named = made("label", "", base, first)
+            if not rest or rest[0] in _TRANSPOSES or rest[0].kind == "number":
+                return self._raised(named, joined(rest)) if rest else named
+        return made("sup", "", base, script)
+
+    def _is_transposed(self, base: Node, script: Node) -> bool:
+        if script.kind != "letter":
+            return True
+        if base.kind == "number" or base == letter("e"):
+            return False
+        if script not in self.usage.values or is_capital(base) or has_style(base, "mathbf"):
+            return True
+        is_rate = stem(base).text in ("gamma", "rho", "lambda", "alpha")
+        return self.choices.prefers("T", "^T transposes", "^T is a power", usually=not is_rate)
+
+    def _is_layer(self, script: Node) -> bool:
+        first = script.children[0] if script.kind == "sum" else script
+        is_count = first.kind == "number" or first.text in ("l", "ell", "L")
+        ways = "a superscript is a label", "a superscript is a power"
+        return is_count and self.choices.prefers("layer", *ways, is_fair=False)
+
+    def _is_label(self, script: Node) -> bool:
+        if script.kind != "bracket" or script.text not in ("()", "[]"):
+            is_mark = script.kind == "mark" and script.text != "infty"
+            return is_mark or (script.kind == "word" and script not in _TRANSPOSES)
+        inner = script.children[0]
+        if inner.kind == "sum" and inner.children[-1].children[:1] == (UNIT,):
+            is_step = inner.children[0].text in ("t", "i", "l", "ell", "k")
+            words = "a superscript in brackets is"
+            return self.choices.prefers(
+                "label", f"{words} a label", f"{words} a power", usually=is_step
+            )
+        return is_name(inner) or inner.kind in ("number", "list")
+
+    def _sum(self, node: Node) -> Node:
+        """A sum sign reaches over later terms that hold its index."""
+        if node.kind != "sum":
+            return self.of(node)
+        terms = [self.of(term) for term in node.children]
+        for place in reversed(range(len(terms) - 1)):
+            terms[place:] = _absorbing(terms[place], terms[place + 1 :])
+        terms = sum_without_dots(terms)
+        return with_children(node, *terms) if len(terms) > 1 else terms[0]
+
+    def _product(self, run: Run) -> Node:
+        done: Run = []
+        sign = ""  # between two vectors, a dot and a cross differ
+        while run:
+            if run[0].kind != "operator":
+                unit, run = self._unit(run)
+                done.append(unit)
+            elif run[0].text in _TIMES or len(run) == 1:
+                sign, run = max(sign, run[0].text), run[1:]
+            elif run[0].text == "/":
+                below, run = self._divisor(run[1:], done)
+                done = [made("fraction", "", joined(done), below)]
+            else:
+                return made("binary", run[0].text, joined(done), self._product(run[1:]))
+        done = _with_chains(without_dots("prod", done))
+        if done[1:] and done[-1].text in ("bits", "nats") and not all_names(*done[:-1]):
+            done.pop()
+        return made("product", sign, *done) if done[1:] else joined(done)
+
+    def _divisor(self, run: Run, above: Run) -> tuple[Node, Run]:
+        first, rest = self._unit(run)
+        more, after = self._adjacent(rest)
+        words = "after a slash, the divisor is"
+        is_half = first.kind == "number" and [n.kind for n in above] == ["number"]
+        if more and self.choices.prefers(
+            f"slash {spelled(joined([first, *more]))}",
+            f"{words} the whole product",
+            f"{words} one factor",
+            usually=not is_half,
+        ):
+            return joined([first, *more]), after
+        return first, rest
+
+    def _adjacent(self, run: Run) -> tuple[Run, Run]:
+        """The plain factors that stand side by side at the start."""
+        units = []
+        while run and stem(run[0]).kind not in ("operator", "function", "big"):
+            if derivative_parts(run[0]) or stem(run[0]).text in ("E", "Var"):
+                break
+            unit, run = self._unit(run)
+            units.append(unit)
+        return units, run
+
+    def _unit(self, run: Run) -> tuple[Node, Run]:
+        """The first factor with all that it applies to, and the rest."""
+        first, rest = run[0], run[1:]
+        core = unscripted(first)
+        if parts := derivative_parts(first):
+            return self._derivative(*parts, rest)
+        if core.kind == "word" and core.text in _WORD_FUNCTIONS and first == core:
+            first = core = Node("function", _WORD_FUNCTIONS[core.text], (), core.start, core.end)
+        if first == Node("function", "arg") and rest[1:] and stem(rest[0]).text in ("max", "min"):
+            whole = Node("function", f"arg{stem(rest[0]).text}")
+            return self._unit([replaced(rest[0], {stem(rest[0]): whole}), *rest[1:]])
+        if not rest or rest[0].kind == "operator":
+            return self.of(first), rest
+        if first in (letter("Delta"), Node("word", "d")) and is_name(
+            unscripted(rest[0])
+        ):  # one name
+            core = stem(rest[0])
+            word = Node("word", spelled(first) + spelled(core), (), first.start, core.end)
+            return self._unit([replaced(rest[0], {core: word}), *rest[1:]])
+        if core.kind == "big":
+            return self._big(first, rest)
+        if core.kind == "function" and core.text == "Pr":
+            first = replaced(first, {core: Node("word", "Pr", (), core.start, core.end)})
+        elif core.kind == "function":
+            return self._function(first, rest)
+        bracket = unscripted(rest[0])
+        is_mean = stem(first).text == "E" and (
+            has_style(first, "mathbb") or stem(first).kind == "word" or _has_law(first)
+        )
+        if is_group(bracket) and (is_mean or self.usage.is_call(first, bracket, self.choices)):
+            inside = self.of(bracket.children[0])
+            if stem(first).text in ("p", "P", "Pr", "H"):
+                inside = _without_capitals(inside)
+            if stem(first) in self.usage.joints and _is_named_for(first, inside):
+                return self._rescripted(rest[0], _call(letter("p"), inside)), rest[1:]
+            if first.text == "prod" and len(chain := _with_chains(items_of(inside))) == 1:
+                return chain[0], rest[1:]
+            return self._rescripted(rest[0], _call(self.of(first), inside)), rest[1:]
+        if is_mean:
+            body, rest = self._unit(rest)
+            more, rest = self._adjacent(rest)
+            return _call(self.of(first), joined([body, *more])), rest
+        return self.of(first), rest
+
+    def _rescripted(self, scripted: Node, core: Node) -> Node:
+        """The scripts of a bracket, put on `core`."""
+        if scripted.kind not in ("sub", "sup", "postfix"):
+            return core
+        base = self._rescripted(scripted.children[0], core)
+        scripts = [self.of(script) for script in scripted.children[1:]]
+        if scripted.kind == "sup":
+            return self._raised(base, scripts[0])
+        return made(scripted.kind, scripted.text, base, *scripts)
+
+    def _function(self, head: Node, rest: Run) -> tuple[Node, Run]:
+        name, bracket = stem(head).text, unscripted(rest[0])
+        if name in OPTIMA and (scripts_of(head)[1] != EMPTY or name.startswith("arg")):
+            return made("over", name, self.of(head), self._product(rest)), []
+        is_log = name in ("log", "ln")
+        if is_log and self.usage.has_lognormal and rest[1:] and spelled(rest[0]) == "𝓝":
+            return self._unit([Node("word", "LogNormal", (), head.start, rest[0].end), *rest[1:]])
+        if is_group(bracket):
+            is_inside = is_log and rest[0].kind == "postfix"
+            if is_log and rest[0].kind == "sup":
+                is_inside = self.choices.prefers(
+                    f"power {spelled(rest[0])}",
+                    "log(x)^n is the logarithm of a power",
+                    "log(x)^n is a power of the logarithm",
+                    usually=rest[0].children[1].text != "2",
+                )
+            if not is_inside:
+                applied = made("apply", "", self.of(head), self.of(bracket.children[0]))
+                return self._rescripted(rest[0], applied), rest[1:]
+        argument, rest = self._unit(rest)
+        more, after = self._adjacent(rest)
+        is_kernel = after[1:] and stem(after[0]).text in ("exp", "prod")  # log (1/Z) exp(−E)
+        if (
+            is_log
+            and is_kernel
+            and self.choices.prefers(
+                f"kernel {spelled(argument)}",
+                f"{name} applies to the whole product after it",
+                f"{name} applies to {spelled(joined([argument, *more]))} alone",
+            )
+        ):
+            last, after = self._unit(after)
+            return made("apply", "", self.of(head), joined([argument, *more, last])), after
+        if after[1:] and after[0].text == "/" and stem(after[1]).kind != "function":
+            below, after = self._unit(after[1:])
+            wide = made("fraction", "", joined([argument, *more]), below)
+        else:
+            wide = joined([argument, *more])
+        if wide != argument and self.choices.prefers(
+            f"scope {spelled(wide)}",
+            f"{name} applies to all of {spelled(wide)}",
+            f"{name} applies to {spelled(argument)} alone",
+            usually=(is_bare := argument.kind not in ("fraction", "call", "bracket")),
+            is_fair=not is_bare,
+        ):
+            argument, rest = wide, after
+        return made("apply", "", self.of(head), argument), rest
+
+    def _big(self, head: Node, rest: Run) -> tuple[Node, Run]:
+        name, (_, below, above) = stem(head).text, scripts_of(head)
+        if name in ("nabla", "partial"):
+            return self._derivative(name, [], [(below, UNIT if above == EMPTY else above)], rest)
+        if name in ("int", "iint", "iiint"):
+            return self._integral(head, rest)
+        sign, units = self.of(head), factors_of(self._product(rest))
+        holding = [
+            place
+            for place, unit in enumerate(units)
+            if any(mentions(unit, one) for one in variables_under(sign))
+        ]
+        end = holding[-1] + 1 if holding else 1
+        if name != "prod" or end == len(units):
+            return made("over", name, sign, joined(units)), []
+        is_repeated = units[end].kind == "over"
+        if is_repeated or self.choices.prefers(
+            f"scope {spelled(joined(units))}",
+            "Π ends at the last factor that holds its index",
+            "Π takes every factor after it",
+        ):
+            return joined([made("over", name, sign, joined(units[:end])), *units[end:]]), []
+        return made("over", name, sign, joined(units)), []
+
+    def _integral(self, head: Node, rest: Run) -> tuple[Node, Run]:
+        if stem(head).text != "int" and head.kind != "big":
+            return made("over", "iint", self.of(head), self._product(rest)), []
+        if stem(head).text != "int":
+            single = Node("big", "int", (), head.start, head.end)
+            return self._unit([single] * (len(stem(head).text) - 2) + rest)
+        body, variable, rest = closing_differential(rest)
+        inner = self._product(body) if body else UNIT
+        if len(variable) > 1:
+            return made("integral", "", self.of(head), inner, self._product(variable)), rest
+        return made("integral", "", self.of(head), inner, self.of(joined(variable))), rest
+
+    def _derivative(
+        self, style: str, body: Run, variables: list[tuple[Node, Node]], rest: Run
+    ) -> tuple[Node, Run]:
+        if body or not rest:
+            inner = self._product(body)
+        else:
+            rest = rest[rest[0].kind == "operator" :]
+            inner, after = self._unit(rest)
+            stops = (p for p, n in enumerate(after) if derivative_parts(n) or is_differential(n))
+            end = next(stops, len(after))
+            is_named = inner.kind in ("call", "apply", "transpose") or is_name(inner)
+            is_named &= all(stem(inner) != stem(variable) for variable, _ in variables)
+            is_closed = is_group(rest[0]) or (style == "nabla" and is_named)
+            # To read d/dx u v as u′v would only make a well-known slip true.
+            if any(n.kind != "operator" for n in after[:end]) and (
+                not (is_closed or after[0].kind == "operator")
+                or self.choices.prefers(
+                    f"derivative {spelled(inner)}",
+                    "the derivative applies to the whole product after it",
+                    f"the derivative applies to {spelled(inner)} alone",
+                    usually=not is_closed,
+                    is_fair=is_closed,
+                )
+            ):
+                inner, after = self._product(rest[: len(rest) - len(after) + end]), after[end:]
+            rest = after
+        if style == "nabla" and inner.kind == "transpose" and inner.children[0].kind == "call":
+            whole = self._derivative(style, [inner.children[0]], variables, [])[0]
+            return made("transpose", "", whole), rest  # ∇f(x)ᵀ
+        for variable, order in reversed(variables):
+            if variable == EMPTY and inner.kind == "call" and inner.children[1].kind != "list":
+                variable = inner.children[1]
+            inner = made("derivative", style, inner, self.of(variable), self.of(order))
+        return inner, rest
+
+
+def _is_named_for(head: Node, inside: Node) -> bool:
+    """As f_{X,Y}(x, y) is for its arguments."""
+    return head.kind == "sub" and [*map(lowered, items_of(head.children[1]))] == items_of(
+        inside
+    ) != items_of(head.children[1])
+
+
+def _with_chains(factors: Run) -> Run:
+    """∂L/∂u ∂u/∂v as one factor."""
+    done: Run = []
+    for factor in factors:
+        links = list(done[-1].children) if done and done[-1].text == CHAIN else done[-1:]
+        is_chain = links and is_slope_of_name(links[-1]) and is_slope_of_name(factor)
+        if is_chain and links[-1].children[1] == factor.children[0]:
+            done[-1] = made("product", CHAIN, *links, factor)
+        else:
+            done.append(factor)
+    return done
+
+
+def _has_law(head: Node) -> bool:
+    return any(part.kind in ("relation", "bracket") for part in scripts_of(head)[1].walk())
+
+
+def _call(head: Node, inside: Node) -> Node:
+    """Under E_{X ~ p}, the X of p(X) is the x that p takes elsewhere."""
+    script = scripts_of(head)[1]
+    if (
+        script.kind == "relation"
+        and script.text == "sim"
+        and is_capital(name := script.children[0])
+    ):
+        is_drawn_from = stem(script.children[1]).text in ("p", "q")
+        if is_drawn_from and not (mentions(inside, name) and mentions(inside, lowered(name))):
+            head, inside = (replaced(part, {name: lowered(name)}) for part in (head, inside))
+    return made("call", "", head, inside)
+
+
+def _with_signed_bodies(terms: tuple[Node, ...]) -> Run:
+    """In Σ −x or ∫ −x dx, the sign is the body's own."""
+    done: Run = []
+    for term in terms:
+        last = done[-1].children[0] if done and done[-1].kind == "signed" else (done or [EMPTY])[-1]
+        if term.kind != "signed" or stem(factors_of(last)[-1]).text not in (
+            "sum",
+            "int",
+            "lim",
+            *OPTIMA,
+        ):
+            done.append(term)
+            continue
+        sign = made("bracket", "()", with_children(term, UNIT))
+        whole = joined([*factors_of(last), sign, *factors_of(term.children[0])])
+        done[-1] = with_children(done[-1], whole) if done[-1].kind == "signed" else whole
+    return done
+
+
+def _absorbing(term: Node, later: Run) -> Run:
+    """The term and those after it, once the sum sign that it ends with has taken its own."""
+    if term.kind == "signed" or (term.kind == "product" and term.children):
+        last, *rest = _absorbing(term.children[-1], later)
+        return [with_children(term, *term.children[:-1], last), *rest]
+    if term.kind == "derivative":
+        body, *rest = _absorbing(term.children[0], later)
+        return [with_children(term, body, *term.children[1:]), *rest]
+    if term.kind != "over" or term.text not in ("sum", *OPTIMA) or is_group(term.children[1]):
+        return [term, *later]
+    body, *later = _absorbing(term.children[1], later)
+    indices = variables_under(term.children[0])
+    holding = (p + 1 for p, n in enumerate(later) if any(mentions(n, i) for i in indices))
+    count = max(holding, default=0)
+    count = len(later) if term.text.startswith("arg") else count
+    whole = made("sum", "", body, *later[:count]) if count else body
+    return [with_children(term, term.children[0], whole), *later[count:]]
+
+
+def _without_capitals(node: Node) -> Node:
+    """Pr(X = x | Y = y) is Pr(x | y)."""
+    if node.kind == "list":
+        return with_children(node, *map(_without_capitals, node.children))
+    if (
+        node.text == "="
+        and is_capital(node.children[0])
+        and lowered(node.children[0]) == node.children[1]
+    ):
+        return node.children[1]
+    return node

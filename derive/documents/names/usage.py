@@ -1,0 +1,145 @@
+"""Which names a page calls, and which it uses as values."""
+
+from collections.abc import Iterable
+from copy import copy
+
+from derive.documents.names.choices import Choices
+from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.spelling import spelled
+from derive.documents.syntax.trees import (
+    arguments_of,
+    factors_of,
+    has_style,
+    is_capital,
+    is_group,
+    is_name,
+    stem,
+    unscripted,
+    weights_of,
+)
+
+_FUNCTION_LETTERS = {*"fghFGLJ", "phi", "varphi", "psi", "Phi", "ell", "Gamma", "sigma"}
+_LAYERS = {*"wWabhzUV", "delta"}
+_COUNTS = {"n", "N"}
+_OPERATOR_LETTERS = {*"EHhDVP"}
+
+
+def _is_head(node: Node) -> bool:
+    return is_name(unscripted(node)) or stem(node) == Node("number", "1") != unscripted(node)
+
+
+def _is_plain(argument: Node) -> bool:
+    """Nobody brackets this to multiply by it."""
+    argument = argument.children[0] if argument.text == "'" else argument
+    is_named = is_name(argument) or (argument.kind == "sup" and is_group(argument.children[1]))
+    return is_named or argument.kind in ("list", "relation")
+
+
+def _is_log_of_law(node: Node) -> bool:
+    match node.children:
+        case Node("function", "ln" | "log"), head, Node("bracket", "()", (inside,)):
+            return stem(head).text == "N" and len(arguments_of(inside)) == 2
+    return False
+
+
+def _is_joint(node: Node) -> bool:
+    is_density = node.kind == "sub" and node.children[0].text in ("f", "p")
+    return (
+        is_density
+        and node.children[1].text == ","
+        and all(map(is_capital, node.children[1].children))
+    )
+
+
+class Usage:
+    def __init__(self, operands: Iterable[Node], functions: Iterable[Node] = ()) -> None:
+        self.functions = set(functions)  # said to be so
+        self.described: set[Node] = set()  # in any words, which may mean a function
+        self.called: set[Node] = set()
+        self.near: set[Node] = set()  # the values of the statement in hand
+        self.values: set[Node] = set()
+        self.layered: set[Node] = set()  # nobody writes w¹ or w^l for a power
+        self.has_lognormal = False  # written ln N(μ, σ²)
+        self.joints: set[Node] = set()  # the f of f_{X,Y}, of which f_X is a marginal
+        for operand in operands:
+            self.joints |= {node.children[0] for node in operand.walk() if _is_joint(node)}
+            self.has_lognormal |= _is_log_of_law(operand)
+            if not is_name(operand):  # alone, a function is as likely to be meant
+                self._look(operand)
+
+    def within(self, operands: Iterable[Node]) -> "Usage":
+        view = copy(self)
+        view.near = Usage(operands).values
+        return view
+
+    def _look(self, node: Node) -> None:
+        if is_name(node):
+            self.values.add(node)
+            return
+        is_layer = node.kind == "sup" and node.children[1].text in ("1", "l", "ell")
+        if is_layer and stem(node).text in _LAYERS and is_name(node.children[0]):
+            self.layered.add(node.children[0])
+        is_marked = node.kind == "sub" or (node.kind == "sup" and node.children[1].text == "T")
+        children = node.children[:1] if is_marked else node.children
+        for child, following in zip(children, [*children[1:], None], strict=False):
+            bracket = unscripted(following) if following and node.kind == "product" else child
+            if not (is_group(bracket) and _is_head(child)):
+                if node.kind != "list" or not is_name(child):
+                    self._look(child)
+            elif _is_plain(bracket.children[0]) and child.kind != "sup":
+                self.called.add(child.children[0] if child.kind == "postfix" else child)
+
+    def is_call(self, head: Node, bracket: Node, choices: Choices) -> bool:
+        """Whether `head` is applied to the bracket that follows it, or multiplies it."""
+        if not _is_head(head):
+            return False
+        inner, core = bracket.children[0], stem(head)
+        if inner.kind in ("list", "relation") or has_style(head, "mathbb", "mathcal"):
+            return True
+        if head.kind in ("sup", "postfix"):  # f'(x), f⁻¹(x) and f²(x), but not σ²(a + b)
+            base = head.children[0]
+            if (
+                head.kind == "postfix"
+                and head.text == "'"
+                and (_is_plain(inner) or inner.kind == "number")
+            ):
+                return True
+            tag = "".join(part.text for part in factors_of(head.children[-1]))
+            if tag in ("*", "new", "old") and (
+                base in self.called or core.text in ("f", "g", "h", "pi", "p", "q")
+            ):
+                return True
+            if _is_plain(inner) and is_name(head.children[-1]) and head.children[-1].text != "T":
+                return bracket.text == "()"  # v^π(s)
+            is_known = base in self.called or core.text in _FUNCTION_LETTERS or core.kind == "word"
+            values = self.near if base in self.called and _is_plain(inner) else self.values
+            return is_known and base not in values and self.is_call(base, bracket, choices)
+        if any(part.kind == "postfix" for part in head.walk()):
+            return True
+        if head in self.functions and head not in self.near and bracket.text == "()":
+            return True
+        is_value, is_called = head in self.values, head in self.called
+        # The σ of σ(a − b) may be a function here, though it is a number elsewhere.
+        is_called |= is_value and head not in self.near and core.text in _FUNCTION_LETTERS
+        if core.kind == "word" or (core.text in _OPERATOR_LETTERS and not is_value):
+            if is_called or not is_value or core.text in ("E", "Var"):
+                return True
+        elif bracket.text != "()":
+            return not is_value and core.text in _FUNCTION_LETTERS and is_called
+        if _is_plain(inner) and (not is_value or (is_called and core.text not in _COUNTS)):
+            return True
+        if is_value and (not is_called or core.text in _COUNTS or head in inner.walk()):
+            return False
+        if not is_value and (is_called or core.text in ("Gamma", "psi") or inner.kind == "number"):
+            return True
+        if not is_value and (core.text in _FUNCTION_LETTERS or weights_of(head)):
+            return True
+        if not is_value and head not in self.described:
+            return False
+        name = spelled(head)
+        return choices.prefers(
+            f"call {name}",
+            f"{name}(…) is a function's value",
+            f"{name}(…) is a product",
+            usually=head not in self.near or core.text in _FUNCTION_LETTERS - {"sigma", "L"},
+        )

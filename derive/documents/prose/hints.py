@@ -1,0 +1,381 @@
+"""What part each statement plays in its sentence, and how far what it says reaches."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from derive.documents.outline import NEVER, Entry, Sentence
+from derive.documents.prose.hedges import is_disowned, is_hedged
+from derive.documents.syntax.trees import DOTS, ORDERINGS, all_names, is_name
+from derive.documents.words import find, split
+
+_JOINS = r"^[\s,;，、]*<and>?\s*$"
+_FILLER = r"( ?<every>| that| also| further\w*)?[\s,:：]*$"
+_GRAMMAR = "<and is let where if for since then define>"
+_PLAIN = "<linking then solve algebra>"
+_MOST_RETRACTED = 40  # statements before "we now drop this assumption"
+UNREAD = "derive does not understand the words round it"
+_LONGEST_LEGEND = 9  # statements after a "where"
+_LONGEST_SENTENCE = 12  # statements
+_ARROWS = re.compile(r"<?=>")
+_FIGURES = re.compile(r"\s*-?[\d.]+\s+-?\d")  # as in the next cells of a table
+_REMARK = re.compile(r"\\text\{([^}]*)")
+_TOPICS = "sigmoid digamma normal generating scale rate failures trials spread likelihood posterior"
+_TOPICS += (
+    " variance update euler otherwise unbiased average independent finite densities bits nats"
+    " dependent directly mixing columns large first_order second_order"
+)
+
+
+class Reach(NamedTuple):
+    """Entries by their index: it is sure before `sure`, and at most a condition before `until`."""
+
+    since: int
+    sure: int = NEVER
+    until: int = NEVER
+
+    def ending(self, sure: int, until: int = NEVER) -> "Reach":
+        return Reach(self.since, min(self.sure, sure, until), min(self.until, until))
+
+
+@dataclass(frozen=True)
+class Hints:
+    reach: Reach  # of what it supposes
+    lasts: Reach  # of what it defines or shows
+    is_supposed: bool = False  # the page surely marks it so: let, suppose, subject to, if
+    is_naming: bool = False  # where, define, write
+    is_aside: bool = False  # a word such as "for" or "since" attaches it to another formula
+    is_concluded: bool = False  # then, hence
+    is_solved: bool = False  # after an arrow, or "solving for"
+    # How it does from the statement before: an arrow, likewise, solving, stationary or column.
+    follows: str = ""
+    explains: int = NEVER  # the formula whose "where" it stands under, perhaps in a list
+    extent: str = ""  # of a free index in it: "all", "one", "supposed" with neither, or unsaid
+    is_hedged: bool = False  # its words confine it, or take it back
+    is_partial: bool = False  # it is said of some indices only
+    has_rest: bool = False  # its sentence goes on to "otherwise"
+    is_bounded: bool = False  # words or figures after it may give it a range
+    is_close: bool = False  # few words stand between it and the formula before
+    is_throughout: bool = False  # it may be meant for earlier formulas too
+    is_general: bool = False  # "for all" stands before it
+    is_plain: bool = False  # its sentence speaks of nothing but working it out
+    is_derived: bool = False  # it is a result, though its left side may be a new name
+    is_asserted: bool = False  # by a theorem, whose proof may not use it
+    doubt: str = ""  # why it may be no identity, if it stands alone
+    omission: str = ""  # why a term may be missing from it
+    liberty: str = ""  # why it may differ from an identity just as a slip does
+    topics: frozenset[str] = frozenset()  # of its sentence
+
+
+def is_listed(entry: Entry) -> bool:
+    """Whether only a comma or "and" stands between it and the statement before."""
+    return entry.previous is not None and bool(find(_JOINS, entry.before))
+
+
+@lru_cache(maxsize=64)
+def topics_of(words: str) -> frozenset[str]:
+    stated = words if not find("<not>", words) else ""
+    return frozenset(topic for topic in _TOPICS.split() if find(f"<{topic}>", stated))
+
+
+def hints_of(entries: Sequence[Entry]) -> list[Hints]:
+    found: list[Hints] = []
+    theorems: dict[int, bool] = {}  # whether each has come to its "then"
+    foreign, explained, left = None, 0, 0
+    for entry in entries:
+        if entry.previous is None:
+            found += _in_sentence(entry.sentence, entries)
+        if find("<retract>", entry.lead_in):
+            for place in range(max(entry.index - _MOST_RETRACTED, 0), entry.index):
+                reach = found[place].reach.ending(entry.index, entry.index)
+                found[place] = replace(found[place], reach=reach)
+        if len(entry.lead_in.split()) > 5 and _caveats(entry.lead_in[-400:])[2] == UNREAD:
+            foreign = entry.section
+        if entry.section == foreign:  # any of its sentences may bear on any step
+            found[entry.index] = replace(found[entry.index], omission=UNREAD)
+        before = entries[max(entry.index - 1, 0)]
+        if entry.index and before.maths.is_display and find(r"^\W*<where>", entry.lead_in):
+            explained, left = _first_of(before, entries), _LONGEST_LEGEND
+        left = left - 1 if len(entry.lead_in) < 120 and entry.section == before.section else 0
+        if left > 0:
+            found[entry.index] = replace(found[entry.index], explains=explained)
+        if entry.index and _FIGURES.match(entry.lead_in):
+            found[entry.index - 1] = replace(found[entry.index - 1], is_bounded=True)
+        hints = found[entry.index]
+        for part in entry.parts:
+            if part.kind == "theorem" and (part.proof or entry.index < part.sure_end):
+                has_then = theorems[part.start] = theorems.get(part.start) or hints.is_concluded
+                is_given = hints.is_supposed or hints.is_naming or hints.is_aside or not entry.signs
+                is_shown = entry.maths.is_display or hints.is_concluded or not has_then
+                if not is_given and is_shown and (has_then or not _leads_to_then(entry, entries)):
+                    since = part.proof.end if part.proof else entry.index
+                    reach, lasts = (one._replace(since=since) for one in (hints.reach, hints.lasts))
+                    found[entry.index] = replace(hints, reach=reach, lasts=lasts, is_asserted=True)
+    return found
+
+
+def _first_of(entry: Entry, entries: Sequence[Entry]) -> int:
+    """The index of the first statement in its formula."""
+    nearby = entries[max(entry.index - 20, 0) : entry.index + 1]
+    return min(one.index for one in nearby if one.maths is entry.maths)
+
+
+def _leads_to_then(entry: Entry, entries: Sequence[Entry]) -> bool:
+    later = (one for one in entries[entry.index + 1 : entry.index + 40] if one.parts == entry.parts)
+    return any(find(r"^\W*<then>|\bthen\b", one.before) for one in later)
+
+
+def _reaches(entry: Entry, since: int) -> tuple[Reach, Reach]:
+    """By the outline alone."""
+    reach = lasts = Reach(since)
+    for part in () if entry.maths.is_declaration else entry.parts:
+        if part.kind in ("example", "branch", "proof"):
+            sure = part.end if part.kind == "proof" else part.sure_end
+            reach, lasts = reach.ending(sure, part.end), lasts.ending(part.end, part.end)
+        elif part.kind == "theorem":
+            reach = reach.ending(part.proof.end if part.proof else min(part.sure_end, part.end))
+    sections = [part for part in entry.parts if part.kind == "section"]
+    return reach.ending(NEVER if entry.maths.is_declaration else sections[-1].end), lasts
+
+
+def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
+    found: list[Hints] = []
+    end = sentence.entries[-1].index + 1
+    mood = ""  # the last word that set one: "suppose", "where", "if", "then"
+    since = opening = sentence.entries[0].index  # of the last formula that is no aside
+    is_instance = is_solved = is_let = has_case = False
+    if (
+        since
+        and entries[since - 1].maths.is_display
+        and find(r"^\W*<where>", entries[since].before)
+    ):
+        opening = _first_of(entries[since - 1], entries)
+    for entry in sentence.entries:
+        before, is_first = (
+            entry.before,
+            not entry.previous or entry.previous.maths is not entry.maths,
+        )
+        is_on_row = not is_first and not entry.statement.is_new_row and not _ARROWS.search(before)
+        if not is_listed(entry):
+            mood, is_let = (
+                _mood(entry, mood),
+                bool(find("<let>", before)) or (is_let and not before.strip()),
+            )
+        elif is_first and not find("<and>", before):  # a comma may end "If x > 0" or "Given x"
+            is_over = entry.maths.is_display or (
+                entry.index + 1 == end and entry.signs[:1] != ["in"]
+            )
+            mood = (
+                "then"
+                if mood == "if"
+                else ""
+                if is_over and mood in ("suppose", "where", "for")
+                else mood
+            )
+        trails = opening < entry.index and bool(find(r"^[\s,，(]*<where for if since>", before))
+        trails &= not (has_case and mood == "if")  # "If a > 0, A; if a < 0, B"
+        has_case |= mood == "if" and not trails
+        goes_on = bool(found) and since < entry.index - 1 and mood not in ("", "then")
+        if is_on_row or trails:
+            since = min(since, opening)
+        elif not goes_on:
+            since = entry.index
+            opening = entry.index if is_first or entry.statement.is_new_row else opening
+        is_instance |= bool(find("<instance>", before))
+        is_solved |= bool(find("<solve>", before)) and mood not in ("where", "suppose")
+        reach, lasts = _reaches(entry, since)
+        is_mere = _is_bound(entry) and bool(find(r"<retract hedge>[^.;]{0,20}$", before))
+        is_mere |= bool(entry.signs and find(r"<not> <suppose>( that)?\s*$", before))
+        is_mere |= bool(find(r"^\s*(<or>|,? ?<chance>)", entry.after))
+        if is_mere or find(r"<or not>\s*$", before):
+            reach = lasts = Reach(since, since, since)
+        elif is_instance:
+            reach = reach._replace(since=entry.index).ending(end, sentence.paragraph.end)
+            lasts = reach
+        elif mood == "if" or (mood == "for" and since < entry.index and not is_on_row):
+            reach = lasts = _case(entry, reach, since, entries, is_case=mood == "if")
+        elif mood == "for" and _is_bound(entry) and not any(map(_has_content, sentence.entries)):
+            reach = reach.ending(end)  # "For x > 0 this is the identity."
+        elif _is_in_a_case(entry, has_case):
+            reach, lasts = reach.ending(end), lasts.ending(end)
+        is_marked = mood != "" or is_on_row or is_let
+        if hedged := is_hedged(entry, entries, is_marked) or is_disowned(entry):
+            reach, lasts = reach.ending(end), lasts.ending(end)
+        hints = Hints(
+            reach,
+            lasts,
+            is_hedged=hedged,
+            is_supposed=mood in ("suppose", "if")
+            or (mood != "then" and _is_in_assumption(entry))
+            or entry.maths.is_declaration,
+            is_naming=mood in ("where", "define") or is_on_row or (is_let and mood != "then"),
+            is_aside=mood in ("for", "since") or (is_on_row and since < entry.index),
+            is_general=bool(find(r"<every>( \w+){0,2}\s*$", before)),
+            is_plain=not re.search(r"[^\W\d]{2}", "".join(split(_PLAIN, before))),
+            is_concluded=mood == "then",
+            is_derived=mood in ("", "then")
+            and bool(find("<derived>", before + _said_before(entry))),
+            is_solved=(is_solved and mood != "where") or _has_arrow(entry, entries),
+            follows=_follows(entry, entries, is_solved and mood != "where"),
+        )
+        hints = _with_caveats(entry, hints)
+        found.append(replace(hints, doubt=hints.doubt or _supposed_in_words(entry, entries)))
+    return found
+
+
+def _is_bound(entry: Entry) -> bool:
+    """It compares its names with something, or gives one a number."""
+    is_number = entry.signs == ["="] and not all_names(entry.operands[1])
+    return is_number or (bool(entry.signs) and set(entry.signs) <= set(ORDERINGS))
+
+
+def _has_content(entry: Entry) -> bool:
+    return entry.maths.is_display or (bool(entry.signs) and not _is_bound(entry))
+
+
+def _is_in_a_case(entry: Entry, has_case: bool) -> bool:
+    """As s = x is in "if x > 0, then s = x" and in "let s = x if x > 0"."""
+    if any(part.kind == "theorem" for part in entry.parts) or not entry.signs:
+        return False
+    is_followed = entry is not entry.sentence.entries[-1] and find(r"^[\s,]*<if>\s*$", entry.after)
+    return bool(is_followed or (has_case and find("<otherwise>", entry.sentence.words)))
+
+
+def _supposed_in_words(entry: Entry, entries: Sequence[Entry]) -> str:
+    """After "Let the tangent at x pass through 0. Then", an equation may only restate that."""
+    words = entry.lead_in[-300:]
+    for earlier in entries[max(entry.index - 4, 0) : entry.index][::-1]:
+        if earlier.signs:
+            break
+        words = f"{earlier.lead_in[-300:]} {words}"
+    found = find(r"(<situation>)[^.]*[.,]\s*<then>\W*$", words)
+    return f'the page says "{found[1]}"' if found else ""
+
+
+def _is_in_assumption(entry: Entry) -> bool:
+    return any(part.kind == "assumption" and entry.index < part.sure_end for part in entry.parts)
+
+
+def _said_before(entry: Entry) -> str:
+    """The words of its sentence before the formula that leads up to it with a bare "is"."""
+    is_copula = entry.previous and find(r"^\s*<is>\W*$", entry.before)
+    return f" {entry.previous.before}" if entry.previous and is_copula else ""
+
+
+def _mood(entry: Entry, earlier: str) -> str:
+    """A "let" reaches over its sentence, but past other words only names or describes."""
+    before = entry.before
+    for mood, words in (("suppose", "let suppose"), *((w, w) for w in ("if", "for", "since"))):
+        if find(f"<{words}>{_FILLER}", before):
+            is_denied = find(r"<not>[^,;]*<suppose>", before)
+            return "" if is_denied else mood
+    if find(r"<for> (<every>|an?)( \w+){1,3}\s*$", before):
+        return "for"
+    is_given = earlier in ("suppose", "define", "where", "if") or find(
+        "<let suppose where>", before
+    )
+    if find(f"<satisfy>{_FILLER}", before):
+        return "suppose" if is_given or find("satisfying", before) else ""
+    last = re.split(r"[;；]", before)[-1]
+    marks = [
+        (found.end(), w) for w in ("then", "where", "define") if (found := find(f"<{w}>", last))
+    ]
+    if marks:
+        return max(marks)[1]
+    is_let = earlier in ("suppose", "define") or find("<let suppose>", last)
+    if earlier == "if" or not is_let:
+        return "then" if earlier in ("if", "then") else "where" if earlier == "where" else ""
+    return "define"
+
+
+def _case(entry: Entry, reach: Reach, since: int, entries: Sequence[Entry], is_case: bool) -> Reach:
+    """A case ends where its sentence does, or at the next case. A theorem's "if" is no case."""
+    if since < entry.index:
+        return reach.ending(entry.index + 1, entry.index + 1 if is_case else NEVER)
+    if any(part.kind == "theorem" for part in entry.parts):
+        return reach
+    later = entries[entry.index + 1 : entry.index + 40]
+    stops = (e for e in later if e.sentence is not entry.sentence or find("<if general>", e.before))
+    end = next((one.index for one in stops), entry.index + 1 + len(later))
+    is_over = end < len(entries) and find("<if general>", entries[end].before)
+    return reach.ending(end, end if is_over else entry.sentence.paragraph.end)
+
+
+def _follows(entry: Entry, entries: Sequence[Entry], is_solved: bool) -> str:
+    if arrow := _ARROWS.search(entry.statement.lead):
+        return arrow[0]
+    before = entries[entry.index - 1] if entry.index else None
+    is_under = before and before.maths is entry.maths and entry.statement.is_new_row
+    if before and before.maths is entry.maths and not is_under and "=>" in before.statement.lead:
+        return "" if entry.statement.lead else "likewise"
+    if is_solved and not (is_under and before and before.statement.lead):
+        names = (
+            one for one in entry.sentence.entries if not one.signs and is_name(one.operands[0])
+        )
+        if any(find(r"^\s*(equal )?<vanish>", one.after) for one in names):  # "setting λ to zero"
+            return ""
+        return "stationary" if find("<vanish>", entry.sentence.words) else "solving"
+    return "column" if is_under and not entry.statement.lead else ""
+
+
+def _has_arrow(entry: Entry, entries: Sequence[Entry]) -> bool:
+    nearby = entries[max(entry.index - 1, 0) : entry.index + 2]
+    return any(_ARROWS.search(one.statement.lead) for one in nearby if one.maths is entry.maths)
+
+
+def _with_caveats(entry: Entry, hints: Hints) -> Hints:
+    sentence = entry.sentence
+    own = f"{sentence.words} {' '.join(_REMARK.findall(entry.maths.text[:4000]))}"
+    is_led = len(sentence.words.split()) < 4
+    words = f"{sentence.lead_up} {own}" if is_led else own
+    doubt, omission, liberty = _caveats(words)
+    if is_led and find("<algebra>", own):  # "Expanding," opens a calculation of its own
+        doubt = _caveats(own)[0]
+    if setting := find(r"(^\W*|[,(] ?)(in (?!<manner>)[\w%-]+( [\w-]+)?)(?=[,:)]| the )", own):
+        liberty = liberty or f'the page says "{setting[2]}"'
+    if re.search(r"[?？]\W*$", entry.lead_in) or re.match(r"\s*[?？]", entry.after):
+        liberty = liberty or "the page asks whether it holds"
+    has_range = any(
+        "in" in one.signs or DOTS in one.operands[-1].walk()
+        for one in sentence.entries[:_LONGEST_SENTENCE]
+    )
+    is_general = has_range or find("<every>", sentence.words) or entry.maths.is_declaration
+    extent = "supposed" if find("<suppose if>", sentence.words) else ""
+    extent = "all" if is_general else "one" if find("<some>", sentence.words) else extent
+    topics = topics_of(sentence.words)
+    if any(re.search(r"[<>]|\\(le|ge|in)q?\b", label) for label in entry.statement.labels):
+        liberty = liberty or "its tag holds a condition"
+    after = entry.after[:80]
+    return replace(
+        hints,
+        extent=extent,
+        topics=topics,
+        doubt=doubt,
+        omission=omission,
+        liberty=liberty,
+        is_partial=bool(find(r"^[\s,]*<partial>", after) or find("<exists>", sentence.words)),
+        has_rest=bool(find(r"<otherwise>|elsewhere", sentence.words)),
+        is_bounded=bool(find(r"^\W*(\w+ ){0,2}<bounded>", after)),
+        is_close=len(entry.lead_in[-200:].split()) < 4,
+        is_throughout=bool(find("<throughout>", sentence.words)),
+    )
+
+
+@lru_cache(maxsize=64)
+def _caveats(words: str) -> tuple[str, str, str]:
+    # "Not necessarily symmetric" casts no doubt on a formula.
+    stated = " ".join(split("<unrestricted> <symmetric positive invertible convex>", words))
+
+    def quoted(meanings: str) -> str:
+        found = find(f"<{meanings}>", stated)
+        return f'the page says "{found[0]}"' if found else ""
+
+    # A short word of English may be one of another language too.
+    count, common = len(re.findall(r"[^\W\d]{2,}", words)), len(split("<common>", words)) - 1
+    is_foreign = count > 5 * common or len(re.findall(r"[À-ɏḀ-ỿ]", words)) > 2 + common
+    unread = UNREAD if is_foreign else ""
+    is_strange = is_foreign and not words.isascii() and not find(_GRAMMAR, words)
+    doubt = quoted("solve doubt") or ("" if find("<then>", words) else unread)
+    return doubt, quoted("omit") or unread, quoted("liberty") or unread * is_strange

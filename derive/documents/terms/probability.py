@@ -1,0 +1,255 @@
+"""Expectations, variances, probabilities, entropies and divergences."""
+
+from contextlib import suppress
+
+from derive.documents.names.choices import EVENTS
+from derive.documents.names.densities import (
+    call_of,
+    is_divergence,
+    is_information,
+    is_regular,
+    law_script,
+    use_of,
+    variables_of,
+)
+from derive.documents.names.laws import law_parts
+from derive.documents.names.randomness import MOMENTS, bodies_of
+from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.spelling import spelled
+from derive.documents.syntax.trees import (
+    EMPTY,
+    arguments_of,
+    is_capital,
+    is_name,
+    items_of,
+    letter,
+    lowered,
+    made,
+    mentions,
+    names_in,
+    stem,
+)
+from derive.documents.terms.arithmetic import read_condition
+from derive.documents.terms.averaging import (
+    Laws,
+    NoLawError,
+    bases_of,
+    by_chance,
+    given_others,
+    has_moving_law,
+    named_laws,
+    script_items,
+    under,
+    under_unknown_law,
+)
+from derive.documents.terms.calls import definition_of
+from derive.documents.terms.densities import distribution, laws_of, read_density
+from derive.documents.terms.linearity import mean_of, variance_of
+from derive.documents.terms.scope import Scope, UnknownError, shown_as
+from derive.errors import InputError
+from derive.language.binding import subterms
+from derive.language.functions import Piecewise, log, sqrt
+from derive.language.logic import all_of, finite
+from derive.language.probability import KL, Cov, CrossEntropy, E, Entropy, Var
+from derive.language.terms import ONE, Term, Variable
+
+
+def read_statistic(scope: Scope, node: Node) -> Term | None:
+    """None if it is no expectation, nor anything built from one."""
+    is_inner = bodies_of(node) or is_divergence(node) or is_information(node)
+    if is_inner and (known := scope.conditioned):  # it averages over all values of X once more
+        outer, scope.conditioned = scope.bound, frozenset()
+        scope.bound = {name: value for name, value in outer.items() if name not in known}
+        try:
+            return scope.read(node)
+        finally:
+            scope.bound, scope.conditioned = outer, known
+    if bodies := bodies_of(node):
+        return _finite(scope, _averaged(scope, node, bodies))
+    if (spelled_out := _spelled_out(scope, node)) is not None:
+        return scope.read(spelled_out)
+    if is_divergence(node):
+        return scope.in_page_base(_finite(scope, _divergence(scope, *node.children[1].children)))
+    if node.kind == "call" and stem(node.children[0]).text in ("H", "h", "I"):
+        term = _entropy(scope, node)
+        return None if term is None else _finite(scope, term)
+    return None
+
+
+def _spelled_out(scope: Scope, node: Node) -> Node | None:
+    """F_X(x) is Pr(X ≤ x), and M_X(t) is E[exp(tX)]."""
+    if node.kind != "call" or node.children[0].kind != "sub" or node.children[1].kind == "list":
+        return None
+    (function, variable), point = node.children[0].children, node.children[1]
+    if variable not in scope.page.random or scope.sizes(variable) or definition_of(scope, node):
+        return None
+    if (
+        function.text == "F"
+        and named_laws(scope, {variable: None})
+        and not mentions(point, variable)
+    ):
+        return made("call", "", Node("word", "Pr"), made("relation", "<=", variable, point))
+    if function.text == "M" and scope.has("topic generating", node.children[0]):
+        power = made("apply", "", Node("function", "exp"), made("product", "", point, variable))
+        return made("call", "", Node("word", "E"), power)
+    return None
+
+
+def _finite(scope: Scope, term: Term) -> Term:
+    is_abstract = any(part.op == "apply" for part in subterms(term))
+    if is_abstract and scope.has("topic finite", EMPTY):
+        scope.assume(finite(term))
+    return term
+
+
+def _averaged(scope: Scope, node: Node, bodies: list[Node]) -> Term:
+    name = stem(node.children[0]).text if node.kind == "call" else "E"
+
+    def build(laws: Laws) -> Term:
+        if name in ("P", "Pr"):
+            event = all_of(read_condition(scope, body) for body in bodies)
+            return E(laws, Piecewise((ONE, event), (0, True)))
+        values = [scope.read(body) for body in bodies]
+        if name == "E":
+            return mean_of(laws, values[0])
+        if len(values) == 1 and MOMENTS[name] != "Corr":
+            return variance_of(laws, values[0])
+        if len(values) != 2 or MOMENTS[name] == "Var":
+            raise UnknownError(f"{name} has the wrong number of arguments")
+        scale = sqrt(Var(laws, values[0]) * Var(laws, values[1])) if name == "Corr" else None
+        return Cov(laws, *values) if scale is None else Cov(laws, *values) / scale
+
+    script, body = law_script(node), made("list", ",", *bodies)
+    inside = node.children[1] if node.kind == "call" else EMPTY
+    given = inside.children[1] if inside.kind == "list" and inside.text in "|;" else EMPTY
+    if name in ("P", "Pr"):
+        named = named_laws(scope, bases_of(scope, body))
+        is_density = node.children[0] in scope.page.densities.heads and not named
+        is_density &= is_regular(variables_of(use_of(node)))
+        if is_density and (density := read_density(scope, node)) is not None:
+            return density
+        is_unknown = given != EMPTY or script != EMPTY or not (named or _as_indicator(scope))
+        if has_moving_law(scope, body) and (is_unknown or not scope.knows_laws()):
+            return under_unknown_law(scope, script, given, body, build)
+        if is_unknown:
+            raise UnknownError("it is a probability under an unknown law")
+        if (
+            named
+            and inside.text == "="
+            and list(named) == [inside.children[0]]
+            and scope.knows_laws()
+        ):
+            law = laws_of(scope, made("relation", "sim", *named.popitem()), EMPTY)[0][1]
+            if law.data[0].variable.data.kind == "integer":
+                return Term("density", (law, scope.read(inside.children[1])))
+        elif named and not scope.knows_laws():
+            raise UnknownError("it is a probability under an unknown law")
+    is_plain = script == EMPTY or script.text == "|" or script in names_in(body)
+    if is_plain and (term := given_others(scope, given, body, build)) is not None:
+        return shown_as(Variable(spelled(node)), term)
+    if script == EMPTY and (conditional := _conditional_density(scope, given, body)):
+        script, given = conditional, EMPTY
+    if script == EMPTY and given == EMPTY:
+        return by_chance(scope, body, build)
+    if given == EMPTY:
+        try:
+            return under(scope, script_items(script), body, [], build)
+        except NoLawError:
+            if set(items_of(script)) == set(keys := bases_of(scope, body)) and named_laws(
+                scope, keys
+            ):
+                return by_chance(scope, body, build)
+    return shown_as(Variable(spelled(node)), under_unknown_law(scope, script, given, body, build))
+
+
+def _conditional_density(scope: Scope, given: Node, body: Node) -> Node | None:
+    """E[x | y] is under p(x | y), where the section has that."""
+    p, conditions = letter("p"), tuple(items_of(given))
+    uses = [
+        use for use in scope.page.densities.uses.get(p, ()) if conditions and use[1] == conditions
+    ]
+    uses = [use for use in uses if all(mentions(body, name) for name in use[0])]
+    return call_of(p, uses[0]) if len(uses) == 1 else None
+
+
+def _as_indicator(scope: Scope) -> bool:
+    return not scope.choices.prefers(EVENTS, "", "a probability is the mean of an indicator")
+
+
+def _divergence(scope: Scope, first: Node, second: Node) -> Term:
+    with suppress(InputError):
+        one, other = (laws_of(scope, side, EMPTY) for side in _paired(scope, first, second))
+        if len(one) == len(other) == 1:
+            return KL(distribution(scope, *one[0]), distribution(scope, *other[0]))
+    if first.kind != "call" or is_name(second) or (law_parts(second) or (0, 0))[1] is None:
+        raise UnknownError("it does not say which variables the laws are of")
+    ratio = made("apply", "", Node("function", "ln"), made("fraction", "", first, second))
+    return under(scope, [first], ratio, [], lambda laws: E(laws, scope.read(ratio)))
+
+
+def _paired(scope: Scope, first: Node, second: Node) -> list[Node]:
+    """Bare names of densities get the variable that they share."""
+    written = scope.page.densities.written
+    sides = [side for side in (first, second) if not law_parts(side)]
+    lefts = [{use[0] for _, use in written(side)} for side in sides if is_name(side)]
+    lefts += [{use_of(side)[0]} for side in sides if side.kind == "call"]
+    shared = set.intersection(*lefts) if lefts else set()
+    if len(shared) != 1:
+        return [first, second]
+    names = made("list", ",", *shared.pop())
+    return [made("relation", "sim", names, s) if is_name(s) else s for s in (first, second)]
+
+
+def _entropy(scope: Scope, node: Node) -> Term | None:
+    head, items = node.children[0], arguments_of(node.children[1])
+    if definition_of(scope, node):
+        return None
+    densities = scope.page.densities.heads
+    are_laws = all(
+        law_parts(i) or (i.children[0] if i.kind == "call" else i) in densities for i in items
+    )
+    named = named_laws(scope, {items[0]: None}) if len(items) == 1 and is_name(items[0]) else None
+    if named and scope.has("draw", items[0]) and stem(head).text != "I":
+        items, are_laws = [made("relation", "sim", items[0], named[items[0]])], True
+    if are_laws and 0 < len(items) <= 2 and stem(head).text != "I":
+        sides = _paired(scope, *items) if items[1:] else items
+        laws = [[distribution(scope, *pair) for pair in laws_of(scope, s, EMPTY)] for s in sides]
+        return _in_units(
+            scope, CrossEntropy(laws[0][0], laws[1][0]) if laws[1:] else Entropy(laws[0])
+        )
+    return _in_units(scope, _information(scope, node)) if is_information(node) else None
+
+
+def _in_units(scope: Scope, nats: Term) -> Term:
+    if scope.has("topic nats", EMPTY):
+        return nats
+    if (scaled := scope.in_page_base(nats)) is not nats:
+        return scaled
+    nodes = (node for tree in scope.view.trees for node in tree.walk())
+    is_bits = scope.has("topic bits", EMPTY) or any(
+        spelled(node) == "log_2" for node in nodes if node.kind == "sub"
+    )
+    ways = "entropy is in nats", "entropy is in bits"
+    is_nats = scope.choices.prefers(
+        "units", *ways, usually=not scope.has("topic bits", EMPTY), is_fair=is_bits
+    )
+    return nats if is_nats else nats / log(2)
+
+
+def _information(scope: Scope, node: Node) -> Term:
+    """H(X | Y) or I(X; Y | Z), under the one joint density p."""
+    p, inside = letter("p"), node.children[1]
+    main, *rest = inside.children if inside.text == "|" else (inside,)
+    given = tuple(lowered(item) for part in rest for item in arguments_of(part))
+    names = tuple(map(lowered, arguments_of(main)))
+    body = call_of(p, (names, given))
+    if stem(node.children[0]).text == "I":
+        if len(main.children) != 2:
+            raise UnknownError("mutual information is between two variables")
+        parts = [call_of(p, (tuple(map(lowered, items_of(side))), given)) for side in main.children]
+        body = made("fraction", "", made("product", "", *parts), body)
+    held = tuple(item for part in rest for item in arguments_of(part) if not is_capital(item))
+    whole = call_of(p, ((*(name for name in given if name not in held), *names), held))
+    logged = made("apply", "", Node("function", "ln"), body)
+    term = -under(scope, [whole], logged, [], lambda laws: E(laws, scope.read(logged)))
+    return shown_as(Variable(spelled(node)), term)

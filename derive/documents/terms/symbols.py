@@ -1,0 +1,449 @@
+"""What a name stands for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.documents.names.indices import DIAGONALS, UNSTATED, Range, wholes_of
+from derive.documents.names.randomness import DECLARING, USUALLY_RANDOM
+from derive.documents.names.ranks import SCALAR, is_filled, is_identity
+from derive.documents.syntax.nodes import Node, UnreadError
+from derive.documents.syntax.spelling import label_of, spelled
+from derive.documents.syntax.trees import (
+    UNIT,
+    all_names,
+    has_style,
+    is_capital,
+    is_name,
+    letter,
+    made,
+    names_in,
+    replaced,
+    scripts_of,
+    stem,
+    unscripted,
+    weights_of,
+)
+from derive.documents.terms.conventions import assume_covariance
+from derive.documents.terms.scope import Average, Scope, UnknownError, shown_as, tabulated
+from derive.language.abstract import Signature
+from derive.language.functions import exp
+from derive.language.logic import Eq, within
+from derive.language.matrices import identity, ones, zeros
+from derive.language.random_variables import OUTCOME
+from derive.language.symbols import integer
+from derive.language.terms import ONE, TRUE, Term, Variable, pi
+
+_COVARIANCES = ("K", "Sigma", "Lambda")
+_PLACE = integer("ι")
+_ROOT_OF_MINUS_ONE = made("root", "", made("signed", "-", UNIT))
+
+
+def read_name(scope: Scope, name: Node) -> Term:
+    key, indices = scope.survey.split(name)
+    spaces = (said.value.children[1] for said in scope.context.at("condition", key, scope.at))
+    values = (said.value for said in scope.context.at("value", key, scope.at))
+    is_imaginary = scope.has("complex", key) or _ROOT_OF_MINUS_ONE in values
+    if is_imaginary or any(spelled(scripts_of(s)[0]) == "ℂ" for s in spaces):
+        raise UnreadError(
+            f"{spelled(name)} is no real number, and derive knows no others", name.start
+        )
+    if (constant := _constant(scope, name)) is not None:
+        return constant
+    if owner := scope.defined_whole(name):
+        return entry_of(scope, scope.read(owner), key, [scope.read(index) for index in indices])
+    is_drawn = any(key in average.randoms for average in scope.averages)
+    if not is_drawn and (expansion := _through_definition(scope, name, indices)) is not None:
+        return expansion
+    if drivers := scope.drivers(name):
+        return random_member(scope, name, drivers)
+    if variables := _depended_on(scope, name):
+        scope.expanding.append(key)
+        try:
+            arguments = [*map(scope.argument, variables), *map(scope.read, indices)]
+        finally:
+            scope.expanding.pop()
+        return scope.value_at(name, lambda *at: scope.applied(label_of(key), [*arguments, *at]))
+    # The x of μ_x only says whose mean it is, but W_t varies with t, and μ_θ with θ.
+    scripts = [p for p in all_names(name)[1:] if not any(p in index.walk() for index in indices)]
+    scripts = [
+        p for p in scripts if p in scope.bound and (p in scope.survey.indices or p.text == "t")
+    ]
+    stems = set(map(stem, scope.varied_members))
+    is_moved = has_style(name, "bar") and stem(name) in stems
+    is_moved |= any(
+        _is_akin(scope, name, member) for member in scope.varied_members
+    ) and not _entries(scope, name)
+    is_moved |= not stems.isdisjoint(map(stem, _linked(scope, name, scope.varied_members)))
+    if scripts or is_moved or any(map(scope.may_move, weights_of(name))):
+        return scope.arbitrary(name)
+    if (entries := _entries(scope, name)) and (sizes := scope.sizes(name)):
+        family, places = scope.survey.split(entries[0])
+        if len(places) != 1 + (sizes[1] is not ONE):
+            return scope.arbitrary(name)
+        members = scope.symbol(family, "real", len(places))
+        lags = [int(scope.view.is_from_zero(family, n)) for n in range(len(places))]
+
+        def entry(*at: Term) -> Term:
+            return members[tuple(i - 1 if lag else i for i, lag in zip(at, lags, strict=True))]
+
+        return tabulated(label_of(name), sizes, entry)
+    if (mirror := _mirror(scope, name)) is not None:
+        return scope.read(mirror).T
+    scope.used[key] = None
+    if indices:
+        return _indexed(scope, name, key, indices)
+    if has_style(name, "mathbb") or stem(name).text in ("const", "const."):
+        raise UnknownError("it names no number")
+    if (sizes := scope.sizes(name)) and key not in scope.view.shapes.declared:
+        scope.choices.note(
+            f"{spelled(name)} is {'a column vector' if sizes[1] is ONE else 'a matrix'}"
+        )
+    return scope.symbol(name)
+
+
+def _mirror(scope: Scope, name: Node) -> Node | None:
+    """K_fu for K_uf, and Σ_12 for Σ_21, in a section that has both."""
+    base, script, _ = scripts_of(name)
+    is_digits = script.text.isdigit() and len(script.text) == 2
+    if stem(base).text not in _COVARIANCES or not (is_digits or len(script.children) == 2):
+        return None
+    turned = Node(script.kind, script.text[::-1], script.children[::-1])
+    other, sizes = made("sub", "", base, turned), scope.sizes(name)
+    is_later = spelled(turned) < spelled(script) and other in scope.page.nodes
+    if not is_later or not sizes or scope.sizes(other) != sizes[::-1] or scope.has("value", name):
+        return None
+    return other if scope.choices.guess(f"{spelled(name)} = {spelled(other)}ᵀ") else None
+
+
+def drivers_of(scope: Scope, name: Node) -> list[Term]:
+    key, found = scope.survey.key(name), []
+    for average in reversed(scope.averages):
+        is_part = any(_is_part(scope, name, subject) for subject in average.subjects)
+        is_member = is_part and key in scope.view.running  # the x_0 that x_{t-1} may be
+        if (
+            average.held is not None
+            and (name in average.held or key in average.held)
+            and not is_member
+        ):
+            continue
+        if key in average.randoms or is_part or _may_be_random(scope, name, average):
+            found.append(average.variable)
+            if average.variable is OUTCOME:
+                break
+    return found
+
+
+def _is_part(scope: Scope, name: Node, whole: Node) -> bool:
+    """As x_t is of x_{1:T}, s_t of a trajectory τ, and w_t of t."""
+    if name == whole or name in scope.bound:
+        return False
+    said, script = scope.definition(whole), scripts_of(whole)[1]
+    listed = said.value.walk() if said and unscripted(said.value).kind == "bracket" else ()
+    if any(part == name or (stem(part) == stem(name) and part.kind == "sub") for part in listed):
+        return True
+    if stem(whole).text == "tau" and name.kind == "sub" and len(stem(name).text) == 1:
+        return not scope.definition(name)
+    is_whole = script.kind == "empty" or any(
+        part.text in (":", "<", "<=", "dots") for part in script.walk()
+    )
+    if not is_whole or stem(whole).text.lower() != stem(name).text.lower():
+        return False
+    has_index = bool(scope.survey.split(name)[1]) or name.kind in ("sub", "label")
+    if script.kind != "empty" or not scope.sizes(whole) or is_capital(whole) != is_capital(name):
+        is_number = whole in scope.bound and scope.bound[whole].data.kind != "point"
+        return (
+            has_index
+            and not is_number
+            and (script.kind != "empty" or scope.survey.is_running(name))
+        )
+    return has_index and name.children[0] != whole and scope.survey.is_running(name)
+
+
+def _may_be_random(scope: Scope, name: Node, average: Average) -> bool:
+    """That a name under an expectation is not random is a guess, unless the page says so."""
+    key = scope.survey.key(name)
+    if average.held is None or name in scope.bound or scope.definition(name):
+        return False
+    if key in scope.page.integers or name in scope.view.varied or name.text in ("e", "pi", "I"):
+        return False
+    kinds = scope.context.kinds.get(key, set())
+    if not kinds & DECLARING and any(
+        scope.has(kind, key) for kind in ("constant", "condition", "number")
+    ):
+        return False
+    is_usual = stem(name).text in (*USUALLY_RANDOM, "r", "w") or (
+        is_capital(name) and not scope.sizes(name)
+    )
+    if average.subjects and (name in scope.view.arguments or not (is_usual or kinds & DECLARING)):
+        return False
+    return not scope.choices.guess(f"{spelled(name)} is not random")
+
+
+def random_member(scope: Scope, name: Node, drivers: list[Term]) -> Term:
+    key, indices = scope.survey.split(name)
+    label, places = scope.symbol(key, "real", len(indices)).data, tuple(map(scope.read, indices))
+    label, kinds = Variable(label.name, latex=label.latex), scope.context.kinds.get(key, set())
+    is_plain = "random" in kinds or (is_capital(key) and key.kind != "accent")
+    is_opaque = not is_plain or bool(kinds & {"draw", "value"}) or drivers != [OUTCOME]
+    scope.choices.note("" if kinds & DECLARING else f"{spelled(name)} is random")
+
+    def entry(*at: Term) -> Term:
+        if drivers != [OUTCOME]:
+            return scope.applied(label, [*drivers, *places, *at])
+        arguments = (OUTCOME, *places, *at)
+        term = Term("apply", arguments, Signature(label, (0,) * len(arguments), is_random=True))
+        scope.opaque |= {term} if is_opaque or at else set()
+        return term
+
+    return (
+        entry() if drivers == [OUTCOME] and not scope.sizes(name) else scope.value_at(name, entry)
+    )
+
+
+def _constant(scope: Scope, name: Node) -> Term | None:
+    if is_identity(name) and (sizes := scope.sizes(name)):
+        return identity(sizes[0])
+    if name == Node("word", "e"):
+        return exp(ONE)
+    if name not in (letter("pi"), letter("e")) or name in scope.view.varied:
+        return None
+    if name.text == "pi":
+        is_usual = not scope.page.is_pi_a_name or scope.view.is_pi_doubled
+        ways = "π is 3.14…", "π is a variable"
+        return pi if is_usual or scope.choices.prefers("pi", *ways, usually=False) else None
+    if scope.context.kinds.get(name, set()) & {"value", "condition", "draw"} or scope.sizes(name):
+        return None
+    ways = "e is Euler's number", "e is a variable"
+    is_usual = name not in scope.page.spoken_of or scope.has("topic euler", name)
+    is_euler = scope.choices.prefers("e", *ways, usually=is_usual, is_fair=not is_usual)
+    return exp(ONE) if is_euler else None
+
+
+def read_filled(scope: Scope, node: Node) -> Term:
+    sizes = scope.sizes(node) if is_filled(node) else None
+    if (
+        sizes is None
+        or stem(node).text not in ("0", "1")
+        or scripts_of(node)[1].kind in ("bracket", "relation")
+    ):
+        raise UnknownError("it is no vector of zeros or of ones")
+    if stem(node).text == "0":
+        return zeros(*sizes)
+    return ones(sizes[0]) if sizes[1] is ONE else ones(sizes[0]) @ ones(sizes[1]).T
+
+
+def _through_definition(scope: Scope, name: Node, indices: list[Node]) -> Term | None:
+    """A name whose definition holds a bound variable is no constant."""
+    said, survey = scope.definition(name), scope.survey
+    if said is None or not (scope.bound or scope.averages):
+        return None
+    key, own = survey.split(said.subject)
+    if said.subject != name and not all(index in survey.indices for index in own):
+        return None
+    outer = scope.bound
+    scope.bound = {
+        n: t
+        for n, t in outer.items()
+        if n not in survey.indices or not own or n in scope.view.summed - set(own)
+    }
+    try:
+        is_constant = not scope.varies(said.value, frozenset({name}))
+    finally:
+        scope.bound = outer
+    if is_constant:
+        return None
+    # Data are given, though a model such as y_i = μ + ε_i writes them in terms of a parameter.
+    is_noisy = any(scope.has("draw", survey.key(one)) for one in all_names(said.value))
+    is_data = is_noisy and key in survey.families
+    if (
+        not scope.view.varied.isdisjoint({*scope.bound, *scope.varied_members})
+        and name not in survey.depends
+    ):
+        ways = f"{spelled(name)} varies as defined", f"{spelled(name)} is held fixed"
+        if not scope.choices.prefers(
+            f"held {spelled(key)}", *ways, is_fair=is_data or name in survey.varied
+        ):
+            return None
+    if not scope.relies_on(said) or key in map(survey.key, all_names(said.value)):
+        return scope.arbitrary(name)
+    values = {old: scope.read(new) for old, new in zip(own, indices, strict=True) if old != new}
+    return shown_as(label_of(name), scope.expanded(said, key, values))
+
+
+def _entries(scope: Scope, name: Node) -> list[Node]:
+    """The w_j of w, in a step that differentiates by it."""
+    varied = (one for one in scope.view.varied if scope.survey.split(one)[1] and one.kind == "sub")
+    return [
+        one
+        for one in varied
+        if name in wholes_of(one)[:2] and scope.sizes(name)
+        if name == one.children[0] or not scope.sizes(one)
+    ]
+
+
+def _is_akin(scope: Scope, name: Node, variable: Node) -> bool:
+    """Whether one may be a part of the other, as w_1 is of 𝐰, of W, or of the w of f(w)."""
+    if stem(name).text.lower() != stem(variable).text.lower() or name in scope.view.varied:
+        return False
+    if variable.kind == "sub" and (name.kind in ("letter", "styled") or name.text == "bar"):
+        is_whole = stem(name) == stem(variable) or bool(scope.view.sizes(name))
+        return is_whole and _may_vary(scope, name, variable)
+    is_entry = (
+        name.kind == "sub" and variable.kind in ("letter", "styled") and not scope.view.sizes(name)
+    )
+    is_indexed = bool(scope.survey.split(name)[1]) and name.children[0] == variable
+    is_whole = bool(scope.view.sizes(variable)) and not (
+        is_indexed and variable not in scope.view.flat
+    )
+    is_entry = is_entry and is_whole and name.children[1].text != "0"
+    return is_entry and _may_vary(scope, name, variable)
+
+
+def _may_vary(scope: Scope, name: Node, variable: Node) -> bool:
+    """A step that holds only if it does not is neither accepted nor refuted."""
+    ways = (f"{spelled(name)} {w} with {spelled(variable)}" for w in ("may vary", "does not vary"))
+    return scope.choices.prefers(f"link {spelled(scope.survey.key(name))}", *ways, is_fair=False)
+
+
+def _linked(scope: Scope, name: Node, variables: Sequence[Node]) -> list[Node]:
+    """Those that the page names in one breath with it, in whatever words."""
+    key = scope.survey.key(name)
+    sayings = [s for kind in ("linked", "depends") for s in scope.context.at(kind, key, scope.at)]
+    others = {stem(other) for said in sayings for other in all_names(said.value)} - {stem(name)}
+    is_total = scope.has("normaliser", key) or scope.has("varying", key)
+    others |= {stem(v) for v in variables if scope.has("statistic", key) and stem(v).text in "xzha"}
+    found = [
+        v
+        for v in variables
+        if stem(v) in others or (is_total and v not in scope.view.arguments and stem(v).text != "x")
+    ]
+    if (
+        not found
+        or name in scope.view.varied
+        or scope.definition(name)
+        or scope.has("constant", key) > is_total
+    ):
+        return []
+    return found if _may_vary(scope, name, found[0]) else []
+
+
+def _depended_on(scope: Scope, name: Node) -> list[Node]:
+    """From dy/dx, "y depends on x" or an equation that ties them, for a y with no definition."""
+    key, depends = scope.survey.key(name), scope.survey.depends
+    varied = [variable for variable in scope.bound if variable in scope.view.varied]
+    akin = [v for v in varied if key not in scope.expanding and _is_akin(scope, name, v)]
+    if scope.definition(name) or key in scope.expanding:
+        return akin
+    found = [v for v in depends.get(name, ()) if name not in depends.get(v, ()) and is_name(v)]
+    found = [v for v in found if not scope.sizes(name) and not scope.sizes(v)]
+    found += [
+        v for said in scope.context.at("depends", key, scope.at) for v in all_names(said.value)
+    ]
+    found += [*_linked(scope, name, varied), *akin]
+    for variable, said in zip(varied, map(scope.definition, varied), strict=True):
+        is_source = said and set(names_in(said.value)) == {name}  # Σ, after Λ = Σ⁻¹
+        found += [variable] if is_source and _may_vary(scope, name, variable) else []
+    for said in scope.context.at("equation", key, scope.at) if scope.view.varied else ():
+        tied = [v for v in all_names(said.subject) if v in scope.view.varied and v in scope.bound]
+        is_implicit = said.role != "claim" or not all_names(said.value)
+        if is_implicit and tied and name not in scope.view.varied and said.entry.index != scope.at:
+            is_held = scope.choices.guess(f"{spelled(name)} does not vary with {spelled(tied[0])}")
+            found += [] if is_held else tied
+    return [variable for variable in dict.fromkeys(found) if variable != name]
+
+
+def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
+    survey, places = scope.survey, [scope.read(index) for index in indices]
+    first_use = survey.families.get(key, indices)
+    limits = [scope.view.range_in(key, n) or survey.ranges.get(i) for n, i in enumerate(first_use)]
+    for index, place, stated in zip(indices, places, limits, strict=True):
+        ends = stated or (UNSTATED if key in survey.unmeasured else None)
+        if ends and is_name(index) and index not in scope.bound and index != ends[1]:
+            others = {a: b for a, b in zip(first_use, indices, strict=True) if a != b}
+            lower, upper = (scope.read(replaced(end, others)) for end in ends)
+            if place not in lower.free | upper.free:
+                scope.assume(within(place, lower, upper, "<="))
+    sizes = scope.sizes(name)
+    if sizes and sizes[1] is not ONE and all(index.kind == "number" for index in indices):
+        member = scope.symbol(name)
+        assume_covariance(scope, name, member)
+        return member
+    if (
+        sizes
+        and sizes[1] is ONE
+        and len(places) == 1
+        and (row := _row(scope, name, places[0])) is not None
+    ):
+        return row
+    if sizes:
+        return _member(scope, name, sizes, places, limits[0])
+    if name.kind == "label" and name.children[0].kind == "sub" and len(places) == 2:
+        vector = made("label", "", name.children[0].children[0], name.children[1])
+        if vector in all_names(*scope.view.trees) and (column := scope.read(vector)).shape:
+            return entry_of(scope, column, key, places[:1])  # x_j^(i), of x^(i)
+    whole, written = name.children[0], all_names(*scope.view.trees)
+    is_entry = key not in survey.shifted and name not in scope.view.flat
+    is_entry &= survey.is_plain(key) and key not in map(survey.key, scope.view.varied)
+    for other in wholes_of(name)[:2] if not scope.view.is_from_zero(key) else ():
+        if other in written and name in _entries(scope, other):
+            for place, size in zip(places, scope.sizes(other) or (), strict=False):
+                scope.assume(within(place, ONE, size, "<=") if place.op == "symbol" else TRUE)
+    for other in wholes_of(name) if is_entry else ():
+        rank = scope.view.shapes.ranks.of(other)
+        if rank == SCALAR or not scope.sizes(other) or (other != whole and other not in written):
+            continue
+        is_sure = other == whole and name.kind == "sub"
+        if sum(rank) == len(places):
+            if is_sure or scope.choices.guess(f"{spelled(name)} is an entry of {spelled(other)}"):
+                return entry_of(scope, scope.read(other), key, places)
+        elif len(places) == 1 and is_capital(other) and stem(name).text in DIAGONALS:
+            words = f"{spelled(other)} is diagonal, with the entries {spelled(name)}"
+            matrix = scope.read(other)
+            if (
+                matrix.op == "symbol"
+                and not scope.has("value", other)
+                and scope.choices.guess(words)
+            ):
+                family = scope.symbol(key, indices=1)
+                scope.assume(Eq(matrix, Term("diagonal", (family[_PLACE], _PLACE, matrix.args[0]))))
+    return scope.symbol(key, indices=len(places))[tuple(places)]
+
+
+def _row(scope: Scope, name: Node, place: Term) -> Term | None:
+    """The x_i of a step that has the design matrix X too."""
+    key, written = scope.survey.key(name), all_names(*scope.view.trees)
+    if not scope.survey.is_plain(key) or key in scope.survey.shifted or scope.has("value", key):
+        return None
+    for whole in (one for one in wholes_of(name) if one in written and is_capital(one)):
+        sizes, own = scope.sizes(whole), scope.sizes(name)
+        if sizes and own and ONE not in sizes and own[0] in sizes:
+            is_said = "topic columns" in scope.context.kinds.get(whole, ())
+            side = "row" if own[0] is sizes[1] and not is_said else "column"
+            if scope.choices.guess(f"{spelled(name)} is a {side} of {spelled(whole)}"):
+                matrix = scope.read(whole)
+                return shown_as(label_of(name), (matrix.T if side == "row" else matrix)[:, place])
+    return None
+
+
+def entry_of(scope: Scope, whole: Term, key: Node, places: list[Term]) -> Term:
+    """A letter that picks an entry lies within the size."""
+    places = [one + 1 if scope.view.is_from_zero(key, n) else one for n, one in enumerate(places)]
+    for place, size in zip(places, whole.shape or (), strict=False):
+        if place.op == "symbol" and place is not size:
+            scope.assume(within(place, ONE, size, "<="))
+    return whole[tuple(places)]
+
+
+def _member(
+    scope: Scope, name: Node, sizes: tuple[Term, Term], places: list[Term], limits: Range | None
+) -> Term:
+    """Vectors x_1, …, x_n are the columns of one matrix, of whose sums the kernel knows more."""
+    key, survey = scope.survey.key(name), scope.survey
+    is_whole = sizes[1] is ONE and not places[1:] and key not in survey.shifted
+    is_whole = is_whole and bool(limits) and limits != (UNIT, Node("mark", "infty"))
+    if is_whole and limits and limits[0] == UNIT and key not in map(survey.key, scope.view.varied):
+        label = Variable(f"[{spelled(survey.member(key))}]", "matrix")
+        columns = Term("symbol", (sizes[0], scope.read(limits[1])), label)
+        return shown_as(label_of(name), columns[:, places[0]])
+    label = scope.symbol(key, "real", len(places)).data
+    return Term("symbol", sizes, replace(label, kind="matrix"))[tuple(places)]

@@ -1,0 +1,75 @@
+"""The inquiry into a step, and what comes of it.
+
+An inquiry is a generator that yields questions and is sent their answers, so that a whole page's
+inquiries can be decided together.
+"""
+
+from collections.abc import Generator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TypeAlias, TypeVar
+
+from derive.documents.claims.attempts import Attempt
+from derive.documents.claims.cancellation import layers
+from derive.documents.findings import Change, Code, Question
+from derive.documents.verdicts.estimates import estimate
+from derive.errors import InputError
+from derive.results import Result, Verdict
+
+Answer = TypeVar("Answer")
+Inquiry: TypeAlias = Generator[list[Question], list[Result | InputError], Answer]
+
+ACCEPTED = (Verdict.PROVED, Verdict.CONDITIONAL)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    attempt: Attempt | None = None
+    result: Result | None = None
+    code: Code = ""
+    reason: str = ""
+    suggestion: str = ""
+    blames_left: bool = False
+    is_false: bool = False  # as an identity, though it may have been meant otherwise
+    change: Change | None = None
+
+
+def unknown(
+    code: Code, reason: str, attempt: Attempt | None = None, is_false: bool = False
+) -> Outcome:
+    return Outcome(Verdict.UNKNOWN, attempt, None, code, reason, is_false=is_false)
+
+
+def asked(attempt: Attempt, is_close: bool = False) -> Inquiry[Result]:
+    """A claim that cannot be judged is `unknown`."""
+    [answer] = yield [Question(attempt.claim, is_close)]
+    return (
+        answer
+        if isinstance(answer, Result)
+        else Result(attempt.claim, Verdict.UNKNOWN, str(answer))
+    )
+
+
+def by_its_core(attempt: Attempt) -> Inquiry[tuple[Attempt, Result] | None]:
+    """Accepted once the sums, expectations and functions that its sides share are taken off."""
+    claim = attempt.claim
+    count = sum(1 for _ in layers(claim.lhs, claim.relation, claim.rhs, [*claim.given]))
+    for depth in range(count, 0, -1) if not attempt.depth else ():
+        with suppress(InputError):
+            guide = estimate((core := replace(attempt, depth=depth)).claim)
+            if guide.holds is not False:
+                result = yield from asked(
+                    core, is_close=bool(guide.holds) and claim.relation == "="
+                )
+                return (core, result) if result.verdict in ACCEPTED else None
+    return None
+
+
+def with_fewer_facts(attempt: Attempt) -> Inquiry[tuple[Attempt, Result] | None]:
+    """Accepted once the search is rid of the bounds that relate one name to another."""
+    spare = replace(attempt, is_spare=True)
+    if attempt.relation != "=" or spare.claim == attempt.claim or not estimate(spare.claim).holds:
+        return None
+    result = yield from asked(spare)
+    return (spare, result) if result.verdict in ACCEPTED else None

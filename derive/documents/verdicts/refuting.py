@@ -1,0 +1,320 @@
+"""Whether a step that has a counterexample is refuted."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from derive.documents.claims.attempts import Attempt
+from derive.documents.claims.cancellation import uncancelled
+from derive.documents.claims.optima import is_optimum
+from derive.documents.claims.plans import with_all_that_is_given
+from derive.documents.claims.premises import Premise
+from derive.documents.claims.rewriting import count_of, head_of, names_in
+from derive.documents.claims.steps import Step
+from derive.documents.findings import Change, Code
+from derive.documents.names.densities import is_divergence
+from derive.documents.names.ranks import averaged
+from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.spelling import spelled
+from derive.documents.syntax.trees import all_names, arguments_of, factors_of, is_name, is_square
+from derive.documents.verdicts.doubts import (
+    SOLVING,
+    differ_by_a_number,
+    doubts_about,
+    is_rounded,
+    is_universal,
+    never_refuted,
+    opaque_in,
+    unexplained,
+)
+from derive.documents.verdicts.estimates import Estimate, Estimator, Point, estimate
+from derive.documents.verdicts.guesses import decided
+from derive.documents.verdicts.mends import Mend, mends_of
+from derive.documents.verdicts.outcomes import (
+    ACCEPTED,
+    Inquiry,
+    Outcome,
+    asked,
+    by_its_core,
+    unknown,
+)
+from derive.documents.verdicts.provisos import Unmet, with_provisos
+from derive.documents.verdicts.restrictions import restriction
+from derive.errors import InputError
+from derive.language.binding import contains, subterms
+from derive.language.claims import Claim
+from derive.language.logic import MIRRORED
+from derive.language.terms import ZERO
+from derive.results import Verdict
+
+_MOST_MENDS, _MOST_BLIND, _MOST_ROUGH, _MOST_UNDECIDED = 400, 14, 4, 2
+_MOST_WORK, _MOST_READING = 40_000, 3000  # parts estimated and read, for the mends of one attempt
+_OPERATORS = ("over", "integral", "derivative")
+_WORK = (*_OPERATORS, "bracket", "call", "apply", "fraction", "root", "transpose")
+_SIGNS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥"}
+
+
+Candidate = tuple[Mend, bool, Attempt]  # whether it changes the left side, and the step after it
+
+
+class Repair(NamedTuple):
+    attempt: Attempt  # before the change
+    words: str
+    change: Change
+    is_left: bool = False
+    is_sign: bool = False  # or a factor
+
+
+def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inquiry[Outcome]:
+    """`failed` are the attempts that do not hold, the likeliest first."""
+    likeliest = with_all_that_is_given(failed[0])
+    doubt = next(doubts_about(step, likeliest), "")
+    is_false = not likeliest.loose and not opaque_in(likeliest)
+    if is_rounded(step, likeliest):
+        return unknown(
+            "approximation", "the sides agree only to the digits shown; write ≈", likeliest
+        )
+    is_solved_for = is_name(step.trees[0]) and bool(likeliest.premises)
+    is_open = step.is_consequence and not is_solved_for and not likeliest.followed
+    if is_open or (step.has_optimum and not likeliest.reading.frame):
+        return unknown(*undecided_role(step), likeliest)
+    excuse = never_refuted(step, likeliest)
+    if excuse and (step.is_lone or never_refuted(step, likeliest, is_sign=True)):
+        return unknown("equation", excuse, likeliest)
+    hints = step.hints
+    is_aside = (
+        hints.is_aside
+        or (hints.is_naming and not step.entry.maths.is_display)
+        or bool(hints.doubt and not step.is_consequence)
+    )
+    is_setting = hints.is_aside and all(is_name(t) or t.kind == "number" for t in step.trees)
+    is_lone = step.is_lone and not likeliest.followed
+    if is_setting or (is_lone and (is_aside or _may_be_to_solve(step, likeliest))):
+        return unknown("equation", SOLVING, likeliest, is_false and not is_aside)
+    repair = yield from _repair(step, failed)
+    if excuse and not (repair and repair.is_sign):
+        return unknown("equation", excuse, likeliest)
+    if repair is None and (doubt or not is_complete):
+        reason = doubt or "it fails as first read, but another reading could not be decided"
+        return unknown(
+            "equation" if reason == SOLVING else "undeclared", reason, likeliest, is_false
+        )
+    full, result = yield from decided(
+        with_all_that_is_given(repair.attempt if repair else likeliest), True
+    )
+    is_undefined = result.verdict is Verdict.REFUTED and repair and all_names(*step.trees)
+    if result.witness is None and not is_undefined:
+        reason = result.reason or "it holds only by further equations of the page"
+        return unknown("undecided", reason, likeliest, is_false and repair is not None)
+    if special := (yield from restriction(step, full)):
+        return unknown("restriction", f"it holds if {special}, but not in general", likeliest)
+    stated = replace(full, extras=tuple(one for one in full.extras if isinstance(one[0], tuple)))
+    outcome = Outcome(Verdict.REFUTED, stated, replace(result, claim=stated.claim), "false-step")
+    if repair is None:
+        return outcome
+    return replace(
+        outcome, suggestion=repair.words, change=repair.change, blames_left=repair.is_left
+    )
+
+
+def undecided_role(step: Step) -> tuple[Code, str]:
+    if step.has_optimum:
+        return "optimum", "derive could not show it from what is optimised"
+    if step.is_implied:
+        return "consequence", "derive could not show it from the equation before"
+    return "equation", SOLVING
+
+
+def _may_be_to_solve(step: Step, attempt: Attempt) -> bool:
+    """Where both sides are multiplied out, as in 2x + 3 = x + 3, nothing is being derived."""
+    is_worked = any(node.kind in _WORK for tree in step.trees for node in tree.walk())
+    is_solved_for = is_name(step.trees[0]) and bool(attempt.premises)
+    is_linear = not any(contains(side, "pow", "index") for side in attempt.sides)
+    is_solved_for |= bool(attempt.premises) and not is_linear
+    lhs, rhs = attempt.sides
+    has_no_root = lhs.shape is None and differ_by_a_number((lhs - rhs, ZERO))
+    return not (is_worked or is_solved_for or is_universal(step) or has_no_root)
+
+
+def _repair(step: Step, failed: Sequence[Attempt]) -> Inquiry[Repair | None]:
+    """One small change with which the kernel accepts the step."""
+    sound = (one for one in failed if not any(_is_far_fetched(step, p) for p in one.premises))
+    for place, attempt in enumerate(islice(sound, 3)):
+        if step.sign != "=" and attempt.relation != "=":
+            if attempt.reading is not failed[0].reading:
+                continue
+            flipped = replace(attempt, relation=MIRRORED[attempt.relation])
+            if (
+                not estimate(flipped.claim).fails
+                and (yield from asked(flipped)).verdict in ACCEPTED
+            ):
+                at = step.entry.statement.links[step.link].start
+                old, new = (Node("sign", a.relation, (), at, at + 1) for a in (attempt, flipped))
+                words = f"write {_SIGNS[new.text]} for {_SIGNS[old.text]}"
+                return Repair(attempt, words, Change(old, new))
+        elif repair := (yield from _mend(step, attempt, is_likeliest=not place)):
+            return repair
+    return None
+
+
+def _is_far_fetched(step: Step, premise: Premise) -> bool:
+    """A probability or a mean that some other case gave shows no step to be wrong."""
+    said = premise.said
+    is_case = said.role == "claim" and said.subject.kind != "sup" and not is_name(said.subject)
+    is_apart = said.entry.index > step.entry.index or said.subject in step.trees
+    return is_case and is_apart and not all_names(said.value)
+
+
+def _mend(step: Step, attempt: Attempt, is_likeliest: bool) -> Inquiry[Repair | None]:
+    undecided = 0
+    for mend, is_left, mended in _promising(step, attempt, is_likeliest):
+        result = yield from asked(mended)
+        if result.verdict in (Verdict.TESTED, Verdict.UNKNOWN):
+            result = ((yield from by_its_core(mended)) or (mended, result))[1]
+        if result.verdict in ACCEPTED and isinstance((yield from with_provisos(mended)), Unmet):
+            continue
+        # Whatever derive takes for a constant has slope 0, so 0 = 0 shows nothing.
+        value = Point(0).of(mended.sides[0]) if all_names(*step.trees) else None
+        if result.verdict in ACCEPTED and (value is None or np.any(abs(value) > 1e-7)):
+            change = Change(mend.old, mend.new, tuple(attempt.reading.written))
+            return Repair(attempt, mend.words, change, is_left, mend.rank <= 1)
+        if (undecided := undecided + (result.verdict is not Verdict.REFUTED)) == _MOST_UNDECIDED:
+            break
+    return None
+
+
+def _promising(step: Step, attempt: Attempt, is_likeliest: bool) -> Iterator[Candidate]:
+    """Estimates pick out the changes to ask about. Where they cannot, the commonest are tried."""
+    guide, estimator = estimate(attempt.claim), Estimator(attempt.claim.given)
+    has_value = [Point(0).of(side) is not None for side in attempt.sides]
+    can_tell = guide.holds is False or (guide.holds is None and is_likeliest and any(has_value))
+    most = 0 if guide.fails else _MOST_BLIND if is_likeliest else 2
+    most = min(most, _MOST_ROUGH) if guide.holds is False and guide.is_allowed else most
+    blind: list[Candidate] = []
+    for mend, is_left, mended in _mended(step, attempt, is_thorough=can_tell and is_likeliest):
+        with suppress(InputError):
+            lhs, rhs = mended.sides
+            claim = (
+                mended.claim
+                if mended.leeway
+                else Claim(lhs, mended.relation, rhs, attempt.claim.given)
+            )
+            guess = estimator.of(claim) if can_tell else Estimate(None)
+            is_void = guess.holds is None and guide.holds is False  # as √(−x²) is
+            is_open = len(blind) < most and not (mend.is_bold or guess.fails or is_void)
+            is_worth_asking = (guess.holds or is_open) and not mended.is_hopeless
+            if is_worth_asking and not _is_empty(step, attempt, mended, mend.is_bold):
+                if guess.holds:
+                    yield mend, is_left, mended
+                else:
+                    blind.append((mend, is_left, mended))
+        if estimator.work > _MOST_WORK or not (can_tell or len(blind) < most):
+            break
+    yield from blind
+
+
+def _mended(step: Step, attempt: Attempt, is_thorough: bool) -> Iterator[Candidate]:
+    reading, survey, strays = attempt.reading, step.names.survey, unexplained(attempt)
+    lhs, rhs = reading.written
+    # A name that occurs just once cancels against nothing, so only that name can be the slip.
+    is_sloped = any(contains(side, "derivative", "partial") for side in attempt.sides)
+    single = attempt.loose or [
+        use for use in strays if not is_sloped and count_of(use, *attempt.sides) == 1
+    ]
+    wiped = names_in(*(p for p in subterms(*attempt.sides) if p.op == "mul" and ZERO in p.args))
+    single = [use for use in single if head_of(use) not in wiped]
+    single = [use for use in single if not (use.op == "apply" and use.data.margin)]
+    single = [use for use in single if head_of(use) not in names_in(*attempt.followed)]
+    single = [] if reading.frame else single
+    if single[1:] or (single and (single[0].op == "apply" or not is_thorough)):
+        return
+    above = [tree for said in step.antecedents for tree in (said.subject, said.value)]
+    options = [(mend, False) for mend in islice(mends_of(rhs, lhs, survey, above), _MOST_MENDS)]
+    # To make `… = 0` an identity by a change on its left shows nothing: it may be set to 0.
+    if all_names(rhs) or not all_names(lhs) or attempt.followed:
+        options += [(mend, True) for mend in islice(mends_of(lhs, rhs, survey), _MOST_MENDS)]
+    options = [(m, is_left) for m, is_left in options if not is_optimum(lhs if is_left else rhs)]
+    if step.is_opening and is_name(lhs):  # it may be a new name for the right side
+        options = [(m, is_left) for m, is_left in options if not is_left or lhs in m.whole.walk()]
+    budget = _MOST_READING // (1 + 2 * bool(strays) + 3 * (not is_thorough))
+    for mend, is_left in sorted(
+        options, key=lambda option: option[0].rank + option[1] * (1.5 + 2 * option[0].rank)
+    ):
+        trees = (mend.whole, rhs) if is_left else (lhs, mend.whole)
+        if single and not (
+            mend.rank == 3 and is_name(mend.old) and str(single[0])[0] == spelled(mend.old)[0]
+        ):
+            continue
+        if mend.is_bold and not (is_thorough and _is_fair(step, mend, trees)):
+            continue
+        other = reading.variant(*trees)
+        if (budget := budget - 5 - (other.work - reading.work if other else 0)) < 0:
+            return
+        with suppress(InputError):
+            if other and other.terms[0].shape == reading.terms[0].shape:
+                yield mend, is_left, attempt.under(other)
+
+
+def _is_empty(step: Step, attempt: Attempt, mended: Attempt, is_bold: bool) -> bool:
+    """Whether the mended step says nothing, so that the step as written may say something else."""
+    written = mended.reading.terms
+    if all(map(is_divergence, step.trees)) and _is_exchange(*step.trees):
+        return False
+    if attempt.followed:  # a consequence that is true by itself, or repeats its antecedent
+        is_repeated = any(set(fact.args) == set(written) for fact in attempt.followed)
+        return is_repeated or uncancelled(*mended.sides) == ([], [])
+    is_bare = uncancelled(*written) == ([], []) and not differ_by_a_number(attempt.reading.terms)
+    if is_bare and (step.is_lone or (is_bold and opaque_in(attempt))):
+        return True
+    is_repeated = len(set(mended.reading.trees)) == 1  # nobody writes one row twice
+    if is_repeated and (is_bold or opaque_in(attempt)):
+        return True
+    is_named = is_name(step.trees[0]) or is_square(step.trees[0]) or written[0].op == "named"
+    if step.is_opening and is_named:
+        meanings = (side.args[0] if side.op == "named" else side for side in mended.sides)
+        return uncancelled(*meanings) == ([], [])  # the name may have been given a new meaning
+    return False
+
+
+def _is_exchange(one: Node, other: Node) -> bool:
+    """Of the two laws of a divergence, which nobody supposes to be symmetric."""
+    return arguments_of(one.children[1]) == arguments_of(other.children[1])[::-1]
+
+
+def _is_fair(step: Step, mend: Mend, trees: tuple[Node, Node]) -> bool:
+    """Whether the change is none that an unsaid substitution, independence or sum could explain."""
+    if step.hints.omission:
+        return False
+    key, heads = step.names.survey.key, step.names.densities.heads
+    before, after = (set(map(key, all_names(*pair))) for pair in (step.trees, trees))
+    if mend.is_addition or step.is_implied:
+        return True
+    if mend.old.kind == "product" == mend.new.kind and set(mend.old.children) == set(
+        mend.new.children
+    ):
+        return True
+    lost = set(factors_of(mend.old)) ^ set(factors_of(mend.new))
+    may_be_one = (n for part in lost for n in part.walk() if n.kind in _OPERATORS or averaged(n))
+    is_swap = mend.old.kind in ("call", "list") and mend.new.kind == mend.old.kind
+    is_density = any(
+        n.kind == "call" and n.children[0] in heads for t in step.trees for n in t.walk()
+    )
+    if any(may_be_one) or (
+        is_swap and is_density and (mend.old.kind == "list" or mend.old.children[0] in heads)
+    ):
+        return False
+    is_renamed = is_name(mend.old) and is_name(mend.new) and key(mend.old) != key(mend.new)
+    if is_renamed and is_density and step.is_lone:  # it may be a change of variable
+        return False
+    is_member = is_name(mend.old) and step.names.survey.is_running(mend.old)
+    if is_member and is_name(mend.new) and not is_renamed and not all_names(mend.new)[1:]:
+        return False  # all members of the family may be equal
+    gone = set(all_names(step.trees[0])) - set(all_names(step.trees[1]))
+    if any(name.kind == "sub" and name.children[1].text == "0" for name in gone):
+        return False  # x_0 may be 1, or π_0 may be π_1, by some words of the page
+    own = step.trees[trees[0] == step.trees[0]]
+    return before == after or (is_name(mend.old) and mend.new in own.walk())

@@ -1,0 +1,136 @@
+"""Special cases that authors take for granted. A step that holds in one is not refuted."""
+
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from math import comb
+
+import numpy as np
+
+from derive.documents.claims.attempts import Attempt
+from derive.documents.claims.cancellation import differing
+from derive.documents.claims.rewriting import Rule
+from derive.documents.claims.steps import Step
+from derive.documents.syntax.spelling import written
+from derive.documents.verdicts.estimates import Point, estimate
+from derive.documents.verdicts.guesses import is_general, key_of
+from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry, asked
+from derive.errors import InputError
+from derive.language.binding import contains, free_symbols, subterms, transform
+from derive.language.calculus import Sum
+from derive.language.functions import log
+from derive.language.logic import Eq, within
+from derive.language.matrices import identity, squared_norm
+from derive.language.terms import ONE, ZERO, Term
+from derive.results import Verdict
+
+_WEIGHTS = ("p", "q", "w", "π", "θ", "ϕ", "φ", "γ", "α", "r", "y", "λ")
+
+
+def restriction(step: Step, attempt: Attempt) -> Inquiry[str]:
+    """The one under which it holds, if any."""
+    parts = differing(*attempt.sides)
+    symbols = [s for s in free_symbols(*parts) if not is_general(attempt, s)]
+    symbols = [s for s in symbols if not (s.shape and s.data.indices) and key_of(attempt, s)]
+    for symbol in (
+        s for s in symbols if not s.shape and not s.data.indices and s.data.kind == "real"
+    ):
+        if symbol.data.name == "y" and all(
+            _gap(attempt, {symbol: value}) < 1e-9 for value in (0, 1)
+        ):
+            return "y is 0 or 1"
+        if symbol.data.name == "y" and all(_gap(attempt, {symbol: v}) < 1e-9 for v in (-1, 1)):
+            return "y is −1 or 1"
+        if order := _order_in(attempt, symbol):
+            return f"terms in {symbol} of order {order} and above are dropped"
+    signs = (p for p in subterms(*parts) if p.op == "pow" and p.args[0].op == "neg")
+    for count in (symbol for power in signs for symbol in symbols if symbol in power.args[1].free):
+        for rest, word in enumerate(("even", "odd")):
+            if all(_gap(attempt, {count: n + rest}) < 1e-9 for n in (2, 4, 6)):
+                return f"{count} is {word}"
+    for restricted, words in _restricted(step, attempt, parts, symbols):
+        with suppress(InputError):
+            if not estimate(restricted.claim).fails:
+                result = yield from asked(restricted)
+                if result.verdict in (*ACCEPTED, Verdict.TESTED):
+                    return words
+    return ""
+
+
+def _restricted(
+    step: Step, attempt: Attempt, parts: list[Term], symbols: list[Term]
+) -> Iterator[tuple[Attempt, str]]:
+    stated = replace(attempt, extras=tuple(e for e in attempt.extras if not isinstance(e[0], Term)))
+    signs = {"abs", "pow", "min", "max"} if attempt.relation == "=" else {"symbol"}
+    declared = {p.args[0] for p in subterms(*stated.claim.given) if p.op == "relation"}
+    for symbol in symbols[:4]:
+        is_plain = not symbol.shape and not symbol.data.indices and symbol not in declared
+        if (
+            is_plain
+            and any(contains(part, *signs) for part in parts)
+            and _is_kinked(parts, attempt)
+        ):
+            yield stated.guessing(symbol < 0, ""), f"{symbol} < 0"
+        if (
+            symbol.shape
+            and symbol.shape[0] is symbol.shape[1]
+            and unicodedata.normalize("NFKC", symbol.data.name)[0] in "OPQRUVW"
+        ):
+            yield (
+                attempt.guessing(Eq(symbol.T @ symbol, identity(symbol.shape[0])), ""),
+                f"{symbol} is orthogonal",
+            )
+        if "\u0304" in symbol.data.name and not symbol.shape:
+            yield stated.guessing(Rule(symbol, ZERO, False, True), ""), f"{symbol} = 0"
+        is_cut = any(contains(part, "piecewise", "density") for part in parts)
+        if is_plain and is_cut:
+            yield attempt.guessing(within(symbol, ZERO, ONE, "<"), ""), f"0 < {symbol} < 1"
+    vectors = [symbol for symbol in symbols if symbol.shape and symbol.shape[1] is ONE]
+    for group in [*([one] for one in vectors[:3]), *[vectors] * (len(vectors) > 1)]:
+        unit = attempt
+        for vector in group:
+            unit = unit.guessing(Eq(squared_norm(vector), 1), "")
+        yield unit, f"{' and '.join(map(str, group))} {'have' if group[1:] else 'has'} length 1"
+    for whole in (part for part in subterms(*parts) if part.op == "sum"):
+        for family in (s for s in symbols if s.data.indices == 1 and s in whole.free):
+            total = int(family.data.name in _WEIGHTS)
+            fact = Eq(Sum(family[whole.args[1]], tuple(whole.args[1:])), total)
+            yield attempt.guessing(fact, ""), written(fact)
+    logs = {n.text if n.kind == "function" else "" for tree in step.trees for n in tree.walk()}
+    for base in (2, 10) if "log" in logs and "ln" not in logs else ():
+        lhs, rhs = (_in_base(side, base) for side in attempt.sides)
+        yield replace(attempt, sides=(lhs, rhs)), f"log is to base {base}"
+
+
+def _in_base(term: Term, base: int) -> Term:
+    return transform(term, lambda part: part / log(base) if part.op == "log" else part)
+
+
+def _is_kinked(parts: list[Term], attempt: Attempt) -> bool:
+    roots = (p.args[1] for p in subterms(*parts) if p.op == "pow")
+    is_rooted = any(power.op != "number" or power.data.denominator > 1 for power in roots)
+    return (
+        is_rooted or attempt.relation != "=" or any(contains(p, "abs", "min", "max") for p in parts)
+    )
+
+
+def _sides(attempt: Attempt, values: dict[Term, float]) -> list[float]:
+    found = map(Point(0, attempt.claim.given, values).of, attempt.sides)
+    return [np.nan if side is None else float(np.sum(side)) for side in found]
+
+
+def _gap(attempt: Attempt, values: dict[Term, float]) -> float:
+    lhs, rhs = _sides(attempt, values)
+    return abs(lhs - rhs)
+
+
+def _order_in(attempt: Attempt, symbol: Term) -> int:
+    """Of the remainder, if the right side is a Taylor polynomial of the left."""
+    near, far = (_gap(attempt, {symbol: x}) for x in (0.01, 0.02))
+    if not (1e-14 < near < far) or attempt.relation != "=" or symbol not in attempt.sides[1].free:
+        return 0
+    order = round(np.log2(far / near))
+    values = [_sides(attempt, {symbol: 0.1 * k})[1] for k in range(order + 1)]
+    difference = sum((-1) ** k * comb(order, k) * value for k, value in enumerate(values))
+    return order if order > 1 and abs(difference) < 1e-11 else 0

@@ -1,5 +1,0 @@
-"""From a page's claims to a verdict on each step."""
-
-from derive.notes.verdicts.document import judge_document
-
-__all__ = ["judge_document"]

@@ -1,0 +1,98 @@
+"""What the page does not say is a condition, and a generous reading excuses no slip."""
+
+import pytest
+
+from tests.documents.pages import ACCEPTED, judged, verdicts
+
+
+def test_an_undeclared_sign_is_a_condition():
+    [finding] = judged("$$\\sqrt{4 s^2} = 2 s$$")
+    assert (finding.verdict, finding.conditions) == ("conditional", ("s > 0",))
+    assert verdicts("Let $s < 0$. $$\\sqrt{4 s^2} = 2 s$$") == ["refuted"]
+
+
+def test_an_exponent_may_be_the_size_of_a_matrix():
+    context = r"Let $A$ be a positive definite matrix and $c > 0$. "
+    assert verdicts(context + "$$|c A| = c^n |A|$$") == ["conditional"]
+    assert verdicts(context + "$$|c A| = c^{n + 1} |A|$$")[0] not in ACCEPTED
+
+
+@pytest.mark.parametrize(
+    ("text", "condition"),
+    [
+        (
+            r"Take $n$ samples. $$\log|2\Sigma| = n \log 2 + \log|\Sigma|$$",
+            "n is the number of rows of Σ",
+        ),
+        (r"$$\mathrm{tr}(X (X^T X)^{-1} X^T) = n$$", "n is the number of columns of X"),
+        (r"Let $z = wx$. $$\nabla_z z^2 = 2z$$ $$\nabla_w (z^2 w) = z^2$$", "z is held fixed"),
+        (r"$$\frac{1}{n} \le \frac{1}{n - 1}$$", "n ≥ 2"),
+        (r"Let $X^2 \sim \mathrm{Exp}(1)$. $$E[X] = E[|X|]$$", "X ≥ 0"),
+    ],
+)
+def test_a_guess_that_may_hide_a_slip_is_a_condition(text, condition):
+    finding = judged(text)[-1]
+    assert finding.verdict == "conditional"
+    assert condition in finding.conditions
+
+
+def test_a_change_of_order_is_conditional_on_absolute_convergence():
+    step = r"$$\sum_x \sum_y p(x, y) f(x, y) = \sum_y \sum_x p(x, y) %s$$"
+    [finding] = judged(step % "f(x, y)")
+    assert finding.verdict == "conditional"
+    assert any("|p(x,y)·f(x,y)|" in condition for condition in finding.conditions)
+    assert judged(step % "f(x, y)^2")[0].verdict not in ("proved", "conditional")
+
+
+NORMAL = r"Let $z \sim N(\mu, 1)$. "
+PRECISION = r"Let $\tau = 1/\sigma^2$. $$p(\tau | x) \propto \frac{1}{\sigma} e^{-\tau x} \propto"
+
+
+@pytest.mark.parametrize(
+    ("chain", "right", "wrong"),
+    [
+        (NORMAL + r"$$\nabla_\mu E[z^2] = %s$$", r"2 \mu", r"E[\nabla_\mu z^2]"),
+        (NORMAL + r"$$\int_0^1 E[z] \, d\mu = %s$$", "1/2", "E[z]"),
+        (r"Let $z \sim q_\phi$. $$\nabla_%s E_z[f(z)] = 0$$", "c", r"\phi"),
+        (NORMAL + r"$$\nabla_%s \Pr(z > 0) = 0$$", "c", r"\mu"),
+        (r"$$\nabla_\theta \mu_\theta^2 = %s$$", r"2 \mu_\theta \nabla_\theta \mu_\theta", "0"),
+        (r"$$\frac{d}{dx} x e^x = %s$$", "e^x + x e^x", "e^x"),
+        (r"Let $x_%s = 1$. $$\sum_{i=1}^n x_i = n$$", "i", "n"),
+        (PRECISION + r" %s e^{-\tau x}$$", r"\sqrt{\tau}", ""),
+        (r"$$L(\theta) = \theta^2 + %s + C = \theta^2 + C$$", "m", r"m_\theta"),
+        (
+            r"$$\log p_\theta(x) = x \theta + \theta^2 + x^2 + C = x \theta + %s + C$$",
+            r"\theta^2",
+            "x^2",
+        ),
+        (r"$$%s = a^2 + b^2$$ so $$%s - a^2 = b^2$$", ("b^2 + a^2",) * 2, ("(a + b)^2",) * 2),
+        (r"$$L = (a + b)^2 = a^2 + b^2$$ %s $ab = 0$.", "since", "Next, take"),
+    ],
+)
+def test_a_generous_reading_excuses_no_slip(chain, right, wrong):
+    def verdict(filling):
+        return [f.verdict for f in judged(chain % filling) if f.lhs != "ab"][-1]
+
+    assert verdict(right) in ACCEPTED
+    assert verdict(wrong) not in ACCEPTED
+
+
+@pytest.mark.parametrize(
+    ("chain", "right", "wrong"),
+    [
+        (
+            r"$$\prod_{s=1}^t a_s$$ $$x_t = a_t x_{t-1} + e_t = a_t a_{t-1} x_{t-2} + %s + e_t$$",
+            "a_t e_{t-1}",
+            "e_{t-1}",
+        ),
+        (r"Let $m = b / c$ and $c = a + 1$. $$2 (b + 0) = 2 b = 2 %s$$", "c m", "a m"),
+        (r"Let $L(w) = w^3$. $$\nabla L = %s$$", "3 w^2", "2 w^2"),
+        (r"$$1 - \sigma(x) = %s$$", r"\sigma(-x)", r"\sigma(x)"),
+        (r"$$f(x) = (x - 1)^2 + C = x^2 - %s + C$$", "2 x", "x"),
+        (r"Let $X \sim \ln \mathcal N(m, 1)$. $$E(X) = e^{m + %s}$$", "1/2", "1"),
+        (r"$$\ln \frac{\pi}{1 - \pi} = \ln \pi %s \ln (1 - \pi)$$", "-", "+"),
+    ],
+)
+def test_customary_shorthand_is_followed_but_excuses_no_slip(chain, right, wrong):
+    assert verdicts(chain % right)[-1] in ACCEPTED
+    assert verdicts(chain % wrong)[-1] not in ACCEPTED
