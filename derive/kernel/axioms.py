@@ -116,7 +116,7 @@ def _logs(poly: Poly) -> list[Term]:
         return []
     logs = primitive(logs)[1]
     powers = {atom.args[0]: logs.terms[frozenset({(atom, 1)})] for atom in logs.atoms}
-    if sum(map(abs, powers.values())) > _MAX_DEGREE:
+    if sum(max(k, -k) for k in powers.values()) > _MAX_DEGREE:
         return []
     above, below = (
         product([base ** number(side * k) for base, k in powers.items() if side * k > 0])

@@ -22,6 +22,7 @@ from derive.kernel.poly import (
     to_term,
 )
 from derive.kernel.proofs import RejectedError
+from derive.language.binding import contains
 from derive.language.terms import Term
 
 _MAX_DEGREE, _MAX_TERMS = 64, 2000  # larger polynomials stay unfactored
@@ -128,7 +129,7 @@ def _divide(monomial: Monomial) -> Poly:
             quotient = powers | {atom: powers[atom] - power for atom, power in lead}
             rest = base - single(lead) * base.terms[lead]
             lowered = from_powers(quotient | {group: powers[group] + 1})
-            return (lowered - from_powers(quotient) * rest) * (1 / base.terms[lead])
+            return (lowered - from_powers(quotient) * rest) / base.terms[lead]
     return single(monomial)
 
 
@@ -157,6 +158,8 @@ def _on_circle(poly: Poly) -> Poly:
 
 def is_zero(poly: Poly) -> bool:
     """Whether it vanishes identically, once exponentials of equal exponents are merged."""
+    if not any(contains(atom, "group", "cos") for atom in poly.atoms):
+        return not poly
     numerator = _on_circle(together(poly)[0])
     classes: list[tuple[Poly, Poly]] = []  # (exponent, coefficient)
     if not any(

@@ -38,8 +38,9 @@ _WITH_RELATION = frozenset({"group", "radicand", "abs", "pow"})
 class Poly:
     __slots__ = ("_atoms", "_hash", "terms")
 
-    def __init__(self, terms: Mapping[Monomial, Fraction]) -> None:
-        self.terms = {monomial: value for monomial, value in terms.items() if value}
+    def __init__(self, terms: dict[Monomial, Rational]) -> None:
+        """It keeps the dictionary. Most coefficients are `int`s, which are far quicker."""
+        self.terms = terms if all(terms.values()) else {m: c for m, c in terms.items() if c}
         self._hash: int | None = None
         self._atoms: list[Term] | None = None
 
@@ -68,18 +69,25 @@ class Poly:
 
     def __mul__(self, other: Poly | Rational) -> Poly:
         if not isinstance(other, Poly):
-            return Poly({monomial: value * other for monomial, value in self.terms.items()})
-        if (scale := other.rational) is not None:
-            return self if scale == 1 else self * scale
+            if (scale := _simplest(other)) == 1:
+                return self
+            return Poly({m: _simplest(value * scale) for m, value in self.terms.items()})
+        if len(other.terms) == 1 and UNIT in other.terms:
+            return self * other.terms[UNIT]
+        if len(self.terms) == 1 and UNIT in self.terms:
+            return other * self.terms[UNIT]
         if len(self.terms) * len(other.terms) > MAX_PRODUCTS:
             raise TooLargeError(f"expanding it takes more than {MAX_PRODUCTS} products")
-        terms: dict[Monomial, Fraction] = {}
+        terms: dict[Monomial, Rational] = {}
         for left, a in self.terms.items():
             for right, b in other.terms.items():
                 for monomial, c in _multiply(left, right):
                     value = a * b if c == 1 else a * b * c
                     terms[monomial] = terms[monomial] + value if monomial in terms else value
         return Poly(terms)
+
+    def __truediv__(self, divisor: Rational) -> Poly:
+        return self * Fraction(divisor.denominator, divisor.numerator)
 
     def __pow__(self, exponent: int) -> Poly:
         """A negative power of a sum does not factor it; `factors.inverse` does."""
@@ -105,11 +113,16 @@ class Poly:
     @property
     def rational(self) -> Fraction | None:
         """Its value, if it has no atoms."""
-        return self.terms.get(UNIT) if len(self.terms) == 1 else None if self.terms else _NOUGHT
+        return self.offset if len(self.terms) == (UNIT in self.terms) else None
 
     @property
     def offset(self) -> Fraction:
-        return self.terms.get(UNIT, _NOUGHT)
+        return Fraction(self.terms[UNIT]) if UNIT in self.terms else _NOUGHT
+
+    @property
+    def height(self) -> Fraction:
+        """The largest size of a coefficient."""
+        return max(abs(Fraction(value)) for value in self.terms.values())
 
     @property
     def atoms(self) -> list[Term]:
@@ -123,7 +136,7 @@ class Poly:
 
     def split(self, variable: Term) -> dict[Monomial, Poly]:
         """The coefficient, free of `variable`, of each product of atoms that depend on it."""
-        parts: dict[Monomial, dict[Monomial, Fraction]] = {}
+        parts: dict[Monomial, dict[Monomial, Rational]] = {}
         for monomial, value in self.terms.items():
             moving = frozenset(pair for pair in monomial if variable in pair[0].free)
             parts.setdefault(moving, {})[monomial - moving] = value
@@ -139,12 +152,17 @@ class Poly:
         return found
 
 
+def _simplest(value: Rational) -> Rational:
+    return value.numerator if value.denominator == 1 else value
+
+
 def constant(value: Rational) -> Poly:
-    return Poly({UNIT: Fraction(value)})
+    return Poly({UNIT: _simplest(value)})
 
 
+@lru_cache(maxsize=1 << 14)
 def single(monomial: Monomial) -> Poly:
-    return Poly({monomial: Fraction(1)})
+    return Poly({monomial: 1})
 
 
 @lru_cache(maxsize=1 << 14)
@@ -153,7 +171,7 @@ def of(atom: Term, exponent: Rational = 1) -> Poly:
 
 
 def add_all(polys: Iterable[Poly]) -> Poly:
-    terms: dict[Monomial, Fraction] = {}
+    terms: dict[Monomial, Rational] = {}
     for poly in polys:
         for monomial, value in poly.terms.items():
             terms[monomial] = terms[monomial] + value if monomial in terms else value
@@ -167,10 +185,10 @@ def multiply_all(polys: Iterable[Poly]) -> Poly:
     return constant(1) if result is None else result
 
 
-def rational_power(value: Fraction, exponent: int) -> Fraction:
+def rational_power(value: Rational, exponent: int) -> Fraction:
     if (max(abs(value.numerator), value.denominator).bit_length() - 1) * abs(exponent) > MAX_BITS:
         raise TooLargeError(f"a number in it has more than {MAX_BITS} bits")
-    return value**exponent
+    return Fraction(value) ** exponent
 
 
 def is_parity(atom: Term) -> bool:
@@ -187,7 +205,7 @@ def from_powers(powers: Mapping[Term, Rational]) -> Poly:
             if whole and not is_parity(atom):
                 expanded.append(read(atom.args[0]) ** whole)
         if power:
-            kept.append((atom, power.numerator if power.denominator == 1 else power))
+            kept.append((atom, _simplest(power)))
     return multiply_all([single(frozenset(kept)), *expanded])
 
 

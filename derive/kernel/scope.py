@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextvars import ContextVar
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -18,7 +17,7 @@ from derive.kernel.poly import Poly, add_all, multiply_all, of, primitive, read,
 from derive.kernel.proofs import RejectedError
 from derive.kernel.smt import is_whole
 from derive.kernel.tables import DOMAINS, GAPS, PREDICATES, VALUES
-from derive.language.binding import contains, instantiate, subterms
+from derive.language.binding import contains, instantiate, numbered, subterms
 from derive.language.logic import ALLOWED_SIGNS, FORMULAS, conjuncts, negate
 from derive.language.terms import BINDERS, ONE, TRUE, ZERO, Term, oo
 
@@ -154,14 +153,7 @@ class Scope:
     def fresh(self, variable: Term, *terms: Term) -> Term:
         """A copy of `variable` of which neither the facts nor `terms` speak."""
         serials = (symbol.data.serial for term in terms for symbol in term.free)
-        data = replace(
-            variable.data,
-            declared=(),
-            bounds=(),
-            assumed=(),
-            serial=1 + max([self._serial, *serials]),
-        )
-        return Term("symbol", variable.args, data)
+        return numbered(variable, 1 + max([self._serial, *serials]))
 
     def about(self, variable: Term, condition: Term = TRUE) -> Scope:
         """With a condition on a fresh variable, and what the universal facts say about it."""
@@ -353,7 +345,7 @@ def _solve(poly: Poly, preferred: Term) -> dict[Term, Term]:
     for atom in sorted(poly.atoms, key=lambda atom: (atom is not preferred, -atom.depth)):
         alone = frozenset({(atom, 1)})
         if alone in poly.terms and atom.op in BINDERS | {"symbol", "index", "apply"}:
-            rest = to_term(single(alone) - poly * (1 / poly.terms[alone]))
+            rest = to_term(single(alone) - poly / poly.terms[alone])
             if atom not in set(subterms(rest)):
                 return {atom: rest}
     return {}

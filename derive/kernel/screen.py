@@ -140,7 +140,7 @@ class Samples:
         lower, upper, alone = -np.inf, np.inf, frozenset({(atom, 1)})
         for poly, signs in self._signs.items():
             if alone in poly.terms and (-1 in signs) != (1 in signs):
-                bound = of(atom) - poly * (1 / poly.terms[alone])
+                bound = of(atom) - poly / poly.terms[alone]
                 if all(atom.op == "symbol" and rank(other) < rank(atom) for other in bound.free):
                     if (1 in signs) == (poly.terms[alone] > 0):
                         lower = np.maximum(lower, self._poly(bound)[0])

@@ -169,7 +169,7 @@ def _common_measure(a: Rational, b: Rational) -> Fraction:
     return Fraction(math.gcd(a.numerator, b.numerator), math.lcm(a.denominator, b.denominator))
 
 
-def _numeral(value: Fraction) -> str:
+def _numeral(value: Rational) -> str:
     # Python refuses to print very long integers.
     above, below = flint.fmpz(abs(value.numerator)), flint.fmpz(value.denominator)
     size = f"{above}" if below == 1 else f"(/ {above} {below})"

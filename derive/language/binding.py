@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from derive.language.terms import BINDERS, Term
 
@@ -25,7 +26,7 @@ def free_symbols(*roots: Term) -> list[Term]:
 
 
 def contains(term: Term, *ops: str) -> bool:
-    return any(part.op in ops for part in subterms(term))
+    return not term.ops.isdisjoint(ops)
 
 
 def transform(term: Term, change: Callable[[Term], Term]) -> Term:
@@ -34,7 +35,8 @@ def transform(term: Term, change: Callable[[Term], Term]) -> Term:
 
     def visit(part: Term) -> Term:
         if part not in done:
-            done[part] = change(Term(part.op, tuple(map(visit, part.args)), part.data))
+            args = tuple(map(visit, part.args))
+            done[part] = change(part if args == part.args else Term(part.op, args, part.data))
         return done[part]
 
     return visit(term)
@@ -42,28 +44,33 @@ def transform(term: Term, change: Callable[[Term], Term]) -> Term:
 
 def fresh(variable: Term, taken: frozenset[Term]) -> Term:
     """A copy of `variable`, without its declarations, that is none of `taken`."""
-    serial = 1 + max([0, *(symbol.data.serial for symbol in taken)])
+    return numbered(variable, 1 + max([0, *(symbol.data.serial for symbol in taken)]))
+
+
+@lru_cache(maxsize=1 << 10)
+def numbered(variable: Term, serial: int) -> Term:
+    """The copy of `variable`, without its declarations, that has this serial number."""
     label = replace(variable.data, declared=(), bounds=(), assumed=(), serial=serial)
     return Term("symbol", variable.args, label)
 
 
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     """Replace free symbols, all at once, renaming a bound variable that would capture one."""
-    done: dict[Term, Term] = {}
+    done, replaced = dict(values), frozenset(values)
 
     def visit(part: Term) -> Term:
-        if part in values:
-            return values[part]
-        if part.free.isdisjoint(values):
-            return part
-        if part not in done:
+        if (result := done.get(part)) is None:
+            if replaced.isdisjoint(part.free):
+                return part
             args = visit_binder(part) if part.op in BINDERS else tuple(map(visit, part.args))
-            done[part] = Term(part.op, args, part.data)
-        return done[part]
+            result = done[part] = Term(part.op, args, part.data)
+        return result
 
     def visit_binder(part: Term) -> tuple[Term, ...]:
         body, variable, *rest = part.args
-        inner = {old: new for old, new in values.items() if old in body.free - {variable}}
+        inner = {
+            old: new for old, new in values.items() if old in body.free and old is not variable
+        }
         incoming = frozenset().union(*(new.free for new in inner.values()))
         renamed = Term("symbol", tuple(map(visit, variable.args)), variable.data)
         if renamed in incoming | (body.free - {variable}):
@@ -75,6 +82,7 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     return visit(term)
 
 
+@lru_cache(maxsize=1 << 13)
 def instantiate(binder: Term, value: Term) -> Term:
     """The body of a binder with `value` for its variable."""
     return substitute(binder.args[0], {binder.args[1]: value})

@@ -6,8 +6,10 @@ import math
 import numbers
 import threading
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, ClassVar, Literal, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -55,7 +57,7 @@ class Variable:
 class Term:
     """An operator, its arguments and its data. Equal terms are the same object."""
 
-    __slots__ = ("__weakref__", "_hash", "args", "data", "depth", "free", "op", "shape")
+    __slots__ = ("__hash__", "__weakref__", "args", "data", "depth", "free", "op", "ops", "shape")
     __match_args__ = ("op", "args", "data")
     __array_ufunc__ = None  # NumPy scalars defer to the reflected operators
     _interned: ClassVar[WeakValueDictionary[Any, Term]] = WeakValueDictionary()
@@ -67,27 +69,30 @@ class Term:
     depth: int
     free: frozenset[Term]
     shape: Shape | None  # rows and columns; None for a scalar or a formula
-    _hash: int
+    ops: frozenset[str]  # its own operator, and those of all its parts
+    # Hashing is the commonest call of all. A built-in method in a slot needs no Python frame.
+    __hash__: Callable[[], int]
 
     def __new__(cls, op: str, args: tuple[Term, ...] = (), data: Any = None) -> Term:
-        with cls._lock:
-            term = cls._interned.get((op, args, data))
-            if term is None:
-                term = super().__new__(cls)
-                term._fill(op, args, data)
-                cls._interned[op, args, data] = term
-            return term
+        term = cls._interned.get(key := (op, args, data))
+        if term is None:
+            term = super().__new__(cls)
+            term._fill(op, args, data)
+            with cls._lock:
+                term = cls._interned.setdefault(key, term)
+        return term
 
     def _fill(self, op: str, args: tuple[Term, ...], data: Any) -> None:
         self.op, self.args, self.data = op, args, data
-        self.depth = 1 + max((arg.depth for arg in args), default=0)
+        self.depth = 1 + max([arg.depth for arg in args], default=0)
         if self.depth > MAX_DEPTH:
             raise TooLargeError(f"the expression is nested more than {MAX_DEPTH} levels deep")
-        if isinstance(data, Fraction):
+        if type(data) is Fraction:
             check_size(max(data.numerator.bit_length(), data.denominator.bit_length()))
         # Unlike the hash of a string, this is the same in every process, and so is every search.
-        payload = hash(data) if isinstance(data, Fraction) else zlib.crc32(repr(data).encode())
-        self._hash = hash((zlib.crc32(op.encode()), payload, args))
+        payload = hash(data) if type(data) is Fraction else _checksum(data)
+        self.__hash__ = hash((zlib.crc32(op.encode()), payload, args)).__index__
+        self.ops = _shared(frozenset((op,)).union(*[arg.ops for arg in args]))
         parts = [arg.free for arg in args]
         if op in BINDERS:
             parts[:2] = [(parts[0] | parts[1]) - {args[1]}]
@@ -100,9 +105,6 @@ class Term:
             from derive.language.shapes import shape_of
 
             self.shape = shape_of(op, args, data)
-
-    def __hash__(self) -> int:
-        return self._hash
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Term, (self.op, self.args, self.data)
@@ -211,11 +213,23 @@ class Term:
         return self.args if self.op == op else (self,)
 
 
+@lru_cache(maxsize=1 << 12, typed=True)
+def _checksum(data: Any) -> int:
+    return zlib.crc32(repr(data).encode())
+
+
+@lru_cache(maxsize=1 << 12)
+def _shared(ops: frozenset[str]) -> frozenset[str]:
+    """One copy of each set, as many terms have the same."""
+    return ops
+
+
 def check_size(bits: int) -> None:
     if bits > MAX_NUMBER_BITS:
         raise TooLargeError(f"a number has more than {MAX_NUMBER_BITS:,} bits; write it as a power")
 
 
+@lru_cache(maxsize=1 << 10)
 def number(value: int | Fraction) -> Term:
     return Term("number", (), Fraction(value))
 
@@ -232,6 +246,8 @@ def as_term(value: Operand) -> Term:
     """Convert a number or a SymPy expression. A float stands for its shortest decimal."""
     if isinstance(value, Term):
         return value
+    if type(value) is int:
+        return number(value)
     if isinstance(value, bool):
         return TRUE if value else FALSE
     if hasattr(value, "free_symbols") or type(value).__module__.startswith("sympy"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import TypeAlias
 
 from derive.kernel.axioms import same_order
@@ -61,6 +61,7 @@ def _atoms(angle: Poly) -> Turn:
     return of(cos(to_term(angle))), of(sin(to_term(angle)))
 
 
+@lru_cache(maxsize=256)
 def _part_of_pi(part: Fraction) -> Turn:
     """The turn through part × π."""
     if (12 * part).denominator == 1:
@@ -100,7 +101,9 @@ def _cos_or_sin(scope: Scope, term: Term) -> Poly:
     scope.uses(ADDITION)
     if len(angle.terms) > _MAX_ANGLES:
         return _atoms(angle)[term.op == "sin"]
-    turns = (_turn(scope, m, angle.terms[m]) for m in sorted(angle.terms, key=monomial_rank))
+    turns = (
+        _turn(scope, m, Fraction(angle.terms[m])) for m in sorted(angle.terms, key=monomial_rank)
+    )
     return reduce(_compose, turns, _NO_TURN)[term.op == "sin"]
 
 

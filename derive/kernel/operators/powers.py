@@ -189,7 +189,7 @@ def _split_power(scope: Scope, base: Poly, exponent: Poly) -> Poly:
     for monomial, value in (exponent - rest).terms.items():
         unit = single(monomial)
         if not is_free:  # no part of the exponent may be negative
-            unit, value = unit * (1 if value > 0 else -1), abs(value)
+            unit, value = (unit, value) if value > 0 else (-unit, -value)
             least = next((k for k in (3, 2, 1, 0) if scope.has_sign(unit - k, ">=")), None)
             if least is None:
                 return _shifted_power(scope, base, exponent)

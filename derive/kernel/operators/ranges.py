@@ -8,6 +8,7 @@ So an atom may be given an axiom, such as a sign, only if `Scope.gaps` finds it 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 from derive.kernel.factors import is_zero, reduced, together
@@ -46,7 +47,7 @@ class Piece:
     def is_whole_space(self) -> bool:
         return self.ends in ((), (-oo, oo))
 
-    @property
+    @cached_property
     def atom(self) -> Term:
         return seal(self.op, to_term(single(self.monomial)), self.variable, *self.ends)
 
@@ -93,6 +94,7 @@ def enter(scope: Scope, binder: Term, *others: Term) -> tuple[Scope, Term, Term]
     return scope.about(x, range_of(binder, x)), x, instantiate(binder, x)
 
 
+@lru_cache(maxsize=1 << 13)
 def seal(op: str, body: Term, x: Term, *rest: Term, data: object = None) -> Term:
     """A binder whose variable has a standard name, so that renamed copies are one term."""
     inner = (part.args[1].data.serial for part in subterms(body) if part.op in BINDERS)

@@ -80,7 +80,7 @@ def exponentiate(search: Search, goal: Goal) -> Proof | None:
     if any(to_term(single(monomial)).op != "log" for monomial in logs.terms):
         return None
     scale = abs(primitive(logs)[0])
-    if max(map(abs, logs.terms.values())) > _MAX_POWER * scale:
+    if logs.height > _MAX_POWER * scale:
         return None
     step = to_term(constant(scale)), to_term(poly * (1 / scale)), ZERO, "exp"
     return search.apply(goal, "compare", *step, then=search.directly)

@@ -35,7 +35,7 @@ def _instances(goal: Goal, poly: Poly) -> Iterator[Step]:
     angles = Poly(
         {m: v for m, v in poly.terms.items() if to_term(single(m)).op in ("atan", "asin")}
     )
-    if angles and max(map(abs, primitive(angles)[1].terms.values())) <= _MAX_MULTIPLE:
+    if angles and primitive(angles)[1].height <= _MAX_MULTIPLE:
         yield "lemma", "small angle", to_term(poly * (1 / primitive(angles)[0]))
 
 

@@ -1,7 +1,6 @@
 """Where to take tangents of log and exp, so that an inequality becomes polynomial."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import combinations, islice
 
 from derive.kernel.factors import exponent_of, is_zero
@@ -44,7 +43,7 @@ def _logarithms(poly: Poly) -> Iterator[Poly]:
             gathered[key] = gathered.get(key, constant(0)) + of(atom) * scale
     for combined in gathered.values():
         yield primitive(combined)[1]
-        yield combined * (1 / max(map(abs, combined.terms.values())))
+        yield combined / combined.height
 
 
 def _exponents(poly: Poly) -> list[Poly]:
@@ -82,7 +81,7 @@ def _points(goal: Goal) -> Iterator[Poly]:
 def _is_modest(poly: Poly) -> bool:
     """Whether its exponential has powers small enough for z3."""
     logs = [value for m, value in poly.terms.items() if any(atom.op == "log" for atom, _ in m)]
-    return all(abs(v) <= _MAX_POWER and Fraction(v).denominator <= _MAX_POWER for v in logs)
+    return all(max(v, -v, v.denominator) <= _MAX_POWER for v in logs)
 
 
 def _instance(u: Poly) -> tuple[object, ...]:
