@@ -21,11 +21,11 @@ class Cost(IntEnum):
 
     EVALUATION = 6  # of one operator at a point
     STEP = 10  # a term of a sum, or a value of an integrand
-    MONOMIAL = 30
+    MONOMIAL = 25
     NORMAL_FORM = 50
     SIGN = 80
     PART = 90  # of a problem that the refuter sets up
-    FACT = 650
+    FACT = 550
     SOLVER = 3000
 
 

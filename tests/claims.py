@@ -4,31 +4,35 @@ import time
 
 from derive import prove
 from derive.errors import TooLargeError
-from derive.kernel import verify
+from derive.kernel.algebra.factors import canonical
+from derive.kernel.algebra.poly import to_term
 from derive.kernel.assumptions import admit
-from derive.kernel.factors import canonical
-from derive.kernel.poly import to_term
 from derive.kernel.proofs import RejectedError
-from derive.kernel.verify import plain
+from derive.kernel.verify import goal_of, plain
 from derive.language.binding import contains
 from derive.language.claims import Claim
 from derive.language.terms import BINDERS
 from derive.language.unfold import unfold
-from derive.prover import NoProofError, find_proof
+from derive.prover import NoProofError, certify, find_proof, scope_of
+from derive.prover.hints.explorer import Explorer
 from derive.refuter import probe
 
 PATIENCE = 120  # seconds; no test should depend on the machine's speed
 
 
+def goal_for(claim):
+    return goal_of(claim, Explorer())
+
+
 def theorem_for(claim, patience=PATIENCE):
-    return verify(claim, find_proof(claim, time.monotonic() + patience))
+    return certify(claim, find_proof(claim, time.monotonic() + patience))
 
 
 def search(claim, patience):
     """The kernel's theorem, or None if the search ended by itself. Otherwise `TimeoutError`."""
     deadline = time.monotonic() + patience
     try:
-        return verify(claim, find_proof(claim, deadline))
+        return certify(claim, find_proof(claim, deadline))
     except (NoProofError, RejectedError, TooLargeError, RecursionError):  # as for the judge
         if time.monotonic() > deadline:  # a tactic may have given up for want of time
             raise TimeoutError from None
@@ -55,7 +59,7 @@ def attempt(claim, patience=PATIENCE, at_length=PATIENCE):
 def closed_form(term, facts=()):
     """What the kernel makes of a term, if it is defined and no binder is left."""
     try:
-        scope, meaning = admit(facts)[0], unfold(term)
+        scope, meaning = admit(scope_of(), facts)[0], unfold(term)
         if scope.gaps(meaning):
             return None
         result = to_term(canonical(scope.value(meaning)))

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from derive.kernel import oracle
-from derive.kernel.instances import may_stand_for
-from derive.kernel.lemmas import Lemma
-from derive.kernel.proofs import RejectedError
+from derive.kernel.instances import may_stand_for, prenex
+from derive.kernel.proofs import RejectedError, require
 from derive.kernel.scope import Scope
+from derive.kernel.signs.entailment import entails, normal
 from derive.kernel.tables import Table
-from derive.language.binding import instantiate
+from derive.language.binding import instantiate, substitute
 from derive.language.logic import FORMULAS, finite, negate, relation
 from derive.language.terms import FALSE, Term
 
@@ -29,52 +28,35 @@ class Goal:
         return Goal(self.scope.assume(fact), self.formula)
 
     def establish(self, formula: Term) -> None:
-        """Check a side condition, there and then."""
-        if missing := self.scope.needs(formula):
-            raise RejectedError(f"could not show that {missing[0]}")
+        self.scope.establish(formula)
 
 
 RULES: Table[Callable[..., list[Goal]]] = Table()
-_SCHEMAS: Table[tuple[Lemma, Callable[..., Term]]] = Table()
-
-
-def require(condition: object, complaint: str) -> None:
-    if not condition:
-        raise RejectedError(complaint)
-
-
-def schema(name: str, source: Lemma) -> Callable[[Callable[..., Term]], Callable[..., Term]]:
-    """Enter a formula of some real values that is true wherever it is defined."""
-
-    def register(statement: Callable[..., Term]) -> Callable[..., Term]:
-        _SCHEMAS.on(name)((source, statement))
-        return statement
-
-    return register
 
 
 @RULES.on("arithmetic")
 def _arithmetic(goal: Goal, effort: int = 1) -> list[Goal]:
     """The normal form, or z3 on it, decides the goal."""
     scope, formula = goal.scope, goal.formula
+    scope.uses("signs" if formula.op == "relation" and formula.data != "=" else "algebra")
     if effort == 1:
         goal.establish(formula)
     else:
         goal.establish(finite(formula))
-        holds = oracle.entails(scope, oracle.normal(scope, formula), min(effort, MAX_EFFORT))
-        require(holds, f"could not show that {formula}")
+        holds = entails(scope, normal(scope, formula), min(effort, MAX_EFFORT))
+        require(holds, "could not show that {}", formula)
     return []
 
 
 @RULES.on("have")
 def _have(goal: Goal, fact: Term) -> list[Goal]:
-    require(fact.op in FORMULAS, f"`{fact}` is not a formula")
+    require(fact.op in FORMULAS, "`{}` is not a formula", fact)
     return [Goal(goal.scope, fact), goal.assuming(fact)]
 
 
 @RULES.on("cases")
 def _cases(goal: Goal, condition: Term) -> list[Goal]:
-    require(condition.op in FORMULAS, f"`{condition}` is not a formula")
+    require(condition.op in FORMULAS, "`{}` is not a formula", condition)
     goal.establish(finite(condition))
     sides = (goal.scope.assume(side).refreshed() for side in (condition, negate(condition)))
     return [Goal(scope, goal.formula) for scope in sides]
@@ -98,21 +80,11 @@ def _contradiction(goal: Goal) -> list[Goal]:
     return [Goal(goal.scope, FALSE)]
 
 
-@RULES.on("lemma")
-def _lemma(goal: Goal, name: str, *values: Term) -> list[Goal]:
-    require(name in _SCHEMAS, f"there is no lemma named {name!r}")
-    source, statement = _SCHEMAS[name]
-    fact = statement(*values)
-    goal.establish(finite(fact))
-    goal.scope.uses(source)
-    return [Goal(goal.scope.noting(fact), goal.formula)]
-
-
 @RULES.on("generalise")
 def _generalise(goal: Goal, universal: Term, value: Term) -> list[Goal]:
     """The goal is the conclusion of `forall x: premise implies conclusion` at x = value."""
     require(universal.op == "forall" and universal.args[0].op == "implies", "not a general law")
-    require(may_stand_for(goal.scope, value, universal.args[1]), f"`{value}` is out of range")
+    require(may_stand_for(goal.scope, value, universal.args[1]), "`{}` is out of range", value)
     premise, conclusion = instantiate(universal, value).args
     require(conclusion is goal.formula, "the goal is not an instance")
     return [Goal(goal.scope, premise), Goal(goal.scope, universal)]
@@ -135,4 +107,14 @@ def _introduce(goal: Goal) -> list[Goal]:
             if body.op == "implies" and scope.establishes(finite(body.args[0])):
                 return [Goal(scope.about(x, body.args[0]), body.args[1])]
             return [Goal(scope.about(x), body)]
-    raise RejectedError(f"there is nothing to introduce in `{goal.formula}`")
+    raise RejectedError("there is nothing to introduce in `{}`", goal.formula)
+
+
+@RULES.on("instance")
+def _instance(goal: Goal, fact: Term, *values: Term) -> list[Goal]:
+    require(fact.op == "forall" and fact in goal.scope.facts, "`{}` is not a known law", fact)
+    variables, body = prenex(fact)
+    require(len(values) == len(variables), "it takes {} value(s)", len(variables))
+    for value, variable in zip(values, variables, strict=True):
+        require(may_stand_for(goal.scope, value, variable), "`{}` is out of range", value)
+    return [goal.assuming(substitute(body, dict(zip(variables, values, strict=True))))]

@@ -21,12 +21,12 @@ from derive import (
     sign,
     sin,
 )
-from derive.kernel import verify
 from derive.kernel.proofs import Proof, RejectedError
 from derive.language.abstract import Function
 from derive.language.claims import Claim
 from derive.language.logic import Eq, finite, implies
 from derive.language.symbols import integer, real
+from derive.prover import certify
 from tests.claims import assert_conditional, assert_not_accepted, assert_proved, assert_refuted
 
 x, t, c = real("x"), real("t"), real("c")
@@ -60,7 +60,7 @@ def test_a_limit_shown_to_be_infinite_is_not_a_number():
     limit = Limit(x, x, oo)
     proof = Proof("have", (Eq(limit, oo),), (Proof("divergence"), Proof("arithmetic")))
     with pytest.raises(RejectedError):
-        verify(Claim.of(limit + 1, ">", limit), proof)
+        certify(Claim.of(limit + 1, ">", limit), proof)
 
 
 @pytest.mark.parametrize(
@@ -186,7 +186,7 @@ def test_an_assumption_is_not_shown_to_be_defined_by_repeating_it():
     fact = series(1 / k) > 0
     proof = Proof("have", (fact,), (Proof("arithmetic"), Proof("arithmetic")))
     with pytest.raises(RejectedError):
-        verify(Claim.of(HARMONIC, "=", 0, [fact]), proof)
+        certify(Claim.of(HARMONIC, "=", 0, [fact]), proof)
 
 
 def test_an_assumption_about_an_alternating_series_is_still_used():

@@ -115,6 +115,8 @@ VALUES = [
     (Integral(sin(x), (x, 0, pi)), 2),
     (Integral(bell * cos(2 * x), x), sqrt(pi) * exp(-1)),
     (Integral(bell * erf(x + 1), x), sqrt(pi) * erf(1 / sqrt(2))),
+    (Integral(1 / (4 + x**2), x), pi / 2),
+    (Sum(1 / (k * (k + 1) * (k + 2)), (k, 1, oo)), half / 2),
     (Integral(x**-3, (x, 1, oo)), half),
     (Integral(sqrt(x - 1), (x, 1, 2)), as_term(2) / 3),
     (Integral(1 / (1 + exp(-x)), (x, 0, 1)), log((1 + exp(1)) / 2)),

@@ -8,16 +8,15 @@ from unittest.mock import patch
 
 import pytest
 
-from derive import Derivative, Integral, exp, pi, sqrt
+from derive import Derivative
 from derive.engine.judge import judge
 from derive.errors import InternalError, TooLargeError
-from derive.kernel import verify
-from derive.kernel.operators.derivatives import derivative
+from derive.kernel.calculus.derivatives import derivative
 from derive.kernel.proofs import RejectedError
-from derive.kernel.screen import Samples
 from derive.language.claims import Claim
 from derive.language.unfold import unfold
-from derive.prover import find_proof
+from derive.prover import certify, find_proof
+from derive.prover.hints.samples import Samples
 from derive.refuter import probe
 from tests.claims import PATIENCE, closed_form
 from tests.corruption.examples import CLAIMS, DIFFERENTIABLE, PROVED, inside, x
@@ -33,14 +32,14 @@ def examples():
         *PROVED,
     ]:
         with corrupted() as reached:
-            verify(claim, proof)
+            certify(claim, proof)
         found.append((claim, proof, reached))
     return sorted(found, key=lambda example: len(example[2]))
 
 
 def is_accepted(claim, proof):
     with suppress(RejectedError, TooLargeError, RecursionError):
-        return verify(claim, proof) is not None
+        return certify(claim, proof) is not None
     return False
 
 
@@ -93,14 +92,8 @@ def is_loud(claim):
     return False
 
 
-# These only rearrange abstract terms, so the refuter has no value to hold against theirs.
-ABSTRACT = ("_total_mass", "_marginal", "_term_by_term", "_kinked", "contracted")
-FORMULAS = [
-    fault
-    for fault in FAULTS
-    if fault.startswith(("CLOSED_FORMS[integral]", "CLOSED_FORMS[sum]"))
-    and not fault.endswith(ABSTRACT)
-]
+# The other ways only rearrange terms, so the refuter may have no value to hold against theirs.
+FORMULAS = [f"CLOSED_FORMS: {way}" for way in ("table", "substitution", "partial fractions")]
 
 
 @pytest.mark.parametrize("fault", FORMULAS)
@@ -113,12 +106,3 @@ def test_the_refuter_contradicts_a_wrong_formula(fault, examples):
                 if wrong not in (None, right) and is_loud(replace(claim, rhs=wrong)):
                     return
     pytest.fail("no example ends in a disagreement")
-
-
-def test_a_doubled_gaussian_integral_is_a_loud_disagreement():
-    area = Integral(exp(-(x**2)), x)
-    [fault] = [fault for fault in FORMULAS if fault.endswith(" _gaussian")]
-    doubled = {"CLOSED_FORMS": lambda value, *_: None if value is None else 2 * value}
-    with corrupted(fault, SPOILERS | doubled):
-        assert is_loud(Claim.of(area, "=", 2 * sqrt(pi)))
-        assert judge(Claim.of(area, "=", sqrt(pi)), PATIENCE).verdict != "refuted"

@@ -25,9 +25,9 @@ from derive import (
     random_variable,
     real,
 )
-from derive.kernel import verify
 from derive.kernel.proofs import Proof, RejectedError
 from derive.language.claims import Claim
+from derive.prover import certify
 from tests.claims import PATIENCE, assert_conditional, assert_proved, theorem_for
 
 x, t, c = real("x"), real("t"), real("c")
@@ -93,14 +93,14 @@ def test_a_sum_of_magnitudes_below_infinity_converges():
 def test_the_kernel_takes_no_other_condition_for_one_of_convergence():
     claim = Claim.of(x, ">", 0, [SERIES < 1])
     with pytest.raises(RejectedError, match="no assumption waits"):
-        verify(claim, Proof("convergence", (x > 0,), (Proof("arithmetic"),)))
+        certify(claim, Proof("convergence", (x > 0,), (Proof("arithmetic"),)))
 
 
 def test_the_kernel_rejects_the_proof_without_its_condition():
     proved = Claim.of(2 * SERIES, "<", 2, [SERIES < 1, finite(SERIES)])
-    assert theorem_for(proved).rules == ("arithmetic",)
+    assert theorem_for(proved).rules == ("linearity", "signs")
     with pytest.raises(RejectedError):
-        verify(Claim.of(2 * SERIES, "<", 2, [SERIES < 1]), Proof("arithmetic"))
+        certify(Claim.of(2 * SERIES, "<", 2, [SERIES < 1]), Proof("arithmetic"))
 
 
 @pytest.mark.parametrize("whole", [SERIES, Var(X)])

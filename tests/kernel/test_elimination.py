@@ -1,13 +1,10 @@
 import time
 
 from derive import Derivative, Eq, Ne, Piecewise, Sum, exp, indexed, integer
-from derive.kernel.rules import Goal
-from derive.kernel.verify import context_of
 from derive.language.claims import Claim
-from derive.language.unfold import unfold
 from derive.prover.search import Search
 from derive.prover.tactics.rearranging import single_out_terms
-from tests.claims import PATIENCE, assert_not_accepted, assert_proved
+from tests.claims import PATIENCE, assert_not_accepted, assert_proved, goal_for
 
 z, i, j, k, n = indexed("z"), integer("i"), integer("j"), integer("k"), integer("n")
 p, q = (exp(z[place]) / Sum(exp(z[k]), (k, 1, n)) for place in (i, j))
@@ -20,7 +17,7 @@ def jacobian(sign):
 
 def test_a_sum_that_comes_back_in_its_own_solution_is_not_rewritten_for_ever():
     claim = Claim.of(Derivative(p, z[j]), "=", jacobian(1), WITHIN)
-    goal = Goal(context_of(claim)[0], unfold(claim.formula))
+    goal = goal_for(claim)
     assert single_out_terms(Search(time.monotonic() + PATIENCE), goal) is None
 
 

@@ -1,26 +1,21 @@
 from fractions import Fraction
-from itertools import product
 
 import mpmath
 import pytest
 
 from derive import Derivative, Eq, Piecewise, Sum, exp, half, integer, log, pi, positive, real, sqrt
-from derive.evaluation.balls import enclose
-from derive.kernel.axioms import axioms_for
-from derive.kernel.poly import to_term
-from derive.kernel.rules import _SCHEMAS
-from derive.kernel.scope import Scope
+from derive.kernel.algebra.poly import to_term
+from derive.kernel.signs.axioms import axioms_for
 from derive.language import functions as fn
-from derive.language.binding import substitute
 from derive.language.functions import binomial, cos, digamma, factorial, floor, gamma, sin
 from derive.language.terms import euler_gamma, number
+from derive.prover import scope_of
 from tests.claims import assert_conditional, assert_not_accepted, assert_proved
+from tests.grid import ball, fails, points
 
 x, y, a, b = real("x"), real("y"), positive("a"), positive("b")
 n, k = integer("n"), integer("k")
 third, fifth = number(Fraction(1, 3)), number(Fraction(1, 5))
-REALS = [Fraction(v) for v in ("-7/2", "-2", "-1", "-2/3", "0", "1/2", "1", "7/5", "2", "5")]
-INTEGERS = [Fraction(v) for v in range(-2, 4)]
 
 # lhs, relation, rhs, a near miss for the rhs, assumptions
 CLAIMS = [
@@ -69,30 +64,6 @@ TERMS = [
 ]
 
 
-def points(term):
-    symbols = sorted(term.free, key=str)
-    for values in product(*(INTEGERS if s in (n, k) else REALS for s in symbols)):
-        yield dict(zip(symbols, map(number, values), strict=True))
-
-
-def ball(term, point):
-    return enclose(substitute(term, point), 128)
-
-
-def fails(formula, point):
-    """Whether a formula is clearly false."""
-    if formula.op == "relation":
-        gap = ball(formula.args[0] - formula.args[1], point)
-        wrong = {"=": abs(gap) > 0, "!=": gap == 0, "<": gap >= 0, ">": gap <= 0}
-        return (wrong | {"<=": gap > 0, ">=": gap < 0})[formula.data]
-    if formula.op == "truth":
-        return not formula.data
-    if formula.op == "implies":
-        premise, conclusion = formula.args
-        return ball(Piecewise((1, premise)), point) == 1 and fails(conclusion, point)
-    return {"and": any, "or": all}[formula.op](fails(part, point) for part in formula.args)
-
-
 @pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: str(claim[0]))
 def test_claim_is_proved_and_its_near_miss_is_not(claim):
     lhs, relation, rhs, near_miss, *given = claim
@@ -104,7 +75,7 @@ def test_claim_is_proved_and_its_near_miss_is_not(claim):
 def test_normal_forms_and_domains_agree_with_arb(term):
     compared = 0
     for facts in ([], [x >= 0, y >= 0, n >= 1, k >= 0], [x < 0, n >= 0, k >= 0, k <= n], [x > 0]):
-        scope = Scope.of(fact for fact in facts if fact.free <= term.free)
+        scope = scope_of(fact for fact in facts if fact.free <= term.free)
         value, is_defined = to_term(scope.value(term)), not scope.gaps(term)
         for point in points(term):
             if not any(fails(fact, point) for fact in scope.facts):
@@ -127,19 +98,9 @@ def test_normal_forms_and_domains_agree_with_arb(term):
     ids=str,
 )
 def test_axioms_hold_numerically(atom):
-    axioms, _ = axioms_for([to_term(Scope().value(atom)) > 0])
+    axioms, _ = axioms_for([to_term(scope_of().value(atom)) > 0])
     assert axioms
     assert not [(one, p) for p in points(atom) for one in axioms if fails(one, p)]
-
-
-@pytest.mark.parametrize(
-    ("name", "values"),
-    [("pascal", (x, k)), ("digamma bounds", (x,)), ("small angle", (x,)), ("means", (k, x, y))]
-    + [("reflection", (number(order), x)) for order in (-1, 0, 1)],
-)
-def test_lemmas_hold_numerically(name, values):
-    statement = _SCHEMAS[name][1](*values)
-    assert not [point for point in points(statement) if fails(statement, point)]
 
 
 NAMES = "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc gamma loggamma"
@@ -148,7 +109,7 @@ NAMES = "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc ga
 @pytest.mark.parametrize("name", [*NAMES.split(), "factorial", "digamma"])
 def test_derivatives_agree_with_mpmath(name):
     at = Fraction(7, 4) if name == "acosh" else Fraction(3, 8)
-    slope = to_term(Scope().value(Derivative(getattr(fn, name)(x), x, at)))
+    slope = to_term(scope_of().value(Derivative(getattr(fn, name)(x), x, at)))
     assert float(ball(slope, {})) == pytest.approx(mpmath.diff(getattr(mpmath, name), float(at)))
 
 

@@ -6,7 +6,7 @@ import sympy
 
 from derive import Derivative, E, Integral, Normal, exp, log, oo, pi, sqrt
 from derive.kernel.proofs import RejectedError
-from derive.kernel.verify import goal_of, subgoals
+from derive.kernel.verify import subgoals
 from derive.language.abstract import Function, smooth
 from derive.language.claims import Claim
 from derive.language.functions import atan, cos, erf, erfc, sin, tan, tanh
@@ -14,7 +14,7 @@ from derive.language.logic import finite
 from derive.language.symbols import positive, real
 from derive.language.terms import as_term, half, number
 from derive.language.to_sympy import to_sympy
-from tests.claims import assert_not_accepted, assert_proved, attempt
+from tests.claims import assert_not_accepted, assert_proved, attempt, goal_for
 
 x, u, t, m, c = real("x"), real("u"), real("t"), real("m"), real("c")
 a, s = positive("a"), positive("s")
@@ -90,7 +90,7 @@ def test_antiderivatives_with_parameters():
 )
 def test_the_rules_check_their_hypotheses(rule, integral, argument):
     with pytest.raises(RejectedError):
-        subgoals(goal_of(Claim.of(0, "=", 0)), rule, integral, argument)
+        subgoals(goal_for(Claim.of(0, "=", 0)), rule, integral, argument)
 
 
 @pytest.mark.parametrize(

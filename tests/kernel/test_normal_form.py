@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from derive import Max, Min, exp, log, real, sqrt
 from derive.errors import TooLargeError
 from derive.evaluation.balls import enclose
-from derive.kernel.factors import canonical, factored, is_zero
-from derive.kernel.poly import from_powers, read, to_term
+from derive.kernel.algebra.factors import canonical, factored, is_zero
+from derive.kernel.algebra.poly import from_powers, read, to_term
 from derive.kernel.proofs import RejectedError
-from derive.kernel.scope import Scope
 from derive.language.binding import substitute
 from derive.language.terms import number
+from derive.prover import scope_of
 
 x, y = real("x"), real("y")
 EXPONENTS = [number(Fraction(n)) for n in ("2", "3", "-1", "-2", "1/2", "-1/2", "3/2", "2/3")]
@@ -37,7 +37,7 @@ VALUES = [number(Fraction(n)) for n in ("0", "1", "-1", "-2", "1/3", "-5/2")]
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(TERMS)
 def test_it_keeps_the_value_and_gaps_cover_every_undefined_point(term):
-    scope = Scope()
+    scope = scope_of()
     try:
         normal, gaps = to_term(scope.value(term)), scope.gaps(term)
     except (RejectedError, TooLargeError):
@@ -61,19 +61,19 @@ def test_it_keeps_the_value_and_gaps_cover_every_undefined_point(term):
     ],
 )
 def test_factors_multiply_back(term):
-    poly = Scope().value(term)
+    poly = scope_of().value(term)
     coefficient, powers = factored(poly)
     assert is_zero(from_powers(dict(powers)) * coefficient - poly)
     assert not is_zero(from_powers(dict(powers)) * -coefficient - poly)
 
 
 def test_reading_undoes_writing():
-    poly = Scope.of([x > 0]).value(sqrt(x + 1) / (x + y) - exp(-x / 2) * abs(y) + log(6 * x))
+    poly = scope_of([x > 0]).value(sqrt(x + 1) / (x + y) - exp(-x / 2) * abs(y) + log(6 * x))
     assert read(to_term(poly)) == poly
 
 
 def test_equal_fractions_have_one_canonical_form():
-    value = Scope().value
+    value = scope_of().value
     assert canonical(value(1 / x - 1 / (x + 1))) == canonical(value(1 / (x**2 + x)))
     assert canonical(value(1 / x + 1 / (x + 1))) != canonical(value(1 / (x**2 + x)))
 
@@ -81,4 +81,4 @@ def test_equal_fractions_have_one_canonical_form():
 @pytest.mark.parametrize("term", [number(10) ** 10**10, (x + y + 1) ** 5000])
 def test_huge_work_is_refused(term):
     with pytest.raises(TooLargeError):
-        Scope().value(term)
+        scope_of().value(term)

@@ -40,14 +40,20 @@ from derive import (
 )
 from derive.kernel.proofs import RejectedError
 from derive.kernel.rules import Goal
-from derive.kernel.scope import Scope
-from derive.kernel.verify import goal_of, subgoals
+from derive.kernel.verify import subgoals
 from derive.language.claims import Claim
 from derive.language.latex import to_latex
 from derive.language.terms import ONE, ZERO, Term
 from derive.language.unfold import unfold
+from derive.prover import scope_of
 from derive.refuter import probe
-from tests.claims import assert_conditional, assert_not_accepted, assert_proved, assert_refuted
+from tests.claims import (
+    assert_conditional,
+    assert_not_accepted,
+    assert_proved,
+    assert_refuted,
+    goal_for,
+)
 from tests.kernel import probability_cases as cases
 from tests.kernel.probability_cases import (
     X,
@@ -136,7 +142,7 @@ def test_true_claims_hold_in_examples(name):
     ids=str,
 )
 def test_named_families_are_densities(member):
-    assert Scope().holds(Term("normalised", (), member.term.data[0]))
+    assert scope_of().holds(Term("normalised", (), member.term.data[0]))
 
 
 @pytest.mark.parametrize(
@@ -226,7 +232,7 @@ def test_a_weight_on_the_divergence_keeps_the_bound_only_above_one():
 
 def test_rules_check_their_hypotheses():
     cube, signed = unfold(E(q, f(z) ** 3)), unfold(Integral(u * q(z) * f(z) ** 2, z))
-    goal = goal_of(Claim.of(0, "<", 1, [finite(cube), finite(E(q, f(z) ** 2)), finite(signed)]))
+    goal = goal_for(Claim.of(0, "<", 1, [finite(cube), finite(E(q, f(z) ** 2)), finite(signed)]))
     whole = Sum(f(i), (i, 1, 200))
     for step in (
         ("jensen", cube, (cube.args[1], q(cube.args[1]), f(cube.args[1])), (v, v**3), 1, (-oo, oo)),

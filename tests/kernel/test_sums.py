@@ -23,15 +23,15 @@ from derive import (
     real,
     sqrt,
 )
-from derive.kernel.poly import to_term
+from derive.kernel.algebra.poly import to_term
 from derive.kernel.proofs import RejectedError
 from derive.kernel.rules import Goal
-from derive.kernel.scope import Scope
 from derive.kernel.verify import plain, subgoals
 from derive.language.calculus import kronecker
 from derive.language.functions import binomial, cases_of
 from derive.language.logic import ALLOWED_SIGNS
 from derive.language.terms import FALSE, ONE, ZERO, number
+from derive.prover import scope_of
 from tests.claims import assert_conditional, assert_not_accepted, assert_proved
 
 i, j, k, m, n = map(integer, "ijkmn")
@@ -157,7 +157,7 @@ def test_sympy_deltas_and_derivatives():
 )
 def test_rules_check_their_arguments(step):
     with pytest.raises(RejectedError):
-        subgoals(Goal(Scope.of([SOME]), FALSE), *step)
+        subgoals(Goal(scope_of([SOME]), FALSE), *step)
 
 
 def evaluate(term, point):
@@ -232,7 +232,7 @@ def check_normal_form(seed):
         n >= 2,
         *generator.sample([m >= 2, m < n, a > 0, b < 0, Ne(a, 1), Ne(a, b), a <= 0], 2),
     ]
-    normal = plain(to_term(Scope.of(facts).value(term)))
+    normal = plain(to_term(scope_of(facts).value(term)))
     for _ in range(30):
         ranges = {n: (2, 5), m: (-1, 5), a: (-2, 2), b: (-2, 2)}
         point = {symbol: Fraction(generator.randint(*ends)) for symbol, ends in ranges.items()}

@@ -28,9 +28,9 @@ from derive import (
     tan,
 )
 from derive.kernel.proofs import RejectedError
-from derive.kernel.verify import goal_of, subgoals
+from derive.kernel.verify import subgoals
 from derive.language.claims import Claim
-from tests.claims import assert_not_accepted, assert_proved, attempt
+from tests.claims import assert_not_accepted, assert_proved, attempt, goal_for
 
 x, y, t, s = real("x"), real("y"), real("t"), real("s")
 j, n = integer("j"), integer("n")
@@ -89,7 +89,7 @@ def test_a_substitution_in_the_inner_integral():
 def test_equal_integrands_need_one_range():
     one, other = Integral(x, (x, 0, 1)), Integral(x, (x, 0, 2))
     with pytest.raises(RejectedError):
-        subgoals(goal_of(Claim.of(one, "=", other)), "equal integrands", one, other)
+        subgoals(goal_for(Claim.of(one, "=", other)), "equal integrands", one, other)
 
 
 def test_an_abstract_substitution_needs_both_limits():

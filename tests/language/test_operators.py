@@ -13,13 +13,13 @@ from derive.auditing.rough import Rough
 from derive.codegen.accuracy.floats import Floats
 from derive.codegen.modules import plain_source
 from derive.crosscheck.emitted import load
-from derive.kernel.operators.derivatives import derivative
-from derive.kernel.scope import Scope
+from derive.kernel.calculus.derivatives import derivative
 from derive.kernel.tables import DERIVATIVES, VALUES
 from derive.language.binding import substitute
 from derive.language.latex import to_latex
 from derive.language.operators import OPERATORS, spellings
 from derive.language.terms import as_term, call
+from derive.prover import scope_of
 from derive.refuter.differentiation import differentiate
 
 x = real("x")
@@ -91,4 +91,4 @@ def test_its_domain_and_range(name):
         assert is_pole or math.isfinite(value) == is_allowed
         assert math.isnan(value) or is_inside(value, operator.range)
         if not is_allowed:
-            assert Scope().gaps(applied(name, at))
+            assert scope_of().gaps(applied(name, at))

@@ -6,9 +6,8 @@ import time
 import pytest
 
 import derive as d
-from derive.kernel import verify
 from derive.language.claims import Claim
-from derive.prover import NoProofError, find_proof
+from derive.prover import NoProofError, certify, find_proof
 from derive.refuter import probe
 from tests.claims import PATIENCE, assert_conditional, assert_not_accepted, assert_proved
 from tests.matrices.cases import (
@@ -51,7 +50,7 @@ def test_true_claims_are_proved(name):
 def test_spoiled_claims_are_not_proved(name):
     depth = int(name.startswith("signs"))
     with pytest.raises(NoProofError):
-        verify(spoiled(name), find_proof(spoiled(name), time.monotonic() + PATIENCE, depth))
+        certify(spoiled(name), find_proof(spoiled(name), time.monotonic() + PATIENCE, depth))
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -9,15 +9,15 @@ import pytest
 
 import derive as d
 from derive.evaluation.balls import precision
+from derive.kernel.algebra.poly import to_term
 from derive.kernel.matrices import algebra, definiteness
-from derive.kernel.poly import to_term
-from derive.kernel.scope import Scope
 from derive.kernel.verify import plain
 from derive.language.binding import substitute
 from derive.language.claims import declarations
 from derive.language.entrywise import Writer
 from derive.language.terms import number
 from derive.language.unfold import unfold
+from derive.prover import scope_of
 from derive.refuter.budget import Budget
 from derive.refuter.evaluator import Evaluator
 
@@ -158,7 +158,7 @@ def check(seed, depth=3):
         expected = drawn.at(point)
     except np.linalg.LinAlgError:
         return False
-    term, scope = unfold(drawn.term), Scope.of(map(unfold, declarations(*SYMBOLS)))
+    term, scope = unfold(drawn.term), scope_of(map(unfold, declarations(*SYMBOLS)))
     for _ in range(6):  # the generic point meets these conditions
         scope = scope.assume(gaps[0]) if (gaps := scope.gaps(term)) else scope
     if scope.gaps(term) or scope.holds(number(0) < 0):

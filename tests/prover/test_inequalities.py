@@ -17,11 +17,14 @@ from derive import (
     real,
     sqrt,
 )
-from derive.kernel import verify
 from derive.kernel.proofs import Proof, RejectedError
 from derive.language import functions as fn
 from derive.language.claims import Claim
-from derive.language.terms import ONE, ZERO
+from derive.language.terms import ONE, ZERO, number
+from derive.prover import certify
+from derive.prover.matching import lemma
+from derive.theories import Lambda
+from derive.theories.convexity import MEANS
 from tests.claims import assert_not_accepted, assert_proved
 
 x, y, z = map(real, "xyz")
@@ -73,7 +76,7 @@ def accepts(lhs, relation, given, rule, *arguments):
     for count in range(1, 5):
         try:
             proof = Proof(rule, arguments, (Proof("arithmetic"),) * count)
-            return bool(verify(Claim.of(lhs, relation, 0, given), proof))
+            return bool(certify(Claim.of(lhs, relation, 0, given), proof))
         except RejectedError:
             continue
     return False
@@ -135,6 +138,11 @@ def test_the_discriminant_rule():
 
 
 def test_the_means_lemma_needs_signs_and_the_right_mean():
-    assert accepts(x**2 + y**2 - 2 * x * y, ">=", [], "lemma", "means", x * y, x**2, y**2)
-    assert not accepts(x**2 + y**2 - 4 * x * y, ">=", [], "lemma", "means", 2 * x * y, x**2, y**2)
-    assert not accepts(2 * x, ">=", [], "lemma", "means", ZERO, x, x)
+    def by_means(difference, mean, first, second):
+        k = integer("k")
+        pair = Lambda((k,), fn.Piecewise((first, k <= 1), (second, True)))
+        return accepts(difference, ">=", [], *lemma(MEANS, t=mean, n=number(2), u=pair))
+
+    assert by_means(x**2 + y**2 - 2 * x * y, x * y, x**2, y**2)
+    assert not by_means(x**2 + y**2 - 4 * x * y, 2 * x * y, x**2, y**2)
+    assert not by_means(2 * x, ZERO, x, x)

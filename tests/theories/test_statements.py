@@ -2,23 +2,27 @@
 
 import time
 from dataclasses import replace
+from itertools import chain
 
 import pytest
 
 import derive as d
 from derive import Eq, ForAll, Sum, finite, log
 from derive.evidence import Proof
-from derive.kernel import verify
 from derive.kernel.lemmas import LEMMAS
 from derive.kernel.proofs import RejectedError
+from derive.language.binding import subterms
 from derive.language.claims import Claim
-from derive.language.logic import conjuncts
+from derive.language.logic import NEGATED, conjuncts, relation
+from derive.language.terms import BINDERS, Term
+from derive.prover import certify
 from derive.prover.matching import step
 from derive.refuter import probe
-from derive.theories import STATEMENTS, Lambda
+from derive.theories import AXIOMS, STATEMENTS, Lambda
 from derive.theories.convexity import JENSEN_FOR_LOG
 from derive.theories.statements import state
 from tests.claims import PATIENCE, assert_not_accepted, assert_proved
+from tests.grid import fails, points
 
 
 def claims_of(statement):
@@ -32,7 +36,41 @@ def examined(claim):
     return probe(claim, time.monotonic() + PATIENCE, effort="brief")
 
 
-@pytest.mark.parametrize("name", STATEMENTS)
+SCALAR = {
+    statement.name: statement
+    for statement in chain(STATEMENTS.values(), *AXIOMS.values())
+    for parts in [list(subterms(statement.conclusion, *statement.given))]
+    if not any(part.shape or part.op in BINDERS for part in parts)
+}
+
+
+@pytest.mark.parametrize("name", SCALAR)
+def test_a_lemma_about_numbers_holds_on_a_grid_and_no_part_of_it_is_empty(name):
+    statement = SCALAR[name]
+    allowed = [
+        point
+        for point in points(statement.conclusion)
+        if not any(fails(fact, point) for fact in statement.given)
+    ]
+    assert statement.lemma.statement
+    for part in conjuncts(statement.conclusion):
+        assert not [point for point in allowed if fails(part, point)]
+        assert any(fails(spoiled(part), point) for point in allowed)
+
+
+def spoiled(formula):
+    """A near miss: the last relation of each case is shifted or reversed."""
+    if formula.op == "or":
+        return Term("or", tuple(map(spoiled, formula.args)))
+    if formula.op != "relation":
+        return Term(formula.op, (*formula.args[:-1], spoiled(formula.args[-1])))
+    lhs, rhs = formula.args
+    if formula.data in ("=", "!="):
+        return Eq(lhs, rhs + 100)
+    return relation(lhs, NEGATED[formula.data], rhs)
+
+
+@pytest.mark.parametrize("name", [name for name in STATEMENTS if name not in SCALAR])
 def test_a_lemma_holds_at_probes_and_its_opposite_does_not(name):
     assert name not in LEMMAS and STATEMENTS[name].lemma.statement
     for claim in claims_of(STATEMENTS[name]):
@@ -60,7 +98,7 @@ RIGHT = {"w": Lambda((j,), p[j]), "u": Lambda((j,), a[j]), "m": d.as_term(1), "n
 def replayed(values, given=weights):
     rule, *arguments = step(JENSEN_FOR_LOG, **values)
     proof = Proof(rule, tuple(arguments), (Proof("arithmetic"),) * 2)
-    return verify(Claim.of(mean_log, "<=", log_mean, given), proof)
+    return certify(Claim.of(mean_log, "<=", log_mean, given), proof)
 
 
 @pytest.mark.parametrize(

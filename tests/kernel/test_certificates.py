@@ -1,0 +1,158 @@
+"""A certificate is checked by its hints alone, and no hint can make a false claim pass."""
+
+import pickle
+import subprocess
+import sys
+import time
+from dataclasses import replace
+
+import pytest
+
+from derive import (
+    KL,
+    ForAll,
+    Function,
+    Integral,
+    Normal,
+    Piecewise,
+    Sum,
+    exp,
+    integer,
+    log,
+    oo,
+    positive,
+    real,
+)
+from derive.evidence import RULES as EXPLAINED
+from derive.kernel import Theorem, verify
+from derive.kernel.algebra.poly import read
+from derive.kernel.integrals.intervals import cut
+from derive.kernel.integrals.ranges import CLOSED_FORMS, CONVERGENCE_TESTS
+from derive.kernel.proofs import Guide, Proof, RejectedError
+from derive.kernel.rules import RULES
+from derive.kernel.scope import Scope
+from derive.kernel.signs.arguments import WAYS
+from derive.kernel.signs.entailment import entails
+from derive.language.claims import Claim
+from derive.language.terms import ONE, ZERO, half, number
+from derive.prover import certify, find_proof
+from tests.claims import PATIENCE
+
+x, y, s, k, n = real("x"), real("y"), positive("s"), integer("k"), integer("n")
+kl = KL(Normal(x, y, sd=s), Normal(x, 0, sd=1))
+CLAIMS = [
+    Claim.of(kl, "=", (y**2 + s**2 - 1) / 2 - log(s)),
+    Claim.of(Integral(abs(x) / (1 + x**2) ** 2, x), "=", 1),
+    Claim.of(Sum(k * y**k, (k, 0, oo)), "=", y / (1 - y) ** 2, [y > -1, y < 1]),
+    Claim.of(x**2 + y**2 + 1, ">", x * y),
+]
+
+
+def certificate(claim):
+    return find_proof(claim, time.monotonic() + PATIENCE)
+
+
+@pytest.mark.parametrize("claim", CLAIMS, ids=range(len(CLAIMS)))
+def test_the_hints_are_needed_and_serve_no_false_claim(claim):
+    proof = certificate(claim)
+    assert not verify(claim, proof).conditions
+    with pytest.raises(RejectedError):
+        verify(claim, replace(proof, hints={}))
+    with pytest.raises(RejectedError):
+        verify(replace(claim, rhs=claim.rhs + 1), proof)
+
+
+CHECKER = """
+import pickle, sys, time
+from derive.kernel import verify
+
+def read_a_clock(*_):
+    raise AssertionError("the kernel read a clock")
+
+certificates = pickle.load(sys.stdin.buffer)
+import z3
+time.monotonic = time.process_time = time.time = time.perf_counter = read_a_clock
+assert all(not verify(*pair).conditions for pair in certificates)
+print(*{"derive.prover", "derive.refuter", "numpy", "sympy", "mpmath"} & sys.modules.keys())
+"""
+
+
+def test_another_process_checks_certificates_with_no_search_clock_or_floats():
+    stored = pickle.dumps([(claim, certificate(claim)) for claim in CLAIMS])
+    run = subprocess.run([sys.executable, "-c", CHECKER], input=stored, capture_output=True)
+    assert run.returncode == 0 and not run.stdout.strip(), run
+
+
+def test_missing_hints_are_completed_and_then_checked():
+    assert certify(CLAIMS[0], Proof("arithmetic")).claim is CLAIMS[0]
+
+
+def test_only_the_kernel_makes_a_theorem():
+    theorem = certify(CLAIMS[0], Proof("arithmetic"))
+    with pytest.raises(TypeError):
+        Theorem(CLAIMS[1], (), (), (), object())
+    with pytest.raises((TypeError, ValueError)):
+        replace(theorem, claim=CLAIMS[1])
+
+
+def test_a_theorem_names_what_it_used():
+    rules = [set(certify(claim, certificate(claim)).rules) for claim in CLAIMS]
+    assert {"table", "linearity"} <= rules[0] and "z3" not in rules[0]
+    assert "additivity" in rules[1]
+    assert "z3" in rules[3] and "table" not in rules[3]
+
+
+def test_every_rule_is_explained():
+    assert {*RULES, *WAYS, *CLOSED_FORMS, *CONVERGENCE_TESTS} <= EXPLAINED.keys()
+
+
+class Insistent(Guide):
+    """It gives these hints, whatever it is asked."""
+
+    def suggest(self, question, context):
+        return self.hints
+
+
+def told(facts, *hints):
+    return Scope(Insistent(hints)).anew(facts)
+
+
+def test_bounds_must_be_known_whole_and_enough():
+    def adds_up(facts, bound, side=1, sign=">="):
+        return told(facts, ("adding bounds", 1, (read(bound), side))).has_sign(read(n - 2), sign)
+
+    assert adds_up([n > 1], n - 1) and adds_up([n >= 3], n - 3, sign=">")
+    assert not adds_up([n >= 1], n - 1)
+    assert not adds_up([n > 1], n - 1, sign=">")
+    assert not adds_up([n > 1], n - 1, sign="=")
+    assert not adds_up([], n - 2)
+    assert not adds_up([n < 3], n - 3)
+    assert not told([x > 1], ("adding bounds", 1, (read(x - 1), 1))).has_sign(read(x - 2), ">=")
+
+
+def test_z3_is_shown_only_what_is_known():
+    f, goal = Function("f"), x - 1 > 0
+    known = told([x > 2]).known
+    assert entails(told([x > 2], ("z3", known, ())), goal)
+    assert not entails(told([x > 0], ("z3", known, ())), goal)
+    law, positive_at = ForAll(f(k) > 0, k), lambda value: f(value) > 0
+    assert entails(told([law], ("z3", (), ((law, (n,)),))), positive_at(n))
+    assert not entails(told([law], ("z3", (), ((law, (x,)),))), positive_at(x))
+    assert not entails(told([], ("z3", (), ((law, (n,)),))), positive_at(n))
+
+
+def test_a_cut_must_lie_in_the_range():
+    whole = Integral(abs(x), (x, 0, 1))
+    assert cut(told([], ("additivity", half)), whole) is not None
+    for point in (number(2), ZERO, 1 / y):
+        assert cut(told([], ("additivity", point)), whole) is None
+
+
+def test_a_threshold_must_be_the_only_crossing():
+    def crosses(condition, point):
+        step = Integral(Piecewise((1, condition), (0, True)), (x, -2, 2))
+        return cut(told([], ("threshold", x, condition, point)), step) is not None
+
+    assert crosses(exp(x) < 1, ZERO)
+    assert not crosses(exp(x) < 1, ONE)
+    assert not crosses(x**2 < 1, ONE)
