@@ -5,9 +5,9 @@ import time
 from derive import prove
 from derive.errors import TooLargeError
 from derive.kernel import verify
+from derive.kernel.algebra.factors import canonical
+from derive.kernel.algebra.poly import to_term
 from derive.kernel.assumptions import admit
-from derive.kernel.factors import canonical
-from derive.kernel.poly import to_term
 from derive.kernel.proofs import RejectedError
 from derive.kernel.verify import plain
 from derive.language.binding import contains

@@ -4,20 +4,21 @@ import math
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from derive.budget import SECOND, OutOfWorkError, at_most, backstop
 from derive.engine.workers.limits import before
 from derive.errors import InputError, InternalError, TooLargeError, explain
-from derive.kernel import Theorem, verify
+from derive.kernel import Theorem
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.verify import plain
 from derive.language.binding import contains
 from derive.language.claims import Claim
 from derive.language.logic import finite
 from derive.language.terms import ZERO, Term
-from derive.prover import NoProofError, find_proof
+from derive.prover import NoProofError, certify, find_proof
 from derive.prover.convergence import heavy_tails
 from derive.refuter import Finding, find_model, probe
 from derive.refuter.families import require_densities
@@ -92,7 +93,7 @@ def judge(claim: Claim, timeout: float, budgets: Budgets = _THOROUGH) -> Result:
         with at_most(allowed):
             search = partial(find_proof, claim, search_ends)
             proof = before(search_ends + _OVERRUN, search, backstop(allowed) + _SYMPY)
-        theorem = before(deadline, lambda: verify(claim, proof))
+        theorem = before(deadline, lambda: certify(claim, proof))
     except OutOfWorkError:
         missing = "the search for a proof reached its limit of work"
     except TimeoutError:
@@ -150,7 +151,7 @@ def _accepted(theorem: Theorem, proof: Proof) -> Result:
         conditions=tuple(map(plain, theorem.conditions)),
         rules=theorem.rules,
         lemmas=theorem.lemmas,
-        proof=proof,
+        proof=replace(proof, hints={}),  # they are many, and would have to leave the worker
     )
 
 
@@ -184,7 +185,7 @@ def _is_proved(claim: Claim, deadline: float, work: float, depth: int) -> bool:
     with suppress(NoProofError, RejectedError, TooLargeError, TimeoutError, RecursionError):
         with at_most(work):
             proof = before(deadline + _OVERRUN, lambda: find_proof(claim, deadline, depth))
-        return not before(deadline + _OVERRUN, lambda: verify(claim, proof)).conditions
+        return not before(deadline + _OVERRUN, lambda: certify(claim, proof)).conditions
     return False
 
 

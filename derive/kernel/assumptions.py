@@ -7,11 +7,11 @@ others, or a condition, give that convergence.
 
 from collections.abc import Iterable
 
-from derive.kernel.operators.formulas import for_all
-from derive.kernel.operators.ranges import enter, is_forwards
+from derive.kernel.formulas import for_all
+from derive.kernel.integrals.ranges import enter, is_forwards
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope, allows_infinity
-from derive.language.binding import instantiate, subterms
+from derive.language.binding import contains, instantiate, subterms
 from derive.language.logic import all_of, conjuncts, finite, implies, negate, relation
 from derive.language.terms import BINDERS, FALSE, TRUE, Term, Variable, infinity_sign, oo
 from derive.language.unfold import unfold
@@ -19,15 +19,14 @@ from derive.language.unfold import unfold
 _INTEGRALS = frozenset({"integral", "measure", "sample_expectation", "gaussian", "volume"})
 
 
-def admit(assumptions: Iterable[Term]) -> tuple[Scope, list[Term]]:
+def admit(root: Scope, assumptions: Iterable[Term]) -> tuple[Scope, list[Term]]:
     """The scope of those that may be used, and the conditions that would admit the rest."""
     facts = [part for fact in assumptions for part in conjuncts(unfold(fact))]
     withheld = {fact: needed for fact in facts if (needed := _convergence(fact))}
-    scope = Scope.of(fact for fact in facts if fact not in withheld)
+    scope = root.anew(fact for fact in facts if fact not in withheld)
     while ready := [fact for fact in withheld if _may_use(scope, fact, withheld[fact])]:
         withheld = {fact: needed for fact, needed in withheld.items() if fact not in ready}
-        used, scope = scope.lemmas, Scope.of(fact for fact in facts if fact not in withheld)
-        scope.lemmas |= used
+        scope = root.anew(fact for fact in facts if fact not in withheld)
     if withheld and _clash(scope, withheld):
         return scope.assume(FALSE), []
     wanted = dict.fromkeys(part for needed in withheld.values() for part in needed)
@@ -76,7 +75,11 @@ def _clash(scope: Scope, withheld: Iterable[Term]) -> bool:
 
 def _convergence(term: Term) -> list[Term]:
     """That the series and integrals in a term converge absolutely, wherever they are read."""
-    if not any(map(may_diverge, subterms(term))) or allows_infinity(term):
+    if (
+        not contains(term, *BINDERS)
+        or not any(map(may_diverge, subterms(term)))
+        or allows_infinity(term)
+    ):
         return []
     match term:
         case Term("forall", (body, x)):

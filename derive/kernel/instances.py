@@ -1,13 +1,11 @@
-"""Instances of universal facts, at the indexed symbols and abstract functions of a question."""
+"""Universal facts: what may stand for their variables, and the values that they define."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
 from typing import TYPE_CHECKING
 
-from derive.kernel.poly import Poly
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.proofs import RejectedError
 from derive.language.binding import fresh, instantiate, substitute, subterms
 from derive.language.logic import all_of, implies
@@ -17,8 +15,7 @@ from derive.language.terms import BINDERS, Term
 if TYPE_CHECKING:
     from derive.kernel.scope import Scope
 
-_MAX_INSTANCES = 24  # of one fact
-_TRIGGERS = ("apply", "index", "entry")
+TRIGGERS = ("apply", "index", "entry")
 
 
 def same_sort(one: Term, other: Term) -> bool:
@@ -46,40 +43,15 @@ def may_stand_for(scope: Scope, value: Term, variable: Term) -> bool:
     return variable.data.kind == "real" or scope.is_integer(scope.value(value))
 
 
-def instances_for(scope: Scope, goal: Term) -> Iterator[Term]:
-    from derive.kernel.oracle import normal
-
-    if not scope.universals:
-        return
-    targets = targets_in(goal, *scope.known)
-    # Definitions come first: the other facts may speak of the members that they eliminate.
-    for before, fact in sorted(scope.universals, key=lambda law: _definition(law[1]) is None):
-        variables, body = prenex(fact)
-        for values in list(islice(matches(variables, body, targets, {}), _MAX_INSTANCES)):
-            try:
-                if all(may_stand_for(scope, values[name], name) for name in variables):
-                    # An earlier scope, so that simplifying the instance cannot ask for it again.
-                    instance = normal(before, substitute(body, values))
-                    if _definition(fact) is not None:
-                        targets = list(dict.fromkeys([*targets, *targets_in(instance)]))
-                    yield instance
-            except RejectedError:
-                continue
-
-
-def targets_in(*roots: Term) -> list[Term]:
-    return [term for term in outside_binders(*roots) if term.op in _TRIGGERS]
-
-
 @lru_cache(maxsize=1024)
-def _definition(fact: Term) -> tuple[Term, Term, Term] | None:
+def definition(fact: Term) -> tuple[Term, Term, Term] | None:
     """The premise and the sides of `forall i: y[i] = ...`, unless y stands on the right too."""
     variables, body = prenex(fact)
     premises = []
     while body.op == "implies":
         premises.append(body.args[0])
         body = body.args[1]
-    if body.op != "relation" or body.data != "=" or body.args[0].op not in _TRIGGERS:
+    if body.op != "relation" or body.data != "=" or body.args[0].op not in TRIGGERS:
         return None
     member, meaning = body.args
     slots = member.args[member.op == "index" :]
@@ -90,14 +62,14 @@ def _definition(fact: Term) -> tuple[Term, Term, Term] | None:
 
 
 def heads_in(*roots: Term) -> set[object]:
-    return {head_of(term) for term in subterms(*roots) if term.op in _TRIGGERS}
+    return {head_of(term) for term in subterms(*roots) if term.op in TRIGGERS}
 
 
 @lru_cache(maxsize=256)
 def _definitions(facts: tuple[Term, ...]) -> dict[object, list[tuple[Term, Term, Term]]]:
     """By what they define, leaving out any that would close a circle."""
     found: dict[object, list[tuple[Term, Term, Term]]] = {}
-    for premise, member, meaning in filter(None, map(_definition, facts)):
+    for premise, member, meaning in filter(None, map(definition, facts)):
         reached = heads_in(premise, meaning)
         for _ in found:
             laws = (law for head in list(reached) for law in found.get(head, ()))
@@ -109,7 +81,7 @@ def _definitions(facts: tuple[Term, ...]) -> dict[object, list[tuple[Term, Term,
 
 def defined_value(scope: Scope, term: Term) -> Poly | None:
     """The value that a universal equation gives to an indexed symbol or an abstract function."""
-    if term.op not in _TRIGGERS or not scope.universals:
+    if term.op not in TRIGGERS or not scope.universals:
         return None
     laws = _definitions(tuple(fact for _, fact in scope.universals)).get(head_of(term), ())
     active: set[Term] = scope.remember("being defined", set)
@@ -147,6 +119,7 @@ def prenex(fact: Term) -> tuple[tuple[Term, ...], Term]:
     return tuple(variables), body
 
 
+@lru_cache(maxsize=1 << 12)
 def outside_binders(*roots: Term) -> list[Term]:
     found: dict[Term, None] = {}
     pending = list(roots)
@@ -160,28 +133,3 @@ def outside_binders(*roots: Term) -> list[Term]:
 
 def head_of(term: Term) -> object:
     return term.data if term.op == "apply" else term.args[0]
-
-
-def matches(
-    variables: tuple[Term, ...], body: Term, targets: list[Term], values: dict[Term, Term]
-) -> Iterator[dict[Term, Term]]:
-    """Candidate values. Any would be sound; these make a pattern in the body meet a target."""
-    wanted = next((variable for variable in variables if variable not in values), None)
-    if wanted is None:
-        yield values
-        return
-    seen = []
-    for pattern in (
-        term for term in subterms(body) if term.op in _TRIGGERS and wanted in term.free
-    ):
-        for target in (term for term in targets if head_of(term) == head_of(pattern)):
-            found = {}
-            for slot, argument in zip(pattern.args, target.args, strict=True):
-                for variable in slot.free.intersection(variables):
-                    if slot is variable:
-                        found[variable] = argument
-                    elif slot.op == "add" and slot.args[0] is variable and slot.free == {variable}:
-                        found[variable] = argument - Term("add", slot.args[1:])
-            if wanted in found and found not in seen:
-                seen.append(found)
-                yield from matches(variables, body, targets, found | values)

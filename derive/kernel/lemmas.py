@@ -1,8 +1,16 @@
-"""The textbook facts that the kernel trusts. Each is declared beside the code that applies it."""
+"""The textbook facts that are code, as no statement could range over measure spaces or series.
+
+Each is declared beside the code that applies it. All other lemmas are in `derive.theories`.
+"""
+
+from typing import TypeAlias
 
 from derive.evidence import Lemma
+from derive.theories import Statement
 
-__all__ = ["LEMMAS", "Lemma", "lemma"]
+__all__ = ["LEMMAS", "Lemma", "Source", "lemma"]
+
+Source: TypeAlias = Lemma | Statement | str  # what a proof used: a lemma, or a method by its name
 
 LEMMAS: dict[str, Lemma] = {}
 

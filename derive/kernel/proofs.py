@@ -1,9 +1,43 @@
-"""A proof is data: a tree of rule names and their arguments, which the kernel replays."""
+"""How the kernel refuses a proof, and how it is told which way to go.
 
-from derive.evidence import Proof
+A proof is a tree of rules, with hints. Wherever a question can be settled in several ways, such as
+the sign of a term or the value of an integral, the kernel asks a guide and checks what it suggests.
+A wrong or missing hint leaves the question open. It can never make a false claim pass.
+"""
 
-__all__ = ["Proof", "RejectedError"]
+from collections.abc import Iterable
+from typing import Any, Literal, TypeAlias
+
+from derive.evidence import Hint, Hints, Proof, Question
+
+__all__ = ["Guide", "Hint", "Proof", "Question", "RejectedError", "Work", "require"]
+
+Work: TypeAlias = Literal["monomial", "normal form", "sign", "fact", "solver"]
 
 
 class RejectedError(Exception):
     """The kernel does not accept a step. The message says what was missing."""
+
+
+def require(condition: object, complaint: str) -> None:
+    if not condition:
+        raise RejectedError(complaint)
+
+
+class Guide:
+    """Suggests the hints of a finished proof. The prover's subclass searches for new ones."""
+
+    solver_milliseconds = 0  # after which z3 gives up; 0 leaves that to z3's count of its work
+
+    def __init__(self, hints: Hints) -> None:
+        self.hints = hints
+
+    def suggest(self, question: Question, context: Any) -> Iterable[Hint]:
+        """`context` is the scope, or the piece of an integral, in which the question arises."""
+        return self.hints.get(question, ())
+
+    def keep(self, question: Question, hint: Hint) -> None:
+        """The kernel says that a hint was of use."""
+
+    def spend(self, work: Work, amount: int = 1) -> None:
+        """The kernel says what it is about to do, so that a search can keep to its budget."""

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from derive.kernel import oracle
-from derive.kernel.instances import may_stand_for
-from derive.kernel.lemmas import Lemma
-from derive.kernel.proofs import RejectedError
+from derive.kernel.instances import may_stand_for, prenex
+from derive.kernel.proofs import RejectedError, require
 from derive.kernel.scope import Scope
+from derive.kernel.signs.entailment import entails, normal
 from derive.kernel.tables import Table
-from derive.language.binding import instantiate
+from derive.language.binding import instantiate, substitute
 from derive.language.logic import FORMULAS, finite, negate, relation
 from derive.language.terms import FALSE, Term
 
@@ -29,28 +28,10 @@ class Goal:
         return Goal(self.scope.assume(fact), self.formula)
 
     def establish(self, formula: Term) -> None:
-        """Check a side condition, there and then."""
-        if missing := self.scope.needs(formula):
-            raise RejectedError(f"could not show that {missing[0]}")
+        self.scope.establish(formula)
 
 
 RULES: Table[Callable[..., list[Goal]]] = Table()
-_SCHEMAS: Table[tuple[Lemma, Callable[..., Term]]] = Table()
-
-
-def require(condition: object, complaint: str) -> None:
-    if not condition:
-        raise RejectedError(complaint)
-
-
-def schema(name: str, source: Lemma) -> Callable[[Callable[..., Term]], Callable[..., Term]]:
-    """Enter a formula of some real values that is true wherever it is defined."""
-
-    def register(statement: Callable[..., Term]) -> Callable[..., Term]:
-        _SCHEMAS.on(name)((source, statement))
-        return statement
-
-    return register
 
 
 @RULES.on("arithmetic")
@@ -61,7 +42,7 @@ def _arithmetic(goal: Goal, effort: int = 1) -> list[Goal]:
         goal.establish(formula)
     else:
         goal.establish(finite(formula))
-        holds = oracle.entails(scope, oracle.normal(scope, formula), min(effort, MAX_EFFORT))
+        holds = entails(scope, normal(scope, formula), min(effort, MAX_EFFORT))
         require(holds, f"could not show that {formula}")
     return []
 
@@ -98,16 +79,6 @@ def _contradiction(goal: Goal) -> list[Goal]:
     return [Goal(goal.scope, FALSE)]
 
 
-@RULES.on("lemma")
-def _lemma(goal: Goal, name: str, *values: Term) -> list[Goal]:
-    require(name in _SCHEMAS, f"there is no lemma named {name!r}")
-    source, statement = _SCHEMAS[name]
-    fact = statement(*values)
-    goal.establish(finite(fact))
-    goal.scope.uses(source)
-    return [Goal(goal.scope.noting(fact), goal.formula)]
-
-
 @RULES.on("generalise")
 def _generalise(goal: Goal, universal: Term, value: Term) -> list[Goal]:
     """The goal is the conclusion of `forall x: premise implies conclusion` at x = value."""
@@ -136,3 +107,13 @@ def _introduce(goal: Goal) -> list[Goal]:
                 return [Goal(scope.about(x, body.args[0]), body.args[1])]
             return [Goal(scope.about(x), body)]
     raise RejectedError(f"there is nothing to introduce in `{goal.formula}`")
+
+
+@RULES.on("instance")
+def _instance(goal: Goal, fact: Term, *values: Term) -> list[Goal]:
+    require(fact.op == "forall" and fact in goal.scope.facts, f"`{fact}` is not a known law")
+    variables, body = prenex(fact)
+    require(len(values) == len(variables), f"it takes {len(variables)} value(s)")
+    for value, variable in zip(values, variables, strict=True):
+        require(may_stand_for(goal.scope, value, variable), f"`{value}` is out of range")
+    return [goal.assuming(substitute(body, dict(zip(variables, values, strict=True))))]

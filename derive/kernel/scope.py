@@ -3,22 +3,32 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from derive.budget import Cost, count, spend
-from derive.kernel import oracle
-from derive.kernel.factors import whole_power
+from derive.errors import InputError, TooLargeError
+from derive.kernel.algebra.factors import whole_power
+from derive.kernel.algebra.poly import (
+    Poly,
+    add_all,
+    is_whole,
+    multiply_all,
+    of,
+    primitive,
+    read,
+    single,
+    to_term,
+)
 from derive.kernel.instances import defined_value, same_sort
-from derive.kernel.lemmas import Lemma
-from derive.kernel.poly import Poly, add_all, multiply_all, of, primitive, read, single, to_term
-from derive.kernel.proofs import RejectedError
-from derive.kernel.smt import is_whole
+from derive.kernel.lemmas import Source
+from derive.kernel.proofs import Guide, Hint, Question, RejectedError
+from derive.kernel.signs import arguments, entailment
 from derive.kernel.tables import DOMAINS, GAPS, PREDICATES, VALUES
 from derive.language.binding import contains, instantiate, numbered, subterms
 from derive.language.logic import ALLOWED_SIGNS, FORMULAS, conjuncts, negate
+from derive.language.sorts import check_sorts
 from derive.language.terms import BINDERS, ONE, TRUE, ZERO, Term, oo
 
 Answer = TypeVar("Answer")
@@ -33,7 +43,9 @@ _solving: ContextVar[tuple[Term, ...]] = ContextVar("atoms being eliminated", de
 class Scope:
     """The points at which every fact is defined and true. Its terms are unfolded."""
 
-    def __init__(self) -> None:
+    def __init__(self, guide: Guide) -> None:
+        self.guide = guide
+        self.root = self  # the scope without facts, from which those of a proof all descend
         self.facts: tuple[Term, ...] = ()  # as they were assumed
         self.known: tuple[Term, ...] = ()  # in normal form
         self.universals: tuple[tuple[Scope, Term], ...] = ()  # each with the scope before it
@@ -41,7 +53,7 @@ class Scope:
         self.signs: dict[Poly, frozenset[int]] = {}  # of primitive polynomials
         self.solved: dict[Term, Term] = {}  # atoms that an equation eliminates
         self.defined: tuple[Term, ...] = ()  # what the facts could not be true without
-        self.lemmas: set[Lemma] = set()  # shared by all scopes that descend from this one
+        self.used: dict[Source, None] = {}  # shared by all the scopes of a proof
         self._serial = 0
         self._wider: Scope | None = None  # whose finished normal forms hold here too
         self._forget()
@@ -58,17 +70,30 @@ class Scope:
         answer: Answer = self._memo[key]
         return answer
 
-    @staticmethod
-    def of(facts: Iterable[Term]) -> Scope:
-        """Plain signs come first, as they simplify the other facts."""
-        parts = [part for fact in facts for part in conjuncts(fact)]
-        scope = Scope()
-        for fact in sorted(parts, key=_difficulty):
+    def anew(self, facts: Iterable[Term]) -> Scope:
+        """A scope of these facts alone. Plain signs come first, as they simplify the others."""
+        scope = self.root
+        for fact in sorted((part for f in facts for part in conjuncts(f)), key=_difficulty):
             scope = scope.assume(fact)
         return scope
 
-    def uses(self, lemma: Lemma) -> None:
-        self.lemmas.add(lemma)
+    def uses(self, *sources: Source) -> None:
+        self.used.update(dict.fromkeys(sources))
+
+    # Hints
+
+    def first(self, question: Question, ways: Mapping[str, Callable[..., Answer]]) -> Answer | None:
+        """The answer by the first hint that passes. A way says no by `None`, `False` or refusal."""
+        for hint in self.guide.suggest(question, self):
+            answer = attempt(ways, hint)
+            if answer is not None and answer is not False:
+                self.guide.keep(question, hint)
+                self.uses(hint[0])
+                return answer
+        return None
+
+    def guided(self, question: Question, ways: Mapping[str, Callable[..., bool]]) -> bool:
+        return bool(self.first(question, ways))
 
     # Growing
 
@@ -97,7 +122,7 @@ class Scope:
         return scope._record(fact, parts)
 
     def _record(self, fact: Term, defined: tuple[Term, ...]) -> Scope:
-        count(Cost.FACT)
+        self.guide.spend("fact")
         child = copy.copy(self)
         child._forget()
         child._gaps = {term: gaps for term, gaps in self._gaps.items() if not gaps}
@@ -113,7 +138,7 @@ class Scope:
             return child  # z3 could make nothing of it, and to simplify it is slow
         try:
             plain = fact.op in _CONNECTIVES or fact.op == "is_integer"
-            normal = oracle.normal(self, fact) if plain else fact
+            normal = entailment.normal(self, fact) if plain else fact
         except RejectedError:
             return child  # to ignore a fact is safe
         for part in conjuncts(normal):
@@ -175,7 +200,7 @@ class Scope:
     def value(self, term: Term) -> Poly:
         """A normal form that is defined, and equals the term, wherever the term is defined."""
         if term not in self._values:
-            spend(Cost.NORMAL_FORM)
+            self.guide.spend("normal form")
             if term.op not in VALUES or term.shape:
                 raise RejectedError(f"the kernel has no rule for `{term}`")
             poly = self._inherited(term)
@@ -194,7 +219,7 @@ class Scope:
         return scope._values[term]
 
     def _eliminate(self, poly: Poly) -> Poly:
-        count(Cost.MONOMIAL * len(poly.terms))
+        self.guide.spend("monomial", len(poly.terms))
         if not self.solved or self.solved.keys().isdisjoint(poly.atoms):
             return poly
         return add_all(
@@ -245,6 +270,11 @@ class Scope:
                 missing += self.gaps(part) or ([] if self.holds(part) else [part])
         return missing
 
+    def establish(self, formula: Term) -> None:
+        """Check a side condition, there and then."""
+        if missing := self.needs(formula):
+            raise RejectedError(f"could not show that {missing[0]}")
+
     def establishes(self, formula: Term) -> bool:
         """Whether it is defined and true at every point."""
         try:
@@ -269,20 +299,41 @@ class Scope:
                 return self.assume(premise).holds(conclusion)
             case Term(op) if op in PREDICATES:
                 return PREDICATES[op](self, formula)
-        return oracle.entails(self, oracle.normal(self, formula))
+        return entailment.entails(self, entailment.normal(self, formula))
 
     def has_sign(self, poly: Poly, relation: str) -> bool:
         """Whether `poly relation 0` is known, wherever the normal form is defined."""
         if (poly, relation) not in self._memo:
-            spend(Cost.SIGN)
+            self.guide.spend("sign")
             self._memo[poly, relation] = False  # a question that leads back to itself stays open
-            self._memo[poly, relation] = oracle.has_sign(self, poly, relation)
+            self._memo[poly, relation] = arguments.has_sign(self, poly, relation)
         return bool(self._memo[poly, relation])
 
     def is_integer(self, poly: Poly) -> bool:
         stated = [read(fact.args[0]) for fact in self.known if fact.op == "is_integer"]
         candidates = [poly, *(poly + other * sign for other in stated for sign in (1, -1))]
         return any(map(is_whole, candidates))
+
+
+def attempt(
+    ways: Mapping[str, Callable[..., Answer]], hint: Hint, *before: object
+) -> Answer | None:
+    """Follow a hint, whose terms come from outside the kernel and may be ill formed."""
+    try:
+        _check_terms(hint)
+        return ways[hint[0]](*before, *hint[1:]) if hint[0] in ways else None
+    except TooLargeError:
+        raise
+    except (RejectedError, InputError):
+        return None
+
+
+def _check_terms(item: object) -> None:
+    if isinstance(item, Term):
+        check_sorts(item)
+    elif isinstance(item, tuple):
+        for part in item:
+            _check_terms(part)
 
 
 @lru_cache(maxsize=1024)

@@ -1,12 +1,12 @@
-"""What the kernel knows about each operator. The modules of `operators` fill these tables."""
+"""What the kernel knows about each operator. Its other modules fill these tables."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, TypeVar
 
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.lemmas import Lemma
-from derive.kernel.poly import Poly
 from derive.language.terms import Term
 
 if TYPE_CHECKING:
@@ -39,7 +39,8 @@ GAPS: Table[Callable[[Scope, Term], list[Term]]] = Table()
 # Whether a formula other than a relation or a connective holds wherever it is defined.
 PREDICATES: Table[Callable[[Scope, Term], bool]] = Table()
 
-# Formulas about an atom, for z3. They go through `poly.read`, not `Scope.value`, so they are
+# Formulas about an atom, for z3, beyond those of `derive.theories`.
+# They go through `poly.read`, not `Scope.value`, so they are
 # built from the atom and its arguments by ring operations. Each states its own domain: it must
 # stay true if the atom has some suitable value where it is undefined. A lemma among them
 # is what they rest on.
@@ -50,9 +51,6 @@ SIGNS: Table[Callable[[Scope, Term], set[int]]] = Table()
 
 # Like AXIOMS, for what depends on the scope: formulas in normal form that are true throughout it.
 FACTS: Table[Callable[[Scope, Term], Iterable[Term]]] = Table()
-
-# For a function of one argument: the interval, as a formula, on which it strictly increases.
-INCREASING: Table[Callable[[Term], Term]] = Table()
 
 # (term, variable) -> its derivative. Where both are defined, the term is defined nearby and has
 # this derivative; `provided` carries whatever else that takes.

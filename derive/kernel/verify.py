@@ -1,13 +1,14 @@
 """Replaying a proof. Nothing else in derive can make a `Theorem`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
+from operator import attrgetter
 
 from derive.errors import InputError
 from derive.kernel.assumptions import admit
 from derive.kernel.lemmas import Lemma
-from derive.kernel.proofs import Proof, RejectedError
-from derive.kernel.rules import RULES, Goal, require
+from derive.kernel.proofs import Guide, Proof, RejectedError, require
+from derive.kernel.rules import RULES, Goal
 from derive.kernel.scope import Scope
 from derive.language.binding import transform
 from derive.language.claims import Claim
@@ -15,6 +16,8 @@ from derive.language.logic import ALLOWED_SIGNS, all_of, finite
 from derive.language.sorts import check_sorts
 from derive.language.terms import FALSE, Term, infinity_sign
 from derive.language.unfold import unfold
+
+_SEAL = object()
 
 
 @dataclass(frozen=True)
@@ -25,22 +28,27 @@ class Theorem:
     conditions: tuple[Term, ...]
     rules: tuple[str, ...]
     lemmas: tuple[Lemma, ...]
+    seal: InitVar[object]
+
+    def __post_init__(self, seal: object) -> None:
+        if seal is not _SEAL:
+            raise TypeError("only `verify` makes a Theorem")
 
 
-def goal_of(claim: Claim, convergent: Sequence[Term] = ()) -> Goal:
+def goal_of(claim: Claim, guide: Guide, convergent: Sequence[Term] = ()) -> Goal:
     """Under conditions that series and integrals in the assumptions converge, if any."""
-    scope, wanted = context_of(claim)
+    scope, wanted = context_of(claim, guide)
     if convergent:
         require(set(convergent) <= set(wanted), "no assumption waits for that condition")
-        scope, _ = admit([*claim.facts, *convergent])
+        scope, _ = admit(scope, [*claim.facts, *convergent])
         require(not _is_empty(scope), f"`{all_of(convergent)}` contradicts the assumptions")
     return Goal(scope, unfold(claim.formula))
 
 
-def context_of(claim: Claim) -> tuple[Scope, list[Term]]:
+def context_of(claim: Claim, guide: Guide) -> tuple[Scope, list[Term]]:
     for term in (claim.formula, *claim.facts):
         check_sorts(term)
-    return admit(claim.facts)
+    return admit(Scope(guide), claim.facts)
 
 
 def subgoals(goal: Goal, rule: str, *arguments: object) -> list[Goal]:
@@ -68,7 +76,7 @@ def _is_empty(scope: Scope) -> bool:
 
 
 def _denied_by(fact: Term) -> Iterator[Term]:
-    """What a fact rules out, where the oracle cannot read it."""
+    """What a fact rules out, where z3 cannot read it."""
     if fact.op == "not":
         yield fact.args[0]
     elif fact.op == "relation":
@@ -77,34 +85,44 @@ def _denied_by(fact: Term) -> Iterator[Term]:
                 yield finite(other)
 
 
-def verify(claim: Claim, proof: Proof) -> Theorem:
-    """Check a proof from nothing but the claim, or raise `RejectedError`."""
-    conditions: list[Term] = []
+def verify(claim: Claim, proof: Proof, guide: Guide | None = None) -> Theorem:
+    """Check a proof from nothing but the claim and the proof's hints, or raise `RejectedError`."""
+    convergent: tuple[Term, ...] = ()
     rest = proof
     if proof.rule == "convergence":
-        conditions, rest = list(proof.arguments), proof.premises[0]
-    goal = goal_of(claim, conditions)
+        convergent, rest = proof.arguments, proof.premises[0]
+    goal = goal_of(claim, guide or Guide(proof.hints), convergent)
     # Conditions speak of the whole claim, so they come before any step that narrows it.
     while rest.rule in ("condition", "have"):
         if rest.rule == "condition":
             goal = under_condition(goal, *rest.arguments)
-            conditions += rest.arguments
         else:
             side, goal = subgoals(goal, "have", *rest.arguments)
             replay(side, rest.premises[0])
         rest = rest.premises[-1]
     replay(goal, rest)
-    lemmas = sorted(goal.scope.lemmas, key=lambda used: used.name)
-    rules = tuple(dict.fromkeys(_rules(proof)))
-    return Theorem(claim, _independent(claim, conditions), rules, tuple(lemmas))
+    used = list(goal.scope.used)
+    lemmas = {s if isinstance(s, Lemma) else s.lemma for s in used if not isinstance(s, str)}
+    rules = dict.fromkeys([*_rules(proof), *(name for name in used if isinstance(name, str))])
+    kept = independent(goal.scope, claim, conditions_of(proof))
+    return Theorem(claim, kept, tuple(rules), tuple(sorted(lemmas, key=attrgetter("name"))), _SEAL)
 
 
-def _independent(claim: Claim, conditions: list[Term]) -> tuple[Term, ...]:
+def conditions_of(proof: Proof) -> list[Term]:
+    """Those that it starts by assuming."""
+    found: list[Term] = []
+    while proof.rule in ("convergence", "condition", "have"):
+        found += proof.arguments if proof.rule != "have" else ()
+        proof = proof.premises[0 if proof.rule == "convergence" else -1]
+    return found
+
+
+def independent(root: Scope, claim: Claim, conditions: list[Term]) -> tuple[Term, ...]:
     """Without those that the others imply."""
     kept = list(conditions)
     for condition in conditions if len(conditions) > 1 else ():
         others = [other for other in kept if other is not condition]
-        if admit([*claim.facts, *others])[0].establishes(condition):
+        if admit(root, [*claim.facts, *others])[0].establishes(condition):
             kept = others
     return tuple(kept)
 

@@ -30,7 +30,7 @@ def sqrt(x: Operand) -> Term:
     return as_term(x) ** half
 
 
-def polygamma(order: int, x: Operand) -> Term:
+def polygamma(order: Operand, x: Operand) -> Term:
     return call("polygamma", order, x)
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from derive.kernel.factors import canonical, inverse
-from derive.kernel.operators.derivatives import derivative
-from derive.kernel.operators.integrands import is_concrete
-from derive.kernel.poly import Poly, constant, of, rank, read, scaled, single, to_term
+from derive.kernel.algebra.factors import canonical, inverse
+from derive.kernel.algebra.poly import Poly, constant, of, rank, read, scaled, single, to_term
+from derive.kernel.calculus.derivatives import derivative
+from derive.kernel.calculus.leibniz import is_concrete
 from derive.kernel.scope import Scope
 from derive.kernel.verify import plain
 from derive.language.binding import contains, free_symbols, substitute, subterms, transform

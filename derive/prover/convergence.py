@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from derive.errors import TooLargeError
 from derive.kernel.assumptions import may_diverge
 from derive.kernel.instances import head_of, heads_in
-from derive.kernel.proofs import Proof, RejectedError
+from derive.kernel.proofs import Guide, Proof, RejectedError
 from derive.kernel.scope import Scope
 from derive.kernel.verify import verify
 from derive.language.binding import contains, fresh, instantiate, subterms
@@ -47,7 +47,7 @@ def heavy_tails(claim: Claim, condition: Term) -> Iterator[Claim]:
         yield Claim(size, ">=", margin, (*claim.facts, side * x > _FAR, *beyond))
 
 
-def with_fewest(claim: Claim, conditions: list[Term], proof: Proof) -> Proof:
+def with_fewest(claim: Claim, conditions: list[Term], proof: Proof, guide: Guide) -> Proof:
     """The proof, under only those conditions of convergence that it cannot do without."""
 
     def under(kept: list[Term]) -> Proof:
@@ -55,7 +55,7 @@ def with_fewest(claim: Claim, conditions: list[Term], proof: Proof) -> Proof:
 
     def suffice(kept: list[Term]) -> bool:
         try:
-            verify(claim, under(kept))
+            verify(claim, under(kept), guide)
         except (RejectedError, TooLargeError):
             return False
         return True

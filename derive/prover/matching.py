@@ -21,6 +21,11 @@ def step(statement: Statement, **values: Term | Lambda) -> tuple[object, ...]:
     return "theorem", statement.name, *values.items()
 
 
+def lemma(statement: Statement, **values: Term | Lambda) -> tuple[object, ...]:
+    """The same, where the hypotheses need no proof of their own."""
+    return "lemma", *step(statement, **values)[1:]
+
+
 def triggered(statement: Statement, formula: Term) -> Iterator[Values]:
     """At the parts of the formula that use no variable bound around them."""
     parts = [part for part in subterms(formula) if part.free <= formula.free]

@@ -5,9 +5,9 @@ from contextlib import suppress
 from fractions import Fraction
 
 from derive.errors import TooLargeError
-from derive.kernel.factors import canonical, factored, inverse
-from derive.kernel.operators.powers import exponential, logarithm, magnitude_power
-from derive.kernel.poly import UNIT, Poly, constant, of, read, single, to_term
+from derive.kernel.algebra.factors import canonical, factored, inverse
+from derive.kernel.algebra.poly import UNIT, Poly, constant, of, read, single, to_term
+from derive.kernel.algebra.powers import exponential, logarithm, magnitude_power
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
 from derive.language.terms import Term

@@ -9,16 +9,26 @@ from typing import TypeAlias
 
 from derive.budget import at_most, is_exhausted, remaining
 from derive.errors import ShapeError, TooLargeError
-from derive.kernel.oracle import looks_false, normal
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
-from derive.kernel.verify import context_of, goal_of, plain, subgoals, under_condition
+from derive.kernel.signs.entailment import normal
+from derive.kernel.verify import (
+    conditions_of,
+    context_of,
+    goal_of,
+    independent,
+    plain,
+    subgoals,
+    under_condition,
+)
 from derive.language.binding import contains
 from derive.language.claims import Claim
 from derive.language.matrix_meaning import has_matrices
 from derive.language.terms import BINDERS, Term
 from derive.language.unfold import unfold
 from derive.prover.convergence import assumable, with_fewest
+from derive.prover.hints.explorer import Explorer
+from derive.prover.hints.signs import looks_false
 
 _MAX_DEPTH = 8
 _MAX_GAPS = 24
@@ -153,17 +163,20 @@ def _closing(search: Search, gap: Goal) -> Proof | None:
 
 
 def find_proof(claim: Claim, deadline: float, depth: int = _MAX_DEPTH, tries: int = 0) -> Proof:
-    """A proof, perhaps under conditions. Raises `NoProofError` or `TimeoutError`."""
+    """A proof with its hints, perhaps under conditions. Raises `NoProofError` or `TimeoutError`."""
     search = Search(deadline, depth, steps=iter(range(tries)) if tries else None)
-    scope, wanted = context_of(claim)
-    goal = Goal(scope, unfold(claim.formula))
-    if not (convergent := assumable(claim, scope, wanted)):
-        return _prove(search, goal)
+    explorer = Explorer()
+    scope, wanted = context_of(claim, explorer)
+    goal, convergent = Goal(scope, unfold(claim.formula)), assumable(claim, scope, wanted)
     try:
-        narrower = goal_of(claim, convergent)
+        goal = goal_of(claim, explorer, convergent) if convergent else goal
     except RejectedError:  # they cannot all converge
-        return _prove(search, goal)
-    return with_fewest(claim, convergent, _prove(search, narrower))
+        convergent = []
+    proof = _prove(search, goal)
+    if convergent:
+        proof = with_fewest(claim, convergent, proof, explorer)
+    independent(scope, claim, conditions_of(proof))  # for its hints
+    return replace(proof, hints=explorer.hints)
 
 
 def _prove(search: Search, goal: Goal) -> Proof:

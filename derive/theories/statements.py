@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from derive.evidence import Lemma
 from derive.language.binding import contains, free_symbols, subterms
 from derive.language.claims import declarations
 from derive.language.latex import to_latex
-from derive.language.logic import conjuncts
+from derive.language.logic import all_of, conjuncts
 from derive.language.terms import Term
 from derive.language.text import to_text
 from derive.language.unfold import unfold
+
+Record = TypeVar("Record", bound="Statement")
 
 
 class Lambda(NamedTuple):
@@ -24,7 +26,7 @@ class Lambda(NamedTuple):
     body: Term
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Statement:
     """Wherever the hypotheses are true and the conclusion is defined, the conclusion is true.
 
@@ -49,22 +51,77 @@ class Statement:
     def lemma(self) -> Lemma:
         sized = declarations(*(Term("ones", (n,)) for x in self.symbols for n in x.args))
         shown = [to_text(fact, typeset=True) for fact in self.hypotheses if fact not in sized]
-        return Lemma(self.name, to_latex(self.conclusion), f"If {'; '.join(shown)}." * bool(shown))
+        rows = [to_latex(row) for row in conjuncts(self.conclusion)]
+        latex = (
+            r"\begin{gathered}" + r" \\ ".join(rows) + r"\end{gathered}" if rows[1:] else rows[0]
+        )
+        return Lemma(
+            self.name, latex, " ".join([f"If {'; '.join(shown)}."] * bool(shown) + self.notes)
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        return []
 
 
-STATEMENTS: dict[str, Statement] = {}
+@dataclass(frozen=True, eq=False)
+class Entry(Statement):
+    """An integral or a sum, and its value.
+
+    Wherever the hypotheses are true and the value is defined, it converges absolutely to that.
+    """
+
+    orders: tuple[Term, ...]  # integers that must be given as numbers
+    parameters: tuple[Term, ...]  # both sides may be differentiated in these, any number of times
+
+    @property
+    def notes(self) -> list[str]:
+        names = " and ".join(to_text(x, typeset=True) for x in self.parameters)
+        return [f"It may be differentiated in {names}."] * bool(names)
+
+
+STATEMENTS: dict[str, Statement] = {}  # for the rules `theorem` and `lemma`
+TABLE: dict[str, Entry] = {}  # for the normal form of sums and integrals
+AXIOMS: dict[str, list[Statement]] = {}  # for z3, by the operator that they describe
+_NAMES: set[str] = set()
 
 
 def state(
     name: str, conclusion: Term, given: Iterable[Term] = (), triggers: Iterable[Term] = ()
 ) -> Statement:
     """Enter a general textbook fact."""
-    statement = Statement(name, conclusion, tuple(given), tuple(triggers))
-    if name in STATEMENTS:
-        raise ValueError(f"two lemmas are named {name!r}")
+    STATEMENTS[name] = _checked(Statement(name, conclusion, tuple(given), tuple(triggers)))
+    return STATEMENTS[name]
+
+
+def tabulate(
+    name: str,
+    equation: Term,
+    given: Iterable[Term] = (),
+    orders: Iterable[Term] = (),
+    parameters: Iterable[Term] = (),
+) -> Entry:
+    """Enter the value of an integral or a sum."""
+    TABLE[name] = _checked(
+        Entry(name, equation, tuple(given), (), tuple(orders), tuple(parameters))
+    )
+    return TABLE[name]
+
+
+def describe(call: Term, name: str, *facts: Term) -> None:
+    """Enter polynomial facts about a function's value, such as that of `log(u)`.
+
+    They must stay true if the call is given some suitable value where it is undefined.
+    """
+    AXIOMS.setdefault(call.op, []).append(_checked(Statement(name, all_of(facts), (), (call,))))
+
+
+def _checked(statement: Record) -> Record:
+    if statement.name in _NAMES:
+        raise ValueError(f"two lemmas are named {statement.name!r}")
     if flaw := next(_flaws(statement), None):
-        raise ValueError(f"the lemma {name!r} {flaw}")
-    STATEMENTS[name] = statement
+        raise ValueError(f"the lemma {statement.name!r} {flaw}")
+    _NAMES.add(statement.name)
     return statement
 
 

@@ -18,9 +18,9 @@ import derive as d
 from derive import Derivative, Max, Min, Sum, exp, log, relu, sigmoid, softplus
 from derive import stop_gradient as sg
 from derive.engine.dispatch import decide
-from derive.kernel.screen import Samples
 from derive.language.binding import subterms, transform
 from derive.language.claims import Claim
+from derive.prover.hints.samples import Samples
 from tests.claims import search
 
 torch = pytest.importorskip("torch")

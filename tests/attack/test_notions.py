@@ -18,8 +18,8 @@ import numpy as np
 
 import derive as d
 from derive.budget import at_most
-from derive.kernel.screen import Samples
 from derive.language.claims import Claim
+from derive.prover.hints.samples import Samples
 from derive.refuter import probe
 from tests.claims import PATIENCE, search
 

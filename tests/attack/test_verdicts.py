@@ -15,7 +15,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from derive import InputError
 from derive.engine.dispatch import decide
-from derive.kernel.screen import Samples
+from derive.prover.hints.samples import Samples
 from tests.attack.referee import Unsure, judge, mp, value_of
 from tests.attack.strategies import claims, n, x, y
 from tests.claims import search

@@ -9,8 +9,8 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from unittest.mock import patch
 
+from derive.kernel.integrals import ranges
 from derive.kernel.lemmas import LEMMAS
-from derive.kernel.operators import ranges
 from derive.kernel.rules import Goal
 from derive.kernel.scope import Scope
 from derive.kernel.tables import Table

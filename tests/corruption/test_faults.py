@@ -12,12 +12,12 @@ from derive import Derivative, Integral, exp, pi, sqrt
 from derive.engine.judge import judge
 from derive.errors import InternalError, TooLargeError
 from derive.kernel import verify
-from derive.kernel.operators.derivatives import derivative
+from derive.kernel.calculus.derivatives import derivative
 from derive.kernel.proofs import RejectedError
-from derive.kernel.screen import Samples
 from derive.language.claims import Claim
 from derive.language.unfold import unfold
 from derive.prover import find_proof
+from derive.prover.hints.samples import Samples
 from derive.refuter import probe
 from tests.claims import PATIENCE, closed_form
 from tests.corruption.examples import CLAIMS, DIFFERENTIABLE, PROVED, inside, x

@@ -37,9 +37,9 @@ from derive import (
     sqrt,
 )
 from derive.evaluation.balls import enclose
-from derive.kernel.screen import Samples
 from derive.language.claims import Claim
 from derive.language.functions import polygamma
+from derive.prover.hints.samples import Samples
 from tests.claims import (
     assert_conditional,
     assert_not_accepted,

@@ -6,10 +6,10 @@ import pytest
 
 from derive import Derivative, Eq, Piecewise, Sum, exp, half, integer, log, pi, positive, real, sqrt
 from derive.evaluation.balls import enclose
-from derive.kernel.axioms import axioms_for
-from derive.kernel.poly import to_term
+from derive.kernel.algebra.poly import to_term
 from derive.kernel.rules import _SCHEMAS
 from derive.kernel.scope import Scope
+from derive.kernel.signs.axioms import axioms_for
 from derive.language import functions as fn
 from derive.language.binding import substitute
 from derive.language.functions import binomial, cos, digamma, factorial, floor, gamma, sin

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from derive import Max, Min, exp, log, real, sqrt
 from derive.errors import TooLargeError
 from derive.evaluation.balls import enclose
-from derive.kernel.factors import canonical, factored, is_zero
-from derive.kernel.poly import from_powers, read, to_term
+from derive.kernel.algebra.factors import canonical, factored, is_zero
+from derive.kernel.algebra.poly import from_powers, read, to_term
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
 from derive.language.binding import substitute

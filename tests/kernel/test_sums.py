@@ -23,7 +23,7 @@ from derive import (
     real,
     sqrt,
 )
-from derive.kernel.poly import to_term
+from derive.kernel.algebra.poly import to_term
 from derive.kernel.proofs import RejectedError
 from derive.kernel.rules import Goal
 from derive.kernel.scope import Scope

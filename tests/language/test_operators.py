@@ -13,7 +13,7 @@ from derive.auditing.rough import Rough
 from derive.codegen.accuracy.floats import Floats
 from derive.codegen.modules import plain_source
 from derive.crosscheck.emitted import load
-from derive.kernel.operators.derivatives import derivative
+from derive.kernel.calculus.derivatives import derivative
 from derive.kernel.scope import Scope
 from derive.kernel.tables import DERIVATIVES, VALUES
 from derive.language.binding import substitute

@@ -9,8 +9,8 @@ import pytest
 
 import derive as d
 from derive.evaluation.balls import precision
+from derive.kernel.algebra.poly import to_term
 from derive.kernel.matrices import algebra, definiteness
-from derive.kernel.poly import to_term
 from derive.kernel.scope import Scope
 from derive.kernel.verify import plain
 from derive.language.binding import substitute

@@ -18,12 +18,12 @@ from derive.codegen.accuracy.reference import Reference
 from derive.codegen.accuracy.sampling import draw
 from derive.errors import InputError, TooLargeError
 from derive.kernel.proofs import RejectedError
-from derive.kernel.scope import Scope
 from derive.language.binding import contains, free_symbols, substitute, subterms, transform
 from derive.language.logic import conjuncts, within
 from derive.language.symbols import integer, real
 from derive.language.terms import ONE, ZERO, Term, number
 from derive.language.unfold import unfold
+from derive.prover import scope_of
 
 _FRESH_POINTS = 400  # in each dtype
 _LONG_POINTS = 150  # likewise, where each point is a long array
@@ -74,7 +74,7 @@ def _is_simple(fact: Term) -> bool:
 
 def _bounds(leaf: Term, assumptions: tuple[Term, ...], ranges: tuple[Term, ...]) -> list[Term]:
     try:
-        scope = Scope.of(map(unfold, assumptions))
+        scope = scope_of(map(unfold, assumptions))
         for _, index, first, last in (one.args for one in ranges):
             if any(index in fact.free for fact in assumptions):
                 return []

@@ -7,13 +7,12 @@ from functools import lru_cache
 
 from derive.codegen.accuracy.operations import meaning
 from derive.errors import InputError, TooLargeError
-from derive.kernel import verify
 from derive.kernel.proofs import RejectedError
 from derive.language.calculus import Limit
 from derive.language.claims import Claim
 from derive.language.logic import finite
 from derive.language.terms import Term
-from derive.prover import NoProofError, find_proof
+from derive.prover import NoProofError, certify, find_proof
 
 _DEPTH, _TRIES = 3, 24  # of tactics, and of rules; it is these that bound the work
 _BACKSTOP = 20  # seconds, against a runaway
@@ -31,7 +30,7 @@ def is_proved(claim: Claim, depth: int = _DEPTH) -> bool:
         RecursionError,
     )
     with suppress(*failures):
-        return not verify(
+        return not certify(
             claim, find_proof(claim, time.monotonic() + _BACKSTOP, depth, _TRIES)
         ).conditions
     return False

@@ -7,11 +7,11 @@ from functools import reduce
 from typing import NamedTuple
 
 from derive.errors import TooLargeError
-from derive.kernel.factors import canonical, inverse, is_zero
+from derive.kernel.algebra.factors import canonical, inverse, is_zero
+from derive.kernel.algebra.poly import Poly, constant, lowest_powers, multiply_all
+from derive.kernel.algebra.ring import argument
 from derive.kernel.matrices import contraction, indices, inverses, knowledge
 from derive.kernel.matrices.forms import UNITY, Form, Word, bare, identity, order, spelled
-from derive.kernel.operators.ring import argument
-from derive.kernel.poly import Poly, constant, lowest_powers, multiply_all
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
 from derive.language.matrix_meaning import basis, entry, matmul, tabulate, unit

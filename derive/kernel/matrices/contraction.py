@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from derive.kernel.algebra.poly import Poly, add_all, constant, of, rank, single, to_term
+from derive.kernel.algebra.ring import argument
+from derive.kernel.integrals.ranges import Piece
 from derive.kernel.matrices import algebra, indices, knowledge
 from derive.kernel.matrices.forms import UNITY, Form, Word, bare, order, rotations, spelled
-from derive.kernel.operators.ranges import Piece
-from derive.kernel.operators.ring import argument
-from derive.kernel.poly import Poly, add_all, constant, of, rank, single, to_term
 from derive.kernel.scope import Scope
 from derive.language.binding import substitute, subterms
 from derive.language.matrix_meaning import entry, matmul, unit

@@ -16,8 +16,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from derive.kernel.factors import canonical, is_zero
-from derive.kernel.poly import Poly, constant, rank, to_term
+from derive.kernel.algebra.factors import canonical, is_zero
+from derive.kernel.algebra.poly import Poly, constant, rank, to_term
 from derive.language.matrix_meaning import matmul
 from derive.language.shapes import shape
 from derive.language.terms import Shape, Term, total

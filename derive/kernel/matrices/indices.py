@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from derive.kernel.factors import reduced
+from derive.kernel.algebra.factors import reduced
+from derive.kernel.algebra.poly import Monomial, Poly, read, single, to_term
+from derive.kernel.algebra.ring import argument
+from derive.kernel.integrals.ranges import seal
 from derive.kernel.matrices import algebra
 from derive.kernel.matrices.forms import UNITY, Form, Word, bare, identity, spelled
-from derive.kernel.operators.ranges import seal
-from derive.kernel.operators.ring import argument
-from derive.kernel.poly import Monomial, Poly, read, single, to_term
 from derive.kernel.scope import Scope
 from derive.language.binding import instantiate, subterms
 from derive.language.logic import within

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from derive.kernel.factors import inverse
+from derive.kernel.algebra.factors import inverse
+from derive.kernel.algebra.poly import Poly, constant, multiply_all, of, rank, to_term
 from derive.kernel.lemmas import lemma
 from derive.kernel.matrices import algebra, definiteness, indices
 from derive.kernel.matrices.forms import UNITY, Form, Word, identity, order, rotations, spelled
-from derive.kernel.poly import Poly, constant, multiply_all, of, rank, to_term
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
 from derive.language.binding import instantiate
@@ -77,7 +77,7 @@ def _determinant(scope: Scope, matrix: Form) -> Poly:
         scope.uses(MULTIPLICATIVE)
         return multiply_all(determinant(scope, factor) for factor in factors)
     if (update := _low_rank_update(scope, matrix)) is not None:
-        scope.lemmas |= {MULTIPLICATIVE, SYLVESTER}
+        scope.uses(MULTIPLICATIVE, SYLVESTER)
         return determinant(scope, update.base) * determinant(scope, update.capacitance)
     mirrored = algebra.transposed(scope, matrix)
     for used, others in (

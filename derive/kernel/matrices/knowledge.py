@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import partial
 
-from derive.kernel.factors import inverse
+from derive.kernel.algebra.factors import inverse
 from derive.kernel.matrices import algebra, indices
 from derive.kernel.matrices.forms import UNITY, Form, Word, rotations
 from derive.kernel.proofs import RejectedError

@@ -4,16 +4,30 @@ import math
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from derive.kernel.factors import factored, inverse, together
-from derive.kernel.oracle import evident_signs
-from derive.kernel.poly import Poly, constant, from_powers, of, primitive, read, single, to_term
+from derive.kernel.algebra.factors import factored, inverse, together
+from derive.kernel.algebra.poly import (
+    Poly,
+    constant,
+    from_powers,
+    of,
+    primitive,
+    read,
+    single,
+    to_term,
+)
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.kernel.scope import Scope
+from derive.kernel.signs.inspection import evident_signs
 from derive.language.binding import contains
+from derive.language.functions import Piecewise
 from derive.language.logic import relation
-from derive.language.terms import BINDERS, ONE, ZERO, Term
+from derive.language.symbols import integer
+from derive.language.terms import BINDERS, ONE, ZERO, Term, number
+from derive.prover.matching import lemma
 from derive.prover.search import Search, seems_false, tactic
+from derive.theories import Lambda
+from derive.theories.convexity import MEANS
 
 Step: TypeAlias = tuple[Any, ...]  # a rule and its arguments
 
@@ -136,7 +150,11 @@ def compare_means(search: Search, goal: Goal) -> Proof | None:
         return None
     values = [to_term(single(m)) for m, weight in weights.items() for _ in range(int(weight))]
     mean = to_term(others[0] * (-1 / (count * scale)))
-    return search.apply(goal, "lemma", "means", mean, *values, then=search.directly)
+    k = goal.scope.fresh(integer("k"), goal.formula)
+    cases = [(value, k <= place) for place, value in enumerate(values[:-1], 1)]
+    listed = Lambda((k,), Piecewise(*cases, (values[-1], True)))
+    step = lemma(MEANS, t=mean, n=number(len(values)), u=listed)
+    return search.chain(goal, [step], then=search.directly)
 
 
 def _coefficient(poly: Poly, atom: Term, degree: int) -> Term:

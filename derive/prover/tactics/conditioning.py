@@ -5,16 +5,17 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from derive.kernel.instances import matches, prenex
-from derive.kernel.operators.independence import replaced
-from derive.kernel.operators.processes import PathMean
-from derive.kernel.poly import to_term
+from derive.kernel.algebra.poly import to_term
+from derive.kernel.instances import prenex
+from derive.kernel.probability.independence import replaced
+from derive.kernel.probability.processes import PathMean
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
 from derive.language.binding import contains, instantiate, substitute, subterms
 from derive.language.processes import Factorisation, Marginal, is_about_paths
 from derive.language.random_variables import Conditioning, is_chance
 from derive.language.terms import TRUE, ZERO, Term, number, product
+from derive.prover.hints.instances import matches
 from derive.prover.search import Search, tactic
 from derive.prover.tactics.comparing import Step
 from derive.prover.tactics.expectations import change_order

@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import chain, combinations, islice
 
 from derive.errors import TooLargeError
-from derive.kernel.operators.averages import AVERAGES, Combination, Frame, same_range
-from derive.kernel.operators.densities import weight_and_product
-from derive.kernel.operators.independence import is_finite_sum, replaced
-from derive.kernel.poly import Poly, of, single, to_term
+from derive.kernel.algebra.poly import Poly, of, single, to_term
+from derive.kernel.probability.averages import AVERAGES, Combination, Frame, same_range
+from derive.kernel.probability.densities import weight_and_product
+from derive.kernel.probability.independence import is_finite_sum, replaced
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
 from derive.kernel.verify import subgoals

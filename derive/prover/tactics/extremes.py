@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
-from derive.kernel.operators.ranges import range_of
+from derive.kernel.integrals.ranges import range_of
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.language.binding import contains, free_symbols, substitute, subterms

@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from derive.kernel.poly import MINUS_ONE, Poly, primitive, read, single, to_term
+from derive.kernel.algebra.poly import Poly, primitive, read, single, to_term
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.language.binding import subterms
 from derive.language.logic import Eq
 from derive.language.terms import Term
+from derive.prover.matching import lemma
 from derive.prover.roots import roots
 from derive.prover.search import Search, tactic
 from derive.prover.tactics.comparing import Step, difference
+from derive.theories.special_functions import DIGAMMA_BOUNDS, PASCAL, REFLECTION, SMALL_ANGLE
 
 _MAX_INSTANCES = 6
 _MAX_MULTIPLE = 12
@@ -22,21 +24,22 @@ def _instances(goal: Goal, poly: Poly) -> Iterator[Step]:
     parts = [part for part in subterms(term) if part.free <= term.free]
     if any(part.op == "binomial" for part in parts):
         written = (part for part in subterms(goal.formula) if part.free <= goal.formula.free)
-        yield from (("lemma", "pascal", *part.args) for part in written if part.op == "binomial")
+        yield from (lemma(PASCAL, u=p.args[0], k=p.args[1]) for p in written if p.op == "binomial")
     gammas = [part for part in parts if part.op in ("gamma", "polygamma")]
     for one, other in combinations(gammas, 2):
         total = (read(one.args[-1]) + read(other.args[-1])).rational
         if total is not None and total.denominator == 1 and one.args[:-1] == other.args[:-1]:
-            order = one.args[0] if one.op == "polygamma" else MINUS_ONE
-            yield "lemma", "reflection", order, one.args[-1]
+            order = one.args[0].data if one.op == "polygamma" else -1
+            if order in REFLECTION:
+                yield lemma(REFLECTION[order], u=one.args[-1])
     for part in gammas if goal.formula.data != "=" else ():
         if part.op == "polygamma" and not part.args[0].data:
-            yield "lemma", "digamma bounds", part.args[1]
+            yield lemma(DIGAMMA_BOUNDS, u=part.args[1])
     angles = Poly(
         {m: v for m, v in poly.terms.items() if to_term(single(m)).op in ("atan", "asin")}
     )
     if angles and primitive(angles)[1].height <= _MAX_MULTIPLE:
-        yield "lemma", "small angle", to_term(poly * (1 / primitive(angles)[0]))
+        yield lemma(SMALL_ANGLE, u=to_term(poly / primitive(angles)[0]))
 
 
 @tactic(28)

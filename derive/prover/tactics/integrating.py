@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from itertools import chain, islice, permutations
 from typing import TypeAlias
 
-from derive.kernel.factors import inverse, reduced
-from derive.kernel.operators.averages import same_range
-from derive.kernel.operators.derivatives import derivative
-from derive.kernel.operators.integrands import is_concrete
-from derive.kernel.operators.integration import has_one_sign
-from derive.kernel.operators.ranges import enter, is_forwards
-from derive.kernel.poly import Poly, constant, of, to_term
+from derive.kernel.algebra.factors import inverse, reduced
+from derive.kernel.algebra.poly import Poly, constant, of, to_term
+from derive.kernel.calculus.derivatives import derivative
+from derive.kernel.calculus.leibniz import is_concrete
+from derive.kernel.integrals.ranges import enter, is_forwards
+from derive.kernel.integrals.rules import has_one_sign
+from derive.kernel.probability.averages import same_range
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
 from derive.kernel.scope import Scope, needed_parts

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from derive.kernel.instances import matches, prenex, targets_in
+from derive.kernel.instances import prenex
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.kernel.verify import subgoals
 from derive.language.binding import substitute, subterms
 from derive.language.processes import is_about_paths
 from derive.language.terms import Term
+from derive.prover.hints.instances import matches, targets_in
 from derive.prover.search import Search, tactic
 
 _MAX_TRIES = 8

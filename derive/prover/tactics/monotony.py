@@ -9,9 +9,9 @@ from functools import partial
 from itertools import islice, product
 
 from derive.errors import TooLargeError
-from derive.kernel.operators.comparisons import WEAK, is_continuous
-from derive.kernel.operators.derivatives import derivative
-from derive.kernel.poly import Poly, constant, of, read, to_term
+from derive.kernel.algebra.poly import Poly, constant, of, read, to_term
+from derive.kernel.calculus.comparisons import WEAK, is_continuous
+from derive.kernel.calculus.derivatives import derivative
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
 from derive.kernel.scope import Scope

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, permutations
 
+from derive.kernel.algebra.poly import to_term
 from derive.kernel.matrices import algebra
-from derive.kernel.operators.gaussian_vectors import quadratic_parts
-from derive.kernel.poly import to_term
+from derive.kernel.probability.gaussian_vectors import quadratic_parts
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.language.binding import contains, free_symbols, subterms
@@ -15,7 +15,9 @@ from derive.language.logic import finite
 from derive.language.matrix_meaning import definite, entry, has_matrices, matmul, unit
 from derive.language.shapes import shape, side
 from derive.language.terms import ONE, Term, call
+from derive.prover.matching import lemma
 from derive.prover.search import Search, tactic
+from derive.theories.definite_matrices import HADAMARD, LOG_DET_TANGENT, WEIGHTED_CAUCHY_SCHWARZ
 
 _MAX_PAIRS = 8
 Step = tuple[object, ...]
@@ -46,11 +48,11 @@ def _squares(goal: Goal, difference: Term) -> Iterator[Term]:
 def _determinant_bounds(goal: Goal, scalars: list[Term]) -> Iterator[Step]:
     under = (part.args[0] for part in scalars if part.op == "det")
     matrices = [matrix for matrix in under if goal.scope.establishes(definite(matrix))]
-    yield from (("lemma", "hadamard", matrix) for matrix in matrices)
+    yield from (lemma(HADAMARD, A=matrix) for matrix in matrices)
     matrices += dict.fromkeys(call("identity", side(matrix)) for matrix in matrices)
     pairs = ((a, b) for a, b in permutations(matrices, 2) if shape(a) == shape(b))
     for a, b in islice(pairs, _MAX_PAIRS):
-        yield "lemma", "log det tangent", a, b
+        yield lemma(LOG_DET_TANGENT, A=a, B=b)
         yield "definiteness", call("trace", matmul(call("inverse", b), b - a))
 
 
@@ -69,8 +71,8 @@ def _inner_products(scalars: list[Term]) -> Iterator[Step]:
         u, v = factors[0].T, factors[-1]
         middle = matmul(*factors[1:-1] or [call("identity", shape(v)[0])])
         if middle.op == "inverse":
-            yield "lemma", "inner products", middle.args[0], u, matmul(middle, v)
-        yield "lemma", "inner products", middle, u, v
+            yield lemma(WEIGHTED_CAUCHY_SCHWARZ, A=middle.args[0], U=u, V=matmul(middle, v))
+        yield lemma(WEIGHTED_CAUCHY_SCHWARZ, A=middle, U=u, V=v)
 
 
 @tactic(18)

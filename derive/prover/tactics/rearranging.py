@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, permutations
 
-from derive.kernel.operators.ranges import enter, is_backwards, nonempty, split
-from derive.kernel.operators.ring import argument
-from derive.kernel.operators.sums import is_infinite
-from derive.kernel.poly import of, read, to_term
+from derive.kernel.algebra.poly import of, read, to_term
+from derive.kernel.algebra.ring import argument
+from derive.kernel.integrals.ranges import enter, is_backwards, nonempty, split
+from derive.kernel.integrals.sums import is_infinite
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
 from derive.kernel.tables import SIGNS

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derive.kernel.instances import matches, prenex, targets_in
-from derive.kernel.poly import to_term
+from derive.kernel.algebra.poly import to_term
+from derive.kernel.instances import prenex
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.language.binding import substitute
+from derive.prover.hints.instances import matches, targets_in
 from derive.prover.search import Search, tactic
 
 _MAX_ROUNDS = 5

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from derive.kernel.poly import to_term
+from derive.kernel.algebra.poly import to_term
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.kernel.scope import Scope

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import combinations, islice, permutations
 
-from derive.kernel.factors import is_zero
+from derive.kernel.algebra.factors import is_zero
+from derive.kernel.algebra.poly import Poly, of, single, to_term
+from derive.kernel.calculus.derivatives import derivative
 from derive.kernel.instances import prenex
-from derive.kernel.operators.derivatives import derivative
-from derive.kernel.operators.ranges import enter, nonempty
-from derive.kernel.operators.sums import is_infinite
-from derive.kernel.oracle import looks_false, normal
-from derive.kernel.poly import Poly, of, single, to_term
+from derive.kernel.integrals.ranges import enter, nonempty
+from derive.kernel.integrals.sums import is_infinite
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
+from derive.kernel.signs.entailment import normal
 from derive.kernel.verify import subgoals
 from derive.language.binding import contains, instantiate, substitute, subterms, transform
 from derive.language.functions import log
@@ -20,6 +20,7 @@ from derive.language.logic import conjuncts
 from derive.language.processes import is_about_paths
 from derive.language.symbols import real
 from derive.language.terms import ONE, ZERO, Term, number, total
+from derive.prover.hints.signs import looks_false
 from derive.prover.search import Search, tactic
 from derive.prover.tactics.expectations import linear_parts, outermost_averages
 from derive.prover.tactics.rearranging import (

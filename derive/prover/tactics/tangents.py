@@ -3,19 +3,31 @@
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from derive.kernel.factors import exponent_of, is_zero
-from derive.kernel.operators.powers import exponential
-from derive.kernel.oracle import atom_signs, normal
-from derive.kernel.poly import Poly, add_all, constant, monomial_rank, of, primitive, read, to_term
+from derive.kernel.algebra.factors import exponent_of, is_zero
+from derive.kernel.algebra.poly import (
+    Poly,
+    add_all,
+    constant,
+    monomial_rank,
+    of,
+    primitive,
+    read,
+    to_term,
+)
+from derive.kernel.algebra.powers import exponential
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.kernel.scope import Scope
-from derive.kernel.smt import Problem, solver_for
+from derive.kernel.signs.entailment import normal
+from derive.kernel.signs.inspection import atom_signs
+from derive.kernel.signs.smt import Problem, Query
 from derive.language.binding import subterms
 from derive.language.functions import exp
 from derive.language.logic import finite, negate
 from derive.language.terms import Term
+from derive.prover.matching import lemma
 from derive.prover.search import Search, tactic
+from derive.theories.convexity import EXP_TANGENT, LOG_TANGENT
 
 _MAX_POINTS = 12
 _MAX_POWER = 8
@@ -86,8 +98,8 @@ def _is_modest(poly: Poly) -> bool:
 
 def _instance(u: Poly) -> tuple[object, ...]:
     if all(len(m) == 1 and next(iter(m))[0].op == "log" for m in u.terms):
-        return "lemma", "log tangent", exp(to_term(u))
-    return "lemma", "exp tangent", to_term(u)
+        return lemma(LOG_TANGENT, t=exp(to_term(u)))
+    return lemma(EXP_TANGENT, t=to_term(u))
 
 
 def _candidates(goal: Goal) -> list[Poly]:
@@ -112,7 +124,7 @@ def _has_model(goal: Goal) -> bool:
         return False
     formulas = [*scope.known, negate(normal(scope, goal.formula))]
     problem = Problem(formulas, lambda atom: -1 not in atom_signs(scope, atom))
-    return str(solver_for(problem.script, "qfnra-nlsat", 1).check()) == "sat"
+    return Query(problem.script, 1, scope.guide.solver_milliseconds).answer() == "sat"
 
 
 @tactic(50)

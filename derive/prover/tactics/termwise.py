@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from derive.kernel.oracle import looks_false, normal
-from derive.kernel.poly import Poly, to_term
+from derive.kernel.algebra.poly import Poly, to_term
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
+from derive.kernel.signs.entailment import normal
 from derive.language.logic import relation
+from derive.prover.hints.signs import looks_false
 from derive.prover.search import Search, seems_false, tactic
 
 _MAX_TRIES = 3

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, islice, permutations
 
-from derive.kernel.instances import matches, prenex
+from derive.kernel.algebra.poly import to_term
+from derive.kernel.instances import prenex
 from derive.kernel.matrices import algebra
-from derive.kernel.poly import to_term
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.kernel.scope import Scope
 from derive.language.binding import contains, instantiate, substitute, subterms
 from derive.language.matrix_meaning import matmul
 from derive.language.terms import Term, half
+from derive.prover.hints.instances import matches
 from derive.prover.matching import step
 from derive.prover.search import Search, tactic
 from derive.prover.tactics.comparing import Step

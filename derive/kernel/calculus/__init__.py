@@ -1,0 +1,1 @@
+"""Derivatives, limits, and the inequalities that follow from them."""

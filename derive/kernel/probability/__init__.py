@@ -1,0 +1,1 @@
+"""Expectations: densities, independence, conditioning, and their inequalities."""

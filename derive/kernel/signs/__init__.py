@@ -1,0 +1,1 @@
+"""Signs and entailment: inspection, factors, ball arithmetic and z3."""
