@@ -152,6 +152,7 @@ ramp = d.Family("Ramp", x, [], 2 * x, support=(0, 1))
 X, Y = d.random_variable("X"), d.random_variable("Y")
 draws = d.Sample(d.Exponential(x, 1), n)
 spread = E(draws, sqrt(total(f(draws[i]) ** 2)))
+A, shares = d.matrix("A", n, n), Product(u[i], (i, 1, n))
 OTHERS = [
     (acos(0), "=", pi / 2),
     (sinh(asinh(x)), "=", x),
@@ -178,7 +179,13 @@ OTHERS = [
     (abs(x) + y**2 + 1, ">", x + y),
     (binomial(n, k) + y**2 + 1, ">", y, [n >= 0]),
     (binomial(n, k), ">", 0, [k >= 0, k <= n]),
-    (spread + y**2 + 1, ">", y, [n >= 1, finite(spread)]),
+    *(
+        (size + y**2 + 1, ">", y, [n >= 1, d.positive_definite(A), finite(size)])
+        for size in (spread, d.det(A), d.trace(A), A[1, 1], E(q, f(z) ** 2), Integral(f(x) ** 2, x))
+    ),
+    (shares + y**2 + 1, ">", y, [n >= 1, ForAll(u[i] >= 0, i)]),
+    (abs(shares), "=", shares, [n >= 1, ForAll(u[i] >= 0, i)]),
+    (total((u[i] - v[i]) ** 2), ">=", 0, [n >= 1]),
     (log(Product(u[i], (i, 1, n))), "=", total(log(u[i])), [n >= 1]),
     (Product(u[i] ** 2 + 1, (i, 1, n)), ">", 0, [n >= 1]),
     (
