@@ -17,15 +17,6 @@ def _like(value: ArrayLike, like: Floats) -> Floats:
     return np.asarray(value, like.dtype)
 
 
-def _series(x: Floats, coefficients: tuple[float, ...], single: int) -> Floats:
-    """The polynomial, lowest power first. Single precision needs only `single` terms."""
-    *others, total = coefficients[:single] if x.dtype.itemsize < 8 else coefficients
-    for coefficient in reversed(others):
-        total = total * x
-        total += coefficient
-    return total
-
-
 def _logaddexp(a: Floats, b: Floats) -> Floats:
     """log(exp(a) + exp(b))."""
     larger, smaller = np.where(a > b, a, b), np.where(a > b, b, a)

@@ -7,15 +7,41 @@ SHARED = '''
 def _cases(inputs: tuple[Floats, ...], *cases: tuple) -> Floats:
     """The first branch whose condition holds, or NaN.
 
-    Where a branch is not taken it is given safe inputs, so it adds no NaN to a gradient.
+    Where a branch is not taken it is given safe inputs, so it adds no NaN to a gradient. No mask
+    is made of a constant: PyTorch's compiler would convert it again at every element.
     """
-    value = _like(np.nan, inputs[0])
-    is_open = np.isnan(value)
+    values, is_earlier = [], False
     for condition, branch, safe in cases:
-        is_taken, is_open = is_open & condition, is_open & (condition ^ True)
-        own = [np.where(is_taken, x, point) for x, point in zip(inputs, safe, strict=True)]
-        value = np.where(is_taken, _like(branch(*own), value), value)
+        pairs = zip(inputs, safe, strict=True)
+        own = [_where(is_earlier, at, _where(condition, x, at, x), x) for x, at in pairs]
+        values.append((condition, branch(*own)))
+        is_earlier = condition if is_earlier is False else is_earlier | condition
+    value = _like(np.nan, inputs[0])
+    for condition, taken in values[::-1]:
+        value = _where(condition, taken, value, value)
     return np.broadcast_arrays(value, *inputs)[0]
+
+
+def _where(condition: Floats | bool, a: ArrayLike, b: ArrayLike, like: Floats) -> Floats:
+    if isinstance(condition, bool):
+        return _like(a if condition else b, like)
+    return np.where(condition, _like(a, like), _like(b, like))
+
+
+def _series(x: Floats, coefficients: tuple[float, ...], single: int) -> Floats:
+    """The polynomial, lowest power first. Single precision needs only `single` terms.
+
+    The small terms are summed in pairs, which a processor does side by side (Estrin's scheme).
+    """
+    terms = coefficients[:single] if x.dtype.itemsize < 8 else coefficients
+    small, power = terms[2:], x
+    while len(small) > 1:
+        pairs = [small[k] + power * small[k + 1] for k in range(0, len(small) - 1, 2)]
+        small, power = (*pairs, *small[2 * len(pairs) :]), power * power
+    *others, total = (*terms[:2], *small)
+    for coefficient in reversed(others):
+        total = total * x + coefficient
+    return total
 
 
 def _product(above: list[ArrayLike], below: list[ArrayLike]) -> Floats:
