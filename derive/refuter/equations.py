@@ -44,6 +44,7 @@ _INVERSES: dict[str, Callable[[Term, list[Term], int], Term | None]] = {
 }
 
 
+@lru_cache(maxsize=4096)  # or else a shared part is visited once for each way to it
 def _by_power(term: Term, x: Term) -> dict[int, Term] | None:
     """The coefficient of each power of x, if it is a sum of such terms as a·x² and b/x."""
     if term in (ZERO, -ZERO):

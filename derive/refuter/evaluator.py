@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from derive.budget import Cost, count
-from derive.evaluation.balls import Number, Undecided, evaluate_node
+from derive.evaluation.balls import Number, Undecided, evaluate_node, settle
 from derive.language.binding import contains
 from derive.language.terms import Term
 from derive.refuter import hypotheses, integrals, limits, series
@@ -25,6 +26,7 @@ RULES: dict[str, Callable[[Term, Evaluator], Any]] = {
     "finite": hypotheses.finite,
     "dominated": hypotheses.dominated,
 }
+_FOLDS = {"add": operator.add, "mul": operator.mul}
 
 
 class Evaluator:
@@ -56,28 +58,39 @@ class Evaluator:
 
     def __call__(self, term: Term) -> Any:
         found = self._known.get(term)
-        if found is None:
-            if self._outer is not None and self._outer[0] not in term.free:
-                return self._outer[1](term)
-            rule = RULES.get(term.op)
-            found = self._known[term] = rule(term, self) if rule else self._scalar(term)
-        return found
+        return self._new(term) if found is None else found
 
-    def _scalar(self, term: Term) -> Any:
+    def _new(self, term: Term) -> Any:
+        if self._outer is not None and self._outer[0] not in term.free:
+            return self._outer[1](term)
+        if rule := RULES.get(term.op):
+            found = self._known[term] = rule(term, self)
+            return found
         count(Cost.EVALUATION)
         try:
-            return evaluate_node(term, self)
+            if combine := _FOLDS.get(term.op):
+                # Most nodes are sums and products. This spares them a call for each argument.
+                known, found = self._known.get, None
+                for arg in term.args:
+                    if (part := known(arg)) is None:
+                        part = self._new(arg)
+                    found = part if found is None else combine(found, part)
+                found = settle(found)
+            else:
+                found = evaluate_node(term, self.__call__)
         except Divergent as divergence:
-            if term.op in ("neg", "provided"):
-                raise Divergent(divergence.direction * (-1 if term.op == "neg" else 1)) from None
-            if term.op == "div":
-                self._require_finite(term.args[1])
-            elif term.op not in ("add", "mul"):
-                raise Undecided from None  # the author may well mean exp(-∞) = 0
-            raise Divergent(0) from None
+            raise self._divergence_of(term, divergence.direction) from None
+        self._known[term] = found
+        return found
 
-    def _require_finite(self, term: Term) -> None:
-        try:
-            self(term)
-        except Divergent:
-            raise Undecided from None
+    def _divergence_of(self, term: Term, direction: int) -> ArithmeticError:
+        """What it means for a term that one of its arguments diverges."""
+        if term.op in ("neg", "provided"):
+            return Divergent(-direction if term.op == "neg" else direction)
+        if term.op == "div":
+            try:
+                self(term.args[1])
+            except Divergent:
+                return Undecided()
+        # Of any other operator, the author may well mean exp(-∞) = 0.
+        return Divergent(0) if term.op in ("add", "mul", "div") else Undecided()

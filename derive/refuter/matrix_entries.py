@@ -68,15 +68,10 @@ class _Example:
         return (*self.sizes.items(), *own, *shown)
 
 
-def probe(
-    claim: Claim,
-    deadline: float,
-    hints: Sequence[Mapping[Term, Term]] = (),
-    effort: EffortName = "full",
-) -> Finding:
+def probe(claim: Claim, deadline: float, effort: EffortName = "full") -> Finding:
     """Seek a point where the claim fails, until `deadline` on `time.monotonic` at the latest."""
     if not has_matrices(claim.formula, *claim.given):
-        return search.probe(claim, deadline, hints, effort)
+        return search.probe(claim, deadline, effort)
     sides, total = (unfold(claim.lhs), unfold(claim.rhs)), Finding()
     examples = _examples(sides, [unfold(fact) for fact in claim.facts], deadline, effort)
     for place, example in enumerate(islice(examples, _EXAMPLES[effort])):

@@ -6,19 +6,27 @@ import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, combinations, islice, pairwise, product, takewhile, zip_longest
+from itertools import chain, combinations, islice, pairwise, product, zip_longest
+from typing import Any
 
 from flint import fmpq
 
 from derive.errors import TooLargeError
 from derive.evaluation.balls import Number, Undecided, Undefined, precision
-from derive.language.binding import subterms
+from derive.language.binding import contains, subterms
 from derive.language.terms import BINDERS, Term
 from derive.refuter.budget import BITS, Budget
 from derive.refuter.equations import solve
 from derive.refuter.evaluator import Evaluator
 from derive.refuter.problems import Problem
-from derive.refuter.roots import distinct, rational_function, rational_near, real_roots, switches
+from derive.refuter.roots import (
+    distinct,
+    rational_function,
+    rational_near,
+    real_roots,
+    split,
+    switches,
+)
 from derive.refuter.trials import Point
 
 
@@ -46,24 +54,28 @@ class Sampler:
         self._budget = budget
         self._random = random.Random(0)
         # That a moment is finite is slow to check, and has no root to move a point to.
-        self._cheap_facts = [f for f in problem.facts if f.op != "finite" and not _has_binder(f)]
+        self._cheap_facts = [
+            f for f in problem.facts if f.op != "finite" and not contains(f, *BINDERS)
+        ]
         self._pools: dict[tuple[Term, str], list[Number]] = {}
         self._repairs_left = 40
 
     def _value(self, point: Point) -> Evaluator:
         return Evaluator(point, Budget(self._budget.deadline, steps=50))
 
-    def _holds(self, facts: Sequence[Term], point: Point) -> bool:
-        with precision(BITS), suppress(Undefined, Undecided):
-            return all(map(self._value(point), facts))
-        return False
+    def _holds(self, facts: Sequence[Term], value: Evaluator) -> bool:
+        try:
+            return all(map(value, facts))
+        except (Undefined, Undecided):
+            return False
 
     def _allowed(self, x: Term, values: Sequence[Number]) -> list[Number]:
         """The values that the facts about x alone allow."""
-        own = [fact for fact in self._cheap_facts if fact.free == {x}]
+        own, value = [fact for fact in self._cheap_facts if fact.free == {x}], self._value({})
         if x.data.kind == "integer":
             values = [fmpq(n) for v in values for n in (v.floor(), v.ceil())]
-        return [v for v in distinct(values) if not own or self._holds(own, {x: v})]
+        with precision(BITS):
+            return [v for v in distinct(values) if not own or self._holds(own, value.bind(x, v))]
 
     def _pool(self, x: Term, name: str) -> list[Number]:
         if (x, name) not in self._pools:
@@ -80,7 +92,7 @@ class Sampler:
         if name == "extreme":
             return [*self._constants, *(sign * scale for scale in _SCALES for sign in (1, -1))]
         own = [fact for fact in self._cheap_facts if fact.free == {x}]
-        edges = self._roots(switches(*own), x, {})
+        edges = self._roots(switches(*own), x, self._value({}))
         far = [edge * factor for edge in edges for factor in (2, fmpq(1, 2), 1000)]
         return _around(edges) + far if edges else SIMPLE
 
@@ -96,18 +108,15 @@ class Sampler:
                         found += [c, -c, 1 / c, 2 * c]
         return [c for c in distinct(found) if c.height_bits() < 1200][:24]
 
-    def _roots(self, terms: Sequence[Term], x: Term, point: Point) -> list[Number]:
-        """The values of x at which a term vanishes, the other unknowns staying at `point`."""
+    def _roots(self, terms: Sequence[Term], x: Term, value: Evaluator) -> list[Number]:
+        """The values of x at which a term vanishes, while the other unknowns keep theirs."""
         found: list[Number] = []
         with precision(BITS):
-            value = self._value(point)
             for term in islice((t for t in terms if x in t.free), 30):
                 if self._budget.is_spent:
                     break
                 try:
-                    found += real_roots(
-                        rational_function(term, x, lambda c: rational_near(value(c)))[0]
-                    )
+                    found += real_roots(_numerator(term, x, value))
                 except Undecided:
                     with suppress(Undefined, Undecided, TooLargeError):
                         if (solution := solve(term, x)) is not None:
@@ -116,27 +125,41 @@ class Sampler:
 
     def _repaired(self, point: Point) -> Point | None:
         """The point, with unknowns moved one by one until the facts hold."""
-        facts = self._cheap_facts
-        if self._holds(facts, point):
-            return point
-        self._repairs_left -= 1
-        for count, fact in enumerate(facts if self._repairs_left > 0 else (), 1):
-            if not self._holds([fact], point):
-                movable = [x for x in self._unknowns if x in fact.free]
-                self._random.shuffle(movable)
-                moves = (
-                    point | {x: v}
-                    for x in movable[:4]
-                    for v in self._allowed(x, _around(self._roots(switches(*facts), x, point)))
-                    + self._pool(x, "simple")[:6]
-                )
-                latest_first = facts[:count][::-1]
-                timely = takewhile(lambda _: not self._budget.is_spent, moves)
-                moved = next((p for p in timely if self._holds(latest_first, p)), None)
-                if moved is None:
+        facts, value = self._cheap_facts, self._value(point)
+        with precision(BITS):
+            if self._holds(facts, value):
+                return point
+            self._repairs_left -= 1
+            if self._repairs_left <= 0:
+                return None
+            for count, fact in enumerate(facts, 1):
+                if not self._holds([fact], value):
+                    if (move := self._move(facts[:count][::-1], value)) is None:
+                        return None
+                    point = point | move
+                    value = self._value(point)
+        return point
+
+    def _move(self, facts: Sequence[Term], value: Evaluator) -> Point | None:
+        """A new value for one unknown of the first fact, at which all of these hold."""
+        movable = [x for x in self._unknowns if x in facts[0].free]
+        self._random.shuffle(movable)
+        for x in movable[:4]:
+            for v in self._remedies(facts[0], x, value):
+                if self._budget.is_spent:
                     return None
-                point = moved
-        return point if self._repairs_left > 0 else None
+                if self._holds(facts, value.bind(x, v)):  # what x is not in keeps its value
+                    return {x: v}
+        return None
+
+    def _remedies(self, fact: Term, x: Term, value: Evaluator) -> list[Number]:
+        """The values of x at which the fact may hold."""
+        if fact.op == "relation" and fact.data == "=":
+            with suppress(Undecided):  # between rational functions, only a root can do
+                if (numerator := _numerator(fact.args[0] - fact.args[1], x, value)) != 0:
+                    return self._allowed(x, split(numerator)[0])
+        roots = self._roots(switches(*self._cheap_facts), x, value)
+        return self._allowed(x, _around(roots)) + self._pool(x, "simple")[:6]
 
     def _drawn(self, *names: str) -> Iterator[Point]:
         for _ in range(400):
@@ -159,11 +182,11 @@ class Sampler:
         sums = [p for p in subterms(problem.lhs, problem.rhs) if p.op == "add" and p.free]
         terms = [*switches(problem.lhs, problem.rhs, *self._cheap_facts), *sums[:10]]
         terms = [t for t in (problem.lhs - problem.rhs, *terms) if t.free <= base.keys()]
-        lines = []
-        own = {x: self._roots([t for t in terms if t.free == {x}], x, base) for x in base}
+        lines, value = [], self._value(base)
+        own = {x: self._roots([t for t in terms if t.free == {x}], x, value) for x in base}
         yield base | {x: roots[0] for x, roots in own.items() if roots}
         for x in self._unknowns[:8]:
-            values = self._allowed(x, _around(self._roots(terms, x, base)))
+            values = self._allowed(x, _around(self._roots(terms, x, value)))
             lines.append(iter([base | {x: v} for v in values]))
             yield from islice(lines[-1], 2)
         for x, y in islice(combinations(self._unknowns, 2), 15):
@@ -191,14 +214,9 @@ class Sampler:
         axes = chain.from_iterable(map(self._axes, bases[:1]))
         yield from _interleaved(self._simplest(), special, axes, _interleaved(mixed, generic))
 
-    def completed(self, partial: Point) -> Iterator[Point]:
-        for point in islice(self._drawn("simple"), 1):
-            yield point | partial
-        yield dict.fromkeys(self._unknowns, fmpq(1)) | partial
 
-
-def _has_binder(term: Term) -> bool:
-    return any(part.op in BINDERS for part in subterms(term))
+def _numerator(term: Term, x: Term, value: Evaluator) -> Any:
+    return rational_function(term, x, lambda coefficient: rational_near(value(coefficient)))[0]
 
 
 def _around(roots: list[Number]) -> list[Number]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
-from flint import arb
+from flint import arb, fmpq
 
+from derive.budget import at_most
 from derive.errors import TooLargeError
 from derive.evaluation.balls import Number, Undecided, Undefined, precision
 from derive.language.binding import contains, free_symbols, substitute, subterms
@@ -25,6 +27,8 @@ from derive.refuter.roots import switches
 from derive.refuter.sizes import size_choices
 from derive.refuter.zeros import is_zero
 
+_ARITHMETIC = frozenset({"number", "add", "neg", "mul", "div", "pow"})
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -40,11 +44,22 @@ class Problem:
 
     @cached_property
     def has_binders(self) -> bool:
-        return any(part.op in BINDERS for part in subterms(self.lhs, self.rhs, *self.facts))
+        return any(contains(term, *BINDERS) for term in (self.lhs, self.rhs, *self.facts))
 
     @cached_property
     def has_decimals(self) -> bool:
-        return any(part.op == "decimal" for part in subterms(self.lhs, self.rhs, *self.facts))
+        return any(contains(term, "decimal") for term in (self.lhs, self.rhs, *self.facts))
+
+    @cached_property
+    def constants(self) -> dict[Term, Number]:
+        """The parts that are plain arithmetic on numbers, with the value they have at any point."""
+        value, found = Evaluator({}, Budget(0, 0)), {}
+        parts = subterms(self.lhs, self.rhs, *self.facts) if self.unknowns else ()
+        with at_most(math.inf):  # a search has paid for each part already
+            for part in (part for part in parts if part.ops <= _ARITHMETIC):
+                with suppress(Undefined, Undecided):
+                    found[part] = value(part)
+        return {part: x for part, x in found.items() if type(x) is fmpq}
 
     def with_values(self, values: dict[Term, Term]) -> Problem:
         return Problem(

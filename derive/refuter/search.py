@@ -6,12 +6,11 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import islice
 from typing import Literal
 
 from derive import budget as work
 from derive.errors import TooLargeError
-from derive.evaluation.balls import Undecided, Undefined, precision
 from derive.language.binding import subterms
 from derive.language.claims import Claim, declarations
 from derive.language.terms import ZERO, Term
@@ -19,7 +18,6 @@ from derive.language.unfold import unfold
 from derive.refuter.budget import BITS, Budget
 from derive.refuter.descent import descend, margin, simplified
 from derive.refuter.display import assignment, both_values
-from derive.refuter.evaluator import Evaluator
 from derive.refuter.nowhere import why_nowhere_defined
 from derive.refuter.points import Sampler
 from derive.refuter.problems import (
@@ -31,7 +29,6 @@ from derive.refuter.problems import (
     solved,
     with_exact_zeros_at,
 )
-from derive.refuter.roots import rational_near
 from derive.refuter.trials import FIFTY_DIGITS, Point, Status, Trial, is_modest, trial
 from derive.results import Witness
 
@@ -77,19 +74,14 @@ _EFFORTS = {
 }
 
 
-def probe(
-    claim: Claim,
-    deadline: float,
-    hints: Sequence[Mapping[Term, Term]] = (),
-    effort: EffortName = "full",
-) -> Finding:
+def probe(claim: Claim, deadline: float, effort: EffortName = "full") -> Finding:
     """Seek a point where the claim fails, until `deadline` on `time.monotonic` at the latest."""
     search = _Search(_EFFORTS[effort], deadline)
     with suppress(TooLargeError, TimeoutError):
         facts = [unfold(fact) for fact in claim.facts]
         whole = problem_of(unfold(claim.lhs), claim.relation, unfold(claim.rhs), facts)
         for problem, count in search.problems(whole):
-            search.run(problem, count, hints)
+            search.run(problem, count)
             if search.witness is not None:
                 break
         if search.witness is None and search.undefined_at is not None and not search.agreed:
@@ -138,13 +130,12 @@ class _Search:
             if self.effort.close_looks and problem.unknowns and not problem.has_binders:
                 yield from ((pinned, 3) for pinned in islice(at_irrationals(reduced), 6))
 
-    def run(self, problem: Problem, count: int, hints: Sequence[Mapping[Term, Term]]) -> None:
+    def run(self, problem: Problem, count: int) -> None:
         parts = subterms(problem.lhs, problem.rhs, *problem.facts)
         work.count(work.Cost.PART * sum(1 for _ in parts))
         self.budget.longest_sum = 300 if problem.unknowns else 20000
-        sampler, held = Sampler(problem, self.budget), []
-        hinted = [p for hint in hints for p in sampler.completed(self._numbers(problem, hint))]
-        for point in chain(hinted, islice(sampler.points(), count)):
+        held = []
+        for point in islice(Sampler(problem, self.budget).points(), count):
             if self.budget.is_spent:
                 return
             outcome = self._attempt(problem, point)
@@ -168,18 +159,6 @@ class _Search:
             if pairs and self.witness is None and not self.budget.is_spent:
                 start = min(pairs, key=lambda pair: margin(pair[1], is_relative))[0]
                 descend(start, lambda point: self._attempt(problem, point), is_relative, tries)
-
-    def _numbers(self, problem: Problem, hint: Mapping[Term, Term]) -> Point:
-        point: Point = {}
-        unknown_for = dict(problem.shown)
-        for name, value in hint.items():
-            x = unknown_for.get(name)
-            with precision(BITS), suppress(Undefined, Undecided):
-                if x is not None and x in problem.unknowns:
-                    number = rational_near(Evaluator({}, self.budget)(value))
-                    if x.data.kind == "real" or number.q == 1:
-                        point[x] = number
-        return point
 
     def _trial(self, problem: Problem, point: Point) -> Trial:
         """A first look, and a closer one if that is cheap or among the first few."""

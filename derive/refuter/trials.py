@@ -60,7 +60,7 @@ def trial(problem: Problem, point: Point, budget: Budget, precisions: Sequence[i
 
 
 def _at_precision(problem: Problem, point: Point, budget: Budget) -> tuple[Trial, bool]:
-    value = Evaluator(point, budget)
+    value = Evaluator(problem.constants | point, budget)
     try:
         if not all(map(value, problem.facts)) or value.presumed:
             return Trial(Status.EXCLUDED), True

@@ -203,13 +203,6 @@ def test_a_pole_at_an_irrational_point_is_found():
     assert look((x**2 - 2) / (x**2 - 2), "=", 1).undefined_at == ((x, sqrt(2)),)
 
 
-def test_hints_are_tried_but_not_trusted():
-    claim = (Max(abs(x + exp(x) - exp(one * 123 / 7) - one * 123 / 7), abs(y - y)), ">", tiny)
-    assert look(*claim, effort="quick").witness is None
-    assert look(*claim, effort="quick", hints=[{x: one * 123 / 7}]).witness is not None
-    assert look(n**2, ">=", n, hints=[{n: half}, {y: one}, {n: x}]).witness is None
-
-
 def test_a_passed_deadline_stops_the_search():
     assert probe(Claim.of(x, "=", x + 1), time.monotonic() - 1).witness is None
 
