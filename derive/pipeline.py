@@ -10,7 +10,7 @@ from pathlib import Path
 from derive import crosscheck
 from derive.crosscheck.experiments import run_experiments
 from derive.engine import dispatch
-from derive.engine.workers import renew
+from derive.engine.workers import Crew, cores, renew
 from derive.errors import InputError
 from derive.language.derivations import Derivation
 from derive.report import html, json, latex
@@ -67,16 +67,22 @@ def report_on(
     No author asked for the `inferred` formulas, so a route that cannot measure one is left out.
     """
     renew()
-    progress("emitting the formulas")
-    source, accuracies = crosscheck.emit_and_measure(results)
-    checks = {
-        name: [check for check in listed if check.measured or check.formula not in inferred]
-        for name, listed in crosscheck.cross_check(results, source, seed, progress).items()
-    }
+    # Two streams of work, so that each fills the pauses of the other. SymPy and the experiments
+    # keep to a few workers, as each new one would load the same libraries and fill the same caches.
+    with ThreadPoolExecutor(1) as thread, Crew() as crew, Crew(max(1, cores() // 2)) as few:
+        progress("emitting the formulas, and deriving the results with SymPy")
+        emitted = thread.submit(crosscheck.emit_and_measure, results, crew)
+        checked = thread.submit(
+            lambda: crosscheck.cross_check(results, emitted.result()[0], seed, progress, crew)
+        )
+        by_sympy = crosscheck.rederive([result.derivation for result in results], few)
+        source, accuracies = emitted.result()
+        outcomes = run_experiments(results, source, _borrowed(results), seed, progress, few)
+        checks = {
+            name: [check for check in listed if check.measured or check.formula not in inferred]
+            for name, listed in checked.result().items()
+        }
     settings = Settings(seed, crosscheck.SAMPLES, crosscheck.DIGITS, crosscheck.FALSE_ALARM_RATE)
-    outcomes = run_experiments(results, source, _borrowed(results), seed, progress)
-    progress("deriving the results with SymPy")
-    by_sympy = crosscheck.rederive([result.derivation for result in results])
     report = build_report(results, checks, settings, outcomes, accuracies, by_sympy)
     if out is None:
         return Run(report)

@@ -53,6 +53,7 @@ class Referee:
     def __init__(self, source: str, seed: int, points: int, samples: int = SAMPLES) -> None:
         self._source, self._seed, self._points, self._samples = source, seed, points, samples
         self._compiled: dict[Any, Any] = {}
+        self._lowerings: dict[Any, tuple[list[Expression], list[Expression]]] = {}
         self._optima: dict[Any, Optimum | ArithmeticError] = {}
 
     def check(self, formula: Formula, point: Point) -> list[Check]:
@@ -176,16 +177,24 @@ class Referee:
         over = tuple(map(as_symbol, maximum.over)) if maximum else ()
         key = (kind, term, setting.shape, over)
         if key not in self._compiled:
+            lowered, symbols = self._lowered(term, setting, over)
+            self._compiled[key] = [kind(entry, symbols) for entry in lowered]
+        compiled: list[_Compiled] = self._compiled[key]
+        return compiled
+
+    def _lowered(
+        self, term: Term, setting: Setting, over: tuple[Term, ...]
+    ) -> tuple[list[Expression], list[Expression]]:
+        """The entries and their symbols, which every route starts from."""
+        if (key := (term, setting.shape, over)) not in self._lowerings:
             lowering = Lowering()
             variables = {symbol: lowering.variables(symbol, setting.scope) for symbol in over}
             searched: list[Expression] = [x for one in variables.values() for x in entries(one)]
-            symbols = [*setting.values, *searched]
             lowered = lowering.lower(term, setting.scope | variables)
             # A division by a density has 1/0 in the branch that lies outside its support.
-            reals = (entry.xreplace({sympy.zoo: sympy.nan}) for entry in entries(lowered))
-            self._compiled[key] = [kind(entry, symbols) for entry in reals]
-        compiled: list[_Compiled] = self._compiled[key]
-        return compiled
+            reals = [entry.xreplace({sympy.zoo: sympy.nan}) for entry in entries(lowered)]
+            self._lowerings[key] = reals, [*setting.values, *searched]
+        return self._lowerings[key]
 
     def _seed_for(self, *labels: object) -> int:
         """A check's numbers depend on the run's seed and on the check, not on what else runs."""

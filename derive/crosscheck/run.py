@@ -8,7 +8,7 @@ from derive.codegen.accuracy import Improved
 from derive.crosscheck.outcomes import Accuracy, Check, Rederivation
 from derive.crosscheck.routes import routes, unmeasured
 from derive.crosscheck.settings import SAMPLES, SYMPY_SECONDS, TIMEOUT
-from derive.engine.workers import Crew, WorkerError, spread
+from derive.engine.workers import Crew, WorkerError
 from derive.language.derivations import Derivation, Formula, Point
 from derive.results import DerivationResult
 
@@ -20,13 +20,15 @@ def cross_check(
     source: str,
     seed: int = 0,
     progress: Callable[[str], None] = lambda message: None,
+    crew: Crew | None = None,
 ) -> dict[str, tuple[Check, ...]]:
     """Check each proved formula's function in `source` at its points. Keyed by derivation."""
+    crew = crew or Crew()
     by_derivation = {result.derivation.name: proved_formulas(result) for result in results}
     formulas = [formula for listed in by_derivation.values() for formula in listed]
     referee = (source, seed, sum(len(formula.points) for formula in formulas), SAMPLES)
 
-    def check(crew: Crew, formula: Formula, point: Point, route: str) -> Check:
+    def check(formula: Formula, point: Point, route: str) -> Check:
         try:
             found: Check = crew.call(
                 "derive.crosscheck.referee:check", referee, formula, point, route, timeout=TIMEOUT
@@ -36,15 +38,15 @@ def cross_check(
             return replace(unmeasured(formula, point, route), failure=failure)
         return found
 
-    def check_group(crew: Crew, group: list[Formula]) -> dict[str, list[Check]]:
+    def check_group(group: list[Formula]) -> dict[str, list[Check]]:
         found = {}
         for formula in group:
             progress(f"cross-checking {formula.name}")
             jobs = [(point, route) for point in formula.points for route in routes(formula)]
-            found[formula.name] = [check(crew, formula, *job) for job in jobs]
+            found[formula.name] = [check(formula, *job) for job in jobs]
         return found
 
-    groups = spread(check_group, _groups(formulas))
+    groups = crew.map(check_group, _groups(formulas))
     checks = {name: listed for group in groups for name, listed in group.items()}
     return {
         name: tuple(check for formula in listed for check in checks[formula.name])
@@ -52,10 +54,13 @@ def cross_check(
     }
 
 
-def rederive(derivations: Sequence[Derivation]) -> dict[str, tuple[Rederivation, ...]]:
+def rederive(
+    derivations: Sequence[Derivation], crew: Crew | None = None
+) -> dict[str, tuple[Rederivation, ...]]:
     """What SymPy makes of each chain and each `Maximum`, proved or not. Keyed by derivation."""
+    crew = crew or Crew()
 
-    def attempt(crew: Crew, function: str, *arguments: object) -> Rederivation:
+    def attempt(function: str, *arguments: object) -> Rederivation:
         try:
             found: Rederivation = crew.call(
                 f"derive.crosscheck.symbolic.route:{function}",
@@ -66,31 +71,32 @@ def rederive(derivations: Sequence[Derivation]) -> dict[str, tuple[Rederivation,
             return Rederivation("could not", reason="it ran out of time or memory")
         return found
 
-    def attempt_all(crew: Crew, derivation: Derivation) -> tuple[Rederivation, ...]:
+    def attempt_all(derivation: Derivation) -> tuple[Rederivation, ...]:
         maxima = [formula.maximum for formula in derivation.formulas if formula.maximum]
         return (
             *(
-                replace(attempt(crew, "of_chain", chain, maxima), chain=chain)
+                replace(attempt("of_chain", chain, maxima), chain=chain)
                 for chain in dict.fromkeys(derivation.chains)
                 if chain.steps
             ),
             *(
-                replace(attempt(crew, "of_maximum", one), chain=one.chain, formula=one.name)
+                replace(attempt("of_maximum", one), chain=one.chain, formula=one.name)
                 for one in derivation.formulas
                 if one.maximum
             ),
         )
 
     names = [derivation.name for derivation in derivations]
-    return dict(zip(names, spread(attempt_all, derivations), strict=True))
+    return dict(zip(names, crew.map(attempt_all, derivations), strict=True))
 
 
 def emit_and_measure(
-    results: Sequence[DerivationResult],
+    results: Sequence[DerivationResult], crew: Crew | None = None
 ) -> tuple[str, dict[str, tuple[Accuracy, ...]]]:
     """The text of `formulas.py`, and its functions' rounding errors keyed by derivation."""
+    crew = crew or Crew()
 
-    def assess(crew: Crew, formula: Formula) -> tuple[Improved, Accuracy]:
+    def assess(formula: Formula) -> tuple[Improved, Accuracy]:
         try:
             found: tuple[Improved, Accuracy] = crew.call(
                 "derive.crosscheck.accuracy:assess", formula, timeout=TIMEOUT
@@ -101,7 +107,7 @@ def emit_and_measure(
         return found
 
     # The formulas of a derivation share parts, which one worker then searches once.
-    groups = spread(lambda crew, one: [assess(crew, f) for f in proved_formulas(one)], results)
+    groups = list(crew.map(lambda one: [assess(f) for f in proved_formulas(one)], results))
     improved = {accuracy.formula: form for group in groups for form, accuracy in group}
     return module_source(results, improved), {
         result.derivation.name: tuple(accuracy for _, accuracy in group)

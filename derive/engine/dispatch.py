@@ -3,12 +3,11 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from itertools import islice
 from numbers import Real
 from typing import Literal
 
-from derive.engine.workers import Crew, WorkerError, cores
+from derive.engine.workers import Crew, WorkerError
 from derive.errors import InputError, TooLargeError
 from derive.language.binding import subterms
 from derive.language.chains import Chain
@@ -83,7 +82,7 @@ def decide_all(
 
     Each has the whole `timeout` from when a worker takes it up, however many workers there are.
     """
-    listed, seconds, crew = list(claims), as_timeout(timeout), Crew()
+    listed, seconds, crew = list(claims), as_timeout(timeout), Crew(workers)
     distinct = list(dict.fromkeys(listed))
 
     def attempt(claim: Claim) -> Result | InputError:
@@ -96,14 +95,9 @@ def decide_all(
         return {claim: attempt(claim) for claim in run}
 
     outcomes: dict[Claim, Result | InputError] = {}
-    threads = ThreadPoolExecutor(workers or cores())
-    try:
-        for finished in as_completed([threads.submit(attempt_run, r) for r in _runs(distinct)]):
-            outcomes |= finished.result()
-            progress(len(outcomes), len(distinct))
-    finally:
-        crew.stop()
-        threads.shutdown(wait=False, cancel_futures=True)
+    for found in crew.map(attempt_run, _runs(distinct)):
+        outcomes |= found
+        progress(len(outcomes), len(distinct))
     return [outcomes[claim] for claim in listed]
 
 

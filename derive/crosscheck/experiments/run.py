@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from derive.codegen import module_source, proved_formulas
 from derive.crosscheck.experiments.outcomes import Outcome
-from derive.engine.workers import Crew, WorkerError, renew, spread
+from derive.engine.workers import Crew, WorkerError
 from derive.language.experiments import Experiment
 from derive.results import DerivationResult
 
@@ -18,6 +18,7 @@ def run_experiments(
     borrowed: Sequence[DerivationResult] = (),
     seed: int = 0,
     progress: Callable[[str], None] = lambda message: None,
+    crew: Crew | None = None,
 ) -> dict[str, tuple[Outcome, ...]]:
     """Keyed by derivation. `source` holds the formulas of `results`; `borrowed` adds others."""
     listed = [experiment for result in results for experiment in result.derivation.experiments]
@@ -25,19 +26,19 @@ def run_experiments(
         return {}
     from derive.crosscheck.experiments.performing import perform
 
+    crew = crew or Crew()
     emitted = {f.name for result in (*results, *borrowed) for f in proved_formulas(result)}
     source += module_source(borrowed) if borrowed else ""
 
-    def attempt(crew: Crew, experiment: Experiment) -> Outcome | None:
+    def attempt(experiment: Experiment) -> Outcome | None:
         progress(f"running the experiment {experiment.name}")
         if missing := [name for name in experiment.needs if name not in emitted]:
             return Outcome(failure=f"no proved formula is named {', '.join(missing)}")
         return _in_a_worker(crew, experiment, source, seed)
 
-    renew()
     outcomes = iter(
         outcome or perform(experiment.run, source, seed)
-        for experiment, outcome in zip(listed, spread(attempt, listed), strict=True)
+        for experiment, outcome in zip(listed, list(crew.map(attempt, listed)), strict=True)
     )
     return {
         result.derivation.name: tuple(next(outcomes) for _ in result.derivation.experiments)

@@ -3,6 +3,5 @@
 from derive.engine.workers.limits import MEMORY_LIMIT
 from derive.engine.workers.pool import Crew, cores, renew, warm
 from derive.engine.workers.process import WorkerError
-from derive.engine.workers.spreading import spread
 
-__all__ = ["MEMORY_LIMIT", "Crew", "WorkerError", "cores", "renew", "spread", "warm"]
+__all__ = ["MEMORY_LIMIT", "Crew", "WorkerError", "cores", "renew", "warm"]

@@ -6,9 +6,10 @@ import pickle
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
+from typing import Any, Self, TypeVar
 
 from derive.engine.workers.process import Worker, WorkerError
 
@@ -18,6 +19,9 @@ _START_SECONDS = 120
 _FREE_WAIT = 0.5  # so much of the wait for a worker is not taken from the function's time
 _GRACE = 0.7  # after its timeout, until a worker is killed
 _LONG_SERVICE = 8  # seconds of work, beside which the start of a new worker is cheap
+
+_Job = TypeVar("_Job")
+_Value = TypeVar("_Value")
 
 
 def cores() -> int:
@@ -34,12 +38,12 @@ class _Pool:
         self._starting = self._waiting = 0
         self._changed = threading.Condition()
 
-    def take(self, deadline: float, check: Callable[[], None]) -> Worker:
+    def take(self, trade: str, deadline: float, check: Callable[[], None]) -> Worker:
         """`check` raises if the caller no longer wants one; `wake` makes it look."""
         with self._changed:
             self._waiting += 1
             try:
-                return self._wait(deadline, check)
+                return self._wait(trade, deadline, check)
             finally:
                 self._waiting -= 1
                 if not self._waiting:
@@ -60,12 +64,14 @@ class _Pool:
         with self._changed:
             self._changed.notify_all()
 
-    def _wait(self, deadline: float, check: Callable[[], None]) -> Worker:
+    def _wait(self, trade: str, deadline: float, check: Callable[[], None]) -> Worker:
         while True:
             check()
+            # The latest of its trade first: a caller gets its own back, with imports and caches.
+            self._idle.sort(key=lambda worker: worker.trade == trade)
             while self._idle:
-                # The latest first: a caller gets its own back, with the caches of its last step.
                 if (worker := self._idle.pop()).is_alive:
+                    worker.trade = trade
                     return worker
                 self.discard(worker)
             if self._failures:
@@ -146,9 +152,30 @@ if sys.platform != "win32":
 class Crew:
     """Calls, from any threads, that can be stopped together."""
 
-    def __init__(self) -> None:
+    def __init__(self, size: int | None = None) -> None:
+        """`map` runs `size` jobs at a time, by default one for each core."""
+        self._size = size or cores()
         self._busy: set[Worker] = set()
         self._is_stopped = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+    def map(self, work: Callable[[_Job], _Value], jobs: Iterable[_Job]) -> Iterator[_Value]:
+        """What `work`, which makes calls, gives for each job. An exception stops the crew."""
+        threads = ThreadPoolExecutor(self._size)
+        try:
+            for value in threads.map(work, jobs):
+                self._check()
+                yield value
+        except BaseException:
+            self.stop()
+            raise
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
 
     def call(
         self, function: str, *arguments: object, timeout: float, since: float | None = None
@@ -162,9 +189,9 @@ class Crew:
             request = pickle.dumps((function, arguments))
         except RecursionError:
             raise WorkerError("it is nested too deeply") from None
-        pool = _pool
+        pool, trade = _pool, function.partition(":")[0]
         latest = time.monotonic() + _START_SECONDS if since is None else since + timeout
-        worker, is_reusable = pool.take(latest + _FREE_WAIT, self._check), False
+        worker, is_reusable = pool.take(trade, latest + _FREE_WAIT, self._check), False
         try:
             self._busy.add(worker)
             self._check()

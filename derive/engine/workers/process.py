@@ -21,8 +21,12 @@ lifeline, preloaded, *sys.path = sys.argv[1:]
 from derive.engine.workers.serve import serve
 serve(int(lifeline), preloaded)
 """
-# A fixed order of sets makes searches repeatable, and spare threads would use up address space.
-_ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",  # a fixed order of sets makes searches repeatable
+    "OPENBLAS_NUM_THREADS": "1",  # spare threads would use up address space, as would arenas
+    "MALLOC_ARENA_MAX": "2",
+    "SYMPY_CACHE_SIZE": "20000",  # with its own 1,000, SymPy takes a quarter longer
+}
 _LAST_WORDS = 300  # bytes
 
 
@@ -54,6 +58,7 @@ class Worker:
         finally:
             os.close(theirs)
         self.seconds_busy = 0.0
+        self.trade = ""  # the module of the function that it ran last
         self._requests: Any = self._process.stdin
         self._replies: Any = self._process.stdout
 
