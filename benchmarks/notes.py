@@ -1,19 +1,17 @@
-"""`derive check` on a page, on it again after an edit, on ten times the page, and on a folder.
+"""`derive check` on a page, on it again after an edit, and on ten times the page.
 
-`python benchmarks/notes.py [FOLDER]`. Each run is a new process, with a cache of its own. The peer
+`python benchmarks/notes.py`. Each run is a new process, with a cache of its own. The peer
 is SymPy, which is handed the page's steps as expressions and so has nothing to read.
 """
 
-import json
-import os
 import resource
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from statistics import median_low
+
+from timing import Timing, check, timed
 
 REPEATS = 3
 # Each copy has its own number for @, so that no claim is asked twice.
@@ -58,32 +56,6 @@ def page(times: int) -> str:
     return "".join(SECTION.replace("@", str(number + 2)) for number in range(2 * times))
 
 
-class Timing(NamedTuple):
-    elapsed: float
-    processor: float  # of the workers too
-    output: str
-
-
-def processor_seconds() -> float:
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-
-def timed(*words: str, cache: str = "off") -> Timing:
-    # An installed package has its bytecode, whatever this shell says.
-    environment = os.environ | {"DERIVE_CACHE": cache, "PYTHONDONTWRITEBYTECODE": ""}
-    start, spent = time.perf_counter(), processor_seconds()
-    run = subprocess.run([sys.executable, *words], env=environment, stdout=subprocess.PIPE)
-    if run.returncode and not run.stdout:
-        sys.exit("a measured command failed")
-    return Timing(time.perf_counter() - start, processor_seconds() - spent, run.stdout.decode())
-
-
-def check(path: Path, cache: str = "off") -> Timing:
-    timing = timed("-m", "derive", "check", "--json", str(path), cache=cache)
-    counts = json.loads(timing.output)["counts"]
-    return timing._replace(output=", ".join(f"{n} {name}" for name, n in counts.items() if n))
-
-
 def written(text: str, edited: str = "") -> Timing:
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "page.md")
@@ -93,10 +65,8 @@ def written(text: str, edited: str = "") -> Timing:
     return outcome
 
 
-def show(label: str, measure: Callable[[], Timing], repeats: int = REPEATS) -> None:
-    median = sorted(measure() for _ in range(repeats))[repeats // 2]
-    times = f"{median.elapsed:7.1f} s {median.processor:7.1f} s of processor"
-    print(f"{label:30}{times}  {median.output}", flush=True)
+def show(label: str, measure: Callable[[], Timing]) -> None:
+    print(f"{label:30}{median_low(measure() for _ in range(REPEATS))}", flush=True)
 
 
 def main() -> None:
@@ -105,10 +75,6 @@ def main() -> None:
     show("SymPy on its steps", lambda: timed("-c", SYMPY))
     show("again, after a one-line edit", lambda: written(page(1), edited))
     show("ten times the page", lambda: written(page(10)))
-    for folder in sys.argv[1:]:
-        with tempfile.TemporaryDirectory() as cache:
-            for label in ("the folder", "the folder again"):
-                show(label, lambda: check(Path(folder), cache), repeats=1)  # noqa: B023
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
     print(f"largest process: {peak / (2**20 if sys.platform == 'darwin' else 2**10):.0f} MiB")
 

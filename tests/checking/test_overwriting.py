@@ -16,7 +16,7 @@ x = real("x")
 PAGES = ["index.html", "derivations.tex", "derivations.pdf"]
 NAMES = [*PAGES, "results.json", "formulas.py", "derivations-figure-1.pdf"]
 COMMANDS = [("all", "--out", "out"), ("check", "note.py", "--report", "out")]
-SHIPPED = Path(__file__).parents[2] / "reports"
+SHIPPED = Path(__file__).parents[2] / "docs" / "sample-report"
 FIRST_RESULTS = {
     "format": 1,
     "passed": True,
