@@ -23,27 +23,13 @@ from derive.errors import TooLargeError
 from numeric import quadrature
 
 MAX_EVALUATIONS = 10**7
-_EXP_LIMIT = 2.0**200  # past it, mpmath would spend for ever on the exponent of the result
+_EXP_LIMIT = mpmath.mpf(2) ** 200  # past it, mpmath would spend for ever on the result's exponent
 
 
 def bounded_exp(x: Any) -> Any:
     if abs(x) > _EXP_LIMIT:
         return mpmath.inf if x > 0 else mpmath.mpf(0)
     return mpmath.exp(x)
-
-
-def _remembering(function: Callable[[Any], Any]) -> Callable[..., Any]:
-    """An integrand asks for its normalising constants again at every node."""
-
-    @lru_cache(maxsize=32)
-    def at(parts: tuple[int, ...], precision: int) -> Any:
-        return function(mpmath.mp.make_mpf(parts))
-
-    def remembered(x: Any) -> Any:
-        x = mpmath.mpf(x) if type(x) is int and abs(x) < 2**32 else x
-        return at(x._mpf_, mpmath.mp.prec) if hasattr(x, "_mpf_") else function(x)
-
-    return remembered
 
 
 @lru_cache(maxsize=MAX_DEGREE + 1)
@@ -55,9 +41,8 @@ def _float_mean(polynomial: Callable[[float], float], order: int) -> float:
     return sum([weight * polynomial(node) for node, weight in _float_rule(order)])
 
 
-_DEAR = {name: _remembering(getattr(mpmath, name)) for name in ("log", "sqrt", "gamma", "loggamma")}
 _PRECISE = {
-    "mpmath": SimpleNamespace(**vars(mpmath) | _DEAR | {"exp": bounded_exp}),
+    "mpmath": SimpleNamespace(**vars(mpmath) | {"exp": bounded_exp}),
     **{name: getattr(quadrature, name) for name in ("integrate", "add_up", "differentiate")},
     "normal_mean": quadrature.normal_mean,
     "limit": quadrature.limit,
@@ -81,22 +66,37 @@ class _Printer(MpmathPrinter):  # type: ignore[misc]
     def __init__(self, kinks: bool) -> None:
         super().__init__({"order": "none", "strict": True})
         self._inner = _Printer(False) if kinks else self
-        self._serials: dict[Expression, int] = {}
+        self._serials: dict[object, int] = {}
+        self._variable: Expression | None = None  # of the integrand that is being printed
 
     def _print(self, expr: Any, **settings: Any) -> str:
         if isinstance(expr, sympy.core.function.AppliedUndef):
             code = str(getattr(self._inner, f"_print_{expr.name}")(expr))
-            return self._inner._remembered(expr, code) if expr.func in INTEGRALS else code
+            if expr.func not in INTEGRALS:
+                return code
+            alike = expr.xreplace({opened(expr.args[0])[0]: sympy.Symbol("bound")})
+            return self._inner._remembered(alike, code)
         if isinstance(expr, sympy.Piecewise) and self._inner is not self:
             return self._inner._print(expr)
         if isinstance(expr, sympy.Min | sympy.Max | sympy.Abs):
             return self._extreme(expr)
+        if self._variable is not None and isinstance(expr, sympy.Add | sympy.Mul):
+            # An integrand would compute its constants again at every node.
+            fixed, moving = expr.as_independent(self._variable, as_Add=expr.is_Add)
+            if not (fixed.is_Integer or fixed.is_Symbol):
+                constant = self._remembered(fixed, self._within(None, fixed), "mpmath.mp.prec")
+                return f"({constant} {'+' if expr.is_Add else '*'} ({self._print(moving)}))"
         return str(super()._print(expr, **settings))
 
-    def _remembered(self, integral: Expression, code: str) -> str:
-        alike = integral.xreplace({opened(integral.args[0])[0]: sympy.Symbol("bound")})
-        serial = self._serials.setdefault(alike, len(self._serials))
-        inputs = ", ".join(sorted(map(str, integral.free_symbols)))
+    def _within(self, variable: Expression | None, body: Expression) -> str:
+        outer, self._variable = self._variable, variable
+        code = self._print(body)
+        self._variable = outer
+        return code
+
+    def _remembered(self, expr: Expression, code: str, *others: str) -> str:
+        serial = self._serials.setdefault((expr, others), len(self._serials))
+        inputs = ", ".join([*sorted(map(str, expr.free_symbols)), *others])
         return f"recall(known, {serial}, [{inputs}], lambda: {code})"
 
     def _extreme(self, expr: Expression) -> str:
@@ -110,7 +110,7 @@ class _Printer(MpmathPrinter):  # type: ignore[misc]
         return f"({sign}{text})"
 
     def _function(self, x: Expression, body: Expression) -> str:
-        return f"lambda {x}: {self._print(body)}"
+        return f"lambda {x}: {self._within(None, body)}"
 
     def _integral(self, x: Expression, body: Expression, *ends: Expression) -> str:
         marks = "".join(f"lambda: {self._print(mark)}, " for mark in landmarks(body, x))
@@ -118,7 +118,7 @@ class _Printer(MpmathPrinter):  # type: ignore[misc]
         curves = "".join(
             f"{self._function(x, gap)}, " for gap in switches(body, x) if not is_line(gap, x)
         )
-        function = self._function(x, body)
+        function = f"lambda {x}: {self._within(x, body)}"
         return f"integrate({function}, {lower}, {upper}, defined({marks}), [{curves}])"
 
     def _print_NormalMean(self, expr: Expression) -> str:
@@ -176,7 +176,7 @@ def _defined(*marks: Callable[[], Any]) -> list[Any]:
 
 
 def _recall(known: dict[int, Any], serial: int, inputs: list[Any], work: Callable[[], Any]) -> Any:
-    """An integral's last value, while its inputs stay the same."""
+    """The last value of an integral or a constant, while its inputs stay the same."""
     if serial not in known or known[serial][0] != inputs:
         known[serial] = inputs, work()
     return known[serial][1]

@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from derive.codegen.accuracy.boundaries import with_limits, with_undefined
 from derive.codegen.accuracy.floats import Array, Floats
@@ -45,7 +46,8 @@ _NOISE = 8  # bits, over all points: machines differ by this much, so it decides
 
 @lru_cache(maxsize=256)
 def improve_formula(value: Term, assumptions: tuple[Term, ...], compiled: Compiler) -> Improved:
-    with np.errstate(all="ignore"):
+    # On matrices this small, the threads of BLAS would spend their time waiting for each other.
+    with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
         axes = [one for one, entries in axis_entries(value).items() if entries]
         lengths = free_symbols(*(one.args[3] for one in axes))
         sizes = frozenset(lengths).union(*(n.free for x in value.free for n in x.shape or ()))
