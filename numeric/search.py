@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from mpmath import mp
-from scipy.optimize import minimize
 
 from numeric.errors import ConvergenceError
 from numeric.quadrature import Real
@@ -53,6 +52,7 @@ def maximise(
 
 def _climb(objective: Objective, start: Any, tolerance: float) -> tuple[float, list[float]]:
     """Nelder and Mead's method, which needs no derivative and so is not stopped by a kink."""
+    from scipy.optimize import minimize  # slow to load, and most formulas have no maximum
 
     def loss(point: Any) -> float:
         try:

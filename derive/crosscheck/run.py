@@ -106,12 +106,16 @@ def emit_and_measure(
             return Improved(formula.chain.end), Accuracy(formula.name, failure=failure)
         return found
 
-    # The formulas of a derivation share parts, which one worker then searches once.
-    groups = list(crew.map(lambda one: [assess(f) for f in proved_formulas(one)], results))
-    improved = {accuracy.formula: form for group in groups for form, accuracy in group}
+    def assess_all(result: DerivationResult) -> tuple[str, list[tuple[Improved, Accuracy]]]:
+        """The formulas of a derivation share parts, which one worker then searches once."""
+        return result.derivation.name, [assess(formula) for formula in proved_formulas(result)]
+
+    longest_first = sorted(results, key=lambda one: -len(one.derivation.formulas))
+    groups = dict(crew.map(assess_all, longest_first))
+    improved = {accuracy.formula: form for group in groups.values() for form, accuracy in group}
     return module_source(results, improved), {
-        result.derivation.name: tuple(accuracy for _, accuracy in group)
-        for result, group in zip(results, groups, strict=True)
+        name: tuple(accuracy for _, accuracy in groups[name])
+        for name in (result.derivation.name for result in results)
     }
 
 

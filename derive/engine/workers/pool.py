@@ -108,7 +108,7 @@ class _Pool:
     def give_back(self, worker: Worker) -> None:
         with self._changed:
             self._idle.append(worker)
-            if len(self._idle) > cores() + self._waiting:
+            if len(self._idle) > cores() * 3 // 2 + self._waiting:  # a report uses so many
                 self.discard(self._idle.pop(0))
             self._changed.notify_all()
 
