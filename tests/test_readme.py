@@ -17,7 +17,8 @@ def test_its_examples_print_what_they_say():
 
 def test_ci_runs_its_test_command():
     [command] = [line for line in README.splitlines() if "bin/pytest" in line]
-    assert command in (ROOT / ".ci" / "run").read_text("utf-8")
+    script = (ROOT / ".ci" / "run").read_text("utf-8")
+    assert command in script and "pytest -n auto -m slow" in script
 
 
 def test_it_links_to_every_page_and_to_nothing_missing():

@@ -23,6 +23,8 @@ from derive.language.claims import Claim
 from derive.prover.hints.samples import Samples
 from tests.claims import search
 
+pytestmark = pytest.mark.slow
+
 torch = pytest.importorskip("torch")
 
 COUNT = int(os.environ.get("DERIVE_ATTACK_CLAIMS", 25))

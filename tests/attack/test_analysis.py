@@ -29,6 +29,8 @@ from derive.language.logic import Eq, finite, implies
 from derive.language.symbols import integer, real
 from tests.claims import assert_conditional, assert_not_accepted, assert_proved, assert_refuted
 
+pytestmark = pytest.mark.slow
+
 x, t, c = real("x"), real("t"), real("c")
 n, k = integer("n"), integer("k")
 f = Function("f")

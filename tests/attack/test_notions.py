@@ -15,6 +15,7 @@ from random import Random
 from unittest.mock import patch
 
 import numpy as np
+import pytest
 
 import derive as d
 from derive.budget import at_most
@@ -22,6 +23,8 @@ from derive.language.claims import Claim
 from derive.prover.hints.samples import Samples
 from derive.refuter import probe
 from tests.claims import PATIENCE, search
+
+pytestmark = pytest.mark.slow
 
 COUNT = int(os.environ.get("DERIVE_ATTACK_CLAIMS", 30))
 SEED = int(os.environ.get("DERIVE_ATTACK_SEED", 0))

@@ -34,6 +34,8 @@ from derive import (
 from derive.language.unfold import unfold
 from tests.claims import assert_not_accepted, assert_proved
 
+pytestmark = pytest.mark.slow
+
 w, z = real("w"), real("z")
 j, k, n = map(integer, "jkn")
 

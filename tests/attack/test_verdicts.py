@@ -11,6 +11,7 @@ from dataclasses import replace
 from itertools import product
 from unittest.mock import patch
 
+import pytest
 from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from derive import InputError
@@ -19,6 +20,8 @@ from derive.prover.hints.samples import Samples
 from tests.attack.referee import Unsure, judge, mp, value_of
 from tests.attack.strategies import claims, n, x, y
 from tests.claims import search
+
+pytestmark = pytest.mark.slow
 
 COUNT = int(os.environ.get("DERIVE_ATTACK_CLAIMS", 100))
 SEED = int(os.environ.get("DERIVE_ATTACK_SEED", 0))

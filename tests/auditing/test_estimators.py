@@ -80,6 +80,7 @@ def test_a_test_without_power_is_inconclusive(factor, noise):
     assert "No bias was found" not in repr(result)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("sign", "outcome"), [(1, "passed"), (-1, "failed")])
 def test_more_samples_decide_it(sign, outcome):
     def noisy(mu, logvar, eps):
@@ -89,6 +90,7 @@ def test_more_samples_decide_it(sign, outcome):
     assert audit(noisy, "kl_standard_normal", samples=2**22).outcome == outcome
 
 
+@pytest.mark.slow
 def test_one_draw_in_a_call_is_given_the_calls_that_it_needs():
     def pathwise(mu, sigma, rng):
         eps = rng.normal()

@@ -37,6 +37,7 @@ def test_a_correct_function_passes_and_its_reduction_is_named(
     assert found.beta_factor == pytest.approx(factor)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fates", list(product("smk", repeat=3)), ids="".join)
 def test_every_consistent_reduction_of_three_axes_passes(fates):
     summed, averaged = (tuple(i for i in range(3) if fates[i] == fate) for fate in "sm")

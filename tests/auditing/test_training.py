@@ -74,6 +74,7 @@ def test_a_slope_that_is_wrong_only_at_a_kink_is_a_warning(only):
     assert only(result, "gradient").example.inputs["x"] == 0
 
 
+@pytest.mark.slow
 def test_a_gradient_is_judged_only_along_the_simplex():
     def entropy(u):
         return torch.distributions.Categorical(probs=u).entropy()
@@ -105,6 +106,7 @@ def test_a_cross_entropy_through_a_sigmoid_fails_from_17():
     assert {error.dtype for error in result.errors} == {"float64", "float32"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("function", "against", "kind"),
     [
@@ -126,6 +128,7 @@ def guarded_too_late(z):
     return -torch.where(p > 0, p * log_p, 0).sum(-1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "function",
     [
@@ -155,6 +158,7 @@ def masked_entropy(z):
 v = positive("v")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("function", "against"),
     [
@@ -182,6 +186,7 @@ def test_right_and_ordinary_losses_pass(function, against):
     assert result.passed, result
 
 
+@pytest.mark.slow
 def test_the_kl_of_torch_distributions_passes_in_log_scales():
     def divergence(mu_q, log_sigma_q, mu_p, log_sigma_p):
         q, p = Normal(mu_q, log_sigma_q.exp()), Normal(mu_p, log_sigma_p.exp())

@@ -38,6 +38,7 @@ def test_every_formula_is_tested():
     assert tested == {formula.name for formula in derivation.formulas}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WITH_ENTROPY)
 def test_entropy_against_scipy(name):
     law, _, *members = FAMILIES[name]
@@ -46,6 +47,7 @@ def test_entropy_against_scipy(name):
         assert emitted == pytest.approx(law(*parameters).entropy(), rel=1e-10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FAMILIES)
 def test_kl_against_scipy(name):
     law, _, first, second = FAMILIES[name]

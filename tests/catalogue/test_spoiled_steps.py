@@ -16,6 +16,8 @@ from derive.language.terms import ZERO, Term, total
 from derive.refuter import probe
 from tests.claims import attempt, search, theorem_for
 
+pytestmark = pytest.mark.slow
+
 CHAINS = {
     f"{name}.{number}": chain
     for name, derivation in CATALOGUE.items()

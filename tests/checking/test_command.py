@@ -132,6 +132,7 @@ def test_the_files_prints_do_not_spoil_the_json(write):
     assert steps(result) == [] and set(result.stderr) >= set("123")
 
 
+@pytest.mark.slow
 def test_a_bare_chain_is_emitted_and_cross_checked_where_its_assumptions_hold(write, check):
     text = (
         "moment = Chain(E(Normal(x, 1, sd=y), x**2), given=[y > 5]).eq(1 + y**2)\n"

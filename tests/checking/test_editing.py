@@ -104,6 +104,7 @@ def judged(monkeypatch):
     return sections
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_a_recheck_equals_a_fresh_check(seed):
     chance, text, rechecker = random.Random(seed), PAPER, Rechecker()

@@ -56,6 +56,7 @@ def test_a_users_function_of_the_same_name_keeps_its_own_meaning():
     np.testing.assert_allclose(emit(own(v), [v])(WIDE), np.tanh(WIDE))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [Torch, Jax])
 @pytest.mark.parametrize("name", CASES)
 def test_values_and_gradients(name, make):

@@ -29,12 +29,14 @@ def source(judged):
     return module_source([judged(derivation) for derivation in CATALOGUE.values()])
 
 
+@pytest.mark.slow
 def test_the_module_holds_every_formula_and_imports_only_numpy(source):
     assert functions_of(source) == formulas.__all__
     imports = [line for line in source.splitlines() if line.startswith(("import ", "from "))]
     assert {line.split()[1].split(".")[0] for line in imports} <= {"numpy", "scipy"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [["check", "--select=E,F,W,I,B"], ["format", "--check"]])
 def test_the_module_is_clean(source, judged, command, tmp_path):
     pytest.importorskip("ruff")

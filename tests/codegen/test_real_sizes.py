@@ -14,7 +14,10 @@ from derive.codegen import ShortfallWarning
 from derive.language.functions import factorial, gamma
 from derive.language.terms import call
 
-pytestmark = pytest.mark.filterwarnings("ignore::derive.codegen.ShortfallWarning")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore::derive.codegen.ShortfallWarning"),
+]
 
 x, a, b, c = map(d.real, "xabc")
 j, k, K, n = map(d.integer, "jkKn")

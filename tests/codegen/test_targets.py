@@ -152,6 +152,7 @@ FORMULAS = {f.name: f for derivation in CATALOGUE.values() for f in derivation.f
 OF_EACH_KIND = "kl_normal kl_categorical beta_vae_kl linear_gaussian_gap marginal_variances_gap"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", OF_EACH_KIND.split())
 def test_the_catalogue_agrees_with_numpy(target, name):
     formula = FORMULAS[name]

@@ -23,6 +23,8 @@ from tests.claims import PATIENCE, closed_form
 from tests.corruption.examples import CLAIMS, DIFFERENTIABLE, PROVED, inside, x
 from tests.corruption.faults import FAULTS, GROSS, SPOILERS, corrupted
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def examples():

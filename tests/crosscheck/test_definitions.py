@@ -97,6 +97,7 @@ EVALUATED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*SAMPLED, *EVALUATED])
 def test_the_true_value_passes_and_a_near_miss_fails(checks_of, name):
     definition, value, point = (SAMPLED | EVALUATED)[name]
@@ -119,6 +120,7 @@ def test_a_check_that_takes_too_long_fails(checks_of, monkeypatch):
     assert check.failure == "no answer within 0.01 s"
 
 
+@pytest.mark.slow
 def test_the_number_of_workers_changes_nothing(as_proved, monkeypatch):
     results = [as_proved(CATALOGUE["gaussian-kl"])]
     source = module_source(results)

@@ -79,6 +79,7 @@ def checks_of(definition, code, values=VALUES, maximum=None):
     return Referee(helpers + body, 0, 1, 2**16).check(formula, list(values.values()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("definition", "code"), CASES.values(), ids=list(CASES))
 def test_the_true_value_passes_and_a_near_miss_fails(definition, code):
     sampled, precise = checks_of(definition, code)

@@ -37,6 +37,7 @@ def measured_once(monkeypatch):
     monkeypatch.setattr(Reference, "precise", lambda *a: precise(*a) if a[2:] else once(*a))
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("measured_once")
 @pytest.mark.parametrize("derivation", CATALOGUE.values(), ids=list(CATALOGUE))
 def test_every_check_of_the_catalogue_passes_and_fails_a_wrong_formula(derivation, as_proved):

@@ -66,6 +66,7 @@ def in_process(monkeypatch):
     monkeypatch.setattr(route, "end_after", lambda seconds: None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "operations"),
     [

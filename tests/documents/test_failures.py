@@ -121,6 +121,7 @@ FORMULAS = st.recursive(st.sampled_from(ATOMS.split()), filled, max_leaves=8)
 STATEMENTS = st.tuples(FORMULAS, st.sampled_from(["=", "=", ">", r"\sim", r"\in"]), FORMULAS)
 
 
+@pytest.mark.slow
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(st.lists(STATEMENTS, min_size=1, max_size=3), st.sampled_from(["", "Let"]))
 def test_no_formula_makes_the_reader_fail(statements, lead):

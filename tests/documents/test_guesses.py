@@ -48,6 +48,7 @@ NORMAL = r"Let $z \sim N(\mu, 1)$. "
 PRECISION = r"Let $\tau = 1/\sigma^2$. $$p(\tau | x) \propto \frac{1}{\sigma} e^{-\tau x} \propto"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("chain", "right", "wrong"),
     [

@@ -177,6 +177,7 @@ def assert_sound(right, wrong, line):
     assert verdicts and verdicts.isdisjoint({"proved", "definition", "assumption"})
 
 
+@pytest.mark.slow
 @every_pair
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_change_of_presentation_makes_no_verdict_wrong(change, twins):
@@ -194,6 +195,7 @@ def test_layout_and_what_comes_later_change_no_verdict(change, twins):
         assert after[: len(before)] == before
 
 
+@pytest.mark.slow
 @every_pair
 @pytest.mark.parametrize("share", [0.3, 0.7])
 def test_a_starved_budget_makes_no_verdict_wrong(share, twins):

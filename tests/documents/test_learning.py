@@ -158,6 +158,7 @@ SLOPPINESS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "right", "wrong"), [*BACKPROPAGATION, *CONDITIONING, *LIKELIHOODS, *SUMS, *SLOPPINESS]
 )
@@ -237,6 +238,7 @@ def test_only_the_nearest_formula_for_a_function_is_put_in():
     assert last(text) in ACCEPTED
 
 
+@pytest.mark.slow
 def test_a_wrong_row_takes_the_blame_though_the_step_over_it_is_out_of_reach():
     ratio = r"\frac{p(x_{t-1}|x_t)}{q(x_{t-1}|x_t,x_0)}"
     rows = [

@@ -12,6 +12,8 @@ import pytest
 
 from tests.documents.pages import judged
 
+pytestmark = pytest.mark.slow
+
 LINES = (Path(__file__).parent / "samples" / "traps.jsonl").read_text("utf-8").splitlines()
 TRAPS = [json.loads(line) for line in LINES]
 

@@ -68,6 +68,7 @@ def test_huge_and_shared_terms_get_a_sound_verdict_and_print():
         assert len(repr(result)) < 100_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("build", "cause"),
     [

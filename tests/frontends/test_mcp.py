@@ -204,6 +204,7 @@ def test_bad_input_is_explained(call, tool, arguments, message):
     assert message in call(tool, **arguments)
 
 
+@pytest.mark.slow
 def test_malformed_lines_do_not_end_the_server(folder, cache_folder):
     ping = json.dumps({"jsonrpc": "2.0", "id": "last", "method": "ping"}).encode()
     lines = [b"{", b"\xff\xfe", b"[]", b'{"jsonrpc": "2.0", "id": 1, "method": 2}', b"[" * 10**5]

@@ -150,6 +150,7 @@ def screen(request, monkeypatch):
         monkeypatch.setattr(Samples, "satisfy", lambda self, formulas: False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("claim", SOMETIMES_FALSE_OR_UNDEFINED, ids=lambda claim: str(claim)[:70])
 def test_a_trap_is_not_proved(claim):
     theorem = attempt(Claim.of(*claim), patience=5)

@@ -98,6 +98,7 @@ def test_true_claims_are_proved(name):
     assert_proved(lhs, relation, rhs, given)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NEAR_MISSES)
 def test_near_misses_are_not_accepted(name):
     assert_not_accepted(*cases.near_miss(*CASES[name]))

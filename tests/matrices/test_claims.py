@@ -54,6 +54,7 @@ def test_spoiled_claims_are_not_proved(name):
         verify(spoiled(name), find_proof(spoiled(name), time.monotonic() + PATIENCE, depth))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_spoiled_claims_are_refuted(name):
     assert probe(spoiled(name), time.monotonic() + PATIENCE).witness is not None

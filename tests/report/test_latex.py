@@ -36,6 +36,7 @@ def test_markup_stays_text(report_on, markup_derivation):
     assert "σ² ∇ é 中文" in source
 
 
+@pytest.mark.slow
 @needs_tex
 def test_the_catalogue_builds_within_the_margins(report_on):
     build(report_on(*CATALOGUE.values()))

@@ -67,6 +67,7 @@ def test_bad_input_is_refused(build):
         build()
 
 
+@pytest.mark.slow
 def test_the_least_gradient_is_at_most_the_mean():
     least, mean = Min(size, steps), Sum(size, steps) / K
     assert_proved(least, "<=", mean, [once, K >= 1])

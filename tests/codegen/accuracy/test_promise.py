@@ -78,6 +78,7 @@ def worst_error(function, text, dtype):
     return max(errors)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", EXPRESSIONS)
 def test_the_error_is_within_16_ulp_times_the_condition_number(text):
     expr = sympy.sympify(text, {"x": x, "y": y})
@@ -141,6 +142,7 @@ def test_a_shortfall_has_its_region_and_its_error():
     assert double.region in " ".join(function.__doc__.split())
 
 
+@pytest.mark.slow
 def test_every_process_emits_the_same_text():
     code = "from derive.formulas import kl_normal; print(ascii(kl_normal.source))"
     environment = os.environ | {"PYTHONHASHSEED": "123"}
