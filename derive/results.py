@@ -1,81 +1,45 @@
-"""Verdicts, and what comes with each."""
+"""The results of checking a claim, a chain and a derivation."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Any
 
-from derive.evidence import Lemma, Proof
+from derive.display.theorems import ResultView, claim_view, derivation_view, theorem_view
 from derive.language.chains import Chain
-from derive.language.claims import Claim
 from derive.language.derivations import Derivation
-from derive.language.terms import Term
+from derive.verdicts import Decision, Verdict, Witness, weakest
 
-
-class Verdict(StrEnum):
-    """From strongest to weakest."""
-
-    PROVED = "proved"
-    CONDITIONAL = "conditional"
-    TESTED = "tested"
-    UNKNOWN = "unknown"
-    REFUTED = "refuted"
-
-    def __bool__(self) -> bool:
-        """True only if proved, so that `assert result.verdict` cannot pass by accident."""
-        return self is Verdict.PROVED
-
-
-def weakest(verdicts: Iterable[Verdict]) -> Verdict:
-    """The weakest verdict; `unknown` if there is none, as nothing was shown."""
-    return max(verdicts, key=list(Verdict).index, default=Verdict.UNKNOWN)
-
-
-@dataclass(frozen=True)
-class Witness:
-    """A point that the context allows and at which the claim fails."""
-
-    point: tuple[tuple[Term, Term], ...]  # (symbol or abstract function, its value)
-    lhs: str  # the sides there: exact, or with enough digits to tell them apart
-    rhs: str
+__all__ = ["ChainResult", "DerivationResult", "Result", "Verdict", "Witness", "weakest"]
 
 
 class _Judged:
-    """Reads well in a terminal and typesets in Jupyter. The reports load only when needed."""
+    """Reads well in a terminal and typesets in Jupyter."""
+
+    def view(self) -> ResultView:
+        """What every format shows of it."""
+        raise NotImplementedError
 
     def __bool__(self: Any) -> bool:
         """True only if proved, so that `assert prove(...)` cannot pass by accident."""
         return self.verdict is Verdict.PROVED
 
-    def __repr__(self: Any) -> str:
-        from derive.report.terminal import describe
+    def __repr__(self) -> str:
+        from derive.display.text import describe  # Rich is slow to load
 
-        return describe(self)
+        return describe(self.view())
 
-    def _repr_html_(self: Any) -> str:
-        from derive.report.html import fragment
+    def _repr_html_(self) -> str:
+        from derive.display.html import fragment  # and so is Jinja
 
-        return fragment(self)
+        return fragment(self.view())
 
 
 @dataclass(frozen=True, repr=False)
-class Result(_Judged):
+class Result(_Judged, Decision):
     """The verdict on one claim."""
 
-    claim: Claim
-    verdict: Verdict
-    reason: str = ""  # plain text: why it is tested, unknown, or refuted without a witness
-    conditions: tuple[Term, ...] = ()
-    witness: Witness | None = None
-    rules: tuple[str, ...] = ()
-    lemmas: tuple[Lemma, ...] = ()
-    proof: Proof | None = None
-
-    @property
-    def hypotheses(self) -> tuple[Term, ...]:
-        return self.claim.facts
+    def view(self) -> ResultView:
+        return claim_view(self)
 
 
 @dataclass(frozen=True, repr=False)
@@ -87,6 +51,9 @@ class ChainResult(_Judged):
     def verdict(self) -> Verdict:
         return weakest(step.verdict for step in self.steps)
 
+    def view(self) -> ResultView:
+        return ResultView((theorem_view(self.chain, self.steps),))
+
 
 @dataclass(frozen=True, repr=False)
 class DerivationResult(_Judged):
@@ -96,3 +63,8 @@ class DerivationResult(_Judged):
     @property
     def verdict(self) -> Verdict:
         return weakest(chain.verdict for chain in self.chains)
+
+    def view(self, prefix: str = "", elsewhere: Mapping[Chain, str] | None = None) -> ResultView:
+        """Its numbers start with `prefix`. `elsewhere` numbers other chains that it may cite."""
+        checked = [(one.chain, one.steps) for one in self.chains]
+        return derivation_view(self.derivation, checked, prefix, elsewhere or {})

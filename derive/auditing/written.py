@@ -8,15 +8,16 @@ from contextlib import suppress
 from functools import partial
 from os.path import relpath
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from derive.auditing.findings import Finding
 from derive.auditing.names import spelled
-from derive.auditing.standing import standing_of
 from derive.auditing.targets import Target, role_of
+from derive.checking.equations import with_verdict
+from derive.checking.sources import Note
 from derive.documents.document import Maths
 from derive.documents.equations import Equation, equation_of, equations_of, split_reference
-from derive.documents.formats import Document, document_in, document_of, require_readable
+from derive.documents.formats import document_in, document_of, require_readable
 from derive.documents.formats.docstrings import docstrings_of, unplaced
 from derive.documents.formats.excerpts import decode
 from derive.documents.formats.limits import MAX_FILE
@@ -26,11 +27,6 @@ from derive.language.binding import contains, subterms
 from derive.language.terms import ONE, RANGED, ZERO, Term
 
 _OR_AGAINST = "name a formula with --against"
-
-
-class _Page(NamedTuple):
-    path: Path
-    document: Document
 
 
 def from_document(address: str, given: Sequence[str], facts: Sequence[Term]) -> Target:
@@ -46,15 +42,15 @@ def from_document(address: str, given: Sequence[str], facts: Sequence[Term]) -> 
     return _target(address, page, equation, facts)
 
 
-def _page_at(path: Path, label: str, given: Sequence[str]) -> _Page:
+def _page_at(path: Path, label: str, given: Sequence[str]) -> Note:
     if not path.is_file():
         raise InputError("there is no such file")
     if path.stat().st_size > MAX_FILE:
         raise InputError(f"it is larger than {MAX_FILE:,} bytes")
     if path.suffix.lower() != ".py":
-        return _Page(path, document_of(path, path.read_bytes(), given))
+        return Note(path, document_of(path, path.read_bytes(), given))
     for docstring in docstrings_of(text := decode(path.read_bytes())):
-        page = _Page(path, document_in(path, text, docstring, given))
+        page = Note(path, document_in(path, text, docstring, given))
         if any(x.places[0].line <= int(label) <= x.places[-1].line for x in _formulas(page)):
             return page
     raise InputError("that line holds no formula of a docstring")
@@ -92,7 +88,7 @@ def _documented(function: Any) -> Iterator[Any]:
         yield from (getattr(function, "forward", function.__call__), type(function))
 
 
-def _page_of(owner: Any, given: Sequence[str]) -> _Page:
+def _page_of(owner: Any, given: Sequence[str]) -> Note:
     """From its file if that still holds it: there it has its lines, and its backslashes."""
     value = owner.__doc__ if isinstance(owner.__doc__, str) else ""
     with suppress(TypeError, OSError, ValueError, SyntaxError, InputError):
@@ -103,16 +99,16 @@ def _page_of(owner: Any, given: Sequence[str]) -> _Page:
                 text = file.read()
             alike = [x for x in docstrings_of(text) if x.value.split() == value.split()]
             for one in sorted(alike, key=lambda x: x.name != owner.__qualname__):
-                return _Page(path, document_in(path, text, one, given))
+                return Note(path, document_in(path, text, one, given))
     path, one = Path("<docstring>"), unplaced(value)
-    return _Page(path, document_in(path, one.source.text, one, given))
+    return Note(path, document_in(path, one.source.text, one, given))
 
 
-def _formulas(page: _Page) -> list[Maths]:
+def _formulas(page: Note) -> list[Maths]:
     return [x for x in page.document.blocks if isinstance(x, Maths) and not x.is_declaration]
 
 
-def _wholes(page: _Page) -> list[Equation]:
+def _wholes(page: Note) -> list[Equation]:
     """Without constants, the definitions that another uses, and asides such as `M = N/2`."""
     equations = equations_of(page.document.blocks)
     formulas = _formulas(page)
@@ -131,7 +127,7 @@ def _wholes(page: _Page) -> list[Equation]:
     return [one for one in equations if one.arguments and not is_part(one) and not is_aside(one)]
 
 
-def _fault(page: _Page) -> str:
+def _fault(page: Note) -> str:
     for formula in (x for x in _formulas(page) if x.is_display or "=" in x.text):
         line = formula.places[0].line
         try:
@@ -151,10 +147,11 @@ def _require_whole_arrays(name: str, equation: Equation) -> None:
             raise InputError(f"{name}: `{part}` runs over part of an array, which has no audit")
 
 
-def _target(name: str, page: _Page, equation: Equation, facts: Sequence[Term]) -> Target:
+def _target(name: str, page: Note, equation: Equation, facts: Sequence[Term]) -> Target:
     _require_whole_arrays(name, equation)
-    verdict, standing = standing_of(equation, page.document.blocks)
-    words = f"The equation is {equation.source.rstrip('.,')}. {standing}"
+    found = with_verdict(equation, page)
+    verdict, standing = str(found.verdict), found.standing
+    words = f"The equation is {equation.source.rstrip('.,')}. {standing[0].upper()}{standing[1:]}."
     findings = [Finding("error" if verdict == "refuted" else "note", "equation", words)]
     if assumed := "; ".join(str(x) for x in equation.given if x.free & set(equation.arguments)):
         findings.append(Finding("note", "reading", f"The page assumes {assumed}."))

@@ -13,10 +13,10 @@ from derive.checking.documents import CheckedNote
 from derive.checking.outcome import Outcome
 from derive.checking.readers import STANDARD_INPUT
 from derive.checking.sources import Place, Problem
+from derive.display.maths import Maths
+from derive.display.prose import printable
+from derive.display.theorems import findings
 from derive.documents.formats import GIVEN, top_of
-from derive.report.maths import Maths
-from derive.report.prose import printable
-from derive.report.theorems import findings
 from derive.results import Verdict
 
 Level = Literal["error", "warning", "note"]

@@ -8,15 +8,12 @@ from derive.checking import documents, readers
 from derive.checking.sources import Note
 from derive.codegen import Module, module_of
 from derive.codegen.targets import target_named
-from derive.documents.equations import Equation, equation_of, split_reference
+from derive.documents.equations import Equation, equation_of
 from derive.documents.findings import Finding, claiming, weakest
 from derive.documents.formats import Project
 from derive.errors import InputError
-from derive.language.terms import Term
 from derive.report.remarks import outcome, suggestion
 from derive.results import Verdict
-
-__all__ = ["Located", "located", "located_in", "module_for", "module_for_term", "split_reference"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +27,8 @@ class Located:
         """The verdict as a clause, with the conditions or the reason."""
         if self.verdict == "definition":
             return "it is a definition, so there is nothing to prove"
+        if not self.steps:
+            return "it was not proved: its steps were not checked"
         if self.verdict == Verdict.PROVED:
             return "it was proved"
         if self.verdict == Verdict.CONDITIONAL:
@@ -62,13 +61,20 @@ def located_in(note: Note, label: str) -> Located:
         equation = equation_of(note.document.blocks, label, note.path)
     except InputError as error:
         raise InputError(f"{note.path}:{label}: {error}") from None
+    return with_verdict(equation, note)
+
+
+def with_verdict(equation: Equation, note: Note) -> Located:
+    """Unless it is a definition, the document is checked as `derive check` would."""
     if equation.is_definition:
         return Located(equation, "definition")
     [checked] = documents.check([note], None, lambda done, total: None)
-    own = (step for step in checked.steps if step.position in equation.steps)
+    own = [step for step in checked.steps if step.position in equation.steps]
     steps = tuple(claiming(own))
     if not steps and any(step.code == "internal" for step in checked.steps):
         raise InputError(f"{note.path}: {checked.steps[0].reason}")
+    if not own:
+        return Located(equation, Verdict.UNKNOWN)
     worst = weakest(steps)
     return Located(equation, worst.verdict if worst else "definition", steps)
 
@@ -91,13 +97,3 @@ def emitted(found: Located, target: str = "numpy") -> Module:
         )
     except InputError as error:
         raise InputError(f"{where} cannot be written as code: {error}") from None
-
-
-def module_for(found: Located, target: str = "numpy") -> str:
-    """The text of a standalone module. It needs no array library to be made, but for NumPy."""
-    return emitted(found, target).source
-
-
-def module_for_term(term: Term, target: str = "numpy", name: str = "formula") -> str:
-    """The arguments are its symbols, as they first appear."""
-    return module_of(term, None, (), target, name).source

@@ -8,12 +8,12 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from derive.checking.documents import CheckedNote
+from derive.display.prose import printable
+from derive.display.text import styled
 from derive.documents.document import Position
 from derive.documents.findings import Finding
 from derive.documents.formats.excerpts import Atlas
-from derive.report import terminal
 from derive.report.json import result_fields
-from derive.report.prose import printable
 from derive.report.remarks import remarks
 from derive.results import Verdict
 
@@ -97,7 +97,7 @@ def _place_fields(note: CheckedNote, place: Position) -> dict[str, Any]:
 
 
 def _label(step: Finding) -> Text:
-    verdict = terminal.styled(step.verdict) if isinstance(step.verdict, Verdict) else step.verdict
+    verdict = styled(step.verdict) if isinstance(step.verdict, Verdict) else step.verdict
     return Text.assemble(verdict, f" [{step.code}]" if step.code else "")
 
 

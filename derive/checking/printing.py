@@ -16,13 +16,13 @@ from derive.checking.outcome import Outcome
 from derive.checking.sources import Place, Problem
 from derive.checking.steps import Checked as Checked
 from derive.checking.steps import Step, file_of, is_docstring, is_silenced, problems, verdict_of
+from derive.display.maths import Maths
+from derive.display.prose import counted, printable
+from derive.display.text import styled
+from derive.display.theorems import findings
 from derive.documents.document import Position
-from derive.report import terminal
 from derive.report.json import FORMAT, check_fields, result_fields
-from derive.report.maths import Maths
 from derive.report.notes import VERDICTS, left_out, tally
-from derive.report.prose import counted, printable
-from derive.report.theorems import findings
 from derive.report.view import Report
 
 
@@ -116,7 +116,7 @@ def _message(path: Path, step: CheckedStep, more: Sequence[str]) -> Iterator[Tex
     result, claim = step.result, step.result.claim
     reason = f": {printable(step.reason)}" if step.reason else ""
     place = Text(_where(path, step.place), "bold")
-    yield Text.assemble(place, ": ", terminal.styled(result.verdict), reason)
+    yield Text.assemble(place, ": ", styled(result.verdict), reason)
     yield Text(f"    {Maths.of(claim.lhs)}")
     yield Text(f"  {Maths.sign(claim.relation)} {Maths.of(claim.rhs)}")
     if result.hypotheses:

@@ -118,7 +118,7 @@ class _Recorder:
         """The file's innermost call, unless it is merely an import, or prints a result."""
         frame = inspect.currentframe()
         while frame is not None and frame.f_code.co_filename != self._filename:
-            is_printing = frame.f_globals.get("__package__") == "derive.report"
+            is_printing = frame.f_globals.get("__package__") == "derive.display"
             frame = None if is_printing or frame.f_code.co_name == "<module>" else frame.f_back
         if frame is None:
             return None

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any, get_args
 
 from derive.checking import readers
+from derive.display.prose import printable
 from derive.documents.findings import Code
 from derive.documents.formats import Project, top_of
 from derive.documents.formats.project import FAILURES
 from derive.errors import InputError
-from derive.report.prose import printable
 
 CODES = tuple(code for code in get_args(Code) if code)
 _KEYS = ("paths", "given", "ignore", "baseline")

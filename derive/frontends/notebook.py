@@ -16,11 +16,12 @@ from derive.checking import printing
 from derive.checking.documents import CheckedNote
 from derive.checking.outcome import Outcome
 from derive.checking.sources import Problem
+from derive.display import html
 from derive.documents.findings import Finding
 from derive.engine.dispatch import as_timeout
 from derive.errors import InputError
 from derive.language.chains import Chain
-from derive.report import html, note_html
+from derive.report import note_html
 from derive.report.notes import view
 
 _CELL = Path("<cell>")  # with no suffix, the text itself tells LaTeX from Markdown

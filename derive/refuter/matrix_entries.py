@@ -33,7 +33,7 @@ from derive.refuter.matrix_examples import SCALES, STYLES, Style
 from derive.refuter.roots import rational
 from derive.refuter.search import EffortName, Finding
 from derive.refuter.vector_functions import VectorWriter
-from derive.results import Witness
+from derive.verdicts import Witness
 
 Assignment: TypeAlias = tuple[tuple[Term, Term], ...]
 

@@ -30,7 +30,7 @@ from derive.refuter.problems import (
     with_exact_zeros_at,
 )
 from derive.refuter.trials import FIFTY_DIGITS, Point, Status, Trial, is_modest, trial
-from derive.results import Witness
+from derive.verdicts import Witness
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from derive.codegen.accuracy.outcomes import DTYPES, LENGTHS, PROMISED_ULPS, loses_all
 from derive.crosscheck.outcomes import Accuracy, Worst
-from derive.report.maths import Maths
-from derive.report.prose import printable
-from derive.report.theorems import Sentence
+from derive.display.maths import Maths
+from derive.display.prose import printable
+from derive.display.theorems import Sentence
 
 METHOD = (
     "The tables of accuracy give the worst error against mpmath of each emitted function, and of "

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from derive.crosscheck.outcomes import Check
+from derive.display.maths import Maths, estimate, rounded
+from derive.display.prose import counted, printable
 from derive.language.derivations import Formula
 from derive.language.names import SUPERSCRIPTS
 from derive.language.text import to_text
-from derive.report.maths import Maths, estimate, rounded
-from derive.report.prose import counted, printable
 
 SHOWN_DIGITS = 8
 _LONGEST_VALUE = 24  # characters of a vector or matrix in a point

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from derive.crosscheck.experiments import Measured, Outcome
+from derive.display.maths import Maths, estimate, rounded
+from derive.display.prose import printable
 from derive.language.experiments import Experiment
-from derive.report.maths import Maths, estimate, rounded
-from derive.report.prose import printable
 
 PICTURE_FILE = "derivations-figure-{}.pdf"
 _LONGEST_LINE = 50  # characters of a vector that is written on one line

@@ -6,12 +6,12 @@ from dataclasses import asdict
 from typing import Any
 
 from derive.crosscheck.outcomes import Accuracy, Check
+from derive.display.theorems import TheoremView
 from derive.language.text import to_text
 from derive.report.experiments import ExperimentView
 from derive.report.rederivations import RederivationView
-from derive.report.theorems import TheoremView
 from derive.report.view import Report, Section
-from derive.results import Result
+from derive.verdicts import Decision
 
 FORMAT = 1
 
@@ -27,7 +27,7 @@ def document(report: Report) -> str:
     return json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def result_fields(result: Result) -> dict[str, Any]:
+def result_fields(result: Decision) -> dict[str, Any]:
     """A verdict and what comes with it. Symbols appear under their names."""
     fields: dict[str, Any] = {
         "claim": to_text(result.claim.formula),

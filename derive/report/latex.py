@@ -2,11 +2,11 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from derive.display.maths import SHORT, Maths, pieces
+from derive.display.prose import printable, scripts, with_variables
+from derive.display.theorems import Sentence
 from derive.language.latex import width
-from derive.report.maths import SHORT, Maths, pieces
-from derive.report.prose import printable, scripts, with_variables
 from derive.report.tex_text import declarations, escape
-from derive.report.theorems import Sentence
 from derive.report.view import Report
 
 

@@ -8,14 +8,15 @@ from functools import partial
 
 from markupsafe import Markup, escape
 
+from derive.display.mathml import to_mathml
+from derive.display.maths import Maths
+from derive.display.prose import REFERENCE, printable, scripts
+from derive.display.theorems import Sentence
 from derive.documents.findings import Finding
 from derive.report import html, written
-from derive.report.mathml import authored, to_mathml
-from derive.report.maths import Maths
+from derive.report.authored import authored
 from derive.report.notes import NoteView
 from derive.report.passages import Formula, Row
-from derive.report.prose import REFERENCE, printable, scripts
-from derive.report.theorems import Sentence
 
 # Each has a sign as well as a colour, for readers and printers that tell no colours apart.
 MARKS = {

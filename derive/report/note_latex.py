@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from derive.display.maths import Maths
+from derive.display.prose import REFERENCE
+from derive.display.theorems import Sentence
 from derive.report import latex, written
-from derive.report.maths import Maths
 from derive.report.notes import NoteView
 from derive.report.passages import Formula, StepView
-from derive.report.prose import REFERENCE
-from derive.report.theorems import Sentence
 
 _LONGEST = 1500  # characters of a side that is typeset: TeX's boxes have a greatest width
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from derive.display.prose import counted, printable
 from derive.documents.document import Position
 from derive.documents.findings import Finding
 from derive.documents.formats import Document
 from derive.report.passages import Passage, StepView, passages_of
-from derive.report.prose import counted, printable
 from derive.report.remarks import outcome, reading, suggestion
 from derive.results import Verdict
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from derive.display.theorems import Sentence
 from derive.documents.document import Block, Maths, Position, Prose
 from derive.documents.findings import Finding
 from derive.documents.outline import SILENCING
 from derive.language.latex import width
 from derive.report.rows import LABEL, rows_of
-from derive.report.theorems import Sentence
 
 _CAVEATS = ("guess", "restriction", "premise")
 _IN_LINE = 60  # the width of a display that may stay in the line of words it was written in

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from derive.crosscheck.outcomes import Check, Line, Rederivation
-from derive.report.maths import Maths
-from derive.report.prose import printable
-from derive.report.theorems import Sentence, listing
+from derive.display.maths import Maths
+from derive.display.prose import printable
+from derive.display.theorems import Sentence, listing
 
 METHOD = (
     "The kernel gives every verdict. Beside it, SymPy derives each result again: it starts from "

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from derive.display.maths import Maths
+from derive.display.prose import printable
+from derive.display.theorems import Sentence, falsity
 from derive.documents.findings import Finding
 from derive.language.binding import subterms
 from derive.language.latex import to_latex
 from derive.language.terms import Term, Variable
 from derive.language.text import to_text
-from derive.report.maths import Maths
-from derive.report.prose import printable
-from derive.report.theorems import Sentence, falsity
 from derive.results import Verdict, Witness
 
 _FINITE = re.compile(r"[∫Σ].* is finite\b")

@@ -8,25 +8,17 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from derive.display.prose import printable
+from derive.display.text import Line, lines, styled
 from derive.report.checks import failure
-from derive.report.prose import printable
-from derive.report.theorems import Judged, TheoremView, theorems
 from derive.report.view import Report, Section
 from derive.results import DerivationResult, Verdict
 
 MAX_PROBLEMS = 8  # per derivation; `show` and the report have them all
-_STYLES = {Verdict.PROVED: "green", Verdict.REFUTED: "bold red"}
-
-Line = tuple[int, Text]  # its indent, and its text
 
 
-def describe(result: Judged) -> str:
-    """The result step by step, as plain text."""
-    return "\n".join((" " * indent + text.plain).rstrip() for indent, text in _lines(result))
-
-
-def show(console: Console, result: Judged) -> None:
-    _print(console, _lines(result))
+def show(console: Console, result: DerivationResult) -> None:
+    _print(console, lines(result.view()))
 
 
 def summarise(console: Console, report: Report) -> None:
@@ -62,16 +54,12 @@ def summarise_checks(console: Console, report: Report) -> None:
     console.print(Text(report.checks_outcome))
 
 
-def _print(console: Console, lines: Iterator[Line]) -> None:
-    for indent, text in lines:
+def _print(console: Console, shown: Iterator[Line]) -> None:
+    for indent, text in shown:
         if console.is_terminal:
             console.print(Padding(text, (0, 0, 0, indent), expand=False))
         else:
             console.print(Text(" " * indent) + text, soft_wrap=True)
-
-
-def styled(verdict: Verdict) -> Text:
-    return Text(verdict.value, _STYLES.get(verdict, "yellow"))
 
 
 def _open_steps(section: Section) -> Iterator[list[Line]]:
@@ -106,52 +94,3 @@ def _failed_checks(section: Section) -> Iterator[list[Line]]:
         if view.failure:
             place = f"{section.name}, experiment {view.name}: "
             yield [(0, Text.assemble(place, ("failed", "bold red"))), (2, Text(view.failure))]
-
-
-def _lines(result: Judged) -> Iterator[Line]:
-    if not isinstance(result, DerivationResult):
-        yield from _theorem(theorems(result)[0])
-        return
-    derivation = result.derivation
-    title = printable(derivation.title or derivation.name)
-    yield 0, Text.assemble((title, "bold"), ": ", styled(result.verdict))
-    if derivation.motivation:
-        yield 0, Text(printable(derivation.motivation))
-    for theorem in theorems(result):
-        yield 0, Text()
-        yield from _theorem(theorem)
-    for remark in derivation.remarks:
-        yield 0, Text()
-        yield 0, Text.assemble(("Remark. ", "italic"), printable(remark))
-
-
-def _theorem(theorem: TheoremView) -> Iterator[Line]:
-    heading = ". ".join(filter(None, [theorem.number, theorem.title]))
-    is_bare = not heading and len(theorem.steps) == 1 and not theorem.steps[0].reason
-    if heading:
-        yield 0, Text.assemble((heading, "bold"), ": ", styled(theorem.verdict))
-    else:
-        yield 0, Text.assemble(styled(theorem.verdict), f": {theorem.statement}")
-    for name in theorem.introduced:
-        yield 2, Text.assemble(("let ", "dim"), name.equation.text)
-    if theorem.hypotheses:
-        yield 2, Text.assemble(("given ", "dim"), "; ".join(map(str, theorem.hypotheses)))
-    if not is_bare:
-        yield 4, Text(theorem.start.text)
-    for step in theorem.steps:
-        if not is_bare:
-            yield 2, Text(f"{step.relation} {step.rhs}")
-            reason = f": {step.reason}" if step.reason else ""
-            if step.cites:
-                reason += f" (by {'; '.join(cited.number or cited.title for cited in step.cites)})"
-            yield 8, Text.assemble(styled(step.verdict), (reason, "dim"))
-        for finding in step.findings:
-            yield 2 if is_bare else 8, Text("".join(map(str, finding)))
-    used = {"rules": theorem.rules, "lemmas": [lemma.name for lemma in theorem.lemmas]}
-    for label, names in used.items():
-        if names:
-            yield 2, Text(f"{label}: {', '.join(names)}", "dim")
-    if not theorem.steps:
-        yield 2, Text("Why: the chain has no steps.")
-    if theorem.note:
-        yield 2, Text(theorem.note, "italic")

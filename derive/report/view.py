@@ -7,17 +7,17 @@ from itertools import count
 
 from derive.crosscheck.experiments import Outcome
 from derive.crosscheck.outcomes import Accuracy, Check, Rederivation
+from derive.display.definitions import notation
+from derive.display.maths import Maths
+from derive.display.prose import counted, printable
+from derive.display.theorems import Sentence, StepView, TheoremView, listing, numbering
 from derive.evidence import Lemma
 from derive.language.chains import Chain
 from derive.report import rederivations
 from derive.report.accuracy import METHOD, AccuracyRow, accuracy_row
 from derive.report.checks import Table, table
-from derive.report.definitions import notation
 from derive.report.experiments import ExperimentView
-from derive.report.maths import Maths
-from derive.report.prose import counted, printable
 from derive.report.rederivations import RederivationView
-from derive.report.theorems import Sentence, StepView, TheoremView, listing, numbering, theorems
 from derive.results import DerivationResult, Verdict
 
 MEANINGS = {
@@ -206,12 +206,12 @@ def build_report(
     figures, numbered = count(1), list(enumerate(results, start=1))
     numbers: dict[Chain, str] = {}
     for number, result in numbered:
-        numbers = numbering(result, f"{number}.") | numbers
+        numbers = numbering((one.chain for one in result.chains), f"{number}.") | numbers
     sections = tuple(
         _section(
             number,
             result,
-            theorems(result, f"{number}.", numbers),
+            result.view(f"{number}.", numbers).theorems,
             checks.get(result.derivation.name, ()),
             (outcomes or {}).get(result.derivation.name, ()),
             (accuracies or {}).get(result.derivation.name, ()),

@@ -10,7 +10,7 @@ from derive.documents.findings import Finding
 from derive.documents.formats import document_of
 from derive.documents.syntax.statements import statements_of
 from derive.report import note_html, note_latex
-from derive.report.mathml import authored
+from derive.report.authored import authored
 from derive.report.notes import VERDICTS, view
 from derive.report.pdf import compile_pdf
 from derive.results import Verdict

@@ -2,7 +2,7 @@ from dataclasses import replace
 from html.parser import HTMLParser
 
 from derive.catalogue import CATALOGUE
-from derive.report.html import document, fragment
+from derive.report.html import document
 
 
 class Page(HTMLParser):
@@ -47,7 +47,7 @@ def test_markup_stays_text(report_on, markup_derivation):
 def test_fragments_stand_alone(mixed_result):
     chain = mixed_result.chains[0]
     for result in (mixed_result, chain, chain.steps[-1]):
-        page = Page(fragment(result))
+        page = Page(result._repr_html_())
         assert "math" in page.tags and "body" not in page.tags
         assert "verdict refuted" in page.values("class")
         assert not page.values("id") and not page.values("href")
@@ -55,6 +55,6 @@ def test_fragments_stand_alone(mixed_result):
 
 def test_a_derivation_that_is_not_proved_keeps_its_heading_and_remarks(mixed_result):
     derivation = replace(mixed_result.derivation, title="Mixed", remarks=["Mind the sign."])
-    text = fragment(replace(mixed_result, derivation=derivation))
+    text = replace(mixed_result, derivation=derivation)._repr_html_()
     assert '<h3>Mixed: <span class="verdict refuted">' in text
     assert "Mind the sign." in text

@@ -1,9 +1,9 @@
 import pytest
 
 from derive import log, real
+from derive.display.maths import pieces, rounded
 from derive.language.latex import to_latex
 from derive.language.terms import total
-from derive.report.maths import pieces, rounded
 
 a, b = real("a"), real("b")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from derive.report.prose import with_variables
+from derive.display.prose import with_variables
 
 
 @pytest.mark.parametrize(

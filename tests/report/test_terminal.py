@@ -1,10 +1,10 @@
 from rich.console import Console
 
-from derive.report.terminal import describe, summarise
+from derive.report.terminal import summarise
 
 
 def test_a_result_alone_is_brief(mixed_result):
-    assert describe(mixed_result.chains[0].steps[-1]).splitlines() == [
+    assert repr(mixed_result.chains[0].steps[-1]).splitlines() == [
         "refuted: log(r) < -r",
         "  let r = x² + 1",
         "  given σ > 0",
@@ -14,7 +14,7 @@ def test_a_result_alone_is_brief(mixed_result):
 
 def test_a_chain_and_a_derivation_show_every_step(mixed_result):
     for result in (mixed_result, mixed_result.chains[0]):
-        text = describe(result)
+        text = repr(result)
         assert "let z ~ q = N(x, σ²)" in text
         assert "conditional: cancel\n        Holds provided x > 0." in text
         assert "ran out of time" in text

@@ -36,28 +36,32 @@ class Written:
 
 def prepare_report(folder: Path | None, paths: Sequence[Path], docstrings: bool) -> None:
     if folder is not None:
-        from derive.checking import reporting
+        from derive.frontends.cli import check_report
 
-        reporting.prepare([p for p in paths if not docstrings or p.suffix.lower() != ".py"], folder)
+        check_report.prepare(
+            [p for p in paths if not docstrings or p.suffix.lower() != ".py"], folder
+        )
 
 
 def write_report(folder: Path | None, files: Sequence[Checked], timeout: float | None) -> Written:
     written = Written()
     if folder is None:
         return written
-    from derive.checking import reporting
+    from derive.frontends.cli import check_report
 
     documents = [file for file in files if isinstance(file, CheckedNote)]
     programs = [file for file in files if not isinstance(file, CheckedNote)]
     try:
         if any(file.steps for file in programs):
             with status() as progress:
-                run, written.notes = reporting.write(programs, folder, timeout or TIMEOUT, progress)
+                run, written.notes = check_report.write(
+                    programs, folder, timeout or TIMEOUT, progress
+                )
             written.report = run.report
             written.folders.append((folder, run.written, run.no_pdf))
-            folder /= reporting.BESIDE_PYTHON
+            folder /= check_report.BESIDE_PYTHON
         if any(file.source.document.blocks for file in documents):
-            written.folders.append((folder, *reporting.write_documents(documents, folder)))
+            written.folders.append((folder, *check_report.write_documents(documents, folder)))
     except InputError as error:
         written.error = f"error: no report was written: {error}"
     return written

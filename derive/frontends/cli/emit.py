@@ -27,6 +27,7 @@ def emit(
     """Write an equation of a document as a module of accurate code, on standard output."""
     from derive.checking import equations
     from derive.codegen.targets import target_named
+    from derive.documents.equations import split_reference
 
     def say(words: str) -> None:
         line = f"{reference}: {words}"
@@ -34,7 +35,7 @@ def emit(
 
     with reporting_errors():
         target_named(target)
-        found = equations.located(*equations.split_reference(reference), given or ())
+        found = equations.located(*split_reference(reference), given or ())
         say(found.standing)
         if found.verdict == Verdict.REFUTED and not allow_refuted:
             say("no code was written; --allow-refuted writes it all the same")

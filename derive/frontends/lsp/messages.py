@@ -9,12 +9,12 @@ from lsprotocol import types
 
 from derive.checking.documents import CheckedNote
 from derive.checking.messages import where
+from derive.display.prose import printable
+from derive.display.theorems import Sentence
 from derive.documents.document import Position
 from derive.documents.findings import Finding
 from derive.frontends.lsp.rows import Rows, Span
 from derive.report import remarks
-from derive.report.prose import printable
-from derive.report.theorems import Sentence
 from derive.results import Verdict
 
 Severity = types.DiagnosticSeverity

@@ -13,6 +13,7 @@ from derive.checking.documents import CheckedNote
 from derive.checking.outcome import Outcome
 from derive.checking.settings import settings_for
 from derive.checking.sources import Note
+from derive.display.prose import printable
 from derive.documents.document import Maths
 from derive.documents.formats import GIVEN, Project
 from derive.documents.formats.limits import MAX_FORMULA, MAX_TEXT
@@ -20,7 +21,6 @@ from derive.documents.syntax.statements import statements_of
 from derive.engine.workers import Crew, WorkerError
 from derive.errors import InputError
 from derive.frontends.mcp.results import Code, Judgement, judgement
-from derive.report.prose import printable
 from derive.results import Verdict
 
 _LONGEST_TIMEOUT, _EMIT_TIMEOUT, _MOST_GIVEN = 600, 120, 200

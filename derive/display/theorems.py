@@ -1,19 +1,19 @@
 """The view of a chain: its statement, its steps and what came of each."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
+from derive.display.definitions import Notation, notation
+from derive.display.maths import Maths
+from derive.display.prose import printable
 from derive.evidence import Lemma
 from derive.language.chains import Chain, Step
+from derive.language.derivations import Derivation
 from derive.language.terms import Term
-from derive.report.definitions import Notation, notation
-from derive.report.maths import Maths
-from derive.report.prose import printable
-from derive.results import ChainResult, DerivationResult, Result, Verdict, Witness
+from derive.verdicts import Decision, Verdict, Witness, weakest
 
 Sentence: TypeAlias = tuple[str | Maths, ...]
-Judged: TypeAlias = Result | ChainResult | DerivationResult
 
 _KINDS = ("Counterexample", "Example")  # a title may start with one of these and a colon
 
@@ -29,7 +29,7 @@ class StepView:
     rhs: Maths
     reason: str
     findings: tuple[Sentence, ...]  # what comes with a verdict short of `proved`
-    result: Result
+    result: Decision
     cites: tuple[Citation, ...]
 
     @property
@@ -109,28 +109,37 @@ def listing(items: Sequence[Maths], semicolons: bool = False) -> Iterator[Maths 
         yield item
 
 
-def numbering(result: DerivationResult, prefix: str) -> dict[Chain, str]:
-    return {one.chain: f"{prefix}{place}" for place, one in enumerate(result.chains, start=1)}
+class ResultView(NamedTuple):
+    theorems: tuple[TheoremView, ...]
+    derivation: Derivation | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        return weakest(theorem.verdict for theorem in self.theorems)
 
 
-def theorems(
-    result: Judged, prefix: str = "", elsewhere: Mapping[Chain, str] | None = None
-) -> tuple[TheoremView, ...]:
-    """A derivation's theorems are numbered, and define each name where it first appears.
+def numbering(chains: Iterable[Chain], prefix: str) -> dict[Chain, str]:
+    return {chain: f"{prefix}{place}" for place, chain in enumerate(chains, start=1)}
 
-    `elsewhere` numbers the other results that a step may cite.
-    """
-    if isinstance(result, Result):
-        claim = result.claim
-        chain = Chain(claim.lhs, claim.given, steps=(Step(claim.relation, claim.rhs, ""),))
-        result = ChainResult(chain, (result,))
-    if isinstance(result, ChainResult):
-        return (_theorem(result, {}),)
+
+def claim_view(decision: Decision) -> ResultView:
+    claim = decision.claim
+    chain = Chain(claim.lhs, claim.given, steps=(Step(claim.relation, claim.rhs, ""),))
+    return ResultView((theorem_view(chain, [decision]),))
+
+
+def derivation_view(
+    derivation: Derivation,
+    checked: Sequence[tuple[Chain, Sequence[Decision]]],
+    prefix: str,
+    elsewhere: Mapping[Chain, str],
+) -> ResultView:
+    """Its theorems are numbered, and define each name where it first appears."""
     views: list[TheoremView] = []
     in_force: dict[Maths, tuple[Maths, str]] = {}  # by name: its meaning, and who gave it
-    numbers = {**(elsewhere or {}), **numbering(result, prefix)}
-    for position, checked in enumerate(result.chains, start=1):
-        view, number = _theorem(checked, numbers), f"{prefix}{position}"
+    numbers = {**elsewhere, **numbering((chain for chain, _ in checked), prefix)}
+    for position, (chain, steps) in enumerate(checked, start=1):
+        view, number = theorem_view(chain, steps, numbers), f"{prefix}{position}"
         known = {
             n.name: in_force[n.name][1]
             for n in view.notation
@@ -146,19 +155,20 @@ def theorems(
         )
         in_force |= {name.name: (name.meaning, number) for name in new}
         views.append(replace(view, number=number, introduced=new, recalled=recalled))
-    return tuple(views)
+    return ResultView(tuple(views), derivation)
 
 
-def _theorem(result: ChainResult, numbers: Mapping[Chain, str]) -> TheoremView:
-    chain = result.chain
-    conditions = [condition for step in result.steps for condition in step.conditions]
+def theorem_view(
+    chain: Chain, steps: Sequence[Decision], numbers: Mapping[Chain, str] = {}
+) -> TheoremView:
+    conditions = [condition for step in steps for condition in step.conditions]
     terms = [*chain.lines, *chain.given, *conditions]
     names = tuple(notation(terms))
     return TheoremView(
         number="",
         title=printable(chain.title),
         note=printable(chain.note),
-        verdict=result.verdict,
+        verdict=weakest(step.verdict for step in steps),
         notation=names,
         shown=tuple(notation(terms, deep=False)),
         introduced=names,
@@ -166,7 +176,7 @@ def _theorem(result: ChainResult, numbers: Mapping[Chain, str]) -> TheoremView:
         hypotheses=tuple(map(Maths.of, chain.hypotheses)),
         statement=_statement(chain),
         start=Maths.of(chain.start),
-        steps=tuple(_step(*pair, numbers) for pair in zip(chain.steps, result.steps, strict=False)),
+        steps=tuple(_step(*pair, numbers) for pair in zip(chain.steps, steps, strict=False)),
     )
 
 
@@ -178,14 +188,14 @@ def _statement(chain: Chain) -> Maths:
     return Maths.join(Maths.of(chain.start), *rest)
 
 
-def _step(step: Step, result: Result, numbers: Mapping[Chain, str]) -> StepView:
+def _step(step: Step, result: Decision, numbers: Mapping[Chain, str]) -> StepView:
     relation, rhs = Maths.sign(step.relation), Maths.of(step.rhs)
     cited = (Citation(numbers.get(chain, ""), printable(chain.title)) for chain in step.using)
     cites = tuple(dict.fromkeys(filter(any, cited)))
     return StepView(relation, rhs, printable(step.reason), tuple(findings(result)), result, cites)
 
 
-def findings(result: Result) -> Iterator[Sentence]:
+def findings(result: Decision) -> Iterator[Sentence]:
     if result.conditions:
         yield ("Holds provided ", *listing([Maths.of(c) for c in result.conditions]), ".")
     if result.witness:

@@ -3,7 +3,6 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
@@ -11,9 +10,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 
-from derive.documents.syntax.vocabulary import TOKENS
-from derive.report.dialect import plain_tex
-from derive.report.maths import pieces
+from derive.display.maths import pieces
 
 _FUNCTIONS = {"log", "ln", "exp", "sin", "cos", "tan", "det", "max", "min", "sinh", "cosh", "tanh"}
 _FUNCTIONS |= {"arg"}
@@ -23,8 +20,6 @@ _UPRIGHT = set("ΓΔΘΛΞΠΣΥΦΨΩ")
 _TIGHT = set("∇∂/‖|×")
 _CLOSING = set(")]}|!⌋⌉")
 _THIN = "0.167em"
-_LONG_RUN = 12  # elements, after which a line may break even in a bracket
-_BREAKS = set("=<>≤≥≠≈∝∼≡≔⇒⟹⇔⟺+−")
 _BRACKETS = set("()[]{}⟨⟩⌊⌋⌈⌉")
 _FENCES = _BRACKETS | set("|‖∣∥/")
 # An author's \\href, \\style and \\color set others.
@@ -32,7 +27,6 @@ _ATTRIBUTES = {"accent", "columnalign", "displaystyle", "fence", "form", "largeo
 _ATTRIBUTES |= {"lspace", "mathvariant", "maxsize", "minsize", "movablelimits", "notation"}
 _ATTRIBUTES |= {"rspace", "scriptlevel", "stretchy", "width"}
 _VALUE = re.compile(r"[a-z-]+|\d(\.\d+)?(em|px)?")
-_FIRST_FLAG, _FLAGS = 0xE000, re.compile("[\ue000-\ue0ff]")  # characters for private use
 
 
 @lru_cache(maxsize=4096)
@@ -41,39 +35,18 @@ def to_mathml(latex: str, display: bool) -> str:
     parts = [piece.latex for piece in pieces(latex, display)]
     # The empty group makes a leading sign binary.
     return "<wbr>".join(
-        _element("{}" * bool(index) + part, display) for index, part in enumerate(parts)
+        markup(restyled(converted("{}" * bool(index) + part, display)))
+        for index, part in enumerate(parts)
     )
 
 
-def authored(source: str, display: bool, signs: Sequence[tuple[int, str]] = ()) -> str:
-    """An author's TeX, which is converted and never run. Raises `ValueError` if it is malformed.
-
-    `signs` gives a class to the sign that starts at each of these places.
-    """
-    source = _FLAGS.sub(" ", source)
-    flagged = {chr(_FIRST_FLAG + n): sign for n, sign in enumerate(dict(signs).items()) if n < 256}
-    for flag, (place, _) in sorted(flagged.items(), key=lambda pair: pair[1], reverse=True):
-        source = source[:place] + flag + source[place:]
-    try:
-        tex = plain_tex(source)
-        if not tex.strip():
-            return ""
-        root = _tree(tex, display, {flag: name for flag, (_, name) in flagged.items()})
-        return "<wbr>".join(_markup(piece) for piece in _broken(root))
-    except Exception as error:  # the converter's errors have no common base
-        raise ValueError("it cannot be typeset") from error
-
-
-def _element(latex: str, display: bool) -> str:
-    return _markup(_tree(latex, display, {}))
-
-
-def _markup(root: Element) -> str:
+def markup(root: Element) -> str:
     # The converter's own serialiser undoes escaping, so that a `<` in a name would open a tag.
     return tostring(root, encoding="unicode", short_empty_elements=False)
 
 
-def _tree(latex: str, display: bool, classes: Mapping[str, str]) -> Element:
+def converted(latex: str, display: bool) -> Element:
+    """The converter's tree, with only the attributes that are safe."""
     root = convert_to_element(_upright(latex), display="block" if display else "inline")
     for node in root.iter():
         node.text = node.text and html.unescape(node.text)
@@ -83,10 +56,13 @@ def _tree(latex: str, display: bool, classes: Mapping[str, str]) -> Element:
             if key in _ATTRIBUTES and _VALUE.fullmatch(value)
         }
     root.attrib = {"displaystyle": "true"} if display else {}
-    for node in list(root.iter()) if classes else ():
-        _classify(node, classes)
+    return root
+
+
+def restyled(root: Element) -> Element:
+    """The same tree, changed wherever browsers would not set it as TeX does."""
     for node in root.iter():
-        _resolve(node)
+        _mark_unknown(node)
         _restyle(node)
         _negate(node)
         _place_scripts(node)
@@ -97,54 +73,10 @@ def _tree(latex: str, display: bool, classes: Mapping[str, str]) -> Element:
     return root
 
 
-def _classify(parent: Element, classes: Mapping[str, str]) -> None:
-    """Pass the class that each flag stands for to the sign after it."""
-    parent.text = parent.text and (parent.text if parent.text in classes else _unflagged(parent))
-    children = list(parent)
-    for node, after in zip(children, [*children[1:], None], strict=False):
-        if node.text and node.text in classes:
-            if after is not None:
-                after.set("class", classes[node.text])
-            if parent.tag in ("mrow", "mtd", "mstyle"):
-                parent.remove(node)
-            node.text = ""
-
-
-def _unflagged(node: Element) -> str:
-    return _FLAGS.sub("", node.text or "")
-
-
-def _broken(root: Element) -> Iterator[Element]:
-    """Cut before each relation, sum and wide space that is not in a short bracket."""
-    row, depth = Element("mrow"), 0
-    rows = [row]
-    for node in root[0]:
-        is_sign = node.tag == "mo" and node.text in _BREAKS and node.get("form") != "prefix"
-        if is_sign:
-            node.set("form", "infix")
-        may_break = len(row) > (_LONG_RUN if depth > 0 else 0)
-        if may_break and (is_sign or node.get("width") in ("1em", "2em")):
-            rows.append(row := Element("mrow"))
-        if is_sign and not len(row):
-            row.append(Element("mi"))  # so that the sign keeps its spaces
-        depth += (node.text in ("(", "[", "{")) - (node.text in (")", "]", "}"))
-        row.append(node)
-    for row in rows:
-        piece = Element("math", root.attrib)
-        piece.append(row)
-        yield piece
-
-
-def _resolve(node: Element) -> None:
-    """Set a command that the converter left as it was, if the reader knows it."""
+def _mark_unknown(node: Element) -> None:
+    """A command that the converter left as it was is shown as a macro."""
     if node.tag in ("mi", "mo") and re.fullmatch(r"\\([A-Za-z]+|[{}|])", node.text or ""):
-        kind, meaning = TOKENS.get(node.text or "", ("", ""))
-        if kind in ("open", "close", "bar"):
-            node.tag, node.text = "mo", {"<": "⟨", ">": "⟩"}.get(meaning, meaning)
-        elif kind in ("function", "mark"):
-            node.text = "…" if meaning == "dots" else meaning
-        else:
-            node.tag, node.attrib = "mtext", {"class": "macro"}
+        node.tag, node.attrib = "mtext", {"class": "macro"}
 
 
 def _negate(row: Element) -> None:

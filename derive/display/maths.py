@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from typing import NamedTuple
 
+from derive.display.prose import printable
 from derive.language import latex, text
 from derive.language.terms import Term
-from derive.report.prose import printable
 
 # A formula up to this wide fits every column, and keeps its self-sizing brackets.
 SHORT = 24

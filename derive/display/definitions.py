@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from derive.display.maths import Maths
 from derive.language.binding import subterms
 from derive.language.printing import is_labelled
 from derive.language.terms import Term
-from derive.report.maths import Maths
 
 
 class Notation(NamedTuple):
