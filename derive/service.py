@@ -6,8 +6,8 @@ from pathlib import Path
 
 from derive.checking import chains, documents, readers
 from derive.checking.documents import CheckedNote
-from derive.checking.printing import Checked
 from derive.checking.sources import Note, Source
+from derive.checking.steps import Checked
 from derive.documents.formats import Project
 from derive.engine.dispatch import TIMEOUT
 
@@ -47,4 +47,4 @@ def check_text(
 ) -> CheckedNote:
     """A document that is in memory, as if it stood at `path`. Nothing is executed."""
     note = readers.note_of(path, text.encode(errors="replace"), given, project)
-    return documents.check([note], timeout, lambda done, total: None)[0]
+    return documents.check_one(note, timeout)

@@ -7,15 +7,10 @@ import numpy as np
 from derive.auditing.calling import Subject
 from derive.auditing.libraries import FORMATS
 from derive.auditing.points import Points
-from derive.auditing.reference import Floats, Point, Reference
-from derive.auditing.rough import Rough
+from derive.auditing.reference import Floats, Point
+from derive.auditing.tolerances import Sized
 
 GROSS = 1e-3  # of the size of the formula's terms. An added epsilon changes less
-
-
-def rough_at(reference: Reference, points: Sequence[Sequence[float]]) -> Rough:
-    columns = np.array(points, float).reshape(len(points), -1).T
-    return Rough(dict(zip(reference.symbols, columns, strict=True)), len(points))
 
 
 class Comparison:
@@ -37,8 +32,8 @@ class Comparison:
         return np.array([self.reference.value(point) for point in points])
 
     def sizes(self, points: Sequence[Point]) -> Floats:
-        rough = rough_at(self.reference, points)
-        sizes = np.array([rough.size(value) for value in self.reference.formula.values]).T
+        floats = Sized.at(self.reference, points)
+        sizes = np.array([floats.size(value) for value in self.reference.formula.values]).T
         return np.asarray(np.fmax(sizes, np.abs(self.expected(points))) + self._floor)
 
     def errors(self, points: Sequence[Point]) -> Floats:

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from derive.auditing.comparing import Comparison, rough_at
+from derive.auditing.comparing import Comparison
 from derive.auditing.hypotheses import (
     Hypothesis,
     changed,
@@ -17,7 +17,7 @@ from derive.auditing.hypotheses import (
     written,
 )
 from derive.auditing.reference import Floats
-from derive.auditing.rough import Rough
+from derive.auditing.tolerances import Sized
 from derive.language.terms import ONE, Term
 
 _LEAST_POINTS = 12  # with fewer, a fit could be chance
@@ -39,7 +39,7 @@ def explanation(comparison: Comparison, held: Sequence[str | None]) -> Explanati
     points = [x for x in generic if np.isfinite(comparison.subject.at(x).values).all()]
     if len(points) < min(_LEAST_POINTS, len(generic)) or not np.ptp(comparison.got(points)):
         return None
-    fitting = _Fitting(comparison, rough_at(comparison.reference, points), comparison.got(points))
+    fitting = _Fitting(comparison, Sized.at(comparison.reference, points), comparison.got(points))
     best = None
     for least, hypothesis, free in _candidates(comparison, held):
         if least >= (len(best.mistakes) if best else _MOST_MISTAKES):
@@ -73,8 +73,8 @@ def _candidates(
 
 
 class _Fitting:
-    def __init__(self, comparison: Comparison, rough: Rough, got: Floats) -> None:
-        self._rough, self._got = rough, got.T.ravel()
+    def __init__(self, comparison: Comparison, floats: Sized, got: Floats) -> None:
+        self._floats, self._got = floats, got.T.ravel()
         # Where the formula is 0, a size of 0 would give that point all the weight.
         sizes = np.abs(self._got[self._got != 0])
         self._typical = float(np.median(sizes)) if sizes.size else 1.0
@@ -86,22 +86,22 @@ class _Fitting:
 
     def fitted(self, hypothesis: Hypothesis, free: tuple[int, ...]) -> Explanation | None:
         """Fit factor·(formula + Σ change·term) + offset, where the sum is over the free terms."""
-        rough = self._rough.where(hypothesis.values)
+        floats = self._floats.where(hypothesis.values)
         if self._is_plain:
             parts = [
-                float(c) * rough.value(hypothesis.terms.get(place, x))
+                float(c) * floats(hypothesis.terms.get(place, x))
                 for place, (c, x) in enumerate(self._terms)
             ]
             whole = sum(parts, np.zeros_like(self._got))
         else:
-            parts, whole = [], np.concatenate([rough.value(x) for x in self._formula.values])
+            parts, whole = [], np.concatenate([floats(x) for x in self._formula.values])
         columns = np.array([whole, np.ones_like(whole), *(parts[place] for place in free)]).T
         if not np.isfinite(columns).all() or len(whole) < 2 * columns.shape[1]:
             return None
         coefficients = self._solved(columns, np.abs(self._got) + self._typical, 1e3)
         if coefficients is None:
             return None
-        sizes = np.concatenate([rough.size(x) for x in self._formula.values])
+        sizes = np.concatenate([floats.size(x) for x in self._formula.values])
         sizes = (
             np.abs(coefficients[0]) * np.nan_to_num(sizes) + np.abs(self._got) + self._typical / 16
         )

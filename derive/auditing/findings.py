@@ -11,6 +11,8 @@ from dataclasses import asdict, dataclass
 from itertools import groupby
 from typing import Any, Literal, TypeAlias
 
+from derive.display.prose import counted
+
 Severity: TypeAlias = Literal["error", "warning", "note"]
 SEVERITIES = ("error", "warning", "note")
 _WIDTH = 100
@@ -170,10 +172,6 @@ def assignments(inputs: Mapping[str, Any]) -> str:
 def listed(items: Iterable[object], word: str = "and") -> str:
     *others, last = map(str, items)
     return f"{', '.join(others)} {word} {last}" if others else last
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _finite(value: Any) -> Any:

@@ -13,10 +13,11 @@ import numpy as np
 
 from derive.auditing.axes import described, left_axis
 from derive.auditing.calling import Outcome, Shape, subsets
-from derive.auditing.comparing import Comparison, rough_at
+from derive.auditing.comparing import Comparison
 from derive.auditing.findings import Example, Finding, Reduction, listed
 from derive.auditing.hypotheses import terms_of, written
 from derive.auditing.reference import Floats, Point
+from derive.auditing.tolerances import Sized
 
 # No two sets of axes have the same number of entries, so a factor names its axes.
 SHAPES = ((3, 5), (3, 5, 7), (3, 4, 5, 7), (3, 4, 2, 5, 7))
@@ -159,11 +160,11 @@ def _hint(comparison: Comparison, trial: _Trial) -> str:
         return " It is not even finite."
     if formula.shape or any(each.shape for each in formula.arguments):
         return ""
-    rough = rough_at(
+    floats = Sized.at(
         comparison.reference, trial.points.reshape(-1, trial.points.shape[-1]).tolist()
     )
     terms = terms_of(formula.values[0])
-    parts = [float(c) * rough.value(x).reshape(trial.shape) for c, x in terms]
+    parts = [float(c) * floats(x).reshape(trial.shape) for c, x in terms]
     if not np.allclose(sum(parts), trial.values[..., 0], 1e-3, 1e-3):
         return ""
     for reduced in subsets(len(trial.shape))[1:]:

@@ -80,11 +80,11 @@ def _targets(function: Any, label: str, against: Any, given: Iterable[Any]) -> I
         if texts:
             raise InputError("only a document or a docstring takes a declaration in TeX")
         return [target_of(against, facts)]
-    from derive.auditing import written  # the reader takes long to load
+    from derive.auditing import page_targets  # the reader takes long to load
 
     if against is None:
-        return written.from_docstring(function, label, texts, as_assumptions(facts))
-    return [written.from_document(against, texts, as_assumptions(facts))]
+        return page_targets.from_docstring(function, label, texts, as_assumptions(facts))
+    return [page_targets.from_document(against, texts, as_assumptions(facts))]
 
 
 def _fitted(

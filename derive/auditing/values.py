@@ -6,8 +6,9 @@ import numpy as np
 
 from derive.auditing.comparing import Comparison
 from derive.auditing.explaining import explanation
-from derive.auditing.findings import Finding, counted, shown
+from derive.auditing.findings import Finding, shown
 from derive.auditing.reference import Point
+from derive.display.prose import counted
 
 
 def check_values(comparison: Comparison, held: Sequence[str | None]) -> list[Finding]:

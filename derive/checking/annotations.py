@@ -15,7 +15,7 @@ from derive.checking.readers import STANDARD_INPUT
 from derive.checking.sources import Place, Problem
 from derive.display.maths import Maths
 from derive.display.prose import printable
-from derive.display.theorems import findings
+from derive.display.theorems import findings, plain
 from derive.documents.formats import GIVEN, top_of
 from derive.results import Verdict
 
@@ -109,7 +109,7 @@ def _of_note(note: CheckedNote, outcome: Outcome) -> Iterator[Annotation]:
 def _of_program(file: CheckedFile, outcome: Outcome) -> Iterator[Annotation]:
     for step in filter(outcome.fails, file.steps):
         result = step.result
-        said = ["".join(map(str, sentence)) for sentence in findings(result)]
+        said = list(map(plain, findings(result)))
         if step.suspect and step.suspect != step.place:
             said.append(f"Suspect the row on line {step.suspect.line}, which breaks both steps.")
         lines = [f"{result.verdict}: {Maths.of(result.claim.formula)}", *said]

@@ -22,9 +22,7 @@ _SETTLED = (Verdict.PROVED, Verdict.CONDITIONAL, Verdict.REFUTED)
 class CheckedNote:
     source: Note
     steps: tuple[Finding, ...] = ()  # in source order
-    failures: tuple[
-        str, ...
-    ] = ()  # derive's own, beside those of the steps whose code is `internal`
+    failures: tuple[str, ...] = ()  # derive's own, beside steps whose code is `internal`
 
 
 def check(
@@ -43,6 +41,10 @@ def check(
     finally:
         run.stop()
         pages.shutdown(wait=False, cancel_futures=True)
+
+
+def check_one(note: Note, timeout: float | None = None) -> CheckedNote:
+    return check([note], timeout, lambda done, total: None)[0]
 
 
 def judged(note: Note, answers: "Answers", judge: Callable[[], Iterable[Finding]]) -> CheckedNote:

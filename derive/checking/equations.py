@@ -8,6 +8,7 @@ from derive.checking import documents, readers
 from derive.checking.sources import Note
 from derive.codegen import Module, module_of
 from derive.codegen.targets import target_named
+from derive.display.theorems import plain
 from derive.documents.equations import Equation, equation_of
 from derive.documents.findings import Finding, claiming, weakest
 from derive.documents.formats import Project
@@ -36,7 +37,7 @@ class Located:
             return f"it was proved, provided that {'; '.join(conditions)}"
         step = next(step for step in self.steps if step.verdict == self.verdict)
         opening = "it was refuted" if self.verdict == Verdict.REFUTED else "it was not proved"
-        sentences = ("".join(map(str, one)) for one in (*outcome(step), *suggestion(step)))
+        sentences = (plain(one) for one in (*outcome(step), *suggestion(step)))
         place = f"{opening}: the step on line {step.position.line} is {step.verdict}."
         return " ".join([place, *sentences]).removesuffix(".")
 
@@ -47,7 +48,7 @@ def located(
     """Nothing is executed. Raises `InputError`."""
     if path.suffix.lower() == ".py":
         raise InputError(f"{path} is a program, but a document is needed")
-    readers.read_all([], given)  # refuses a declaration that cannot be read
+    readers.require_declarations(given)
     note = readers.read(path, given, project)
     assert isinstance(note, Note)
     return located_in(note, label)
@@ -68,7 +69,7 @@ def with_verdict(equation: Equation, note: Note) -> Located:
     """Unless it is a definition, the document is checked as `derive check` would."""
     if equation.is_definition:
         return Located(equation, "definition")
-    [checked] = documents.check([note], None, lambda done, total: None)
+    checked = documents.check_one(note)
     own = [step for step in checked.steps if step.position in equation.steps]
     steps = tuple(claiming(own))
     if not steps and any(step.code == "internal" for step in checked.steps):

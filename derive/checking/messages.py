@@ -10,6 +10,7 @@ from rich.text import Text
 from derive.checking.documents import CheckedNote
 from derive.display.prose import printable
 from derive.display.text import styled
+from derive.display.theorems import plain
 from derive.documents.document import Position
 from derive.documents.findings import Finding
 from derive.documents.formats.excerpts import Atlas
@@ -50,7 +51,7 @@ def sentences(group: Sequence[Finding]) -> Iterator[str]:
         yield f"This row breaks the step at {where(step.position)}."
     suggestion = next((one.suggestion for one in group if one.suggestion), "")
     for remark in remarks(replace(step, suggestion=suggestion)):
-        yield "".join(map(str, remark))
+        yield plain(remark)
     for other in others:
         yield f"This row also breaks the step at {where(other.position)}."
 

@@ -1,20 +1,18 @@
 """Points at which to cross-check a chain whose author gave none. This runs in a worker."""
 
-import random
 import time
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 
+from derive.evaluation.points import ordinary_points
 from derive.language.chains import Chain
 from derive.language.derivations import Point
-from derive.language.logic import Eq, finite
+from derive.language.logic import Eq, conjuncts, finite
 from derive.language.terms import ONE, Term, number
 from derive.refuter import find_model
 
 _POINTS = 3
 _LENGTH = 3  # of an indexed argument
-# Ranges to draw from, in hundredths: 0 and 1, where a search for a model starts, hide mistakes.
-_RANGES = ((11, 89), (111, 389), (-289, -11), (1, 9), (411, 4000))
+_CANDIDATES = 12  # for each unknown
 
 
 def choose(
@@ -33,7 +31,7 @@ def choose(
     facts += [finite(x) for x in arguments if x.shape]  # so that the model gives them values
     points: list[Point] = []
     for seed in range(_POINTS):
-        values = _generic_model(facts, unknowns, random.Random(seed), deadline)
+        values = _generic_model(facts, unknowns, seed, deadline)
         if values is not None:
             point = [
                 [values[e] for e in entries[x]] if x in axes else _listed(x, values[x])
@@ -53,7 +51,7 @@ def _listed(symbol: Term, value: Term) -> object:
 
 
 def _generic_model(
-    facts: Sequence[Term], unknowns: Sequence[Term], draws: random.Random, deadline: float
+    facts: Sequence[Term], unknowns: Sequence[Term], seed: int, deadline: float
 ) -> Mapping[Term, Term] | None:
     """Fix each unknown in turn at a random value, if the facts can then still hold."""
     fixed: dict[Term, Term] = {}
@@ -63,9 +61,12 @@ def _generic_model(
 
     if model(fixed) is None:
         return None
+    plain = [part for fact in facts for part in conjuncts(fact)]
+    candidates = ordinary_points(unknowns, plain, _CANDIDATES, 100, seed)
     for x in unknowns:
-        ranges = [*draws.sample(_RANGES[:3], 3), *_RANGES[3:]]
-        for value in (_draw(x, draws.randint(*ends)) for ends in ranges):
+        # 0 and 1, where a search for a model starts, hide mistakes.
+        for drawn in (point[x] for point in candidates if point[x] not in (0, 1)):
+            value = number(drawn) if drawn.denominator == 1 else Term("decimal", (), drawn)
             if model(fixed | {x: value}) is not None:
                 fixed[x] = value
                 break
@@ -73,9 +74,3 @@ def _generic_model(
     if found is None or not all(x in fixed or x in found for x in unknowns):
         return None
     return {**found, **fixed}
-
-
-def _draw(x: Term, hundredths: int) -> Term:
-    if (x.args[0] if x.op == "index" else x).data.kind == "integer":
-        return number(2 + hundredths // 100)
-    return Term("decimal", (), Fraction(hundredths, 100))

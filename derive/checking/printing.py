@@ -14,12 +14,19 @@ from derive.checking.chains import CheckedStep
 from derive.checking.documents import CheckedNote
 from derive.checking.outcome import Outcome
 from derive.checking.sources import Place, Problem
-from derive.checking.steps import Checked as Checked
-from derive.checking.steps import Step, file_of, is_docstring, is_silenced, problems, verdict_of
+from derive.checking.steps import (
+    Checked,
+    Step,
+    file_of,
+    is_docstring,
+    is_silenced,
+    problems,
+    verdict_of,
+)
 from derive.display.maths import Maths
 from derive.display.prose import counted, printable
 from derive.display.text import styled
-from derive.display.theorems import findings
+from derive.display.theorems import findings, plain
 from derive.documents.document import Position
 from derive.report.json import FORMAT, check_fields, result_fields
 from derive.report.notes import VERDICTS, left_out, tally
@@ -122,7 +129,7 @@ def _message(path: Path, step: CheckedStep, more: Sequence[str]) -> Iterator[Tex
     if result.hypotheses:
         yield Text(f"  given {'; '.join(str(Maths.of(fact)) for fact in result.hypotheses)}", "dim")
     for finding in findings(result):
-        yield Text("  " + "".join(map(str, finding)))
+        yield Text("  " + plain(finding))
     if step.suspect not in (None, step.place):
         yield Text(f"  Suspect the row at {_where(path, step.suspect)}, which breaks both steps.")
     yield from (Text(f"  {printable(sentence)}") for sentence in more)

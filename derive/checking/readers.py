@@ -28,7 +28,7 @@ from derive.errors import InputError, explain
 DOCUMENTS = (".md", ".markdown", ".mdx", ".qmd", ".rmd", ".rst", ".tex", ".ipynb", ".txt")
 STANDARD_INPUT = Path("<stdin>")
 _NOT_NOTES = {"node_modules", "site-packages", "__pycache__"}
-_CODES = tuple(code for code in get_args(Code) if code)
+CODES = tuple(code for code in get_args(Code) if code)
 _REPORT = b"% Written by derive."
 
 
@@ -39,7 +39,7 @@ def read_all(
 
     With `docstrings`, none runs, and each docstring that holds a formula is a document.
     """
-    _require_readable(given)
+    require_declarations(given)
     named = named_paths(paths)
     project_at = cache(Project)
     found = {
@@ -71,10 +71,8 @@ def read(path: Path, given: Sequence[str] = (), project: Project | None = None) 
     """Whatever is wrong with the file is among the result's problems."""
     try:
         content = _content(path)
-    except OSError as error:
-        return _unread(path, f"cannot read it: {error.strerror}")
-    except InputError as error:
-        return _unread(path, str(error))
+    except (OSError, InputError) as error:
+        return _unread(path, error)
     if path.suffix.lower() == ".py":
         return python.read(path, content)
     return note_of(path, content, given, project)
@@ -92,10 +90,8 @@ def _docstrings(path: Path, given: Sequence[str], project: Project) -> list[Note
 
     try:
         found = docstrings_of(text := decode(_content(path)))
-    except OSError as error:
-        return [_unread(path, f"cannot read it: {error.strerror}")]
-    except InputError as error:
-        return [_unread(path, str(error))]
+    except (OSError, InputError) as error:
+        return [_unread(path, error)]
     notes, seen = [], Counter[str]()
     for docstring in found:
         seen[name := docstring.name] += 1
@@ -109,10 +105,8 @@ def _note(path: Path, reader: Callable[[], Document]) -> Note:
     try:
         document = reader()
         found = [*document.problems, *_unknown_codes(document)]
-    except OSError as error:
-        return _unread(path, f"cannot read it: {error.strerror}")
-    except InputError as error:
-        return _unread(path, str(error))
+    except (OSError, InputError) as error:
+        return _unread(path, error)
     except Exception as error:
         return _unread(path, f"derive failed to read it: {explain(error)}")
     return Note(
@@ -120,7 +114,8 @@ def _note(path: Path, reader: Callable[[], Document]) -> Note:
     )
 
 
-def _unread(path: Path, message: str) -> Note:
+def _unread(path: Path, cause: str | Exception) -> Note:
+    message = f"cannot read it: {cause.strerror}" if isinstance(cause, OSError) else str(cause)
     return Note(path, Document(), (Problem(message),))
 
 
@@ -136,15 +131,16 @@ def _unknown_codes(document: Document) -> Iterator[tuple[Position, str]]:
         if isinstance(block, Maths) and block.is_declaration:
             first, *words = block.text.replace(",", " ").split() or [""]
             codes = [word for word in words if word != "everywhere"]
-            unknown = [code for code in codes if code not in _CODES]
+            unknown = [code for code in codes if code not in CODES]
             if first == "ignore" and (unknown or not codes):
                 cause = (
                     f"no message has the code {unknown[0]!r}" if codes else "name a code to ignore"
                 )
-                yield block.places[0], f"{cause}; choose from {', '.join(_CODES)}"
+                yield block.places[0], f"{cause}; choose from {', '.join(CODES)}"
 
 
-def _require_readable(given: Sequence[str]) -> None:
+def require_declarations(given: Sequence[str]) -> None:
+    """Raises `InputError` for one that cannot be read."""
     document = document_of(Path("empty.txt"), b"", given) if given else Document()
     for _, message in _unknown_codes(document):
         raise InputError(f"cannot read --given: {message}")

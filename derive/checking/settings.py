@@ -6,16 +6,14 @@ import tomllib
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from derive.checking import readers
+from derive.checking.readers import CODES, require_declarations
 from derive.display.prose import printable
-from derive.documents.findings import Code
 from derive.documents.formats import Project, top_of
 from derive.documents.formats.project import FAILURES
 from derive.errors import InputError
 
-CODES = tuple(code for code in get_args(Code) if code)
 _KEYS = ("paths", "given", "ignore", "baseline")
 _OUR_TABLE = re.compile(r"^[\s\[]*tool\s*\.\s*derive\b", re.MULTILINE)
 
@@ -103,7 +101,7 @@ def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:
 @lru_cache(maxsize=16)  # every file of a project asks
 def _require_readable(given: tuple[str, ...]) -> None:
     try:
-        readers.read_all([], given)
+        require_declarations(given)
     except InputError as error:
         raise InputError(str(error).replace("--given", "given", 1)) from error
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import sympy
 
-from derive.codegen.accuracy.floats import Floats
 from derive.codegen.accuracy.operations import ELEMENTWISE, is_elementwise, leaves, replaced
+from derive.codegen.accuracy.simulation import Simulation
 from derive.codegen.printer import Where, call
 from derive.language.binding import subterms, transform
 from derive.language.functions import cases_of
@@ -97,7 +97,7 @@ def _safe_point(value: Term, inputs: list[Term]) -> tuple[float, ...]:
         return tries[0]
     columns = dict.fromkeys(body.free, np.full(len(tries), 2.0))  # lengths of axes
     columns |= dict(zip(symbols.values(), np.array(tries).T.copy(), strict=True))
-    floats = Floats(columns, len(tries), singles=len(tries))
+    floats = Simulation(columns, len(tries), singles=len(tries))
     with np.errstate(all="ignore"):
         zeros = sum(floats(part) == 0 for part in _always_computed(body) if part.free)
         return tries[int(np.argmin(1000 * floats.spills(body) + zeros))]

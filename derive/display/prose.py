@@ -42,4 +42,4 @@ def with_variables(text: str, word: Callable[[str], str], variable: Callable[[st
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

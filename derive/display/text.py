@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from derive.display.prose import printable
-from derive.display.theorems import ResultView, TheoremView
+from derive.display.theorems import ResultView, TheoremView, plain
 from derive.verdicts import Verdict
 
 _STYLES = {Verdict.PROVED: "green", Verdict.REFUTED: "bold red"}
@@ -60,7 +60,7 @@ def _theorem(theorem: TheoremView) -> Iterator[Line]:
                 reason += f" (by {'; '.join(cited.number or cited.title for cited in step.cites)})"
             yield 8, Text.assemble(styled(step.verdict), (reason, "dim"))
         for finding in step.findings:
-            yield 2 if is_bare else 8, Text("".join(map(str, finding)))
+            yield 2 if is_bare else 8, Text(plain(finding))
     used = {"rules": theorem.rules, "lemmas": [lemma.name for lemma in theorem.lemmas]}
     for label, names in used.items():
         if names:

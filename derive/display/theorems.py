@@ -100,6 +100,10 @@ class TheoremView:
         return tuple(dict.fromkeys(lemma for step in self.steps for lemma in step.result.lemmas))
 
 
+def plain(sentence: Iterable[object]) -> str:
+    return "".join(map(str, sentence))
+
+
 def listing(items: Sequence[Maths], semicolons: bool = False) -> Iterator[Maths | str]:
     """a, b and c."""
     comma, last = ("; ", "; and ") if semicolons and items[2:] else (", ", " and ")

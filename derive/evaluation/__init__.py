@@ -1,1 +1,1 @@
-"""The values of terms, shared by the kernel, the refuter and the checks of emitted code."""
+"""The values of terms, in floats and in balls, and points at which to take them."""

@@ -18,8 +18,11 @@ from derive.language.printing import (
     Printer,
     Rule,
     digits,
+    flat_quotient,
     is_whole_line,
     over_outcomes,
+    prefixed,
+    ranged,
     repeated_derivative,
     signed,
 )
@@ -34,7 +37,7 @@ def _words(text: str) -> str:
 
 
 SIGNS = {
-    **{sign: f" {sign} " for sign in ("+", "-", "=", "<", ">")},
+    **{sign: f" {sign} " for sign in ("+", "-", "/", "=", "<", ">")},
     **{word: _words(word) for word in ("and", "or", "with")},
     **{"<=": r" \le ", ">=": r" \ge ", "!=": r" \ne ", "|": r" \mid ", "||": r"\,\|\,"},
     **{"~": r" \sim ", "neg": "-", "...": r"\cdots", "prime": "'", "partial": r"\partial"},
@@ -90,6 +93,9 @@ class _LatexPrinter(Printer):
     def call(self, head: str, inside: str, pair: str = "()") -> str:
         return head + r"\!" * bool(TALL.search(inside)) + self.bracket(inside, pair)
 
+    def script(self, text: str) -> str:
+        return "{" + text + "}"
+
     def subscript(self, base: str, script: str) -> str:
         # The empty group stops TeX from dropping the braces around an accented letter.
         return ("{{}" + base + "}" if "_" in _outermost(base) else base) + "_{" + script + "}"
@@ -137,22 +143,17 @@ def _product(p: Printer, term: Term) -> Printed:
     return Printed(text, level)
 
 
-def _flat_quotient(p: Printer, term: Term) -> Printed:
-    above, below = term.args
-    return Printed(f"{p(above, Level.PRODUCT)} / {p(below, Level.POWER)}", Level.QUOTIENT)
-
-
 def _quotient(p: Printer, term: Term) -> Printed:
     above, below = map(p, term.args)
     if max(width(above), width(below)) > MAX_UNBROKEN:
-        return _flat_quotient(p, term)
+        return flat_quotient(p, term)
     return _fraction(above, below)
 
 
 def _exponent(p: Printer, term: Term) -> str:
     if term.op == "number" and term.data.denominator > 1:
         return "/".join(_decimal(part).text for part in term.data.as_integer_ratio())
-    return _flat_quotient(p, term).text if term.op == "div" else p(term)
+    return flat_quotient(p, term).text if term.op == "div" else p(term)
 
 
 def _power(p: Printer, term: Term) -> Printed:
@@ -192,10 +193,6 @@ def _piecewise(p: Printer, term: Term) -> Printed:
     return Printed(r"\begin{cases} " + r" \\ {}".join(rows) + r" \end{cases}", Level.NEGATIVE)
 
 
-def _prefixed(p: Printer, head: str, body: Term) -> Printed:
-    return Printed(f"{head} {p(body, Level.PREFIXED)}", Level.PREFIXED)
-
-
 def _integral(p: Printer, term: Term) -> Printed:
     body, variable, *ends = term.args
     limits = "_{{{}}}^{{{}}}".format(*map(p, ends)) if ends and not is_whole_line(term) else ""
@@ -203,20 +200,10 @@ def _integral(p: Printer, term: Term) -> Printed:
     return Printed(text, Level.PREFIXED)
 
 
-def _ranged(sign: str) -> Rule:
-    def show(p: Printer, term: Term) -> Printed:
-        body, index, first, last = term.args
-        if is_whole_line(term):
-            return _prefixed(p, p.subscript(sign, p(index)), body)
-        return _prefixed(p, f"{sign}_{{{p(index)}={p(first)}}}^{{{p(last)}}}", body)
-
-    return show
-
-
 def _extreme(sign: str) -> Rule:
     def show(p: Printer, term: Term) -> Printed:
         body, index, first, last = term.args
-        return _prefixed(p, p.subscript(sign, r" \le ".join(map(p, (first, index, last)))), body)
+        return prefixed(p, p.subscript(sign, r" \le ".join(map(p, (first, index, last)))), body)
 
     return show
 
@@ -227,20 +214,20 @@ def _independent(p: Printer, term: Term) -> Printed:
     law, index, first, last = term.args
     if index not in law.free and first is ONE:
         return Printed(rf"{p(law, Level.ATOM)}^{{\otimes {p(last, Level.ATOM)}}}", Level.POWER)
-    return _ranged(r"\bigotimes")(p, term)
+    return ranged(r"\bigotimes")(p, term)
 
 
 def _limit(p: Printer, term: Term) -> Printed:
     body, variable, target = term.args
     two_sided = infinity_sign(target) or term.data == "+-"
     end = p(target) if two_sided else f"{p(target, Level.ATOM)}^{{{term.data}}}"
-    return _prefixed(p, rf"\lim_{{{p(variable)} \to {end}}}", body)
+    return prefixed(p, rf"\lim_{{{p(variable)} \to {end}}}", body)
 
 
 def _partial(p: Printer, term: Term) -> Printed:
     body, member = term.args
     fraction = _fraction(r"\partial", rf"\partial {p(member)}").text
-    return _prefixed(p, rf"\nabla_{{{p(member)}}}" if term.data == "nabla" else fraction, body)
+    return prefixed(p, rf"\nabla_{{{p(member)}}}" if term.data == "nabla" else fraction, body)
 
 
 def _derivative(p: Printer, term: Term) -> Printed:
@@ -253,7 +240,7 @@ def _derivative(p: Printer, term: Term) -> Printed:
     else:
         below = p(variable, Level.ATOM if raised else Level.POWER)
         head = _fraction(d + raised, f"{d} {below}{raised}").text
-    printed = _prefixed(p, head, body)
+    printed = prefixed(p, head, body)
     if at is variable:
         return printed
     return Printed(rf"\left.{printed.text}\right|_{{{p(variable)}={p(at)}}}", Level.PREFIXED)
@@ -280,8 +267,8 @@ RULES: dict[str, Rule] = SHARED_RULES | {
     "piecewise": _piecewise,
     "integral": _integral,
     "measure": lambda p, term: over_outcomes(p, term) or _integral(p, term),
-    "sum": _ranged(r"\sum"),
-    "product": _ranged(r"\prod"),
+    "sum": ranged(r"\sum"),
+    "product": ranged(r"\prod"),
     "greatest": _extreme(r"\max"),
     "least": _extreme(r"\min"),
     "independent": _independent,

@@ -66,6 +66,9 @@ class Printer(ABC):
     def call(self, head: str, inside: str, pair: str = "()") -> str: ...
 
     @abstractmethod
+    def script(self, text: str) -> str: ...
+
+    @abstractmethod
     def subscript(self, base: str, script: str) -> str: ...
 
     @abstractmethod
@@ -144,6 +147,25 @@ def repeated_derivative(term: Term) -> tuple[Term, int]:
     while body.op == "derivative" and body.args[1:] == (variable, variable):
         body, order = body.args[0], order + 1
     return body, order
+
+
+def prefixed(p: Printer, head: str, body: Term) -> Printed:
+    return Printed(f"{head} {p(body, Level.PREFIXED)}", Level.PREFIXED)
+
+
+def flat_quotient(p: Printer, term: Term) -> Printed:
+    above, below = term.args
+    return Printed(p(above, Level.PRODUCT) + p.signs["/"] + p(below, Level.POWER), Level.QUOTIENT)
+
+
+def ranged(sign: str) -> Rule:
+    def show(p: Printer, term: Term) -> Printed:
+        body, index, first, last = term.args
+        if is_whole_line(term):
+            return prefixed(p, p.subscript(sign, p(index)), body)
+        return prefixed(p, f"{sign}_{{{p(index)}={p(first)}}}^{p.script(p(last))}", body)
+
+    return show
 
 
 def _negative(p: Printer, rest: Term) -> Printed:

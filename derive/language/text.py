@@ -11,8 +11,11 @@ from derive.language.printing import (
     Printer,
     Rule,
     digits,
+    flat_quotient,
     is_whole_line,
     over_outcomes,
+    prefixed,
+    ranged,
     repeated_derivative,
     signed,
 )
@@ -23,6 +26,7 @@ SIGNS = {
     **{"<=": " ≤ ", ">=": " ≥ ", "!=": " ≠ ", "||": " ‖ ", "~": "~", "neg": "-", "...": "…"},
     **{"pi": "π", "euler_gamma": "γ", "infinity": "∞", "true": "true", "false": "false"},
     **{"E": "E", "KL": "KL", "prime": "′", "partial": "∂", "not": "not ", "implies": " ⇒ "},
+    "/": "/",
     "before primes": "",
     "forall": " for all ",
     "is_integer": " is an integer",
@@ -61,16 +65,15 @@ class _TextPrinter(Printer):
     def call(self, head: str, inside: str, pair: str = "()") -> str:
         return head + self.bracket(inside, pair)
 
+    def script(self, text: str) -> str:
+        return text if text.isalnum() or text == "∞" else "{" + text + "}"
+
     def subscript(self, base: str, script: str) -> str:
-        return f"{base}_{_script(script)}"
+        return f"{base}_{self.script(script)}"
 
     def fallback(self, term: Term) -> Printed:
         head = _FUNCTION_NAMES.get(term.op, term.op)
         return Printed(self.call(head, self.listed(term.args)))
-
-
-def _script(text: str) -> str:
-    return text if text.isalnum() or text == "∞" else "{" + text + "}"
 
 
 def _subscripted(p: Printer, term: Term) -> Printed:
@@ -95,11 +98,6 @@ def _product(p: Printer, term: Term) -> Printed:
     return Printed("·".join(factors), level)
 
 
-def _quotient(p: Printer, term: Term) -> Printed:
-    above, below = term.args
-    return Printed(f"{p(above, Level.PRODUCT)}/{p(below, Level.POWER)}", Level.QUOTIENT)
-
-
 def _power(p: Printer, term: Term) -> Printed:
     base, exponent = term.args
     if exponent is half:
@@ -122,42 +120,28 @@ def _piecewise(p: Printer, term: Term) -> Printed:
     return Printed(p.bracket("; ".join(cases), "{}"))
 
 
-def _prefixed(p: Printer, head: str, body: Term) -> Printed:
-    return Printed(f"{head} {p(body, Level.PREFIXED)}", Level.PREFIXED)
-
-
 def _integral(p: Printer, term: Term) -> Printed:
     body, variable, *ends = term.args
-    limits = "_{}^{}".format(*(_script(p(end)) for end in ends)) if ends else ""
+    limits = "_{}^{}".format(*(p.script(p(end)) for end in ends)) if ends else ""
     head = "∫" if is_whole_line(term) else "∫" + limits
     return Printed(f"{head} {p(body, Level.QUOTIENT)} d{p(variable)}", Level.PREFIXED)
 
 
-def _ranged(sign: str) -> Rule:
-    def show(p: Printer, term: Term) -> Printed:
-        body, index, first, last = term.args
-        if is_whole_line(term):
-            return _prefixed(p, p.subscript(sign, p(index)), body)
-        return _prefixed(p, f"{sign}_{{{p(index)}={p(first)}}}^{_script(p(last))}", body)
-
-    return show
-
-
 def _independent(p: Printer, term: Term) -> Printed:
-    return _ranged("⊗")(p, term) if term.data is None else p.name(term.data)
+    return ranged("⊗")(p, term) if term.data is None else p.name(term.data)
 
 
 def _limit(p: Printer, term: Term) -> Printed:
     body, variable, target = term.args
     side = "" if infinity_sign(target) else {"+": "⁺", "-": "⁻", "+-": ""}[term.data]
     end = p(target, Level.ATOM) + side if side else p(target)
-    return _prefixed(p, f"lim_{{{p(variable)}→{end}}}", body)
+    return prefixed(p, f"lim_{{{p(variable)}→{end}}}", body)
 
 
 def _partial(p: Printer, term: Term) -> Printed:
     body, member = term.args
     head = p.subscript("∇", p(member)) if term.data == "nabla" else f"∂/∂{p(member)}"
-    return _prefixed(p, head, body)
+    return prefixed(p, head, body)
 
 
 def _derivative(p: Printer, term: Term) -> Printed:
@@ -169,7 +153,7 @@ def _derivative(p: Printer, term: Term) -> Printed:
         head = p.subscript("∇" + raised, p(variable))
     else:
         head = f"{d}{raised}/{d}{p(variable, Level.ATOM)}{raised}"
-    printed = _prefixed(p, head, body)
+    printed = prefixed(p, head, body)
     if at is variable:
         return printed
     return Printed(f"({printed.text})|_{{{p(variable)}={p(at)}}}", Level.POWER)
@@ -188,16 +172,16 @@ RULES: dict[str, Rule] = SHARED_RULES | {
     "decimal": signed(lambda p, term: Printed(_decimal(term.data))),
     "index": lambda p, term: Printed(p.call(p(term.args[0]), p.listed(term.args[1:]), "[]")),
     "mul": signed(_product),
-    "div": signed(_quotient),
+    "div": signed(flat_quotient),
     "pow": _power,
     "polygamma": _polygamma,
     "piecewise": _piecewise,
     "integral": _integral,
     "measure": lambda p, term: over_outcomes(p, term) or _integral(p, term),
-    "sum": _ranged("Σ"),
-    "product": _ranged("Π"),
-    "greatest": _ranged("max"),
-    "least": _ranged("min"),
+    "sum": ranged("Σ"),
+    "product": ranged("Π"),
+    "greatest": ranged("max"),
+    "least": ranged("min"),
     "independent": _independent,
     "limit": _limit,
     "derivative": _derivative,

@@ -8,6 +8,7 @@ from typing import Any
 from derive.crosscheck.experiments import Measured, Outcome
 from derive.display.maths import Maths, estimate, rounded
 from derive.display.prose import printable
+from derive.display.theorems import plain
 from derive.language.experiments import Experiment
 
 PICTURE_FILE = "derivations-figure-{}.pdf"
@@ -74,7 +75,7 @@ class ExperimentView:
         rows = list(_rows(quantity))
         line = tuple(part for row in rows for part in (", ", row.exact))[1:]
         is_vector = len(rows) > 1 and rows[0].index == "1"
-        if self.has_sampled or not is_vector or len("".join(map(str, line))) > _LONGEST_LINE:
+        if self.has_sampled or not is_vector or len(plain(line)) > _LONGEST_LINE:
             return rows
         return [replace(rows[0], index="", exact=line)]
 

@@ -13,7 +13,7 @@ from derive.display.maths import Maths
 from derive.display.prose import REFERENCE, printable, scripts
 from derive.display.theorems import Sentence
 from derive.documents.findings import Finding
-from derive.report import html, written
+from derive.report import html, retypesetting
 from derive.report.authored import authored
 from derive.report.notes import NoteView
 from derive.report.passages import Formula, Row
@@ -80,7 +80,7 @@ def _formula(formula: Formula, display: bool) -> Markup:
 
 
 def _statement(step: Finding) -> Markup:
-    sign = written.sign(step.relation) or step.relation
+    sign = retypesetting.sign(step.relation) or step.relation
     return _formula(Formula(f"{step.lhs} {sign} {step.rhs}"), display=True)
 
 

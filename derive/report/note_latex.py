@@ -6,7 +6,7 @@ from itertools import groupby
 from derive.display.maths import Maths
 from derive.display.prose import REFERENCE
 from derive.display.theorems import Sentence
-from derive.report import latex, written
+from derive.report import latex, retypesetting
 from derive.report.notes import NoteView
 from derive.report.passages import Formula, StepView
 
@@ -36,8 +36,8 @@ def _in_heading(part: str | Formula) -> str | Maths:
 
 
 def _side(source: str) -> str | None:
-    return written.typeset(source) if len(source) <= _LONGEST else None
+    return retypesetting.typeset(source) if len(source) <= _LONGEST else None
 
 
 def _sign(name: str) -> Maths | str:
-    return Maths(formula, name) if (formula := written.sign(name)) else name
+    return Maths(formula, name) if (formula := retypesetting.sign(name)) else name

@@ -6,7 +6,7 @@ from itertools import chain
 
 from derive.display.maths import Maths
 from derive.display.prose import printable
-from derive.display.theorems import Sentence, falsity
+from derive.display.theorems import Sentence, falsity, plain
 from derive.documents.findings import Finding
 from derive.language.binding import subterms
 from derive.language.latex import to_latex
@@ -74,7 +74,7 @@ def _without_sizes(witness: Witness) -> Witness:
 def _legible(sentence: Sentence, *terms: Term) -> Sentence:
     """As plain text if a label is a whole formula, such as ε_θ(x_t, t), and not just a name."""
     is_set = all(label.latex or re.fullmatch(r"\w+", label.name) for label in _labels(*terms))
-    return sentence if is_set else ("".join(map(str, sentence)),)
+    return sentence if is_set else (plain(sentence),)
 
 
 def _labels(*terms: Term) -> Iterator[Variable]:

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from derive.display.prose import printable
 from derive.display.text import Line, lines, styled
+from derive.display.theorems import plain
 from derive.report.checks import failure
 from derive.report.view import Report, Section
 from derive.results import DerivationResult, Verdict
@@ -67,7 +68,7 @@ def _open_steps(section: Section) -> Iterator[list[Line]]:
         for position, step in enumerate(theorem.steps, start=1):
             if step.verdict is not Verdict.PROVED:
                 place = f"{section.name}, {theorem.title or theorem.number}, step {position}: "
-                findings = [(2, Text("".join(map(str, finding)))) for finding in step.findings]
+                findings = [(2, Text(plain(finding))) for finding in step.findings]
                 yield [(0, Text(place) + styled(step.verdict)), *findings]
 
 
@@ -76,7 +77,7 @@ def _main_by_sympy(section: Section) -> Iterator[Line]:
         is_main = view.theorem == section.main and not view.formula
         if is_main and view.outcome == "derived" and view.working:
             yield 0, Text.assemble(f"{section.name}, by SymPy ", (f"({view.operations})", "dim"))
-            yield from ((2, Text("".join(map(str, line)))) for line in view.working)
+            yield from ((2, Text(plain(line))) for line in view.working)
 
 
 def _failed_checks(section: Section) -> Iterator[list[Line]]:

@@ -9,10 +9,12 @@ import pytest
 import derive
 from derive import real, to_sympy, vector
 from derive.auditing import reference
-from derive.auditing.rough import Rough
-from derive.codegen.accuracy.floats import Floats
+from derive.auditing.tolerances import Sized
+from derive.codegen.accuracy.simulation import Simulation
 from derive.codegen.modules import plain_source
 from derive.crosscheck.emitted import load
+from derive.documents.verdicts.estimates import Point
+from derive.evaluation.floats import Floats
 from derive.kernel.calculus.derivatives import derivative
 from derive.kernel.tables import DERIVATIVES, VALUES
 from derive.language.binding import substitute
@@ -51,8 +53,10 @@ def test_every_evaluator_gives_one_value(name):
     column, written = {x: np.array([at])}, derive.Formula("f", [x], derive.Chain(term))
     values = {
         "SymPy": to_sympy(applied(name, at)).evalf(20),
-        "the search": Floats(column, 1)(term)[0],
-        "the audit": Rough(column, 1).value(term)[0],
+        "floats": Floats(column, 1)(term)[0],
+        "the search": Simulation(column, 1)(term)[0],
+        "estimates": Point(0, values={x: at}).of(term),
+        "the audit": Sized(column, 1)(term)[0],
         "emitted code": load(plain_source(written))["f"](at),
     }
     arguments = [float(arg.data) for arg in applied(name, at).args]

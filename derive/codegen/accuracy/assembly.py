@@ -8,11 +8,12 @@ import numpy as np
 
 from derive.codegen.accuracy import proofs, taylor
 from derive.codegen.accuracy.algebra import literal, tidy
-from derive.codegen.accuracy.floats import Array, Floats
 from derive.codegen.accuracy.operations import FUNCTIONS, constant_of, finished, size
 from derive.codegen.accuracy.pool import Pool, price
 from derive.codegen.accuracy.reference import Reference
 from derive.codegen.accuracy.regimes import BRANCH_COST, Conditions, Plan, plan
+from derive.codegen.accuracy.simulation import Simulation
+from derive.evaluation.floats import Array
 from derive.language.binding import contains, subterms
 from derive.language.functions import Piecewise
 from derive.language.logic import Ne, negate
@@ -60,7 +61,7 @@ def holes(form: Term, reference: Reference) -> list[Fraction]:
     """The centres at which `form` is NaN."""
     listed = centres(reference)
     columns = dict.fromkeys(reference.term.free, np.array(listed, float))
-    values: Array = Floats(columns, len(listed))(form) if listed else []
+    values: Array = Simulation(columns, len(listed))(form) if listed else []
     return [centre for centre, value in zip(listed, values, strict=True) if np.isnan(value)]
 
 
@@ -91,7 +92,7 @@ class Assembly:
             pool,
         )
         self._floats = reference.sample.floats
-        self._doubles = Floats(reference.sample.columns, reference.sample.count)
+        self._doubles = Simulation(reference.sample.columns, reference.sample.count)
         self._banned: list[Term] = []
 
     def best(self, options: list[list[Series]], fallback: Term) -> Term:

@@ -8,7 +8,6 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from derive.codegen.accuracy.boundaries import with_limits, with_undefined
-from derive.codegen.accuracy.floats import Array, Floats
 from derive.codegen.accuracy.masks import with_masks
 from derive.codegen.accuracy.operations import (
     CONDITIONS,
@@ -33,9 +32,11 @@ from derive.codegen.accuracy.problems import (
 )
 from derive.codegen.accuracy.search import accurate_form
 from derive.codegen.accuracy.shortfalls import shortfalls
+from derive.codegen.accuracy.simulation import Simulation
 from derive.codegen.accuracy.sums import products_in_logs, rearrangements
 from derive.codegen.accuracy.wide import widened
 from derive.evaluation.balls import enclose
+from derive.evaluation.floats import Array
 from derive.language.binding import contains, free_symbols, subterms
 from derive.language.symbols import real
 from derive.language.terms import Term
@@ -122,7 +123,7 @@ class _Walk:
             form = with_undefined(with_limits(form, problem.term, problem.facts), reference)
             part = "" if term is self._whole else str(meaning(term))
             sample = reference.sample
-            values = Floats(sample.columns, sample.count, sample.singles, is_native=True)(form)
+            values = Simulation(sample.columns, sample.count, sample.singles, is_native=True)(form)
             self.shortfalls += shortfalls(values, reference, problem, part)
         form = _with_exact_constants(form)
         sources = {symbol: self.visit(leaf, ranges) for symbol, leaf in problem.sources}
@@ -161,6 +162,6 @@ def _with_exact_constants(form: Term) -> Term:
     ball = enclose(meaning(form), 4096)
     if not (ball.rel_accuracy_bits() > 200 and 1e-300 < abs(float(ball)) < 1e300):
         return form
-    if abs(Floats({}, 1)(form)[0] / float(ball) - 1) < 2**-50:
+    if abs(Simulation({}, 1)(form)[0] / float(ball) - 1) < 2**-50:
         return form
     return Term("decimal", (), Fraction(ball.mid().str(55, radius=False)))

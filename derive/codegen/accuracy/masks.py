@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from derive.codegen.accuracy.floats import Floats
 from derive.codegen.accuracy.operations import leaves, replaced
 from derive.codegen.accuracy.problems import unnamed
+from derive.codegen.accuracy.simulation import Simulation
 from derive.language.binding import contains, substitute, subterms, transform
 from derive.language.functions import Piecewise
 from derive.language.logic import Eq
@@ -104,7 +104,7 @@ def _values(term: Term, far: dict[Term, np.ndarray]) -> np.ndarray:
     """With each of its other leaves at an ordinary value."""
     ordinary = {x: np.full(len(_FAR), 1 / (k + 3)) for k, x in enumerate(leaves(term))}
     columns = ordinary | {oo: np.full(len(_FAR), np.inf)} | {x: v.copy() for x, v in far.items()}
-    return np.asarray(Floats(columns, len(_FAR))(term))
+    return np.asarray(Simulation(columns, len(_FAR))(term))
 
 
 def _vanishes(term: Term, far: dict[Term, np.ndarray]) -> bool:

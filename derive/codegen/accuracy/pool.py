@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from derive.codegen.accuracy.algebra import tidy
-from derive.codegen.accuracy.floats import Array
 from derive.codegen.accuracy.operations import replaced, size
 from derive.codegen.accuracy.polish import open_parts, polished, strategies
 from derive.codegen.accuracy.reference import Reference
 from derive.codegen.accuracy.rules import alternatives, in_range
 from derive.errors import TooLargeError
+from derive.evaluation.floats import Array
 from derive.language.terms import Term
 
 GOOD = 5  # ulps, times the condition number: a form that stays within this is left alone

@@ -6,7 +6,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from derive.codegen.accuracy.floats import Array
 from derive.codegen.accuracy.operations import (
     FOLDS,
     is_elementwise,
@@ -17,6 +16,7 @@ from derive.codegen.accuracy.outcomes import LENGTHS
 from derive.codegen.accuracy.reference import Reference
 from derive.codegen.accuracy.sampling import draw
 from derive.errors import InputError, TooLargeError
+from derive.evaluation.floats import Array
 from derive.kernel.proofs import RejectedError
 from derive.language.binding import contains, free_symbols, substitute, subterms, transform
 from derive.language.logic import conjuncts, within

@@ -7,7 +7,8 @@ from fractions import Fraction
 import numpy as np
 
 from derive.codegen.accuracy.algebra import literal
-from derive.codegen.accuracy.floats import Array, Floats
+from derive.codegen.accuracy.simulation import Simulation
+from derive.evaluation.floats import Array
 from derive.language.logic import relation
 from derive.language.terms import Term
 
@@ -22,7 +23,7 @@ _SIGNED = [Fraction(0), *_SIZES, *(-x for x in _SIZES[:9])]
 class Conditions:
     """Comparisons of a few quantities with round numbers. Each divides the sample its own way."""
 
-    def __init__(self, quantities: Sequence[Term], floats: Floats) -> None:
+    def __init__(self, quantities: Sequence[Term], floats: Simulation) -> None:
         self._listed: list[tuple[Term, str, Fraction]] = []
         rows, seen = [], set()
         for quantity in quantities:

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from derive.codegen.accuracy.floats import Array, Floats
 from derive.codegen.accuracy.operations import constant_of
+from derive.codegen.accuracy.simulation import Simulation
+from derive.evaluation.floats import Array, Floats
+from derive.evaluation.points import TRIES, bounds_on, draw_columns
 from derive.language.binding import subterms
 from derive.language.terms import ZERO, Term, pi
 
-_TRIES = 6  # proposals for each coordinate of a point
 _LARGEST_COUNT = 2.0**40  # of an integer argument
 
 
@@ -25,8 +26,8 @@ class Sample:
     singles: int
 
     @cached_property
-    def floats(self) -> Floats:
-        return Floats(self.columns, self.count, self.singles)
+    def floats(self) -> Simulation:
+        return Simulation(self.columns, self.count, self.singles)
 
     def by_dtype(self, name: str) -> Array:
         """For each point, this attribute of its dtype's `finfo`."""
@@ -87,35 +88,25 @@ class _Drawing:
         self._info = np.finfo(dtype)
 
     def points(self, symbols: Sequence[Term], count: int) -> dict[Term, Array]:
-        """Coordinates are chosen in turn, each the first of its proposals that the facts allow."""
         edges = np.concatenate([_edges(self._dtype), -_edges(self._dtype)[:-1]])
         rows = count + len(edges) if len(symbols) == 1 else count + count // 4
         # In one point of four every coordinate is ordinary, and in another most are.
         wildness = self._rng.choice([0, 0.4, 0.8, 1], rows) if len(symbols) > 1 else np.ones(rows)
-        columns: dict[Term, Array] = {}
-        is_kept = np.ones(rows, bool)
-        for symbol in symbols:
-            wide = {x: np.tile(column, _TRIES) for x, column in columns.items()}
-            own = [f for f in self._facts if symbol in f.free and f.free <= {symbol, *columns}]
-            proposals = self._proposals(symbol, wide, own, np.tile(wildness, _TRIES))
+
+        def propose(symbol: Term, earlier: Floats, facts: list[Term]) -> Array:
+            values = self._proposals(symbol, earlier, facts, np.tile(wildness, TRIES))
             if len(symbols) == 1:
-                proposals[: len(edges)] = edges
+                values[: len(edges)] = edges
             if symbol.data.kind == "integer":
-                proposals = np.where(
-                    np.abs(proposals) < _LARGEST_COUNT, np.round(proposals), np.nan
-                )
-            proposals = proposals.astype(self._dtype).astype(float)
-            floats = Floats(wide | {symbol: proposals}, len(proposals))
-            is_normal = (np.abs(proposals) >= self._info.tiny) | (proposals == 0)
-            tests = [np.isfinite(proposals), is_normal, *map(floats, own)]
-            allowed = np.logical_and.reduce(tests).reshape(_TRIES, rows)
-            columns[symbol] = proposals.reshape(_TRIES, rows)[allowed.argmax(0), np.arange(rows)]
-            is_kept &= allowed.any(0)
-        limit = rows if len(symbols) == 1 else count
-        return {x: column[is_kept][:limit] for x, column in columns.items()}
+                values = np.where(np.abs(values) < _LARGEST_COUNT, np.round(values), np.nan)
+            values = values.astype(self._dtype).astype(float)
+            return np.where((np.abs(values) >= self._info.tiny) | (values == 0), values, np.nan)
+
+        columns = draw_columns(symbols, self._facts, rows, propose, Simulation)
+        return {x: column[: rows if len(symbols) == 1 else count] for x, column in columns.items()}
 
     def _proposals(
-        self, symbol: Term, earlier: dict[Term, Array], facts: list[Term], wildness: Array
+        self, symbol: Term, earlier: Floats, facts: list[Term], wildness: Array
     ) -> Array:
         rng, count = self._rng, len(wildness)
         signs = rng.choice([-1.0, 1.0], (3, count))
@@ -125,16 +116,12 @@ class _Drawing:
         values = signs[0] * sizes
         anchors = signs[2] * rng.choice(self._anchors, count)
         values = np.where(is_wild & (kind < 0.2), anchors * (1 + nearness), values)
-        if earlier:
-            other = np.array(list(earlier.values()))[
-                rng.integers(len(earlier), size=count), range(count)
-            ]
+        if columns := list(earlier.columns.values()):
+            other = np.array(columns)[rng.integers(len(columns), size=count), range(count)]
             other *= np.where(rng.random(count) < 0.2, -1, 1)
             ratios = np.where(kind > 0.8, 1 + nearness, 2 ** rng.uniform(-6, 6, count))
             values = np.where(kind > 0.68, other * ratios, values)
-        floats = Floats(earlier, count)
-        sides = [f.args for f in facts if f.op == "relation" and symbol in f.args]
-        bounds = [floats(side) for pair in sides for side in pair if symbol not in side.free]
+        bounds = bounds_on(symbol, earlier, facts)
         # The last proposals start from the bounds, so that a narrow region is met too.
         is_late = np.arange(count) >= count // 2
         for bound in bounds:

@@ -8,7 +8,6 @@ import numpy as np
 from derive.codegen.accuracy import proofs
 from derive.codegen.accuracy.algebra import tidy
 from derive.codegen.accuracy.assembly import Assembly, holes, series_options
-from derive.codegen.accuracy.floats import Array, Floats
 from derive.codegen.accuracy.operations import (
     CONDITIONS,
     FUNCTIONS,
@@ -22,6 +21,8 @@ from derive.codegen.accuracy.polish import about_tangents, groupings
 from derive.codegen.accuracy.pool import GOOD, Budget, Pool
 from derive.codegen.accuracy.reference import Reference
 from derive.codegen.accuracy.sampling import Sample, draw
+from derive.codegen.accuracy.simulation import Simulation
+from derive.evaluation.floats import Array
 from derive.language.binding import contains, free_symbols, subterms
 from derive.language.functions import Piecewise, cases_of, exp, log
 from derive.language.logic import conjuncts, finite, negate
@@ -162,7 +163,7 @@ def _with_exponential_apart(inside: Term, facts: tuple[Term, ...]) -> Iterator[T
     for steep in (part for part in subterms(inside) if part.op == "exp" and part is not inside):
         function = replaced(inside, {steep: _T})
         is_candidate = function.free == {_T} and contains(function, *FUNCTIONS)
-        if is_candidate and Floats({_T: np.zeros(1)}, 1)(function)[0] == 0:
+        if is_candidate and Simulation({_T: np.zeros(1)}, 1)(function)[0] == 0:
             ratio = accurate_form(function / _T, [_T >= 0, _T <= 1])
             u, rest = steep.args[0], replaced(finished(ratio), {_T: steep})
             yield accurate_form(u, facts) + log(solved(rest, inside / steep))

@@ -6,11 +6,11 @@ from itertools import combinations
 
 import numpy as np
 
-from derive.codegen.accuracy.floats import Array
 from derive.codegen.accuracy.operations import meaning
 from derive.codegen.accuracy.outcomes import DTYPES, PROMISED_ULPS, Shortfall
 from derive.codegen.accuracy.problems import Problem
 from derive.codegen.accuracy.reference import Reference
+from derive.evaluation.floats import Array
 
 _MOST_BOUNDS = 3
 _EXTREME = 6  # decades from 1

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from random import Random
 from typing import Any, TypeAlias
 
 import sympy
 
 from derive.crosscheck.nodes import Expression
 from derive.errors import InputError
+from derive.evaluation.points import LARGEST_INTEGER, ordinary_points
 from derive.language.binding import free_symbols
 from derive.language.logic import MIRRORED, conjuncts, relation, within
 from derive.language.symbols import SIGNS
@@ -20,7 +20,8 @@ from derive.language.to_sympy import to_sympy
 Point: TypeAlias = dict[Expression, Any]
 
 _TRIES = 120
-_LARGEST_INTEGER = 4
+_MEMBERS = 2 * LARGEST_INTEGER  # of a family
+_DENOMINATOR = 1009  # a prime, so that values seldom coincide
 _DIGITS = 60
 _QUALITIES = {sign: quality for quality, sign in SIGNS.items()}
 
@@ -35,6 +36,8 @@ class Context:
     def __init__(self, terms: Sequence[Term], hypotheses: Iterable[Term]) -> None:
         facts = [fact for hypothesis in hypotheses for fact in conjuncts(hypothesis)]
         signs = {fact: _sign(fact, terms) for fact in facts}
+        known = filter(None, signs.values())
+        self._facts = [*facts, *(Term("relation", (x, ZERO), SIGNS[q]) for x, q in known)]
         self.symbols: dict[Term, Expression] = {}
         for symbol in free_symbols(*terms, *facts):
             own = [sign[1] for sign in signs.values() if sign and sign[0] is symbol]
@@ -70,13 +73,13 @@ class Context:
         return all(is_true(condition, point) for condition in self.conditions)
 
     def _draws(self) -> Iterator[Point]:
-        random = Random(0)
-        indices = range(2 * _LARGEST_INTEGER)
-        for _ in range(_TRIES):
-            point: Point = {
-                x: _draw(x, random) if x.is_Symbol else {i: _draw(x, random) for i in indices}
-                for x in sorted(self.symbols.values(), key=str)
-            }
+        # A family takes its members from a run of ordinary points, and a symbol from the first.
+        drawn = ordinary_points(list(self.symbols), self._facts, _TRIES * _MEMBERS, _DENOMINATOR)
+        for start in range(0, len(drawn) - _MEMBERS + 1, _MEMBERS) if self.symbols else [0]:
+            point: Point = {}
+            for symbol, x in self.symbols.items():
+                run = [sympy.Rational(one[symbol]) for one in drawn[start : start + _MEMBERS]]
+                point[x] = run[0] if x.is_Symbol else dict(enumerate(run))
             yield point | {x: _at(value, point) for x, value in self.solved.items()}
 
 
@@ -125,13 +128,6 @@ def can_be(x: Expression, value: Expression) -> bool:
     """The value is known to be all that x is assumed to be."""
     qualities = (f"is_{quality}" for quality in ("real", "integer", *SIGNS))
     return all(getattr(value, quality) for quality in qualities if getattr(x, quality))
-
-
-def _draw(x: Expression, random: Random) -> Expression:
-    sign = 1 if x.is_nonnegative else -1 if x.is_nonpositive else random.choice([1, 1, -1])
-    if x.is_integer:
-        return sympy.Integer(sign * random.randint(1, _LARGEST_INTEGER))
-    return sympy.Rational(sign * round(1009 * 2 ** random.uniform(-3, 2.5)), 1009)
 
 
 def _sign(fact: Term, terms: Sequence[Term]) -> tuple[Term, str] | None:

@@ -14,6 +14,7 @@ from zlib import crc32
 import numpy as np
 
 from derive.errors import InputError
+from derive.evaluation.floats import KNOWN, evaluate_node
 from derive.language.binding import contains, subterms
 from derive.language.claims import Claim
 from derive.language.functions import cases_of
@@ -36,31 +37,29 @@ def _inverse(matrix: Any) -> Any:
     return np.linalg.inv(matrix)
 
 
-_PLAIN: dict[str, Callable[..., Any]] = {
-    **{name: getattr(math, name) for name in OPERATORS if hasattr(math, name)},
-    **{
-        "neg": operator.neg,
-        "div": operator.truediv,
-        "pow": math.pow,
-        "abs": abs,
-        "not": operator.not_,
-    },
-    **{"min": min, "max": max, "loggamma": math.lgamma, "ceiling": math.ceil, "sign": np.sign},
-    **{
-        "transpose": np.transpose,
-        "inverse": _inverse,
-        "trace": np.trace,
-        "det": np.linalg.det,
-    },
-    "add": lambda *parts: reduce(operator.add, parts),
-    "mul": lambda *parts: reduce(operator.mul, parts),
-    "matmul": lambda *parts: reduce(operator.matmul, parts),
+def _digamma(order: float, x: float) -> float:
+    if order:
+        raise ArithmeticError
+    return (math.lgamma(x + _STEP) - math.lgamma(x - _STEP)) / 2 / _STEP
+
+
+# SciPy would take longer to load than all the estimates of a page, and these raise at a pole.
+_WITHOUT_SCIPY: dict[str, Callable[..., Any]] = {
+    "erf": math.erf,
+    "erfc": math.erfc,
+    "gamma": math.gamma,
+    "loggamma": math.lgamma,
     "factorial": lambda n: math.gamma(n + 1),
     "binomial": lambda n, k: math.gamma(n + 1) / math.gamma(k + 1) / math.gamma(n - k + 1),
     "beta": lambda a, b: math.gamma(a) * math.gamma(b) / math.gamma(a + b),
-    "polygamma": lambda n, x: [(math.lgamma(x + _STEP) - math.lgamma(x - _STEP)) / 2 / _STEP][
-        int(n)
-    ],
+    "polygamma": _digamma,
+}
+_MATRICES: dict[str, Callable[..., Any]] = {
+    "transpose": np.transpose,
+    "inverse": _inverse,
+    "trace": np.trace,
+    "det": np.linalg.det,
+    "matmul": lambda *parts: reduce(operator.matmul, parts),
     "identity": lambda n: np.eye(int(n)),
     "zeros": lambda n, m: np.zeros((int(n), int(m))),
     "ones": lambda n: np.ones((int(n), 1)),
@@ -68,9 +67,11 @@ _PLAIN: dict[str, Callable[..., Any]] = {
     "entry": lambda matrix, i, j: float(matrix[int(i) - 1, int(j) - 1]),
     "same": np.allclose,
     "definite": lambda a: np.allclose(a, a.T) and np.linalg.eigvalsh(a)[0] > -1e-9,
-    "is_integer": lambda x: x == round(x),
-    "supported": lambda value: value,
 }
+_OWN = _WITHOUT_SCIPY | _MATRICES
+# Here a relation allows for rounding, and logic reads only as far as it needs.
+_SCALAR = KNOWN - {"relation", "piecewise", "and", "or", "implies", *_OWN}
+_OF_NUMBERS = {"pow", *OPERATORS} - {"abs", "sign"}  # these give a matrix no value
 
 
 class Estimate(NamedTuple):
@@ -109,7 +110,7 @@ class Estimator:
             return Estimate(None)
         if np.shape(lhs) != np.shape(rhs) and np.ndim(lhs) == np.ndim(rhs):
             return Estimate(None)
-        is_exact = point.rough.isdisjoint(subterms(unfold(claim.lhs), unfold(claim.rhs)))
+        is_exact = point.truncated.isdisjoint(subterms(unfold(claim.lhs), unfold(claim.rhs)))
         gap, size = lhs - rhs, np.max(np.abs(lhs) + np.abs(rhs)) + 1e-2
         is_ordered = claim.relation != "=" and np.all(gap > 0 if ">" in claim.relation else gap < 0)
         holds = is_ordered or np.max(np.abs(gap)) < size * (1e-5 if is_exact else 2e-3)
@@ -126,17 +127,22 @@ def _random(*seed: object) -> float:
     return 0.55 + 0.4 * (crc32(repr(seed).encode()) * 0.6180339887 % 1)
 
 
+def _difference(lhs: Term, rhs: Term) -> Term:
+    """A page may set a matrix equal to 0, which cannot be subtracted from it."""
+    return lhs if rhs is ZERO else rhs if lhs is ZERO else lhs - rhs
+
+
 class Point:
     """Numbers but counts lie between ½ and 1, and square matrices are positive definite."""
 
     def __init__(
         self, trial: int, facts: Sequence[Term] = (), values: Mapping[Term, float] = {}
     ) -> None:
-        self._trial, self._fixed, self._known = trial, dict(values), dict[tuple[Any, ...], Any]()
+        self._trial, self._fixed, self._known = trial, dict(values), dict[object, Any]()
         self._moved: dict[object, float] = {}  # to meet the equations among the facts
         self._touched: dict[object, float] = {}
         self.work = self._limit = 0
-        self.rough: set[Term] = set()  # the integrals and series that it cut short
+        self.truncated: set[Term] = set()  # the integrals and series that it cut short
         for fact in facts:
             match fact:  # x̄ = … and s² = … are met by choosing x̄ and s
                 case Term("relation", (Term("symbol") as name, value), "="):
@@ -151,7 +157,7 @@ class Point:
 
         def gaps(values: Any) -> Any:
             self._moved, self._known = dict(zip(leaves, values, strict=True)), {}
-            found = [self.of(one.args[0] - one.args[1]) for one in equations]
+            found = [self.of(_difference(*one.args)) for one in equations]
             return np.concatenate([np.ravel(np.nan if gap is None else gap) for gap in found])
 
         leaves: dict[object, float] = {}
@@ -177,7 +183,7 @@ class Point:
 
     def of(self, term: Term) -> Any:
         try:
-            with np.errstate(all="raise"):
+            with np.errstate(all="raise", under="ignore"):
                 self._limit = self.work + _MOST_WORK
                 return self._value(unfold(term), {})
         except (
@@ -192,13 +198,20 @@ class Point:
             return None
 
     def _value(self, term: Term, bound: dict[Term, float]) -> Any:
-        key = (term, *(pair for pair in bound.items() if pair[0] in term.free))
-        if key not in self._known:
+        key: object = term
+        if bound and not term.free.isdisjoint(bound):
+            key = term, *(pair for pair in bound.items() if pair[0] in term.free)
+        if (found := self._known.get(key)) is None:
             self.work += 1
             if self.work > self._limit:
                 raise OverflowError
-            self._known[key] = self._worked_out(term, bound)
-        return self._known[key]
+            if term.op in _SCALAR:
+                found = evaluate_node(term, [self._value(arg, bound) for arg in term.args])
+                found = float(found) if term.op in _OF_NUMBERS else found
+            else:
+                found = self._worked_out(term, bound)
+            self._known[key] = found
+        return found
 
     def _worked_out(self, term: Term, bound: dict[Term, float]) -> Any:
         def value(part: Term) -> Any:
@@ -207,13 +220,9 @@ class Point:
         def body(x: float) -> Any:
             return self._value(term.args[0], bound | {term.args[1]: x})
 
-        if term.op in _PLAIN:
-            return _PLAIN[term.op](*map(value, term.args))
+        if term.op in _OWN:
+            return _OWN[term.op](*map(value, term.args))
         match term.op:
-            case "number" | "decimal" | "truth":
-                return float(term.data)
-            case "constant":
-                return {"pi": math.pi, "euler_gamma": np.euler_gamma}[term.data]
             case "symbol":
                 given = bound.get(term, self._fixed.get(term))
                 return self._symbol(term, [*map(value, term.args)]) if given is None else given
@@ -246,7 +255,7 @@ class Point:
                 return np.reshape([*map(value, term.args)], (-1, term.data))
             case "piecewise":
                 return next(value(part) for part, when in cases_of(term) if value(when))
-            case "provided":
+            case "provided" | "supported":
                 return value(term.args[0])
             case "relation":
                 gap = value(term.args[0]) - value(term.args[1])
@@ -328,7 +337,7 @@ class Point:
         ):
             return [(x, 1) for x in _GRID]
         lower, upper = ends
-        self.rough |= {term} if term.op == "integral" or upper - lower > 60 else set()
+        self.truncated |= {term} if term.op == "integral" or upper - lower > 60 else set()
         if term.op != "integral":
             return [(k, 1) for k in range(round(lower), round(min(upper, lower + 60)) + 1)]
         steps = [k / 10 for k in range(-30, 31)]

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from derive.display.prose import printable
 from derive.frontends.cli.console import FAILED, reporting_errors
 from derive.results import Verdict
 
@@ -30,8 +31,7 @@ def emit(
     from derive.documents.equations import split_reference
 
     def say(words: str) -> None:
-        line = f"{reference}: {words}"
-        typer.echo("".join(c if c.isprintable() else " " for c in line), err=True)
+        typer.echo(printable(f"{reference}: {words}"), err=True)
 
     with reporting_errors():
         target_named(target)

@@ -1,7 +1,7 @@
 """Findings as diagnostics, and as the words of a hover. All of it is plain text."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from lsprotocol import types
 from derive.checking.documents import CheckedNote
 from derive.checking.messages import where
 from derive.display.prose import printable
-from derive.display.theorems import Sentence
+from derive.display.theorems import plain
 from derive.documents.document import Position
 from derive.documents.findings import Finding
 from derive.frontends.lsp.rows import Rows, Span
@@ -76,7 +76,7 @@ def hover(step: Finding) -> str:
     lines = [f"{step.verdict}{code}{' (silenced)' * step.is_silenced}"]
     if step.suspect and step.suspect != step.position:
         lines.append(f"Suspect the row on line {step.suspect.line}.")
-    return "\n".join([*lines, *_plain(remarks.remarks(step))])
+    return "\n".join([*lines, *map(plain, remarks.remarks(step))])
 
 
 def _severity(step: Finding) -> Severity:
@@ -89,16 +89,12 @@ def _severity(step: Finding) -> Severity:
 
 def _message(step: Finding, others: list[Finding]) -> str:
     suggestion = next((one.suggestion for one in (step, *others) if one.suggestion), "")
-    why = " ".join(_plain(remarks.outcome(step))).removeprefix("Why: ")
+    why = " ".join(map(plain, remarks.outcome(step))).removeprefix("Why: ")
     lines = [f"{step.verdict}: {why}" if why else str(step.verdict)]
-    lines += _plain(remarks.suggestion(replace(step, suggestion=suggestion)))
+    lines += map(plain, remarks.suggestion(replace(step, suggestion=suggestion)))
     lines += [
         f"This row {'also ' * (one is not step)}breaks the step on line {one.position.line}."
         for one in (step, *others)
         if one.suspect not in (None, one.position)
     ]
     return "\n".join(lines)
-
-
-def _plain(sentences: Iterable[Sentence]) -> list[str]:
-    return ["".join(map(str, sentence)) for sentence in sentences]

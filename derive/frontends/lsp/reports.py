@@ -10,7 +10,7 @@ from pathlib import Path
 
 from derive.checking import readers
 from derive.checking.documents import CheckedNote
-from derive.checking.editing import Rechecker
+from derive.checking.rechecking import Rechecker
 from derive.checking.settings import settings_for
 from derive.checking.sources import Note, Problem
 from derive.documents.findings import Finding

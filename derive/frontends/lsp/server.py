@@ -17,7 +17,7 @@ from pygls.protocol import LanguageServerProtocol
 from pygls.uris import to_fs_path
 
 from derive.checking import readers
-from derive.checking.editing import Superseded
+from derive.checking.rechecking import Superseded
 from derive.errors import explain
 from derive.frontends.lsp import messages
 from derive.frontends.lsp.fixes import Fix

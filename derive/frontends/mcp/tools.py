@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from derive.checking import documents, equations, printing, readers
-from derive.checking.documents import CheckedNote
+from derive.checking import equations, printing, readers
+from derive.checking.documents import CheckedNote, check_one
 from derive.checking.outcome import Outcome
 from derive.checking.settings import settings_for
 from derive.checking.sources import Note
@@ -62,13 +62,13 @@ class Tools:
         """Check every step of the derivations in a text. Lists the steps that are not proved."""
         path = Path(f"<text>{_SUFFIXES[format]}")
         note = self._note(path, (*self._declarations(path), *given), text)
-        return judgement(_checked(note, timeout), every_step)
+        return judgement(check_one(note, timeout), every_step)
 
     def check_file(
         self, path: File, given: Given = (), timeout: Timeout = None, every_step: EveryStep = False
     ) -> Judgement:
         """Check every step of a Markdown, LaTeX or reStructuredText file, or of a notebook."""
-        return judgement(_checked(self._file(path, given), timeout), every_step)
+        return judgement(check_one(self._file(path, given), timeout), every_step)
 
     def decide(self, claim: Tex, given: Given = (), timeout: Timeout = None) -> Judgement:
         """Prove or refute an equation or an inequality, for all the values that `given` allows."""
@@ -83,11 +83,11 @@ class Tools:
             are_claims = all(s.verdict not in ("definition", "assumption") for s in found.steps)
             return are_claims and len(found.steps) >= len(links)
 
-        checked = _own_steps(_checked(note, timeout))
+        checked = _own_steps(check_one(note, timeout))
         if not is_claimed(checked) or any(step.code == "equation" for step in checked.steps):
             # A lone a = b may define a, or be there to solve. In a = a = b it is a claim.
             chain = self._formula(f"{formula[: links[0].start]} = {formula}", given)
-            again = _own_steps(_checked(chain, timeout))
+            again = _own_steps(check_one(chain, timeout))
             checked = replace(again, steps=again.steps[1:])
         fault = "not all of it reads as a claim; relate its sides by =, <, ≤, > or ≥"
         return judgement(checked, True, [] if is_claimed(checked) else [fault])
@@ -137,7 +137,7 @@ class Tools:
         return self._note(Path("<formula>.tex"), given, f"\\[{lines}\n\\]")
 
     def _note(self, path: Path, given: Sequence[str], text: str | None = None) -> Note:
-        readers.read_all([], given)  # refuses a declaration that cannot be read
+        readers.require_declarations(given)
         project = Project(self._top)  # a new one each time, as files change between calls
         if text is None:
             note = readers.read(path, given, project)
@@ -150,10 +150,6 @@ class Tools:
 
     def _declarations(self, path: Path) -> tuple[str, ...]:
         return settings_for(path, Project(self._top)).declarations
-
-
-def _checked(note: Note, timeout: float | None) -> CheckedNote:
-    return documents.check([note], timeout, lambda done, total: None)[0]
 
 
 def _own_steps(note: CheckedNote) -> CheckedNote:

@@ -7,7 +7,7 @@ import pytest
 
 from derive import service
 from derive.checking import documents, messages, readers
-from derive.checking.editing import Rechecker, Superseded
+from derive.checking.rechecking import Rechecker, Superseded
 from derive.documents.claims import consequences
 from derive.documents.verdicts import fingerprints, revisions
 from derive.engine.workers import WorkerError, pool

@@ -1,7 +1,7 @@
 import pytest
 
 from derive.documents.syntax.statements import statements_of
-from derive.report.written import typeset
+from derive.report.retypesetting import typeset
 
 
 @pytest.mark.parametrize(

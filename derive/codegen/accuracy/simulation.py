@@ -1,36 +1,19 @@
-"""Terms in floating point at many points at once, operation for operation as the code would."""
+"""Accurate code in each dtype at many points at once, operation for operation as it would run."""
 
 from collections.abc import Callable, Mapping
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-from derive.codegen.accuracy.operations import constant_of
+from derive.evaluation.floats import FOLDS, OPERATIONS, Array, Floats
 from derive.language.functions import cases_of
-from derive.language.operators import OPERATORS, spellings
-from derive.language.terms import Term, half
+from derive.language.terms import Term
 
-Array: TypeAlias = Any  # a NumPy array with an entry for each point
-
-_NUMPY: dict[str, Callable[..., Any]] = {
-    **{op: OPERATORS[op].on_floats for op in spellings("array") if OPERATORS[op].arity == 1},
-    **{name: getattr(np, name) for name in ("expm1", "log1p", "hypot", "logaddexp")},
-    "neg": np.negative,
-    "div": np.divide,
-    "not": np.logical_not,
-    "implies": lambda premise, conclusion: ~premise | conclusion,
-    "is_integer": lambda x: x == np.floor(x),
-    "kept": lambda x: x,
-}
-_FOLDED = {"add": np.add, "mul": np.multiply, "min": np.minimum, "max": np.maximum}
-_FOLDED |= {"and": np.logical_and, "or": np.logical_or}
-_RELATIONS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
-_RELATIONS |= {"=": np.equal, "!=": np.not_equal}
 _STIRLING_FROM = 8
 
 
-class Floats:
+class Simulation(Floats):
     """The first `singles` points are in single precision, and the others in double.
 
     Single precision is double precision rounded after each operation, which is the same on every
@@ -41,14 +24,12 @@ class Floats:
     def __init__(
         self, points: Mapping[Term, Array], count: int, singles: int = 0, is_native: bool = False
     ) -> None:
-        self._is_native = is_native
-        self._values, self._count, self._singles = dict(points), count, singles
+        super().__init__(points, count)
+        self._singles, self._is_native = singles, is_native
         self._spills: dict[Term, Array] = {}
 
-    def __call__(self, term: Term) -> Array:
-        if (found := self._values.get(term)) is None:
-            found = self._values[term] = self._rounded(self._compute(term))
-        return found
+    def compute(self, term: Term) -> Array:
+        return self._rounded(self._unrounded(term))
 
     def spills(self, term: Term) -> Array:
         """Where something on the way to `term` is not finite, which would spoil a gradient."""
@@ -70,40 +51,27 @@ class Floats:
             values[: self._singles] = values[: self._singles].astype(np.float32)
         return values
 
-    def _compute(self, term: Term) -> Any:
+    def _unrounded(self, term: Term) -> Array:
         op = term.op
         if not term.free and term.args and self._singles:  # constants are found in double precision
-            return np.full(self._count, Floats({}, 1)(term)[0])
-        if op == "solved":
+            return np.full(self.count, Simulation({}, 1)(term)[0])
+        if op in ("solved", "kept"):
             return self(term.args[0])
         args = [self(arg) for arg in term.args]
-        if op in ("exp", "log") and self._singles:
-            return self._sloppy(_NUMPY[op], *args)
-        if op in _NUMPY:
-            return _NUMPY[op](*args)
-        if op in _FOLDED:
-            return reduce(lambda a, b: self._rounded(_FOLDED[op](a, b)), args)
+        if op in FOLDS:
+            return reduce(lambda a, b: self._rounded(FOLDS[op](a, b)), args)
         match op:
-            case "number" | "decimal":
-                huge = abs(term.data) >= 2**1024 - 2**970
-                return np.full(self._count, np.inf if huge else float(term.data))
-            case "constant":
-                return np.full(self._count, getattr(np, term.data))
-            case "truth":
-                return np.full(self._count, term.data)
-            case "pow" if term.args[1] is half:
-                return np.sqrt(args[0])
-            case "pow":
-                return np.square(args[0]) if constant_of(term.args[1]) == 2 else np.power(*args)
-            case "relation":
-                return _RELATIONS[term.data](*args)
-            case "piecewise":
-                return np.select(args[1::2], args[::2], np.nan)
+            case "exp" | "log" if self._singles:
+                return self._sloppy(OPERATIONS[op], *args)
+            case "expm1" | "log1p" | "hypot" | "logaddexp":
+                return getattr(np, op)(*args)
             case "series":
                 return self._polynomial(args[0], term.data.coefficients)
             case "scaled":
                 return self._scaled(args, term.data)
-        return _special(op, args)
+            case "erfcx" | "loggamma_tail" | "digamma_tail":
+                return _special(op, *args)
+        return super().compute(term)
 
     def _sloppy(self, function: Callable[..., Any], argument: Array) -> Array:
         """Vectorised single-precision `exp` and `log` are off by an ulp or two, and so is this."""
@@ -117,7 +85,7 @@ class Floats:
         return values
 
     def _polynomial(self, x: Array, coefficients: tuple[float, ...]) -> Array:
-        total = np.zeros(self._count)
+        total = np.zeros(self.count)
         for coefficient in reversed(coefficients):
             total = self._rounded(self._rounded(total * x) + coefficient)
         return total
@@ -130,24 +98,11 @@ class Floats:
         return np.ldexp(value, exponent)
 
 
-def _special(op: str, args: list[Array]) -> Any:
-    from scipy import special
+def _special(op: str, x: Array) -> Array:
+    from scipy import special  # slow to load
 
-    x = args[0]
-    if op == "factorial":
-        return special.gamma(x + 1)
-    if op == "binomial":
-        k = args[1]
-        is_whole = k == np.floor(k)
-        mirrored = np.where(k % 2 == 1, -1, 1) * special.binom(k - x - 1, k)
-        return np.select(
-            [is_whole & (k < 0), is_whole & (x < 0)], [0, mirrored], special.binom(x, k)
-        )
-    if op == "polygamma":
-        near = np.where(args[1] < -1e4, np.nan, args[1])  # SciPy takes a step for each unit below 0
-        return special.polygamma(x, near) if x.any() else special.digamma(args[1])
-    if op not in ("loggamma_tail", "digamma_tail"):
-        return getattr(special, op)(*args)
+    if op == "erfcx":
+        return special.erfcx(x)
     total, is_log = np.zeros_like(x), op == "loggamma_tail"
     for _ in range(_STIRLING_FROM):
         ratio = np.log1p(1 / x)
