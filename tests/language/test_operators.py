@@ -55,10 +55,11 @@ def test_every_evaluator_gives_one_value(name):
         "SymPy": to_sympy(applied(name, at)).evalf(20),
         "floats": Floats(column, 1)(term)[0],
         "the search": Simulation(column, 1)(term)[0],
-        "estimates": Point(0, values={x: at}).of(term),
         "the audit": Sized(column, 1)(term)[0],
         "emitted code": load(plain_source(written))["f"](at),
     }
+    if name != "polygamma":  # of which they know only the order 0
+        values["estimates"] = Point(0, values={x: at}).of(term)
     arguments = [float(arg.data) for arg in applied(name, at).args]
     if operator.array:
         values["arrays"] = operator.on_floats(*arguments)
