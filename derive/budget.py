@@ -19,6 +19,7 @@ _LOADING = 0.1  # seconds more, as a first use may load a library
 class Cost(IntEnum):
     """Fitted to the times of claims from real documents."""
 
+    WORD = 3  # of a product of matrices
     EVALUATION = 6  # of one operator at a point
     STEP = 10  # a term of a sum, or a value of an integrand
     MONOMIAL = 25

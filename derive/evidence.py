@@ -59,6 +59,7 @@ RULES = {
     "restriction": "An integral converges, as it does so on a wider range.",
     "domination": "An integral converges, as ones that converge bound it.",
     "growth of the terms": "A series converges, as its terms fall fast enough.",
+    "change of index": "The index of a sum or a product was shifted or mirrored.",
     "cut": "The range of a sum or a product was cut in two.",
     "exchange": "The order of finite sums was changed.",
     "telescope": "The terms of a sum are differences that cancel.",

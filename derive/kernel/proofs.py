@@ -12,7 +12,7 @@ from derive.evidence import Hint, Hints, Proof, Question
 
 __all__ = ["Guide", "Hint", "Proof", "Question", "RejectedError", "Work", "require"]
 
-Work: TypeAlias = Literal["monomial", "normal form", "sign", "fact", "solver"]
+Work: TypeAlias = Literal["word", "monomial", "normal form", "sign", "fact", "solver"]
 
 
 class RejectedError(Exception):

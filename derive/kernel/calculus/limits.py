@@ -11,7 +11,7 @@ from derive.kernel.calculus.asymptotics.expansion import Approach, UndefinedErro
 from derive.kernel.calculus.asymptotics.scales import UnknownSignError
 from derive.kernel.calculus.asymptotics.series import ImpreciseError, NoExpansionError
 from derive.kernel.integrals.ranges import seal
-from derive.kernel.proofs import RejectedError, require
+from derive.kernel.proofs import require
 from derive.kernel.rules import RULES, Goal
 from derive.kernel.scope import Scope
 from derive.kernel.signs.conditions import positivity
@@ -21,7 +21,6 @@ from derive.language.functions import Piecewise, provided
 from derive.language.logic import Eq, all_of, any_of, finite, negate
 from derive.language.terms import FALSE, TRUE, Term, infinity_sign, oo
 
-_ORDERS = (1, 2, 4, 7)  # of the series, tried in turn
 _MAX_SPLITS = 4  # nested
 _SIDES = {"+": 1, "-": -1}
 
@@ -47,14 +46,27 @@ def by_cases(scope: Scope, answer: Callable[[Scope], Term | None], depth: int = 
     ]
 
 
-def ask(
-    scope: Scope, x: Term, target: Term, side: int, question: Callable[[Approach], Term | None]
-) -> Term | None:
-    """The answer from the shortest series that gives one."""
-    with suppress(NoExpansionError, RejectedError):
-        for order in _ORDERS:
-            with suppress(ImpreciseError):
-                return question(Approach(scope, x, target, side, order))
+def ask(scope: Scope, limit: Term, question: Callable[[Term, Approach], Term]) -> Term | None:
+    """The answer about the body of a one-sided limit, by a series whose order a hint gives.
+
+    The limit's variable must be fresh.
+    """
+    body, x, target = limit.args
+
+    def by_order(order: int) -> Term | Exception | None:
+        require(isinstance(order, int) and order > 0, "a series has a positive order")
+        try:
+            return question(body, Approach(scope, x, target, _SIDES[limit.data], order))
+        except ImpreciseError:
+            return None
+        except (UnknownSignError, UndefinedError) as error:
+            return error  # an answer too, so its hint is kept
+
+    with suppress(NoExpansionError):
+        answer = scope.first(("expansion", limit), {"asymptotic expansion": by_order})
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
     return None
 
 
@@ -68,9 +80,9 @@ def _tendency(body: Term, near: Approach) -> Term:
 def _limit_in(term: Term, scope: Scope) -> Term | None:
     """An infinity, or a term that is the limit wherever it is defined."""
     x, target = scope.fresh(term.args[1], term), term.args[2]
-    question = partial(_tendency, instantiate(term, x))
+    sides = (Term("limit", (instantiate(term, x), x, target), side) for side in term.data)
     try:
-        first, *others = (ask(scope, x, target, _SIDES[side], question) for side in term.data)
+        first, *others = (ask(scope, side, _tendency) for side in sides)
     except UndefinedError as error:
         return provided(0, finite(error.part) & FALSE)
     if not others or others[0] is first:

@@ -157,7 +157,7 @@ def _tails(scope: Scope, series: Term) -> set[Term]:
 
 
 def _tail(scope: Scope, atom: Term) -> Term:
-    atoms = list(split(scope, reindexed(atom)).left)
+    atoms = list(split(scope, reindexed(scope, atom)).left)
     body, k, *_ = atoms[0].args if len(atoms) == 1 else atom.args
     return Term("forall", (body, k))
 

@@ -1,12 +1,14 @@
-"""Changes of a sum's index: one standard shift, and cuts where a case of its terms changes."""
+"""Changes of a sum's index: shifts, mirrors and cuts."""
 
-from functools import lru_cache
+from functools import partial
 
-from derive.kernel.algebra.poly import Poly, is_whole, of, rank, read, single, slope_of, to_term
+from derive.kernel.algebra.poly import single, to_term
+from derive.kernel.algebra.ring import argument
 from derive.kernel.integrals.ranges import Piece, closed_form
 from derive.kernel.lemmas import lemma
-from derive.kernel.proofs import RejectedError
-from derive.language.binding import contains, substitute, subterms
+from derive.kernel.proofs import require
+from derive.kernel.scope import Scope
+from derive.language.binding import substitute, subterms
 from derive.language.functions import Piecewise
 from derive.language.logic import Ne, is_integer, within
 from derive.language.terms import Term, infinity_sign
@@ -23,58 +25,20 @@ ADJACENT = lemma(
 )
 
 
-def unit_slope(term: Term, k: Term, free: frozenset[Term]) -> tuple[int, Poly] | None:
-    """(s, c), if a term in normal form is s × k + c, with s = ±1 and an integer c in `free`."""
-    try:
-        poly = read(term)
-    except RejectedError:
-        return None
-    slope = slope_of(poly, k)
-    if slope is None or slope.rational not in (1, -1) or not poly.free <= free | {k}:
-        return None
-    return (int(slope.offset), poly - slope * of(k)) if is_whole(poly) else None
+def reindexed(scope: Scope, atom: Term) -> Term:
+    """A sum or product with the index that its shifts and mirrors share, if a hint names one."""
+    shifted = scope.first(("index", atom), {"change of index": partial(_shifted, scope, atom)})
+    return atom if shifted is None else shifted
 
 
-def _anchors(body: Term, k: Term) -> list[tuple[int, int, Poly]]:
-    """The places where ±k + c stands: its indices or, failing those, its other arguments."""
-    parts = [part for part in subterms(body) if k in part.free]
-    places = [
-        (hash((part.args[0] if part.op == "index" else len(part.args), place)), arg)
-        for part in parts
-        if part.op in ("index", "apply")
-        for place, arg in enumerate(part.args)
-    ]
-    if not places and not contains(body, "gamma", "binomial", "polygamma"):
-        places = [(0, part.args[0]) for part in parts if part.op in ("group", "log", "radicand")]
-        if any(atom is k and power < 0 for m in read(body).terms for atom, power in m):
-            places.append((0, k))
-    return [(key, *line) for key, arg in places if (line := unit_slope(arg, k, body.free))]
-
-
-@lru_cache(maxsize=1 << 12)
-def reindexed(atom: Term) -> Term:
-    """A sum or product in normal form, with the index that all its shifts and mirrors share."""
-    body, k, first, last = atom.args
-    anchors = _anchors(body, k)
-
-    def appearance(change: tuple[int, Poly]) -> object:
-        sign, offset = change
-        old = (of(k) - offset) * sign
-        seen = {(key, rank(to_term(old * slope + c))) for key, slope, c in anchors}
-        return sorted(seen), sign < 0, bool(offset)
-
-    is_finite = not any(map(infinity_sign, (first, last)))
-    changes = [(sign, offset) for _, sign, offset in anchors if sign > 0 or is_finite]
-    if not changes:
-        return atom
-    sign, offset = min(changes, key=appearance)  # type: ignore[arg-type]
-    if sign > 0 and not offset:
-        return atom
-    ends = [
-        end if infinity_sign(end) else to_term(read(end) * sign + offset)
-        for end in (first, last)[::sign]
-    ]
-    return Term(atom.op, (substitute(body, {k: to_term((of(k) - offset) * sign)}), k, *ends))
+def _shifted(scope: Scope, atom: Term, sign: int, offset: Term) -> Term:
+    """The new index is sign × the old + offset."""
+    body, k, *ends = atom.args
+    is_finite = not any(map(infinity_sign, ends))
+    require(sign == 1 or (sign == -1 and is_finite), "a series cannot be mirrored")
+    require(k not in offset.free and scope.establishes(is_integer(offset)), "not a whole shift")
+    moved = (e if infinity_sign(e) else argument(scope, sign * e + offset) for e in ends[::sign])
+    return Term(atom.op, (substitute(body, {k: sign * (k - offset)}), k, *moved))
 
 
 @closed_form("cut", "sum", by=ADJACENT)

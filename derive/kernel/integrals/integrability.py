@@ -67,9 +67,9 @@ def _is_small(body: Term, near: Approach) -> Term:
     return TRUE
 
 
-def _at_end(body: Term, x: Term, end: Term, side: int, scope: Scope) -> Term | None:
+def _at_end(limit: Term, scope: Scope) -> Term | None:
     try:
-        return ask(scope, x, end, side, partial(_is_small, body))
+        return ask(scope, limit, _is_small)
     except UndefinedError:
         return None
 
@@ -83,8 +83,9 @@ def _by_comparison(scope: Scope, integral: Term) -> bool:
         body = to_term(inside.value(body))
     if not _is_locally_bounded(inside, body, x) or inside.gaps(body):
         return False
-    for end, side in zip(integral.args[2:], (1, -1), strict=True):
-        if any(found is None for _, found in by_cases(scope, partial(_at_end, body, x, end, side))):
+    for end, side in zip(integral.args[2:], "+-", strict=True):
+        at_end = partial(_at_end, Term("limit", (body, x, end), side))
+        if any(found is None for _, found in by_cases(scope, at_end)):
             return False
     scope.uses(COMPARISON)
     return True

@@ -34,7 +34,7 @@ def _product(scope: Scope, term: Term) -> Poly:
     count = ends[1] - ends[0] + 1
 
     def whole(factor: Term) -> Poly:
-        atom = reindexed(seal("product", argument(inside, factor), k, *ends))
+        atom = reindexed(scope, seal("product", argument(inside, factor), k, *ends))
         within, j, same = enter(scope, atom)
         return of(seal("product", argument(within, same), j, *atom.args[2:]))
 

@@ -70,7 +70,7 @@ def _convergence_gaps(scope: Scope, series: Term) -> list[Term]:
 
 def _with_standard_index(scope: Scope, atom: Term) -> Poly:
     """The formal value of a series that may diverge does not survive a shift."""
-    shifted = reindexed(atom)
+    shifted = reindexed(scope, atom)
     if shifted is atom or (is_infinite(atom) and scope.gaps(atom)):
         return of(atom)
     scope.uses(REINDEXING)

@@ -129,6 +129,7 @@ def normalised(scope: Scope, size: Shape, pairs: Iterable[tuple[Word, Poly]]) ->
     for _ in range(_MAX_STEPS):
         if not pending:
             return Form.of(size, done)
+        scope.guide.spend("word")
         word = max(pending, key=order)
         if is_zero(value := pending.pop(word)):
             continue
@@ -158,7 +159,7 @@ def _rewrites(scope: Scope, word: Word) -> Iterator[_Rewrite]:
     for place in range(len(word) - 1):
         if (merged := indices.merged(scope, word[place], word[place + 1])) is not None:
             yield _Rewrite(place, place + 2, merged)
-    for pattern, result in knowledge.knowledge(scope).rules.items():
+    for pattern, result in knowledge.knowledge(scope).rules.items() if scope.matrix_facts else ():
         for place in range(len(word)):
             if word[place : place + len(pattern)] == pattern:
                 yield _Rewrite(place, place + len(pattern), result)

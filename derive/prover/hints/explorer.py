@@ -12,15 +12,17 @@ from derive.kernel.proofs import Guide, Hint, Proof, Question, RejectedError, Wo
 from derive.kernel.scope import Scope
 from derive.language.claims import Claim
 from derive.language.terms import Term
-from derive.prover.hints import closed_forms, kinks, signs
+from derive.prover.hints import closed_forms, indices, kinks, signs
 
 _COSTS: dict[Work, int] = {
+    "word": Cost.WORD,
     "monomial": Cost.MONOMIAL,
     "normal form": Cost.NORMAL_FORM,
     "sign": Cost.SIGN,
     "fact": Cost.FACT,
     "solver": Cost.SOLVER,
 }
+_ORDERS = (1, 2, 4, 7)  # of an asymptotic expansion
 _CONVERGENCE_TESTS = (
     "linearity",
     "tower",
@@ -43,6 +45,8 @@ _FINDERS: dict[str, Callable[..., Iterable[Hint]]] = {
     "closed form": closed_forms.suggestions,
     "cut": kinks.cuts,
     "convergence": _convergence,
+    "index": lambda scope, atom: indices.shifts(atom),
+    "expansion": lambda *_: [("asymptotic expansion", order) for order in _ORDERS],
 }
 
 

@@ -63,7 +63,7 @@ class Approach:
             self._series = {x: self.zero.like(infinity_sign(target), T)}
         else:
             self._series = {x: self.zero.like(side, power(T, -1)) + scope.value(target)}
-        scope.uses(GROWTH, "asymptotic expansion")
+        scope.uses(GROWTH)
 
     def __call__(self, term: Term) -> Series:
         if self._body is None:
