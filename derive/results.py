@@ -15,7 +15,7 @@ from derive.language.terms import Term
 
 
 class Verdict(StrEnum):
-    """From strongest to weakest."""
+    """What derive concluded about a claim. The members run from strongest to weakest."""
 
     PROVED = "proved"
     CONDITIONAL = "conditional"
@@ -75,24 +75,31 @@ class Result(_Judged):
 
     @property
     def hypotheses(self) -> tuple[Term, ...]:
+        """The claim's assumptions, with those that its symbols were declared with."""
         return self.claim.facts
 
 
 @dataclass(frozen=True, repr=False)
 class ChainResult(_Judged):
+    """The result of each step of a chain."""
+
     chain: Chain
     steps: tuple[Result, ...]
 
     @property
     def verdict(self) -> Verdict:
+        """The verdict of the weakest step."""
         return weakest(step.verdict for step in self.steps)
 
 
 @dataclass(frozen=True, repr=False)
 class DerivationResult(_Judged):
+    """The result of each chain of a derivation."""
+
     derivation: Derivation
     chains: tuple[ChainResult, ...]
 
     @property
     def verdict(self) -> Verdict:
+        """The verdict of the weakest chain."""
         return weakest(chain.verdict for chain in self.chains)

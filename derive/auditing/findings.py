@@ -89,6 +89,8 @@ class Measurement:
 
 @dataclass(frozen=True, repr=False)
 class Audit:
+    """What an audit found. It is true if the function passed."""
+
     function: str
     formula: str
     proved: bool  # False for a bare expression, which is taken as written
@@ -103,19 +105,22 @@ class Audit:
 
     @property
     def errors(self) -> tuple[Finding, ...]:
+        """The findings that fail the audit."""
         return tuple(finding for finding in self.findings if finding.severity == "error")
 
     @property
     def warnings(self) -> tuple[Finding, ...]:
+        """The findings that fail only a strict audit."""
         return tuple(finding for finding in self.findings if finding.severity == "warning")
 
     @property
     def passed(self) -> bool:
+        """Whether there is no error and, in a strict audit, no warning."""
         return not self.errors and not (self.strict and self.warnings)
 
     @property
     def outcome(self) -> Literal["passed", "failed", "inconclusive"]:
-        """Inconclusive: it found no fault, but could have missed a gross one."""
+        """The result in a word. An inconclusive audit could have missed a gross fault."""
         if {finding.kind for finding in self.errors} == {"power"}:
             return "inconclusive"
         return "passed" if self.passed else "failed"
@@ -125,6 +130,7 @@ class Audit:
         return self.passed
 
     def to_json(self) -> str:
+        """The audit as the text that `derive audit --json` prints."""
         document = {"format": 1, "passed": self.passed, "outcome": self.outcome, **asdict(self)}
         return json.dumps(_finite(document), indent=2, allow_nan=False)
 

@@ -45,12 +45,13 @@ def decide(claim: Claim, timeout: float = TIMEOUT) -> Result:
 
 
 def check_chain(chain: Chain, timeout: float = TIMEOUT) -> ChainResult:
-    """Decide each step. `timeout` is for one step."""
+    """Decide each step of a chain. `timeout` is for one step."""
     _require(chain, Chain)
     return _chain_result(chain, iter(decide_all(chain.claims, timeout)))
 
 
 def check_derivation(derivation: Derivation, timeout: float = TIMEOUT) -> DerivationResult:
+    """Decide each step of each chain in a derivation. `timeout` is for one step."""
     return check_derivations([derivation], timeout)[0]
 
 

@@ -41,7 +41,7 @@ def _named(name: str, formula: Callable[..., Term], *parameters: Term) -> Callab
         return Term("named", (formula(*terms), *terms), definition)
 
     function.__name__ = function.__qualname__ = name
-    function.__doc__ = f"{name}({', '.join(map(str, parameters))}) = {definition.body}"
+    function.__doc__ = f"{name}({', '.join(map(str, parameters))}) is {definition.body}."
     return function
 
 
@@ -106,12 +106,12 @@ def _normalised(name: str, logits: Operand, limits: Operand, at: Operand) -> Ter
 
 
 def logsumexp(logits: Operand, limits: Operand = None) -> Term:
-    """log Σ exp, over the entries of a vector or the integers of (index, first, last)."""
+    """The log of the sum of exp, over a vector's entries or over (index, first, last)."""
     return _normalised("logsumexp", logits, limits, None)
 
 
 def softmax(logits: Operand, limits: Operand = None, at: Operand = None) -> Term:
-    """A vector of shares or, with limits, the share of the place `at`: by default, the index."""
+    """The softmax of a vector or, with limits, its entry at `at`, by default the index."""
     return _normalised("softmax", logits, limits, at)
 
 

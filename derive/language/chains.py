@@ -25,9 +25,9 @@ class Step:
 
 @dataclass(frozen=True, init=False)
 class Chain:
-    """`Chain(a, given=[x > 0]).eq(b, "why").le(c, "why")`. Each method returns a new chain.
+    """A calculation, such as `Chain(a, given=[x > 0]).eq(b, "why").le(c, "why")`.
 
-    Titles, notes and reasons are plain text.
+    Each step returns a new chain. Titles, notes and reasons are plain text.
     """
 
     start: Term
@@ -57,18 +57,23 @@ class Chain:
         )
 
     def eq(self, rhs: Operand, reason: str = "", *, using: Cited = ()) -> Chain:
+        """Add the step that the last line equals `rhs`."""
         return self._then("=", rhs, reason, using)
 
     def le(self, rhs: Operand, reason: str = "", *, using: Cited = ()) -> Chain:
+        """Add the step that the last line is at most `rhs`."""
         return self._then("<=", rhs, reason, using)
 
     def lt(self, rhs: Operand, reason: str = "", *, using: Cited = ()) -> Chain:
+        """Add the step that the last line is less than `rhs`."""
         return self._then("<", rhs, reason, using)
 
     def ge(self, rhs: Operand, reason: str = "", *, using: Cited = ()) -> Chain:
+        """Add the step that the last line is at least `rhs`."""
         return self._then(">=", rhs, reason, using)
 
     def gt(self, rhs: Operand, reason: str = "", *, using: Cited = ()) -> Chain:
+        """Add the step that the last line is greater than `rhs`."""
         return self._then(">", rhs, reason, using)
 
     def _then(self, relation: str, rhs: Operand, reason: str, using: Cited) -> Chain:
@@ -81,10 +86,12 @@ class Chain:
 
     @property
     def lines(self) -> tuple[Term, ...]:
+        """The first expression, and then the right side of each step."""
         return (self.start, *(step.rhs for step in self.steps))
 
     @property
     def end(self) -> Term:
+        """The last line of the chain."""
         return self.lines[-1]
 
     @property
@@ -95,6 +102,7 @@ class Chain:
 
     @property
     def hypotheses(self) -> tuple[Term, ...]:
+        """The assumptions, with those that the symbols were declared with."""
         return tuple(dict.fromkeys([*declarations(*self.lines, *self.given), *self.given]))
 
     @property

@@ -56,7 +56,7 @@ def _is_whole(symbol: Term) -> Term:
 
 
 class Family:
-    """A family given by its density on an interval, or its mass function on a range of integers.
+    """A family of distributions, given by its density or mass function and its support.
 
     >>> Rayleigh = Family("Rayleigh", x, [s], x / s**2 * exp(-x**2 / (2 * s**2)),
     ...                   support=(0, oo), requires=[s > 0])  # doctest: +SKIP
@@ -145,6 +145,7 @@ class Density(Distribution):
         return formula
 
     def is_smooth_in(self, *variables: Operand, order: int = 1) -> Term:
+        """The assumption that it is `order` times continuously differentiable in `variables`."""
         return smooth(self(self.variable), list(variables), order)
 
 

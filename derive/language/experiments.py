@@ -18,6 +18,8 @@ class Quantity:
 
 @dataclass(frozen=True)
 class Observations:
+    """What an experiment returns: its quantities, and perhaps a picture."""
+
     quantities: Sequence[Quantity] = ()
     draw: Callable[[Any], None] | None = None  # draws the picture on a Matplotlib figure
     caption: str = ""
@@ -25,7 +27,7 @@ class Observations:
 
 @dataclass(frozen=True)
 class Experiment:
-    """`run` takes the module of emitted functions and a seed. All prose is plain text."""
+    """Code for a report. `run` takes the module of emitted functions and a seed."""
 
     name: str
     title: str

@@ -60,13 +60,14 @@ def Normal(
     variance: Operand = None,
     name: str | None = None,
 ) -> Distribution:
-    """The scale is a keyword, so that σ cannot be taken for σ²."""
+    """The normal distribution. Give `sd=` or `variance=`, so that σ cannot be taken for σ²."""
     return _NORMAL(variable, mean, _variance_of("Normal", sd, variance), name=name)
 
 
 Exponential = _Known(
     "Exponential", _x, [_rate], _rate * exp(-_rate * _x), support=(0, oo), requires=[_rate > 0]
 )
+Exponential.__doc__ = "The exponential distribution, as `Exponential(x, rate)`."
 Uniform = _Known(
     "Uniform",
     _x,
@@ -75,6 +76,7 @@ Uniform = _Known(
     support=(_lower, _upper),
     requires=[_lower < _upper],
 )
+Uniform.__doc__ = "The uniform distribution on an interval, as `Uniform(x, lower, upper)`."
 Bernoulli = _Known(
     "Bernoulli",
     _k,
@@ -84,6 +86,7 @@ Bernoulli = _Known(
     requires=[between(0, _p, 1)],
     discrete=True,
 )
+Bernoulli.__doc__ = "The distribution on 0 and 1 with mean p, as `Bernoulli(k, p)`."
 Laplace = _Known(
     "Laplace",
     _x,
@@ -91,6 +94,7 @@ Laplace = _Known(
     exp(-abs(_x - _location) / _scale) / (2 * _scale),
     requires=[_scale > 0],
 )
+Laplace.__doc__ = "The Laplace distribution, as `Laplace(x, location, scale)`."
 Beta = _Known(
     "Beta",
     _x,
@@ -99,6 +103,7 @@ Beta = _Known(
     support=(0, 1),
     requires=[_a > 0, _b > 0],
 )
+Beta.__doc__ = "The beta distribution on (0, 1), as `Beta(x, a, b)`."
 Binomial = _Known(
     "Binomial",
     _k,
@@ -108,6 +113,7 @@ Binomial = _Known(
     requires=[is_integer(_n), _n >= 0, between(0, _p, 1)],
     discrete=True,
 )
+Binomial.__doc__ = "The distribution of successes in n trials, as `Binomial(k, n, p)`."
 Poisson = _Known(
     "Poisson",
     _k,
@@ -117,6 +123,7 @@ Poisson = _Known(
     requires=[_rate > 0],
     discrete=True,
 )
+Poisson.__doc__ = "The Poisson distribution, as `Poisson(k, rate)`."
 
 _LOG_NORMAL = _Known(
     "LogNormal",
@@ -136,7 +143,7 @@ def LogNormal(
     variance: Operand = None,
     name: str | None = None,
 ) -> Distribution:
-    """The parameters are those of the variable's logarithm, which is normal."""
+    """The log-normal distribution, with the parameters of the variable's logarithm."""
     return _LOG_NORMAL(variable, mean, _variance_of("LogNormal", sd, variance), name=name)
 
 
@@ -158,7 +165,7 @@ def Gamma(
     scale: Operand = None,
     name: str | None = None,
 ) -> Distribution:
-    """It prints with its rate, which is 1/scale."""
+    """The gamma distribution. Give `rate=` or `scale=`; it prints with its rate."""
     if (rate is None) == (scale is None):
         raise InputError("Gamma takes exactly one of rate= and scale=")
     return _GAMMA(variable, shape, 1 / as_term(scale) if rate is None else rate, name=name)
@@ -184,7 +191,7 @@ _GEOMETRIC = {
 def Geometric(
     variable: Operand, p: Operand, *, counts: str | None = None, name: str | None = None
 ) -> Distribution:
-    """The "trials" up to the first success, from 1, or the "failures" before it, from 0."""
+    """The geometric distribution, of the "trials" to a success or the "failures" before it."""
     if counts not in _GEOMETRIC:
         raise InputError('Geometric takes counts="trials" or counts="failures"')
     return _GEOMETRIC[counts](variable, p, name=name)
@@ -217,7 +224,7 @@ _CATEGORICAL = _categorical(
 def Categorical(
     variable: Operand, probabilities: Operand, size: Operand = None, *, name: str | None = None
 ) -> Distribution:
-    """On 1, ..., size, with an indexed symbol for the probabilities. A list has its own size."""
+    """The distribution on 1, ..., size whose probabilities are an indexed symbol or a list."""
     if not isinstance(probabilities, list | tuple):
         if size is None or as_symbol(probabilities).data.indices != 1:
             raise InputError("Categorical takes a list, or a symbol with one index and a size")

@@ -8,41 +8,61 @@ from derive.language.symbols import as_symbol
 from derive.language.terms import Operand, Term, as_term, call, half, infinity_sign
 
 
-def _unary(op: str) -> Callable[[Operand], Term]:
+def _unary(op: str, doc: str) -> Callable[[Operand], Term]:
     def function(x: Operand) -> Term:
         return call(op, x)
 
     function.__name__ = function.__qualname__ = op
+    function.__doc__ = doc
     return function
 
 
-exp, log, sign = _unary("exp"), _unary("log"), _unary("sign")
-floor, ceiling = _unary("floor"), _unary("ceiling")
-sin, cos, tan = _unary("sin"), _unary("cos"), _unary("tan")
-asin, acos, atan = _unary("asin"), _unary("acos"), _unary("atan")
-sinh, cosh, tanh = _unary("sinh"), _unary("cosh"), _unary("tanh")
-asinh, acosh, atanh = _unary("asinh"), _unary("acosh"), _unary("atanh")
-gamma, loggamma, factorial = _unary("gamma"), _unary("loggamma"), _unary("factorial")
-erf, erfc = _unary("erf"), _unary("erfc")
+exp = _unary("exp", "The exponential function.")
+log = _unary("log", "The natural logarithm, defined for x > 0.")
+sign = _unary("sign", "The sign of x: -1, 0 or 1.")
+floor = _unary("floor", "The greatest integer that is at most x.")
+ceiling = _unary("ceiling", "The least integer that is at least x.")
+sin = _unary("sin", "The sine of an angle in radians.")
+cos = _unary("cos", "The cosine of an angle in radians.")
+tan = _unary("tan", "The tangent of an angle in radians, defined where its cosine is not 0.")
+asin = _unary("asin", "The inverse sine, defined from -1 to 1.")
+acos = _unary("acos", "The inverse cosine, defined from -1 to 1.")
+atan = _unary("atan", "The inverse tangent.")
+sinh = _unary("sinh", "The hyperbolic sine.")
+cosh = _unary("cosh", "The hyperbolic cosine.")
+tanh = _unary("tanh", "The hyperbolic tangent.")
+asinh = _unary("asinh", "The inverse hyperbolic sine.")
+acosh = _unary("acosh", "The inverse hyperbolic cosine, defined for x ≥ 1.")
+atanh = _unary("atanh", "The inverse hyperbolic tangent, defined for -1 < x < 1.")
+gamma = _unary("gamma", "The gamma function Γ(x). `Gamma` is the distribution.")
+loggamma = _unary("loggamma", "The logarithm of Γ(x), defined for x > 0.")
+factorial = _unary("factorial", "The factorial x!, which is Γ(x + 1).")
+erf = _unary("erf", "The error function.")
+erfc = _unary("erfc", "The complementary error function, 1 - erf(x).")
 
 
 def sqrt(x: Operand) -> Term:
+    """The square root, defined for x ≥ 0."""
     return as_term(x) ** half
 
 
 def polygamma(order: Operand, x: Operand) -> Term:
+    """The derivative of digamma of this order, which is a number from 0 to 24."""
     return call("polygamma", order, x)
 
 
 def digamma(x: Operand) -> Term:
+    """The digamma function ψ(x), which is the derivative of log Γ(x)."""
     return polygamma(0, x)
 
 
 def binomial(n: Operand, k: Operand) -> Term:
+    """The binomial coefficient, n choose k. `Binomial` is the distribution."""
     return call("binomial", n, k)
 
 
 def beta_function(a: Operand, b: Operand) -> Term:
+    """The beta function Γ(a)Γ(b)/Γ(a + b), defined for a > 0 and b > 0."""
     return call("beta", a, b)
 
 

@@ -41,15 +41,17 @@ def relation(lhs: Operand, sign: str, rhs: Operand) -> Term:
 
 
 def Eq(lhs: Operand, rhs: Operand) -> Term:
+    """The condition lhs = rhs, which Python's `==` cannot build."""
     return relation(lhs, "=", rhs)
 
 
 def Ne(lhs: Operand, rhs: Operand) -> Term:
+    """The condition lhs ≠ rhs, which Python's `!=` cannot build."""
     return relation(lhs, "!=", rhs)
 
 
 def between(lower: Operand, x: Operand, upper: Operand) -> Term:
-    """lower < x < upper."""
+    """The condition lower < x < upper."""
     return relation(lower, "<", x) & relation(x, "<", upper)
 
 
@@ -74,7 +76,7 @@ def implies(premise: Term, conclusion: Term) -> Term:
 
 
 def Implies(premise: Operand, conclusion: Operand) -> Term:
-    """`conclusion` holds wherever `premise` does."""
+    """The condition that `conclusion` holds wherever `premise` does."""
     return implies(as_formula(premise), as_formula(conclusion))
 
 
@@ -113,7 +115,7 @@ def rebind(body: Term, variable: Term, kind: Kind) -> tuple[Term, Term]:
 
 
 def ForAll(condition: Operand, over: Operand) -> Term:
-    """`condition` for every value a symbol is declared to take, or integer of (i, first, last)."""
+    """The statement that `condition` holds for each value of a symbol, or of (i, first, last)."""
     from derive.language.claims import declarations
 
     if not isinstance(over, tuple):
@@ -132,5 +134,5 @@ def is_integer(value: Operand) -> Term:
 
 
 def finite(value: Operand) -> Term:
-    """`value` is defined. An integral, series or expectation converges absolutely."""
+    """The assumption that `value` is defined: its integrals and series converge absolutely."""
     return call("finite", value)

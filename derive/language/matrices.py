@@ -52,14 +52,17 @@ def Matrix(rows: Sequence[Sequence[Operand]]) -> Term:
 
 
 def identity(size: Operand) -> Term:
+    """The identity matrix of this size."""
     return settled(call("identity", size))
 
 
 def zeros(rows: Operand, columns: Operand = 1) -> Term:
+    """A matrix of zeros, which by default is a column."""
     return settled(call("zeros", rows, columns))
 
 
 def ones(size: Operand) -> Term:
+    """A column vector of ones."""
     return settled(call("ones", size))
 
 
@@ -72,22 +75,26 @@ def multiply(left: Term, right: Term) -> Term:
     return left * right
 
 
-def _unary(op: str, of_scalar: Callable[[Term], Term]) -> Callable[[Operand], Term]:
+def _unary(op: str, of_scalar: Callable[[Term], Term], doc: str) -> Callable[[Operand], Term]:
     def function(value: Operand) -> Term:
         term = as_term(value)
         return Term(op, (term,)) if term.shape else of_scalar(term)
 
     function.__name__ = function.__qualname__ = op
+    function.__doc__ = doc
     return function
 
 
-transpose, trace, det, diag = (_unary(op, as_term) for op in ("transpose", "trace", "det", "diag"))
-inverse = _unary("inverse", lambda x: 1 / x)
-squared_norm = _unary("squared_norm", lambda x: x**2)
+transpose = _unary("transpose", as_term, "The transpose of a matrix.")
+trace = _unary("trace", as_term, "The sum of the diagonal of a square matrix.")
+det = _unary("det", as_term, "The determinant of a square matrix.")
+diag = _unary("diag", as_term, "The diagonal matrix of a vector, or the diagonal of a matrix.")
+inverse = _unary("inverse", lambda x: 1 / x, "The inverse of a square matrix.")
+squared_norm = _unary("squared_norm", lambda x: x**2, "The sum of the squared entries.")
 
 
 def hadamard(first: Operand, second: Operand) -> Term:
-    """The product entry by entry."""
+    """The product of two matrices, entry by entry."""
     left, right = as_term(first), as_term(second)
     return call("hadamard", left, right) if left.shape or right.shape else left * right
 
@@ -124,6 +131,7 @@ def _hypothesis(quality: str) -> Callable[[Operand], Term]:
         return has_property(value, quality)
 
     hypothesis.__name__ = hypothesis.__qualname__ = quality
+    hypothesis.__doc__ = f"The assumption that a matrix is {PROPERTIES[quality]}."
     return hypothesis
 
 

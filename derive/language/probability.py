@@ -32,7 +32,7 @@ class Independent:
 
 
 def Sample(distribution: Distribution, size: Operand) -> Independent:
-    """`size` independent draws from one distribution: `sample[1]` to `sample[size]`."""
+    """A sample of `size` independent draws from one distribution, indexed from 1."""
     return Independent(distribution, (fresh(integer("l"), distribution.term.free), 1, size))
 
 
@@ -40,7 +40,8 @@ class Averaging(ABC):
     """A law of several variables, which writes out its own expectations."""
 
     @abstractmethod
-    def mean(self, body: Term) -> Term: ...
+    def mean(self, body: Term) -> Term:
+        """The expectation of `body` under this distribution."""
 
 
 Source: TypeAlias = Distribution | Independent
@@ -69,7 +70,7 @@ def _given(name: str, statistic: Callable[..., Term], given: Operand, *values: O
 
 
 def E(over: Operand, body: Operand = None, *, given: Operand = None) -> Term:
-    """`E(q, body)`, or `E(X)` and `E(X, given=Y)` for random variables.
+    """An expectation: `E(q, body)`, or `E(X)` and `E(X, given=Y)` for random variables.
 
     In a list, a law may use earlier variables.
     """
@@ -100,7 +101,7 @@ def _space(law: Term) -> tuple[object, ...]:
 
 
 def KL(q: Source, p: Source) -> Term:
-    """KL(q ‖ p) = E_q[log(q/p)]."""
+    """The Kullback-Leibler divergence KL(q ‖ p) = E_q[log(q/p)]."""
     if _space(q.term) != _space(p.term):
         raise InputError(f"KL needs two laws on one space, but got `{q.term}` and `{p.term}`")
     return Term("kl", (q.term, p.term))
@@ -161,7 +162,7 @@ def _density_at(law: Source, draw: Source) -> Term:
 
 
 def Entropy(over: Source | Sequence[Source]) -> Term:
-    """H(q) = −E_q[log q], in nats. A list of laws, as in `E`, gives their joint entropy."""
+    """The entropy −E_q[log q], in nats. A list of distributions gives their joint entropy."""
     laws = _listed(over)
     meaning = -E(laws, log(product([_density_at(law, law) for law in laws])))
     for earlier, later in combinations(laws, 2):
@@ -174,7 +175,7 @@ def Entropy(over: Source | Sequence[Source]) -> Term:
 
 
 def CrossEntropy(q: Source, p: Source) -> Term:
-    """H(q, p) = −E_q[log p]."""
+    """The cross-entropy H(q, p) = −E_q[log p]."""
     if _space(q.term) != _space(p.term):
         raise InputError(f"a cross-entropy needs laws on one space, not `{q.term}` and `{p.term}`")
     return Term("statistic", (-E(q, log(_density_at(p, q))), q.term, p.term), Statistic("H"))

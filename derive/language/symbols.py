@@ -36,6 +36,7 @@ def positive(name: str, latex: str | None = None) -> Term:
 
 
 def integer(name: str, latex: str | None = None) -> Term:
+    """A symbol that ranges over the integers."""
     return Term("symbol", (), Variable(name, "integer", latex))
 
 
@@ -91,7 +92,7 @@ def as_arguments(
 
 
 def named(name: str, value: Operand, latex: str | None = None) -> Term:
-    """`value`, printed as `name`. Reports list the definition beside the theorem."""
+    """A name for `value`, which prints in its place. Reports list the definition."""
     body = as_term(value)
     return Term("named", (body,), Definition(Variable(name, latex=latex), (), body))
 

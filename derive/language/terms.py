@@ -55,7 +55,7 @@ class Variable:
 
 
 class Term:
-    """An operator, its arguments and its data. Equal terms are the same object."""
+    """An expression or a condition. Equal terms are the same object."""
 
     __slots__ = ("__hash__", "__weakref__", "args", "data", "depth", "free", "op", "ops", "shape")
     __match_args__ = ("op", "args", "data")
@@ -171,6 +171,7 @@ class Term:
 
     @property
     def T(self) -> Term:
+        """The transpose of a matrix. A scalar is its own transpose."""
         return Term("transpose", (self,)) if self.shape else self
 
     def __abs__(self) -> Term:
@@ -237,9 +238,12 @@ def number(value: int | Fraction) -> Term:
 ZERO, ONE = number(0), number(1)
 TRUE, FALSE = Term("truth", (), True), Term("truth", (), False)
 pi = Term("constant", (), "pi")
+"""The constant π."""
 euler_gamma = Term("constant", (), "euler_gamma")
 oo = Term("infinity")
+"""Infinity, for the end of a range or for a limit."""
 half = number(Fraction(1, 2))
+"""The exact number 1/2."""
 
 
 def as_term(value: Operand) -> Term:

@@ -33,7 +33,7 @@ def norm(value: Operand) -> Term:
 
 
 def inner(first: Operand, second: Operand) -> Term:
-    """The sum of the products of like entries."""
+    """The inner product: the sum of the products of corresponding entries."""
     u, v = as_term(first), as_term(second)
     if u.shape != v.shape:
         raise ShapeError(f"cannot take an inner product: {described(u)} and {described(v)}")
@@ -74,7 +74,7 @@ def _call(meaning: Term, shown: tuple[Term, ...], text: str, latex: str) -> Term
 
 
 def gradient(function: Function, at: Operand) -> Term:
-    """∇f(at), for an abstract function of one argument."""
+    """The gradient ∇f(at) of an abstract function of one argument."""
     if not isinstance(function, Function):
         raise InputError(f"gradient takes a Function; for `{function}`, write Grad(..., x)")
     point, label = as_term(at), function.label

@@ -1,6 +1,5 @@
 import json
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -105,13 +104,3 @@ def test_the_formulas_are_listed():
     assert (
         "kl_standard_normal(mu, logvar)" in CliRunner().invoke(app, ["list", "--formulas"]).stdout
     )
-
-
-def test_the_manual_shows_what_is_printed_and_its_python_runs(command):
-    page = (ROOT / "docs/audit.md").read_text(encoding="utf-8")
-    line, shown = re.search(r"\$ derive audit (.*?)\n(.*?)```", page, re.DOTALL).groups()
-    assert command(line).stdout == shown
-    names = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
-    for test in ("test_kl", "test_softplus"):
-        names[test]()

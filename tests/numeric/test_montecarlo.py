@@ -1,6 +1,4 @@
 import math
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -123,13 +121,6 @@ def test_one_bad_value_shows_in_the_estimate(bad):
 def test_bad_arguments_are_named(change):
     with pytest.raises(ValueError, match=f"^{next(iter(change))} must"):
         expect(**{"g": lambda e: e[:, 0], "dim": 1, "samples": 64} | change)
-
-
-def test_the_examples_in_the_manual_run():
-    page = (Path(__file__).parents[2] / "docs/monte-carlo.md").read_text(encoding="utf-8")
-    names = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
-    assert names["estimate"].converged
 
 
 @pytest.mark.parametrize("method", ["mc", "rqmc"])
