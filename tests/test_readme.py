@@ -6,4 +6,5 @@ README = (ROOT / "README.md").read_text("utf-8")
 
 def test_ci_runs_its_test_command():
     [command] = [line for line in README.splitlines() if "bin/pytest" in line]
-    assert command in (ROOT / ".ci" / "run").read_text("utf-8")
+    script = (ROOT / ".ci" / "run").read_text("utf-8")
+    assert command in script and "pytest -n auto -m slow" in script

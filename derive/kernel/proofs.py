@@ -16,12 +16,17 @@ Work: TypeAlias = Literal["monomial", "normal form", "sign", "fact", "solver"]
 
 
 class RejectedError(Exception):
-    """The kernel does not accept a step. The message says what was missing."""
+    """The kernel does not accept a step: a message, and the terms for each `{}` in it."""
+
+    def __str__(self) -> str:
+        """Printing a term is slow, and a search reads few of the messages."""
+        message, *terms = self.args
+        return str(message.format(*terms) if terms else message)
 
 
-def require(condition: object, complaint: str) -> None:
+def require(condition: object, message: str, *terms: object) -> None:
     if not condition:
-        raise RejectedError(complaint)
+        raise RejectedError(message, *terms)
 
 
 class Guide:

@@ -202,7 +202,7 @@ class Scope:
         if term not in self._values:
             self.guide.spend("normal form")
             if term.op not in VALUES or term.shape:
-                raise RejectedError(f"the kernel has no rule for `{term}`")
+                raise RejectedError("the kernel has no rule for `{}`", term)
             poly = self._inherited(term)
             poly = defined_value(self, term) if poly is None else poly
             self._values[term] = (
@@ -253,7 +253,7 @@ class Scope:
         if term.op in GAPS:
             return [] if term in self.defined else GAPS[term.op](self, term)
         if term.op in BINDERS or not (term.op in VALUES or term.op in FORMULAS):
-            raise RejectedError(f"the kernel has no rule for `{term}`")
+            raise RejectedError("the kernel has no rule for `{}`", term)
         inner = self.gaps_of(term.args)
         return inner or (self.needs(DOMAINS[term.op](term)) if term.op in DOMAINS else [])
 
@@ -273,7 +273,7 @@ class Scope:
     def establish(self, formula: Term) -> None:
         """Check a side condition, there and then."""
         if missing := self.needs(formula):
-            raise RejectedError(f"could not show that {missing[0]}")
+            raise RejectedError("could not show that {}", missing[0])
 
     def establishes(self, formula: Term) -> bool:
         """Whether it is defined and true at every point."""

@@ -38,13 +38,13 @@ def _lemma(goal: Goal, name: str, *values: Value) -> list[Goal]:
 
 def _applied_to(goal: Goal, name: str, values: Iterable[Value]) -> tuple[Term, Term]:
     """What must be shown, and what then follows."""
-    require(name in STATEMENTS, f"there is no lemma named {name!r}")
+    require(name in STATEMENTS, "there is no lemma named {!r}", name)
     statement, scope = STATEMENTS[name], goal.scope
     try:
         at = substitution(statement, values)
         for x in statement.symbols:
             variable = Term("symbol", tuple(map(at, x.args)), x.data)
-            require(may_stand_for(scope, at(x), variable), f"`{at(x)}` is out of range")
+            require(may_stand_for(scope, at(x), variable), "`{}` is out of range", at(x))
         conclusion = at(unfold(statement.conclusion))
         needed = all_of([*(at(unfold(fact)) for fact in statement.hypotheses), finite(conclusion)])
         check_sorts(needed)
@@ -77,11 +77,12 @@ def _instance(
     term: Term,
 ) -> Term:
     """Bound variables are renamed to none of `taken`, so that they capture nothing."""
-    if not term.free and not contains(term, "apply", *BINDERS):
-        return term
+    if not contains(term, "apply", "index", *BINDERS) and not any(x.args for x in term.free):
+        require(term.free <= symbols.keys(), "a family is used whole")
+        return substitute(term, symbols)
     at = partial(_instance, symbols, functions, taken)
     if term.op == "symbol":
-        require(term in symbols, f"the family `{term}` is used whole")
+        require(term in symbols, "the family `{}` is used whole", term)
         return symbols[term]
     if term.op in BINDERS:
         body, old, *rest = term.args
@@ -101,7 +102,7 @@ def _applied(function: Lambda | None, arguments: list[Term], is_family: bool) ->
         raise RejectedError("a function has no value that fits")
     for parameter, argument in zip(function.parameters, arguments, strict=True):
         is_plain = parameter.op == "symbol" and not parameter.data.indices
-        require(is_plain and parameter.shape == argument.shape, f"`{parameter}` does not fit")
+        require(is_plain and parameter.shape == argument.shape, "`{}` does not fit", parameter)
     check_sorts(-function.body)
     value = substitute(function.body, dict(zip(function.parameters, arguments, strict=True)))
     risky = [x for x in arguments if x.op != "symbol" or (is_family and x.data.kind != "integer")]

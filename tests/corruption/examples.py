@@ -115,6 +115,8 @@ VALUES = [
     (Integral(sin(x), (x, 0, pi)), 2),
     (Integral(bell * cos(2 * x), x), sqrt(pi) * exp(-1)),
     (Integral(bell * erf(x + 1), x), sqrt(pi) * erf(1 / sqrt(2))),
+    (Integral(1 / (4 + x**2), x), pi / 2),
+    (Sum(1 / (k * (k + 1) * (k + 2)), (k, 1, oo)), half / 2),
     (Integral(x**-3, (x, 1, oo)), half),
     (Integral(sqrt(x - 1), (x, 1, 2)), as_term(2) / 3),
     (Integral(1 / (1 + exp(-x)), (x, 0, 1)), log((1 + exp(1)) / 2)),
@@ -150,6 +152,7 @@ ramp = d.Family("Ramp", x, [], 2 * x, support=(0, 1))
 X, Y = d.random_variable("X"), d.random_variable("Y")
 draws = d.Sample(d.Exponential(x, 1), n)
 spread = E(draws, sqrt(total(f(draws[i]) ** 2)))
+A, shares = d.matrix("A", n, n), Product(u[i], (i, 1, n))
 OTHERS = [
     (acos(0), "=", pi / 2),
     (sinh(asinh(x)), "=", x),
@@ -176,7 +179,13 @@ OTHERS = [
     (abs(x) + y**2 + 1, ">", x + y),
     (binomial(n, k) + y**2 + 1, ">", y, [n >= 0]),
     (binomial(n, k), ">", 0, [k >= 0, k <= n]),
-    (spread + y**2 + 1, ">", y, [n >= 1, finite(spread)]),
+    *(
+        (size + y**2 + 1, ">", y, [n >= 1, d.positive_definite(A), finite(size)])
+        for size in (spread, d.det(A), d.trace(A), A[1, 1], E(q, f(z) ** 2), Integral(f(x) ** 2, x))
+    ),
+    (shares + y**2 + 1, ">", y, [n >= 1, ForAll(u[i] >= 0, i)]),
+    (abs(shares), "=", shares, [n >= 1, ForAll(u[i] >= 0, i)]),
+    (total((u[i] - v[i]) ** 2), ">=", 0, [n >= 1]),
     (log(Product(u[i], (i, 1, n))), "=", total(log(u[i])), [n >= 1]),
     (Product(u[i] ** 2 + 1, (i, 1, n)), ">", 0, [n >= 1]),
     (

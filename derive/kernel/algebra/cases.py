@@ -67,7 +67,7 @@ def _piecewise(scope: Scope, term: Term) -> Poly:
         (where, where.value(value), condition) for where, value, condition in _branches(scope, term)
     ]
     if not branches:
-        raise RejectedError(f"no case of `{term}` applies")
+        raise RejectedError("no case of `{}` applies", term)
     if len(branches) == 1:
         return branches[0][1]
     for _, candidate, _ in branches:

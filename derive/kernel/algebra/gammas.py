@@ -130,7 +130,7 @@ def _polygamma_of(scope: Scope, order: int, u: Poly) -> Poly:
 def order_of(term: Term) -> int:
     order = term.args[0]
     if order.op != "number" or order.data not in range(_MAX_ORDER + 1):
-        raise RejectedError(f"the order of `{term}` is not a number from 0 to {_MAX_ORDER}")
+        raise RejectedError("the order of `{}` is not a number from 0 to {}", term, _MAX_ORDER)
     return int(order.data)
 
 

@@ -36,7 +36,7 @@ class Majorant:
         """The value at the point, where it must be continuous."""
         term = to_term(coefficient)
         if self.scope.gaps(derivative_at(term, self.parameter, self.at)):
-            raise RejectedError(f"`{term}` may not be continuous")
+            raise RejectedError("`{}` may not be continuous", term)
         return substitute(term, {self.parameter: self.at})
 
     def _product(self, monomial: Monomial) -> Term:
@@ -56,7 +56,7 @@ class Majorant:
         for moving, coefficient in exponent.split(self.x).items():
             statistic, value = to_term(single(moving)), self._settled(coefficient)
             if self.parameter in statistic.free:
-                raise RejectedError(f"`{statistic}` mixes the variable and the parameter")
+                raise RejectedError("`{}` mixes the variable and the parameter", statistic)
             parts.append(value * statistic)
             if self.parameter in coefficient.free:
                 side = sign_in(self.scope, self.scope.value(value))
@@ -72,7 +72,7 @@ class Majorant:
             return self.of(base) if is_above else self._reciprocal(base)
         if atom.op == "log" and is_above:
             return self.of(read(atom.args[0])) + self._reciprocal(read(atom.args[0]))
-        raise RejectedError(f"no bound on `{atom}` is known")
+        raise RejectedError("no bound on `{}` is known", atom)
 
     def _reciprocal(self, poly: Poly) -> Term:
         """A sum of parts that are not negative is at least any one of them."""
@@ -85,4 +85,4 @@ class Majorant:
                     return 1 / to_term(part)
                 if all(atom.op == "exp" for atom, _ in moving):
                     return self._exponential(-exponent_of(moving))
-        raise RejectedError(f"`{to_term(poly)}` is not known to stay away from 0")
+        raise RejectedError("`{}` is not known to stay away from 0", to_term(poly))

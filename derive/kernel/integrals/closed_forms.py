@@ -61,20 +61,13 @@ def _entry(
     piece: Piece, name: str, values: tuple[Value, ...], slopes: tuple[str, ...]
 ) -> tuple[Term, Term]:
     """The body of an entry, at the piece's variable, and its value."""
-    require(name in TABLE, f"the table has no entry named {name!r}")
-    entry, scope = TABLE[name], piece.scope
-    at = substitution(entry, values)
-    functions = [v.body.free - {*v.parameters} for _, v in values if isinstance(v, Lambda)]
-    for free in [*functions, *(at(x).free for x in entry.symbols)]:
-        require(piece.variable not in free, "a parameter varies")
-    require(not any(at(x).shape for x in entry.symbols), "a parameter is a matrix")
-    binder, value, *hypotheses = map(at, _specialised(name, tuple(map(at, entry.orders)), slopes))
+    scope, x = piece.scope, piece.variable
+    binder, value, sorts, *hypotheses = _instance(name, values, slopes)
     require(binder.op == piece.op and binder.args[2:] == piece.ends, "the ranges differ")
-    body = instantiate(binder, piece.variable)
-    require(not functions or not piece.inside.gaps(body), "a term may be undefined")
-    conditions = [
-        (is_integer if x.data.kind == "integer" else finite)(at(x)) for x in entry.symbols
-    ]
+    require(all(x not in t.free for t in (binder, value, sorts, *hypotheses)), "it varies")
+    body, conditions = instantiate(binder, x), [sorts]
+    if any(isinstance(own, Lambda) for _, own in values):
+        require(not piece.inside.gaps(body), "a term may be undefined")
     for fact in hypotheses:
         if fact.op == "forall":  # no reader would want it as a condition
             scope.establish(fact)
@@ -82,8 +75,20 @@ def _entry(
             conditions += [finite(fact.args[0]), positivity(scope, scope.value(fact.args[0]))]
         else:
             conditions.append(fact)
-    scope.uses(entry)
+    scope.uses(TABLE[name])
     return body, provided(value, all_of(conditions))
+
+
+@lru_cache(maxsize=1024)
+def _instance(name: str, values: tuple[Value, ...], slopes: tuple[str, ...]) -> list[Term]:
+    """An entry's two sides, that the values are of the right sorts, and its hypotheses."""
+    require(name in TABLE, "the table has no entry named {!r}", name)
+    entry = TABLE[name]
+    at = substitution(entry, values)
+    require(not any(at(x).shape for x in entry.symbols), "a parameter is a matrix")
+    sorts = ((is_integer if x.data.kind == "integer" else finite)(at(x)) for x in entry.symbols)
+    binder, value, *hypotheses = map(at, _specialised(name, tuple(map(at, entry.orders)), slopes))
+    return [binder, value, all_of(sorts), *hypotheses]
 
 
 @lru_cache(maxsize=256)
@@ -95,11 +100,11 @@ def _specialised(name: str, orders: tuple[Term, ...], slopes: tuple[str, ...]) -
     binder, value = (substitute(side, numbers) for side in entry.conclusion.args)
     hypotheses = [substitute(fact, numbers) for fact in entry.hypotheses]
     if gaps := plain.needs(all_of(fact for fact in hypotheses if not fact.free)):
-        raise RejectedError(f"the entry needs {gaps[0]}")
+        raise RejectedError("the entry needs {}", gaps[0])
     body, value = _worked_out(plain, binder.args[0]), _worked_out(plain, value)
     parameters = {x.data.name: x for x in entry.parameters}
     for slope in slopes:
-        require(slope in parameters, f"the entry may not be differentiated in {slope}")
+        require(slope in parameters, "the entry may not be differentiated in {}", slope)
         body, value = derivative(body, parameters[slope]), derivative(value, parameters[slope])
     binder = Term(binder.op, (body, *binder.args[1:]))
     return [binder, value, *(fact for fact in hypotheses if fact.free)]
@@ -143,7 +148,7 @@ def _by_substitution(piece: Piece, change: Term, *plan: tuple[Term, Hint]) -> Te
     for part, coefficient in pieces(piece.scope, integral, over_one_denominator):
         value = evaluate(part, hints[part.atom]) if part.atom in hints else None
         if value is None:
-            raise RejectedError(f"`{part.atom}` was not evaluated")
+            raise RejectedError("`{}` was not evaluated", part.atom)
         values.append(value * to_term(coefficient))
     piece.scope.uses(SUBSTITUTION)
     return total(values)

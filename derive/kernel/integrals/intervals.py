@@ -41,7 +41,7 @@ def _by_orientation(term: Term) -> Term:
     if not is_backwards(term):
         return Piecewise((term, lower < upper), (-reverse, upper < lower), (0, True))
     if is_backwards(reverse):
-        raise RejectedError(f"both ends of `{term}` are the same infinity")
+        raise RejectedError("both ends of `{}` are the same infinity", term)
     return -reverse
 
 

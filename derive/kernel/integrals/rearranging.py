@@ -31,7 +31,7 @@ def _equating(goal: Goal, term: Term, value: Term) -> Goal:
 @RULES.on("cut")
 def _cut(goal: Goal, term: Term, middle: Term) -> list[Goal]:
     """The halves are defined only if `middle` is an integer from first - 1 to last."""
-    require(term.op in ("sum", "product"), f"`{term}` is not a sum or a product")
+    require(term.op in ("sum", "product"), "`{}` is not a sum or a product", term)
     goal.establish(is_integer(middle))
     body, k, first, last = term.args
     lower, upper = (
@@ -46,7 +46,7 @@ def _opened(term: Term, indices: list[Term]) -> tuple[Term, Term]:
     """The region of nested finite sums, and their innermost term."""
     ranges = []
     for index in indices:
-        require(term.op == "sum" and not is_infinite(term), f"`{term}` is not a finite sum")
+        require(term.op == "sum" and not is_infinite(term), "`{}` is not a finite sum", term)
         ranges.append(range_of(term, index))
         term = instantiate(term, index)
     return all_of(ranges), term
@@ -72,7 +72,7 @@ def _exchange(goal: Goal, term: Term, other: Term, order: tuple[int, ...]) -> li
 def _telescope(goal: Goal, term: Term, variable: Term, antidifference: Term) -> list[Goal]:
     """Each term is a difference of two values of `antidifference`, and both are defined."""
     require(term.op == "sum" and not infinity_sign(term.args[2]), "it has no first term")
-    require(variable.op == "symbol", f"`{variable}` is not a symbol")
+    require(variable.op == "symbol", "`{}` is not a symbol", variable)
     scope, (first, last) = goal.scope, term.args[2:]
     function = Term("forall", (antidifference, variable))
     k = scope.fresh(term.args[1], term, antidifference)

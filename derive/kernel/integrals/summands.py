@@ -130,7 +130,7 @@ def for_each(scope: Scope, binder: Term, k: Term, formula: Term) -> Goal:
 
 
 def _require_one_range(first: Term, *others: Term) -> None:
-    require(first.op in ("sum", "product"), f"`{first}` is not a sum or a product")
+    require(first.op in ("sum", "product"), "`{}` is not a sum or a product", first)
     for other in others:
         require(other.op == first.op and other.args[2:] == first.args[2:], "the ranges differ")
 
@@ -139,7 +139,7 @@ def _require_one_range(first: Term, *others: Term) -> None:
 def _termwise(goal: Goal, left: Term, sign: str, right: Term) -> list[Goal]:
     """Add that two sums, or two products, compare as their terms do."""
     _require_one_range(left, right)
-    require(sign in ("=", ">=", ">"), f"{sign} does not pass from terms to sums")
+    require(sign in ("=", ">=", ">"), "{} does not pass from terms to sums", sign)
     scope = goal.scope
     goal.establish(finite(left) & finite(right))
     k = scope.fresh(left.args[1], left, right)
@@ -172,7 +172,7 @@ def _cauchy_schwarz(goal: Goal, first: Term, second: Term, mixed: Term) -> list[
 @RULES.on("magnitude")
 def _magnitude(goal: Goal, term: Term) -> list[Goal]:
     """Add that a product of factors that are not 0 has the logarithm of their sizes."""
-    require(term.op == "product", f"`{term}` is not a product")
+    require(term.op == "product", "`{}` is not a product", term)
     logs = Term("sum", (log(abs(term.args[0])), *term.args[1:]))
     goal.establish(finite(logs))
     return [Goal(goal.scope.assume(Ne(term, 0)).assume(Eq(logs, log(abs(term)))), goal.formula)]

@@ -26,6 +26,7 @@ def form(scope: Scope, term: Term) -> Form:
 
 
 def _form(scope: Scope, term: Term) -> Form:
+    scope.uses("matrix algebra")
     size, args = shape(term), term.args
     match term.op:
         case "symbol" | "index":
@@ -60,7 +61,7 @@ def _form(scope: Scope, term: Term) -> Form:
             return indices.diagonal(scope, term)
         case "table":
             return indices.table(scope, term)
-    raise RejectedError(f"the kernel has no rule for `{term}`")
+    raise RejectedError("the kernel has no rule for `{}`", term)
 
 
 def _symbol(scope: Scope, term: Term) -> Form:

@@ -176,7 +176,7 @@ def _integrate(goal: Goal, parts: Combination, variable: Term, weight: Term | No
 
 @RULES.on("term of a sum")
 def _term_of_sum(goal: Goal, whole: Term, index: Term) -> list[Goal]:
-    require(whole.op == "sum", f"`{whole}` is not a sum")
+    require(whole.op == "sum", "`{}` is not a sum", whole)
     frame, one = Frame.of(goal, [(ONE, whole)]), instantiate(whole, index)
     goal.establish(is_integer(index) & range_of(whole, index) & finite(one))
     require(frame.inside.establishes(frame.integrand >= 0), "a term may be negative")
@@ -264,7 +264,7 @@ def _log_sum(goal: Goal, parts: Combination, variable: Term, w: Term, u: Term) -
         (frame.where_positive(w), (u > 0) & Eq(frame.integrand, w * log(u / w))),
         (frame.inside.assume(Eq(w, 0)), Eq(frame.integrand, 0)),
     ):
-        require(scope.establishes(formula) or scope.holds(FALSE), f"could not show that {formula}")
+        require(scope.establishes(formula) or scope.holds(FALSE), "could not show that {}", formula)
     goal.scope.uses(LOG_SUM)
     narrower = goal.assuming(other > 0)
     bound = mass * log(other / mass)

@@ -13,7 +13,7 @@ from derive.language.unfold import average
 @RULES.on("product of draws")
 def _product_of_draws(goal: Goal, mean: Term, index: Term, factor: Term) -> list[Goal]:
     """`factor` is written in the mean's own draws, at `index`. The body must be their product."""
-    require(mean.op == "sample_expectation", f"`{mean}` is not a mean over draws")
+    require(mean.op == "sample_expectation", "`{}` is not a mean over draws", mean)
     scope, coordinates = goal.scope, mean.args[2]
     ends = coordinates.args[2:]
     require(not any(map(infinity_sign, ends)), "there are infinitely many draws")

@@ -48,7 +48,7 @@ def _moment(scope: Scope, monomial: Monomial, z: Term, mean: Term, spread: Term)
     body = to_term(single(monomial))
     if (highest := degree(body, z)) is None or highest > _MAX_DEGREE:
         return None
-    scope.uses(ISSERLIS)
+    scope.uses(ISSERLIS, "Gaussian moments")
     result = scope.value(substitute(body, {z: mean}))
     for k in range(1, highest // 2 + 1):
         body = to_term(scope.value(_laplacian(body, z, spread)) * Fraction(1, 2 * k))

@@ -92,7 +92,7 @@ def _by_written_terms(scope: Scope, mean: Term) -> bool:
 @RULES.on("term by term")
 def _sum_comes_out(goal: Goal, mean: Term) -> list[Goal]:
     if (means := as_written(goal.scope, mean)) is None:
-        raise RejectedError(f"`{mean}` is not the mean of a sum")
+        raise RejectedError("`{}` is not the mean of a sum", mean)
     goal.establish(finite(means) & finite(mean))
     goal.scope.uses(LINEARITY)
     return [goal.assuming(Eq(mean, means))]

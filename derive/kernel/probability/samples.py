@@ -162,9 +162,9 @@ def _standard(scope: Scope, coordinates: Term) -> Term:
 
 def _simpler(scope: Scope, sample: _Sample, monomial: Monomial) -> Term | None:
     if (mean := sample.reduced(scope, monomial)) is not None:
-        scope.uses(INDEPENDENCE)
+        scope.uses(INDEPENDENCE, "independence")
     elif (mean := sample.rearranged(scope, to_term(single(monomial)))) is not None:
-        scope.uses(EXCHANGEABILITY)
+        scope.uses(EXCHANGEABILITY, "exchanging draws")
     return mean
 
 
