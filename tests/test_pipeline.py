@@ -42,13 +42,14 @@ def test_the_seed_decides_the_bytes(first_run, tmp_path):
     assert pipeline.run([OWN], seed=4).report.sections != first_run[0].report.sections
 
 
+@pytest.mark.parametrize("stage", ["compile_pdf", "crosscheck.rederive", "crosscheck.cross_check"])
 @pytest.mark.parametrize("fault", [KeyboardInterrupt, RuntimeError])
-def test_a_run_that_stops_leaves_the_previous_report(previous, monkeypatch, fault):
+def test_a_run_that_stops_leaves_the_previous_report(previous, monkeypatch, fault, stage):
     def stop(*arguments):
         raise fault
 
     before = contents(previous)
-    monkeypatch.setattr(pipeline, "compile_pdf", stop)
+    monkeypatch.setattr(f"derive.pipeline.{stage}", stop)
     with pytest.raises(fault):
         pipeline.run([OWN], previous, seed=4)
     assert contents(previous) == before

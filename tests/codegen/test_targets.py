@@ -2,6 +2,7 @@
 
 import importlib.util
 import re
+import shutil
 
 import mpmath
 import numpy as np
@@ -95,6 +96,21 @@ def test_the_kl_is_within_8_ulp(target):
     for run in (function, *compiled):
         values = np.asarray(run(0, target.array(logvar, "float32")))
         assert np.max(np.abs(values - truth) / np.spacing(np.float32(truth))) <= 8
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("g++"), reason="PyTorch's compiler needs a C++ compiler")
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_the_compiled_kl_keeps_its_accuracy_and_its_gradient():
+    torch = pytest.importorskip("torch")
+    logvar = torch.cat([torch.linspace(-90, 80, 2000), torch.logspace(-6, 0.5, 2000)])
+    exact = logvar.double().numpy()
+    compiled = torch.compile(emit(KL, [x, y], target="torch"), fullgraph=True)
+    values = compiled(torch.zeros_like(logvar), logvar.requires_grad_())
+    [slopes] = torch.autograd.grad(values.sum(), logvar)
+    for found, truth in ((values, (np.expm1(exact) - exact) / 2), (slopes, np.expm1(exact) / 2)):
+        errors = np.abs(found.detach().numpy() - truth)
+        assert np.max(errors / np.spacing(np.abs(np.float32(truth)))) <= 8
 
 
 SIZES = [0, 1e-20, 1e-6, 1 / 32, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 16, 32, 80]

@@ -125,5 +125,5 @@ def test_the_number_of_workers_changes_nothing(as_proved, monkeypatch):
     results = [as_proved(CATALOGUE["gaussian-kl"])]
     source = module_source(results)
     together = cross_check(results, source)
-    monkeypatch.setattr("derive.engine.workers.spreading.cores", lambda: 1)
+    monkeypatch.setattr("derive.engine.workers.pool.cores", lambda: 1)
     assert cross_check(results, source) == together

@@ -19,7 +19,8 @@ def _cases(inputs: tuple[Floats, ...], *cases: tuple) -> Floats:
     value = _like(np.nan, inputs[0])
     for condition, taken in values[::-1]:
         value = _where(condition, taken, value, value)
-    return np.broadcast_arrays(value, *inputs)[0]
+    masks = [condition for condition, _ in values if not isinstance(condition, bool)]
+    return np.broadcast_arrays(value, *inputs, *masks)[0]
 
 
 def _where(condition: Floats | bool, a: ArrayLike, b: ArrayLike, like: Floats) -> Floats:

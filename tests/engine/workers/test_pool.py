@@ -126,3 +126,12 @@ report()
     first, daemons, last = run.stdout.split()
     assert first == last != daemons
     assert not is_running(first) and eventually(lambda: not is_running(daemons))
+
+
+def test_a_job_that_fails_stops_its_crew():
+    crew = Crew()
+    assert list(crew.map(lambda n: 6 / n, [1, 2, 3])) == [6, 3, 2]
+    with pytest.raises(ZeroDivisionError):
+        list(crew.map(lambda n: 6 / n, [1, 0, 3]))
+    with pytest.raises(WorkerError, match="stopped"):
+        crew.call("tests.engine.workers.tasks:pid", timeout=60)
