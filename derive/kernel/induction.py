@@ -19,9 +19,9 @@ def _induction(goal: Goal, n: Term, base: Term) -> list[Goal]:
     """The facts go on speaking of n itself, while a fresh m climbs from the base up to it."""
     scope, formula = goal.scope, goal.formula
     is_counter = n.op == "symbol" and n.data.kind == "integer" and not (n.data.indices or n.args)
-    require(is_counter, f"`{n}` is not an integer symbol")
+    require(is_counter, "`{}` is not an integer symbol", n)
     sizes = (size for part in subterms(formula) if part.op == "symbol" for size in part.args)
-    require(all(n not in size.free for size in sizes), f"`{n}` is the size of a symbol")
+    require(all(n not in size.free for size in sizes), "`{}` is the size of a symbol", n)
     goal.establish(is_integer(base) & (n >= base))
     scope.uses(INDUCTION)
     m = scope.fresh(n, formula, base)

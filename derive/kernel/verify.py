@@ -41,7 +41,7 @@ def goal_of(claim: Claim, guide: Guide, convergent: Sequence[Term] = ()) -> Goal
     if convergent:
         require(set(convergent) <= set(wanted), "no assumption waits for that condition")
         scope, _ = admit(scope, [*claim.facts, *convergent])
-        require(not _is_empty(scope), f"`{all_of(convergent)}` contradicts the assumptions")
+        require(not _is_empty(scope), "`{}` contradicts the assumptions", all_of(convergent))
     return Goal(scope, unfold(claim.formula))
 
 
@@ -52,7 +52,7 @@ def context_of(claim: Claim, guide: Guide) -> tuple[Scope, list[Term]]:
 
 
 def subgoals(goal: Goal, rule: str, *arguments: object) -> list[Goal]:
-    require(rule in RULES, f"there is no rule named {rule!r}")
+    require(rule in RULES, "there is no rule named {!r}", rule)
     try:
         for argument in arguments:
             if isinstance(argument, Term):
@@ -64,9 +64,11 @@ def subgoals(goal: Goal, rule: str, *arguments: object) -> list[Goal]:
 
 def under_condition(goal: Goal, condition: Term) -> Goal:
     """A condition can only be something that stands between the claim and its being defined."""
-    require(condition in goal.scope.gaps(goal.formula), f"`{condition}` is not needed to define it")
+    require(
+        condition in goal.scope.gaps(goal.formula), "`{}` is not needed to define it", condition
+    )
     narrower = goal.assuming(condition)
-    require(not _is_empty(narrower.scope), f"`{condition}` contradicts the assumptions")
+    require(not _is_empty(narrower.scope), "`{}` contradicts the assumptions", condition)
     return Goal(narrower.scope.refreshed(), goal.formula)
 
 
@@ -129,13 +131,16 @@ def independent(root: Scope, claim: Claim, conditions: list[Term]) -> tuple[Term
 
 def replay(goal: Goal, proof: Proof) -> None:
     remaining = subgoals(goal, proof.rule, *proof.arguments)
-    require(len(remaining) == len(proof.premises), f"{proof.rule} leaves {len(remaining)} goal(s)")
+    require(
+        len(remaining) == len(proof.premises), "{} leaves {} goal(s)", proof.rule, len(remaining)
+    )
     for subgoal, premise in zip(remaining, proof.premises, strict=True):
         replay(subgoal, premise)
 
 
 def _rules(proof: Proof) -> Iterator[str]:
-    yield proof.rule
+    if proof.rule != "arithmetic":  # the scope has noted by which methods that one went
+        yield proof.rule
     for premise in proof.premises:
         yield from _rules(premise)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -175,7 +176,8 @@ def find_proof(claim: Claim, deadline: float, depth: int = _MAX_DEPTH, tries: in
     proof = _prove(search, goal)
     if convergent:
         proof = with_fewest(claim, convergent, proof, explorer)
-    independent(scope, claim, conditions_of(proof))  # for its hints
+    with at_most(math.inf):  # the proof is found, and only the check's hints are wanted
+        independent(scope, claim, conditions_of(proof))
     return replace(proof, hints=explorer.hints)
 
 

@@ -303,7 +303,7 @@ def read(term: Term) -> Poly:
             return of(atom, power.data)
         case Term("pow", (base, Term("number") as power)):
             if power.data.denominator != 1:
-                raise RejectedError(f"`{term}` is not in normal form")
+                raise RejectedError("`{}` is not in normal form", term)
             return read(base) ** int(power.data)
     return of(term)
 

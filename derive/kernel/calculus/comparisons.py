@@ -47,7 +47,7 @@ def _compare(goal: Goal, scale: Term, left: Term, right: Term, by: str | int = 1
         goal.scope.uses(MONOTONE)
         one, other = map(log if by == "log" else exp, sides)
     else:
-        require(isinstance(by, int) and by > 0, f"{by!r} does not name an increasing function")
+        require(isinstance(by, int) and by > 0, "{!r} does not name an increasing function", by)
         one, other = (side if by == 1 else side**by for side in sides)
         needed = [] if int(by) % 2 else [side >= 0 for side in sides]
     return [Goal(goal.scope, formula) for formula in [*needed, relation(one, sign, other)]]
@@ -89,7 +89,7 @@ class _Function:
         self.goal, self.at = goal, at
         self.x = goal.scope.fresh(variable, goal.formula, body, at, *ends)
         self.body = substitute(body, {variable: self.x})
-        require(is_continuous(self.body, self.x), f"`{body}` is not plainly continuous")
+        require(is_continuous(self.body, self.x), "`{}` is not plainly continuous", body)
         goal.establish(finite(at))
         self.sign = _sign_of(goal, substitute(self.body, {self.x: at}))
         require(self.sign in WEAK, "it is not an order or an equation")

@@ -172,5 +172,5 @@ def _divergence(goal: Goal) -> list[Goal]:
     require(formula.op == "relation" and formula.data == "=", "it is not an equation")
     term, end = sorted(formula.args, key=lambda side: abs(infinity_sign(side)))
     require(term.op == "limit" and infinity_sign(end), "it does not say that a limit is infinite")
-    require(diverges(goal.scope, term, infinity_sign(end)), f"could not show that {formula}")
+    require(diverges(goal.scope, term, infinity_sign(end)), "could not show that {}", formula)
     return []

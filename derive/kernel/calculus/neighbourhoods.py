@@ -97,6 +97,7 @@ def _derivative_gaps(scope: Scope, term: Term) -> list[Term]:
 @VALUES.on("derivative")
 def _derivative(scope: Scope, term: Term) -> Poly:
     if not scope.gaps(expansion(scope, term)):
+        scope.uses("differentiation")
         return scope.value(expansion(scope, term))
     x = scope.fresh(term.args[1], term)
     return of(seal("derivative", instantiate(term, x), x, argument(scope, term.args[2]), data="d"))

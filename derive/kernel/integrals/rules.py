@@ -26,12 +26,12 @@ FUNDAMENTAL = lemma(
 
 
 def _require_range(scope: Scope, integral: Term) -> None:
-    require(integral.op == "integral", f"`{integral}` is not an integral over an interval")
-    require(integral.args[1].data.kind == "real", f"`{integral}` is not over a real variable")
+    require(integral.op == "integral", "`{}` is not an integral over an interval", integral)
+    require(integral.args[1].data.kind == "real", "`{}` is not over a real variable", integral)
     for end in integral.args[2:]:
         if not infinity_sign(end):
             scope.establish(finite(end))
-    require(is_forwards(scope, integral), f"the range of `{integral}` may be empty")
+    require(is_forwards(scope, integral), "the range of `{}` may be empty", integral)
 
 
 def _limits(function: Term, x: Term, integral: Term) -> list[Term]:
@@ -59,7 +59,7 @@ def _antiderivative(goal: Goal, integral: Term, primitive: Term) -> list[Goal]:
     function = instantiate(of_primitive, x)
     Goal(inside, goal.formula).establish(Eq(Term("derivative", (function, x, x), "d"), body))
     converges = scope.establishes(finite(integral))
-    require(converges or has_one_sign(scope, integral), f"could not show that {finite(integral)}")
+    require(converges or has_one_sign(scope, integral), "could not show that {}", finite(integral))
     values = []
     for limit in _limits(function, x, integral):
         if not scope.gaps(limit):
@@ -67,7 +67,7 @@ def _antiderivative(goal: Goal, integral: Term, primitive: Term) -> list[Goal]:
         elif converges and infinity_sign(limit.args[2]) and not scope.gaps(of_primitive):
             values.append(ZERO)
         else:
-            raise RejectedError(f"could not show that {finite(limit)}")
+            raise RejectedError("could not show that {}", finite(limit))
     scope.uses(FUNDAMENTAL)
     return _adding(goal, integral, values[1] - values[0])
 
@@ -85,9 +85,9 @@ def changed(scope: Scope, integral: Term, change: Term) -> Term:
     inside, u, old = enter(scope, change, integral)
     slope = Term("derivative", (old, u, u), "d")
     side = 1 if inside.establishes(slope > 0) else -1 if inside.establishes(slope < 0) else 0
-    require(side, f"`{old}` is not known to be strictly monotone")
+    require(side, "`{}` is not known to be strictly monotone", old)
     for limit, end in zip(_limits(old, u, change), integral.args[2:][::side], strict=True):
-        require(_tends_to(scope, limit, end), f"could not show that {limit} is {end}")
+        require(_tends_to(scope, limit, end), "could not show that {} is {}", limit, end)
     body = instantiate(integral, old) * (side * slope)
     return Term("integral", (body, u, *change.args[2:]))
 

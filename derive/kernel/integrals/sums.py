@@ -31,7 +31,7 @@ def is_infinite(term: Term) -> bool:
 def written_out(scope: Scope, term: Term) -> Term | None:
     """The terms one by one, if there is a known small number of them."""
     if is_backwards(term) or (term.op == "product" and is_infinite(term)):
-        raise RejectedError(f"the kernel has no rule for the range of `{term}`")
+        raise RejectedError("the kernel has no rule for the range of `{}`", term)
     if is_infinite(term):
         return None
     lower, upper = term.args[2:]
@@ -63,7 +63,8 @@ def _range_gaps(scope: Scope, term: Term) -> list[Term]:
 def _convergence_gaps(scope: Scope, series: Term) -> list[Term]:
     """The conditions of a closed form come first, as they also give the value."""
     gaps = convergence_gaps(scope, series)
-    tested = series_gaps(scope, series) if gaps else None
+    if (tested := series_gaps(scope, series) if gaps else None) is not None:
+        scope.uses("growth of the terms")
     return tested if tested is not None and (not tested or gaps == [finite(series)]) else gaps
 
 

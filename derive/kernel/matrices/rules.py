@@ -47,7 +47,7 @@ def _definiteness(goal: Goal, value: Term) -> list[Goal]:
     """Add the sign of a quadratic form, trace or determinant, which expanding it would hide."""
     goal.establish(finite(value))
     sign = definiteness.of_scalar(goal.scope, value)
-    require(sign, f"could not tell the sign of `{value}`")
+    require(sign, "could not tell the sign of `{}`", value)
     return [
         Goal(goal.scope.noting(value > 0 if sign is Sign.POSITIVE else value >= 0), goal.formula)
     ]

@@ -44,7 +44,7 @@ def _law(scope: Scope, weight: Term, draw: Term) -> Term:
     own, index = weight.data.sequence_of(draw), draw.args[1]
     is_step = scope.establishes(is_integer(index) & (index >= own.lowest_step))
     is_initial = own.initial is not None and scope.establishes(Eq(index, own.lowest))
-    require(is_step or is_initial, f"could not tell which factor draws `{draw}`")
+    require(is_step or is_initial, "could not tell which factor draws `{}`", draw)
     return law_of(weight, draw, not is_step)
 
 

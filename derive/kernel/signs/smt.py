@@ -110,7 +110,7 @@ class Problem:
     def _power(self, atom: Term, power: Rational) -> str:
         unit = self._units[atom]
         if power <= 0 or unit <= 0:
-            raise RejectedError(f"the denominator `{atom}` could not be cleared")
+            raise RejectedError("the denominator `{}` could not be cleared", atom)
         base, count = (unit, power // unit) if power // unit <= _MAX_DEGREE else (power, 1)
         return " ".join([self.unknowns.setdefault((atom, base), f"x{len(self.unknowns)}")] * count)
 
