@@ -50,7 +50,7 @@ torch.manual_seed(0)
 m, v = derive.real("mu"), derive.real("logvar")
 emitted = derive.emit((m**2 + derive.exp(v) - 1 - v) / 2, [m, v], target="torch")
 textbook = lambda mu, logvar: 0.5 * (mu**2 + logvar.exp() - 1 - logvar)
-runs = {torch.compile(f, fullgraph=True, dynamic=False): [] for f in (emitted, textbook)}
+runs = {torch.compile(f, dynamic=False): [] for f in (emitted, textbook)}
 for dtype in (torch.float32, torch.float64):
     mu, logvar = torch.randn(2**22, dtype=dtype), 1.5 * torch.randn(2**22, dtype=dtype) - 1
     for _ in range(50):

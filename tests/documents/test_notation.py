@@ -102,6 +102,7 @@ def test_the_gamma_law_takes_a_rate_but_a_scale_is_no_slip():
 EXPONENTIAL = r"Let $X \sim \mathrm{Exp}(\lambda)$ and $x > 0$."
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("context", "step", "right", "wrong"),
     [

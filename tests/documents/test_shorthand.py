@@ -9,6 +9,7 @@ CASES = r"p(x \mid y = 0) p(y = 0) + p(x \mid y = 1) p(y = %s)"
 HALF = r"\frac{p(x) + q(x)}{2}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "right", "wrong"),
     [

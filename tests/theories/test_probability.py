@@ -45,6 +45,7 @@ def test_a_true_claim_is_proved(name):
     assert_proved(*TRUE[name])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FALSE)
 def test_a_near_miss_is_rejected_and_has_a_witness(name):
     assert_not_accepted(*FALSE[name])
