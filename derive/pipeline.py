@@ -1,6 +1,5 @@
 """The whole run over any derivations: prove, emit, cross-check, experiment, report."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,8 +13,7 @@ from derive.engine.workers import Crew, cores, renew
 from derive.errors import InputError
 from derive.language.derivations import Derivation
 from derive.report import html, json, latex
-from derive.report.experiments import PICTURE_FILE
-from derive.report.folder import ensure_writable, publish
+from derive.report.folder import ensure_writable, pictures_in, publish
 from derive.report.pdf import PdfError, compile_pdf
 from derive.report.view import Report, Settings, build_report
 from derive.results import DerivationResult
@@ -117,13 +115,6 @@ def _write(report: Report, source: str, out: Path) -> Run:
             pdf, no_pdf = None, str(error)  # an earlier PDF would contradict the rest
     texts |= {name: text.result() for name, text in others.items()}
     files: dict[str, bytes | None] = {name: text.encode() for name, text in texts.items()}
-    files |= dict.fromkeys(_pictures_in(out)) | report.pictures | {PDF: pdf}
+    files |= dict.fromkeys(pictures_in(out)) | report.pictures | {PDF: pdf}
     publish(out, files)
     return Run(report, tuple(sorted(name for name in files if files[name] is not None)), no_pdf)
-
-
-def _pictures_in(folder: Path) -> list[str]:
-    """Those of an earlier report."""
-    pattern = "[0-9]+".join(map(re.escape, PICTURE_FILE.split("{}")))
-    paths = folder.glob(PICTURE_FILE.format("*"))
-    return [path.name for path in paths if path.is_file() and re.fullmatch(pattern, path.name)]
