@@ -39,29 +39,37 @@ class Result(_Judged, Decision):
     """The verdict on one claim."""
 
     def view(self) -> ResultView:
+        """What every format shows of it."""
         return claim_view(self)
 
 
 @dataclass(frozen=True, repr=False)
 class ChainResult(_Judged):
+    """The result of each step of a chain."""
+
     chain: Chain
     steps: tuple[Result, ...]
 
     @property
     def verdict(self) -> Verdict:
+        """The verdict of the weakest step."""
         return weakest(step.verdict for step in self.steps)
 
     def view(self) -> ResultView:
+        """What every format shows of it."""
         return ResultView((theorem_view(self.chain, self.steps),))
 
 
 @dataclass(frozen=True, repr=False)
 class DerivationResult(_Judged):
+    """The result of each chain of a derivation."""
+
     derivation: Derivation
     chains: tuple[ChainResult, ...]
 
     @property
     def verdict(self) -> Verdict:
+        """The verdict of the weakest chain."""
         return weakest(chain.verdict for chain in self.chains)
 
     def view(self, prefix: str = "", elsewhere: Mapping[Chain, str] | None = None) -> ResultView:

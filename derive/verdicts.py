@@ -10,7 +10,7 @@ from derive.language.terms import Term
 
 
 class Verdict(StrEnum):
-    """From strongest to weakest."""
+    """What derive concluded about a claim. The members run from strongest to weakest."""
 
     PROVED = "proved"
     CONDITIONAL = "conditional"
@@ -52,4 +52,5 @@ class Decision:
 
     @property
     def hypotheses(self) -> tuple[Term, ...]:
+        """The claim's assumptions, with those that its symbols were declared with."""
         return self.claim.facts
