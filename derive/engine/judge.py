@@ -12,7 +12,7 @@ from derive.budget import SECOND, OutOfWorkError, at_most, backstop
 from derive.engine.workers.limits import before
 from derive.errors import InputError, InternalError, TooLargeError, explain
 from derive.kernel import Theorem
-from derive.kernel.proofs import Proof, RejectedError
+from derive.kernel.proofs import RejectedError
 from derive.kernel.verify import plain
 from derive.language.binding import contains
 from derive.language.claims import Claim
@@ -115,13 +115,13 @@ def judge(claim: Claim, timeout: float, budgets: Budgets = _THOROUGH) -> Result:
             _require_consistent(claim, (time.monotonic() + deadline) / 2, budgets.probes)
         if not theorem.conditions:
             _confirm_defined(claim, finding)
-            return _accepted(theorem, proof)
+            return _accepted(theorem)
         # The conditions may exclude points at which the claim is defined, and false.
         if budgets is not _GLANCE or not finding.agreed:
             soon = min(deadline, time.monotonic() + _SECOND_LOOK * timeout)
             finding = _probe(claim, soon, budgets)
         if _refutation(claim, finding) is None and _can_hold(theorem, finding, deadline, budgets):
-            return _accepted(theorem, proof)
+            return _accepted(theorem)
         conditions = " and ".join(str(plain(condition)) for condition in theorem.conditions)
         missing = f"found no point at which {conditions}"
         return _unproved(claim, finding, missing, deadline, budgets)
@@ -144,14 +144,14 @@ def _contradictory(claim: Claim) -> InputError:
     return InputError(f"the assumptions contradict each other: {', '.join(map(str, claim.facts))}")
 
 
-def _accepted(theorem: Theorem, proof: Proof) -> Result:
+def _accepted(theorem: Theorem) -> Result:
     return Result(
         theorem.claim,
         Verdict.CONDITIONAL if theorem.conditions else Verdict.PROVED,
         conditions=tuple(map(plain, theorem.conditions)),
         rules=theorem.rules,
         lemmas=theorem.lemmas,
-        proof=replace(proof, hints={}),  # they are many, and would have to leave the worker
+        proof=replace(theorem.proof, hints={}),  # too many to send from the worker
     )
 
 

@@ -25,6 +25,7 @@ class Theorem:
     """The claim holds, provided the conditions do."""
 
     claim: Claim
+    proof: Proof
     conditions: tuple[Term, ...]
     rules: tuple[str, ...]
     lemmas: tuple[Lemma, ...]
@@ -107,7 +108,9 @@ def verify(claim: Claim, proof: Proof, guide: Guide | None = None) -> Theorem:
     lemmas = {s if isinstance(s, Lemma) else s.lemma for s in used if not isinstance(s, str)}
     rules = dict.fromkeys([*_rules(proof), *(name for name in used if isinstance(name, str))])
     kept = independent(goal.scope, claim, conditions_of(proof))
-    return Theorem(claim, kept, tuple(rules), tuple(sorted(lemmas, key=attrgetter("name"))), _SEAL)
+    return Theorem(
+        claim, proof, kept, tuple(rules), tuple(sorted(lemmas, key=attrgetter("name"))), _SEAL
+    )
 
 
 def conditions_of(proof: Proof) -> list[Term]:

@@ -200,5 +200,5 @@ def _prove(search: Search, goal: Goal) -> Proof:
     except RejectedError as error:
         missing = str(error)
     if (proof := search.solve(goal)) is None:
-        raise NoProofError(missing or "both sides are defined, but no rule closes the gap")
+        raise NoProofError(missing or "both sides are defined, but no proof was found")
     return _prefixed(steps, proof)

@@ -90,7 +90,7 @@ def test_missing_hints_are_completed_and_then_checked():
 def test_only_the_kernel_makes_a_theorem():
     theorem = certify(CLAIMS[0], Proof("arithmetic"))
     with pytest.raises(TypeError):
-        Theorem(CLAIMS[1], (), (), (), object())
+        Theorem(CLAIMS[1], theorem.proof, (), (), (), object())
     with pytest.raises((TypeError, ValueError)):
         replace(theorem, claim=CLAIMS[1])
 
