@@ -5,7 +5,7 @@ from itertools import product
 
 from derive.evaluation.balls import enclose
 from derive.language.binding import substitute
-from derive.language.functions import Piecewise
+from derive.language.logic import negate
 from derive.language.terms import number
 
 REALS = [Fraction(v) for v in ("-7/2", "-2", "-1", "-2/3", "0", "1/2", "1", "7/5", "2", "5")]
@@ -26,11 +26,12 @@ def fails(formula, point):
     """Whether a formula is clearly false."""
     if formula.op == "relation":
         gap = ball(formula.args[0] - formula.args[1], point)
+        gap = 0 if abs(gap) < 1e-30 else gap  # so that π equals π
         wrong = {"=": abs(gap) > 0, "!=": gap == 0, "<": gap >= 0, ">": gap <= 0}
         return (wrong | {"<=": gap > 0, ">=": gap < 0})[formula.data]
     if formula.op == "truth":
         return not formula.data
     if formula.op == "implies":
         premise, conclusion = formula.args
-        return ball(Piecewise((1, premise)), point) == 1 and fails(conclusion, point)
+        return fails(negate(premise), point) and fails(conclusion, point)
     return {"and": any, "or": all}[formula.op](fails(part, point) for part in formula.args)

@@ -50,8 +50,8 @@ POWER = tabulate(
     "Integral of a power", Eq(Integral(x**n, (x, p, q)), of_power), given=[n >= 0], orders=[n]
 )
 
-ways = factorial(n) / (factorial(j) * factorial(n - 2 * j))
-moment = Sum(ways * mean ** (n - 2 * j) / (4 * a) ** j, (j, 0, floor(n / 2)))
+ways = factorial(n) / (factorial(j) * factorial(n - 2 * j) * (4 * a) ** j)
+moment = Sum(ways * mean ** (n - 2 * j), (j, 0, floor(n / 2)))
 GAUSSIAN = tabulate(
     "Gaussian integral",
     Eq(Integral(x**n * bell, x), height * moment),
@@ -131,7 +131,7 @@ GAUSSIAN_BY_PARTS = {
 
 
 def _of_exponential(t: Term) -> Term:
-    term = (-1) ** j * factorial(n) / factorial(n - j) * t ** (n - j) / b ** (j + 1)
+    term = (-1) ** j * factorial(n) * t ** (n - j) / (factorial(n - j) * b ** (j + 1))
     return exp(b * t) * Sum(term, (j, 0, n))
 
 
@@ -169,7 +169,7 @@ DAMPED_WAVE = {
 
 
 def _of_wave(t: Term) -> Term:
-    scale = factorial(n) / factorial(n - j) * t ** (n - j) / k ** (j + 1)
+    scale = factorial(n) * t ** (n - j) / (factorial(n - j) * k ** (j + 1))
     return Sum(scale * sin(k * t + c + j * pi / 2), (j, 0, n))
 
 

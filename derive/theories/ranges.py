@@ -1,27 +1,33 @@
 """The signs and ranges of the functions. z3 is told these of each one that a problem holds."""
 
 from derive.language.functions import asin, atan, binomial, cos, erf, gamma, log, sign, sin
-from derive.language.logic import Eq, Ne, any_of, between, implies, relation
+from derive.language.logic import Eq, Ne, all_of, between, implies, relation
 from derive.language.symbols import integer, real
-from derive.language.terms import Operand, Term, number, pi
+from derive.language.terms import TRUE, ZERO, Operand, Term, number, pi
 from derive.theories.statements import describe
 
 u, v, k, n = real("u"), real("v"), integer("k"), integer("n")
 
 
-def same_order(a: Term, b: Operand, x: Term, y: Operand) -> Term:
+def compares_as(a: Term, b: Operand, x: Term, y: Operand, where: Term = TRUE) -> Term:
     """a and b compare as x and y do."""
-    return any_of(relation(a, sign, b) & relation(x, sign, y) for sign in "<>=")
+    cases = ((all_of([where, relation(x, sign, y)]), relation(a, sign, b)) for sign in "<=>")
+    return all_of(implies(*case) for case in cases)
 
 
 describe(abs(u), "Absolute value", abs(u) >= 0, Eq(abs(u), u) | Eq(abs(u), -u))
 describe(
     sign(u),
     "Sign function",
-    ((u > 0) & Eq(sign(u), 1)) | ((u < 0) & Eq(sign(u), -1)) | (Eq(u, 0) & Eq(sign(u), 0)),
+    *(
+        implies(case, Eq(sign(u), value))
+        for case, value in ((u < 0, -1), (Eq(u, 0), 0), (u > 0, 1))
+    ),
 )
-describe(log(u), "Sign of the logarithm", implies(u > 0, same_order(log(u), 0, u, 1)))
-describe(erf(u), "Range of the error function", between(-1, erf(u), 1), same_order(erf(u), 0, u, 0))
+describe(log(u), "Sign of the logarithm", compares_as(log(u), 0, u, 1, where=u > 0))
+describe(
+    erf(u), "Range of the error function", between(-1, erf(u), 1), compares_as(erf(u), 0, u, 0)
+)
 
 power, parity = u**v, number(-1) ** v
 describe(
@@ -40,29 +46,29 @@ describe(
     cos(u),
     "Sign of the cosine",
     circle,
-    *(implies((t >= 0) & (2 * t < 3 * pi), same_order(cos(u), 0, pi, 2 * t)) for t in (u, -u)),
+    *(compares_as(ZERO, cos(u), t, pi / 2, where=(t >= 0) & (t < 3 * pi / 2)) for t in (u, -u)),
 )
 describe(
     sin(u),
     "Sign of the sine",
     circle,
-    implies((u > 0) & (u < 2 * pi), same_order(sin(u), 0, pi, u) & (sin(u) < u)),
-    implies((u < 0) & (u > -2 * pi), same_order(sin(u), 0, -pi, u) & (sin(u) > u)),
+    compares_as(ZERO, sin(u), u, pi, where=between(0, u, 2 * pi)),
+    compares_as(ZERO, sin(u), u, -pi, where=between(-2 * pi, u, 0)),
+    implies(u > 0, sin(u) < u) & implies(u < 0, sin(u) > u),
     implies(Eq(u, 0), Eq(sin(u), 0)),
 )
 describe(
     atan(u),
     "Range of the inverse tangent",
     between(-pi, 2 * atan(u), pi),
-    same_order(atan(u), 0, u, 0),
+    compares_as(atan(u), 0, u, 0),
 )
 describe(
     asin(u),
     "Range of the inverse sine",
-    *(
-        implies((u >= -1) & (u <= 1), same_order(2 * asin(u), angle, u, end))
-        for angle, end in ((-pi, -1), (0, 0), (pi, 1))
-    ),
+    compares_as(asin(u), 0, u, 0, where=(u >= -1) & (u <= 1)),
+    implies(between(-1, u, 1), between(-pi / 2, asin(u), pi / 2)),
+    implies(Eq(u, 1), Eq(asin(u), pi / 2)) & implies(Eq(u, -1), Eq(asin(u), -pi / 2)),
 )
 
 describe(

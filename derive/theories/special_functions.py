@@ -1,10 +1,10 @@
 """Identities of the special functions that the normal form does not apply by itself."""
 
 from derive.language.functions import binomial, cos, digamma, gamma, log, polygamma, sin
-from derive.language.logic import Eq, between, implies
+from derive.language.logic import Eq, between
 from derive.language.symbols import integer, real
 from derive.language.terms import pi
-from derive.theories.ranges import same_order
+from derive.theories.ranges import compares_as
 from derive.theories.statements import state
 
 u, k = real("u"), integer("k")
@@ -34,5 +34,5 @@ REFLECTION = {
     ),
 }
 SMALL_ANGLE = state(
-    "Sine of a small angle", implies(between(-pi, u, pi), same_order(sin(u), 0, u, 0))
+    "Sine of a small angle", compares_as(sin(u), 0, u, 0, where=between(-pi, u, pi))
 )

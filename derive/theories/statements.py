@@ -61,7 +61,10 @@ class Statement:
 
     @property
     def notes(self) -> list[str]:
-        return []
+        whole = [x for x in self.symbols if x.data.kind == "integer"]
+        sizes = {size for x in self.symbols for size in x.args}
+        names = sorted(to_text(x) for x in whole if x not in sizes)
+        return [f"Integers: {', '.join(names)}."] * bool(names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +80,7 @@ class Entry(Statement):
     @property
     def notes(self) -> list[str]:
         names = " and ".join(to_text(x, typeset=True) for x in self.parameters)
-        return [f"It may be differentiated in {names}."] * bool(names)
+        return super().notes + [f"Both sides may be differentiated in {names}."] * bool(names)
 
 
 STATEMENTS: dict[str, Statement] = {}  # for the rules `theorem` and `lemma`

@@ -11,7 +11,7 @@ from derive import Eq, ForAll, Sum, finite, log
 from derive.evidence import Proof
 from derive.kernel.lemmas import LEMMAS
 from derive.kernel.proofs import RejectedError
-from derive.language.binding import subterms
+from derive.language.binding import contains, subterms
 from derive.language.claims import Claim
 from derive.language.logic import NEGATED, conjuncts, relation
 from derive.language.terms import BINDERS, Term
@@ -49,13 +49,18 @@ def test_a_lemma_about_numbers_holds_on_a_grid_and_no_part_of_it_is_empty(name):
     statement = SCALAR[name]
     allowed = [
         point
-        for point in points(statement.conclusion)
+        for point in chain(points(statement.conclusion), angles(statement.conclusion))
         if not any(fails(fact, point) for fact in statement.given)
     ]
     assert statement.lemma.statement
     for part in conjuncts(statement.conclusion):
         assert not [point for point in allowed if fails(part, point)]
         assert any(fails(spoiled(part), point) for point in allowed)
+
+
+def angles(formula):
+    if contains(formula, "sin", "cos") and len(formula.free) == 1:
+        yield from (dict.fromkeys(formula.free, turns * d.pi / 2) for turns in (-2, -1, 1, 2))
 
 
 def spoiled(formula):

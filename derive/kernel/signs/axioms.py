@@ -28,7 +28,6 @@ from derive.language.terms import BINDERS, ZERO, Term, number, product
 from derive.theories import AXIOMS as DESCRIPTIONS
 from derive.theories import Statement
 from derive.theories.functions import FUNCTIONS, u
-from derive.theories.ranges import same_order
 
 MONOTONE = lemma(
     "Monotonicity of exp and log",
@@ -121,6 +120,11 @@ def _fits(pattern: Term, value: Term) -> bool:
     if not pattern.free:
         return pattern is value
     return pattern.data.kind == "real" or is_whole(read(value))
+
+
+def same_order(a: Term, b: Term, x: Term, y: Term) -> Term:
+    """a and b compare as x and y do."""
+    return ((a < b) & (x < y)) | ((a > b) & (x > y)) | (Eq(a, b) & Eq(x, y))
 
 
 def _bounds(atom: Term) -> Iterator[Term]:
