@@ -52,9 +52,7 @@ class Statement:
         sized = declarations(*(Term("ones", (n,)) for x in self.symbols for n in x.args))
         shown = [to_text(fact, typeset=True) for fact in self.hypotheses if fact not in sized]
         rows = [to_latex(row) for row in conjuncts(self.conclusion)]
-        latex = (
-            r"\begin{gathered}" + r" \\ ".join(rows) + r"\end{gathered}" if rows[1:] else rows[0]
-        )
+        latex = r"\begin{array}{l}" + r" \\ ".join(rows) + r"\end{array}" if rows[1:] else rows[0]
         return Lemma(
             self.name, latex, " ".join([f"If {'; '.join(shown)}."] * bool(shown) + self.notes)
         )
