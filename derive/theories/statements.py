@@ -52,16 +52,17 @@ class Statement:
         sized = declarations(*(Term("ones", (n,)) for x in self.symbols for n in x.args))
         shown = [to_text(fact, typeset=True) for fact in self.hypotheses if fact not in sized]
         rows = [to_latex(row) for row in conjuncts(self.conclusion)]
-        latex = (
-            r"\begin{gathered}" + r" \\ ".join(rows) + r"\end{gathered}" if rows[1:] else rows[0]
-        )
+        latex = r"\begin{array}{l}" + r" \\ ".join(rows) + r"\end{array}" if rows[1:] else rows[0]
         return Lemma(
             self.name, latex, " ".join([f"If {'; '.join(shown)}."] * bool(shown) + self.notes)
         )
 
     @property
     def notes(self) -> list[str]:
-        return []
+        whole = [x for x in self.symbols if x.data.kind == "integer"]
+        sizes = {size for x in self.symbols for size in x.args}
+        names = sorted(to_text(x) for x in whole if x not in sizes)
+        return [f"Integers: {', '.join(names)}."] * bool(names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ class Entry(Statement):
     @property
     def notes(self) -> list[str]:
         names = " and ".join(to_text(x, typeset=True) for x in self.parameters)
-        return [f"It may be differentiated in {names}."] * bool(names)
+        return super().notes + [f"Both sides may be differentiated in {names}."] * bool(names)
 
 
 STATEMENTS: dict[str, Statement] = {}  # for the rules `theorem` and `lemma`
