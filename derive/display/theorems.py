@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from derive.display.definitions import Notation, notation
 from derive.display.maths import Maths
 from derive.display.prose import printable
-from derive.evidence import Lemma
+from derive.evidence import RULES, Lemma
 from derive.language.chains import Chain, Step
 from derive.language.derivations import Derivation
 from derive.language.terms import Term
@@ -215,3 +215,9 @@ def falsity(witness: Witness, shown: Callable[[Term], Maths] = Maths.of) -> Sent
     place = ("False at ", *listing(point)) if point else ("False",)
     lhs, rhs = printable(witness.lhs), printable(witness.rhs)
     return (*place, f": the left side is {lhs} and the right side is {rhs}.")
+
+
+def explained(theorems: Iterable[TheoremView]) -> dict[str, str]:
+    """The meaning of each rule that their proofs used."""
+    used = {rule for theorem in theorems for rule in theorem.rules}
+    return {rule: RULES[rule] for rule in sorted(used & RULES.keys(), key=str.lower)}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 
-from derive.language.terms import BINDERS, Term
+from derive.language.terms import BINDERS, Term, Variable
 
 
 def subterms(*roots: Term) -> Iterator[Term]:
@@ -23,6 +23,11 @@ def free_symbols(*roots: Term) -> list[Term]:
     """The free symbols, in the order written."""
     free = frozenset().union(*(root.free for root in roots))
     return [term for term in subterms(*roots) if term in free]
+
+
+def closed_parts(*roots: Term) -> list[Term]:
+    """The subterms that use no variable bound around them."""
+    return [part for root in roots for part in subterms(root) if part.free <= root.free]
 
 
 def contains(term: Term, *ops: str) -> bool:
@@ -86,3 +91,10 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
 def instantiate(binder: Term, value: Term) -> Term:
     """The body of a binder with `value` for its variable."""
     return substitute(binder.args[0], {binder.args[1]: value})
+
+
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    """`old` may use no symbol that `term` binds. A binder that would capture `new` is renamed."""
+    like = Term("symbol", old.shape or (), Variable("hole", "matrix" if old.shape else "real"))
+    hole = fresh(like, frozenset(part for part in subterms(term) if part.op == "symbol"))
+    return substitute(transform(term, lambda part: hole if part is old else part), {hole: new})

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 from derive.kernel.algebra.factors import canonical, inverse
 from derive.kernel.algebra.poly import Poly, constant, of, rank, read, scaled, single, to_term
@@ -13,6 +14,7 @@ from derive.kernel.verify import plain
 from derive.language.binding import contains, free_symbols, substitute, subterms, transform
 from derive.language.functions import atan, log, sqrt
 from derive.language.terms import BINDERS, Term, number, total
+from derive.prover.asking_sympy import suggestion
 
 _WAVES = ("exp", "sin", "cos")
 _MAX_SIZE = 24  # of an integrand that SymPy is asked about, in distinct subterms
@@ -33,8 +35,8 @@ def antiderivatives(inside: Scope, body: Term, x: Term) -> Iterator[Term]:
         return
     for form in dict.fromkeys([plain(body), plain(to_term(poly))]):
         if not contains(form, "apply", "index", *BINDERS) and len([*subterms(form)]) <= _MAX_SIZE:
-            signs = tuple(inside.holds(symbol > 0) for symbol in free_symbols(form))
-            if (guess := _from_sympy(form, x, signs)) is not None:
+            positive = frozenset(s for s in free_symbols(form) if inside.holds(s > 0))
+            if (guess := _from_sympy(form, x, positive)) is not None:
                 yield guess
 
 
@@ -125,36 +127,23 @@ def _over_quadratic(inside: Scope, poly: Poly, x: Term) -> Term | None:
 
 
 @lru_cache(maxsize=256)
-def _from_sympy(body: Term, x: Term, positive: tuple[bool, ...]) -> Term | None:
+def _from_sympy(body: Term, x: Term, positive: frozenset[Term]) -> Term | None:
+    if x not in body.free or (guess := suggestion(_integrated, body, x, positive)) is None:
+        return None
+    return transform(guess, lambda part: log(abs(part.args[0])) if part.op == "log" else part)
+
+
+def _integrated(integrand: Any, x: Any) -> Any:
     import sympy
     from sympy.integrals.manualintegrate import manualintegrate
     from sympy.integrals.rationaltools import ratint
 
-    from derive.language.from_sympy import from_sympy
-    from derive.language.to_sympy import to_sympy
-
-    names = {
-        symbol: sympy.Symbol(f"s{k}", **{"positive" if is_positive else "real": True})
-        for k, (symbol, is_positive) in enumerate(zip(free_symbols(body), positive, strict=True))
-    }
-    if x not in names:
-        return None
-    try:
-        integrand, variable = to_sympy(body, dict(names)), names[x]
-        u = sympy.Dummy("u", positive=True)
-        rates = [wave.args[0].diff(variable) for wave in integrand.atoms(sympy.exp)]
-        rate = next((k for k in sympy.ordered(rates) if k != 0 and not k.has(variable)), None)
-        in_u = rate and (integrand.subs(variable, sympy.log(u) / rate) / (rate * u))
-        if integrand.is_rational_function(variable):
-            found = ratint(integrand, variable, real=True)
-        elif in_u and in_u.is_rational_function(u):
-            found = ratint(in_u, u, real=True).subs(u, sympy.exp(rate * variable))
-        else:
-            found = manualintegrate(integrand, variable)
-        guess = from_sympy(found)
-    except (TimeoutError, MemoryError):
-        raise
-    except Exception:  # SymPy only suggests, and fails in many ways on what is undefined
-        return None
-    guess = substitute(guess, {from_sympy(name): symbol for symbol, name in names.items()})
-    return transform(guess, lambda part: log(abs(part.args[0])) if part.op == "log" else part)
+    u = sympy.Dummy("u", positive=True)
+    rates = [wave.args[0].diff(x) for wave in integrand.atoms(sympy.exp)]
+    rate = next((k for k in sympy.ordered(rates) if k != 0 and not k.has(x)), None)
+    in_u = rate and (integrand.subs(x, sympy.log(u) / rate) / (rate * u))
+    if integrand.is_rational_function(x):
+        return ratint(integrand, x, real=True)
+    if in_u and in_u.is_rational_function(u):
+        return ratint(in_u, u, real=True).subs(u, sympy.exp(rate * x))
+    return manualintegrate(integrand, x)

@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
-from derive.language.binding import subterms
+from derive.language.binding import closed_parts
 from derive.language.terms import BINDERS, Term, product
 from derive.language.unfold import unfold
+from derive.prover.search import Step
 from derive.theories import Lambda, Statement
 
 Values: TypeAlias = Mapping[str, Term | Lambda]
 Bound: TypeAlias = Mapping[Term, Term]  # the pattern's bound variables, and the term's
 
 
-def step(statement: Statement, **values: Term | Lambda) -> tuple[object, ...]:
+def step(statement: Statement, **values: Term | Lambda) -> Step:
     """The rule that applies a lemma. The sizes of its matrices may be left out."""
     for x in statement.symbols:
         if isinstance(value := values.get(x.data.name), Term):
@@ -21,14 +22,14 @@ def step(statement: Statement, **values: Term | Lambda) -> tuple[object, ...]:
     return "theorem", statement.name, *values.items()
 
 
-def lemma(statement: Statement, **values: Term | Lambda) -> tuple[object, ...]:
+def lemma(statement: Statement, **values: Term | Lambda) -> Step:
     """The same, where the hypotheses need no proof of their own."""
     return "lemma", *step(statement, **values)[1:]
 
 
 def triggered(statement: Statement, formula: Term) -> Iterator[Values]:
     """At the parts of the formula that use no variable bound around them."""
-    parts = [part for part in subterms(formula) if part.free <= formula.free]
+    parts = closed_parts(formula)
 
     def extend(patterns: Sequence[Term], values: Values) -> Iterator[Values]:
         if not patterns:

@@ -6,7 +6,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from derive.budget import at_most, is_exhausted, remaining
 from derive.errors import ShapeError, TooLargeError
@@ -35,6 +35,10 @@ _MAX_DEPTH = 8
 _MAX_GAPS = 24
 _GAP_SHARE = 0.2
 
+ORIENTATION = {">=": 1, ">": 1, "<=": -1, "<": -1}  # the sign of lhs - rhs in an inequality
+
+Step: TypeAlias = tuple[Any, ...]  # a rule and its arguments
+Then: TypeAlias = Callable[[Goal], Proof | None]
 Tactic: TypeAlias = Callable[["Search", Goal], Proof | None]
 _TACTICS: list[tuple[int, Tactic]] = []
 
@@ -83,43 +87,61 @@ class Search:
     def after(self, mark: object) -> Search:
         return replace(self, used=self.used | {mark})
 
-    def apply(
-        self,
-        goal: Goal,
-        rule: str,
-        *arguments: object,
-        then: Callable[[Goal], Proof | None] | None = None,
-    ) -> Proof | None:
-        """Apply a rule, and prove what it leaves by `then`, or else by the whole search."""
+    def within(self, depth: int) -> Search:
+        return replace(self, depth=min(self.depth, depth))
+
+    def goals_after(self, goal: Goal, step: Step) -> list[Goal] | None:
+        """What a step leaves to prove, if the kernel takes it."""
         self._mind_the_time()
         try:
-            remaining = subgoals(goal, rule, *arguments)
+            return subgoals(goal, *step)
         except (RejectedError, TooLargeError):
+            return None
+
+    def apply(self, goal: Goal, rule: str, *values: Any, then: Then | None = None) -> Proof | None:
+        """Apply a rule, and prove what it leaves by `then`, or else by the whole search."""
+        if (remaining := self.goals_after(goal, (rule, *values))) is None:
             return None
         premises = []
         for subgoal in remaining:
             if (premise := (then or self.solve)(subgoal)) is None:
                 return None
             premises.append(premise)
-        return Proof(rule, arguments, tuple(premises))
+        return Proof(rule, values, tuple(premises))
 
-    def chain(
+    def chain(self, goal: Goal, steps: Iterable[Step], then: Then | None = None) -> Proof | None:
+        """Apply, in turn, those steps that apply. Each leaves one goal."""
+        taken = []
+        for step in steps:
+            if (remaining := self.goals_after(goal, step)) is not None:
+                [goal] = remaining
+                taken.append(Proof(step[0], step[1:]))
+        return _prefixed(taken, (then or self.solve)(goal)) if taken else None
+
+    def gather(
         self,
         goal: Goal,
-        steps: Iterable[tuple[object, ...]],
-        then: Callable[[Goal], Proof | None] | None = None,
+        choices: Iterable[Iterable[Step]],
+        side: Then | None = None,
+        then: Then | None = None,
     ) -> Proof | None:
-        """Apply, in turn, those steps (rule, *arguments) that apply. Each leaves one goal."""
+        """Gain one fact from each choice of steps, until the goal follows or `then` must finish.
+
+        The last goal of a step is the old one with the new fact. `side` proves the others.
+        """
         taken = []
-        for rule, *arguments in steps:
-            self._mind_the_time()
-            try:
-                [goal] = subgoals(goal, str(rule), *arguments)
-            except (RejectedError, TooLargeError):
-                continue
-            taken.append(Proof(str(rule), tuple(arguments)))
-        proof = (then or self.solve)(goal) if taken else None
-        return None if proof is None else _prefixed(taken, proof)
+        for choice in choices:
+            for step in choice:
+                if (remaining := self.goals_after(goal, step)) is None:
+                    continue
+                shown = tuple(filter(None, map(side or self.directly, remaining[:-1])))
+                if len(shown) == len(remaining) - 1:
+                    goal = remaining[-1]
+                    taken.append(Proof(step[0], step[1:], shown))
+                    if (proof := self.directly(goal)) is not None:
+                        return _prefixed(taken, proof)
+                    break
+        return _prefixed(taken, then(goal)) if taken and then is not None else None
 
 
 def seems_false(goal: Goal) -> bool:
@@ -137,9 +159,9 @@ def seems_false(goal: Goal) -> bool:
     return not has_matrices(formula, *scope.facts) and looks_false(scope, formula)
 
 
-def _prefixed(steps: list[Proof], proof: Proof) -> Proof:
+def _prefixed(steps: list[Proof], proof: Proof | None) -> Proof | None:
     for step in reversed(steps):
-        proof = replace(step, premises=(*step.premises, proof))
+        proof = proof and replace(step, premises=(*step.premises, proof))
     return proof
 
 
@@ -199,6 +221,6 @@ def _prove(search: Search, goal: Goal) -> Proof:
         missing = f"could not show that {plain(gaps[0])}" if gaps else ""
     except RejectedError as error:
         missing = str(error)
-    if (proof := search.solve(goal)) is None:
+    if (proof := _prefixed(steps, search.solve(goal))) is None:
         raise NoProofError(missing or "both sides are defined, but no proof was found")
-    return _prefixed(steps, proof)
+    return proof

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from derive.display.prose import printable
 from derive.display.text import Line, lines, styled
-from derive.display.theorems import plain
+from derive.display.theorems import explained, plain
 from derive.report.checks import failure
 from derive.report.view import Report, Section
 from derive.results import DerivationResult, Verdict
@@ -19,7 +19,11 @@ MAX_PROBLEMS = 8  # per derivation; `show` and the report have them all
 
 
 def show(console: Console, result: DerivationResult) -> None:
-    _print(console, lines(result.view()))
+    view = result.view()
+    _print(console, lines(view))
+    if meanings := explained(view.theorems):
+        console.print(Text("\nThe rules", "bold"))
+        _print(console, ((2, Text(f"{rule}: {meaning}")) for rule, meaning in meanings.items()))
 
 
 def summarise(console: Console, report: Report) -> None:

@@ -10,7 +10,7 @@ from derive.crosscheck.outcomes import Accuracy, Check, Rederivation
 from derive.display.definitions import notation
 from derive.display.maths import Maths
 from derive.display.prose import counted, printable
-from derive.display.theorems import Sentence, StepView, TheoremView, listing, numbering
+from derive.display.theorems import Sentence, StepView, TheoremView, explained, listing, numbering
 from derive.evidence import Lemma
 from derive.language.chains import Chain
 from derive.report import rederivations
@@ -150,6 +150,10 @@ class Report:
         """The meaning of each verdict that occurs."""
         used = {step.verdict for section in self.sections for step in section.steps}
         return [(verdict, meaning) for verdict, meaning in MEANINGS.items() if verdict in used]
+
+    @property
+    def rules(self) -> dict[str, str]:
+        return explained(theorem for section in self.sections for theorem in section.theorems)
 
     def citations(self, section: Section) -> list[int]:
         """The numbers of a section's references in the bibliography."""

@@ -16,7 +16,7 @@ MARKUP = r"<script>alert(1)</script> \input{other} \write18{ls} 100% $x_1^2$ #&~
 def all_proved(derivation):
     def chain_result(chain):
         steps = (
-            Result(c, Verdict.PROVED, rules=("ring",), lemmas=(TANGENT,)) for c in chain.claims
+            Result(c, Verdict.PROVED, rules=("algebra",), lemmas=(TANGENT,)) for c in chain.claims
         )
         return ChainResult(chain, tuple(steps))
 
@@ -38,7 +38,7 @@ def mixed_result():
     chain = chain.eq(x, "the mean").eq(x * x / x, "cancel").le(r).le(log(r)).lt(-r, "a slip")
     claims = chain.claims
     steps = (
-        Result(claims[0], Verdict.PROVED, rules=("ring",), lemmas=(TANGENT,)),
+        Result(claims[0], Verdict.PROVED, rules=("algebra",), lemmas=(TANGENT,)),
         Result(claims[1], Verdict.CONDITIONAL, conditions=(x > 0,)),
         Result(claims[2], Verdict.TESTED, "agreed at 40 probes"),
         Result(claims[3], Verdict.UNKNOWN, "ran out of time"),

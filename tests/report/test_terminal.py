@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 from rich.console import Console
 
-from derive.report.terminal import summarise
+from derive.evidence import RULES
+from derive.report.terminal import show, summarise
 
 
 def test_a_result_alone_is_brief(mixed_result):
@@ -37,3 +40,12 @@ def test_the_summary_names_what_failed(mixed_report):
 
 def test_markup_stays_text(report_on, markup_derivation):
     assert "[red]" in summary_of(report_on(markup_derivation))
+
+
+def test_a_shown_derivation_explains_its_rules(mixed_result):
+    [chain] = mixed_result.chains
+    steps = (replace(chain.steps[0], rules=("z3",)), *chain.steps[1:])
+    console = Console(width=200, force_terminal=False)
+    with console.capture() as captured:
+        show(console, replace(mixed_result, chains=(replace(chain, steps=steps),)))
+    assert f"z3: {RULES['z3']}" in captured.get() and RULES["table"] not in captured.get()

@@ -4,11 +4,11 @@ from derive.kernel.algebra.poly import of, single, to_term
 from derive.kernel.algebra.ring import argument
 from derive.kernel.integrals.ranges import CONVERGENCE_TESTS, Piece, closed_form, split
 from derive.kernel.lemmas import lemma
-from derive.kernel.probability.independence import INDEPENDENCE, replaced
+from derive.kernel.probability.independence import INDEPENDENCE
 from derive.kernel.proofs import require
 from derive.kernel.rules import RULES, Goal
 from derive.kernel.scope import Scope
-from derive.language.binding import instantiate, substitute, subterms, transform
+from derive.language.binding import instantiate, replaced, substitute, subterms, transform
 from derive.language.logic import Eq, Ne, all_of, finite
 from derive.language.random_variables import CHANCE, OUTCOME, Conditioning, is_chance, known_under
 from derive.language.terms import ONE, Term, product

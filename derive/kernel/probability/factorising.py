@@ -1,10 +1,10 @@
 """The mean of a product that has one factor for each of some independent draws."""
 
-from derive.kernel.probability.independence import INDEPENDENCE, replaced
+from derive.kernel.probability.independence import INDEPENDENCE
 from derive.kernel.probability.samples import in_support
 from derive.kernel.proofs import require
 from derive.kernel.rules import RULES, Goal
-from derive.language.binding import contains, instantiate, subterms
+from derive.language.binding import contains, instantiate, replaced, subterms
 from derive.language.logic import Eq, finite
 from derive.language.terms import BINDERS, ONE, Term, infinity_sign
 from derive.language.unfold import average

@@ -13,11 +13,11 @@ from derive.kernel.integrals.ranges import Piece, closed_form, range_of
 from derive.kernel.lemmas import lemma
 from derive.kernel.scope import Scope
 from derive.language.abstract import Signature
-from derive.language.binding import fresh, instantiate, substitute, subterms, transform
+from derive.language.binding import instantiate, replaced, substitute, subterms
 from derive.language.functions import Piecewise
 from derive.language.logic import Eq, Ne, is_integer
 from derive.language.random_variables import CHANCE, OUTCOME
-from derive.language.symbols import integer, real
+from derive.language.symbols import integer
 from derive.language.terms import BINDERS, ONE, Term, infinity_sign, product, total
 
 INDEPENDENCE = lemma(
@@ -47,12 +47,6 @@ def new_index(scope: Scope, *terms: Term) -> Term:
     """A fresh integer whose name reads well in a condition about these terms."""
     taken = {symbol.data.name for term in terms for symbol in term.free}
     return scope.fresh(integer(next((name for name in "ijklm" if name not in taken), "l")), *terms)
-
-
-def replaced(term: Term, old: Term, new: Term) -> Term:
-    """`old` may use no symbol that `term` binds. A binder that would capture `new` is renamed."""
-    hole = fresh(real("hole"), frozenset(part for part in subterms(term) if part.op == "symbol"))
-    return substitute(transform(term, lambda part: hole if part is old else part), {hole: new})
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,10 @@ from derive.kernel.algebra.ring import argument
 from derive.kernel.calculus.abstract import MARGINAL
 from derive.kernel.integrals.ranges import body_gaps
 from derive.kernel.lemmas import lemma
-from derive.kernel.probability.independence import replaced
 from derive.kernel.proofs import RejectedError, require
 from derive.kernel.rules import RULES, Goal
 from derive.kernel.scope import Scope
-from derive.language.binding import instantiate, substitute, subterms
+from derive.language.binding import instantiate, replaced, substitute, subterms
 from derive.language.calculus import Integral
 from derive.language.logic import Eq, all_of, finite, is_integer, relation, within
 from derive.language.processes import (

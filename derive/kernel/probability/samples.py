@@ -19,12 +19,11 @@ from derive.kernel.probability.independence import (
     first_sum,
     is_finite_sum,
     new_index,
-    replaced,
 )
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
 from derive.kernel.tables import GAPS, VALUES
-from derive.language.binding import instantiate, substitute, subterms, transform
+from derive.language.binding import instantiate, replaced, substitute, subterms, transform
 from derive.language.logic import Eq, all_of, finite, implies, is_integer, within
 from derive.language.symbols import real
 from derive.language.terms import BINDERS, ONE, TRUE, Term, infinity_sign

@@ -23,16 +23,16 @@ def evident_signs(scope: Scope, poly: Poly) -> Signs:
     """The signs that it may have where it is defined, as far as inspection tells."""
     if (value := poly.rational) is not None:
         return _ONLY[_sign(value)]
-    is_closed = not poly.free and not contains(to_term(poly), "apply", *BINDERS)
-    if is_closed and (exact := sign_of(to_term(poly))) is not None:
-        scope.uses("ball arithmetic")
-        return _ONLY[exact]
     parts = [product_signs(scope, value, monomial) for monomial, value in poly.terms.items()]
     signs = frozenset().union(*parts)
     if signs >= {-1, 1} and len(parts) > 1:
         signs = _ANY
     elif any(0 not in part for part in parts):
         signs -= {0}
+    is_closed = not poly.free and not contains(to_term(poly), "apply", *BINDERS)
+    if len(signs) > 1 and is_closed and (exact := sign_of(to_term(poly))) is not None:
+        scope.uses("ball arithmetic")
+        return _ONLY[exact]
     scale, key = primitive(poly)
     return signs & {sign * _sign(scale) for sign in scope.signs.get(key, _ANY)}
 

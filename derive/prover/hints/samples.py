@@ -2,47 +2,31 @@
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from derive.evaluation.floats import OPERATIONS
 from derive.kernel.algebra.poly import Poly, is_whole, of, rank, read
 from derive.language.binding import contains
 from derive.language.functions import cases_of
 from derive.language.logic import negate
+from derive.language.operators import OPERATORS
 from derive.language.terms import BINDERS, TRUE, Term
 
 _POINTS, _MARGIN = 512, 1e-7
 
 
-def _special(name: str) -> Callable[..., Any]:
-    """SciPy is slow to import, and few claims need it."""
-    return lambda *args: getattr(importlib.import_module("scipy.special"), name)(*args)
-
-
-def _binomial(n: Any, k: Any) -> Any:
-    return np.where((k < 0) & (k == np.floor(k)), 0, _special("binom")(n, k))
-
-
 # Symbols, abstract functions and binders are as free here as they are to z3.
 FLOATS: dict[str, Callable[..., Any]] = {
+    **{op: function for op, function in OPERATIONS.items() if op in OPERATORS},
     "group": np.positive,
     "radicand": np.positive,
-    "abs": np.abs,
-    "sign": np.sign,
     "exp": lambda u: np.exp(np.where(abs(u) < 100, u, np.nan)),  # an underflow would pass for 0
-    "log": np.log,
     "pow": np.power,
     "floor": lambda u: np.floor(u + _MARGIN),
-    "sin": np.sin,
-    "cos": np.cos,
-    "asin": np.arcsin,
-    "atan": np.arctan,
-    "binomial": _binomial,
-    **{name: _special(name) for name in ("erf", "gamma", "polygamma")},
 }
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, TypeAlias
 
 from derive.kernel.algebra.factors import factored, inverse, together
 from derive.kernel.algebra.poly import (
@@ -25,11 +24,9 @@ from derive.language.logic import relation
 from derive.language.symbols import integer
 from derive.language.terms import BINDERS, ONE, ZERO, Term, number
 from derive.prover.matching import lemma
-from derive.prover.search import Search, seems_false, tactic
+from derive.prover.search import Search, Step, seems_false, tactic
 from derive.theories import Lambda
 from derive.theories.convexity import MEANS
-
-Step: TypeAlias = tuple[Any, ...]  # a rule and its arguments
 
 _MAX_POWER = 6
 _MAX_TERMS = 200

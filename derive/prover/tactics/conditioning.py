@@ -1,23 +1,28 @@
 """Average in stages: by the tower property, and along a path from its last draw back."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 
 from derive.kernel.algebra.poly import to_term
 from derive.kernel.instances import prenex
-from derive.kernel.probability.independence import replaced
 from derive.kernel.probability.processes import PathMean
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
-from derive.language.binding import contains, instantiate, substitute, subterms
+from derive.language.binding import (
+    closed_parts,
+    contains,
+    instantiate,
+    replaced,
+    substitute,
+    subterms,
+)
 from derive.language.processes import Factorisation, Marginal, is_about_paths
 from derive.language.random_variables import Conditioning, is_chance
 from derive.language.terms import TRUE, ZERO, Term, number, product
 from derive.prover.hints.instances import matches
-from derive.prover.search import Search, tactic
-from derive.prover.tactics.comparing import Step
+from derive.prover.search import Search, Step, Then, tactic
 from derive.prover.tactics.expectations import change_order
 from derive.prover.tactics.rearranging import align_ranges, difference, outermost
 
@@ -26,8 +31,7 @@ _MAX_STEPS, _MAX_ROUNDS = 8, 4
 
 def _means(*terms: Term) -> list[Term]:
     """The integrals over points that use no variable bound around them."""
-    parts = (part for term in terms for part in subterms(term) if part.free <= term.free)
-    return list(dict.fromkeys(part for part in parts if part.op == "measure"))
+    return list(dict.fromkeys(part for part in closed_parts(*terms) if part.op == "measure"))
 
 
 def _weight_first(mean: Term, goal: Goal) -> Term | None:
@@ -83,7 +87,7 @@ def condition_first(search: Search, goal: Goal) -> Proof | None:
     # A fact about every member of a sequence speaks of those that the goal names.
     known = [p for p in densities.values() if all(i.free <= formula.free for i in p.args[2:])]
     steps = islice(dict.fromkeys(_towers(goal, known)), _MAX_STEPS)
-    brief = replace(search.after(mark), depth=min(search.depth, 2))
+    brief = search.after(mark).within(2)
     return search.chain(goal, steps, search.directly if formula.op == "finite" else brief.solve)
 
 
@@ -134,7 +138,7 @@ def _shorter(search: Search, goal: Goal, whole: Term) -> Proof | None:
     return search.apply(goal, "last draw", whole, value, then=_either(search, goal))
 
 
-def _either(search: Search, goal: Goal) -> Callable[[Goal], Proof | None]:
+def _either(search: Search, goal: Goal) -> Then:
     return lambda part: (
         _onward(search, part) if part.formula is goal.formula else search.directly(part)
     )
@@ -165,8 +169,7 @@ def rearrange_means(search: Search, goal: Goal) -> Proof | None:
 
 
 def _marginals(goal: Goal) -> list[Term]:
-    parts = (part for part in subterms(goal.formula) if part.free <= goal.formula.free)
-    return [part for part in parts if isinstance(part.data, Marginal)]
+    return [part for part in closed_parts(goal.formula) if isinstance(part.data, Marginal)]
 
 
 def _one_step_back(search: Search, goal: Goal) -> Proof | None:
@@ -187,7 +190,7 @@ def _about_the_index(goal: Goal, index: Term) -> Iterator[Step]:
                 yield "cut", atom, index - 1
 
 
-def _with_domains(search: Search, goal: Goal, then: Callable[[Goal], Proof | None]) -> Proof | None:
+def _with_domains(search: Search, goal: Goal, then: Then) -> Proof | None:
     """Signs are easier to find before the hypothesis of an induction has burdened z3."""
     below = (part.args[1] for part in subterms(goal.formula) if part.op == "div")
     wanted = (part > 0 for part in below if part.free and part.free <= goal.formula.free)

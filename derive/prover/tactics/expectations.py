@@ -1,28 +1,24 @@
 """Tactics for expectations: pointwise bounds, Jensen, Gibbs, Cauchy-Schwarz and Fubini."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, combinations, islice
 
 from derive.errors import TooLargeError
 from derive.kernel.algebra.poly import Poly, of, single, to_term
 from derive.kernel.probability.averages import AVERAGES, Combination, Frame, same_range
 from derive.kernel.probability.densities import weight_and_product
-from derive.kernel.probability.independence import is_finite_sum, replaced
+from derive.kernel.probability.independence import is_finite_sum
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
-from derive.kernel.verify import subgoals
-from derive.language.binding import contains, instantiate, subterms
+from derive.language.binding import contains, instantiate, replaced, subterms
 from derive.language.functions import exp
 from derive.language.logic import FORMULAS, is_integer
 from derive.language.processes import is_about_paths
 from derive.language.symbols import real
 from derive.language.terms import BINDERS, ONE, ZERO, Term, oo, product, total
-from derive.prover.search import Search, tactic
+from derive.prover.search import ORIENTATION, Search, Step, tactic
 
-Step = tuple[object, ...]
 _MAX_TRIES, _DEPTH = 24, 4
-_ORIENTATION = {">=": 1, ">": 1, "<=": -1, "<": -1}
 _INTERVALS = ((-oo, oo), (ZERO, oo), (ZERO, ONE))
 
 
@@ -160,26 +156,7 @@ def _cauchy_schwarz(goal: Goal, binders: list[Term]) -> Iterator[list[Step]]:
 
 def _collect(search: Search, goal: Goal, choices: Iterable[Sequence[Step]]) -> Proof | None:
     """Add the first fact of each choice that the kernel accepts, until the goal follows."""
-    taken: list[Proof] = []
-    proof = None
-    for choice in islice(choices, _MAX_TRIES):
-        for rule, *arguments in choice:
-            try:
-                [goal] = subgoals(goal, str(rule), *arguments)
-            except (RejectedError, TooLargeError):
-                continue
-            taken.append(Proof(str(rule), tuple(arguments)))
-            proof = search.directly(goal)
-            break
-        if proof is not None:
-            break
-    if proof is None and taken:
-        proof = replace(search, depth=min(search.depth, _DEPTH - 1)).solve(goal)
-    if proof is None:
-        return None
-    for step in reversed(taken):
-        proof = Proof(step.rule, step.arguments, (proof,))
-    return proof
+    return search.gather(goal, islice(choices, _MAX_TRIES), then=search.within(_DEPTH - 1).solve)
 
 
 @tactic(16)
@@ -212,7 +189,7 @@ def compare_samples(search: Search, goal: Goal) -> Proof | None:
 @tactic(17)
 def compare_integrands(search: Search, goal: Goal) -> Proof | None:
     formula = goal.formula
-    if formula.op != "relation" or formula.data not in _ORIENTATION:
+    if formula.op != "relation" or formula.data not in ORIENTATION:
         return None
     if ("integrands", formula) in search.used:
         return None
@@ -223,8 +200,8 @@ def compare_integrands(search: Search, goal: Goal) -> Proof | None:
     ]
     if not own or not _is_abstract(*own) or goal.scope.gaps(formula):
         return None
-    search = replace(search.after(("integrands", formula)), depth=min(search.depth, _DEPTH))
-    for parts, rest in _groups(goal, _ORIENTATION[formula.data]):
+    search = search.after(("integrands", formula)).within(_DEPTH)
+    for parts, rest in _groups(goal, ORIENTATION[formula.data]):
         first = parts[0][1]
         x = goal.scope.fresh(first.args[1], formula)
         weight, _ = next(_readings(first, x))

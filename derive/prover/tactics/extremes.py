@@ -1,7 +1,6 @@
 """Name the place at which a maximum is attained, and bound a sum from below by one of its terms."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
@@ -12,7 +11,7 @@ from derive.language.binding import contains, free_symbols, substitute, subterms
 from derive.language.logic import MIRRORED
 from derive.language.terms import ONE, Term, product
 from derive.prover.matching import step
-from derive.prover.search import Search, tactic
+from derive.prover.search import Search, Step, Then, tactic
 from derive.prover.tactics.comparing import exponentiate
 from derive.prover.tactics.rearranging import NO_SUMS
 from derive.prover.tactics.theorems import by_theorems
@@ -44,9 +43,9 @@ def attain_maximum(search: Search, goal: Goal) -> Proof | None:
     is_mirrored = formula.data not in ATTAINED
     a, b = formula.args[:: -1 if is_mirrored else 1]
     lemma = ATTAINED[MIRRORED[formula.data] if is_mirrored else formula.data]
-    rule, *arguments = step(lemma, a=a, b=b, **_range(greatest))
+    chosen = step(lemma, a=a, b=b, **_range(greatest))
     inner = search.after(greatest).after("induction")
-    return search.apply(goal, str(rule), *arguments, then=partial(_at_the_place, inner))
+    return search.apply(goal, *chosen, then=partial(_at_the_place, inner))
 
 
 def _at_the_place(search: Search, goal: Goal) -> Proof | None:
@@ -63,7 +62,7 @@ def _at_the_place(search: Search, goal: Goal) -> Proof | None:
     )
 
 
-def _bounds(one: Term, place: Term, is_least: bool) -> Iterator[tuple[object, ...]]:
+def _bounds(one: Term, place: Term, is_least: bool) -> Iterator[Step]:
     """By the term at that place, or by one factor there, with the others for weights."""
     body, index, first, last = one.args
     factors = body.args if body.op == "mul" else ()
@@ -83,14 +82,14 @@ def _terms(goal: Goal) -> Iterator[tuple[Term, Term]]:
                 yield one, x
 
 
-def _single_terms(goal: Goal) -> Iterator[tuple[object, ...]]:
+def _single_terms(goal: Goal) -> Iterator[Step]:
     for one, place in _terms(goal) if contains(goal.formula, "exp") else ():
         if one.args[0].op == "exp":
             yield step(ONE_TERM, i=place, **_range(one))
 
 
-def _without_sums(search: Search) -> Callable[[Goal], Proof | None]:
-    brief = replace(search, depth=min(search.depth, _DEPTH)).after(NO_SUMS)
+def _without_sums(search: Search) -> Then:
+    brief = search.within(_DEPTH).after(NO_SUMS)
     return lambda goal: exponentiate(brief, goal) or brief.solve(goal)
 
 

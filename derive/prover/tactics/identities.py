@@ -6,13 +6,13 @@ from itertools import combinations
 from derive.kernel.algebra.poly import Poly, primitive, read, single, to_term
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
-from derive.language.binding import subterms
+from derive.language.binding import closed_parts
 from derive.language.logic import Eq
 from derive.language.terms import Term
 from derive.prover.matching import lemma
 from derive.prover.roots import roots
-from derive.prover.search import Search, tactic
-from derive.prover.tactics.comparing import Step, difference
+from derive.prover.search import Search, Step, tactic
+from derive.prover.tactics.comparing import difference
 from derive.theories.special_functions import DIGAMMA_BOUNDS, PASCAL, REFLECTION, SMALL_ANGLE
 
 _MAX_INSTANCES = 6
@@ -20,10 +20,9 @@ _MAX_MULTIPLE = 12
 
 
 def _instances(goal: Goal, poly: Poly) -> Iterator[Step]:
-    term = to_term(poly)
-    parts = [part for part in subterms(term) if part.free <= term.free]
+    parts = closed_parts(to_term(poly))
     if any(part.op == "binomial" for part in parts):
-        written = (part for part in subterms(goal.formula) if part.free <= goal.formula.free)
+        written = closed_parts(goal.formula)
         yield from (lemma(PASCAL, u=p.args[0], k=p.args[1]) for p in written if p.op == "binomial")
     gammas = [part for part in parts if part.op in ("gamma", "polygamma")]
     for one, other in combinations(gammas, 2):

@@ -1,9 +1,7 @@
 """Integrals that the normal form leaves open: antiderivatives, substitutions and cuts."""
 
-import time
 from collections.abc import Iterator
 from itertools import chain, islice, permutations
-from typing import TypeAlias
 
 from derive.kernel.algebra.factors import inverse, reduced
 from derive.kernel.algebra.poly import Poly, constant, of, to_term
@@ -15,16 +13,13 @@ from derive.kernel.probability.averages import same_range
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
 from derive.kernel.scope import Scope, needed_parts
-from derive.kernel.verify import subgoals
 from derive.language.binding import contains, instantiate, substitute, subterms
 from derive.language.functions import exp, log, sqrt
 from derive.language.terms import TRUE, Term, infinity_sign, total
 from derive.prover.antiderivatives import antiderivatives, by_raising_powers
-from derive.prover.search import Search, tactic
+from derive.prover.search import Search, Step, tactic
 
 _MAX_PAIRS = 12  # of integrals, between which a substitution is sought
-
-Step: TypeAlias = tuple[str, Term, Term]
 
 
 def _open(scope: Scope, terms: list[Term]) -> list[Term]:
@@ -76,16 +71,11 @@ def _gaps(goal: Goal) -> list[Term]:
 def _first(search: Search, goal: Goal, steps: Iterator[Step]) -> Proof | None:
     """Each step only adds a true equation, so there is no need to go back on one."""
     gaps = _gaps(goal)
-    for rule, *arguments in steps:
-        if time.monotonic() > search.deadline:
-            raise TimeoutError
-        try:
-            [after] = subgoals(goal, rule, *arguments)
-        except RejectedError:
-            continue
-        if {*after.scope.known} - {*goal.scope.known, TRUE} or _gaps(after) != gaps:
-            proof = search.solve(after)
-            return proof and Proof(rule, tuple(arguments), (proof,))
+    for step in steps:
+        for after in search.goals_after(goal, step) or ():
+            if {*after.scope.known} - {*goal.scope.known, TRUE} or _gaps(after) != gaps:
+                proof = search.solve(after)
+                return proof and Proof(step[0], step[1:], (proof,))
     return None
 
 

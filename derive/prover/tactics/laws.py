@@ -11,13 +11,12 @@ from derive.language.binding import substitute, subterms
 from derive.language.processes import is_about_paths
 from derive.language.terms import Term
 from derive.prover.hints.instances import matches, targets_in
-from derive.prover.search import Search, tactic
+from derive.prover.search import ORIENTATION, Search, Step, tactic
 
 _MAX_TRIES = 8
-_ORIENTATION = {">=": 1, ">": 1, "<=": -1, "<": -1}
 
 
-def _hidden_instances(goal: Goal) -> Iterator[tuple[object, ...]]:
+def _hidden_instances(goal: Goal) -> Iterator[Step]:
     targets = [part for part in subterms(goal.formula) if part.op in ("apply", "index")]
     for _, fact in goal.scope.universals:
         variables, body = prenex(fact)
@@ -41,9 +40,9 @@ def look_inside_integrals(search: Search, goal: Goal) -> Proof | None:
 
 
 def _larger_first(inequality: Term) -> tuple[Term, ...] | None:
-    if inequality.op != "relation" or inequality.data not in _ORIENTATION:
+    if inequality.op != "relation" or inequality.data not in ORIENTATION:
         return None
-    return inequality.args[:: _ORIENTATION[inequality.data]]
+    return inequality.args[:: ORIENTATION[inequality.data]]
 
 
 @tactic(8)

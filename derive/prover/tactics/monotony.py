@@ -1,6 +1,5 @@
 """Signs from derivatives: walk from a point where the relation holds, or span two such points."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,15 +14,13 @@ from derive.kernel.calculus.derivatives import derivative
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
 from derive.kernel.scope import Scope
-from derive.kernel.verify import subgoals
-from derive.language.binding import contains, subterms, transform
+from derive.language.binding import contains, replaced, subterms
 from derive.language.logic import all_of, finite, relation
 from derive.language.symbols import real
 from derive.language.terms import BINDERS, Term, oo
 from derive.prover.roots import roots
-from derive.prover.search import Search, seems_false, tactic
+from derive.prover.search import Search, Step, seems_false, tactic
 from derive.prover.tactics.comparing import (
-    Step,
     difference,
     divided,
     in_logs,
@@ -61,7 +58,7 @@ class _Curve:
     def bounds(self) -> list[Term]:
         """Where a fact about the variable is tight."""
         facts = (fact for fact in self.scope.known if fact.op == "relation")
-        polys = [read(_replaced(fact.args[0], self.at, self.x)) for fact in facts]
+        polys = [read(replaced(fact.args[0], self.at, self.x)) for fact in facts]
         return self.points([poly for poly in polys if self.x in poly.free])
 
     def landmarks(self) -> list[Term]:
@@ -71,10 +68,6 @@ class _Curve:
         others = [of(atom) for atom in _variables(self.poly) if atom is not self.x]
         plain = [*others, constant(0), constant(1), constant(Fraction(1, 2))]
         return self.points([self.slope(1), *(of(self.x) - value for value in plain), *inner])
-
-
-def _replaced(term: Term, old: Term, new: Term) -> Term:
-    return term if old is new else transform(term, lambda part: new if part is old else part)
 
 
 def _variables(poly: Poly) -> list[Term]:
@@ -93,7 +86,7 @@ def _curves(goal: Goal, poly: Poly) -> Iterator[_Curve]:
     for at in _variables(poly)[:_MAX_VARIABLES]:
         is_plain = at.op == "symbol" and at.data.kind == "real"
         x = at if is_plain else scope.fresh(real("t"), goal.formula)
-        body = _replaced(to_term(poly), at, x)
+        body = replaced(to_term(poly), at, x)
         if is_continuous(body, x) and (at.op != "symbol" or at.data.kind != "point"):
             signs = [x > 0] if not is_plain and scope.holds(at > 0) else []
             yield _Curve(scope.assume(all_of(signs)), read(body), x, at)
@@ -190,13 +183,10 @@ class _Walker:
         yield from _from_each(goal, curves, _splits)
 
     def _is_promising(self, goal: Goal, step: Step) -> bool:
-        if time.monotonic() > self._search.deadline:
-            raise TimeoutError
-        try:
-            parts = subgoals(goal, str(step[0]), *step[1:])
-            return not any(part.scope.gaps(part.formula) or seems_false(part) for part in parts)
-        except (RejectedError, TooLargeError):
-            return False
+        with suppress(RejectedError, TooLargeError):
+            if (parts := self._search.goals_after(goal, step)) is not None:
+                return not any(part.scope.gaps(part.formula) or seems_false(part) for part in parts)
+        return False
 
 
 def _is_transcendental(atom: Term) -> bool:

@@ -1,7 +1,6 @@
 """Tactics for matrices: signs that expanding hides, completing the square, and small sizes."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice, permutations
 
 from derive.kernel.algebra.poly import to_term
@@ -16,11 +15,10 @@ from derive.language.matrix_meaning import definite, entry, has_matrices, matmul
 from derive.language.shapes import shape, side
 from derive.language.terms import ONE, Term, call
 from derive.prover.matching import lemma
-from derive.prover.search import Search, tactic
+from derive.prover.search import Search, Step, tactic
 from derive.theories.definite_matrices import HADAMARD, LOG_DET_TANGENT, WEIGHTED_CAUCHY_SCHWARZ
 
 _MAX_PAIRS = 8
-Step = tuple[object, ...]
 
 
 def _scalars(*terms: Term) -> list[Term]:
@@ -107,7 +105,7 @@ def forget_sizes(search: Search, goal: Goal) -> Proof | None:
     """Sums over a known number of terms are written out, which hides the products in them."""
     if "any size" in search.used or not has_matrices(goal.formula):
         return None
-    return replace(search.after("any size"), depth=min(search.depth, 2)).apply(goal, "any size")
+    return search.after("any size").within(2).apply(goal, "any size")
 
 
 @tactic(17)

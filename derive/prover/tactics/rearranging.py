@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, permutations
+from typing import Any
 
 from derive.kernel.algebra.poly import of, read, to_term
 from derive.kernel.algebra.ring import argument
@@ -12,10 +13,18 @@ from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
 from derive.kernel.tables import SIGNS
 from derive.kernel.verify import plain, subgoals
-from derive.language.binding import contains, instantiate, substitute, subterms, transform
+from derive.language.binding import (
+    closed_parts,
+    contains,
+    instantiate,
+    substitute,
+    subterms,
+    transform,
+)
 from derive.language.logic import negate
 from derive.language.terms import Term, infinity_sign
-from derive.prover.search import Search, tactic
+from derive.prover.asking_sympy import suggestion
+from derive.prover.search import Search, Step, tactic
 
 NO_SUMS = "no sums"  # marks a search in which sums are taken as they stand
 _MAX_CUTS = 8
@@ -24,12 +33,8 @@ _MAX_NESTING = 4
 
 def outermost(*roots: Term) -> list[Term]:
     """The sums and products in these terms that mention no variable bound around them."""
-    return [
-        part
-        for root in roots
-        for part in subterms(root)
-        if part.op in ("sum", "product") and part.free <= root.free and not is_backwards(part)
-    ]
+    parts = closed_parts(*roots)
+    return [part for part in parts if part.op in ("sum", "product") and not is_backwards(part)]
 
 
 def difference(goal: Goal) -> Term:
@@ -84,7 +89,7 @@ def _cuts_round_terms(goal: Goal) -> Iterator[tuple[Term, Term]]:
 
 
 def _cut_all(search: Search, goal: Goal, round_terms: bool) -> Proof | None:
-    steps: list[tuple[object, ...]] = []
+    steps: list[Step] = []
     current, tried = goal, set()
     while len(steps) < _MAX_CUTS:
         cuts = _cuts_round_terms(current) if round_terms else _shared_cuts(current)
@@ -149,7 +154,7 @@ def _triangles(ranges: list[tuple[Term, ...]]) -> Iterator[list[tuple[Term, ...]
         yield [(j, a + to_term(offset), d), (i, a, j - to_term(offset))]
 
 
-def _exchanges(goal: Goal, atom: Term) -> Iterator[tuple[object, ...]]:
+def _exchanges(goal: Goal, atom: Term) -> Iterator[Step]:
     body, ranges = _flattened(goal, atom)
     indices = {bounds[0] for bounds in ranges}
     term = _nested(body, ranges)
@@ -213,26 +218,12 @@ def split_degenerate(search: Search, goal: Goal) -> Proof | None:
     return None
 
 
-def _antidifference(body: Term, k: Term) -> Term | None:
-    """By Gosper's algorithm."""
-    import sympy
+def _by_gosper(term: Any, k: Any) -> Any:
+    from sympy import factor, gammasimp
     from sympy.concrete.gosper import gosper_term
 
-    from derive.language.from_sympy import from_sympy
-    from derive.language.to_sympy import to_sympy
-
-    symbols = sorted(body.free | {k}, key=hash)
-    names = {s: sympy.Symbol(f"s{i}", real=True) for i, s in enumerate(symbols)}
-    try:
-        term = to_sympy(plain(body), names)
-        if (ratio := gosper_term(term, names[k])) is None:
-            return None
-        found = from_sympy(sympy.factor(sympy.gammasimp(ratio * term)))
-    except (TimeoutError, MemoryError):
-        raise
-    except Exception:  # SymPy only suggests
-        return None
-    return substitute(found, {from_sympy(name): symbol for symbol, name in names.items()})
+    ratio = gosper_term(term, k)
+    return None if ratio is None else factor(gammasimp(ratio * term))
 
 
 @tactic(75)
@@ -245,7 +236,7 @@ def telescope(search: Search, goal: Goal) -> Proof | None:
         if term.op != "sum" or contains(term.args[0], "index", "apply", "sum", "piecewise"):
             continue
         _, k, body = enter(goal.scope, term)
-        if (guess := _antidifference(body, k)) is not None:
+        if (guess := suggestion(_by_gosper, plain(body), k)) is not None:
             proof = search.after("telescope").apply(goal, "telescope", term, k, guess)
             if proof is not None:
                 return proof

@@ -1,7 +1,6 @@
 """Unroll a recurrence, such as a[t] = b[t] × a[t - 1], at the members that the goal mentions."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from derive.kernel.algebra.poly import to_term
 from derive.kernel.instances import prenex
@@ -9,13 +8,13 @@ from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.language.binding import substitute
 from derive.prover.hints.instances import matches, targets_in
-from derive.prover.search import Search, tactic
+from derive.prover.search import Search, Step, tactic
 
 _MAX_ROUNDS = 5
 _MAX_STEPS = 6  # in one round
 
 
-def _instances(goal: Goal) -> Iterator[tuple[object, ...]]:
+def _instances(goal: Goal) -> Iterator[Step]:
     scope, (lhs, rhs) = goal.scope, goal.formula.args
     targets = targets_in(to_term(scope.value(lhs - rhs)))
     for _, fact in scope.universals:
@@ -37,7 +36,7 @@ def unroll(search: Search, goal: Goal) -> Proof | None:
         return None
     if goal.scope.gaps(goal.formula):
         return None
-    brief = replace(search, depth=min(search.depth, 2)).after("unroll").after("induction")
+    brief = search.within(2).after("unroll").after("induction")
 
     def again(current: Goal, rounds: int) -> Proof | None:
         def then(rest: Goal) -> Proof | None:

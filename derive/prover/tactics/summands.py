@@ -1,7 +1,7 @@
 """Prove a claim about sums from one about their terms."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from contextlib import suppress
 from itertools import combinations, islice, permutations
 
 from derive.kernel.algebra.factors import is_zero
@@ -13,15 +13,14 @@ from derive.kernel.integrals.sums import is_infinite
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
 from derive.kernel.signs.entailment import normal
-from derive.kernel.verify import subgoals
-from derive.language.binding import contains, instantiate, substitute, subterms, transform
+from derive.language.binding import contains, instantiate, replaced, substitute, subterms
 from derive.language.functions import log
 from derive.language.logic import conjuncts
 from derive.language.processes import is_about_paths
 from derive.language.symbols import real
 from derive.language.terms import ONE, ZERO, Term, number, total
 from derive.prover.hints.signs import looks_false
-from derive.prover.search import Search, tactic
+from derive.prover.search import Search, Step, tactic
 from derive.prover.tactics.expectations import linear_parts, outermost_averages
 from derive.prover.tactics.rearranging import (
     NO_SUMS,
@@ -45,7 +44,7 @@ def _each_term(search: Search, goal: Goal, each: Goal) -> Proof | None:
     if each.scope.gaps(each.formula):
         return None
     indices = each.formula.free - goal.formula.free
-    search = replace(search, depth=min(search.depth, _DEPTH))
+    search = search.within(_DEPTH)
     if any(i.data.serial for term in outermost(each.formula) for i in term.free & indices):
         return search.solve(each)
     # The samples know nothing of what a law about vectors, or the law of a path, would add.
@@ -58,32 +57,20 @@ def _each_term(search: Search, goal: Goal, each: Goal) -> Proof | None:
 
 
 def _gather(
-    search: Search, goal: Goal, steps: Iterable[tuple[object, ...]], *, finish: bool = False
+    search: Search, goal: Goal, steps: Iterable[Step], *, finish: bool = False
 ) -> Proof | None:
     """Take each step whose claim about the terms can be proved, until the goal follows."""
-    taken: list[Proof] = []
-    proof = None
-    for rule, *arguments in islice(steps, _MAX_TRIES):
-        try:
-            each, rest = subgoals(goal, str(rule), *arguments)
-            side = _each_term(search, goal, each)
-        except RejectedError:
-            continue
-        if side is not None:
-            taken.append(Proof(str(rule), tuple(arguments), (side,)))
-            goal = rest
-            if (proof := search.directly(goal)) is not None:
-                break
-    if proof is None and taken and finish:
-        proof = replace(search, depth=min(search.depth, _DEPTH)).after(NO_SUMS).solve(goal)
-    if proof is None:
+
+    def side(each: Goal) -> Proof | None:
+        with suppress(RejectedError):
+            return _each_term(search, goal, each)
         return None
-    for step in reversed(taken):
-        proof = Proof(step.rule, step.arguments, (*step.premises, proof))
-    return proof
+
+    then = search.within(_DEPTH).after(NO_SUMS).solve if finish else None
+    return search.gather(goal, ([step] for step in islice(steps, _MAX_TRIES)), side, then)
 
 
-def _nonnegative(term: Term, sign: str = ">=") -> tuple[object, ...]:
+def _nonnegative(term: Term, sign: str = ">=") -> Step:
     return "termwise", term, sign, _over(term, term.args[1], ZERO)
 
 
@@ -115,7 +102,7 @@ def _written_terms(formula: Term, model: Term, k: Term) -> Term | None:
     return None
 
 
-def _comparisons(goal: Goal) -> Iterator[tuple[object, ...]]:
+def _comparisons(goal: Goal) -> Iterator[Step]:
     scope, formula = goal.scope, goal.formula
     sign, side = _ORIENTATION.get(formula.data, (">", 1))
     written = outermost(formula)
@@ -192,7 +179,7 @@ def _curved(factor: Term, k: Term, hole: Term) -> Iterator[tuple[Term, Term]]:
         yield 1 / hole, factor.args[1]
 
 
-def _tangents(goal: Goal) -> Iterator[tuple[object, ...]]:
+def _tangents(goal: Goal) -> Iterator[Step]:
     """Jensen's inequality: each term lies on one side of the tangent at the weighted mean."""
     scope = goal.scope
     sums = [term for term in outermost(goal.formula, difference(goal)) if term.op == "sum"]
@@ -216,7 +203,7 @@ def _tangents(goal: Goal) -> Iterator[tuple[object, ...]]:
                 yield _nonnegative(_over(term, k, weight * (-above if is_concave else above)))
 
 
-def _bounds(goal: Goal) -> Iterator[tuple[object, ...]]:
+def _bounds(goal: Goal) -> Iterator[Step]:
     """Put the bound of `forall i: x[i] <= c` in the place of x[i], which may bound a sum."""
     for _, fact in goal.scope.universals:
         variables, law = prenex(fact)
@@ -230,13 +217,13 @@ def _bounds(goal: Goal) -> Iterator[tuple[object, ...]]:
                 for old, new in permutations(substitute(bound, {variables[0]: k}).args):
                     old = old.args[0] if old.op == "abs" else old
                     if old.op in ("index", "apply") and new is not ZERO and old in subterms(body):
-                        other = _over(atom, k, _replaced(body, old, new))
+                        other = _over(atom, k, replaced(body, old, new))
                         yield from (
                             ("termwise", a, ">=", b) for a, b in permutations((atom, other))
                         )
 
 
-def _known_sums(goal: Goal) -> Iterator[tuple[object, ...]]:
+def _known_sums(goal: Goal) -> Iterator[Step]:
     """Compare the goal's sums with those of which a fact speaks."""
     own = outermost(difference(goal))
     for other in (atom for atom in atoms_of(goal) if atom not in own):
@@ -244,16 +231,12 @@ def _known_sums(goal: Goal) -> Iterator[tuple[object, ...]]:
             yield from (("termwise", a, ">=", b) for a, b in permutations((atom, other)))
 
 
-def _replaced(term: Term, old: Term, new: Term) -> Term:
-    return transform(term, lambda part: new if part is old else part)
-
-
 def _is_relevant(goal: Goal, term: Term) -> bool:
     """Whether it brings in no sum of which nothing is known."""
     return set(outermost(to_term(goal.scope.value(term)))) <= set(atoms_of(goal))
 
 
-def _cauchy_schwarz(goal: Goal) -> Iterator[tuple[object, ...]]:
+def _cauchy_schwarz(goal: Goal) -> Iterator[Step]:
     sums = [t for t in dict.fromkeys([*outermost(goal.formula), *atoms_of(goal)]) if t.op == "sum"]
     for model in {term.args[2:]: term for term in sums}.values():
         inside, k, _ = enter(goal.scope, model)

@@ -26,7 +26,7 @@ from derive.language.functions import exp
 from derive.language.logic import finite, negate
 from derive.language.terms import Term
 from derive.prover.matching import lemma
-from derive.prover.search import Search, tactic
+from derive.prover.search import Search, Step, tactic
 from derive.theories.convexity import EXP_TANGENT, LOG_TANGENT
 
 _MAX_POINTS = 12
@@ -96,7 +96,7 @@ def _is_modest(poly: Poly) -> bool:
     return all(max(v, -v, v.denominator) <= _MAX_POWER for v in logs)
 
 
-def _instance(u: Poly) -> tuple[object, ...]:
+def _instance(u: Poly) -> Step:
     if all(len(m) == 1 and next(iter(m))[0].op == "log" for m in u.terms):
         return lemma(LOG_TANGENT, t=exp(to_term(u)))
     return lemma(EXP_TANGENT, t=to_term(u))

@@ -1,42 +1,23 @@
 """Apply the lemmas of `derive.theories`."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Iterable
 from itertools import islice
 
-from derive.errors import TooLargeError
-from derive.kernel.proofs import Proof, RejectedError
+from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
-from derive.kernel.verify import subgoals
 from derive.prover.matching import step, triggered
-from derive.prover.search import Search, tactic
+from derive.prover.search import Search, Step, Then, tactic
 from derive.theories import STATEMENTS
 
 _MAX_INSTANCES = 6
 
 
 def by_theorems(
-    search: Search,
-    goal: Goal,
-    steps: Iterable[tuple[object, ...]],
-    then: Callable[[Goal], Proof | None] | None = None,
+    search: Search, goal: Goal, steps: Iterable[Step], then: Then | None = None
 ) -> Proof | None:
     """Add the conclusion of each step whose hypotheses soon follow, until the goal does too."""
-    brief, taken, proof = replace(search, depth=min(search.depth, 2)), [], None
-    for rule, *arguments in islice(steps, _MAX_INSTANCES):
-        try:
-            hypotheses, rest = subgoals(goal, str(rule), *arguments)
-        except (RejectedError, TooLargeError):
-            continue
-        if (shown := brief.after("theorems").solve(hypotheses)) is not None:
-            taken.append(Proof(str(rule), tuple(arguments), (shown,)))
-            if (proof := search.directly(goal := rest)) is not None:
-                break
-    if proof is None and taken and then is not None:
-        proof = then(goal)
-    for earlier in reversed(taken):
-        proof = proof and replace(earlier, premises=(*earlier.premises, proof))
-    return proof
+    choices = ([step] for step in islice(steps, _MAX_INSTANCES))
+    return search.gather(goal, choices, search.within(2).after("theorems").solve, then)
 
 
 @tactic(12)

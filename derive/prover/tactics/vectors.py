@@ -10,13 +10,12 @@ from derive.kernel.matrices import algebra
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.kernel.scope import Scope
-from derive.language.binding import contains, instantiate, substitute, subterms
+from derive.language.binding import closed_parts, contains, instantiate, substitute, subterms
 from derive.language.matrix_meaning import matmul
 from derive.language.terms import Term, half
 from derive.prover.hints.instances import matches
 from derive.prover.matching import step
-from derive.prover.search import Search, tactic
-from derive.prover.tactics.comparing import Step
+from derive.prover.search import Search, Step, tactic
 from derive.prover.tactics.theorems import by_theorems
 from derive.theories import Lambda
 from derive.theories.calculus import INTEGRAL_OF_A_SLOPE
@@ -25,18 +24,13 @@ from derive.theories.norms import CAUCHY_SCHWARZ, TRIANGLE
 _MAX_POINTS, _MAX_INSTANCES = 4, 12
 
 
-def _closed(*terms: Term) -> list[Term]:
-    """The parts that use no variable bound around them."""
-    return [part for term in terms for part in subterms(term) if part.free <= term.free]
-
-
 def _distinct(scope: Scope, vectors: list[Term]) -> list[Term]:
     return list({algebra.form(scope, v): v for v in reversed(vectors)}.values())[::-1]
 
 
 def _products(formula: Term) -> Iterator[tuple[Term, Term, bool]]:
     """The u and v of each uᵀv, and whether a root is taken of it."""
-    for part in _closed(formula) if contains(formula, "matmul") else ():
+    for part in closed_parts(formula) if contains(formula, "matmul") else ():
         is_root = part.op == "pow" and part.args[1] is half
         match part.args[0] if is_root else part:
             case Term("trace" | "entry", (Term("matmul", (Term("transpose", (u,)), *rest)), *_)):
@@ -103,7 +97,7 @@ def _points(goal: Goal, law: Term, variable: Term) -> list[Term]:
                 # A gradient's definition moves its point by t times a unit vector.
                 is_moved = argument.op == "add" and not argument.args[-1].free <= whole.free
                 points.append(Term("add", argument.args[:-1]) if is_moved else argument)
-    points = points if labels else [*_normed(whole, roots=False), *_closed(whole)]
+    points = points if labels else [*_normed(whole, roots=False), *closed_parts(whole)]
     fitting = [x for x in points if x.shape == variable.shape and x.free <= whole.free]
     return _distinct(goal.scope, fitting[: 4 * _MAX_POINTS])[:_MAX_POINTS]
 
@@ -157,7 +151,7 @@ def use_vector_laws(search: Search, goal: Goal) -> Proof | None:
 
 def _by_signs(search: Search, goal: Goal) -> Proof | None:
     """With the signs of the squared norms, which expanding them hides."""
-    squares = (part for part in _closed(goal.formula, *goal.scope.facts) if part.op == "trace")
+    squares = (part for part in closed_parts(goal.formula, *goal.scope.facts) if part.op == "trace")
     steps = [("definiteness", square) for square in dict.fromkeys(squares)]
     return search.chain(goal, steps[:_MAX_INSTANCES], search.directly)
 
@@ -183,7 +177,7 @@ def integrate_slopes(search: Search, goal: Goal) -> Proof | None:
         return None  # their integrands are to be compared
     integrals = [
         part
-        for part in _closed(goal.formula)
+        for part in closed_parts(goal.formula)
         if part.op == "integral" and contains(part, "derivative") and contains(part, "apply")
         if not contains(part.args[2] + part.args[3], "infinity")
     ]
