@@ -1,5 +1,6 @@
 """Documents side by side: threads read the pages, and the workers decide their claims."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -16,6 +17,8 @@ from derive.errors import InputError, InternalError, explain
 from derive.results import Result, Verdict
 
 _SETTLED = (Verdict.PROVED, Verdict.CONDITIONAL, Verdict.REFUTED)
+# At Python's own thresholds, a fifth of the reader's time goes on looking for garbage.
+_COLLECTIONS = (100_000, 20, 50)
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,8 @@ def check(
     notes: Sequence[Note], timeout: float | None, progress: Callable[[int, int], None]
 ) -> list[CheckedNote]:
     """`timeout`, if given, has each attempt at a step judged thoroughly, for so long."""
-    run = Run(timeout)
+    run, thresholds = Run(timeout), gc.get_threshold()
+    gc.set_threshold(*_COLLECTIONS)
     # While one page is being read, others keep the workers supplied.
     pages = ThreadPoolExecutor(cores() + 1)
     try:
@@ -41,6 +45,7 @@ def check(
         run.cache.sweep()
         return [future.result() for future in futures]
     finally:
+        gc.set_threshold(*thresholds)
         run.stop()
         pages.shutdown(wait=False, cancel_futures=True)
 

@@ -90,6 +90,11 @@ class Entry:
         return self.maths.places[min(offset, len(self.maths.places) - 1)]
 
 
+def is_listed(entry: Entry) -> bool:
+    """Whether only a comma or "and" stands between it and the statement before."""
+    return entry.previous is not None and bool(find(r"^[\s,;，、]*<and>?\s*$", entry.before))
+
+
 def entries_of(blocks: Sequence[Block]) -> list[Entry]:
     outline, title = _Outline(), list[str]()
     for block in [*blocks, Prose("")]:

@@ -38,16 +38,43 @@ _ENGLISH = {
     "bounded": r"between|exceed\w*|at (least|most)|(less|more|greater|larger|smaller) than"
     r"|bounded (above|below|by)|(lies?|ranges?|stays?) (in|from|within)",
     "throughout": "only|always|throughout|everywhere|(here|above) and below",
-    "confine": "for( all| every| each)?|on|in|at|near|during|until|whenever|inside|outside|within",
-    "unconfined": r"(all|every|any|each|some)(?! \w+ (layer|step|case|unit|input|time)s?\b)"
-    r"|simplicity|convenience|brevity|clarity|instance|example|now|order|terms|general|particular"
-    r"|fact|addition|total|short|turn|other words|which|what|this|that|these|our|both|least|most"
-    r"|the (following|sequel|above|same|rest|form)|eq(uation|n)?s?|\d",
-    "others": r"(prior|previous|earlier|other|related) (work|paper|analys|author|method|result)\w*"
-    r"|et al|baselines?|unlike|tempting|one (could|might)|contradiction|with probability",
-    "contrast": r"instead(?! of)|whereas|otherwise|elsewhere|except|afterwards|impossible|all other"
-    r"|(we|ours) do(es)? not|applies only|only for|extend\w* it|in the second|either sign",
     "now": "now|instead|next|this time",
+    # The frames in which a premise is sure; see prose/certainty.py
+    "harmless": r"(for|in) (simplicity|(\w+ )?convenience|brevity|clarity|short|general|particular)"
+    r"|in (fact|addition|turn|total|other words|what follows|the (following|sequel))|that is|i\.e"
+    r"|without loss of generality|w\.?l\.?o\.?g|as (before|above|usual|follows)|it follows|there"
+    r"|by (definition|assumption|construction|convention)|(such|so) that|subject to|s\.t|provided"
+    "|let(['’]s)?|fix|take|consider|pick|choose|assum(e|ing)|suppos(e|ing)|require|define|denote"
+    "|write( down)?|put|call|abbreviate|introduce|(diagonal|factor|reparametr)i[sz]e|decompose"
+    "|compute|recall|know|observe|remember|get|obtain|find|see|hold|implies|shown|will|shall|can"
+    "|must|where|here|that|which|it|they|both|also|again|then|now|further(more)?|moreover|finally"
+    "|hence|thus|therefore|so|consequently|similarly|likewise|equivalently|respectively|formally"
+    "|specifically|namely|simply|throughout|always|everywhere",
+    "verb_or_noun": "set|means|first|next|following|given(?! (by|as))|use|note|assumption"
+    "|definition",
+    "we": "we|us",
+    "reason": "since|because|(simplify|expand|substitut|plugg|insert|multiply|divid|collect|us|tak"
+    "|differentiat|integrat|combin|rewrit|apply|resolv|solv|rearrang|complet|summ)ing",
+    "article": "the|an?|its|their|our|this|these|some|two|three",
+    "verb": "((is|are|be) )?(given|defined|denoted|written|expressed|computed|calculated|obtained"
+    "|described|specified|partitioned|developed|evaluated|related|parametri[sz]ed|distributed"
+    r"|drawn|sampled|known|called)( (by|as|from|according to))?(?! \w+ed)"
+    "|(is|are) (assumed|equal) to|to be|is|are|be|being"
+    "|has|have|having|denotes|represents?|stands? for|equals?"
+    "|becomes?|reads?|gives?|yields?|satisf(y|ies|ying)|obeys?|follows?|specif(y|ies|ying)|counts?"
+    "|keeps|holds|acts|emits|computes|returns|predicts|outputs(?= an? | the )|draws"
+    "|(max|min)imi[sz]es?",
+    "of": r"of|between|up to and including|with respect to|w\.r\.t",
+    "with": "with|by|as|whose",
+    "place": "in|on|at|to|from|over|under|into|per|after|along|across",
+    # A phrase with one of these does more than name a thing.
+    "limiting": r"only|but|than|except|instead|else\w*|otherwise|while|whereas|until|unlike|before"
+    "|near|above|below|beyond|during|within|inside|outside|up|down|most|few|half|almost|once"
+    "|was|were|would|could|might|should|had|did|do|does|old|former|previous|earlier|other|naive"
+    "|wrong|alternative|baselines?|(al)?though|however|afterwards",
+    # A sentence with one of these may come back to the one before it.
+    "back": r"it|this(?! (section|chapter|note|paper))|that(?=\W*$|[:,]| \w+ed\b)|ours"
+    "|instead(?! of)|otherwise|elsewhere|afterwards",
     # The role of a statement
     "let": "let|fix|take|consider|pick|choose",
     "suppose": r"assum\w+|suppos\w+|subject to|s\.t\.?|such that|provided|given"
@@ -191,6 +218,11 @@ _ENGLISH = {
     "centred": r"cent(re|er)(e?d|ing)?(?= the| our| each| data)|cent(re|er)(e?d|ing)(?=[,.])"
     r"|standardi[sz]\w+|whiten\w+",
 }
+QUALITIES = (
+    "symmetric positive_definite positive_semidefinite invertible full_column_rank orthogonal"
+    " diagonal matrix vector number integer odd even positive nonnegative negative complex function"
+    " random constant density unnormalised normaliser statistic one_hot shares convex"
+)
 _AMOUNT = r"(?=\s*$| (and|real|number|integer|constant|scalar|parameter|random|densit|prob|weight))"
 
 _OTHERS = {
@@ -205,6 +237,22 @@ _OTHERS = {
     "not": "nicht|keine?|pas|non|не|不|非|未|ない",
     "is": "ist|sind|est|sont|es|son|是|为|を|は",
     "every": "jede[nrs]?|alle|beliebige?n?|toute?s?|todo|cada|любо\\w+|всех|任意|所有",
+    "we": "wir|nous|мы|我们",
+    "harmless": "man|dass|nun|sowie|daher|somit|setzen?|schreiben?|betrachten?|nehmen|hier"
+    "|on(?= (a|pose|note|définit|suppose) )|que?|pose"
+    "|définit|définissons|considérons|tel(le)?s?|ici"
+    "|ainsi|tal(es)?|consideremos|tenemos|aquí|что|рассмотрим|определим|имеем|здесь|так\\w*"
+    "|考虑|下面|以下|那么|并且|以及|即|有|とする|とおく|と置く|とし|すると|である|です|なる",
+    "article": "de[rnms]|die|das|eine?[nrms]?|les?|la|l|une?|el|los|las|una|一个",
+    "verb": r"(ist |sind )?(gegeben|definiert)( durch| als)?|bezeichnet?|hat|lautet"
+    r"|(est |sont )?(donnée?s?|définie?s?) par|désigne|vaut|dad[ao] por|tiene|равн[аоы]|равен"
+    r"|есть|это|называется|обозначает|表示|等于|服从|定义为|记为",
+    "of": "von|de|du|d|del|的|の",
+    "with": "durch|als|par|con|por|через",
+    "place": "auf|im|über|sur|dans|en|sobre|на|в|из",
+    "limiting": "nur|aber|sonst|außer|seulement|mais|sinon|sauf|solo|pero|salvo"
+    "|только|но|иначе|кроме|仅|只|但|否则|除|时|旧|原|以前|之前|のみ|場合",
+    "back": "dies|cela|esto|это",
     "now": "nun|jetzt|maintenant|ahora|теперь|现在",
     "let": "sei|seien|soit|soient|sean?|пусть|设|令",
     "suppose": "angenommen|supposons|supongamos|предположим|假设|假定|满足|使得",
@@ -268,3 +316,10 @@ def find(template: str, text: str) -> re.Match[str] | None:
 
 def split(template: str, text: str) -> list[str]:
     return _compiled(template).sub("\0", text).split("\0")
+
+
+def scan(classes: tuple[tuple[str, str], ...], text: str) -> str:
+    """A letter for each word or phrase: that of the first class whose template it matches."""
+    template = "|".join(f"(?P<c{place}>{one})" for place, (_, one) in enumerate(classes))
+    found = (str(word.lastgroup) for word in _compiled(template).finditer(text))
+    return "".join(classes[int(name[1:])][0] for name in found)

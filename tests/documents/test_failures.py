@@ -55,12 +55,12 @@ def fail_in_the_inquiry(monkeypatch):
 
 
 def fail_in_the_finding(monkeypatch):
-    def finding(self, key, blank, real=document.Standings.finding):
+    def finding(self, key, blank, real=document.Dependencies.finding):
         if blank.position.line == SPOILED:
             raise ZeroDivisionError
         return real(self, key, blank)
 
-    monkeypatch.setattr(document.Standings, "finding", finding)
+    monkeypatch.setattr(document.Dependencies, "finding", finding)
 
 
 def fail_in_the_steps(monkeypatch):

@@ -69,7 +69,7 @@ def _read(tex: str, given: Sequence[str]) -> tuple[Term, list[Term]]:
             raise InputError(f"derive does not know the notation {shown}")
     for guess in (g for reading in attempt.readings for g in reading.choices.meanings):
         warnings.warn(f"derive takes it that {guess}; say so in `given`", stacklevel=4)
-    for said in _unheeded(attempt, entry):
+    for said in _lost(attempt, entry):
         words = (
             f"what is said of {spelled(said.subject)}" if said.kind == "qualified" else said.words
         )
@@ -83,7 +83,7 @@ def _read(tex: str, given: Sequence[str]) -> tuple[Term, list[Term]]:
     return term, [part for fact in facts for part in conjuncts(plain(fact))]
 
 
-def _unheeded(attempt: Attempt, own: Entry) -> Iterator[Said]:
+def _lost(attempt: Attempt, own: Entry) -> Iterator[Said]:
     """What `given` says of the formula's names that no symbol can hold. It must not be lost."""
     trees = [tree for reading in attempt.readings for tree in reading.trees]
     heads = {stem(n.children[0]) for tree in trees for n in tree.walk() if n.kind == "call"}

@@ -66,13 +66,22 @@ class Context:
     def __init__(self) -> None:
         self._said: dict[tuple[str, Node], list[Said]] = defaultdict(list)
         self.kinds: dict[Node, set[str]] = defaultdict(set)  # of all that is ever said of a name
+        self._known: dict[tuple[str, Node, int], tuple[Said, ...]] = {}
 
     def add(self, key: Node, said: Said) -> None:
         insort(self._said[said.kind, key], said, key=lambda one: one.reach.since)
         self.kinds[key].add(said.kind)
+        self._known.clear()
 
     def at(self, kind: str, key: Node, at: int) -> list[Said]:
         """What is in force at an entry, the nearest first. A new meaning drops the old one's."""
+        if kind not in self.kinds.get(key, ()):
+            return []
+        if (found := self._known.get((kind, key, at))) is None:
+            found = self._known[kind, key, at] = tuple(self._in_force(kind, key, at))
+        return list(found)
+
+    def _in_force(self, kind: str, key: Node, at: int) -> list[Said]:
         found = list(self._reaching(kind, key, at))
         if kind == "value" and (change := next(self._reaching("changed", key, at), None)):
             found = [said for said in found if said.entry.index >= change.entry.index]

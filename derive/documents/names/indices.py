@@ -117,7 +117,8 @@ class Survey:
         self._bases = {name.children[0] for name in names if name.kind == "sub"}
         self._stepped: set[Node] = set()  # their families may have a member 0
         for name, part in [(one, slot) for one in names for slot in _slots(one)]:
-            is_shifted = part.kind == "sum" and part.children[-1].children[:1] == (UNIT,)
+            shift = part.children[-1].children[:1] if part.kind == "sum" else ()
+            is_shifted = any(one.kind == "number" and one.text.isdigit() for one in shift)
             if is_shifted and part.children[0].text in _STEPS:  # the t of x_{t+1}
                 self.indices.add(part.children[0])
                 self._stepped.add(stem(name))
@@ -181,9 +182,9 @@ class Survey:
         """A name without its indices, and those: x_{i+1} is a member of the family x_·."""
         if self._splits is None:
             return self._split(name)
-        if name not in self._splits:
-            self._splits[name] = self._split(name)
-        return self._splits[name]
+        if (found := self._splits.get(name)) is None:
+            found = self._splits[name] = self._split(name)
+        return found
 
     def _split(self, name: Node) -> tuple[Node, list[Node]]:
         parts = _slots(name) if name.children else ()
@@ -243,9 +244,9 @@ class Survey:
 
     def key(self, name: Node) -> Node:
         """What x_1 and x_{i+1} share, as do σ and σ²."""
-        if name not in self._keys:
-            self._keys[name] = self.split(name.children[0] if is_square(name) else name)[0]
-        return self._keys[name]
+        if (key := self._keys.get(name)) is None:
+            key = self._keys[name] = self.split(name.children[0] if is_square(name) else name)[0]
+        return key
 
 
 def _summands(node: Node) -> Iterator[Node]:

@@ -76,7 +76,8 @@ def _in_one_font(trees: Sequence[Node], names: Names, at: int, choices: Choices)
     """The μ_1 of a row is the 𝛍_1 of the row before, and the T under a sum is its body's 𝐓."""
     sides, values = [set(all_names(tree)) for tree in trees], {}
     sums = [node for tree in trees for node in tree.walk() if node.kind == "over"]
-    for name in all_names(*trees):
+    bolds = {stem(node) for tree in trees for node in tree.walk() if node.text == "mathbf"}
+    for name in (name for name in all_names(*trees) if stem(name) in bolds):
         bold = replaced(name, {stem(name): made("styled", "mathbf", stem(name))})
         is_swapped = all((name in side) != (bold in side) for side in sides)
         is_swapped &= not sides[0] >= {name} <= sides[1] and any(name in side for side in sides)

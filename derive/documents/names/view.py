@@ -1,7 +1,7 @@
 """The sorts that names take in one step. Its premises are read with the same ones."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from derive.documents.names.context import Said
@@ -38,6 +38,11 @@ _MOST_DEFINITIONS = 12
 _STANDARD = ("Gamma", "B", "psi", "erf", "Phi", "sigma")
 
 
+@lru_cache(maxsize=64)  # the readings of one step mostly have the same trees
+def _integers(*trees: Node) -> set[Node]:
+    return Survey(trees, {}).integers
+
+
 class View:
     """A variable of densities is a point of any space, unless the step needs it as a number."""
 
@@ -64,7 +69,7 @@ class View:
         if self.shapes.ranks.has_matrices:
             self.shapes.fit(trees)
         self._sizes = cache(self.shapes.sizes)
-        self.integers = Survey([tree for chain in chains for tree in chain], {}).integers | {
+        self.integers = _integers(*(tree for chain in chains for tree in chain)) | {
             name
             for sizes in self.shapes.declared.values()
             for size in sizes

@@ -5,17 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product, takewhile
 from typing import NamedTuple
 
-from derive.documents.outline import Entry, Sentence
-from derive.documents.prose.hints import is_listed
-from derive.documents.words import find, split
+from derive.documents.outline import Entry, Sentence, is_listed
+from derive.documents.words import QUALITIES, find, split
 
-_QUALITIES = (
-    "symmetric positive_definite positive_semidefinite invertible full_column_rank orthogonal"
-    " diagonal matrix vector number integer odd even positive nonnegative negative complex function"
-    " random constant density unnormalised normaliser statistic one_hot shares convex"
-)
 _NOUNS = "<number integer matrix vector function random density>"
-_KNOWN = f"<{_QUALITIES} plain every independent>"
+_KNOWN = f"<{QUALITIES} plain every independent>"
 _HEDGES = r"(skew|anti|almost|only|\w+(?<!strict)ly|block|partly|near|pseudo|quasi)[- ]+"
 _PLURAL = re.compile(r"\w+(?<![su])s\s*$")  # as in "be fixed residuals", which names a role
 _CLAUSE = r"[.,;:。，；：(（]"
@@ -98,7 +92,7 @@ def _described(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterato
 
 
 def _qualities(subjects: tuple[Entry, ...], phrase: str) -> Iterator[Declaration]:
-    for quality in _QUALITIES.split() if phrase.strip() else ():
+    for quality in QUALITIES.split() if phrase.strip() else ():
         is_hedged = find(f"{_HEDGES}<{quality}>", phrase) and not find(_NOUNS, quality)
         is_count = quality == "number" and " of" in subjects[-1].after
         if find(f"<{quality}>", phrase) and not is_hedged and not is_count:
@@ -193,7 +187,7 @@ def _predicate(subjects: tuple[Entry, ...], is_let: bool) -> str:
         r"(,|<and where>)\s*$", first.before
     )
     is_apposed = is_apposed or (
-        find(r"<where>\s*$", first.before) and find(f"^\\s*<{_QUALITIES}>", after)
+        find(r"<where>\s*$", first.before) and find(f"^\\s*<{QUALITIES}>", after)
     )
     return _phrase(after) if is_let or is_apposed else ""
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from derive.documents.outline import NEVER, Entry, Sentence
-from derive.documents.prose.hedges import is_disowned, is_hedged
+from derive.documents.outline import NEVER, Entry, Sentence, is_listed
+from derive.documents.prose.certainty import is_hedged
 from derive.documents.syntax.trees import DOTS, ORDERINGS, all_names, is_name
 from derive.documents.words import find, split
 
-_JOINS = r"^[\s,;，、]*<and>?\s*$"
 _FILLER = r"( ?<every>| that| also| further\w*)?[\s,:：]*$"
 _GRAMMAR = "<and is let where if for since then define>"
 _PLAIN = "<linking then solve algebra>"
@@ -53,7 +52,7 @@ class Hints:
     follows: str = ""
     explains: int = NEVER  # the formula whose "where" it stands under, perhaps in a list
     extent: str = ""  # of a free index in it: "all", "one", "supposed" with neither, or unsaid
-    is_hedged: bool = False  # its words confine it, or take it back
+    is_hedged: bool = False  # words that derive does not understand may confine it
     is_partial: bool = False  # it is said of some indices only
     has_rest: bool = False  # its sentence goes on to "otherwise"
     is_bounded: bool = False  # words or figures after it may give it a range
@@ -67,11 +66,6 @@ class Hints:
     omission: str = ""  # why a term may be missing from it
     liberty: str = ""  # why it may differ from an identity just as a slip does
     topics: frozenset[str] = frozenset()  # of its sentence
-
-
-def is_listed(entry: Entry) -> bool:
-    """Whether only a comma or "and" stands between it and the statement before."""
-    return entry.previous is not None and bool(find(_JOINS, entry.before))
 
 
 @lru_cache(maxsize=64)
@@ -201,7 +195,7 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
         elif _is_in_a_case(entry, has_case):
             reach, lasts = reach.ending(end), lasts.ending(end)
         is_marked = mood != "" or is_on_row or is_let
-        if hedged := is_hedged(entry, entries, is_marked) or is_disowned(entry):
+        if hedged := is_hedged(entry, entries, mood, is_marked):
             reach, lasts = reach.ending(end), lasts.ending(end)
         hints = Hints(
             reach,

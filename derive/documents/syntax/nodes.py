@@ -35,7 +35,7 @@ from dataclasses import dataclass
 class Node:
     """Never changed once made. Nodes compare by what they say, wherever they stand."""
 
-    __slots__ = ("_hash", "_parts", "children", "end", "kind", "start", "text")
+    __slots__ = ("_form", "_hash", "_parts", "children", "end", "kind", "start", "text")
     __match_args__ = ("kind", "text", "children")
 
     def __init__(
@@ -48,18 +48,22 @@ class Node:
     ) -> None:
         self.kind, self.text, self.children = kind, text, children
         self.start, self.end = start, end  # offsets into the formula's text
-        self._hash = hash((kind, text, children))
+        self._form = (kind, text, children)
+        self._hash = hash(self._form)
         self._parts: tuple[Node, ...] = ()
 
     def __hash__(self) -> int:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Node)
-            and self._hash == other._hash
-            and (self.kind, self.text, self.children) == (other.kind, other.text, other.children)
-        )
+        if not isinstance(other, Node) or self._hash != other._hash:
+            return False
+        if self._form is not other._form:
+            if self._form != other._form:
+                return False
+            # Equal trees come to share one form, so that they are gone through only once.
+            self._form = other._form = min(self._form, other._form, key=id)
+        return True
 
     def walk(self) -> tuple[Node, ...]:
         """Itself and all below it, as they are written."""

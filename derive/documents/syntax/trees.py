@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 from derive.documents.syntax.nodes import Node
 
@@ -58,8 +59,8 @@ def ungrouped(node: Node) -> Node:
 
 def is_name(node: Node) -> bool:
     """A letter or a word, with whatever accents and labels."""
-    if node.kind in ("styled", "accent", "sub", "label"):
-        return is_name(node.children[0])
+    while node.kind in ("styled", "accent", "sub", "label"):
+        node = node.children[0]
     return node.kind in ("letter", "word")
 
 
@@ -175,7 +176,9 @@ def mentions(node: Node, name: Node) -> bool:
 def replaced(node: Node, values: dict[Node, Node]) -> Node:
     if node in values:
         return values[node]
-    return with_children(node, *(replaced(child, values) for child in node.children))
+    if not node.children:
+        return node
+    return with_children(node, *[replaced(child, values) for child in node.children])
 
 
 def lowered(name: Node) -> Node:
@@ -195,7 +198,9 @@ def subjects_of(operand: Node) -> list[Node]:
 
 def all_names(*trees: Node) -> list[Node]:
     """Also those that are called, or stand in scripts."""
-    return list(dict.fromkeys(name for tree in trees for name in _all_names(tree)))
+    if len(trees) == 1:
+        return list(_all_names(trees[0]))
+    return list(dict.fromkeys(chain.from_iterable(map(_all_names, trees))))
 
 
 @lru_cache(maxsize=1 << 12)

@@ -105,6 +105,8 @@ def _state(
         values = (values or running) if not values or not running or values == running else {}
     with scope.binding(values):
         fact = condition_of(scope, condition)
+    if fact is TRUE and said and not said.is_sure(scope.at):  # x ∈ ℝ leaves nothing to guess
+        return
     for part in conjuncts(fact) if fact is not None and (not said or scope.relies_on(said)) else ():
         for variable in values.values():
             part = ForAll(part, variable) if variable in part.free else part
@@ -189,7 +191,10 @@ def _laws(scope: Scope, key: Node) -> None:
     """A law speaks of the range of its variable, and of its parameters."""
     for kind, owner in scope.page.laws_about.get(key, ()):
         said = scope.context.latest(kind, owner, scope.at)
-        if said is None or not law_parts(said.value) or not said.is_sure(scope.at):
+        if said is None or not law_parts(said.value):
+            continue
+        is_hedged = scope.page.page.hints[said.entry.index].is_hedged
+        if not (said.is_sure(scope.at) or (is_hedged and scope.relies_on(said))):
             continue
         law = named_law(scope, said.value)
         if kind == "draw" and owner == key and (indices := scope.survey.split(said.subject)[1]):

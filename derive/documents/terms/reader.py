@@ -75,9 +75,9 @@ class Reader(Scope):
             *self.expanding,
             self.bound_symbols,
         )
-        if key not in self.known:
-            self.known[key] = self._read(node)
-        return self.known[key]
+        if (term := self.known.get(key)) is None:
+            term = self.known[key] = self._read(node)
+        return term
 
     def _read(self, node: Node) -> Term:
         if node in self.bound:

@@ -50,7 +50,8 @@ class Passage:
         shown = written_out(frame.trees if frame else trees, self.names, self.at, choices)
         view = View(self.names, self.at, shown, self.moving, not self.taken.get(LAWS), is_alone)
         try:
-            reading = Reading(self, Reader(view, choices, may_refit=not is_alone), trees, frame)
+            reader = Reader(view, choices, may_refit=not is_alone)
+            reading = Reading(self, reader, trees, shown, frame)
             lhs, rhs = reading.terms
             if lhs.shape != rhs.shape and ZERO not in reading.terms and not is_alone:
                 raise ReconsiderError(SIZES)
@@ -89,18 +90,15 @@ class Reading:
         self,
         passage: Passage,
         scope: Scope,
+        written: Sequence[Node],
         trees: Sequence[Node],
         frame: Frame | None = None,
-        is_step: bool = True,
     ) -> None:
+        """`trees` are those `written`, or those of their frame, free of shorthand."""
         self.passage, self.choices, self.view = passage, scope.choices, scope.view
-        self.written, self.frame = trees, frame
-        names = passage.names
-        self.trees = trees = written_out(
-            frame.trees if frame else trees, names, passage.at, self.choices, is_step
-        )
+        self.written, self.trees, self.frame = written, trees, frame
         self._scope, self._others = scope, dict[tuple[Node, ...], Reading | None]()
-        variable = indefinite_variable(trees, names.densities.heads)
+        variable = indefinite_variable(trees, passage.names.densities.heads)
         self.terms = tuple(_operand(scope, tree, variable) for tree in trees)
         # What stands for notation whose meaning is more than derive knows. A proof that treats it
         # as arbitrary holds; a counterexample may not.
@@ -180,8 +178,13 @@ class Reading:
 
     def variant(self, *trees: Node) -> Reading | None:
         """Of its own trees after a small change."""
+        passage, scope = self.passage, self._scope.fork()
         try:
-            other = Reading(self.passage, self._scope.fork(), trees, self.passage.frame_of(trees))
+            frame = passage.frame_of(trees)
+            shown = written_out(
+                frame.trees if frame else trees, scope.page, scope.at, scope.choices
+            )
+            other = Reading(passage, scope, trees, shown, frame)
         except (UnreadError, ReconsiderError):
             return None
         other._others = self._others
@@ -194,7 +197,8 @@ class Reading:
             if own and own.subject.kind == "call":
                 reader.expanding.append(function_key(own.subject))
             try:
-                self._others[trees] = other = Reading(self.passage, reader, trees, is_step=False)
+                shown = written_out(trees, reader.page, reader.at, reader.choices, is_step=False)
+                self._others[trees] = other = Reading(self.passage, reader, trees, shown)
                 other._others = self._others
             except (UnreadError, ReconsiderError):
                 self._others[trees] = None

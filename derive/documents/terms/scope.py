@@ -108,7 +108,7 @@ class Scope:
 
     def has(self, kind: str, key: Node) -> bool:
         """Whether the page may say so. For what only makes a reading more cautious."""
-        return kind in self.context.kinds.get(key, ()) and bool(self.context.at(kind, key, self.at))
+        return bool(self.context.at(kind, key, self.at))
 
     def in_page_base(self, nats: Term) -> Term:
         """Where the page speaks of the base of its logarithms, a step must hold in any."""

@@ -17,11 +17,11 @@ from derive.documents.syntax.nodes import UnreadError
 from derive.documents.syntax.spelling import without_slots
 from derive.documents.syntax.trees import all_names
 from derive.documents.terms.reader import MisfitError
-from derive.documents.verdicts.doubts import never_refuted
+from derive.documents.verdicts.dependencies import Dependencies
+from derive.documents.verdicts.explanations import never_refuted
 from derive.documents.verdicts.guesses import decided
 from derive.documents.verdicts.inquiry import inquire
 from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, unknown
-from derive.documents.verdicts.standing import Standings
 from derive.errors import InputError, explain
 from derive.results import Result, Verdict
 
@@ -37,8 +37,8 @@ def judge_document(blocks: Sequence[Block], decide_all: DecideAll) -> list[Findi
         findings |= blanks
         steps |= own
     inquired = inquired_into(steps, decide_all)
-    standings = Standings(steps, inquired.outcomes)
-    return finished(blocks, page, judged(findings, steps, inquired, standings))
+    dependencies = Dependencies(steps, inquired.outcomes)
+    return finished(blocks, page, judged(findings, steps, inquired, dependencies))
 
 
 class Inquired(NamedTuple):
@@ -74,12 +74,12 @@ def judged(
     blanks: Mapping[Link, Finding],
     steps: Mapping[Link, Step],
     inquired: Inquired,
-    standings: Standings,
+    dependencies: Dependencies,
 ) -> dict[Link, Finding]:
     findings, (outcomes, bridged, faults) = dict(blanks), inquired
     for key, step in steps.items():
         try:
-            findings[key] = standings.finding(key, findings[key])
+            findings[key] = dependencies.finding(key, findings[key])
         except Exception as error:
             findings[key] = replace(findings[key], code="internal", reason=explain(error))
         if fault := faults.get(key):

@@ -12,8 +12,9 @@ from derive.documents.syntax.trees import is_capital, stem
 from derive.documents.terms.facts import in_support
 from derive.documents.verdicts.estimates import estimate
 from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry, asked
-from derive.documents.verdicts.unheeded import unheeded
+from derive.documents.verdicts.unused import unused_about
 from derive.language.binding import contains, free_symbols, subterms
+from derive.language.claims import Claim
 from derive.language.logic import ForAll, conjuncts, within
 from derive.language.matrices import has_property
 from derive.language.symbols import integer
@@ -59,7 +60,7 @@ def is_general(attempt: Attempt, symbol: Term) -> bool:
     kinds = ["general", *("denied", "qualified") * bool(symbol.shape)]
     kinds += ["topic otherwise"] * ("condition" in view.names.context.kinds.get(key, ()))
     is_unread = bool(symbol.shape) and view.names.page.hints[view.at].omission == UNREAD
-    is_unread = is_unread or any(unheeded(attempt, key))
+    is_unread = is_unread or any(unused_about(attempt, key))
     return is_real or is_unread or any(view.names.context.at(kind, key, view.at) for kind in kinds)
 
 
@@ -79,6 +80,16 @@ def decided(
     return attempt, result
 
 
+def is_signed(claim: Claim, *others: str) -> bool:
+    """Whether it may turn on a sign: it is an inequality, or has a root, a kink or these others."""
+    is_rooted = any(
+        part.op == "pow" and (part.args[1].op != "number" or part.args[1].data.denominator > 1)
+        for part in subterms(claim.formula)
+    )
+    kinks = ("abs", "min", "max", "piecewise", "sign", *others)
+    return claim.relation != "=" or is_rooted or contains(claim.formula, *kinks)
+
+
 def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
     claim = attempt.claim
     if result.witness is None:
@@ -95,13 +106,8 @@ def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
         if result.verdict not in ACCEPTED and estimate(claim).holds:
             yield from _under_roots(attempt)
         return
-    is_rooted = any(
-        part.op == "pow" and (part.args[1].op != "number" or part.args[1].data.denominator > 1)
-        for part in subterms(claim.formula)
-    )
-    kinks = ("abs", "min", "max", "piecewise", "sign", "integral", "expectation")
-    is_signed = claim.relation != "=" or is_rooted or contains(claim.formula, *kinks)
-    is_signed |= bool(attempt.followed)  # one root of two
+    needs_signs = is_signed(claim, "integral", "expectation")
+    needs_signs |= bool(attempt.followed)  # one root of two
     for law, place in (part.args for part in subterms(claim.formula) if part.op == "density"):
         if place.op == "symbol" and place in claim.formula.free and not place.shape:
             lower, upper = (fill(end, law) for end in law.data[0].support)
@@ -131,7 +137,7 @@ def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
                 yield has_property(symbol, "symmetric"), f"{symbol} is symmetric"
                 return
         elif (
-            is_signed
+            needs_signs
             and symbol.data.kind != "point"
             and symbol.data.indices <= 1
             and symbol not in described

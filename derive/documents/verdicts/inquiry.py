@@ -13,9 +13,10 @@ from derive.documents.names.choices import WEAKENINGS
 from derive.documents.prose.hints import UNREAD
 from derive.documents.syntax.spelling import written
 from derive.documents.verdicts.approximations import approximation
-from derive.documents.verdicts.doubts import doubts_about, opaque_in, unexplained
 from derive.documents.verdicts.estimates import estimate
+from derive.documents.verdicts.explanations import explanations_of, opaque_in, unexplained
 from derive.documents.verdicts.guesses import commuting, decided, key_of, without_needless
+from derive.documents.verdicts.obligations import Unmet, with_converse, with_obligations
 from derive.documents.verdicts.optima import slip_in_optimum
 from derive.documents.verdicts.outcomes import (
     ACCEPTED,
@@ -26,7 +27,6 @@ from derive.documents.verdicts.outcomes import (
     unknown,
     with_fewer_facts,
 )
-from derive.documents.verdicts.provisos import Unmet, with_converse, with_provisos
 from derive.documents.verdicts.refuting import refutation, undecided_role
 from derive.documents.verdicts.regularity import regularity_of
 from derive.documents.verdicts.wording import shape_in_words
@@ -88,7 +88,7 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
     if undecided and (not fair or is_open):
         attempt, result = undecided[0]
         is_bleak = unexplained(attempt) or (attempt.lopsided and opaque_in(attempt))
-        doubt = next(doubts_about(step, attempt), "") if is_bleak else ""
+        doubt = next(explanations_of(step, attempt), "") if is_bleak else ""
         if doubt or not may_refute:
             return unknown("undeclared", doubt, attempt)
         attempt, result = yield from decided(attempt, is_close=True)
@@ -104,7 +104,7 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
     if not fair and (step.has_optimum or step.is_consequence):
         return unknown(*undecided_role(step), first)
     if not may_refute or not fair:
-        is_false = bool(fair) and not any(doubts_about(step, fair[0]))
+        is_false = bool(fair) and not any(explanations_of(step, fair[0]))
         return unknown("undecided", "it could not be decided", first, is_false)
     return (yield from refutation(step, fair, is_complete and not undecided))
 
@@ -175,7 +175,7 @@ def _accepted(step: Step, attempt: Attempt, result: Result) -> Inquiry[Outcome]:
         keys = [key_of(attempt, symbol) for symbol in bound.free]
         if keys and all(key and context.at("general", key, at) for key in keys):
             return unknown("restriction", f"it is proved only if {written(bound)}", attempt)
-    whole = yield from with_provisos(attempt)
+    whole = yield from with_obligations(attempt)
     if step.hints.follows == "<=>" and not isinstance(whole, Unmet):
         whole = yield from with_converse(whole)
     if isinstance(whole, Unmet) and whole.result is not None:

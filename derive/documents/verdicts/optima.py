@@ -13,9 +13,9 @@ from derive.documents.findings import Change, Question
 from derive.documents.syntax.nodes import Node, UnreadError
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import all_names, replaced, stem, ungrouped, variables_under
-from derive.documents.verdicts.doubts import never_refuted
+from derive.documents.verdicts.corrections import Mend, mends_of
 from derive.documents.verdicts.estimates import estimate
-from derive.documents.verdicts.mends import Mend, mends_of
+from derive.documents.verdicts.explanations import never_refuted
 from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry, Outcome
 from derive.errors import InputError
 from derive.language.binding import subterms

@@ -21,19 +21,20 @@ from derive.documents.names.ranks import averaged
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import all_names, arguments_of, factors_of, is_name, is_square
-from derive.documents.verdicts.doubts import (
+from derive.documents.verdicts.corrections import Mend, mends_of
+from derive.documents.verdicts.estimates import Estimate, Estimator, Point, estimate
+from derive.documents.verdicts.explanations import (
     SOLVING,
     differ_by_a_number,
-    doubts_about,
+    explanations_of,
     is_rounded,
     is_universal,
     never_refuted,
     opaque_in,
     unexplained,
 )
-from derive.documents.verdicts.estimates import Estimate, Estimator, Point, estimate
 from derive.documents.verdicts.guesses import decided
-from derive.documents.verdicts.mends import Mend, mends_of
+from derive.documents.verdicts.obligations import Unmet, with_obligations
 from derive.documents.verdicts.outcomes import (
     ACCEPTED,
     Inquiry,
@@ -42,7 +43,6 @@ from derive.documents.verdicts.outcomes import (
     by_its_core,
     unknown,
 )
-from derive.documents.verdicts.provisos import Unmet, with_provisos
 from derive.documents.verdicts.restrictions import restriction
 from derive.errors import InputError
 from derive.language.binding import contains, subterms
@@ -72,7 +72,7 @@ class Repair(NamedTuple):
 def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inquiry[Outcome]:
     """`failed` are the attempts that do not hold, the likeliest first."""
     likeliest = with_all_that_is_given(failed[0])
-    doubt = next(doubts_about(step, likeliest), "")
+    doubt = next(explanations_of(step, likeliest), "")
     is_false = not likeliest.loose and not opaque_in(likeliest)
     if is_rounded(step, likeliest):
         return unknown(
@@ -175,7 +175,7 @@ def _mend(step: Step, attempt: Attempt, is_likeliest: bool) -> Inquiry[Repair | 
         result = yield from asked(mended)
         if result.verdict in (Verdict.TESTED, Verdict.UNKNOWN):
             result = ((yield from by_its_core(mended)) or (mended, result))[1]
-        if result.verdict in ACCEPTED and isinstance((yield from with_provisos(mended)), Unmet):
+        if result.verdict in ACCEPTED and isinstance((yield from with_obligations(mended)), Unmet):
             continue
         # Whatever derive takes for a constant has slope 0, so 0 = 0 shows nothing.
         value = Point(0).of(mended.sides[0]) if all_names(*step.trees) else None

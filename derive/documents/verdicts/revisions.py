@@ -19,6 +19,7 @@ from derive.documents.names.roles import Link
 from derive.documents.names.sections import Names, Page
 from derive.documents.outline import Entry, entries_of
 from derive.documents.syntax.nodes import Node, UnreadError
+from derive.documents.verdicts.dependencies import Dependencies
 from derive.documents.verdicts.document import (
     DecideAll,
     Inquired,
@@ -29,7 +30,6 @@ from derive.documents.verdicts.document import (
 )
 from derive.documents.verdicts.fingerprints import Fingerprints, lines_of
 from derive.documents.verdicts.outcomes import Outcome
-from derive.documents.verdicts.standing import Standings
 
 _MOST_KEPT = 1000  # sections
 _BATCH = 4  # sections that are judged side by side, and are not lost if the next edit comes
@@ -133,7 +133,7 @@ class Revision:
         self._steps: dict[Link, Step] = {}
         self._outcomes = _OnDemand[Outcome](self._consult)
         self._inquired = Inquired(self._outcomes.known, {}, {})
-        self._standings = Standings(self._steps, self._outcomes)
+        self._dependencies = Dependencies(self._steps, self._outcomes)
         self._asking: list[_Section] = []  # the last is the one whose findings are being made
         self._sections = {own[0].section: self._surveyed(own) for own in self._page.sections()}
         memory.trim(len(self._sections))
@@ -166,7 +166,7 @@ class Revision:
         outcomes.known = self._inquired.outcomes
         blanks = {key: blank for key, blank in blanks.items() if key[0] in chosen}
         try:
-            found = judged(blanks, own, self._inquired, Standings(own, outcomes))
+            found = judged(blanks, own, self._inquired, Dependencies(own, outcomes))
         except _NotYet:
             return []
         return [one for one in finished(self._blocks, self._page, found) if one.chain in chosen]
@@ -275,7 +275,7 @@ class Revision:
             section.is_judged, section.leans_on = True, {}
         for section in sections:
             self._asking.append(section)
-            section.findings = judged(*self._read(section), self._inquired, self._standings)
+            section.findings = judged(*self._read(section), self._inquired, self._dependencies)
             self._asking.pop()
             grounds = self._grounds(section)
             section.is_spoilt = not self._may_keep() or any(one.is_spoilt for one in grounds)

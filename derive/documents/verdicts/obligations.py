@@ -10,8 +10,8 @@ from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled, written
 from derive.documents.syntax.trees import replaced
 from derive.documents.terms.frames import Frame
-from derive.documents.verdicts.doubts import opaque_in
 from derive.documents.verdicts.estimates import estimate
+from derive.documents.verdicts.explanations import opaque_in
 from derive.documents.verdicts.guesses import is_general
 from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry
 from derive.errors import InputError
@@ -33,7 +33,7 @@ class Unmet(NamedTuple):
     result: Result | None = None  # with a counterexample to the step
 
 
-def with_provisos(attempt: Attempt) -> Inquiry[Attempt | Unmet]:
+def with_obligations(attempt: Attempt) -> Inquiry[Attempt | Unmet]:
     """Whatever the kernel does not prove becomes a guess, unless it is plainly false."""
     frame, reading = attempt.reading.frame, attempt.reading
     if frame is None:

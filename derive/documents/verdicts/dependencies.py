@@ -1,6 +1,6 @@
 """What a verdict rests on: the page's sure words, guesses, and earlier claims."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
@@ -14,30 +14,30 @@ from derive.documents.findings import Finding
 from derive.documents.names.context import Said
 from derive.documents.names.extents import is_left_out
 from derive.documents.names.roles import Link
+from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import (
-    EMPTY,
     all_names,
     is_name,
     is_restricted_set,
     made,
     mentions,
 )
-from derive.documents.verdicts.guesses import commuting
+from derive.documents.verdicts.guesses import commuting, is_signed
 from derive.documents.verdicts.outcomes import ACCEPTED, Outcome
 from derive.documents.verdicts.wording import DEFINED, condition_in_words, in_authors_terms
 from derive.language.terms import Term
 from derive.results import Verdict
 
 
-class Standing(NamedTuple):
+class Needs(NamedTuple):
     guesses: tuple[str, ...] = ()
     conditions: tuple[str, ...] = ()
     grounds: tuple[Said, ...] = ()  # what the page surely says there
     flaw: str = ""  # why it cannot stand
 
-    def __or__(self, other: "Standing") -> "Standing":
-        return Standing(
+    def __or__(self, other: "Needs") -> "Needs":
+        return Needs(
             tuple(dict.fromkeys(self.guesses + other.guesses)),
             tuple(dict.fromkeys(self.conditions + other.conditions)),
             tuple(dict.fromkeys(self.grounds + other.grounds)),
@@ -45,40 +45,28 @@ class Standing(NamedTuple):
         )
 
 
-class Standings:
+class Dependencies:
     def __init__(self, steps: Mapping[Link, Step], outcomes: Mapping[Link, Outcome]) -> None:
         self._steps, self._outcomes = steps, outcomes
-        self._known: dict[Link, Standing | None] = {}
+        self._known: dict[Link, Needs | None] = {}
 
     def finding(self, key: Link, blank: Finding) -> Finding:
         outcome = self._outcomes[key]
         finding = replace(blank, verdict=outcome.verdict, code=outcome.code, reason=outcome.reason)
         if (attempt := outcome.attempt) is None:
             return finding
-        standing = self._of_step(key) or Standing()
+        needs = self._of_step(key) or Needs()
         used = [
             f"{said.words} (line {said.line})"
-            for said in dict.fromkeys([*standing.grounds, *(p.said for p in attempt.premises)])
+            for said in dict.fromkeys([*needs.grounds, *(p.said for p in attempt.premises)])
         ]
         notes = [words for reading in attempt.readings for words in reading.choices.conventions]
         notes += [attempt.leeway.words] if attempt.leeway else []
         finding = replace(finding, conventions=tuple(dict.fromkeys([*notes, *used])))
-        for premise in attempt.premises if outcome.verdict is Verdict.REFUTED else ():
-            met = names_in(*differing(*attempt.reading.terms), *(p.rhs for p in attempt.premises))
-            is_met = not met.keys().isdisjoint(names_in(premise.lhs))
-            if is_met and self._is_overruled(premise.said, self._steps[key]):
-                flaw = f"{premise.said.words} (line {premise.said.line}) may no longer hold"
-                standing |= Standing(flaw=flaw)
-        sources = (*(premise.said for premise in attempt.premises), *attempt.guesses.values())
-        for said in filter(None, sources) if outcome.verdict is Verdict.REFUTED else ():
-            step = self._steps[key]
-            is_hedged = (
-                step.names.page.hints[said.entry.index].is_hedged and said.kind != "condition"
-            )
-            if is_hedged and said.entry.sentence is not step.entry.sentence:
-                standing |= Standing(flaw=f"{said.words} (line {said.line}) may not hold here")
-        if standing.flaw and outcome.verdict is not Verdict.UNKNOWN:
-            return replace(finding, verdict=Verdict.UNKNOWN, code="premise", reason=standing.flaw)
+        if outcome.verdict is Verdict.REFUTED:
+            needs |= Needs(flaw=next(self._unsure_of(self._steps[key], attempt), ""))
+        if needs.flaw and outcome.verdict is not Verdict.UNKNOWN:
+            return replace(finding, verdict=Verdict.UNKNOWN, code="premise", reason=needs.flaw)
         finding = replace(
             finding,
             result=in_authors_terms(outcome.result),
@@ -88,27 +76,39 @@ class Standings:
         if outcome.verdict not in ACCEPTED:
             return finding
         meaning = (outcome.reason,) * (outcome.code == "approximation")
-        conditions = (*meaning, *standing.guesses, *standing.conditions)
+        conditions = (*meaning, *needs.guesses, *needs.conditions)
         return replace(
             finding,
             verdict=Verdict.CONDITIONAL if conditions else Verdict.PROVED,
-            code=outcome.code
-            or ("guess" if standing.guesses else "condition" if conditions else ""),
+            code=outcome.code or ("guess" if needs.guesses else "condition" if conditions else ""),
             conditions=conditions,
-            reason=f"it is proved only if {'; '.join(standing.guesses)}"
-            if standing.guesses
-            else "",
+            reason=f"it is proved only if {'; '.join(needs.guesses)}" if needs.guesses else "",
         )
 
-    def _of_step(self, key: Link) -> Standing | None:
+    def _unsure_of(self, step: Step, attempt: Attempt) -> Iterator[str]:
+        """The premises that a counterexample depends on, and that may not be in force."""
+        parts = [*differing(*attempt.reading.terms), *(one.rhs for one in attempt.premises)]
+        met = names_in(*parts).keys()
+        used = [one.said for one in attempt.premises if not met.isdisjoint(names_in(one.lhs))]
+        for said in (said for said in used if self._is_overruled(said, step)):
+            yield f"{said.words} (line {said.line}) may no longer hold"
+        # A sign or a range matters to an identity only where it has a kink.
+        guessed = (one for one in attempt.guesses.values() if one)
+        used += [one for one in guessed if one.links or is_signed(attempt.claim)]
+        for said in used:
+            is_hedged = step.names.page.hints[said.entry.index].is_hedged
+            if is_hedged and said.entry.sentence is not step.entry.sentence:
+                yield f"{said.words} (line {said.line}) may not hold here"
+
+    def _of_step(self, key: Link) -> Needs | None:
         """None while it is being worked out, as claims may rest on each other."""
         if key not in self._known:
             self._known[key] = None
             step, outcome = self._steps[key], self._outcomes[key]
-            self._known[key] = self._of_attempt(step, outcome) if outcome.attempt else Standing()
+            self._known[key] = self._of_attempt(step, outcome) if outcome.attempt else Needs()
         return self._known[key]
 
-    def _of_attempt(self, step: Step, outcome: Outcome) -> Standing:
+    def _of_attempt(self, step: Step, outcome: Outcome) -> Needs:
         attempt, result = outcome.attempt, outcome.result
         assert attempt is not None
         mild = {words for reading in attempt.readings for words in reading.regularity}
@@ -124,7 +124,7 @@ class Standings:
             if isinstance(one, Term) and not words
         ]
         conditions += [DEFINED] * bool(attempt.depth)
-        standing = Standing(
+        needs = Needs(
             tuple(guesses),
             (
                 *conditions,
@@ -138,26 +138,21 @@ class Standings:
         sources += [said for said in attempt.guesses.values() if said]
         sources += [said for reading in attempt.readings for said in reading.grounds]
         for said in dict.fromkeys(sources):
-            standing |= self._of_source(said, step, attempt)
-        return standing
+            needs |= self._of_source(said, step, attempt)
+        return needs
 
-    def _of_source(self, said: Said, step: Step, attempt: Attempt) -> Standing:
+    def _of_source(self, said: Said, step: Step, attempt: Attempt) -> Needs:
         at, where = step.entry.index, f"{said.words} (line {said.line})"
         if said.role in ("definition", "assumption"):
-            if _is_overstretched(said, step):
-                return Standing(flaw=f"{where} is said of only some of the members that it has")
-            if member := _stretched(said, step, attempt):
-                return Standing(guesses=(f"{member} (line {said.line}) holds at every index",))
+            if (stretch := _at_other_members(said, step, attempt)) != Needs():
+                return stretch
             if said.is_sure(at) and not self._is_overruled(said, step):
-                return Standing(grounds=(said,))
-            return Standing(guesses=(where,))
-        member = _stretched(said, step, attempt) if said.kind == "equation" else ""
+                return Needs(grounds=(said,))
+            return Needs(guesses=(where,))
         is_cited = not set(step.cited).isdisjoint(said.entry.statement.labels)
         rows = (*step.antecedents, *step.earlier_rows())
         is_cited |= any(said.entry is one.entry for one in rows)
-        standing = Standing(
-            guesses=(f"{member} (line {said.line}) holds at every index",) * bool(member)
-        )
+        needs = _at_other_members(said, step, attempt) if said.kind == "equation" else Needs()
         is_shown = bool(said.links) and said.kind != "draw"
         for key in ((said.entry.index, link) for link in said.links):
             if key not in self._outcomes:
@@ -171,29 +166,29 @@ class Standings:
             is_loose = step.hints.follows == "column" and outcome.verdict not in ACCEPTED
             is_loose &= self._outcomes[step.entry.index, step.link].verdict is Verdict.REFUTED
             if is_loose and said.entry.index == step.entry.index - 1:
-                return Standing(flaw=f"it contradicts {where}, but may be another case")
+                return Needs(flaw=f"it contradicts {where}, but may be another case")
             if outcome.verdict is Verdict.REFUTED or (
                 outcome.is_false and not (is_cited or is_constraint)
             ):
-                return Standing(flaw=f"it rests on {where}, which has a counterexample")
+                return Needs(flaw=f"it rests on {where}, which has a counterexample")
             is_shown &= own is not None and not own.flaw
-            standing |= own or Standing()
+            needs |= own or Needs()
         if said.kind == "stationary":
             slope = spelled(step.names.trees[said.entry][0])
-            rest = standing if is_shown else Standing(conditions=(where,))
-            return rest | Standing(conditions=(f"{slope} = 0",) * is_shown)
+            rest = needs if is_shown else Needs(conditions=(where,))
+            return rest | Needs(conditions=(f"{slope} = 0",) * is_shown)
         if is_shown:
             for ground in (
                 one
-                for one in standing.grounds
+                for one in needs.grounds
                 if not one.is_sure(at) or at >= one.reach.until or at < one.reach.since
             ):
-                standing |= Standing(guesses=(f"{ground.words} (line {ground.line})",))
-            return standing._replace(grounds=tuple(g for g in standing.grounds if g.is_sure(at)))
+                needs |= Needs(guesses=(f"{ground.words} (line {ground.line})",))
+            return needs._replace(grounds=tuple(g for g in needs.grounds if g.is_sure(at)))
         is_applied = bool(arbitrary_in(said, step.names)) and said.subject not in step.trees
         if not is_cited and not is_applied and _is_over_again(said, step, attempt):
-            return Standing(flaw=f"it only repeats {where}, which is not proved")
-        return Standing(conditions=(where,))
+            return Needs(flaw=f"it only repeats {where}, which is not proved")
+        return Needs(conditions=(where,))
 
     def _is_overruled(self, said: Said, step: Step) -> bool:
         """A later equation for the name, which is not shown to agree, may give it a new meaning."""
@@ -215,60 +210,51 @@ class Standings:
         )
 
 
-def _is_overstretched(said: Said, step: Step) -> bool:
-    """Whether it is used at an index for which its own sentence does not give it."""
-    if said.kind not in ("value", "condition") or said.entry is step.entry:
-        return False
-    if said.value.text == "in" and not is_restricted_set(said.value.children[1]):
-        return False  # the members of a family have one size
-    survey, written = step.names.survey, step.names.trees[said.entry]
-    members = [name for name in all_names(*written) if all_names(*survey.split(name)[1])]
-    is_recurrence = len({survey.key(name) for name in members}) < len(set(members))
-    if not members or is_recurrence or members[0].kind != "sub":
-        return False
-    others = (n for n in all_names(*step.trees) if survey.key(n) == survey.key(members[0]))
-    is_bound = any(
-        members[0] in tree.walk() and not all(mentions(tree, i) for i in all_names(members[0])[1:])
-        for tree in step.trees
-    )
-    hints = step.names.page.hints[said.entry.index]
-    has_others = is_bound or any(name != members[0] for name in others)
-    return has_others and is_left_out(said.entry, hints, members[0], step.trees)
-
-
-def _stretched(said: Said, step: Step, attempt: Attempt) -> str:
-    """What may be said of one member, as y_k = 1 is, if the step has other members too."""
-    survey, extent = step.names.survey, step.names.page.hints[said.entry.index].extent
-    if said.kind not in ("value", "condition", "equation") or extent == "all":
-        return ""
+def _at_other_members(said: Said, step: Step, attempt: Attempt) -> Needs:
+    """What it costs to use at other indices what is said of one member, as y_k = 1 is."""
+    survey, hints = step.names.survey, step.names.page.hints[said.entry.index]
     if said.kind == "condition":
         sides = said.value.children
-    elif not said.links:
-        return ""
-    else:  # as written, though it may be used one step on
-        subject, value = sides = tuple(step.names.trees[said.entry][end] for end in said.ends)
-        said = replace(said, subject=subject, value=value)
+    elif said.kind in ("value", "equation") and said.links:  # as written, not one step on
+        sides = tuple(step.names.trees[said.entry][end] for end in said.ends)
+        said = replace(said, subject=sides[0], value=sides[1])
+    else:
+        return Needs()
     whole = made("list", ",", *sides)
     free = {
         name: [i for i in all_names(*survey.split(name)[1]) if mentions(whole, i)]
         for name in all_names(whole)
     }
-    subject, indices = next((pair for pair in free.items() if pair[1]), (EMPTY, []))
-    is_one_sided = not all(mentions(side, index) for side in sides for index in indices)
-    is_doubtful = extent == "one" or (is_one_sided and (extent or said.kind == "value"))
-    if not indices or not is_doubtful:
-        return ""
+    members = [name for name in free if free[name]]
+    if not members or not _has_other_members(members[0], free[members[0]], said, step, attempt):
+        return Needs()
+    is_recurrence = len(set(map(survey.key, members))) < len(members)
+    is_size = said.value.text == "in" and not is_restricted_set(said.value.children[1])
+    is_exempt = is_recurrence or is_size or said.kind == "equation" or said.entry is step.entry
+    where = f"{said.words} (line {said.line})"
+    is_exempt |= members[0].kind != "sub"
+    if not is_exempt and is_left_out(said.entry, hints, members[0], step.trees):
+        return Needs(flaw=f"{where} is said of only some of the members that it has")
+    is_one_sided = not all(mentions(side, index) for side in sides for index in free[members[0]])
+    is_doubtful = hints.extent == "one" or (is_one_sided and (hints.extent or said.kind == "value"))
+    is_guess = bool(is_doubtful) and hints.extent != "all"
+    return Needs(guesses=(f"{where} holds at every index",) * is_guess)
+
+
+def _has_other_members(
+    member: Node, indices: list[Node], said: Said, step: Step, attempt: Attempt
+) -> bool:
+    """Whether the step has another of its family, or sums over one of these indices."""
+    survey = step.names.survey
     trees = (tree for reading in attempt.readings for tree in reading.trees)
-    members = {name for name in all_names(*trees) if survey.key(name) == survey.key(subject)}
+    others = {name for name in all_names(*trees) if survey.key(name) == survey.key(member)}
     if said.kind == "equation":  # the index of its own sum may have any name
-        place = [index in indices for index in survey.split(subject)[1]]
-        kept = [*compress(survey.split(subject)[1], place)]
-        members = {n for n in members if [*compress(survey.split(n)[1], place)] != kept}
-    is_bound = any(
-        subject in tree.walk() and not all(mentions(tree, i) for i in indices)
-        for tree in step.trees
+        place = [index in indices for index in survey.split(member)[1]]
+        kept = [*compress(survey.split(member)[1], place)]
+        others = {n for n in others if [*compress(survey.split(n)[1], place)] != kept}
+    return bool(others - {member}) or any(
+        member in tree.walk() and not all(mentions(tree, i) for i in indices) for tree in step.trees
     )
-    return said.words if is_bound or members - {subject} else ""
 
 
 def _is_over_again(said: Said, step: Step, attempt: Attempt) -> bool:

@@ -11,7 +11,7 @@ from derive.documents.claims.premises import in_force
 from derive.documents.claims.rewriting import head_of, names_in
 from derive.documents.claims.steps import Step
 from derive.documents.names.laws import law_parts
-from derive.documents.prose.hints import is_listed
+from derive.documents.outline import is_listed
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import (
@@ -24,7 +24,7 @@ from derive.documents.syntax.trees import (
 )
 from derive.documents.verdicts.estimates import Point
 from derive.documents.verdicts.guesses import key_of
-from derive.documents.verdicts.unheeded import unheeded
+from derive.documents.verdicts.unused import unused_about
 from derive.documents.verdicts.wording import shown
 from derive.documents.words import find
 from derive.errors import InputError
@@ -102,7 +102,7 @@ def _unread_about_names(step: Step, attempt: Attempt, is_sign: bool) -> Iterator
             yield f"it may rest on what was said of {spelled(key)} before it was introduced again"
         if is_bearing and (said := context.latest("qualified", key, at)):
             yield f"it may rest on what line {said.line} says of {spelled(key)}; give a formula"
-        if is_bearing and (words := next(unheeded(attempt, key, use.op == "apply"), "")):
+        if is_bearing and (words := next(unused_about(attempt, key, use.op == "apply"), "")):
             yield f"it may rest on {words}, which derive could not use"
         if use.op != "apply" and name in attempt.lopsided and context.at("draw", key, at):
             yield f"{shown(attempt, use)} is on one side only; they may be equal in law alone"
@@ -173,7 +173,7 @@ def _quantified(step: Step) -> set[Node]:
     return found
 
 
-def doubts_about(step: Step, attempt: Attempt) -> Iterator[str]:
+def explanations_of(step: Step, attempt: Attempt) -> Iterator[str]:
     """Why a counterexample alone does not refute it, in words that say what would settle that."""
     if step.trees[1].text == "0" and step.is_slope and not attempt.followed:
         yield SOLVING

@@ -27,7 +27,7 @@ _MONOTONE = {"downarrow", "uparrow", "searrow", "nearrow"}
 _BEFORE, _AFTER = 40, 6  # statements round a step
 
 
-def unheeded(attempt: Attempt, key: Node, is_function: bool = False) -> Iterator[str]:
+def unused_about(attempt: Attempt, key: Node, is_function: bool = False) -> Iterator[str]:
     """Each in words, or by its line."""
     names, at = attempt.reading.view.names, attempt.reading.view.at
     for quality in _NOT_OF_FUNCTIONS * is_function:
