@@ -74,6 +74,11 @@ class Step:
     def is_consequence(self) -> bool:
         return self.is_opening and self.hints.is_solved
 
+    def is_unsure_of(self, said: Said) -> bool:
+        """Whether words that derive does not understand may keep it from holding here."""
+        is_hedged = self.names.page.hints[said.entry.index].is_hedged
+        return is_hedged and said.entry.sentence is not self.entry.sentence
+
     @cached_property
     def antecedents(self) -> list[Said]:
         found = antecedents_of(self.names, self.entry) if self.is_opening else []

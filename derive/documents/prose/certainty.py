@@ -24,7 +24,7 @@ _CLASSES = (
     ("&", "<and>"),
     ("e", "<we>"),
     ("c", "<reason>"),
-    ("h", "<harmless>"),
+    ("h", "<harmless>|(but|however)(?=,? [^¤]*¤)"),
     ("f", "<for>"),
     ("i", "<if>"),
     ("o", "(?<!the )<of>"),  # not as in "the von Mises law"
@@ -33,7 +33,8 @@ _CLASSES = (
     ("m", "<with>"),
     ("p", "<place>"),
     ("a", "<article every>"),
-    ("k", f"<{QUALITIES} plain independent optimal>|(non-?)?(posi|nega)tive"),  # known
+    ("k", f"<{QUALITIES} plain independent optimal mean variance>"),  # known
+    ("k", r"(non-?)?(posi|nega)tive|unit\\b"),
     ("v", "<is>"),
     ("h", "<let suppose where define then since now>(?<![a-z]s)(?<!ed)"),  # not "assumes"
     ("x", r"[A-Za-z]{3,}ly\b(?! \w)"),  # an adverb by itself
@@ -71,11 +72,13 @@ _FRAMES = re.compile(
             "m(?=[kB])|[mf]a*(?=[OR]|B(?![kws]))",  # for all x, but not "for x small"
             "(?<=k)pa?[RB]",  # a vector in V
             "[hnevkc,&ORB]",
-            "a(?=[hvORB])",  # this gives
+            "a(?:oa)?(?=[hvORB])",  # this gives, or all of these are
             "i(?=[OR])",  # if x > 0, whose reach the hints know
         ]
     )
 )
+# A clause of the working that leads up to a display. "For large x," is none.
+_WORKING = re.compile("^(?:[^fipx,O][^,ORB]*[RB][^,O]*,|[hn],)+")
 _CONDITION = re.compile(f"O.*ha+{_NOUN}v[^ORB,]*(,|$)")  # "provided the result is positive"
 _NAMING = re.compile(f"(?<=[ORB])fa{_NOUN}(?:[op]a*{_NOUN}|[op]Bk?)*")  # write r for the reward
 _TITLE = r"^\W*(<theorem proof definition assumption example>[^:：¤]{0,60}[:：]|\[[^\]¤]*\]|\d+\))"
@@ -91,7 +94,7 @@ def is_hedged(entry: Entry, entries: Sequence[Entry], mood: str, is_marked: bool
     is_inline = not entry.maths.is_display
     if is_equation and is_inline and is_name(subject) and not all_names(value) and not is_marked:
         return True  # a number that is merely mentioned
-    if not _is_understood(_words_round(entry), is_case=mood == "if"):
+    if not _is_understood(_words_round(entry), mood == "if", not is_inline):
         return True
     is_special = is_equation and (subject.kind not in ("letter", "styled") or not all_names(value))
     is_special |= not set(entry.signs).isdisjoint(ORDERINGS)
@@ -119,12 +122,14 @@ def _words_round(entry: Entry) -> str:
 
 
 @lru_cache(maxsize=1 << 12)
-def _is_understood(words: str, is_case: bool = False) -> bool:
+def _is_understood(words: str, is_case: bool = False, is_display: bool = False) -> bool:
     """`is_case` if the premise is itself what an "if" supposes."""
     title = find(_TITLE, words)
     pattern = scan(_CLASSES, _REFERENCE.sub(" ", words[title.end() :] if title else words))
     if len(pattern) > _LONGEST_PATTERN or _CONDITION.search(pattern):
         return False
+    if is_display:
+        pattern = _WORKING.sub("", pattern)
     if find(r"\bwrit(e|ing)\b", words):
         pattern = _NAMING.sub("", pattern)
     return not _FRAMES.sub("", pattern.replace("i", "h") if is_case else pattern)

@@ -29,6 +29,8 @@ from derive.documents.verdicts.wording import DEFINED, condition_in_words, in_au
 from derive.language.terms import Term
 from derive.results import Verdict
 
+_MEANINGS = ("value", "function", "law", "pattern")
+
 
 class Needs(NamedTuple):
     guesses: tuple[str, ...] = ()
@@ -64,7 +66,9 @@ class Dependencies:
         notes += [attempt.leeway.words] if attempt.leeway else []
         finding = replace(finding, conventions=tuple(dict.fromkeys([*notes, *used])))
         if outcome.verdict is Verdict.REFUTED:
-            needs |= Needs(flaw=next(self._unsure_of(self._steps[key], attempt), ""))
+            needs |= Needs(
+                flaw=next(self._unsure_of(self._steps[key], attempt, outcome.mended), "")
+            )
         if needs.flaw and outcome.verdict is not Verdict.UNKNOWN:
             return replace(finding, verdict=Verdict.UNKNOWN, code="premise", reason=needs.flaw)
         finding = replace(
@@ -85,20 +89,16 @@ class Dependencies:
             reason=f"it is proved only if {'; '.join(needs.guesses)}" if needs.guesses else "",
         )
 
-    def _unsure_of(self, step: Step, attempt: Attempt) -> Iterator[str]:
-        """The premises that a counterexample depends on, and that may not be in force."""
-        parts = [*differing(*attempt.reading.terms), *(one.rhs for one in attempt.premises)]
-        met = names_in(*parts).keys()
-        used = [one.said for one in attempt.premises if not met.isdisjoint(names_in(one.lhs))]
-        for said in (said for said in used if self._is_overruled(said, step)):
+    def _unsure_of(self, step: Step, attempt: Attempt, mended: Attempt | None) -> Iterator[str]:
+        """The premises that a refutation depends on, and that may not be in force."""
+        for said in (said for said in _bearing(attempt) if self._is_overruled(said, step)):
             yield f"{said.words} (line {said.line}) may no longer hold"
-        # A sign or a range matters to an identity only where it has a kink.
-        guessed = (one for one in attempt.guesses.values() if one)
-        used += [one for one in guessed if one.links or is_signed(attempt.claim)]
-        for said in used:
-            is_hedged = step.names.page.hints[said.entry.index].is_hedged
-            if is_hedged and said.entry.sentence is not step.entry.sentence:
-                yield f"{said.words} (line {said.line}) may not hold here"
+        # A name's meaning may hide any slip, but a bound or a law only one whose mend needs it.
+        meanings = [one for one in attempt.guesses.values() if one and one.kind in _MEANINGS]
+        is_free = mended is None and not is_signed(attempt.claim, "expectation")
+        facts = [] if is_free else filter(None, (mended or attempt).guesses.values())
+        for said in filter(step.is_unsure_of, [*_bearing(attempt), *meanings, *facts]):
+            yield f"{said.words} (line {said.line}) may not hold here"
 
     def _of_step(self, key: Link) -> Needs | None:
         """None while it is being worked out, as claims may rest on each other."""
@@ -208,6 +208,13 @@ class Dependencies:
             if not hints[one.entry.index].is_concluded
             if len(one.entry.signs) == 1 or not all_names(one.value)
         )
+
+
+def _bearing(attempt: Attempt) -> list[Said]:
+    """Its premises about the names in which the sides differ."""
+    parts = [*differing(*attempt.reading.terms), *(one.rhs for one in attempt.premises)]
+    met = names_in(*parts).keys()
+    return [one.said for one in attempt.premises if not met.isdisjoint(names_in(one.lhs))]
 
 
 def _at_other_members(said: Said, step: Step, attempt: Attempt) -> Needs:

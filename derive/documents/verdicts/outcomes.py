@@ -33,6 +33,7 @@ class Outcome:
     blames_left: bool = False
     is_false: bool = False  # as an identity, though it may have been meant otherwise
     change: Change | None = None
+    mended: Attempt | None = None  # the step after that change, with what its proof needs
 
 
 def unknown(

@@ -33,7 +33,7 @@ from derive.documents.verdicts.explanations import (
     opaque_in,
     unexplained,
 )
-from derive.documents.verdicts.guesses import decided
+from derive.documents.verdicts.guesses import decided, without_needless
 from derive.documents.verdicts.obligations import Unmet, with_obligations
 from derive.documents.verdicts.outcomes import (
     ACCEPTED,
@@ -49,7 +49,7 @@ from derive.language.binding import contains, subterms
 from derive.language.claims import Claim
 from derive.language.logic import MIRRORED
 from derive.language.terms import ZERO
-from derive.results import Verdict
+from derive.results import Result, Verdict
 
 _MOST_MENDS, _MOST_BLIND, _MOST_ROUGH, _MOST_UNDECIDED = 400, 14, 4, 2
 _MOST_WORK, _MOST_READING = 40_000, 3000  # parts estimated and read, for the mends of one attempt
@@ -65,6 +65,7 @@ class Repair(NamedTuple):
     attempt: Attempt  # before the change
     words: str
     change: Change
+    mended: tuple[Attempt, Result]  # after it, and accepted
     is_left: bool = False
     is_sign: bool = False  # or a factor
 
@@ -116,9 +117,11 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
     outcome = Outcome(Verdict.REFUTED, stated, replace(result, claim=stated.claim), "false-step")
     if repair is None:
         return outcome
-    return replace(
-        outcome, suggestion=repair.words, change=repair.change, blames_left=repair.is_left
-    )
+    mended = repair.mended[0]
+    if any(said and step.is_unsure_of(said) for said in mended.guesses.values()):
+        mended, _ = yield from without_needless(*repair.mended)
+    outcome = replace(outcome, suggestion=repair.words, change=repair.change)
+    return replace(outcome, blames_left=repair.is_left, mended=mended)
 
 
 def undecided_role(step: Step) -> tuple[Code, str]:
@@ -148,14 +151,12 @@ def _repair(step: Step, failed: Sequence[Attempt]) -> Inquiry[Repair | None]:
             if attempt.reading is not failed[0].reading:
                 continue
             flipped = replace(attempt, relation=MIRRORED[attempt.relation])
-            if (
-                not estimate(flipped.claim).fails
-                and (yield from asked(flipped)).verdict in ACCEPTED
-            ):
+            result = None if estimate(flipped.claim).fails else (yield from asked(flipped))
+            if result is not None and result.verdict in ACCEPTED:
                 at = step.entry.statement.links[step.link].start
                 old, new = (Node("sign", a.relation, (), at, at + 1) for a in (attempt, flipped))
                 words = f"write {_SIGNS[new.text]} for {_SIGNS[old.text]}"
-                return Repair(attempt, words, Change(old, new))
+                return Repair(attempt, words, Change(old, new), (flipped, result))
         elif repair := (yield from _mend(step, attempt, is_likeliest=not place)):
             return repair
     return None
@@ -181,7 +182,7 @@ def _mend(step: Step, attempt: Attempt, is_likeliest: bool) -> Inquiry[Repair | 
         value = Point(0).of(mended.sides[0]) if all_names(*step.trees) else None
         if result.verdict in ACCEPTED and (value is None or np.any(abs(value) > 1e-7)):
             change = Change(mend.old, mend.new, tuple(attempt.reading.written))
-            return Repair(attempt, mend.words, change, is_left, mend.rank <= 1)
+            return Repair(attempt, mend.words, change, (mended, result), is_left, mend.rank <= 1)
         if (undecided := undecided + (result.verdict is not Verdict.REFUTED)) == _MOST_UNDECIDED:
             break
     return None
