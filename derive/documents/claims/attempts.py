@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import islice
 from typing import Literal
 
@@ -130,11 +130,8 @@ class Attempt:
         except InputError:
             return None
         # What holds at one point says nothing of the slope there.
-        slopes = [p.args[0] for p in subterms(*self.sides) if p.op in ("derivative", "partial")]
         is_pointwise = premise.said.role == "solution" or not new.free
-        if is_pointwise and not names_in(old).keys().isdisjoint(
-            _varied(self.sides) & names_in(*slopes).keys()
-        ):
+        if is_pointwise and not names_in(old).keys().isdisjoint(_differentiated(self.sides)):
             return None
         is_idle = (lhs, rhs) == self.sides and all(
             rewrite(f, rule) is f for f in map(self.rewritten, self.followed)
@@ -225,10 +222,9 @@ def _is_heavy(fact: Term) -> bool:
     )
 
 
-def _varied(sides: tuple[Term, Term]) -> set[object]:
-    """The variables of its derivatives, and the names that are bound beside them."""
-    parts = [part for part in subterms(*sides) if part.op in ("derivative", "partial")]
-    return {name for part in parts for name in names_in(*part.args)}
+def _differentiated(sides: tuple[Term, Term]) -> dict[object, Term]:
+    """The names in what its derivatives are taken of."""
+    return names_in(*(p.args[0] for p in subterms(*sides) if p.op in ("derivative", "partial")))
 
 
 def _as_fact(premise: Premise) -> Term:
@@ -252,6 +248,7 @@ def _as_fact(premise: Premise) -> Term:
     return general if is_given else fact & general
 
 
+@lru_cache(maxsize=1 << 12)
 def _concerns(term: Term) -> set[object]:
     """Its symbols and functions. The parts of a joint density count as one, in laws too."""
     parts = list(subterms(term))

@@ -106,11 +106,9 @@ def with_all_that_is_given(attempt: Attempt) -> Attempt:
 
 def _bears_on(premise: Premise, *attempts: Attempt) -> bool:
     """An equation about an entropy or an integral says nothing to a step that has none."""
-    present = {part.op for attempt in attempts for part in subterms(*attempt.sides)}
-    parts = subterms(premise.lhs)
+    present = {op for attempt in attempts for side in attempt.sides for op in side.ops}
     return (premise.said.relation == "=" or attempts[0].relation != "=") and all(
-        part.op in present or (part.op not in BINDERS and part.op != "distribution")
-        for part in parts
+        op not in BINDERS and op != "distribution" for op in premise.lhs.ops - present
     )
 
 
@@ -172,7 +170,12 @@ def attempts_at(step: Step, bare: Attempt) -> Iterator[Attempt]:
 def _with_premises(bare: Attempt, labels: tuple[str, ...]) -> Iterator[Attempt]:
     reading = bare.reading
     yield (defined := _expanded(bare, _given))
-    far = [words for words, source in bare.guesses.items() if source]
+    hints, own = reading.view.names.page.hints, reading.view.names.own
+    far = [
+        words
+        for words, source in bare.guesses.items()
+        if source and not (hints[source.entry.index].is_hedged and source.entry in own)
+    ]
     for guesses in (far, reading.choices.meanings):  # these may only be in the way
         if guesses and (alone := bare.without(guesses)):
             yield _expanded(alone, _given)

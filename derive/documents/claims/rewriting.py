@@ -45,7 +45,7 @@ def _uses(terms: tuple[Term, ...]) -> Iterator[Term]:
 
 
 def occurs(part: Term, *terms: Term) -> bool:
-    return any(other is part for other in subterms(*terms))
+    return any(other is part for other in subterms(*(t for t in terms if part.ops <= t.ops)))
 
 
 def count_of(use: Term, *terms: Term) -> int:
@@ -95,6 +95,8 @@ def rewrite(term: Term, rule: Rule) -> Term:
     is_single = any(place.data.name in _LAST and place not in new.free for place in places)
 
     def visit(part: Term, bound: frozenset[Term]) -> Term:
+        if old.op not in part.ops or (old.op == "symbol" and old not in part.free):
+            return part
         if (part, bound) not in done:
             done[part, bound] = change(part, bound)
         return done[part, bound]

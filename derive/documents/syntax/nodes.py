@@ -29,14 +29,16 @@ unread      the cause; only as a whole operand
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 
 class Node:
     """Never changed once made. Nodes compare by what they say, wherever they stand."""
 
-    __slots__ = ("_form", "_hash", "_parts", "children", "end", "kind", "start", "text")
+    __slots__ = ("__hash__", "_form", "_hash", "_parts", "children", "end", "kind", "start", "text")
     __match_args__ = ("kind", "text", "children")
+    __hash__: Callable[[], int]  # a built-in method in a slot needs no Python frame
 
     def __init__(
         self,
@@ -50,10 +52,8 @@ class Node:
         self.start, self.end = start, end  # offsets into the formula's text
         self._form = (kind, text, children)
         self._hash = hash(self._form)
+        self.__hash__ = self._hash.__index__
         self._parts: tuple[Node, ...] = ()
-
-    def __hash__(self) -> int:
-        return self._hash
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Node) or self._hash != other._hash:

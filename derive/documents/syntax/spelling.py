@@ -125,5 +125,6 @@ def without_slots(text: str) -> str:
     return re.sub(r"_·|_\{[·,]+\}|\^\(·\)|\(·(\|·)?\)(?=\()", "", text)
 
 
+@lru_cache(maxsize=1 << 12)
 def label_of(node: Node) -> Variable:
     return Variable(spelled(node), latex=_tex(node) if is_name(node) else None)

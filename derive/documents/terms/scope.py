@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
+from functools import lru_cache
 from itertools import starmap
 from typing import Any, NamedTuple, Self
 
@@ -164,12 +165,7 @@ class Scope:
         """The symbol that stands for a name wherever it is free, unless `kind` is another."""
         if kind is None and not indices and (sizes := self.sizes(name)):
             return Term("symbol", sizes, replace(label_of(name), kind="matrix"))
-        kind, label = kind or self.kind_of(name), label_of(name)
-        if indices and name.kind == "sub" and set(name.children[1].children or [SLOT]) == {SLOT}:
-            label = label_of(name.children[0])
-        if kind == "point":  # it may stand beside the number or the vector of that name
-            label = replace(label, space=spelled(stem(name)), serial=1)
-        return Term("symbol", (), replace(label, kind=kind, indices=indices))
+        return _symbol(name, kind or self.kind_of(name), indices)
 
     def variable(self, name: Node, kind: Kind | None) -> Term:
         """A symbol to bind, which captures nothing that another name stands for."""
@@ -321,6 +317,16 @@ class Scope:
         stems = {spelled(name)[:1] for name in self.view.varied} | names
         continuous = (s for s in term.free if s.data.kind in ("real", "matrix"))
         return any(s.data.name[:1] in stems or s.data.space == HIDDEN for s in continuous)
+
+
+@lru_cache(maxsize=1 << 12)
+def _symbol(name: Node, kind: Kind, indices: int) -> Term:
+    label = label_of(name)
+    if indices and name.kind == "sub" and set(name.children[1].children or [SLOT]) == {SLOT}:
+        label = label_of(name.children[0])
+    if kind == "point":  # it may stand beside the number or the vector of that name
+        label = replace(label, space=spelled(stem(name)), serial=1)
+    return Term("symbol", (), replace(label, kind=kind, indices=indices))
 
 
 def _is_integer_set(condition: Node) -> bool:

@@ -26,6 +26,7 @@ from derive.documents.syntax.trees import (
 from derive.documents.verdicts.guesses import commuting, is_signed
 from derive.documents.verdicts.outcomes import ACCEPTED, Outcome
 from derive.documents.verdicts.wording import DEFINED, condition_in_words, in_authors_terms
+from derive.language.binding import contains
 from derive.language.terms import Term
 from derive.results import Verdict
 
@@ -95,8 +96,9 @@ class Dependencies:
             yield f"{said.words} (line {said.line}) may no longer hold"
         # A name's meaning may hide any slip, but a bound or a law only one whose mend needs it.
         meanings = [one for one in attempt.guesses.values() if one and one.kind in _MEANINGS]
-        is_free = mended is None and not is_signed(attempt.claim, "expectation")
-        facts = [] if is_free else filter(None, (mended or attempt).guesses.values())
+        facts = [one for one in (mended or attempt).guesses.values() if one]
+        if mended is None and not contains(attempt.claim.formula, "expectation"):
+            facts = [one for one in facts if one.kind != "draw" and is_signed(attempt.claim)]
         for said in filter(step.is_unsure_of, [*_bearing(attempt), *meanings, *facts]):
             yield f"{said.words} (line {said.line}) may not hold here"
 

@@ -80,13 +80,13 @@ def decided(
     return attempt, result
 
 
-def is_signed(claim: Claim, *others: str) -> bool:
-    """Whether it may turn on a sign: it is an inequality, or has a root, a kink or these others."""
+def is_signed(claim: Claim) -> bool:
+    """Whether it may turn on a sign: it is an inequality, or has a root or a kink."""
     is_rooted = any(
         part.op == "pow" and (part.args[1].op != "number" or part.args[1].data.denominator > 1)
         for part in subterms(claim.formula)
     )
-    kinks = ("abs", "min", "max", "piecewise", "sign", *others)
+    kinks = ("abs", "min", "max", "piecewise", "sign")
     return claim.relation != "=" or is_rooted or contains(claim.formula, *kinks)
 
 
@@ -106,7 +106,7 @@ def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
         if result.verdict not in ACCEPTED and estimate(claim).holds:
             yield from _under_roots(attempt)
         return
-    needs_signs = is_signed(claim, "integral", "expectation")
+    needs_signs = is_signed(claim) or contains(claim.formula, "integral", "expectation")
     needs_signs |= bool(attempt.followed)  # one root of two
     for law, place in (part.args for part in subterms(claim.formula) if part.op == "density"):
         if place.op == "symbol" and place in claim.formula.free and not place.shape:
