@@ -49,7 +49,8 @@ _ENGLISH = {
     "|compute|recall|know|observe|remember|get|obtain|find|see|hold|implies|shown|will|shall|can"
     "|must|where|here|that|which|it|they|both|also|again|then|now|further(more)?|moreover|finally"
     "|hence|thus|therefore|so|consequently|similarly|likewise|equivalently|respectively|formally"
-    "|specifically|namely|simply|throughout|always|everywhere",
+    "|specifically|namely|simply|throughout|always|everywhere"
+    r"|(at|for|in) (every|each|any) [a-z]+(?=\s*(,|$))",
     "verb_or_noun": "set|means|first|next|following|given(?! (by|as))|use|note|assumption"
     "|definition",
     "we": "we|us",
@@ -241,12 +242,13 @@ _OTHERS = {
     "harmless": "man|dass|nun|sowie|daher|somit|setzen?|schreiben?|betrachten?|nehmen|hier"
     "|on(?= (a|pose|note|définit|suppose) )|que?|pose"
     "|définit|définissons|considérons|tel(le)?s?|ici"
-    "|ainsi|tal(es)?|consideremos|tenemos|aquí|что|рассмотрим|определим|имеем|здесь|так\\w*"
+    "|ainsi|entonces|tal(es)?|consideremos|tenemos|aquí|что|рассмотрим|определим|имеем|здесь|так\\w*"
     "|考虑|下面|以下|那么|并且|以及|即|有|とする|とおく|と置く|とし|すると|である|です|なる",
     "article": "de[rnms]|die|das|eine?[nrms]?|les?|la|l|une?|el|los|las|una|一个",
     "verb": r"(ist |sind )?(gegeben|definiert)( durch| als)?|bezeichnet?|hat|lautet"
     r"|(est |sont )?(donnée?s?|définie?s?) par|désigne|vaut|dad[ao] por|tiene|равн[аоы]|равен"
     r"|есть|это|называется|обозначает|表示|等于|服从|定义为|记为",
+    "is_a": "[—–](?= [а-я])|是|为",  # in languages without articles
     "of": "von|de|du|d|del|的|の",
     "with": "durch|als|par|con|por|через",
     "place": "auf|im|über|sur|dans|en|sobre|на|в|из",
@@ -319,7 +321,7 @@ def split(template: str, text: str) -> list[str]:
 
 
 def scan(classes: tuple[tuple[str, str], ...], text: str) -> str:
-    """A letter for each word or phrase: that of the first class whose template it matches."""
+    """The letters for each word or phrase: those of the first class whose template it matches."""
     template = "|".join(f"(?P<c{place}>{one})" for place, (_, one) in enumerate(classes))
     found = (str(word.lastgroup) for word in _compiled(template).finditer(text))
     return "".join(classes[int(name[1:])][0] for name in found)

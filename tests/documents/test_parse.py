@@ -62,6 +62,7 @@ def test_a_range_reaches_the_code_and_the_refuter():
         ("x^{(1)}", "x_1"),
         (r"\bar x", "x_{bar}"),
         (r"\sum_{i=1}^1 x_i", "x_1"),
+        ("x_t", "x_{t+0}"),
     ],
 )
 def test_two_calls_do_not_confuse_their_names(one, other):
@@ -114,3 +115,8 @@ def test_a_guess_at_a_meaning_is_a_warning():
 def test_what_it_cannot_read_is_named(tex, given, message):
     with pytest.raises(InputError, match=re.escape(message)):
         parse(tex, given)
+
+
+def test_a_shift_by_any_whole_number_makes_an_index():
+    assert prove(parse("x_t - x_{t+0}"), "=", 0)
+    assert prove(parse("x_{t+2}"), "=", parse("x_{t+1+1}"))

@@ -166,10 +166,10 @@ class Attempt:
         return reduce(lambda done, extra: done.guessing(*extra), self.extras, attempt)
 
     def without(self, guesses: Iterable[str]) -> Attempt | None:
-        passage = self.reading.passage
         try:
-            weaker = self.under(replace(passage, denied=passage.denied | set(guesses)).read())
-            return weaker if weaker.claim else None
+            reading = self.reading.without(guesses)
+            weaker = self.under(reading) if reading else None
+            return weaker if weaker and weaker.claim else None
         except (InputError, UnreadError):
             return None
 

@@ -20,11 +20,12 @@ _LONGEST_PATTERN = 120  # words
 _CLASSES = (
     *(("O", "¤"), ("R", "¶"), ("B", "§"), (",", "[,;:，；：、]")),
     ("n", "<verb_or_noun>"),  # harmless, or a part of a name
-    ("v", "<verb>|[—–](?= )"),
-    ("&", "<and>"),
+    ("v", "<verb>"),
+    ("va", "<is_a>"),
     ("e", "<we>"),
     ("c", "<reason>"),
     ("h", "<harmless>|(but|however)(?=,? [^¤]*¤)"),
+    ("&", "<and>"),
     ("f", "<for>"),
     ("i", "<if>"),
     ("o", "(?<!the )<of>"),  # not as in "the von Mises law"
@@ -36,7 +37,7 @@ _CLASSES = (
     ("k", f"<{QUALITIES} plain independent optimal mean variance>"),  # known
     ("k", r"(non-?)?(posi|nega)tive|unit\\b"),
     ("v", "<is>"),
-    ("h", "<let suppose where define then since now>(?<![a-z]s)(?<!ed)"),  # not "assumes"
+    ("h", "<let suppose where define then since now>(?<![et]s)(?<!ed)"),  # not "assumes"
     ("x", r"[A-Za-z]{3,}ly\b(?! \w)"),  # an adverb by itself
     ("s", r"[A-Za-z-]+(ed|(?<![sui])s)\b(?!-)"),  # unknown, and perhaps a verb
     ("w", r"[\u3040-\u9fff]|[^\W_](?:[^\W_\u3040-\u9fff]|[-’'](?=\w))*"),  # unknown
@@ -57,7 +58,7 @@ _FRAMES = re.compile(
             f"^ma{_NOUN}oa{_NOUN}(?=,)",  # with the density of the normal law,
             # Phrases that name
             f"a+{_NOUN}(?:[ORB](?:[,&]+(?:a{_NOUN})?[ORB])*)?{_OWNER}O?(?=h*v)",  # the loss of x is
-            "(?<![^,hv])[kw]{1,8}(?=v[ORB])",  # the same, in a language without articles
+            "(?<![^,hv])[kw]{1,8}(?=va?[ORB])",  # the same, in a language without articles
             f"vh?a+B?(?:{_NOUN})?{_TAIL}",  # is the loss of x
             f"vh?(?:B?k)+s?{_TAIL}",  # is positive definite
             f"^a+{_NOUN}{_OWNER}(?<!s)(?<!sw)(?=[OB])",  # the mean of x
@@ -81,7 +82,8 @@ _FRAMES = re.compile(
 _WORKING = re.compile("^(?:[^fipx,O][^,ORB]*[RB][^,O]*,|[hn],)+")
 _CONDITION = re.compile(f"O.*ha+{_NOUN}v[^ORB,]*(,|$)")  # "provided the result is positive"
 _NAMING = re.compile(f"(?<=[ORB])fa{_NOUN}(?:[op]a*{_NOUN}|[op]Bk?)*")  # write r for the reward
-_TITLE = r"^\W*(<theorem proof definition assumption example>[^:：¤]{0,60}[:：]|\[[^\]¤]*\]|\d+\))"
+_PARTS = "<theorem proof definition assumption example branch>"  # whose reach the outline knows
+_TITLE = rf"^\W*({_PARTS}[^:：¤]{{0,60}}[:：]|\[[^\]¤]*\]|\d+\))"
 _REFERENCE = re.compile(r"((by|from|in) )?([Ee]q(uation|\.) ?)?(\\\w*ref\{[^}]*\}|\(\d[\d.]*\))")
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -98,6 +98,7 @@ class Reading:
         self.passage, self.choices, self.view = passage, scope.choices, scope.view
         self.written, self.trees, self.frame = written, trees, frame
         self._scope, self._others = scope, dict[tuple[Node, ...], Reading | None]()
+        self._is_variant = False
         variable = indefinite_variable(trees, passage.names.densities.heads)
         self.terms = tuple(_operand(scope, tree, variable) for tree in trees)
         # What stands for notation whose meaning is more than derive knows. A proof that treats it
@@ -187,8 +188,13 @@ class Reading:
             other = Reading(passage, scope, trees, shown, frame)
         except (UnreadError, ReconsiderError):
             return None
-        other._others = self._others
+        other._others, other._is_variant = self._others, True
         return other
+
+    def without(self, guesses: Iterable[str]) -> Reading | None:
+        """Raises `UnreadError`."""
+        other = replace(self.passage, denied=self.passage.denied | set(guesses)).read()
+        return other.variant(*self.written) if self._is_variant else other
 
     def beside(self, *trees: Node, own: Said | None = None) -> Reading | None:
         """Of other trees, such as the premise `own`, in which each name means what it does here."""

@@ -1,0 +1,59 @@
+"""A premise is sure only if the words round it are understood."""
+
+import pytest
+
+from tests.documents.pages import judged, last
+
+RIGHT, WRONG = "\n\n$$y = f(3) = 9$$", "\n\n$$y = f(3) = 3$$"
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Let $f(x) = x^2$.",
+        "For simplicity, we define $f(x) = x^2$.",
+        "The Zorblat penalty is $f(x) = x^2$.",
+        "Let $f(x) = x^2$ be the energy of a spring.",
+        "Write $f(x) = x^2$ for the squared error. This gives",
+        "Since springs are linear, the stored energy is given by $$f(x) = x^2.$$",
+        "Let $f(x) = x^2$, where $x$ measures how far a spring stretches.",
+        "Wir definieren $f(x) = x^2$.",
+        "Die Verlustfunktion ist $f(x) = x^2$.",
+        "Soit $f(x) = x^2$ la fonction de perte.",
+        "Definimos $f(x) = x^2$.",
+        "Пусть $f(x) = x^2$ — функция потерь.",
+        "损失函数为 $f(x) = x^2$。",
+        "ここで $f(x) = x^2$ とする。",
+    ],
+)
+def test_ordinary_writing_is_sure(sentence):
+    assert last(sentence + RIGHT) == "proved"
+    assert last(sentence + WRONG) == "refuted"
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Let $f(x) = x^2$ zorb the blat.",
+        "Zorb the blat, let $f(x) = x^2$.",
+        "Zorbs define $f(x) = x^2$.",
+        "The blat zorbs $f(x) = x^2$.",
+        "Let $f(x) = x^2$, zorbed.",
+        "Let $f(x) = x^2$. It zorbs the blat.",
+        "In a blat, the energy is $$f(x) = x^2.$$",
+        "Let $f(x) = x^2$ where the blat is zorbed.",
+    ],
+)
+def test_an_unknown_word_makes_a_guess(sentence):
+    assert judged(sentence + RIGHT)[-1].conditions == ("f(x) = x² (line 1)",)
+    assert last(sentence + WRONG) == "unknown"
+
+
+def test_a_guess_that_is_not_needed_costs_nothing():
+    page = "Zorbs assume $x > 0$.\n\n$$y = (x + 1)^2 = x^2 + {}x + 1$$"
+    assert last(page.format(2)) == "proved"
+    assert last(page.format("")) == "refuted"
+
+
+def test_a_premise_is_sure_in_its_own_sentence():
+    assert last("Zorbs define $f(x) = x^2$, so that $$y = f(3) = 9$$") == "proved"
