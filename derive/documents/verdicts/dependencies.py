@@ -67,9 +67,7 @@ class Dependencies:
         notes += [attempt.leeway.words] if attempt.leeway else []
         finding = replace(finding, conventions=tuple(dict.fromkeys([*notes, *used])))
         if outcome.verdict is Verdict.REFUTED:
-            needs |= Needs(
-                flaw=next(self._unsure_of(self._steps[key], attempt, outcome.mended), "")
-            )
+            needs |= Needs(flaw=next(self._unsure_of(self._steps[key], attempt, outcome), ""))
         if needs.flaw and outcome.verdict is not Verdict.UNKNOWN:
             return replace(finding, verdict=Verdict.UNKNOWN, code="premise", reason=needs.flaw)
         finding = replace(
@@ -90,16 +88,11 @@ class Dependencies:
             reason=f"it is proved only if {'; '.join(needs.guesses)}" if needs.guesses else "",
         )
 
-    def _unsure_of(self, step: Step, attempt: Attempt, mended: Attempt | None) -> Iterator[str]:
+    def _unsure_of(self, step: Step, attempt: Attempt, outcome: Outcome) -> Iterator[str]:
         """The premises that a refutation depends on, and that may not be in force."""
         for said in (said for said in _bearing(attempt) if self._is_overruled(said, step)):
             yield f"{said.words} (line {said.line}) may no longer hold"
-        # A name's meaning may hide any slip, but a bound or a law only one whose mend needs it.
-        meanings = [one for one in attempt.guesses.values() if one and one.kind in _MEANINGS]
-        facts = [one for one in (mended or attempt).guesses.values() if one]
-        if mended is None and not contains(attempt.claim.formula, "expectation"):
-            facts = [one for one in facts if one.kind != "draw" and is_signed(attempt.claim)]
-        for said in filter(step.is_unsure_of, [*_bearing(attempt), *meanings, *facts]):
+        for said in filter(step.is_unsure_of, _decisive(attempt, outcome)):
             yield f"{said.words} (line {said.line}) may not hold here"
 
     def _of_step(self, key: Link) -> Needs | None:
@@ -210,6 +203,21 @@ class Dependencies:
             if not hints[one.entry.index].is_concluded
             if len(one.entry.signs) == 1 or not all_names(one.value)
         )
+
+
+def _decisive(attempt: Attempt, outcome: Outcome) -> list[Said]:
+    """The premises of a refuted step without which it might be right."""
+    guessed = [said for said in attempt.guesses.values() if said]
+    meanings = [*_bearing(attempt), *(said for said in guessed if said.kind in _MEANINGS)]
+    if (mended := outcome.mended) and (change := outcome.change):
+        # Those that the mend needs, and those that may make the changed part what was written.
+        changed = set(all_names(change.old)) ^ set(all_names(change.new))
+        needed = [*_bearing(mended), *filter(None, mended.guesses.values())]
+        needed += [said for said in meanings if said.kind == "function"]  # at another argument
+        return needed + [one for one in meanings if not changed.isdisjoint(all_names(one.subject))]
+    if contains(attempt.claim.formula, "expectation"):
+        return meanings + guessed
+    return meanings + [said for said in guessed if said.kind != "draw" and is_signed(attempt.claim)]
 
 
 def _bearing(attempt: Attempt) -> list[Said]:
