@@ -170,12 +170,7 @@ def attempts_at(step: Step, bare: Attempt) -> Iterator[Attempt]:
 def _with_premises(bare: Attempt, labels: tuple[str, ...]) -> Iterator[Attempt]:
     reading = bare.reading
     yield (defined := _expanded(bare, _given))
-    hints, own = reading.view.names.page.hints, reading.view.names.own
-    far = [
-        words
-        for words, source in bare.guesses.items()
-        if source and not (hints[source.entry.index].is_hedged and source.entry in own)
-    ]
+    far = [words for words, source in bare.guesses.items() if source]
     for guesses in (far, reading.choices.meanings):  # these may only be in the way
         if guesses and (alone := bare.without(guesses)):
             yield _expanded(alone, _given)

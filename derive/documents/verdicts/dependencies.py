@@ -211,7 +211,8 @@ def _decisive(attempt: Attempt, outcome: Outcome) -> list[Said]:
     meanings = [*_bearing(attempt), *(said for said in guessed if said.kind in _MEANINGS)]
     if (mended := outcome.mended) and (change := outcome.change):
         # Those that the mend needs, and those that may make the changed part what was written.
-        changed = set(all_names(change.old)) ^ set(all_names(change.new))
+        old, new = change.old.walk(), change.new.walk()
+        changed = {n for n in all_names(change.old, change.new) if old.count(n) != new.count(n)}
         needed = [*_bearing(mended), *filter(None, mended.guesses.values())]
         needed += [said for said in meanings if said.kind == "function"]  # at another argument
         return needed + [one for one in meanings if not changed.isdisjoint(all_names(one.subject))]
