@@ -25,9 +25,7 @@ _COLLECTIONS = (100_000, 20, 50)
 class CheckedNote:
     source: Note
     steps: tuple[Finding, ...] = ()  # in source order
-    failures: tuple[
-        str, ...
-    ] = ()  # derive's own, beside those of the steps whose code is `internal`
+    failures: tuple[str, ...] = ()  # derive's own, beside steps whose code is `internal`
 
 
 def check(
@@ -48,6 +46,10 @@ def check(
         gc.set_threshold(*thresholds)
         run.stop()
         pages.shutdown(wait=False, cancel_futures=True)
+
+
+def check_one(note: Note, timeout: float | None = None) -> CheckedNote:
+    return check([note], timeout, lambda done, total: None)[0]
 
 
 def judged(note: Note, answers: "Answers", judge: Callable[[], Iterable[Finding]]) -> CheckedNote:

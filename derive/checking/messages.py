@@ -8,12 +8,13 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from derive.checking.documents import CheckedNote
+from derive.display.prose import printable
+from derive.display.text import styled
+from derive.display.theorems import plain
 from derive.documents.document import Position
 from derive.documents.findings import Finding
 from derive.documents.formats.excerpts import Atlas
-from derive.report import terminal
 from derive.report.json import result_fields
-from derive.report.prose import printable
 from derive.report.remarks import remarks
 from derive.results import Verdict
 
@@ -50,7 +51,7 @@ def sentences(group: Sequence[Finding]) -> Iterator[str]:
         yield f"This row breaks the step at {where(step.position)}."
     suggestion = next((one.suggestion for one in group if one.suggestion), "")
     for remark in remarks(replace(step, suggestion=suggestion)):
-        yield "".join(map(str, remark))
+        yield plain(remark)
     for other in others:
         yield f"This row also breaks the step at {where(other.position)}."
 
@@ -97,7 +98,7 @@ def _place_fields(note: CheckedNote, place: Position) -> dict[str, Any]:
 
 
 def _label(step: Finding) -> Text:
-    verdict = terminal.styled(step.verdict) if isinstance(step.verdict, Verdict) else step.verdict
+    verdict = styled(step.verdict) if isinstance(step.verdict, Verdict) else step.verdict
     return Text.assemble(verdict, f" [{step.code}]" if step.code else "")
 
 

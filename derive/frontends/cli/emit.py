@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from derive.display.prose import printable
 from derive.frontends.cli.console import FAILED, reporting_errors
 from derive.results import Verdict
 
@@ -27,14 +28,14 @@ def emit(
     """Write an equation of a document as a module of accurate code, on standard output."""
     from derive.checking import equations
     from derive.codegen.targets import target_named
+    from derive.documents.equations import split_reference
 
     def say(words: str) -> None:
-        line = f"{reference}: {words}"
-        typer.echo("".join(c if c.isprintable() else " " for c in line), err=True)
+        typer.echo(printable(f"{reference}: {words}"), err=True)
 
     with reporting_errors():
         target_named(target)
-        found = equations.located(*equations.split_reference(reference), given or ())
+        found = equations.located(*split_reference(reference), given or ())
         say(found.standing)
         if found.verdict == Verdict.REFUTED and not allow_refuted:
             say("no code was written; --allow-refuted writes it all the same")
