@@ -106,11 +106,9 @@ def with_all_that_is_given(attempt: Attempt) -> Attempt:
 
 def _bears_on(premise: Premise, *attempts: Attempt) -> bool:
     """An equation about an entropy or an integral says nothing to a step that has none."""
-    present = {part.op for attempt in attempts for part in subterms(*attempt.sides)}
-    parts = subterms(premise.lhs)
+    present = {op for attempt in attempts for side in attempt.sides for op in side.ops}
     return (premise.said.relation == "=" or attempts[0].relation != "=") and all(
-        part.op in present or (part.op not in BINDERS and part.op != "distribution")
-        for part in parts
+        op not in BINDERS and op != "distribution" for op in premise.lhs.ops - present
     )
 
 
