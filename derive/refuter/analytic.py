@@ -21,9 +21,7 @@ from derive.refuter.differentiation import gamma_quotient
 if TYPE_CHECKING:
     from derive.refuter.evaluator import Evaluator
 
-_EITHER = (
-    "either"  # a condition that is defined, but may be true at some points and false at others
-)
+_EITHER = "either"  # a condition that is defined, but may be true at some points and not at others
 
 
 def _guarded(method: str, is_safe: Callable[[Any], bool]) -> Callable[[Any], Any]:

@@ -4,22 +4,36 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from derive.budget import Cost, count
-from derive.evaluation.balls import Number, Undecided, evaluate_node, settle
+from derive.evaluation.balls import Number, Undecided, Undefined, evaluate_node, settle
 from derive.language.binding import contains
 from derive.language.terms import Term
 from derive.refuter import hypotheses, integrals, limits, series
 from derive.refuter.budget import Budget
 from derive.refuter.germs import Divergent
+from derive.refuter.moments import by_moments
+
+
+def _moments_or(
+    otherwise: Callable[[Term, Evaluator], Number], term: Term, value: Evaluator
+) -> Number:
+    if (formula := by_moments(term)) is not None:
+        value.budget.spend(1)
+        with suppress(Undefined, Undecided):
+            return value(formula)
+    return otherwise(term, value)
+
 
 # Operators beyond the scalar ones. A rule returns a value that is certain, or raises
 # `Undefined` if there is certainly none, or else `Undecided`.
 RULES: dict[str, Callable[[Term, Evaluator], Any]] = {
-    "sum": series.summation,
+    "sum": partial(_moments_or, series.by_terms),
     "product": series.product,
-    "integral": integrals.integral,
+    "integral": partial(_moments_or, integrals.by_quadrature),
     "limit": limits.limit,
     "derivative": limits.derivative,
     "forall": hypotheses.forall,

@@ -36,8 +36,8 @@ def function(signature: Signature, arguments: Sequence[Term], rank: int, variant
         squares = total([argument * argument for argument in arguments])
         skew = inner * (arguments[-1] + rank + 1) if (variant + rank) % 2 else number(0)
         return offset + factor * number(Fraction(1, 2)) * (squares + skew)
-    if len(arguments) > 1:
-        inner = inner + product(list(arguments)) if variant % 2 else inner
+    if len(arguments) > 1 and variant % 2:
+        inner = inner + product(list(arguments))
     return offset + factor * _SHAPES[(variant + rank) % len(_SHAPES)](inner)
 
 
@@ -75,16 +75,15 @@ def marginal(
 ) -> Term:
     """Of a mixture of two products, in which to marginalise is to leave factors out."""
     parameters = arguments[len(margin.members) :]
-    components = [
-        product(
-            [
-                density(margin.sorts[m][0], [x, *parameters], rank + m + 3 * c, variant, points)
-                for m, x in zip(margin.members, arguments, strict=False)
-            ]
-        )
-        for c in range(2)
-    ]
-    return (components[0] + 2 * components[1]) / 3
+
+    def component(first_rank: int) -> Term:
+        factors = [
+            density(margin.sorts[m][0], [x, *parameters], first_rank + m, variant, points)
+            for m, x in zip(margin.members, arguments, strict=False)
+        ]
+        return product(factors)
+
+    return (component(rank) + 2 * component(rank + 3)) / 3
 
 
 # Independent tosses, each 0 or 1, with their chances of 1. An outcome has one bit for each.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product as cartesian
 
@@ -45,9 +45,7 @@ class Grounding:
     counts: frozenset[Term] = frozenset()  # tables whose entries are sizes, as in Σ_{j=1}^{n[i]}
     places: frozenset[Term] = frozenset()  # tables of points that no sample draws
     positive: frozenset[Variable] = frozenset()  # functions that are assumed to be, everywhere
-    entries: dict[Term, Term] = field(
-        default_factory=dict
-    )  # x[1] and the symbol that stands for it
+    entries: dict[Term, Term] = field(default_factory=dict)  # x[1] and the symbol in its place
     functions: dict[str, tuple[Term, Term]] = field(default_factory=dict)  # f(u) and its formula
     joints: dict[Variable, int] = field(default_factory=dict)  # the rank of each joint density
     randoms: dict[Term, Term] = field(default_factory=dict)  # X and its formula in the tosses
@@ -99,24 +97,19 @@ class Grounding:
         weight = body.args[0] if body.op == "mul" else body
         if not isinstance(weight.data, Factorisation) or weight.args[0] is not path:
             raise Undecided
-        sequences, times = (
-            weight.data.sequences,
-            self._range(number(weight.data.first), weight.args[1]),
-        )
+        times = self._range(number(weight.data.first), weight.args[1])
         draws = [
             (own.draw(path, number(time + own.offset)), time < times.start)
             for time in range(times.start - 1, times.stop)
-            for own in sequences
+            for own in weight.data.sequences
             if time >= times.start or own.initial is not None
         ]
         result = self(product(list(body.args[1:])))
         for draw, is_initial in reversed(draws):
             law = law_of(weight, draw, is_initial)
             result = self._averaged(law, self(draw), result)
-        if any(
-            (x.data.space, x.data.serial) == (path.data.space, path.data.serial)
-            for x in result.free
-        ):
+        own_label = path.data.space, path.data.serial
+        if any((x.data.space, x.data.serial) == own_label for x in result.free):
             raise Undecided  # a member that is not drawn
         return result
 
@@ -307,13 +300,17 @@ class Grounding:
         for head, formula in self.functions.values():
             if head.data.margin is not None:
                 yield from self._joint_table(head)
-                continue
-            if (head.data.density_on or ("",))[0] != "point":
+            elif head.data.density_on and head.data.density_on[0] == "point":
+                yield from self._table(head, formula, head.args[:1])
+            else:
                 yield head, formula
-                continue
-            for z in range(self.points):
-                at: Mapping[Term, Term] = {head.args[0]: number(z)}
-                yield substitute(head, at), substitute(formula, at)
+
+    def _table(
+        self, head: Term, formula: Term, points: Sequence[Term]
+    ) -> Iterator[tuple[Term, Term]]:
+        for values in cartesian(range(self.points), repeat=len(points)):
+            at = dict(zip(points, map(number, values), strict=True))
+            yield substitute(head, at), substitute(formula, at)
 
     def _joint_table(self, head: Term) -> Iterator[tuple[Term, Term]]:
         """The whole joint, in place of the first of its marginals, which would print alike."""
@@ -329,21 +326,21 @@ class Grounding:
         )
         head, formula = self._example(whole)
         points = [x for x, sort in zip(head.args, sorts, strict=False) if sort[0] == "point"]
-        for values in cartesian(range(self.points), repeat=len(points)):
-            at = dict(zip(points, map(number, values), strict=True))
-            yield substitute(head, at), substitute(formula, at)
+        yield from self._table(head, formula, points)
 
 
 def _says_a_marginal_is_positive(fact: Term) -> bool:
     """It is, at every index, if each factor is an example of an abstract density."""
-    while fact.op == "forall":
-        fact = fact.args[0]
-    match fact:
+    match unquantified(fact):
         case Term("relation", (Term("apply", args, Marginal(process=process) as data), zero), ">"):
             laws = (law for own in process.sequences for law in (own.initial, own.step))
             is_plain = data.is_density and zero is ZERO and all(x.op == "symbol" for x in args)
             return is_plain and all(law is None or law.data[0].is_abstract for law in laws)
     return False
+
+
+def unquantified(fact: Term) -> Term:
+    return unquantified(fact.args[0]) if fact.op == "forall" else fact
 
 
 def quantifiers(fact: Term) -> tuple[list[Term], Term]:

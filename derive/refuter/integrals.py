@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 from flint import acb, arb, ctx, fmpq
 
-from derive.evaluation.balls import Number, Undecided, Undefined, satisfies, settle
+from derive.evaluation.balls import Number, Undecided, Undefined, settle
 from derive.language.binding import contains, fresh, substitute, transform
-from derive.language.terms import FALSE, TRUE, Term, infinity_sign, number
+from derive.language.terms import Term, infinity_sign
 from derive.refuter.analytic import Integrand
 from derive.refuter.budget import tolerance
 from derive.refuter.expansion import FAR, Expansion
 from derive.refuter.flattening import flatten
 from derive.refuter.germs import Divergent
-from derive.refuter.moments import by_moments
+from derive.refuter.moments import KINKS
 from derive.refuter.roots import exact_landmarks, rational, rational_function, rational_near, split
 from derive.refuter.series import member
 
@@ -36,14 +36,6 @@ def _position(end: Term, value: Evaluator) -> Any:
         return value(end)
     except Divergent:
         raise Undecided from None
-
-
-def integral(term: Term, value: Evaluator) -> Number:
-    if (formula := by_moments(term)) is not None:
-        value.budget.spend(1)
-        with suppress(Undefined, Undecided):
-            return value(formula)
-    return by_quadrature(term, value)
 
 
 def by_quadrature(term: Term, value: Evaluator) -> Number:
@@ -116,19 +108,11 @@ class _Piece:
 
     def _resolved(self, term: Term) -> Term:
         """The branch that is in force here, so that a kink at an end does not slow quadrature."""
-        if self._x not in term.free or term.op not in ("abs", "sign", "relation", "min", "max"):
+        if self._x not in term.free or term.op not in KINKS or len(term.args) > 2:
             return term
-        first = term.args[0]
-        if len(term.args) > 2:
-            return term
-        sign = self._constant_sign(first if len(term.args) == 1 else first - term.args[1])
-        if sign is None:
-            return term
-        if term.op == "relation":
-            return TRUE if satisfies(fmpq(sign), term.data) else FALSE
-        if term.op in ("abs", "sign"):
-            return sign * first if term.op == "abs" else number(sign)
-        return term.args[(sign > 0) == (term.op == "min")]
+        first, *others = term.args
+        sign = self._constant_sign(first - others[0] if others else first)
+        return term if sign is None else KINKS[term.op](term, sign)
 
     def _towards(self, side: int) -> Term:
         """The integrand after a change of variable that sends this end to t = ∞."""

@@ -24,11 +24,9 @@ def may_alternate(body: Term, index: Term, value: Evaluator) -> bool:
     """Whether a base that may be negative is raised to a power that moves with `index`."""
     for part in subterms(body):
         if part.op == "pow" and index in part.args[1].free:
-            try:
+            with suppress(Undefined, Undecided):
                 if value.bind(index, fmpq(1001))(part.args[0] < 0):
                     return True
-            except (Undefined, Undecided):
-                continue
     return False
 
 

@@ -57,13 +57,10 @@ class _Example:
         return self.writer.rows(sized) if term.shape else [[self.writer.scalar(sized)]]
 
     def assignment(self, scalars: Assignment) -> Assignment:
-        shown = [
-            (
-                symbol,
-                Term("explicit", tuple(_tidy(x, scalars) for r in rows for x in r), len(rows[0])),
-            )
-            for symbol, rows in self.matrices.items()
-        ]
+        def explicit(rows: Rows) -> Term:
+            return Term("explicit", tuple(_tidy(x, scalars) for r in rows for x in r), len(rows[0]))
+
+        shown = [(symbol, explicit(rows)) for symbol, rows in self.matrices.items()]
         own = [pair for pair in scalars if pair[0].op != "symbol" or pair[0].data.space != "entry"]
         return (*self.sizes.items(), *own, *shown)
 
@@ -112,15 +109,13 @@ def _witness(found: Witness, example: _Example, lhs: Rows, rhs: Rows) -> Witness
     lhs, rhs = (
         r if len(r) * len(r[0]) > 1 else [r[0] * len(larger[0])] * len(larger) for r in (lhs, rhs)
     )
+
+    def shown(left: Term, right: Term) -> tuple[str, str]:
+        return both_values(_value(left, found.point), _value(right, found.point))
+
     try:
         with precision(BITS):
-            pairs = [
-                [
-                    both_values(_value(a, found.point), _value(b, found.point))
-                    for a, b in zip(*rows, strict=True)
-                ]
-                for rows in zip(lhs, rhs, strict=True)
-            ]
+            pairs = [list(map(shown, left, right)) for left, right in zip(lhs, rhs, strict=True)]
     except (Undefined, Undecided):
         return Witness(point, *(f"{x} (a weighted sum of entries)" for x in (found.lhs, found.rhs)))
     return Witness(point, *(written([[pair[k] for pair in row] for row in pairs]) for k in (0, 1)))

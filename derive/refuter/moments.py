@@ -73,7 +73,7 @@ class Shape(NamedTuple):
 
 Combination: TypeAlias = dict[Shape, Term]  # the coefficients are free of x
 # What each comes to where its first argument less its second, or less 0, has this sign.
-_KINKS: dict[str, Callable[[Term, int], Term]] = {
+KINKS: dict[str, Callable[[Term, int], Term]] = {
     "abs": lambda term, sign: sign * term.args[0],
     "sign": lambda term, sign: number(sign),
     "min": lambda term, sign: term.args[sign > 0],
@@ -91,9 +91,8 @@ def by_moments(binder: Term) -> Term | None:
         return _formula(Term(binder.op, (instantiate(binder, x), x, lower, upper)))
     if binder.op == "integral" and lower is ZERO and upper is oo:
         with suppress(Undecided, TooLargeError):
-            return _formula(
-                Term("integral", (instantiate(binder, fn.exp(x)) * fn.exp(x), x, -oo, oo))
-            )
+            in_logarithm = instantiate(binder, fn.exp(x)) * fn.exp(x)
+            return _formula(Term("integral", (in_logarithm, x, -oo, oo)))
     return None
 
 
@@ -123,7 +122,7 @@ def gathered(formula: Term, x: Term) -> Term:
 def _cut_at_a_kink(integral: Term) -> Term:
     """The sum over each side of the point where a linear function of x decides between cases."""
     body, x, lower, upper = integral.args
-    kinks = [part for part in subterms(body) if part.op in _KINKS and x in part.free]
+    kinks = [part for part in subterms(body) if part.op in KINKS and x in part.free]
     if integral.op == "sum" or not 0 < len(kinks) <= _MOST_KINKS or contains(body, *BINDERS):
         raise Undecided
     kink, reader = kinks[-1], _Reader(integral)
@@ -138,7 +137,7 @@ def _cut_at_a_kink(integral: Term) -> Term:
     cut = cut if infinity_sign(upper) else fn.Min(cut, upper)
 
     def piece(sign: int, *ends: Term) -> Term:
-        branch = _KINKS[kink.op](kink, sign)
+        branch = KINKS[kink.op](kink, sign)
         smooth = transform(body, lambda part: branch if part is kink else part)
         return _formula(Term("integral", (smooth, x, *ends)))
 
@@ -330,10 +329,8 @@ def _by_parts(shape: Shape, lower: Term, upper: Term) -> Term:
             number(side) if (side := infinity_sign(u)) else fn.erf(fn.sqrt(rate) * (u - centre))
             for u in (lower, upper)
         )
-        last, moment = (
-            ZERO,
-            fn.exp(tilt * centre / 2) * fn.gamma(half) * rate**-half * (stop - start) / 2,
-        )
+        last = ZERO
+        moment = fn.exp(tilt * centre / 2) * fn.gamma(half) * rate**-half * (stop - start) / 2
         for n in range(shape.degree):
             last, moment = moment, centre * moment + (n * last - edges(n)) / (2 * rate)
         return moment

@@ -53,14 +53,11 @@ def _always_evaluated(term: Term) -> Iterator[Term]:
 def _known_signs(problem: Problem) -> dict[Term, Signs]:
     known = dict.fromkeys(problem.unknowns, ANY)
     for fact in problem.facts:
-        if fact.op == "relation":
-            left, right = fact.args
-            for x, other, relation in (
-                (left, right, fact.data),
-                (right, left, MIRRORED[fact.data]),
-            ):
-                if x in known and other is ZERO:
-                    known[x] &= ALLOWED_SIGNS[relation]
+        match fact:
+            case Term("relation", (x, zero), relation) if x in known and zero is ZERO:
+                known[x] &= ALLOWED_SIGNS[relation]
+            case Term("relation", (zero, x), relation) if x in known and zero is ZERO:
+                known[x] &= ALLOWED_SIGNS[MIRRORED[relation]]
     return known
 
 

@@ -21,13 +21,14 @@ from derive.refuter.budget import BITS, Budget
 from derive.refuter.equations import is_affine, positive_root, solve
 from derive.refuter.evaluator import Evaluator
 from derive.refuter.examples import for_examples
-from derive.refuter.grounding import ABSTRACT, Grounding, is_about_every_index
+from derive.refuter.grounding import ABSTRACT, Grounding, is_about_every_index, unquantified
 from derive.refuter.hypotheses import bounded_range
 from derive.refuter.roots import switches
 from derive.refuter.sizes import size_choices
 from derive.refuter.zeros import is_zero
 
 _ARITHMETIC = frozenset({"number", "add", "neg", "mul", "div", "pow"})
+_WRITTEN_OUT = ("sum", "product", "greatest")  # term by term, where they run over a table
 
 
 @dataclass(frozen=True)
@@ -38,23 +39,27 @@ class Problem:
     facts: tuple[Term, ...]
     shown: tuple[tuple[Term, Term], ...]  # the claim's symbols and functions, in the unknowns
 
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.lhs, self.rhs, *self.facts
+
     @cached_property
     def unknowns(self) -> list[Term]:
-        return free_symbols(self.lhs, self.rhs, *self.facts)
+        return free_symbols(*self.terms)
 
     @cached_property
     def has_binders(self) -> bool:
-        return any(contains(term, *BINDERS) for term in (self.lhs, self.rhs, *self.facts))
+        return any(contains(term, *BINDERS) for term in self.terms)
 
     @cached_property
     def has_decimals(self) -> bool:
-        return any(contains(term, "decimal") for term in (self.lhs, self.rhs, *self.facts))
+        return any(contains(term, "decimal") for term in self.terms)
 
     @cached_property
     def constants(self) -> dict[Term, Number]:
         """The parts that are plain arithmetic on numbers, with the value they have at any point."""
         value, found = Evaluator({}, Budget(0, 0)), {}
-        parts = subterms(self.lhs, self.rhs, *self.facts) if self.unknowns else ()
+        parts = subterms(*self.terms) if self.unknowns else ()
         with at_most(math.inf):  # a search has paid for each part already
             for part in (part for part in parts if part.ops <= _ARITHMETIC):
                 with suppress(Undefined, Undecided):
@@ -94,7 +99,7 @@ def with_exact_zeros_at(point: dict[Term, Number], problem: Problem, budget: Bud
         return ZERO if term.op in ("add", "sin", "cos", "log") and is_zero(term, value) else term
 
     with precision(BITS):
-        lhs, rhs, *facts = map(exact, (problem.lhs, problem.rhs, *problem.facts))
+        lhs, rhs, *facts = map(exact, problem.terms)
         rhs = lhs if is_zero(lhs - rhs, value) else rhs
     return replace(problem, lhs=lhs, rhs=rhs, facts=tuple(facts))
 
@@ -103,52 +108,42 @@ def is_abstract(problem: Problem) -> bool:
     return any(
         part.op in (*ABSTRACT, "smooth", "mutually_independent")
         or (part.op == "symbol" and part.data.kind == "point")
-        for part in subterms(problem.lhs, problem.rhs, *problem.facts)
+        for part in subterms(*problem.terms)
     )
 
 
 def _sizes(problem: Problem) -> list[Term]:
     """The symbols that must be numbers before tables can be written out."""
-    terms, deciding = (problem.lhs, problem.rhs, *problem.facts), set()
-    for part in subterms(*terms):
+    deciding = set()
+    for part in subterms(*problem.terms):
         ends: Sequence[Term] = ()
         if part.op == "index" or (part.op == "apply" and part.data.is_random):
             ends = part.args[1:]
         elif isinstance(part.data, Factorisation | Marginal):
             ends = part.args[1:2]
-        elif part.op == "independent" or (
-            part.op in ("sum", "product", "greatest") and contains(part, *ABSTRACT)
-        ):
+        elif part.op == "independent" or (part.op in _WRITTEN_OUT and contains(part, *ABSTRACT)):
             ends = part.args[2:]
         elif part.op == "forall" and (bounds := bounded_range(part)):
             ends = bounds[1:]
         deciding |= {x for end in ends for x in end.free}
-    return [
-        x
-        for x in free_symbols(*terms)
-        if not x.data.indices and (x in deciding or x.data.kind == "point")
-    ]
+    scalars = (x for x in problem.unknowns if not x.data.indices)
+    return [x for x in scalars if x in deciding or x.data.kind == "point"]
 
 
 def _counts(problem: Problem) -> frozenset[Term]:
     """The tables of integers that bound a sum over other tables."""
-    parts = subterms(problem.lhs, problem.rhs, *problem.facts)
-    ends = (
-        end for part in parts if part.op in ("sum", "product", "greatest") for end in part.args[2:]
-    )
-    return frozenset(
-        x for end in ends for x in end.free if x.data.indices and x.data.kind == "integer"
-    )
+    ranges = (part for part in subterms(*problem.terms) if part.op in _WRITTEN_OUT)
+    bounding = (x for part in ranges for end in part.args[2:] for x in end.free)
+    return frozenset(x for x in bounding if x.data.indices and x.data.kind == "integer")
 
 
 def _positive(problem: Problem) -> frozenset[Variable]:
     """The functions, other than densities, that a fact says to be positive everywhere."""
     found = set()
     for fact in (fact for fact in problem.facts if fact.op == "forall"):
-        while fact.op == "forall":
-            fact = fact.args[0]
-        if fact.data == ">" and fact.args[0].op == "apply" and fact.args[1] is ZERO:
-            found |= set() if fact.args[0].data.is_density else {fact.args[0].data.label}
+        match unquantified(fact):
+            case Term("relation", (Term("apply", _, function), zero), ">") if zero is ZERO:
+                found |= set() if function.is_density else {function.label}
     return frozenset(found)
 
 
@@ -185,7 +180,7 @@ def _grounded(problem: Problem, sizes: dict[Term, int], grounding: Grounding) ->
 
 def at_irrationals(problem: Problem) -> Iterator[Problem]:
     """The problem with one unknown at an irrational constant, or zero, of the claim."""
-    parts = list(subterms(problem.lhs, problem.rhs, *problem.facts))
+    parts = list(subterms(*problem.terms))
     places = [
         part for part in parts if not part.free and part.op in ("constant", "exp", "log", "pow")
     ]

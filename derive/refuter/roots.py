@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import combinations
@@ -17,6 +18,7 @@ from derive.language.terms import Term, number
 Valuation: TypeAlias = Callable[[Term], Number]
 _MAX_DEGREE = 24
 _MAX_BITS = 2500
+_SHORT_BITS = 64
 
 # By operator: the terms at whose zeros it has a kink, a jump, a pole or the edge of its domain.
 _SWITCHES: dict[str, Callable[..., Iterable[Term]]] = {
@@ -50,12 +52,12 @@ def rational(x: Number) -> Term:
     return number(Fraction(int(x.p), int(x.q)))
 
 
-def rational_near(x: Number, bits: int = 64) -> Number:
+def rational_near(x: Number) -> Number:
     """The number itself if it is rational, or else a short rational close to it."""
     if type(x) is fmpq:
         return x
     mantissa, exponent = x.mid().man_exp()
-    excess = max(0, mantissa.bit_length() - bits)
+    excess = max(0, mantissa.bit_length() - _SHORT_BITS)
     if abs(exponent + excess) > _MAX_BITS:
         raise Undecided
     return (mantissa >> excess) * fmpq(2) ** int(exponent + excess)
@@ -70,10 +72,8 @@ def rational_function(term: Term, x: Term, value: Valuation) -> tuple[Any, Any]:
         if part is x:
             return fmpq_poly([0, 1]), one
         if x not in part.free:
-            if (
-                type(coefficient := value(part)) is not fmpq
-                or coefficient.height_bits() > _MAX_BITS
-            ):
+            coefficient = value(part)
+            if type(coefficient) is not fmpq or coefficient.height_bits() > _MAX_BITS:
                 raise Undecided
             return fmpq_poly([coefficient]), one
         if part.op not in ("add", "mul", "neg", "div", "pow"):
@@ -102,12 +102,11 @@ def rational_function(term: Term, x: Term, value: Valuation) -> tuple[Any, Any]:
         raise Undecided from None
 
 
-def _bounded(*polynomials: Any) -> tuple[Any, Any]:
-    if any(
-        p.degree() > _MAX_DEGREE or p.numer().height_bits() > 4 * _MAX_BITS for p in polynomials
-    ):
-        raise Undecided
-    return polynomials[0], polynomials[1]
+def _bounded(above: Any, below: Any) -> tuple[Any, Any]:
+    for polynomial in (above, below):
+        if polynomial.degree() > _MAX_DEGREE or polynomial.numer().height_bits() > 4 * _MAX_BITS:
+            raise Undecided
+    return above, below
 
 
 def split(polynomial: Any) -> tuple[list[Number], list[Any]]:
@@ -130,11 +129,9 @@ def exact_landmarks(body: Term, x: Term, value: Valuation) -> list[Number]:
     """The rational zeros of the body's rational switches, in order."""
     found: list[Number] = []
     for switch in switches(body):
-        try:
-            if x in switch.free:
+        if x in switch.free:
+            with suppress(Undecided):
                 found += split(rational_function(switch, x, value)[0])[0]
-        except Undecided:
-            continue
     return distinct(sorted(found))
 
 

@@ -131,8 +131,7 @@ class _Search:
                 yield from ((pinned, 3) for pinned in islice(at_irrationals(reduced), 6))
 
     def run(self, problem: Problem, count: int) -> None:
-        parts = subterms(problem.lhs, problem.rhs, *problem.facts)
-        work.count(work.Cost.PART * sum(1 for _ in parts))
+        work.count(work.Cost.PART * sum(1 for _ in subterms(*problem.terms)))
         self.budget.longest_sum = 300 if problem.unknowns else 20000
         held = []
         for point in islice(Sampler(problem, self.budget).points(), count):
@@ -150,12 +149,8 @@ class _Search:
     def _descend(self, problem: Problem, held: list[tuple[Point, Trial]], tries: int) -> None:
         # Far out, the sides often meet for ever without crossing, so modest points lead too.
         modest = [pair for pair in held if is_modest(pair[0])]
-        for pairs, is_relative in (
-            (modest, False),
-            (held, True),
-            (held[:1], False),
-            (modest, True),
-        ):
+        starts = [(modest, False), (held, True), (held[:1], False), (modest, True)]
+        for pairs, is_relative in starts:
             if pairs and self.witness is None and not self.budget.is_spent:
                 start = min(pairs, key=lambda pair: margin(pair[1], is_relative))[0]
                 descend(start, lambda point: self._attempt(problem, point), is_relative, tries)
@@ -165,23 +160,21 @@ class _Search:
         outcome = trial(problem, point, self.budget, [BITS])
         if problem.has_binders:
             return self._second_look(problem, point, outcome)
-        is_open = outcome.status in (Status.UNDECIDED, Status.DOUBTFUL)
         is_early = self.agreed < self.effort.close_looks
-        if is_open or outcome.error > (0 if is_early else FIFTY_DIGITS):
+        if outcome.is_open or outcome.error > (0 if is_early else FIFTY_DIGITS):
             outcome = trial(problem, point, self.budget, [self.effort.most_bits])
-        if outcome.status in (Status.UNDECIDED, Status.DOUBTFUL) and is_modest(point):
+        if outcome.is_open and is_modest(point):
             return self._second_look(problem, point, outcome)
         return outcome
 
     def _second_look(self, problem: Problem, point: Point, outcome: Trial) -> Trial:
         """It is dear, so it is kept for the first agreement and a few open points."""
-        is_open = outcome.status in (Status.UNDECIDED, Status.DOUBTFUL)
         is_first = outcome.error > 0 and not self.agreed and self.effort.close_looks > 0
-        if not self._second_looks or not (is_open or is_first):
+        if not self._second_looks or not (outcome.is_open or is_first):
             return outcome
         self._second_looks -= 1
         allowance = replace(self.budget, steps=min(self.budget.steps, self.effort.steps // 2))
-        if is_open:
+        if outcome.is_open:
             problem = with_exact_zeros_at(point, problem, allowance)
         before = allowance.steps
         closer = trial(problem, point, allowance, [2 * BITS])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,6 @@ from derive.refuter.expansion import FAR, Expansion
 from derive.refuter.flattening import flatten, index_range, whole
 from derive.refuter.germs import Divergent
 from derive.refuter.limits import may_alternate
-from derive.refuter.moments import by_moments
 from derive.refuter.roots import exact_landmarks
 
 if TYPE_CHECKING:
@@ -38,20 +38,12 @@ def member(body: Term, value: Evaluator) -> Number:
         raise
 
 
-def _terms(term: Term, indices: range, value: Evaluator) -> list[Number]:
+def _terms(term: Term, indices: Iterable[int], value: Evaluator) -> list[Number]:
     found = []
     for i in indices:
         value.budget.spend(1)
         found.append(member(term.args[0], value.bind(term.args[1], fmpq(i))))
     return found
-
-
-def summation(term: Term, value: Evaluator) -> Number:
-    if (formula := by_moments(term)) is not None:
-        value.budget.spend(1)
-        with suppress(Undefined, Undecided):
-            return value(formula)
-    return by_terms(term, value)
 
 
 def by_terms(term: Term, value: Evaluator) -> Number:
@@ -84,8 +76,7 @@ def _series(term: Term, value: Evaluator) -> Number:
     body, index, start, _ = term.args
     first = whole(start, value)
     suspects = [int(x.p) for x in exact_landmarks(body, index, value) if x.q == 1 and x >= first]
-    for i in (first, *suspects):  # a pole need not lie among the terms that are added up
-        _terms(term, range(i, i + 1), value)
+    _terms(term, [first, *suspects], value)  # a pole need not lie among the terms that are added up
 
     # An alternating series is summed in pairs, which is right if its terms tend to 0.
     stride = 2 if may_alternate(body, index, value) else 1
@@ -100,15 +91,13 @@ def _series(term: Term, value: Evaluator) -> Number:
     parts = members if value.is_absolute else [total(members)]
     best = None
     for horizon in _HORIZONS:
-        try:
+        with suppress(Undecided):
             expansion = Expansion(t, horizon, value)
             terms = [item for part in parts for item in expansion.germ(part).items()]
             tail = arb(sum(c * expansion.series(scale) for scale, c in terms))
-        except Undecided:
-            continue
-        best = horizon, tail
-        if tail.rad() < tolerance():
-            break
+            best = horizon, tail
+            if tail.rad() < tolerance():
+                break
     if best is None:
         raise Undecided
     head = _terms(term, range(first, first + stride * (best[0] + 1)), value)

@@ -43,6 +43,10 @@ class Trial:
     error: float = 0.0  # of an agreement: how far apart the sides may be, over max(1, |side|)
     side: str = ""  # "left" or "right": the one that is undefined
 
+    @property
+    def is_open(self) -> bool:
+        return self.status in (Status.UNDECIDED, Status.DOUBTFUL)
+
 
 def is_modest(point: Point) -> bool:
     return all(number.height_bits() <= 4 for number in point.values())
