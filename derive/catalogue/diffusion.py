@@ -162,10 +162,8 @@ mean_in_noise = Chain(
 
 total, true_variance = real("alpha_bar", r"\bar\alpha_t"), positive("beta_tilde", r"\tilde\beta_t")
 true_mean, model_mean = (mean_from(noisy[j], error[j], total) for error in (noise, guess))
-true_step, model_step = (
-    Normal(u, true_mean, variance=true_variance),
-    Normal(u, model_mean, variance=sigma2),
-)
+true_step = Normal(u, true_mean, variance=true_variance)
+model_step = Normal(u, model_mean, variance=sigma2)
 constant = D * half * (true_variance / sigma2 - 1 - log(true_variance / sigma2))
 weight = rate**2 / (2 * sigma2 * (1 - rate) * (1 - total))
 

@@ -159,10 +159,8 @@ to_posterior = Chain(KL(q, posterior), title="The KL to the posterior").eq(
     using=two_normals,
 )
 
-R, KL_prior = (
-    named("R", closed_fit),
-    named("KL_prior", to_prior.end, r"\mathrm{KL}_{\mathrm{prior}}"),
-)
+R = named("R", closed_fit)
+KL_prior = named("KL_prior", to_prior.end, r"\mathrm{KL}_{\mathrm{prior}}")
 KL_post = named("KL_post", to_posterior.end, r"\mathrm{KL}_{\mathrm{post}}")
 elbo = E(q, log(joint / q(z)))
 bound = (

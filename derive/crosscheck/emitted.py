@@ -18,18 +18,17 @@ from derive.crosscheck import linalg
 from derive.crosscheck.precise import as_real, bounded_exp
 from derive.language.operators import OPERATORS, spellings
 
-# These only move, add and multiply entries, so they keep mpmath's numbers as they are.
+# These only move, select, add and multiply entries, so they keep mpmath's numbers as they are.
 _STRUCTURAL = (
     "where sum prod square expand_dims broadcast_arrays broadcast_to broadcast_shapes errstate "
     "nan inf newaxis array asarray stack concatenate reshape squeeze shape ndim transpose swapaxes "
     "matrix_transpose eye identity zeros ones zeros_like ones_like diag diagonal trace matmul dot "
-    "add vecdot outer einsum amax amin"
+    "add vecdot outer einsum amax amin logical_and logical_or logical_not"
 )
-_LOGICAL = "logical_and logical_or logical_not"
 _SERIES_TOLERANCE = 2.0**-48  # its remainder, and the rounding of its coefficients
 
 
-def load(source: str) -> dict[str, Any]:
+def load(source: str | ast.Module) -> dict[str, Any]:
     namespace: dict[str, Any] = {}
     exec(compile(source, "formulas.py", "exec"), namespace)
     return namespace
@@ -37,10 +36,8 @@ def load(source: str) -> dict[str, Any]:
 
 def load_precise(source: str, exp: Callable[[Any], Any] = bounded_exp) -> dict[str, Any]:
     """The same functions, over arrays of mpmath numbers and at mpmath's working precision."""
-    namespace: dict[str, Any] = {}
-    tree = ast.fix_missing_locations(_ExactLiterals(source).visit(ast.parse(source)))
-    exec(compile(tree, "formulas.py", "exec"), namespace)
-    numpy = {name: getattr(np, name) for name in f"{_STRUCTURAL} {_LOGICAL}".split()}
+    namespace = load(ast.fix_missing_locations(_ExactLiterals(source).visit(ast.parse(source))))
+    numpy = {name: getattr(np, name) for name in _STRUCTURAL.split()}
     numpy |= {name: _lift(getattr(mpmath, name)) for name in ("expm1", "log1p", "sqrt", "hypot")}
     special = {"digamma": _lift(mpmath.digamma)}
     for op, own in spellings("mpmath").items():
@@ -48,12 +45,7 @@ def load_precise(source: str, exp: Callable[[Any], Any] = bounded_exp) -> dict[s
             module, _, name = call.rpartition(".")
             (numpy if module == "numpy" else special)[name] = _lift(getattr(mpmath, own))
     numpy |= {"minimum": _lift(min), "maximum": _lift(max), "arange": _arange, "linalg": linalg}
-    numpy |= {
-        "exp": _lift(exp),
-        "pi": mpmath.pi,
-        "e": mpmath.e,
-        "euler_gamma": mpmath.euler,
-    }
+    numpy |= {"exp": _lift(exp), "pi": mpmath.pi, "e": mpmath.e, "euler_gamma": mpmath.euler}
     special["erfcx"] = _lift(lambda x: mpmath.exp(x * x) * mpmath.erfc(x))
     namespace.update(_HELPERS)
     namespace.update(

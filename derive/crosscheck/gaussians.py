@@ -14,9 +14,8 @@ _WIDENING = 2  # of the variance, so that the weights of `volume` are bounded bu
 def standard_mean(body: Expression, x: Expression) -> Expression:
     """The mean over a standard normal `x`, with the terms that are free of it outside."""
     parts = sympy.Add.make_args(body)
-    moving = sympy.Add(*(part for part in parts if x in part.free_symbols))
-    fixed = sympy.Add(*(part for part in parts if x not in part.free_symbols))
-    return fixed + NormalMean(Bound(x, moving))
+    moving, fixed = sympy.sift(parts, lambda part: x in part.free_symbols, binary=True)
+    return sympy.Add(*fixed) + NormalMean(Bound(x, sympy.Add(*moving)))
 
 
 def normal_mean(body: Any, x: Array, mean: Array, covariance: Array) -> Any:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any
@@ -11,18 +12,12 @@ import sympy
 from sympy.printing.pycode import MpmathPrinter
 
 from derive.crosscheck.nesting import MAX_DEGREE, evaluations, exact_order, untangled
-from derive.crosscheck.nodes import (
-    INTEGRALS,
-    Expression,
-    is_line,
-    landmarks,
-    opened,
-    switches,
-)
+from derive.crosscheck.nodes import INTEGRALS, Expression, is_line, landmarks, opened, switches
 from derive.errors import TooLargeError
 from numeric import quadrature
 
 MAX_EVALUATIONS = 10**7
+_FUNCTIONS = {"polygamma": "mpmath.psi", "binomial": "mpmath.binomial"}  # that SymPy cannot print
 _EXP_LIMIT = mpmath.mpf(2) ** 200  # past it, mpmath would spend for ever on the result's exponent
 
 
@@ -64,7 +59,7 @@ class _Printer(MpmathPrinter):  # type: ignore[misc]
     """With `kinks`, a maximum outside every integral and branch is a call of `larger`."""
 
     def __init__(self, kinks: bool) -> None:
-        super().__init__({"order": "none", "strict": True})
+        super().__init__({"order": "none", "strict": True, "user_functions": _FUNCTIONS})
         self._inner = _Printer(False) if kinks else self
         self._serials: dict[object, int] = {}
         self._variable: Expression | None = None  # of the integrand that is being printed
@@ -138,9 +133,8 @@ class _Printer(MpmathPrinter):  # type: ignore[misc]
         return f"add_up({self._function(k, weight * expr.args[1].expr)}, {first}, {last})"
 
     def _print_Slope(self, expr: Expression) -> str:
-        return (
-            f"differentiate({self._function(*opened(expr.args[0]))}, {self._print(expr.args[1])})"
-        )
+        function, at = expr.args
+        return f"differentiate({self._function(*opened(function))}, {self._print(at)})"
 
     def _print_Approach(self, expr: Expression) -> str:
         return f"limit({self._function(*opened(expr.args[0]))})"
@@ -148,30 +142,13 @@ class _Printer(MpmathPrinter):  # type: ignore[misc]
     def _print_Float(self, expr: Expression) -> str:
         return f"number{tuple(map(int, expr._mpf_))}"
 
-    def _print_NaN(self, expr: Expression) -> str:
-        return "mpmath.nan"
-
-    def _print_Infinity(self, expr: Expression) -> str:
-        return "mpmath.inf"
-
-    def _print_NegativeInfinity(self, expr: Expression) -> str:
-        return "(-mpmath.inf)"
-
-    def _print_polygamma(self, expr: Expression) -> str:
-        return f"mpmath.psi({', '.join(map(self._print, expr.args))})"
-
-    def _print_binomial(self, expr: Expression) -> str:
-        return f"mpmath.binomial({', '.join(map(self._print, expr.args))})"
-
 
 def _defined(*marks: Callable[[], Any]) -> list[Any]:
     """The landmarks that exist at these parameters: a line of slope 0 has no root."""
     values = []
     for mark in marks:
-        try:
+        with suppress(ZeroDivisionError):
             values.append(mark())
-        except ZeroDivisionError:
-            continue
     return values
 
 

@@ -73,18 +73,12 @@ def rederive(
 
     def attempt_all(derivation: Derivation) -> tuple[Rederivation, ...]:
         maxima = [formula.maximum for formula in derivation.formulas if formula.maximum]
-        return (
-            *(
-                replace(attempt("of_chain", chain, maxima), chain=chain)
-                for chain in dict.fromkeys(derivation.chains)
-                if chain.steps
-            ),
-            *(
-                replace(attempt("of_maximum", one), chain=one.chain, formula=one.name)
-                for one in derivation.formulas
-                if one.maximum
-            ),
-        )
+        chains = [chain for chain in dict.fromkeys(derivation.chains) if chain.steps]
+        found = [replace(attempt("of_chain", chain, maxima), chain=chain) for chain in chains]
+        for one in derivation.formulas:
+            if one.maximum:
+                found.append(replace(attempt("of_maximum", one), chain=one.chain, formula=one.name))
+        return tuple(found)
 
     names = [derivation.name for derivation in derivations]
     return dict(zip(names, crew.map(attempt_all, derivations), strict=True))

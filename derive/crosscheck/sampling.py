@@ -51,7 +51,7 @@ class _Table:
 
     weight: Expression
     log_density: Expression
-    ends: tuple[Expression, Expression]
+    ends: Expression  # a `Tuple` of the two
     discrete: bool
 
 
@@ -132,8 +132,7 @@ class Sampler:
             weight, body = weight.xreplace({y: x}), body.xreplace({y: x})
         importance = sympy.Symbol(f"{y}_weight", real=True)
         log_density = logarithm(weight).replace(sympy.log, lambda u: sympy.log(abs(u)))
-        ends = sympy.sympify(lower), sympy.sympify(upper)
-        self._draws[y] = _Table(importance, log_density, ends, discrete)
+        self._draws[y] = _Table(importance, log_density, sympy.Tuple(lower, upper), discrete)
         return importance * scale * weight * self._estimator(body)
 
     def _slope(self, expr: Expression, convert: Callable[[Expression], Expression]) -> Expression:
@@ -147,11 +146,8 @@ class Sampler:
                 raise InputError("a derivative across a jump that moves cannot be sampled")
         for drawn, table in self._draws.items():
             if table is not None:
-                lower, upper = (end.xreplace({t: at}) for end in table.ends)
-                log_density = table.log_density.xreplace({t: at})
-                self._draws[drawn] = _Table(
-                    table.weight, log_density, (lower, upper), table.discrete
-                )
+                moved = table.log_density.xreplace({t: at}), table.ends.xreplace({t: at})
+                self._draws[drawn] = _Table(table.weight, *moved, table.discrete)
         return inner.diff(t).xreplace({t: at})
 
 
@@ -233,7 +229,7 @@ def _tabulator(
     table: _Table, x: Expression, known: list[Expression], fixed: int
 ) -> Callable[[list[Any]], Proposal]:
     """From the values of `known`, of which all but the first `fixed` are pilot draws, a table."""
-    if any(end.free_symbols - set(known[:fixed]) for end in table.ends):
+    if table.ends.free_symbols - set(known[:fixed]):
         raise InputError("a sum whose range is itself random cannot be sampled")
     places = _compile(known, [*table.ends, *landmarks(table.log_density, x)])
     log_density = _compile([*known, x], table.log_density)

@@ -12,18 +12,13 @@ _BATCHES, _RUNS = 32, 1024
 
 def _two_states(formulas: Any, seed: int) -> Observations:
     bounds = (formulas.two_state_bound_1, formulas.two_state_bound_2, formulas.two_state_bound_3)
-    return Observations(
-        [
-            Quantity(
-                "two_state_bounds", "L(1), L(2), L(3)", [float(bound(_CHANCE)) for bound in bounds]
-            ),
-            Quantity(
-                "two_state_run",
-                "One run: R(1), R(2), R(3)",
-                formulas.two_state_run(_CHANCE, [1, 2, 3]).tolist(),
-            ),
-        ]
-    )
+    values = [float(bound(_CHANCE)) for bound in bounds]
+    run = formulas.two_state_run(_CHANCE, [1, 2, 3]).tolist()
+    quantities = [
+        Quantity("two_state_bounds", "L(1), L(2), L(3)", values),
+        Quantity("two_state_run", "One run: R(1), R(2), R(3)", run),
+    ]
+    return Observations(quantities)
 
 
 def _gradients(formulas: Any, noise: Any) -> Any:

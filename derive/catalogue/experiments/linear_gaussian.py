@@ -7,6 +7,7 @@ from derive.catalogue.experiments.instance import CREDIT, averaged, worked_examp
 
 _DRAWS = 1_000_000
 _SIZES, _REPORTED = (1, 2, 5, 10, 20, 50, 100, 200, 500), (5, 50, 500)
+_OF_THE_CASE = ("elbo", "reconstruction", "kl_to_prior", "gap", "gradient_m", "elbo_variance")
 
 
 def _shortfalls(ratios: Any, k: int) -> Any:
@@ -31,14 +32,8 @@ def _draw_parts(axes: Any, exact: dict[str, Any]) -> None:
     ]
     for place, (_, start, end, colour) in enumerate(bars):
         axes.bar(place, end - start, bottom=start, color=colour)
-        axes.text(
-            place,
-            min(start, end) - 0.1,
-            f"{end - start:+.2f}".replace("-", "−"),
-            ha="center",
-            va="top",
-            size=8,
-        )
+        height = f"{end - start:+.2f}".replace("-", "−")
+        axes.text(place, min(start, end) - 0.1, height, ha="center", va="top", size=8)
     axes.set_xticks(range(len(bars)), [bar[0] for bar in bars], size=7.5)
     axes.set(ylim=(elbo - 0.9, 0), ylabel="nats", title="ELBO + gap = log p(x)")
 
@@ -68,8 +63,7 @@ def _run(formulas: Any, seed: int) -> Observations:
     import numpy as np
 
     case = worked_example()
-    names = ("elbo", "reconstruction", "kl_to_prior", "gap", "gradient_m", "elbo_variance")
-    exact = {name: getattr(formulas, f"linear_gaussian_{name}")(*case) for name in names}
+    exact = {name: getattr(formulas, f"linear_gaussian_{name}")(*case) for name in _OF_THE_CASE}
     exact["evidence"] = evidence = formulas.linear_gaussian_evidence(*case.model)
     in_log_s = formulas.linear_gaussian_gradient_log_s(*case.model, case.m, np.log(case.s))
 
@@ -139,9 +133,6 @@ experiment = Experiment(
     note=f"{CREDIT} The sampled values come from {_DRAWS:,} draws from q.",
     needs=[
         f"linear_gaussian_{name}"
-        for name in (
-            *("evidence", "elbo", "reconstruction", "kl_to_prior", "gap", "gradient_m"),
-            *("gradient_log_s", "elbo_variance", "log_likelihood", "log_weight"),
-        )
+        for name in ("evidence", *_OF_THE_CASE, "gradient_log_s", "log_likelihood", "log_weight")
     ],
 )

@@ -52,14 +52,9 @@ def _in_a_worker(crew: Crew, experiment: Experiment, source: str, seed: int) -> 
         run = pickle.dumps(experiment.run)
     except (pickle.PicklingError, AttributeError, TypeError):
         return None
+    function = "derive.crosscheck.experiments.performing:perform_pickled"
     try:
-        outcome: Outcome | None = crew.call(
-            "derive.crosscheck.experiments.performing:perform_pickled",
-            run,
-            source,
-            seed,
-            timeout=TIMEOUT,
-        )
+        outcome: Outcome | None = crew.call(function, run, source, seed, timeout=TIMEOUT)
     except TimeoutError:
         return Outcome(failure=f"it did not finish within {TIMEOUT} s")
     except WorkerError as error:

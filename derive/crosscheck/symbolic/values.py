@@ -126,14 +126,8 @@ class Evaluation:
         is_given = not {lower < upper, upper > lower}.isdisjoint(self.context.conditions)
         if is_sum or is_given or (upper - lower).is_extended_nonnegative:
             inside = [x >= lower, x <= upper, *([] if is_sum else [x > lower, x < upper])]
-            body = body.xreplace(
-                {
-                    form: sympy.true
-                    for one in inside
-                    if one.is_Relational
-                    for form in (one, one.reversed)
-                }
-            )
+            forms = [form for one in inside if one.is_Relational for form in (one, one.reversed)]
+            body = body.xreplace(dict.fromkeys(forms, sympy.true))
         # SymPy forgets that exp(max(a, b)) is positive, which it knows of a real symbol.
         masks = {
             kink: sympy.Symbol(

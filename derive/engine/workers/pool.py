@@ -13,7 +13,6 @@ from typing import Any, Self, TypeVar
 
 from derive.engine.workers.process import Worker, WorkerError
 
-_PRELOADED = "derive.engine.judge"
 _START_SECONDS = 120
 # Both are within the second by which a call may pass its timeout.
 _FREE_WAIT = 0.5  # so much of the wait for a worker is not taken from the function's time
@@ -83,7 +82,7 @@ class _Pool:
 
     def _start(self) -> None:
         try:
-            worker = Worker(_PRELOADED)
+            worker = Worker()
         except OSError as error:
             raise WorkerError(f"no worker process could be started: {error}") from error
         self.workers.add(worker)

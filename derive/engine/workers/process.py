@@ -17,9 +17,9 @@ from typing import Any, NamedTuple
 
 _PROGRAM = """
 import sys
-lifeline, preloaded, *sys.path = sys.argv[1:]
+lifeline, *sys.path = sys.argv[1:]
 from derive.engine.workers.serve import serve
-serve(int(lifeline), preloaded)
+serve(int(lifeline))
 """
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # a fixed order of sets makes searches repeatable
@@ -41,13 +41,13 @@ class Reply(NamedTuple):
 
 
 class Worker:
-    def __init__(self, preloaded: str) -> None:
+    def __init__(self) -> None:
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         theirs, ours = os.pipe()
         self._lifeline = os.fdopen(ours, "wb", buffering=0)
         try:
             self._process = subprocess.Popen(
-                [sys.executable, "-c", _PROGRAM, str(theirs), preloaded, *_search_path()],
+                [sys.executable, "-c", _PROGRAM, str(theirs), *_search_path()],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._log,

@@ -17,13 +17,13 @@ _SPARE_SECONDS = 5
 _COLLECTIONS = (5000, 20, 50)
 
 
-def serve(lifeline: int, preloaded: str) -> None:
+def serve(lifeline: int) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # FLINT prints its errors to standard output
     limits.impose(lifeline)
     sys.setrecursionlimit(_RECURSION_LIMIT)
     gc.set_threshold(*_COLLECTIONS)
-    import_module(preloaded)
+    import_module("derive.engine.judge")
     gc.freeze()
     reply = pickle.dumps(Reply())
     while True:
