@@ -100,7 +100,8 @@ def with_exact_zeros_at(point: dict[Term, Number], problem: Problem, budget: Bud
 
     with precision(BITS):
         lhs, rhs, *facts = map(exact, problem.terms)
-        rhs = lhs if is_zero(lhs - rhs, value) else rhs
+        if is_zero(lhs - rhs, value):  # a rational side stands for both, as it is shown exactly
+            lhs = rhs = rhs if type(value(rhs)) is fmpq else lhs
     return replace(problem, lhs=lhs, rhs=rhs, facts=tuple(facts))
 
 

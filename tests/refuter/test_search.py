@@ -253,3 +253,11 @@ def test_identities_have_no_witness_and_shifted_ones_no_agreement(u, v):
     assert look(lhs, "=", rhs, effort="quick").witness is None
     shifted = look(lhs, "=", rhs + 1, effort="quick")
     assert shifted.witness is not None or shifted.agreed == 0
+
+
+@pytest.mark.parametrize(
+    ("side", "value"), [(KL(density, density), 0), (sqrt(2) * sqrt(2), 2)], ids=["kl", "roots"]
+)
+def test_a_side_that_equals_a_number_is_shown_as_that_number(side, value):
+    for witness in (look(side, ">", value).witness, look(value, "<", side).witness):
+        assert (witness.lhs, witness.rhs) == (str(value), str(value))
