@@ -9,8 +9,8 @@ import sympy
 
 from derive.codegen.accuracy.operations import ELEMENTWISE, is_elementwise, leaves, replaced
 from derive.codegen.accuracy.simulation import Simulation
-from derive.codegen.printer import Where, call
-from derive.language.binding import subterms, transform
+from derive.codegen.printer import call
+from derive.language.binding import transform
 from derive.language.functions import cases_of
 from derive.language.symbols import real
 from derive.language.terms import TRUE, Term
@@ -39,7 +39,7 @@ def branches(program: "Program", term: Term, axis: Term | None) -> Any:
         if program.target.takes_gradients:
             entry.append(_tuple([sympy.Symbol(repr(x)) for x in _safe_point(value, inputs)]))
         entries.append(program.fit(call("pair", *entry)))
-    return program.assign("part", call("cases", _tuple(list(codes.values())), *entries))
+    return program.assign("part", call("_cases", _tuple(list(codes.values())), *entries))
 
 
 def _selection(program: "Program", cases: list[tuple[Term, Term]], axis: Term | None) -> Any:
@@ -48,7 +48,7 @@ def _selection(program: "Program", cases: list[tuple[Term, Term]], axis: Term | 
     for value, condition in reversed(cases):
         taken = program.array(value, axis)
         if condition is not TRUE:
-            taken = program.fit(Where(program.convert(condition, axis), taken, code))
+            taken = program.fit(call("where", program.convert(condition, axis), taken, code))
         code = taken
     return code
 
@@ -93,7 +93,7 @@ def _safe_point(value: Term, inputs: list[Term]) -> tuple[float, ...]:
     tries = list(islice(product(_SAFE_VALUES, repeat=len(inputs)), _MOST_TRIES))
     symbols = {x: real(f"input {place}") for place, x in enumerate(inputs)}
     body = transform(replaced(value, symbols), lambda t: t.args[0] if t.op == "named" else t)
-    if any(part.op not in ELEMENTWISE | {"symbol"} for part in subterms(body)):
+    if not body.ops <= ELEMENTWISE | {"symbol"}:
         return tries[0]
     columns = dict.fromkeys(body.free, np.full(len(tries), 2.0))  # lengths of axes
     columns |= dict(zip(symbols.values(), np.array(tries).T.copy(), strict=True))

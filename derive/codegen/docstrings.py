@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable
+from functools import partial
 
 from derive.codegen.layout import INDENT, LINE
 from derive.codegen.programs import Program
@@ -15,7 +16,7 @@ def docstring(specification: Specification, program: Program) -> list[str]:
     value, definition = specification.value, specification.definition
     shown = [value] if definition is None else [definition, value]
     paragraphs = [
-        _wrapped([specification.summary.strip() or "Evaluate the formula."], "", ""),
+        _wrapped([specification.summary.strip() or "Evaluate the formula."]),
         _wrapped([f"{shown[0]}", *(f"  = {term}" for term in shown[1:])], INDENT, 2 * INDENT),
     ]
     if meanings := _meanings(shown):
@@ -23,19 +24,19 @@ def docstring(specification: Specification, program: Program) -> list[str]:
     if specification.notes:
         paragraphs.append(_wrapped(specification.notes, "", INDENT))
     assumed = ", ".join(map(str, specification.assumptions)) or "nothing more than real arguments"
-    paragraphs.append(_wrapped([f"Assumes {assumed}."], "", ""))
+    paragraphs.append(_wrapped([f"Assumes {assumed}."]))
     if axes := [
         f"The last axis of {program.symbols[array]} has length {length}, and is reduced."
         for array, length in program.lengths.items()
     ]:
-        paragraphs.append(_wrapped(axes, "", ""))
+        paragraphs.append(_wrapped(axes))
     shaped = [(str(program.symbols[x]), x) for x in specification.arguments]
     if shapes := [
         f"{name} (..., {', '.join(map(str, sizes(term)))})"
         for name, term in [*shaped, ("the result", value)]
         if sizes(term)
     ]:
-        paragraphs.append(_wrapped([f"Shapes: {'; '.join(shapes)}."], "", ""))
+        paragraphs.append(_wrapped([f"Shapes: {'; '.join(shapes)}."]))
     paragraphs += _accuracy(specification)
     first, *rest = (line for paragraph in paragraphs for line in [*paragraph, ""])
     return [f'"""{first}', *rest[:-1], '"""']
@@ -65,17 +66,16 @@ def _meanings(terms: list[Term]) -> list[str]:
     return list(dict.fromkeys(lines.values()))
 
 
-def _wrapped(texts: Iterable[str], indent: str, hanging: str) -> list[str]:
+def _wrapped(texts: Iterable[str], indent: str = "", hanging: str = "") -> list[str]:
     """Lines of a docstring, with nothing in them that could end it or start an escape."""
     width = LINE - len(INDENT) - len('"""')
     lines: list[str] = []
+    wrap = partial(textwrap.wrap, initial_indent=indent, subsequent_indent=hanging)
     for text in texts:
         printable = "".join(c if c.isprintable() else " " for c in text)
-        plain = textwrap.wrap(printable, width, initial_indent=indent, subsequent_indent=hanging)
+        plain = wrap(printable, width)
         if any(len(_escaped(line)) > width for line in plain):
-            plain = textwrap.wrap(
-                printable, width // 2, initial_indent=indent, subsequent_indent=hanging
-            )
+            plain = wrap(printable, width // 2)
         lines += map(_escaped, plain)
     return lines or [indent + "?"]
 

@@ -24,14 +24,8 @@ def write_function(specification: Specification, target: Target, is_alone: bool)
     """The function's text, and its code without the docstring. If alone, it shares no helper."""
     program = Program(specification.improved.term, specification.arguments, target)
     names = [program.symbols[argument].name for argument in specification.arguments]
-    head = bracketed(
-        f"def {specification.name}(", [f"{x}: ArrayLike" for x in names], ") -> Floats:", 0
-    )
-    body = [
-        line
-        for name, block in program.branches.items()
-        for line in _inner(name.name, block, program)
-    ]
+    head = _signature(specification.name, names, "ArrayLike", depth=0)
+    body = [line for x, own in program.branches.items() for line in _inner(x.name, own, program)]
     operations = sum(bool(part.args) for part in subterms(specification.improved.term))
     is_small = is_alone and operations <= _FEW_OPERATIONS and not program.branches
     if target is NUMPY and _is_elementwise(specification) and not is_small:
@@ -39,22 +33,24 @@ def write_function(specification: Specification, target: Target, is_alone: bool)
         body += _inner(name, program.main, program)
         body += ["", *bracketed("return _blockwise(", [name, *names], ")")]
     elif target is JAX:
-        name, typed = program.names.new("compute"), [f"{x}: ArrayLike" for x in names]
+        name = program.names.new("compute")
         inner = indented([*body[1:], *[""] * bool(body), *_whole(specification, program, names)])
-        body = ["", *bracketed(f"def {name}(", typed, ") -> Floats:"), *inner]
-        items = [name, as_tuple(names), _reduced_axes(specification)]
-        helper, items = (
-            ("_in_double", items)
-            if names[1:] or not names
-            else ("_alone_in_double", [name, *names])
-        )
-        body += ["", *bracketed(f"return {helper}(", items, ")")]
+        body = ["", *_signature(name, names, "ArrayLike"), *inner, ""]
+        if len(names) == 1:
+            body += bracketed("return _alone_in_double(", [name, *names], ")")
+        else:
+            items = [name, as_tuple(names), _reduced_axes(specification)]
+            body += bracketed("return _in_double(", items, ")")
     else:
         head = ['@np.errstate(all="ignore")'] * (target is NUMPY) + head
         body += [""] * bool(body) + _whole(specification, program, names)
     code = [target.respell(line) for line in indented(body)]
     lines = [*head, *indented(docstring(specification, program)), *code]
     return "\n".join(lines) + "\n", "\n".join(code)
+
+
+def _signature(name: str, parameters: Sequence[object], kind: str, depth: int = 1) -> list[str]:
+    return bracketed(f"def {name}(", [f"{x}: {kind}" for x in parameters], ") -> Floats:", depth)
 
 
 def _is_elementwise(specification: Specification) -> bool:
@@ -69,10 +65,10 @@ def _reduced_axes(specification: Specification) -> str:
 
 
 def _inner(name: str, block: Block, program: Program) -> list[str]:
-    typed = [f"{parameter}: Floats" for parameter in block.parameters]
+
     lines = [line for table in block.tables.items() for line in _table(*table)]
     lines += [part for line in _lines(block, program) for part in statement(line, 2)]
-    return ["", *bracketed(f"def {name}(", typed, ") -> Floats:"), *indented(lines)]
+    return ["", *_signature(name, block.parameters, "Floats"), *indented(lines)]
 
 
 def _lines(block: Block, program: Program) -> list[str]:

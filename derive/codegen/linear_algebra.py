@@ -43,7 +43,7 @@ class LinearAlgebra:
             case "entry":
                 return self._entry(term, axis)
             case "log" if args[0].op == "det" and axis is None:
-                return self._determinant(args[0].args[0], "logdet")
+                return self._determinant(args[0].args[0], "_logdet")
             case _ if axis is not None:
                 return None
             case "scalar":
@@ -53,9 +53,9 @@ class LinearAlgebra:
             case "identity" | "ones" | "zeros":
                 return call(term.op, self._shape(term), self._program.like)
             case "unit":
-                return call("unit", code(args[0]), code(args[1]), self._program.like)
+                return call("_unit", code(args[0]), code(args[1]), self._program.like)
             case "explicit":
-                return call("stacked", self._shape(term), self._program.like, *map(code, args))
+                return call("_stacked", self._shape(term), self._program.like, *map(code, args))
             case "matmul":
                 return self._product(factors(term))
             case "diag" | "inverse" if (entries := diagonal_column(term)) is not None:
@@ -110,9 +110,7 @@ class LinearAlgebra:
 
     def _determinant(self, matrix: Term, function: str) -> Any:
         if (entries := diagonal_column(matrix)) is not None:
-            return call(
-                "product" if function == "det" else "logdet_of_diagonal", self._code(entries)
-            )
+            return call("product" if function == "det" else "_log_product", self._code(entries))
         return call(function, self._code(matrix))
 
     def _diagonal(self, matrix: Term) -> Any:
@@ -164,13 +162,13 @@ class LinearAlgebra:
         if (entries := diagonal_entries(matrix)) is not None:
             return _times(spread(entries, 0 if entries.shape else 1), vector)
         if matrix.op == "inverse":
-            return call("solve_for_vector", self._code(matrix.args[0]), vector)
+            return call("_solve", self._code(matrix.args[0]), vector)
         if any(map(is_vector, factors(matrix))):
             return self._apply_outer(factors(matrix), vector)
         if len(chain := factors(matrix)) > 1:
             return self._applied(chain, vector)
         if not is_linear(matrix):
-            return call("apply", self._code(matrix), vector)
+            return call("_apply", self._code(matrix), vector)
         vector = self._program.assign("part", vector) if matrix.op == "add" else vector
         parts = [self._applied([x], vector) if x.shape else spread(x, 1) for x in matrix.args]
         node = {"add": sympy.Add, "mul": sympy.Mul, "neg": Negative, "div": Quotient}[matrix.op]
@@ -199,5 +197,5 @@ class LinearAlgebra:
                 codes.insert(0, self._code(factor))
             codes[0] = self._program.fit(codes[0])
         if len(codes) > 2:
-            return call("multiply", *codes)
+            return call("_multiply", *codes)
         return call("_matmul", *codes) if len(codes) == 2 else codes[0]

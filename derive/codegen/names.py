@@ -29,18 +29,17 @@ def identifier(notation: str) -> str:
 def function_name(wishes: Iterable[str]) -> str:
     """The first of these notations that can name a function."""
     names = (identifier(wish) for wish in wishes if re.match(r"[^\W\d]", wish))
-    return next((name + "_" * (not _may_name_function(name)) for name in names), "formula")
+    return next((name + "_" * (not may_name_function(name)) for name in names), "formula")
 
 
-def _may_name_function(name: str) -> bool:
+def may_name_function(name: str) -> bool:
     plain = re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) and len(name) <= 2 * _MAX_LENGTH
-    return not (
-        not plain or keyword.iskeyword(name) or name in _RESERVED or hasattr(builtins, name)
-    )
+    is_taken = keyword.iskeyword(name) or name in _RESERVED or hasattr(builtins, name)
+    return bool(plain) and not is_taken
 
 
 def check_function_name(name: str) -> None:
-    if not _may_name_function(name):
+    if not may_name_function(name):
         raise InputError(f"{name!r} cannot name an emitted function; choose a plain identifier")
 
 

@@ -11,7 +11,7 @@ from derive.language.operators import spellings
 
 # SymPy has no nodes for these, and would fold the first three into products.
 Quotient, Negative, Power = (sympy.Function(name) for name in ("Quotient", "Negative", "Power"))
-Where = sympy.Function("Where")
+
 # Nodes that print as one call, by the function's full name.
 CALLS = {
     **spellings("array"),
@@ -29,29 +29,15 @@ CALLS = {
     "loggamma_tail": "_loggamma_tail",
     "digamma_tail": "_digamma_tail",
 }
-# Calls that stand for no one operator. Those with an underscore are in `helpers`.
+# Calls that stand for no one operator. One in `helpers` goes by its own name.
 _OTHER_CALLS = {
     "float": "float",
-    "like": "_like",
-    "divide": "_divide",
-    "as_written": "_as_written",
-    "series": "_series",
-    "scaled": "_product",
-    "logsumexp": "_logsumexp",
-    "largest": "_largest",
-    "cases": "_cases",
+    "where": "numpy.where",
     "inv": "numpy.linalg.inv",
     "det": "numpy.linalg.det",
     "solve": "numpy.linalg.solve",
     "matrix_power": "numpy.linalg.matrix_power",
     "pair": "",
-    "apply": "_apply",
-    "solve_for_vector": "_solve",
-    "multiply": "_multiply",
-    "logdet": "_logdet",
-    "logdet_of_diagonal": "_log_product",
-    "unit": "_unit",
-    "stacked": "_stacked",
 }
 _TEMPLATES = {
     "identity": "np.identity({}, {}.dtype)",
@@ -131,9 +117,6 @@ class ArrayPrinter(SciPyPrinter):  # type: ignore[misc]
 
     def _print_Relational(self, expr: Any) -> str:
         return f"{self._print(expr.lhs)} {expr.rel_op} {self._print(expr.rhs)}"
-
-    def _print_Where(self, expr: Any) -> str:
-        return f"np.where({', '.join(map(self._print, expr.args))})"
 
     def _print_listed(self, expr: Any) -> str:
         return f"[{', '.join(map(self._print, expr.args))}]"

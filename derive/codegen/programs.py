@@ -28,7 +28,6 @@ from derive.codegen.targets import JAX, NUMPY, TORCH, Target
 from derive.codegen.wide import narrowed
 from derive.errors import InputError
 from derive.language.activations import name_of
-from derive.language.binding import subterms
 from derive.language.terms import ZERO, Term, half
 from derive.language.unfold import DEFINITIONS, unfold
 
@@ -94,7 +93,7 @@ class Program:
         """The code for `term`, where the target takes no Python number."""
         code = self.convert(term, axis)
         is_number = self.target is TORCH and self.is_scalar(term) and term.op not in CONDITIONS
-        return printer.call("like", code, self.like) if is_number else code
+        return printer.call("_like", code, self.like) if is_number else code
 
     def convert(self, term: Term, axis: Term | None) -> Any:
         """`axis` is the sum or product whose index runs along the last axis here."""
@@ -176,7 +175,7 @@ class Program:
             case "named":
                 return self.assign(term.data.label.name, self.convert(term.args[0], axis))
             case "kept" if self.target is JAX and not self.is_scalar(term):
-                return printer.call("as_written", *parts())
+                return printer.call("_as_written", *parts())
             case "provided" | "group" | "radicand" | "kept":
                 return self.convert(term.args[0], axis)
             case "density" if term.args[1].shape:
@@ -191,7 +190,7 @@ class Program:
                     return printer.call("_mean", *terms.args, self.convert(term.args[1], None))
                 return printer.Quotient(*parts())
             case "div" if self.target.takes_gradients and not self.is_scalar(term.args[1]):
-                return printer.call("divide", *parts())
+                return printer.call("_divide", *parts())
             case "relation" if not any(arg.shape for arg in term.args):
                 sides = arrays() if self.is_scalar(term) else parts()
                 return sympy.Rel(*sides, "==" if term.data == "=" else term.data, evaluate=False)
@@ -211,10 +210,10 @@ class Program:
                 return self._series(term.data, *parts())
             case "scaled":
                 halves = parts()[: term.data], parts()[term.data :]
-                return printer.call("scaled", *(printer.call("listed", *own) for own in halves))
+                return printer.call("_product", *(printer.call("listed", *own) for own in halves))
             case "logsumexp" | "largest" if axis is None:
                 exponents = self.convert(term.args[0].args[0], term.args[0])
-                return self.assign(term.op, printer.call(term.op, exponents))
+                return self.assign(term.op, printer.call(f"_{term.op}", exponents))
             case "wide":
                 return narrowed(self, term, axis)
             case "centred":
@@ -241,7 +240,7 @@ class Program:
     def _series(self, polynomial: Polynomial, argument: Any) -> Any:
         table = sympy.Symbol(self.names.new("taylor"))
         self._block.tables[table] = polynomial
-        return printer.call("series", argument, table, polynomial.single)
+        return printer.call("_series", argument, table, polynomial.single)
 
     def _reduction(self, term: Term) -> Any:
         body, index, first, last = term.args
@@ -249,9 +248,7 @@ class Program:
             count = last - first + 1
             same = {"sum": count * body, "product": body**count}
             return self.convert(same.get(term.op, body), None)
-        lengths = set(self.sizes)
-        infinite = any(part.op == "infinity" for part in subterms(first, last))
-        if infinite or not first.free | last.free <= lengths:
+        if "infinity" in first.ops | last.ops or not first.free | last.free <= set(self.sizes):
             raise InputError(f"there is no array code for `{term}`: its range is not an axis")
         return printer.call("_sum" if term.op == "sum" else term.op, self.convert(body, term))
 

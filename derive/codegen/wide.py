@@ -27,7 +27,7 @@ def _pair(program: "Program", term: Term, axis: Term | None, is_nonzero: bool) -
     """With `is_nonzero`, the formula has no gradient where the term is 0."""
 
     def array(part: Term) -> Any:
-        return program.fit(call("like", program.convert(part, axis), program.like))
+        return program.fit(call("_like", program.convert(part, axis), program.like))
 
     def pair(part: Term, axis: Term | None = axis) -> Any:
         return _pair(program, part, axis, is_nonzero and term.data not in _JOINED)

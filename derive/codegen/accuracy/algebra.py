@@ -125,6 +125,10 @@ def raised(monomial: Monomial, exponent: Fraction) -> Monomial:
     return times((_ONE, (*outside, *[(rest, exponent)] * (rest is not ONE))))
 
 
+def without(monomial: Monomial, *bases: Term) -> Monomial:
+    return monomial[0], tuple(pair for pair in monomial[1] if pair[0] not in bases)
+
+
 def power(base: Term, exponent: Fraction) -> Term:
     return base if exponent == 1 else base ** (half if exponent == 0.5 else number(exponent))
 
@@ -189,26 +193,19 @@ def factored(monomials: Iterable[Monomial]) -> Monomial:
     content, irreducibles = poly.factor()
     found = [reciprocal, (_fraction(content), ())]
     for irreducible, count in irreducibles:
-        parts = [
-            product(
-                [
-                    literal(_fraction(c)),
-                    *(x ** int(e) for x, e in zip(atoms, own, strict=True) if e),
-                ]
-            )
-            for own, c in irreducible.terms()
-        ]
+        parts = []
+        for exponents, scale in irreducible.terms():
+            powers = [x ** int(e) for x, e in zip(atoms, exponents, strict=True) if e]
+            parts.append(product([literal(_fraction(scale)), *powers]))
         found.append(raised(factors_of(total(parts)), Fraction(count)))
     return times(*found)
 
 
 def _whole_powers(powers: Powers) -> Mapping[Term, int]:
-    return {
-        (base if e > 0 and e.denominator == 1 else base ** literal(e)): (
-            int(e) if e > 0 and e.denominator == 1 else 1
-        )
+    return dict(
+        (base, int(e)) if e > 0 and e.denominator == 1 else (base ** literal(e), 1)
         for base, e in powers
-    }
+    )
 
 
 def _fraction(value: fmpq) -> Fraction:

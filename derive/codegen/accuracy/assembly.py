@@ -85,12 +85,8 @@ def series_options(reference: Reference, costs: Array) -> list[list[Series]]:
 
 class Assembly:
     def __init__(self, reference: Reference, facts: Sequence[Term], pool: Pool) -> None:
-        self._reference, self._term, self._facts, self._pool = (
-            reference,
-            reference.term,
-            facts,
-            pool,
-        )
+        self._reference, self._facts, self._pool = reference, facts, pool
+        self._term = reference.term
         self._floats = reference.sample.floats
         self._doubles = Simulation(reference.sample.columns, reference.sample.count)
         self._banned: list[Term] = []
@@ -108,9 +104,8 @@ class Assembly:
             cases = [(forms[form], conditions[place]) for place, form in chosen.cases]
             cases.append((forms[chosen.default], TRUE))
             if self._are_proved(cases, series):
-                rest = Piecewise(*cases) if len(cases) > 1 else cases[0][0]
                 near = [(one.form, one.condition) for one in bounded if one is not None]
-                return Piecewise(*near, *cases) if near else rest
+                return Piecewise(*near, *cases) if near or cases[1:] else cases[0][0]
         return fallback
 
     def _choose(
@@ -153,16 +148,12 @@ class Assembly:
         facts += [Ne(one.symbol, literal(one.centre)) for one in series if one.centre is not None]
         count = len(self._banned)
         for form, condition in cases:
-            if not proofs.is_same(
-                form, self._term, [*facts, *[condition] * (condition is not TRUE)]
-            ):
+            own = facts if condition is TRUE else [*facts, condition]
+            if not proofs.is_same(form, self._term, own):
                 self._banned.append(form)
             if condition is not TRUE:
-                side = (
-                    condition.args[0].args[0]
-                    if condition.args[0].op == "abs"
-                    else condition.args[0]
-                )
+                side = condition.args[0]
+                side = side.args[0] if side.op == "abs" else side
                 if not proofs.is_defined(side, self._term, facts):
                     self._banned.append(side)
                 facts.append(negate(condition))
@@ -176,13 +167,13 @@ class Assembly:
 
     def _quantities(self, forms: list[Term]) -> list[Term]:
         """The symbols, and what the forms' functions and conditions are applied to."""
-        found = list(self._reference.sample.columns)
+        symbols = list(self._reference.sample.columns)
+        found = symbols.copy()
         for part in subterms(self._term, *map(finished, forms)):
             if part.op in (*FUNCTIONS, "relation", "min", "max") or (
                 part.op == "pow" and part.args[0].op == "add"
             ):
                 found += [arg.args[0] if arg.op in ("neg", "abs") else arg for arg in part.args]
-        symbols = list(self._reference.sample.columns)
         found += [a - b for a in symbols for b in symbols[symbols.index(a) + 1 :]][:1]
         plain = [
             x
@@ -190,6 +181,5 @@ class Assembly:
             if x.free and x not in self._banned and not contains(x, "piecewise", "series")
             if self._is_steady(x)
         ]
-        return sorted(plain, key=size)[
-            : 3 if len(symbols) == 1 else len(symbols) + _MOST_QUANTITIES
-        ]
+        most = 3 if len(symbols) == 1 else len(symbols) + _MOST_QUANTITIES
+        return sorted(plain, key=size)[:most]

@@ -57,11 +57,8 @@ def with_undefined(form: Term, reference: Reference) -> Term:
             if condition.op != "relation" or condition.data == "!=" or not condition.free:
                 continue
             # The edge itself may have been given its limit.
-            closed = Term(
-                "relation",
-                condition.args,
-                {">": ">=", "<": "<="}.get(condition.data, condition.data),
-            )
+            sign = {">": ">=", "<": "<="}.get(condition.data, condition.data)
+            closed = Term("relation", condition.args, sign)
             outside = floats(negate(closed))
             is_exact = not np.any(~floats(closed) & reference.known)
             if is_exact and np.any(outside & reference.undefined & ~np.isnan(floats(form))):

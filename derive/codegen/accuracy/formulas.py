@@ -157,7 +157,7 @@ def _with_exact_constants(form: Term) -> Term:
     """A constant that cancels or overflows in floating point is written out in digits."""
     if form.free or form.op in CONDITIONS or form.op == "series":
         return Term(form.op, tuple(map(_with_exact_constants, form.args)), form.data)
-    if not form.args or any(part.op not in ELEMENTWISE for part in subterms(form)):
+    if not form.args or not form.ops <= ELEMENTWISE:
         return form
     ball = enclose(meaning(form), 4096)
     if not (ball.rel_accuracy_bits() > 200 and 1e-300 < abs(float(ball)) < 1e300):

@@ -62,7 +62,7 @@ def _shielded(term: Term) -> Term:
 
 def _of_one_logit(form: Term, x: Term) -> Term:
     """Likewise at either end, as in the entropy of a Bernoulli variable."""
-    if not any(part.op in ("exp", "logaddexp") for part in subterms(form)):
+    if not contains(form, "exp", "logaddexp"):
         return form
     plain = unnamed(form)
     ends = [end for end, sign in ((-oo, -1), (oo, 1)) if _vanishes(plain, {x: sign * _FAR})]

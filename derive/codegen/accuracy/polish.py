@@ -17,6 +17,7 @@ from derive.codegen.accuracy.algebra import (
     terms_of,
     tidy,
     times,
+    without,
 )
 from derive.codegen.accuracy.operations import GAMMAS, expm1, log1p, replaced
 from derive.codegen.accuracy.rules import IDENTITIES, in_range, split_log
@@ -31,11 +32,8 @@ def open_parts(term: Term) -> list[Term]:
     found = [term]
     for part in found:
         if part.op not in OPAQUE:
-            found += [
-                arg
-                for arg in dict.fromkeys(part.args)
-                if arg.args and arg.free and arg not in found
-            ]
+            inner = dict.fromkeys(arg for arg in part.args if arg.args and arg.free)
+            found += [arg for arg in inner if arg not in found]
     return [part for part in found if part.op not in OPAQUE]
 
 
@@ -77,11 +75,8 @@ def _log(u: Term) -> Term | None:
     if u.op != "add":
         scale, powers = factors_of(u)
         is_steep = any(base.op in ("exp", "gamma") for base, _ in powers)
-        return (
-            polished(split)
-            if is_steep and scale > 0 and (split := tidy(split_log(u))).op != "log"
-            else None
-        )
+        is_split = is_steep and scale > 0 and (split := tidy(split_log(u))).op != "log"
+        return polished(split) if is_split else None
     parts = terms_of(u)
     is_exp = [all(base.op == "exp" or not base.free for base, _ in powers) for _, powers in parts]
     if all(is_exp) and all(scale > 0 for scale, _ in parts):
@@ -95,7 +90,7 @@ def _log(u: Term) -> Term | None:
 def _with_expm1(parts: tuple[Monomial, ...]) -> Term:
     for scale, powers in parts:
         for base, _ in powers:
-            partner = (-scale, tuple(pair for pair in powers if pair[0] is not base))
+            partner = without((-scale, powers), base)
             if base.op == "exp" and partner in parts:
                 joined = times((scale, partner[1]), (_ONE, ((expm1(base.args[0]), _ONE),)))
                 rest = [part for part in parts if part not in (partner, (scale, powers))]
@@ -182,15 +177,12 @@ def about_tangents(term: Term, remainder: Callable[[str, Term], Term]) -> Iterat
         tangents[function] = u if function.op == "log" else 1 + u
         rests[function] = remainder(function.op, u)
     head = factored(expanded(replaced(term, tangents)))
-    weights = [
-        from_factors(
-            factored(
-                times(one, (_ONE, ((f, -_ONE),))) for one in expanded(term) if (f, _ONE) in one[1]
-            )
-        )
-        for f in functions
-    ]
-    rest = total([w * rests[f] for w, f in zip(weights, functions, strict=True)])
+
+    def weight(function: Term) -> Term:
+        own = [without(one, function) for one in expanded(term) if (function, _ONE) in one[1]]
+        return from_factors(factored(own))
+
+    rest = total([weight(function) * rests[function] for function in functions])
     for first in [from_factors(head), *list(in_range(from_factors(head)))[-1:]]:
         yield tidy(first + rest)
 
@@ -215,9 +207,7 @@ def _has_function(monomial: Monomial) -> bool:
 
 def _apart(monomial: Monomial) -> list[Monomial]:
     """A product with one sum among its factors, spread over that sum unless it is a difference."""
-    scale, powers = monomial
-    sums = [base for base, exponent in powers if base.op == "add" and exponent == 1]
+    sums = [base for base, exponent in monomial[1] if base.op == "add" and exponent == 1]
     if len(sums) != 1 or any(own < 0 for own, _ in terms_of(sums[0])):
         return [monomial]
-    rest = (scale, tuple(pair for pair in powers if pair[0] is not sums[0]))
-    return [times(rest, part) for part in terms_of(sums[0])]
+    return [times(without(monomial, sums[0]), part) for part in terms_of(sums[0])]

@@ -3,7 +3,6 @@
 import heapq
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,16 +22,12 @@ _SPILL = 12  # of a point at which the value is right, but a gradient would be N
 _SHORTLIST = 24
 
 
-@dataclass
-class Budget:
-    """How many more forms may be measured. Counting them keeps the search deterministic."""
-
-    forms: int
-
-
 class Pool:
-    def __init__(self, reference: Reference, budget: Budget, known: dict[Term, Term]) -> None:
-        """`known` has finished forms of subterms, which are tried wherever those turn up."""
+    def __init__(self, reference: Reference, budget: int, known: dict[Term, Term]) -> None:
+        """`budget` is how many forms may be measured. Counting them keeps the search deterministic.
+
+        `known` has finished forms of subterms, which are tried wherever those turn up.
+        """
         self._reference, self._budget, self._known = reference, budget, known
         self._floats = reference.sample.floats
         self.costs: dict[Term, Array] = {}
@@ -56,7 +51,7 @@ class Pool:
         """Measure a form, and give by how much it lowers the best costs."""
         if form in self.costs or size(form) > self._largest:
             return 0
-        self._budget.forms -= 1
+        self._budget -= 1
         costs = self.costs[form] = self.cost(form)
         gain = np.minimum(self.best - costs, 100).clip(0)
         self.best = np.minimum(self.best, costs)
@@ -82,7 +77,7 @@ class Pool:
     def explore(self, ignored: Array, max_idle: int) -> None:
         """Rewrite until each point has a good form, or so many forms in a row bring nothing."""
         idle, rounds = 0, 0
-        while self._queue and idle < max_idle and self._budget.forms > 0:
+        while self._queue and idle < max_idle and self._budget > 0:
             if rounds and not np.any((self.best >= _SPILL) & ~ignored):
                 return
             *_, depth, form = heapq.heappop(self._queue)
@@ -90,7 +85,7 @@ class Pool:
             with suppress(TooLargeError, ZeroDivisionError):
                 for other in _rewrites(form, whole=depth == 0):
                     gain += self.offer(other, depth + 1)
-                    if self._budget.forms <= 0:
+                    if self._budget <= 0:
                         break
             idle, rounds = (0 if gain > _FAILURE else idle + 1), rounds + 1
 

@@ -6,16 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from derive.codegen.accuracy.operations import (
-    FOLDS,
-    is_elementwise,
-    leaves,
-    replaced,
-)
+from derive.codegen.accuracy.operations import FOLDS, is_elementwise, leaves, replaced
 from derive.codegen.accuracy.outcomes import LENGTHS
 from derive.codegen.accuracy.reference import Reference
 from derive.codegen.accuracy.sampling import draw
-from derive.errors import InputError, TooLargeError
+from derive.errors import InputError
 from derive.evaluation.floats import Array
 from derive.kernel.proofs import RejectedError
 from derive.language.binding import contains, free_symbols, substitute, subterms, transform
@@ -81,7 +76,7 @@ def _bounds(leaf: Term, assumptions: tuple[Term, ...], ranges: tuple[Term, ...])
             scope = scope.about(index, within(index, first, last, "<="))
         sides = ((leaf > 0, leaf >= 0), (leaf < 0, leaf < 1, leaf <= 1))
         found = [next((f for f in own if scope.establishes(unfold(f))), None) for own in sides]
-    except (RejectedError, TooLargeError, InputError):
+    except (RejectedError, InputError):
         return []
     return [fact for fact in found if fact is not None]
 
@@ -131,11 +126,8 @@ def whole_problems(value: Term, assumptions: Sequence[Term]) -> list[Problem]:
     lengths = (LENGTHS[:1] if is_counted else LENGTHS) if entries else (0,)
     plain = _unrolled(value, 2)
     arrays = [x.args[0] if x.op == "index" else x for x in leaves(plain)]
-    if (
-        not arrays
-        or any(x.op != "symbol" or x.shape for x in arrays)
-        or contains(plain, "infinity")
-    ):
+    is_plain = all(x.op == "symbol" and not x.shape for x in arrays)
+    if not arrays or not is_plain or contains(plain, "infinity"):
         return []
     bounds = [
         substitute(fact, {one.args[1]: place})

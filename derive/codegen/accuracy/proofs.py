@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from derive.codegen.accuracy.operations import meaning
-from derive.errors import InputError, TooLargeError
+from derive.errors import InputError
 from derive.kernel.proofs import RejectedError
 from derive.language.calculus import Limit
 from derive.language.claims import Claim
@@ -21,18 +21,10 @@ _BACKSTOP = 20  # seconds, against a runaway
 @lru_cache(maxsize=1 << 12)
 def is_proved(claim: Claim, depth: int = _DEPTH) -> bool:
     """Whether the kernel accepts it with no further condition."""
-    failures = (
-        NoProofError,
-        RejectedError,
-        TooLargeError,
-        InputError,
-        TimeoutError,
-        RecursionError,
-    )
-    with suppress(*failures):
-        return not certify(
-            claim, find_proof(claim, time.monotonic() + _BACKSTOP, depth, _TRIES)
-        ).conditions
+
+    with suppress(NoProofError, RejectedError, InputError, TimeoutError, RecursionError):
+        proof = find_proof(claim, time.monotonic() + _BACKSTOP, depth, _TRIES)
+        return not certify(claim, proof).conditions
     return False
 
 

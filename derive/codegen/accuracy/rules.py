@@ -22,6 +22,7 @@ from derive.codegen.accuracy.algebra import (
     terms_of,
     tidy,
     times,
+    without,
 )
 from derive.codegen.accuracy.operations import expm1, kept, log1p, replaced, scaled
 from derive.language.binding import subterms
@@ -160,10 +161,8 @@ def _of_pair(first: Monomial, second: Monomial) -> Iterator[Term]:
     if len(a) == len(b) == 1 and a[0][1] == b[0][1] != 1:
         (x, exponent), (y, _) = a[0], b[0]
         yield unit * v * expm1(literal(exponent) * log(x / y))
-    if len(a) == 1 and not b and a[0][1] != 1:
-        yield unit * expm1(literal(a[0][1]) * log(a[0][0]))
-    if len(b) == 1 and not a and b[0][1] != 1:
-        yield -unit * expm1(literal(b[0][1]) * log(b[0][0]))
+    if len(a) + len(b) == 1 and (lone := (a or b)[0])[1] != 1:
+        yield (unit if a else -unit) * expm1(literal(lone[1]) * log(lone[0]))
     if u.op == v.op and u.op in _DIFFERENCES:
         yield from (unit * form for form in _DIFFERENCES[u.op](u.args[0], v.args[0]))
 
@@ -234,21 +233,18 @@ def _of_product(term: Term, monomial: Monomial) -> Iterator[Term]:
         if len(alike) > 1:
             yield rest * power(kept(from_factors((_ONE, alike))), exponent)
     for base, exponent in powers:
-        rest = from_factors((scale, tuple(p for p in powers if p[0] is not base)))
+        rest = from_factors(without(monomial, base))
         if exponent.denominator > 1 and base.op in ("mul", "div"):
-            yield rest * product(
-                [
-                    literal(factors_of(base)[0]) ** literal(exponent),
-                    *(b ** literal(e * exponent) for b, e in factors_of(base)[1]),
-                ]
-            )
+            own, inner = factors_of(base)
+            roots = [b ** literal(e * exponent) for b, e in inner]
+            yield rest * product([literal(own) ** literal(exponent), *roots])
         if exponent.denominator & (exponent.denominator - 1):
             # Rounding the exponent would cost |log base| ulps, so its first bits go apart.
             head = Fraction(round(exponent * 2**20), 2**20)
             yield rest * kept(base ** Term("decimal", (), head)) * base ** literal(exponent - head)
     for (top, e), (bottom, f) in permutations(powers, 2):
         if top.op == bottom.op == "add" and e == -f == 1:
-            rest = from_factors((scale, tuple(p for p in powers if p[0] not in (top, bottom))))
+            rest = from_factors(without(monomial, top, bottom))
             yield rest * (1 + tidy(top - bottom) / bottom)
             if len(parts := terms_of(bottom)) == 2:
                 a, b = map(from_factors, parts)

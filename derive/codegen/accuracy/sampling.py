@@ -1,8 +1,8 @@
 """Points at which the assumptions hold: on every scale of a dtype, and near where terms cancel."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -56,7 +56,15 @@ def draw(
     anchors = [1.0, 1.0, 1.0, 0.5, *anchors[:4], *[np.pi, np.pi / 2] * (pi in subterms(term))]
     # SciPy takes a step for each unit below 0, so code that is run there would all but hang.
     slow = [part for part in subterms(term) if part.op == "polygamma" and part.args[0] is not ZERO]
-    facts = [*facts, *(part.args[1] > -1000 for part in slow)]
+    facts = (*facts, *(part.args[1] > -1000 for part in slow))
+    # A copy, so that the values in its `floats` are not kept.
+    return replace(_drawn(tuple(symbols), facts, tuple(anchors), count, seed))
+
+
+@lru_cache(maxsize=256)  # many terms have the same symbols, facts and anchors
+def _drawn(
+    symbols: Sequence[Term], facts: Sequence[Term], anchors: Sequence[float], count: int, seed: int
+) -> Sample:
     rng = np.random.default_rng(seed)
     single, double = (
         _Drawing(rng, kind, anchors, facts).points(symbols, count)
@@ -82,7 +90,7 @@ def _edges(dtype: Any) -> Array:
 
 class _Drawing:
     def __init__(
-        self, rng: np.random.Generator, dtype: Any, anchors: list[float], facts: Sequence[Term]
+        self, rng: np.random.Generator, dtype: Any, anchors: Sequence[float], facts: Sequence[Term]
     ) -> None:
         self._rng, self._dtype, self._anchors, self._facts = rng, dtype, anchors, facts
         self._info = np.finfo(dtype)

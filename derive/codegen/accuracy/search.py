@@ -18,7 +18,7 @@ from derive.codegen.accuracy.operations import (
     solved,
 )
 from derive.codegen.accuracy.polish import about_tangents, groupings
-from derive.codegen.accuracy.pool import GOOD, Budget, Pool
+from derive.codegen.accuracy.pool import GOOD, Pool
 from derive.codegen.accuracy.reference import Reference
 from derive.codegen.accuracy.sampling import Sample, draw
 from derive.codegen.accuracy.simulation import Simulation
@@ -124,7 +124,7 @@ def _search_at(sample: Sample, term: Term, facts: tuple[Term, ...]) -> tuple[Ter
     known = {tidy(part.args[1]): part for part in subterms(*seeds) if part.op == "solved"}
     known.pop(tidy(term), None)
     is_single = len(term.free) == 1
-    pool = Pool(reference, Budget(700 if is_single else 250), known)
+    pool = Pool(reference, 700 if is_single else 250, known)
     for seed in [term, *seeds]:
         pool.offer(seed)
     if not is_single:

@@ -11,7 +11,7 @@ from derive.codegen.accuracy import proofs, taylor
 from derive.codegen.accuracy.algebra import tidy
 from derive.codegen.accuracy.assembly import Assembly
 from derive.codegen.accuracy.operations import expm1, log1p
-from derive.codegen.accuracy.pool import Budget, Pool
+from derive.codegen.accuracy.pool import Pool
 from derive.codegen.accuracy.reference import Reference
 from derive.codegen.accuracy.sampling import draw
 from derive.codegen.accuracy.shortfalls import region
@@ -41,7 +41,7 @@ def test_a_false_form_is_not_used_however_well_it_measures(is_true):
     form = two * sin(x / 2) ** 2
     with np.errstate(all="ignore"):
         reference = Reference(term, draw(term, [x], [abs(x) < 3], 100, seed=0))
-        pool = Pool(reference, Budget(10), {})
+        pool = Pool(reference, 10, {})
         pool.add(term)
         assert pool.add(form) > 0
         assert Assembly(reference, (), pool).best([], fallback=ZERO) is (form if is_true else term)
