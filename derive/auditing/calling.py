@@ -76,10 +76,7 @@ class Subject:
     def arrays(self, points: Floats, dtype: str) -> dict[str, Any]:
         """The last axis of `points` runs over the entries of a point."""
         found = {}
-        for each, columns in zip(
-            self.reference.formula.arguments, self.reference.columns, strict=True
-        ):
-            values = points[..., columns].reshape(points.shape[:-1] + each.shape)
+        for each, values in self.reference.split(points):
             is_count = each.is_integer and not each.shape
             found[each.name] = (
                 int(values.flat[0]) if is_count else self.library.array(values, dtype)
@@ -96,6 +93,10 @@ class Subject:
         with self.library.computing_in(dtype):
             arrays = self.arrays(points, dtype)
             return attempt(lambda: self.call(arrays))
+
+    def whole(self, point: Point, shape: Shape | None = None) -> Outcome:
+        """All that it returns for arrays that are filled with one point."""
+        return self.on(self.filled(point, shape), self.dtype)
 
     def at(self, point: Point, dtype: str | None = None) -> Outcome:
         """The value for one point, with as many entries as the formula has."""
@@ -132,9 +133,10 @@ class Subject:
     def inputs(self, point: Point, dtype: str | None = None) -> dict[str, Any]:
         """In the function's order, each with the fewest digits that give it back in the dtype."""
         kind = FORMATS[dtype or self.dtype]
-        return self.ordered(self.reference.inputs([shortest(value, kind) for value in point]))
+        return self.named(np.array([shortest(value, kind) for value in point]))
 
-    def ordered(self, inputs: dict[str, Any]) -> dict[str, Any]:
+    def named(self, points: Floats) -> dict[str, Any]:
+        inputs = {each.name: values.tolist() for each, values in self.reference.split(points)}
         return {p.name: inputs[p.name] for p in self.binding.parameters if p.name in inputs}
 
 
@@ -147,9 +149,7 @@ def discover(
     template: Subject, libraries: Iterable[Library], trials: Sequence[Point], shape: Shape | None
 ) -> Subject | Finding:
     """The first library, dtype and rank with which a call succeeds."""
-    ranks = (
-        (0, *_RANKS[:-1]) if any(x.shape for x in template.reference.formula.arguments) else _RANKS
-    )
+    ranks = (0, *_RANKS[:-1]) if template.reference.formula.has_arrays else _RANKS
     shapes = [*((1,) * rank for rank in ranks), *_UNSQUEEZED] if shape is None else [shape]
     failures: list[tuple[Library, str, Example]] = []
     for library in libraries:
@@ -171,7 +171,7 @@ def discover(
 
 def tied(subject: Subject, point: Point) -> Subject:
     """The same, at the one number of latents that it takes, if a single entry only broadcast."""
-    outcome = subject.on(subject.filled(point, _PROBE), subject.dtype)
+    outcome = subject.whole(point, _PROBE)
     if subject.shape != (1, 1) or not outcome.failed:
         return subject
     others = (replace(subject, shape=shape) for shape in _fixed_shapes(outcome.raised))
@@ -221,7 +221,7 @@ def weighted(subject: Subject, points: Sequence[Point]) -> Subject:
         return subject
     ratios = np.abs([subject.at(x).values / subject.reference.value(x) for x in points])
     ratios = ratios[np.isfinite(ratios) & (ratios > 0)]
-    size = subject.on(subject.filled(points[0]), subject.dtype).values.size
+    size = subject.whole(points[0]).values.size
     reduced = math.prod(subject.shape) * len(subject.reference.formula.values) // max(size, 1)
     weights = [math.prod(subject.shape[i] for i in axes) for axes in subsets(len(subject.shape))]
     weights = [weight for weight in weights if reduced % weight == 0]

@@ -11,6 +11,7 @@ from derive.auditing.comparing import Comparison
 from derive.auditing.hypotheses import (
     Hypothesis,
     changed,
+    collected,
     of_arguments,
     of_terms,
     terms_of,
@@ -23,8 +24,6 @@ from derive.language.terms import ONE, Term
 _LEAST_POINTS = 12  # with fewer, a fit could be chance
 _MOST_MISTAKES = 4
 _UNCHANGED = Hypothesis({}, ())
-
-Terms = list[tuple[Fraction, Term]]
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def _candidates(
 ) -> Iterator[tuple[int, Hypothesis, tuple[int, ...]]]:
     """By the least number of mistakes that each stands for."""
     formula = comparison.reference.formula
-    is_plain = not formula.shape and not any(each.shape for each in formula.arguments)
+    is_plain = not formula.shape and not formula.has_arrays
     terms = terms_of(formula.values[0]) if is_plain else []
     places = [place for place, (_, term) in enumerate(terms) if term.free and len(terms) > 1]
     yield 0, _UNCHANGED, ()
@@ -80,9 +79,7 @@ class _Fitting:
         self._typical = float(np.median(sizes)) if sizes.size else 1.0
         self._formula, self._unit = comparison.reference.formula, comparison.unit
         self._terms = terms_of(self._formula.values[0])
-        self._is_plain = len(self._formula.values) == 1 and not any(
-            each.shape for each in self._formula.arguments
-        )
+        self._is_plain = len(self._formula.values) == 1 and not self._formula.has_arrays
 
     def fitted(self, hypothesis: Hypothesis, free: tuple[int, ...]) -> Explanation | None:
         """Fit factor·(formula + Σ change·term) + offset, where the sum is over the free terms."""
@@ -106,11 +103,7 @@ class _Fitting:
             np.abs(coefficients[0]) * np.nan_to_num(sizes) + np.abs(self._got) + self._typical / 16
         )
         neat = self._neat(columns, sizes)
-        if (
-            neat is None
-            or neat[0] == 0
-            or any(c.denominator > 100 for c in (x / neat[0] for x in neat[2:]))
-        ):
+        if neat is None or neat[0] == 0 or any((x / neat[0]).denominator > 100 for x in neat[2:]):
             return None
         changes = {place: 1 + c / neat[0] for place, c in zip(free, neat[2:], strict=True)}
         return self._described(hypothesis, neat[0], neat[1], changes)
@@ -164,11 +157,8 @@ class _Fitting:
                 words = f"{words[:-1]}, since the term {_number(constant)} is missing."
             mistakes.append(("offset", words))
         scaled = [(factor * changes.get(place, 1) * c, x) for place, (c, x) in enumerate(terms)]
-        collected: dict[Term, Fraction] = {}
-        for c, term in [*scaled, (offset, ONE)]:
-            for d, x in terms_of(term):
-                collected[x] = collected.get(x, Fraction(0)) + c * d
-        whole = written([(collected[x], x) for x in sorted(collected, key=lambda x: x is ONE)])
+        parts = [(c * d, x) for c, term in [*scaled, (offset, ONE)] for d, x in terms_of(term)]
+        whole = written(sorted(collected(parts), key=lambda part: part[1] is ONE))
         return Explanation(tuple(mistakes), whole if self._is_plain else None)
 
 

@@ -84,9 +84,8 @@ def check_extent(comparison: Comparison, edges: Sequence[Edge]) -> list[Finding]
         return [*findings, Finding("error", "value", message, subject.example(first))]
     if departures:
         message = f"It departs from the formula for {where}, as a guard or an added epsilon would."
-        findings.append(
-            Finding("warning", "guard", message, subject.example(departures[0].example))
-        )
+        example = subject.example(departures[0].example)
+        findings.append(Finding("warning", "guard", message, example))
     return findings
 
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from derive.auditing.calling import Outcome, Subject, attempt, shortest
+from derive.auditing.calling import Outcome, Subject, attempt
 from derive.auditing.comparing import GROSS, Comparison
 from derive.auditing.findings import Example, Finding, Severity
 from derive.auditing.libraries import FORMATS, Gradient, as_floats
-from derive.auditing.points import Points, intricacy
+from derive.auditing.points import Points
 from derive.auditing.precision import Scan
 from derive.auditing.reference import Floats, Point
 
@@ -94,21 +94,20 @@ class Gradients:
 
     def _laid_out(self, gradients: Sequence[Any]) -> Floats:
         reference, found = self.subject.reference, dict(zip(self.names, gradients, strict=True))
-        parts = {
-            place: as_floats(found[each.name])[0].reshape(-1, len(each.entries))
-            for place, each in enumerate(reference.formula.arguments)
+        parts = [
+            (columns, as_floats(found[each.name])[0].reshape(-1, len(each.entries)))
+            for each, columns in reference.layout
             if each.name in found
-        }
-        rows = np.zeros((len(parts[min(parts)]), len(reference.symbols)))
-        for place, part in parts.items():
-            rows[:, reference.columns[place]] = part
+        ]
+        rows = np.zeros((len(parts[0][1]), len(reference.symbols)))
+        for columns, part in parts:
+            rows[:, columns] = part
         return rows
 
     @cached_property
     def _copies(self) -> int:
-        subject = self.subject
-        result = subject.on(subject.filled(self.points.generic[0]), subject.dtype)
-        return max(1, result.values.size // len(subject.reference.formula.values))
+        result = self.subject.whole(self.points.generic[0])
+        return max(1, result.values.size // len(self.subject.reference.formula.values))
 
     @cached_property
     def _is_named(self) -> list[bool]:
@@ -119,7 +118,7 @@ class Gradients:
         """For each array, onto the directions in which the allowed inputs differ."""
         steps = np.subtract(self.points.generic, self.points.generic[0])
         projection = np.eye(steps.shape[1])
-        for columns in self.subject.reference.columns:
+        for _, columns in self.subject.reference.layout:
             if (own := steps[:, columns]).shape[1] > 1:
                 projection[columns, columns] = (np.linalg.pinv(own, 1e-10) @ own).round(12)
         return projection
@@ -143,13 +142,8 @@ class Gradients:
             return int(wrong.argmax()) if wrong.any() else None
 
         def is_isolated(point: Point) -> bool:
-            near = (
-                tuple(
-                    a if x.data.kind == "integer" else a + _NUDGE * (b - a)
-                    for x, a, b in zip(reference.symbols, point, other, strict=True)
-                )
-                for other in self.points.generic[:4]
-            )
+            nudged = point + _NUDGE * np.subtract(self.points.generic[:4], point)
+            near = (reference.with_integers(x, point) for x in nudged.tolist())
             return all(column_at(x) is None for x in near if reference.allows(x))
 
         usual = float(comparison.sizes(self.points.ordinary).sum(axis=1).max())
@@ -165,13 +159,8 @@ class Gradients:
         return isolated[:1]
 
     def _not_finite(self, scan: Scan) -> list[Finding]:
-        kind = FORMATS[scan.dtype]
-        limit = min(kind.largest, scan.format.largest) / _HEADROOM
-
-        def order(point: Point) -> tuple[bool, tuple[int, float]]:
-            return not scan.is_met(point), intricacy(tuple(shortest(x, kind) for x in point))
-
-        for point in sorted(scan.points, key=order):
+        limit = min(FORMATS[scan.dtype].largest, scan.format.largest) / _HEADROOM
+        for point in sorted(scan.points, key=lambda x: (not scan.is_met(x), scan.plainness(x))):
             outcome = self.at(point, scan.dtype)
             if outcome.failed or np.isfinite(outcome.values).all():
                 continue

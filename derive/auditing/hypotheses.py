@@ -35,10 +35,14 @@ class Hypothesis:
 
 def terms_of(value: Term) -> list[tuple[Fraction, Term]]:
     """The summands and their coefficients, with products multiplied out if that leaves few."""
-    collected: dict[Term, Fraction] = {}
-    for coefficient, term in _summands(value):
-        collected[term] = collected.get(term, Fraction(0)) + coefficient
-    return [(coefficient, term) for term, coefficient in collected.items() if coefficient]
+    return collected(_summands(value))
+
+
+def collected(terms: Sequence[tuple[Fraction, Term]]) -> list[tuple[Fraction, Term]]:
+    sums: dict[Term, Fraction] = {}
+    for coefficient, term in terms:
+        sums[term] = sums.get(term, Fraction(0)) + coefficient
+    return [(coefficient, term) for term, coefficient in sums.items() if coefficient]
 
 
 def _summands(term: Term) -> list[tuple[Fraction, Term]]:

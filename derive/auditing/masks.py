@@ -11,7 +11,7 @@ from derive.auditing.gradients import Gradients
 from derive.auditing.libraries import FORMATS
 from derive.auditing.points import Points
 from derive.auditing.precision import Scan
-from derive.auditing.reference import Point, Reference, exact, value_of
+from derive.auditing.reference import Point, Reference, exact, value_of, with_entry
 from derive.language.binding import subterms
 from derive.language.terms import Term
 
@@ -27,7 +27,7 @@ def check_masks(scan: Scan, points: Points, gradients: Sequence[Gradients]) -> l
     masks = [kind.rounded(x) for x in _MASKS if math.isinf(x) or -x < kind.largest]
     start = points.generic[0]
     for column, mask in ((column, mask) for column in columns for mask in masks):
-        point, far = _moved(start, column, mask), _moved(start, column, _FAR)
+        point, far = with_entry(start, column, mask), with_entry(start, column, _FAR)
         outcome, inputs = subject.at(point, scan.dtype), subject.inputs(point, scan.dtype)
         expected = subject.reference.value(far)
         if not scan.is_near(outcome.values, expected):
@@ -56,7 +56,7 @@ def _maskable(reference: Reference, points: Points) -> tuple[list[int], bool]:
     """The logits at which the formula has a finite limit, and whether each argument has some."""
 
     def has_limit(start: Point, column: int) -> bool:
-        near, far = (_moved(start, column, x) for x in (_FAR, 2 * _FAR))
+        near, far = (with_entry(start, column, x) for x in (_FAR, 2 * _FAR))
         if not reference.allows(far):
             return False
         values = reference.value(near), reference.value(far)
@@ -64,7 +64,7 @@ def _maskable(reference: Reference, points: Points) -> tuple[list[int], bool]:
 
     def is_switched_off(column: int) -> bool:
         """In exp(-x), as in a softmin, -inf is no mask."""
-        far = _moved(points.generic[0], column, _FAR)
+        far = with_entry(points.generic[0], column, _FAR)
         scope = dict(zip(reference.symbols, map(exact, far), strict=True))
         powers = (x for x in subterms(*reference.formula.values) if x.op == "exp")
         own = (x for x in powers if reference.symbols[column] in x.free and x.free <= scope.keys())
@@ -72,7 +72,7 @@ def _maskable(reference: Reference, points: Points) -> tuple[list[int], bool]:
 
     logits = list(filter(is_switched_off, _logits(reference)))
     found = [i for i in logits if all(has_limit(x, i) for x in points.generic[:_STARTS])]
-    spans = [range(each.start, each.stop) for each in reference.columns]
+    spans = [range(each.start, each.stop) for _, each in reference.layout]
     return found, all(set(found) & set(span) for span in spans if set(logits) & set(span))
 
 
@@ -84,7 +84,3 @@ def _logits(reference: Reference) -> Iterator[int]:
         if len(set(powers)) > 1:
             found |= frozenset.union(*powers) - frozenset.intersection(*powers)
     return (i for i, x in enumerate(reference.symbols) if x in found and x.data.kind == "real")
-
-
-def _moved(point: Point, column: int, value: float) -> Point:
-    return (*point[:column], value, *point[column + 1 :])

@@ -111,12 +111,9 @@ def _mapped(ready: Prepared, label: str, to: Any) -> _Number:
 
 def _held(ready: Prepared, argument: str) -> _Number | None:
     numbers = _numbers(ready)
-    name = next((x for x in (argument, *numbers) if x in numbers and _is_like(x, argument)), None)
+    alike = (x for x in numbers if spelled(x) == spelled(argument))
+    name = argument if argument in numbers else next(alike, None)
     return None if name is None else _Number(numbers[name], name)
-
-
-def _is_like(name: str, argument: str) -> bool:
-    return spelled(name) == spelled(argument)
 
 
 def _numbers(ready: Prepared) -> dict[str, float]:

@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 
 from derive.auditing.names import LOG_SD, LOG_VARIANCE, meanings
-from derive.auditing.reference import Point, Reference, exact, holds
+from derive.auditing.reference import Point, Reference, exact, holds, with_entry
 from derive.auditing.scalars import Argument
 from derive.errors import InputError
 from derive.language.terms import Term
@@ -36,10 +36,7 @@ class Points:
             for each, meaning in zip(self._arguments, roles, strict=True)
             for x in each.entries
         }
-        self._grids = {
-            wide: {x: self._grid(x, self._scales[x], wide) for x in reference.symbols}
-            for wide in (False, True)
-        }
+
         self.generic = self._valid(self._drawn(wide=False), _GENERIC)
         if not self.generic:
             raise InputError(
@@ -71,7 +68,7 @@ class Points:
         starts = sorted(self.generic, key=lambda point: point.count(0))[:2]
         chosen = {x for each in self._arguments if not each.is_integer for x in each.entries[:2]}
         moved = (
-            (*start[:i], sign * share * self._reach[x], *start[i + 1 :])
+            with_entry(start, i, sign * share * self._reach[x])
             for share in (1 / 4, 1)
             for start in starts
             for i, x in enumerate(self._reference.symbols)
@@ -117,7 +114,7 @@ class Points:
         return self._allowed(symbol, values)
 
     def _drawn(self, wide: bool) -> Iterator[Point]:
-        grids = self._grids[wide]
+        grids = {x: self._grid(x, scale, wide) for x, scale in self._scales.items()}
         while all(grids.values()):
             yield tuple(
                 value

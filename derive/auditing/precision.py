@@ -30,9 +30,9 @@ class Scan:
         self._kind, self._edges, points = FORMATS[dtype], edges, comparison.points
         self.format = self.subject.format(self.subject.at(points.ordinary[0], dtype), dtype)
         self._rays = rays(self.reference, points.ordinary[0], self._kind)
-        self._zeros = near_zeros(self.reference, points, self._kind)
-        self._ordinary = points.ordinary
-        others = (*points.ordinary, *self._zeros, *points.wide, *points.far)
+        zeros = near_zeros(self.reference, points, self._kind)
+        self._headroom = 1 if dtype == "float16" else _HEADROOM
+        others = (*points.ordinary, *zeros, *points.wide, *points.far)
         self._others = [x for x in others if self._fits(x)]
         along = (x for ray in self._rays for x in ray.points if self._is_representable(x))
         self.points = [
@@ -80,10 +80,9 @@ class Scan:
             return None
         value = ray.first(index, self._kind, lambda x: not self._is_finite(x))
         is_clamped = self._clamp(ray) is not None  # and so meant to stay finite
-        headroom = 1 if self.dtype == "float16" else _HEADROOM
 
         def is_faulty(point: Point) -> bool:
-            return not self._is_finite(point) and self._is_representable(point, headroom)
+            return not self._is_finite(point) and self._is_representable(point, self._headroom)
 
         if not self.reference.allows(ray.at(value)) or not (is_clamped or is_faulty(ray.at(value))):
             return None
@@ -96,8 +95,8 @@ class Scan:
     def _overflow(self) -> list[Finding]:
         onsets = [(ray, x) for ray in self._rays if (x := self._onset(ray)) is not None]
         onsets.sort(key=lambda onset: (not self.is_met(onset[1]), intricacy(onset[1])[1]))
-        headroom = 1 if self.dtype == "float16" else _HEADROOM
-        others = (x for x in self._others if self._is_representable(x, headroom))
+
+        others = (x for x in self._others if self._is_representable(x, self._headroom))
         along = (x for ray in self._rays for x in ray.points if self.is_met(x))
         broken = [x for _, x in onsets] + [x for x in (*others, *along) if not self._is_finite(x)]
         broken.sort(key=lambda x: not self.is_met(x))
@@ -112,11 +111,8 @@ class Scan:
             for name, x in limits
         )
         message = f"In {self.dtype} it {verb}" + (f" from {listed(places, 'or')}" if places else "")
-        message += (
-            ", where the true result is representable."
-            if self._is_representable(broken[0])
-            else "."
-        )
+        is_representable = self._is_representable(broken[0])
+        message += ", where the true result is representable." if is_representable else "."
         for ray, _ in onsets:
             if (clamp := self._clamp(ray)) is not None:
                 message += f" The clamp of {ray.name} at {clamp.bound:g} does not prevent that."
@@ -142,10 +138,10 @@ class Scan:
         ]
         if ruined:
             message = f"In {self.dtype} it is far from the formula at an input that training meets."
-            return [self._finding("precision", message, min(ruined, key=self._plainness), True)]
+            return [self._finding("precision", message, min(ruined, key=self.plainness), True)]
         visible = [x for x in lossy if relative(x) > _VISIBLE]
-        point = min(visible, key=self._plainness) if visible else max(lossy, key=relative)
-        zero = next((z for z in self._ordinary if self._is_near_zero(point, z)), None)
+        point = min(visible, key=self.plainness) if visible else max(lossy, key=relative)
+        zero = next((z for z in self._points.ordinary if self._is_near_zero(point, z)), None)
         cause = ""
         if zero is not None:
             cause = f" to cancellation near {assignments(self.subject.inputs(zero))}"
@@ -159,14 +155,13 @@ class Scan:
     def _negative(self) -> list[Finding]:
         if any((self.reference.value(x) < 0).any() for x in self.points):
             return []
-        if not (
-            below := [x for x in self.points if (self.subject.at(x, self.dtype).values < 0).any()]
-        ):
+        below = [x for x in self.points if (self.subject.at(x, self.dtype).values < 0).any()]
+        if not below:
             return []
         message = f"In {self.dtype} it goes negative, which the formula does at no input tried."
-        return [self._finding("negative", message, min(below, key=self._plainness))]
+        return [self._finding("negative", message, min(below, key=self.plainness))]
 
-    def _plainness(self, point: Point) -> tuple[int, float]:
+    def plainness(self, point: Point) -> tuple[int, float]:
         return intricacy(tuple(shortest(x, self._kind) for x in point))
 
     def _finding(self, kind: str, message: str, point: Point, is_error: bool = False) -> Finding:

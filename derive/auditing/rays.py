@@ -8,7 +8,7 @@ from functools import lru_cache
 from derive.auditing.calling import shortest
 from derive.auditing.libraries import Format
 from derive.auditing.points import Points
-from derive.auditing.reference import Point, Reference
+from derive.auditing.reference import Point, Reference, with_entry
 
 _POWERS = (5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 37, 80, 160, 300)
 _LARGE = (2, 3, 5, 10, 20, 30, 50, 100, 300, 1e3, 1e4, *(10.0**power for power in _POWERS))
@@ -28,7 +28,7 @@ class Ray:
     values: tuple[float, ...]
 
     def at(self, value: float) -> Point:
-        return (*self.start[: self.column], value, *self.start[self.column + 1 :])
+        return with_entry(self.start, self.column, value)
 
     @property
     def points(self) -> list[Point]:
@@ -68,13 +68,11 @@ def rays(reference: Reference, start: Point, kind: Format) -> list[Ray]:
         centres = {0.0, start[column], *([1.0] if start[column] == 0.5 else [])}
         moved = {kind.rounded(c + sign * d) for c in centres for d in distances for sign in (1, -1)}
         for sign in (1, -1):
-            ray = Ray(name, column, sign, start, ())
             values = [
                 x for x in moved if sign * x > sign * start[column] and not 0 < abs(x) < kind.tiny
             ]
-            values = [
-                x for x in sorted(values, reverse=sign < 0) if has_value(reference, ray.at(x))
-            ]
+            values = [x for x in values if has_value(reference, with_entry(start, column, x))]
+            values.sort(reverse=sign < 0)
             found.append(Ray(name, column, sign, start, tuple(values)))
     return [ray for ray in found if ray.values]
 
@@ -103,7 +101,7 @@ def has_value(reference: Reference, point: Point) -> bool:
 
 
 def _columns(reference: Reference) -> Iterator[tuple[str, int]]:
-    for each, columns in zip(reference.formula.arguments, reference.columns, strict=True):
+    for each, columns in reference.layout:
         if not each.is_integer:
             name = f"an entry of {each.name}" if each.shape else each.name
             yield from ((name, i) for i in range(columns.start, columns.stop)[:_MOST_ENTRIES])

@@ -51,7 +51,7 @@ def check_reductions(
         return [_single(comparison, palette[0], trials[0])], []
     refused = [trial.shape for trial in trials if trial.outcome.failed]
     is_kl = subject.reference.formula.role == "kl"
-    has_arrays = any(each.shape for each in subject.reference.formula.arguments)
+    has_arrays = subject.reference.formula.has_arrays
     if has_arrays and not any(each.summed or each.averaged for each in found):
         findings = [Finding("note", "reduction", "It keeps leading batch axes.")] if found else []
     else:
@@ -86,23 +86,20 @@ def _one_axis_fewer(
 
 def palette_of(comparison: Comparison, points: Sequence[Point]) -> list[Point]:
     """Points with a value that share their integers, since those are passed as one number."""
-    symbols, first = comparison.reference.symbols, points[0]
-    shared = (
-        tuple(
-            a if x.data.kind == "integer" else b
-            for x, a, b in zip(symbols, first, point, strict=True)
-        )
-        for point in points
-    )
+    shared = (comparison.reference.with_integers(point, points[0]) for point in points)
     allowed = (x for x in dict.fromkeys(shared) if comparison.reference.allows(x))
     return [x for x in allowed if np.isfinite(comparison.subject.at(x).values).all()]
+
+
+def places_in(palette: Sequence[Point], shape: Shape) -> Any:
+    return np.random.default_rng(0).integers(len(palette), size=shape)
 
 
 def _tried(
     comparison: Comparison, palette: Sequence[Point], shape: Shape, picks: Any = None
 ) -> _Trial:
     subject = comparison.subject
-    places = np.random.default_rng(0).integers(len(palette), size=shape) if picks is None else picks
+    places = places_in(palette, shape) if picks is None else picks
     points, values = np.array(palette)[places], comparison.got(palette)[places]
     sizes = (comparison.sizes(palette) + np.abs(comparison.got(palette)))[places]
     outcome = subject.on(points, subject.dtype)
@@ -143,10 +140,7 @@ def _reduction(shape: Shape, reduced: Shape, averaged: Shape) -> Reduction:
 
 def _single(comparison: Comparison, point: Point, trial: _Trial) -> Finding:
     subject = comparison.subject
-    if (
-        not subject.at(point).failed
-        and not subject.on(subject.filled(point, ()), subject.dtype).failed
-    ):
+    if not subject.at(point).failed and not subject.whole(point, ()).failed:
         return Finding("note", "reduction", "It takes one input at a time, so it has no reduction.")
     example = trial.outcome.example(subject.inputs(point), trial.shape)
     message = "It fails on every array of more than one entry. If it needs one shape, give --shape."
@@ -158,7 +152,7 @@ def _hint(comparison: Comparison, trial: _Trial) -> str:
     formula, got = comparison.reference.formula, trial.outcome.values.ravel()
     if not np.isfinite(got).all():
         return " It is not even finite."
-    if formula.shape or any(each.shape for each in formula.arguments):
+    if formula.shape or formula.has_arrays:
         return ""
     floats = Sized.at(
         comparison.reference, trial.points.reshape(-1, trial.points.shape[-1]).tolist()
@@ -193,16 +187,10 @@ def _smallest(comparison: Comparison, trial: _Trial, is_fixed: bool) -> Example 
         for pair in combinations(range(len(palette)), 2):
             small = _tried(comparison, palette, shape, np.reshape(pair, shape))
             if not small.reduction and not small.outcome.failed:
-                arrays = {
-                    each.name: small.points[..., columns].reshape(shape + each.shape).tolist()
-                    for each, columns in zip(
-                        subject.reference.formula.arguments, subject.reference.columns, strict=True
-                    )
-                }
                 values = small.values.reshape(2, *subject.reference.formula.shape)
                 expected = (
                     values if small.outcome.values.size >= values.size else values.sum(axis=0)
                 )
                 got = small.outcome.values.squeeze().tolist()
-                return Example(subject.ordered(arrays), got, expected.tolist())
+                return Example(subject.named(small.points), got, expected.tolist())
     return None

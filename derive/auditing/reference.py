@@ -1,15 +1,15 @@
 """The formula's true values and slopes, in ball arithmetic. No emitted code takes part."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from flint import arb, fmpq
 from numpy.typing import NDArray
 
-from derive.auditing.scalars import Scalars
+from derive.auditing.scalars import Argument, Scalars
 from derive.evaluation.balls import Undecided, Undefined, precision
 from derive.language.binding import substitute, transform
 from derive.language.terms import Term, number
@@ -20,6 +20,7 @@ from derive.refuter.germs import Divergent
 Floats: TypeAlias = NDArray[np.float64]
 Point: TypeAlias = tuple[float, ...]  # every entry of every argument, in order
 
+_T = TypeVar("_T")
 _BITS = (192, 1024, 4096)
 _STEPS = 20_000  # for the sums and integrals at one point
 _STEP = fmpq(1, 2**70)  # of a difference quotient, relative to the entry
@@ -30,10 +31,11 @@ class Reference:
     def __init__(self, formula: Scalars) -> None:
         self.formula = formula
         self.symbols = [entry for each in formula.arguments for entry in each.entries]
-        self.columns: list[slice] = []  # where each argument lies in a point
+        self.layout: list[tuple[Argument, slice]] = []  # where each argument lies in a point
+        start = 0
         for each in formula.arguments:
-            start = self.columns[-1].stop if self.columns else 0
-            self.columns.append(slice(start, start + len(each.entries)))
+            self.layout.append((each, slice(start, start + len(each.entries))))
+            start += len(each.entries)
         self._values: dict[Point, Floats] = {}
         self._slopes: dict[Point, Floats] = {}
 
@@ -53,11 +55,15 @@ class Reference:
             self._slopes[point] = np.array([self._slope(point, x) for x in self.symbols])
         return self._slopes[point]
 
-    def inputs(self, point: Sequence[float]) -> dict[str, Any]:
-        return {
-            each.name: np.reshape(point[columns], each.shape).tolist()
-            for each, columns in zip(self.formula.arguments, self.columns, strict=True)
-        }
+    def split(self, points: Floats) -> Iterator[tuple[Argument, Floats]]:
+        """Each argument with its values. The last axis of `points` runs over a point's entries."""
+        for each, columns in self.layout:
+            yield each, points[..., columns].reshape(points.shape[:-1] + each.shape)
+
+    def with_integers(self, point: Sequence[float], other: Point) -> Point:
+        """The point, with the integer entries of the other."""
+        triples = zip(self.symbols, point, other, strict=True)
+        return tuple(theirs if x.data.kind == "integer" else own for x, own, theirs in triples)
 
     def _scope(self, point: Point) -> dict[Term, Any]:
         return {x: exact(entry) for x, entry in zip(self.symbols, point, strict=True)}
@@ -90,6 +96,11 @@ class Reference:
                     slope = 0.0 if is_level else float((left + right) / 2)
                     return slope if is_smooth else math.nan
         return math.nan
+
+
+def with_entry(entries: tuple[_T, ...], place: int, value: _T) -> tuple[_T, ...]:
+    """A point or a shape, with one entry changed."""
+    return (*entries[:place], value, *entries[place + 1 :])
 
 
 def exact(entry: float) -> Any:

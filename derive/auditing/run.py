@@ -70,11 +70,8 @@ def run(function: Any, against: Any, given: Iterable[Operand | str], options: Op
 
 
 def _targets(function: Any, label: str, against: Any, given: Iterable[Any]) -> Iterable[Target]:
-    given = (
-        list(given)
-        if isinstance(given, Iterable) and not isinstance(given, str | Term)
-        else [given]
-    )
+    is_several = isinstance(given, Iterable) and not isinstance(given, str | Term)
+    given = list(given) if is_several else [given]
     texts, facts = ([x for x in given if isinstance(x, str) == side] for side in (True, False))
     if against is not None and not is_on_page(against):
         if texts:
@@ -160,7 +157,8 @@ def _audited(
             return _estimator(blank, sampler, points, options)
         template = replace(template, binding=replace(template.binding, source=None))
         libraries = [sampler.subject.library]
-    trials = [points.ordinary[0], *points.generic[:2], max(points.generic, key=_least_entry)]
+    highest = max(points.generic, key=lambda point: min(point, default=0))
+    trials = [points.ordinary[0], *points.generic[:2], highest]
     subject = discover(template, libraries, trials, options.shape)
     if isinstance(subject, Finding):
         return _with(blank, [subject])
@@ -191,10 +189,6 @@ def _audited(
     findings += [*about_axes, *_mutation(subject, points.generic[0]), *about_dtypes]
     audit = replace(blank, library=subject.library.name, dtypes=tuple(dtypes))
     return replace(audit, findings=tuple(findings), reductions=tuple(reductions))
-
-
-def _least_entry(point: Point) -> float:
-    return min(point, default=0)
 
 
 def _in_each_dtype(

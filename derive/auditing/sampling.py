@@ -124,7 +124,7 @@ def ignores_source(sampler: Sampler, points: Points) -> bool:
 def is_random(subject: Subject, points: Points) -> bool:
     """Whether it gives two values for one input."""
     for point in points.generic[:4]:
-        draws = [subject.on(subject.filled(point), subject.dtype) for _ in range(8)]
+        draws = [subject.whole(point) for _ in range(8)]
         values = [draw.values for draw in draws if not draw.failed]
         if any(not np.array_equal(values[0], other, equal_nan=True) for other in values):
             return True
@@ -142,7 +142,7 @@ def find_sampler(
         ((), ()),
         *(((_SMALL, *(1,) * more),) * 2 for more in (2, 3, 4)),
     ]
-    if any(each.shape for each in template.reference.formula.arguments):
+    if template.reference.formula.has_arrays:
         layouts.sort(key=lambda layout: bool(layout[0]))
     failures: list[tuple[Library, str, Example]] = []
     for library in libraries:
@@ -178,10 +178,8 @@ def arranged(sampler: Sampler, points: Points, is_fixed: bool) -> tuple[list[Sam
         how += ", from a source that cannot be seeded, so these figures will vary"
     if not sampler.noise or not (subject.shape or sampler.is_handed_noise):
         return [sampler], f"{how}."
-    count, large = (
-        sampler.noise[0],
-        sampler.sized(16 * sampler.noise[0]) if is_fixed else _enlarged(sampler, point),
-    )
+    count = sampler.noise[0]
+    large = sampler.sized(16 * count) if is_fixed else _enlarged(sampler, point)
     small_size, large_size = (
         np.mean([np.abs(each.draw(point, seed).values).mean() for seed in range(16)])
         for each in (sampler, large)
@@ -231,10 +229,8 @@ def _is_entrywise(sampler: Sampler, points: Points, power: int) -> bool:
         moved[0] = point
         pairs = [(sampler.draw(point, seed), sampler.draw(point, seed, moved)) for seed in range(4)]
         return all(np.allclose(a.values[0], b.values[0], 1e-5, 0) for a, b in pairs)
-    pairs = [
-        (sampler.draw(point, seed), sampler.sized(2 * _SMALL).draw(point, seed))
-        for seed in range(4)
-    ]
+    doubled = sampler.sized(2 * _SMALL)
+    pairs = [(sampler.draw(point, seed), doubled.draw(point, seed)) for seed in range(4)]
     return all(np.allclose(a.values[0], b.values[0] / 2.0**power, 1e-5, 0) for a, b in pairs)
 
 

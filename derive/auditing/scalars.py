@@ -49,6 +49,10 @@ class Scalars:
     role: Role = "other"
     stopped: tuple[Term, ...] = ()  # the values with their stop_gradients, if they have any
 
+    @property
+    def has_arrays(self) -> bool:
+        return any(each.shape for each in self.arguments)
+
 
 def argument(name: str, shape: tuple[int, ...] = (), is_integer: bool = False) -> Argument:
     names = [f"{name}.{place}" for place in range(math.prod(shape))] if shape else [name]

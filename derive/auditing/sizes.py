@@ -16,8 +16,8 @@ from derive.auditing.findings import Example, Finding, Reduction
 from derive.auditing.gradients import Gradients, detached
 from derive.auditing.libraries import FORMATS
 from derive.auditing.points import Points
-from derive.auditing.reductions import palette_of
-from derive.auditing.reference import Floats, Point
+from derive.auditing.reductions import palette_of, places_in
+from derive.auditing.reference import Floats, Point, with_entry
 from derive.auditing.sampling import Sampler
 
 _LENGTHS = (331, 5003, 80021)  # primes, so that a loop over blocks has some left over
@@ -64,13 +64,13 @@ def _long_axis(
     gradients: Sequence[Gradients],
 ) -> Finding | None:
     subject, palette = comparison.subject, palette_of(comparison, comparison.points.generic)[:16]
-    resized = partial(_resized, base, axis)
+    resized: Callable[[int], Shape] = partial(with_entry, base, axis)
 
     def misfit(length: int) -> Example | None:
         return _misreduced(comparison, palette, reduction, resized(length))
 
     def call(length: int) -> Outcome:
-        return subject.on(subject.filled(palette[0], resized(length)), subject.dtype)
+        return subject.whole(palette[0], resized(length))
 
     most = _MOST_ENTRIES // (math.prod(resized(1)) * len(palette[0]))
     for length in _affordable(call, most if FORMATS[subject.dtype].bits >= 24 else _LENGTHS[0]):
@@ -93,7 +93,7 @@ def _long_vectors(comparison: Comparison, size: int) -> Finding | None:
     def call(length: int, step: int = 1) -> Outcome:
         with subject.library.computing_in(subject.dtype):
             arrays = subject.arrays(subject.filled(points[0]), subject.dtype)
-            for each, columns in zip(formula.arguments, subject.reference.columns, strict=True):
+            for each, columns in subject.reference.layout:
                 if size in each.shape:
                     blocks = np.array(points)[:, columns].reshape(-1, *each.shape)
                     joined = _joined(blocks, size, length // size)[_stepped(each.shape, size, step)]
@@ -123,7 +123,7 @@ def _long_draws(sampler: Sampler, points: Points, base: Shape, axis: int) -> Fin
     subject, (point, *others) = sampler.subject, points.generic[:4]
 
     def drawn(length: int, place: slice = slice(0), other: Point = point) -> Outcome:
-        shape = _resized(base, axis, length)
+        shape = with_entry(base, axis, length)
         inputs = subject.filled(point, shape).copy()
         np.moveaxis(inputs, axis, 0)[place] = other
         sized = replace(sampler, subject=replace(subject, shape=shape), noise=shape)
@@ -136,14 +136,10 @@ def _long_draws(sampler: Sampler, points: Points, base: Shape, axis: int) -> Fin
     for length in _affordable(drawn, _LENGTHS[1]):
         # A discrete draw may stay as it was by chance, so a whole run of entries is moved.
         if any(matters(length, slice(_RUN))) and not any(matters(length, slice(-_RUN, None))):
-            shape = _resized(base, axis, length)
+            shape = with_entry(base, axis, length)
             message = f"In arrays of shape {shape}, it ignores the end of axis {axis}."
             return Finding("error", "size", message)
     return None
-
-
-def _resized(shape: Shape, axis: int, length: int) -> Shape:
-    return (*shape[:axis], length, *shape[axis + 1 :])
 
 
 def _affordable(call: Callable[[int], Outcome], most: int) -> Iterator[int]:
@@ -165,14 +161,10 @@ def _least(is_wrong: Callable[[int], Any], right: int, wrong: int) -> int:
     return wrong
 
 
-def _places(palette: Sequence[Point], shape: Shape) -> Any:
-    return np.random.default_rng(0).integers(len(palette), size=shape)
-
-
 def _misreduced(
     comparison: Comparison, palette: Sequence[Point], reduction: Reduction, shape: Shape
 ) -> Example | None:
-    subject, places = comparison.subject, _places(palette, shape)
+    subject, places = comparison.subject, places_in(palette, shape)
     outcome = subject.on(np.array(palette)[places], subject.dtype)
     if outcome.failed:
         return None
@@ -201,7 +193,7 @@ def _untrained(
     gradients: Gradients,
 ) -> Finding | None:
     """Each entry of a large array must get the gradient that it gets alone."""
-    dtype, places = comparison.subject.dtype, _places(palette, shape)
+    dtype, places = comparison.subject.dtype, places_in(palette, shape)
     outcome = gradients.on(np.array(palette)[places], dtype)
     alone = [gradients.at(point, dtype) for point in palette]
     if outcome.failed or any(each.failed for each in alone):
@@ -232,8 +224,8 @@ def _is_symmetric(comparison: Comparison, point: Point, size: int) -> bool:
     def turned(values: Any, shape: Shape) -> Floats:
         return np.ravel(np.reshape(values, shape)[_stepped(shape, size, -1)])
 
-    pairs = zip(formula.arguments, reference.columns, strict=True)
-    other = tuple(np.concatenate([turned(point[at], each.shape) for each, at in pairs]).tolist())
+    parts = [turned(point[columns], each.shape) for each, columns in reference.layout]
+    other = tuple(np.concatenate(parts).tolist())
     expected = turned(reference.value(point), formula.shape)
     return reference.allows(other) and np.allclose(reference.value(other), expected, 1e-9, 1e-12)
 
@@ -242,7 +234,7 @@ def _joined(blocks: Floats, size: int, count: int) -> Floats:
     """One large array of small ones. Probabilities stay such, and so do definite matrices."""
     from scipy.linalg import block_diag
 
-    chosen, shape = blocks[_places(blocks.tolist(), (count,))], blocks.shape[1:]
+    chosen, shape = blocks[places_in(blocks.tolist(), (count,))], blocks.shape[1:]
     if shape.count(size) > 1:
         return np.asarray(block_diag(*chosen))
     is_simplex = (blocks.sum(axis=1 + shape.index(size)) == 1).all()

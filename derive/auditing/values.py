@@ -53,11 +53,8 @@ def _weight(comparison: Comparison) -> str:
     }
     for source, values in sources.items():
         for name, weight in values.items():
-            if (
-                type(weight) in (int, float)
-                and weight
-                and np.allclose(got / weight, expected, 1e-4)
-            ):
+            is_factor = type(weight) in (int, float) and weight
+            if is_factor and np.allclose(got / weight, expected, 1e-4):
                 return f" The factor is its {source} {name} = {weight}."
     if np.allclose(got * np.log(2), expected, 1e-4):
         return " The factor is 1/log 2, which turns nats into bits."
@@ -78,16 +75,11 @@ def _unexplained(
         level, rest = got.flat[0], comparison.expected([x for x in points if x not in differing])
         if np.ptp(comparison.got(points)) == 0:
             return "value", f"It gives the constant {shown(level)} at every input tried."
+        either = f"it gives the formula or {shown(level)}"
         if rest.size and (expected < level).all() and (rest >= level - 1e-3).all():
-            return (
-                "clamp",
-                f"It has a floor: it gives the formula or {shown(level)}, whichever is more.",
-            )
+            return "clamp", f"It has a floor: {either}, whichever is more."
         if rest.size and (expected > level).all() and (rest <= level + 1e-3).all():
-            return (
-                "clamp",
-                f"It has a cap: it gives the formula or {shown(level)}, whichever is less.",
-            )
+            return "clamp", f"It has a cap: {either}, whichever is less."
         return "value", f"It gives the constant {shown(level)} at {share}."
     return "value", (
         f"It differs from the formula at {share}, by up to {np.nanmax(np.abs(got - expected)):.2g}."
