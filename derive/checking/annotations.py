@@ -91,19 +91,17 @@ def sarif(outcome: Outcome) -> str:
 
 
 def _of_note(note: CheckedNote, outcome: Outcome) -> Iterator[Annotation]:
-    for group in messages.groups(
-        s for s in note.steps if outcome.fails(s) or outcome.has_caveat(s)
-    ):
+    shown = (step for step in note.steps if outcome.fails(step) or outcome.has_caveat(step))
+    for group in messages.groups(shown):
         step, at = group[0], messages.blamed(group[0])
-        row = note.source.document.atlas.row(at)
-        cell = f" (cell {row.cell}, line {row.line})" if row.cell else ""
+        cell = messages.cell_of(note.source.document.atlas, at)
         said = "\n".join([*messages.sentences(group), *outcome.history(step)])
-        problem = Problem(f"{step.verdict}{cell}: {said}", Place(at.line, at.column), at.path)
+        problem = Problem.at(at, f"{step.verdict}{cell}: {said}")
         level: Level = "error" if outcome.fails(step) else "warning"
         code = step.code or ("regression" if outcome.history(step) else "undecided")
         yield Annotation(level, code, problem)
     for at, words in note.source.document.skipped:
-        yield Annotation("note", "skipped", Problem(words, Place(at.line, at.column), at.path))
+        yield Annotation("note", "skipped", Problem.at(at, words))
 
 
 def _of_program(file: CheckedFile, outcome: Outcome) -> Iterator[Annotation]:

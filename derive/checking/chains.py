@@ -21,6 +21,11 @@ class CheckedStep:
     reason: str  # the author's
     result: Result
     suspect: Place | None = None  # of a refuted step: the row to blame
+    is_silenced = False  # only a document's step can be
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.result.verdict
 
 
 @dataclass(frozen=True)

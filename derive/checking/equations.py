@@ -98,3 +98,8 @@ def emitted(found: Located, target: str = "numpy") -> Module:
         )
     except InputError as error:
         raise InputError(f"{where} cannot be written as code: {error}") from None
+
+
+def emit_in_worker(found: Located, target: str, seconds: float) -> Module:
+    """There the search for accurate code has limits of time and memory."""
+    return emitted(found, target)

@@ -102,10 +102,13 @@ def _label(step: Finding) -> Text:
     return Text.assemble(verdict, f" [{step.code}]" if step.code else "")
 
 
-def _heading(atlas: Atlas, place: Position, label: Text) -> Text:
+def cell_of(atlas: Atlas, place: Position) -> str:
     row = atlas.row(place)
-    cell = f" (cell {row.cell}, line {row.line})" if row.cell else ""
-    return Text.assemble((where(place), "bold"), ": ", label, cell)
+    return f" (cell {row.cell}, line {row.line})" if row.cell else ""
+
+
+def _heading(atlas: Atlas, place: Position, label: Text) -> Text:
+    return Text.assemble((where(place), "bold"), ": ", label, cell_of(atlas, place))
 
 
 def _excerpt(atlas: Atlas, place: Position) -> Iterator[Text]:

@@ -9,8 +9,8 @@ from derive.checking.chains import CheckedFile
 from derive.checking.documents import CheckedNote
 from derive.checking.readers import named_paths
 from derive.checking.regressions import Comparison, shown
-from derive.checking.sources import Place, Problem
-from derive.checking.steps import Checked, Step, file_of, is_silenced, problems, verdict_of
+from derive.checking.sources import Problem
+from derive.checking.steps import Checked, Step, file_of, problems
 from derive.documents.findings import Finding
 from derive.report.notes import PASSING
 from derive.results import Verdict
@@ -32,8 +32,7 @@ class Outcome:
             return False
         if self.comparison and id(step) in self.comparison.lost:
             return True
-        verdict = verdict_of(step)
-        return verdict not in PASSING if self.is_strict else verdict == Verdict.REFUTED
+        return step.verdict not in PASSING if self.is_strict else step.verdict == Verdict.REFUTED
 
     def has_caveat(self, step: Step) -> bool:
         return isinstance(step, Finding) and step.code in _CAVEATS and self._is_news(step)
@@ -74,13 +73,12 @@ class Outcome:
             places = dict.fromkeys(note.failures, Problem("", path=file_of(note)))
             for step in reversed(note.steps):
                 if step.code == "internal":
-                    at = step.position
-                    places[step.reason] = Problem("", Place(at.line, at.column), at.path)
+                    places[step.reason] = Problem.at(step.position, "")
             for failure, place in places.items():
                 yield place._replace(message=f"internal error, please report it: {failure}")
 
     def _is_news(self, step: Step) -> bool:
-        return not is_silenced(step) and not (self.comparison and id(step) in self.comparison.known)
+        return not step.is_silenced and not (self.comparison and id(step) in self.comparison.known)
 
 
 def _is_in(path: Path, named: Path) -> bool:

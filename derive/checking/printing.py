@@ -14,15 +14,7 @@ from derive.checking.chains import CheckedStep
 from derive.checking.documents import CheckedNote
 from derive.checking.outcome import Outcome
 from derive.checking.sources import Place, Problem
-from derive.checking.steps import (
-    Checked,
-    Step,
-    file_of,
-    is_docstring,
-    is_silenced,
-    problems,
-    verdict_of,
-)
+from derive.checking.steps import Checked, Step, file_of, is_docstring, problems
 from derive.display.maths import Maths
 from derive.display.prose import counted, printable
 from derive.display.text import styled
@@ -41,7 +33,7 @@ def show(console: Console, outcome: Outcome, is_verbose: bool = False) -> None:
     """The steps that fail the run, what was skipped, and then how many have each verdict."""
 
     def is_shown(step: Step) -> bool:
-        return outcome.fails(step) or (is_verbose and not is_silenced(step))
+        return outcome.fails(step) or (is_verbose and not step.is_silenced)
 
     def say(*lines: Text) -> None:
         console.print(*lines, sep="\n", soft_wrap=True)
@@ -76,8 +68,8 @@ def summary(outcome: Outcome) -> str:
     steps: list[Step] = [step for file in files for step in file.steps]
     skipped = {p for f in files if isinstance(f, CheckedNote) for p in f.source.document.skipped}
     words = f"{counted(len(steps), 'step')} in {counted(len(set(map(file_of, files))), 'file')}"
-    words += f": {tally(map(verdict_of, steps))}" if steps else ""
-    words += left_out(sum(map(is_silenced, steps)), len(skipped))
+    words += f": {tally(step.verdict for step in steps)}" if steps else ""
+    words += left_out(sum(step.is_silenced for step in steps), len(skipped))
     if errors := len(list(outcome.errors())):
         words += f"; {counted(errors, 'error')}"
     if outcome.comparison:
@@ -87,8 +79,8 @@ def summary(outcome: Outcome) -> str:
     return words
 
 
-def content(outcome: Outcome) -> dict[str, Any]:
-    counts = Counter(verdict_of(step) for file in outcome.files for step in file.steps)
+def document(outcome: Outcome, report: Report | None) -> str:
+    counts = Counter[str](step.verdict for file in outcome.files for step in file.steps)
     found: dict[str, Any] = {
         "format": FORMAT,
         "files": [
@@ -105,11 +97,6 @@ def content(outcome: Outcome) -> dict[str, Any]:
     if outcome.comparison:
         unchecked = list(map(_error, outcome.unchecked))
         found["baseline"] = {"regressions": outcome.faults, "unchecked": unchecked}
-    return found
-
-
-def document(outcome: Outcome, report: Report | None) -> str:
-    found = content(outcome)
     if report is not None:
         found["checks"] = [check_fields(c) for part in report.sections for c in part.checks]
     return json.dumps(found, indent=2)

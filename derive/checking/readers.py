@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import get_args
 
 from derive.checking import python
-from derive.checking.sources import Note, Place, Problem, Source
+from derive.checking.sources import Note, Problem, Source
 from derive.documents.document import Maths, Position
 from derive.documents.findings import Code
 from derive.documents.formats import (
@@ -109,9 +109,7 @@ def _note(path: Path, reader: Callable[[], Document]) -> Note:
         return _unread(path, error)
     except Exception as error:
         return _unread(path, f"derive failed to read it: {explain(error)}")
-    return Note(
-        path, document, tuple(Problem(m, Place(p.line, p.column), p.path) for p, m in found)
-    )
+    return Note(path, document, tuple(Problem.at(*each) for each in found))
 
 
 def _unread(path: Path, cause: str | Exception) -> Note:

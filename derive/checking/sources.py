@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from derive.documents.document import Position
 from derive.documents.formats import Document
 from derive.language.chains import Chain
 from derive.language.derivations import Derivation
@@ -22,6 +23,10 @@ class Problem(NamedTuple):
     message: str
     place: Place | None = None
     path: Path | None = None  # if it is in an included file
+
+    @staticmethod
+    def at(position: Position, message: str) -> "Problem":
+        return Problem(message, Place(position.line, position.column), position.path)
 
 
 @dataclass(frozen=True)

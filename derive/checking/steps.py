@@ -31,14 +31,6 @@ def problems(file: Checked) -> tuple[Problem, ...]:
     return file.problems if isinstance(file, CheckedFile) else file.source.problems
 
 
-def verdict_of(step: Step) -> str:
-    return step.result.verdict if isinstance(step, CheckedStep) else step.verdict
-
-
-def is_silenced(step: Step) -> bool:
-    return isinstance(step, Finding) and step.is_silenced
-
-
 def path_of(file: Checked, step: Step) -> Path:
     return step.position.path if isinstance(step, Finding) else file.source.path
 
@@ -52,4 +44,4 @@ def entry_of(file: Checked, step: Step) -> Entry:
     else:
         row = file.source.document.atlas.row(step.position)
         texts = row.text[row.column - 1 :], "", ""
-    return Entry(str(verdict_of(step)), *(" ".join(text.split()) for text in texts))
+    return Entry(str(step.verdict), *(" ".join(text.split()) for text in texts))

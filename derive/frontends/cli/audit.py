@@ -10,10 +10,7 @@ import typer
 
 from derive.engine.workers import warm
 from derive.errors import InputError
-from derive.frontends.cli.console import (
-    FAILED,
-    reporting_errors,
-)
+from derive.frontends.cli.console import FAILED, Given, reporting_errors
 
 
 def audit(
@@ -38,10 +35,7 @@ def audit(
             "May be repeated.",
         ),
     ] = None,
-    given: Annotated[
-        list[str] | None,
-        typer.Option(metavar="TEX", help="A declaration for the document. May be repeated."),
-    ] = None,
+    given: Given = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     settings: Annotated[

@@ -52,7 +52,10 @@ def check(
         seconds = None if timeout is None else as_timeout(timeout)
         paths = paths or check_input.default_paths()
         stored = check_input.baseline_for(paths, baseline, update)
-        check_output.prepare_report(report, paths, docstrings)
+        if report is not None:
+            from derive.frontends.cli import check_report
+
+            check_report.prepare(paths, report, docstrings)
         files = check_input.checked(paths, given or (), seconds, docstrings)
     comparison = compare(stored, files) if stored and not update else None
     outcome = Outcome(files, paths, strict, comparison)

@@ -34,15 +34,6 @@ class Written:
         return any(section.checks_failed or section.experiments_failed for section in sections)
 
 
-def prepare_report(folder: Path | None, paths: Sequence[Path], docstrings: bool) -> None:
-    if folder is not None:
-        from derive.frontends.cli import check_report
-
-        check_report.prepare(
-            [p for p in paths if not docstrings or p.suffix.lower() != ".py"], folder
-        )
-
-
 def write_report(folder: Path | None, files: Sequence[Checked], timeout: float | None) -> Written:
     written = Written()
     if folder is None:

@@ -11,7 +11,7 @@ from derive.checking.chains import CheckedFile
 from derive.checking.documents import CheckedNote
 from derive.checking.sources import LocatedChain
 from derive.codegen.axes import axes_of
-from derive.codegen.names import Names, check_function_name
+from derive.codegen.names import Names, may_name_function
 from derive.engine.workers import Crew, WorkerError
 from derive.errors import InputError
 from derive.language.binding import free_symbols
@@ -24,8 +24,9 @@ from derive.results import ChainResult, DerivationResult, Verdict
 BESIDE_PYTHON = "documents"  # the subfolder for their report, if Python files have one too
 
 
-def prepare(paths: Sequence[Path], folder: Path) -> None:
+def prepare(paths: Sequence[Path], folder: Path, docstrings: bool) -> None:
     """Before any file is read or run, refuse a folder in which something would be lost."""
+    paths = [path for path in paths if not docstrings or path.suffix.lower() != ".py"]
     programs = [path for path in paths if path.suffix.lower() == ".py" and not os.path.isdir(path)]
     targets = [folder / name for name in note_pages.FILES]
     if programs:
@@ -129,8 +130,4 @@ class _Inference:
 
     def _name(self, wish: str) -> str:
         name = self._names.new(wish)
-        try:
-            check_function_name(name)
-        except InputError:
-            return self._names.new(f"formula_{name}")
-        return name
+        return name if may_name_function(name) else self._names.new(f"formula_{name}")

@@ -1,8 +1,9 @@
-"""What the commands share: exit statuses, errors and signs of progress."""
+"""What the commands share: an option, exit statuses, errors and signs of progress."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Annotated
 
 import typer
 from rich.console import Console
@@ -11,6 +12,10 @@ from rich.text import Text
 from derive.errors import InputError, InternalError
 
 FAILED, BAD_INPUT, INTERNAL_ERROR = 1, 2, 3
+Given = Annotated[
+    list[str] | None,
+    typer.Option(metavar="TEX", help="A declaration for the document. May be repeated."),
+]
 
 
 def say_what_was_written(

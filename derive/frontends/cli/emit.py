@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from derive.display.prose import printable
-from derive.frontends.cli.console import FAILED, reporting_errors
+from derive.frontends.cli.console import FAILED, Given, reporting_errors
 from derive.results import Verdict
 
 
@@ -17,10 +17,7 @@ def emit(
         ),
     ],
     target: Annotated[str, typer.Option(metavar="LIBRARY", help="numpy, torch or jax.")] = "numpy",
-    given: Annotated[
-        list[str] | None,
-        typer.Option(metavar="TEX", help="A declaration for the document. May be repeated."),
-    ] = None,
+    given: Given = None,
     allow_refuted: Annotated[
         bool, typer.Option("--allow-refuted", help="Write the code even if a step is refuted.")
     ] = False,

@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from derive.checking.documents import CheckedNote
+from derive.checking.regressions import ACCEPTED
 from derive.documents.document import Position
 from derive.documents.findings import Change, Finding
 from derive.documents.syntax.trees import with_children
 from derive.frontends.lsp.rows import LINE_END, Row, Rows, Span
 from derive.frontends.lsp.tex import Spelling
-from derive.results import Verdict
 
-_ACCEPTED = (Verdict.PROVED, Verdict.CONDITIONAL)
 _MOST_DECLARED = 4
 _COMMENTS = {".tex": "% derive: {}", ".rst": ".. derive: {}"}
 _MARKDOWN_COMMENT = "<!-- derive: {} -->"
@@ -52,7 +51,7 @@ def fixes_for(step: Finding, note: CheckedNote, rows: Rows, trial: Trial) -> lis
 
     def mends(fix: Fix) -> bool:
         after = trial(fix).steps
-        return len(after) == len(note.steps) and after[number].verdict in _ACCEPTED
+        return len(after) == len(note.steps) and after[number].verdict in ACCEPTED
 
     def settles(fix: Fix) -> bool:
         """It holds to the end of the document, so it must cost no other step its verdict."""
@@ -61,14 +60,13 @@ def fixes_for(step: Finding, note: CheckedNote, rows: Rows, trial: Trial) -> lis
         after = [one for one in checked.steps if one not in own]
         if len(after) != len(note.steps) or any(one.code for one in own):
             return False
-        is_better = step.verdict not in _ACCEPTED or set(
-            map(_unplaced, after[number].conditions)
-        ) < set(map(_unplaced, step.conditions))
+        left, before = (set(map(_unplaced, one.conditions)) for one in (after[number], step))
+        is_better = step.verdict not in ACCEPTED or left < before
         is_harmless = all(
-            new.verdict in _ACCEPTED if old.verdict in _ACCEPTED else True
+            new.verdict in ACCEPTED if old.verdict in ACCEPTED else True
             for old, new in zip(note.steps, after, strict=True)
         )
-        return after[number].verdict in _ACCEPTED and is_better and is_harmless
+        return after[number].verdict in ACCEPTED and is_better and is_harmless
 
     if step.change:
         return _first(mends, _rewritings(step.change, step.suggestion, row, rows))

@@ -1,14 +1,13 @@
 """Findings as diagnostics, and as the words of a hover. All of it is plain text."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from lsprotocol import types
 
+from derive.checking import messages
 from derive.checking.documents import CheckedNote
-from derive.checking.messages import where
 from derive.display.prose import printable
 from derive.display.theorems import plain
 from derive.documents.document import Position
@@ -23,11 +22,7 @@ Units = Callable[[str], int]  # how long a text is, as the editor counts
 
 def groups(note: CheckedNote) -> list[list[Finding]]:
     """The steps of each message. All those that a wrong row breaks share one."""
-    found: dict[object, list[Finding]] = defaultdict(list)
-    for number, step in enumerate(note.steps):
-        if step.code and not step.is_silenced:
-            found[(step.chain, step.suspect) if step.suspect else number].append(step)
-    return list(found.values())
+    return messages.groups(step for step in note.steps if step.code and not step.is_silenced)
 
 
 def span_of(step: Finding, rows: Rows) -> Span:
@@ -52,7 +47,7 @@ def diagnostics(note: CheckedNote, rows: Rows, units: Units) -> dict[Path, list[
 
     def add(span: Span, severity: Severity, code: str | None, words: str) -> None:
         if span.start.path not in found:
-            span, words = rows.token(Position(path, 1, 1)), f"{where(span.start)}: {words}"
+            span, words = rows.token(Position(path, 1, 1)), f"{messages.where(span.start)}: {words}"
         place = range_of(span, rows, units)
         found[span.start.path].append(
             types.Diagnostic(place, words, severity, code, source="derive")

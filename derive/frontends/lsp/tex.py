@@ -55,14 +55,9 @@ class Spelling:
             case "sum":
                 return " ".join([re.sub(r"^([+-]) ", r"\1", parts[0]), *parts[1:]])
             case "product":
-                return (
-                    ("" if max(map(len, parts)) == 1 else " ")
-                    .join(
-                        rf" \cdot {part}" if number and part[:1].isdigit() else part
-                        for number, part in enumerate(parts)
-                    )
-                    .replace("  ", " ")
-                )
+                rest = (rf" \cdot {part}" if part[:1].isdigit() else part for part in parts[1:])
+                gap = "" if max(map(len, parts)) == 1 else " "
+                return gap.join([parts[0], *rest]).replace("  ", " ")
             case "fraction" | "root":
                 bare = (self.of(ungrouped(child), old) for child in node.children)
                 command = r"\frac" if node.kind == "fraction" else r"\sqrt"

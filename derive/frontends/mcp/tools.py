@@ -172,7 +172,9 @@ def _code(note: Note, label: str, target: str, allow_refuted: bool, timeout: flo
     if found.verdict == Verdict.REFUTED and not allow_refuted:
         raise InputError(f"{found.standing}. No code was written; allow_refuted writes it anyway")
     try:
-        module = Crew().call("derive.frontends.mcp.emitting:emit", found, target, timeout=timeout)
+        module = Crew().call(
+            "derive.checking.equations:emit_in_worker", found, target, timeout=timeout
+        )
     except TimeoutError:
         raise InputError(f"the time ran out after {timeout:g} s, and no code was written") from None
     except WorkerError as error:
