@@ -53,3 +53,9 @@ def test_a_guess_passes_only_as_a_condition(trap):
     assert finding.verdict not in ("proved", "definition", "assumption")
     if finding.verdict == "conditional":
         assert not all(re.search(r"\bfinite|dominated", one) for one in finding.conditions)
+
+
+def test_a_theorem_surely_bounds_the_variable_that_it_quantifies():
+    theorem = "**Theorem:** The two maps agree up to rounding for any $x$ with $x > 0$."
+    proof = r"**Proof:** We have $$y = \sqrt{x^2} = x$$"
+    assert judged(f"{theorem}\n\n{proof}\n", "note.md")[-1].verdict == "proved"

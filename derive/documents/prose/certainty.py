@@ -82,6 +82,7 @@ _FRAMES = re.compile(
 _WORKING = re.compile("^(?:[^fipx,O][^,ORB]*[RB][^,O]*,|[hn],)+")
 _CONDITION = re.compile(f"O.*ha+{_NOUN}v[^ORB,]*(,|$)")  # "provided the result is positive"
 _NAMING = re.compile(f"(?<=[ORB])fa{_NOUN}(?:[op]a*{_NOUN}|[op]Bk?)*")  # write r for the reward
+_ASSERTION = re.compile("^[^O]*(?=fa[RB][mh][OR])")  # what is claimed "for any x with x > 0"
 _PARTS = "<theorem proof definition assumption example branch>"  # whose reach the outline knows
 _TITLE = rf"^\W*({_PARTS}[^:：¤]{{0,60}}[:：]|\[[^\]¤]*\]|\d+\))"
 _REFERENCE = re.compile(r"((by|from|in) )?([Ee]q(uation|\.) ?)?(\\\w*ref\{[^}]*\}|\(\d[\d.]*\))")
@@ -130,6 +131,8 @@ def _is_understood(words: str, is_case: bool = False, is_display: bool = False) 
     pattern = scan(_CLASSES, _REFERENCE.sub(" ", words[title.end() :] if title else words))
     if len(pattern) > _LONGEST_PATTERN or _CONDITION.search(pattern):
         return False
+    if title and find("<theorem>", title[0]):
+        pattern = _ASSERTION.sub("", pattern)
     if is_display:
         pattern = _WORKING.sub("", pattern)
     if find(r"\bwrit(e|ing)\b", words):
