@@ -320,7 +320,7 @@ def attempt(
 ) -> Answer | None:
     """Follow a hint, whose terms come from outside the kernel and may be ill formed."""
     try:
-        _check_terms(hint)
+        check_data(hint)
         return ways[hint[0]](*before, *hint[1:]) if hint[0] in ways else None
     except TooLargeError:
         raise
@@ -328,12 +328,18 @@ def attempt(
         return None
 
 
-def _check_terms(item: object) -> None:
-    if isinstance(item, Term):
-        check_sorts(item)
-    elif isinstance(item, tuple):
+def check_data(item: object) -> None:
+    """That a hint, or an argument of a rule, is plain data whose terms are well formed."""
+    if isinstance(item, tuple):
         for part in item:
-            _check_terms(part)
+            check_data(part)
+    elif isinstance(item, Term):
+        try:
+            check_sorts(item)
+        except InputError as error:
+            raise RejectedError(str(error)) from error
+    elif not isinstance(item, Poly | str | int | None):
+        raise RejectedError("a proof cannot hold a {}", type(item).__name__)
 
 
 @lru_cache(maxsize=1024)

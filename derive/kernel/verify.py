@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import InitVar, dataclass
 from operator import attrgetter
 
-from derive.errors import InputError
 from derive.kernel.assumptions import admit
 from derive.kernel.lemmas import Lemma
-from derive.kernel.proofs import Guide, Proof, RejectedError, require
+from derive.kernel.proofs import Guide, Proof, require
 from derive.kernel.rules import RULES, Goal
-from derive.kernel.scope import Scope
+from derive.kernel.scope import Scope, check_data
 from derive.language.binding import transform
 from derive.language.claims import Claim
 from derive.language.logic import ALLOWED_SIGNS, all_of, finite
@@ -54,12 +53,7 @@ def context_of(claim: Claim, guide: Guide) -> tuple[Scope, list[Term]]:
 
 def subgoals(goal: Goal, rule: str, *arguments: object) -> list[Goal]:
     require(rule in RULES, "there is no rule named {!r}", rule)
-    try:
-        for argument in arguments:
-            if isinstance(argument, Term):
-                check_sorts(argument)
-    except InputError as error:
-        raise RejectedError(str(error)) from error
+    check_data(arguments)
     return RULES[rule](goal, *arguments)
 
 

@@ -43,7 +43,7 @@ from derive.kernel.scope import Scope
 from derive.kernel.statements import substitution
 from derive.language.binding import contains, substitute
 from derive.language.claims import Claim
-from derive.language.functions import cases_of
+from derive.language.functions import cases_of, provided
 from derive.language.logic import ALLOWED_SIGNS
 from derive.language.operators import spellings
 from derive.language.terms import ONE, ZERO, Term, number
@@ -285,6 +285,8 @@ def test_right_hints_pass():
     assert follows(decay, table(part(TO_INFINITY, n=0, b=-1, p=0)))
     assert follows(decay, changed(2 * y, 0, oo, b=-2, p=0))
     assert follows(halves, geometric(HALF, HALF**k))
+    fractions = Sum(1 / (k * (k + 1)), (k, 1, 200))
+    assert follows(fractions, lambda k: ("partial fractions", (ONE, 1 / k), (-ONE, 1 / (k + 1))))
 
 
 WRONG = {
@@ -330,6 +332,10 @@ WRONG = {
         Sum(1 / (k * (k + 1)), (k, 1, oo)),
         lambda k: ("partial fractions", (ONE, 1 / k), (-ONE, 1 / (k + 1))),
     ),
+    "parts in a list, whose terms would go unchecked": (
+        Sum(1 / (k * (k + 1)), (k, 1, 200)),
+        lambda k: ("partial fractions", [ONE, 1 / k], [-ONE, 1 / (k + 1)]),
+    ),
     "a cut outside the range": (Sum(u[k], (k, 0, 200)), ("cut", number(300), False)),
     "a cut between integers": (Sum(u[k], (k, 0, 200)), ("cut", HALF, False)),
     "halves of what is not the whole line": (decay, ("additivity", ZERO, ("table",), ("table",))),
@@ -340,6 +346,19 @@ WRONG = {
 @pytest.mark.parametrize(("binder", "hint"), WRONG.values(), ids=WRONG)
 def test_a_wrong_hint_is_refused(binder, hint):
     assert not follows(binder, hint)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        [part(TO_INFINITY, provided(1, Eq(y, 1)), n=0, b=-1, p=0)],
+        [part(TO_INFINITY, n=0, b=provided(-1, Eq(y, 1)), p=0)],
+        [part(TO_INFINITY, n=0, b=-1, p=0), part(TO_INFINITY, 0, n=0, b=y, p=0)],
+    ],
+)
+def test_a_hint_cannot_choose_a_condition(parts):
+    [(piece, _)] = pieces(scope_of(), decay)
+    assert evaluate(piece, table(*parts)) is None
 
 
 def test_a_recurrence_must_hold_on_the_whole_range():

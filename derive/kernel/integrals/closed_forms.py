@@ -35,6 +35,8 @@ _MAX_WAVES = 256
 def _by_table(piece: Piece, *parts: tuple[Term, str, tuple[Value, ...], tuple[str, ...]]) -> Term:
     """Each part is a coefficient, an entry, its values, and the parameters to differentiate in."""
     bodies, values = zip(*(_entry(piece, *part[1:]) for part in parts), strict=True)
+    # Or parts that cancel could bring in any condition at all.
+    require(len({tuple(piece.scope.gaps(v)) for v in values}) == 1, "their conditions differ")
     return _combined(piece, [part[0] for part in parts], bodies, values)
 
 
@@ -43,6 +45,7 @@ def _by_simpler_terms(piece: Piece, *parts: tuple[Term, Term]) -> Term:
     """Each part is a coefficient, and a term that is summed by itself."""
     coefficients, bodies = zip(*parts, strict=True)
     sums = [Term(piece.op, (body, piece.variable, *piece.ends)) for body in bodies]
+    piece.scope.establish(all_of(map(finite, sums)))
     piece.scope.uses(LINEARITY)
     return _combined(piece, coefficients, bodies, sums)
 
@@ -52,6 +55,7 @@ def _combined(
 ) -> Term:
     """Check that the piece is a combination of bodies. Each is defined where its value is."""
     require(all(piece.variable not in c.free for c in coefficients), "a coefficient varies")
+    piece.scope.establish(all_of(map(finite, coefficients)))
     whole = total([c * body for c, body in zip(coefficients, bodies, strict=True)])
     require(piece.inside.holds(Eq(_with_single_waves(piece.monomial), whole)), "the terms differ")
     return total([c * value for c, value in zip(coefficients, values, strict=True)])
@@ -65,7 +69,8 @@ def _entry(
     binder, value, sorts, *hypotheses = _instance(name, values, slopes)
     require(binder.op == piece.op and binder.args[2:] == piece.ends, "the ranges differ")
     require(all(x not in t.free for t in (binder, value, sorts, *hypotheses)), "it varies")
-    body, conditions = instantiate(binder, x), [sorts]
+    scope.establish(sorts)
+    body, conditions = instantiate(binder, x), []
     if any(isinstance(own, Lambda) for _, own in values):
         require(not piece.inside.gaps(body), "a term may be undefined")
     for fact in hypotheses:
@@ -158,6 +163,7 @@ def _by_substitution(piece: Piece, change: Term, *plan: tuple[Term, Hint]) -> Te
 def _by_halves(piece: Piece, point: Term, below: Hint, above: Hint) -> Term | None:
     """The whole line, cut at a point."""
     require(piece.is_whole_space and piece.variable not in point.free, "it cannot be cut there")
+    piece.scope.establish(finite(point))
     (lower, upper), x = piece.ends, piece.variable
     halves = [
         evaluate(replace(piece, inside=piece.inside.assume(side), ends=ends), hint)
@@ -166,8 +172,4 @@ def _by_halves(piece: Piece, point: Term, below: Hint, above: Hint) -> Term | No
             (x > point, (point, upper), above),
         )
     ]
-    return (
-        None
-        if halves[0] is None or halves[1] is None
-        else provided(halves[0] + halves[1], finite(point))
-    )
+    return None if halves[0] is None or halves[1] is None else halves[0] + halves[1]
