@@ -80,6 +80,7 @@ _FRAMES = re.compile(
 )
 # A clause of the working that leads up to a display. "For large x," is none.
 _WORKING = re.compile("^(?:[^fipx,O][^,ORB]*[RB][^,O]*,|[hn],)+")
+_AGENT = re.compile(f"^a+{_NOUN}(?=m{_LABEL}O)")  # "the better answer wins with probability"
 _CONDITION = re.compile(f"O.*ha+{_NOUN}v[^ORB,]*(,|$)")  # "provided the result is positive"
 _NAMING = re.compile(f"(?<=[ORB])fa{_NOUN}(?:[op]a*{_NOUN}|[op]Bk?)*")  # write r for the reward
 _ASSERTION = re.compile("^[^O]*(?=fa[RB][mh][OR])")  # what is claimed "for any x with x > 0"
@@ -134,14 +135,17 @@ def _is_understood(words: str, is_case: bool = False, is_display: bool = False) 
     if title and find("<theorem>", title[0]):
         pattern = _ASSERTION.sub("", pattern)
     if is_display:
-        pattern = _WORKING.sub("", pattern)
+        pattern = _AGENT.sub("", _WORKING.sub("", pattern))
     if find(r"\bwrit(e|ing)\b", words):
         pattern = _NAMING.sub("", pattern)
     return not _FRAMES.sub("", pattern.replace("i", "h") if is_case else pattern)
 
 
 def _is_revisited(entry: Entry, entries: Sequence[Entry]) -> bool:
-    """Whether what follows comes back to it, as "it" or by name, in words not understood."""
+    """Whether what follows may change it, in words not understood.
+
+    A sentence that leads to another formula counts only if it comes back to this one.
+    """
     start = entry.sentence.entries[-1].index + 1
     later = [one for one in entries[start : start + _MOST_LATER] if one.section == entry.section]
     if not later:
@@ -149,7 +153,7 @@ def _is_revisited(entry: Entry, entries: Sequence[Entry]) -> bool:
     sentences = [one for one in re.split(r"[.。]\s*|\n\n", later[0].lead_in)[1:] if one.strip()]
     for words in sentences[:1]:
         is_lead = later[0].before.strip() == " ".join(words.split())
-        if find("<back>", words) and not _is_understood(words + " ¤" * is_lead):
+        if (not is_lead or find("<back>", words)) and not _is_understood(words + " ¤" * is_lead):
             return True
     subject = entry.operands[0]
     head = all_names(subject)[:1] if subject.kind == "product" else []
