@@ -102,7 +102,8 @@ def is_hedged(entry: Entry, entries: Sequence[Entry], mood: str, is_marked: bool
         return True
     is_special = is_equation and (subject.kind not in ("letter", "styled") or not all_names(value))
     is_special |= not set(entry.signs).isdisjoint(ORDERINGS)
-    return is_inline and is_special and _is_revisited(entry, entries)
+    is_setting = is_equation and (subject.kind == "product" or not all_names(value))
+    return is_inline and is_special and _is_revisited(entry, entries, is_setting)
 
 
 def _words_round(entry: Entry) -> str:
@@ -141,10 +142,11 @@ def _is_understood(words: str, is_case: bool = False, is_display: bool = False) 
     return not _FRAMES.sub("", pattern.replace("i", "h") if is_case else pattern)
 
 
-def _is_revisited(entry: Entry, entries: Sequence[Entry]) -> bool:
+def _is_revisited(entry: Entry, entries: Sequence[Entry], is_setting: bool) -> bool:
     """Whether what follows may change it, in words not understood.
 
-    A sentence that leads to another formula counts only if it comes back to this one.
+    A sentence counts if it refers back. A number or a function's formula, `is_setting`, can also
+    be changed by one that does not, unless that only leads up to another formula.
     """
     start = entry.sentence.entries[-1].index + 1
     later = [one for one in entries[start : start + _MOST_LATER] if one.section == entry.section]
@@ -153,7 +155,8 @@ def _is_revisited(entry: Entry, entries: Sequence[Entry]) -> bool:
     sentences = [one for one in re.split(r"[.。]\s*|\n\n", later[0].lead_in)[1:] if one.strip()]
     for words in sentences[:1]:
         is_lead = later[0].before.strip() == " ".join(words.split())
-        if (not is_lead or find("<back>", words)) and not _is_understood(words + " ¤" * is_lead):
+        may_change = (is_setting and not is_lead) or find("<back>", words)
+        if may_change and not _is_understood(words + " ¤" * is_lead):
             return True
     subject = entry.operands[0]
     head = all_names(subject)[:1] if subject.kind == "product" else []

@@ -155,7 +155,7 @@ raise SystemExit("it ran")
 
 
 class Größe:
-    r"""A class, where :math:`c = 3`.
+    r"""A class. Let :math:`c = 3`.
 
     .. math::
         c + 1 = 4
