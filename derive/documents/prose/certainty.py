@@ -86,6 +86,7 @@ _NAMING = re.compile(f"(?<=[ORB])fa{_NOUN}(?:[op]a*{_NOUN}|[op]Bk?)*")  # write 
 _ASSERTION = re.compile("^[^O]*(?=fa[RB][mh][OR])")  # what is claimed "for any x with x > 0"
 _PARTS = "<theorem proof definition assumption example branch>"  # whose reach the outline knows
 _TITLE = rf"^\W*({_PARTS}[^:：¤]{{0,60}}[:：]|\[[^\]¤]*\]|\d+\))"
+_ASIDE = re.compile(r"(?<=[¶§])\s*\(which\b[^()¤¶§]*\)")  # about another formula
 _REFERENCE = re.compile(r"((by|from|in) )?([Ee]q(uation|\.) ?)?(\\\w*ref\{[^}]*\}|\(\d[\d.]*\))")
 
 
@@ -129,7 +130,7 @@ def _words_round(entry: Entry) -> str:
 @lru_cache(maxsize=1 << 12)
 def _is_understood(words: str, is_case: bool = False, is_display: bool = False) -> bool:
     """`is_case` if the premise is itself what an "if" supposes."""
-    title = find(_TITLE, words)
+    title = find(_TITLE, words := _ASIDE.sub("", words))
     pattern = scan(_CLASSES, _REFERENCE.sub(" ", words[title.end() :] if title else words))
     if len(pattern) > _LONGEST_PATTERN or _CONDITION.search(pattern):
         return False
