@@ -49,15 +49,6 @@ def _refuse_masks(value: object) -> None:
         raise TypeError("an argument has masked entries: fill them in, or leave them out")
 
 
-def _series(x: Floats, coefficients: tuple[float, ...], single: int) -> Floats:
-    """The polynomial, lowest power first. Single precision needs only `single` terms."""
-    *others, total = coefficients[:single] if x.dtype.itemsize < 8 else coefficients
-    for coefficient in reversed(others):
-        total *= x
-        total += coefficient
-    return total
-
-
 def _logaddexp(a: Floats, b: Floats) -> Floats:
     """log(exp(a) + exp(b)). Unlike `np.logaddexp`, it is vectorised."""
     return np.maximum(a, b) + np.log1p(np.exp(np.fmin(-np.abs(a - b), 0)))
@@ -222,6 +213,15 @@ def _select(condition: ArrayLike, a: ArrayLike, b: ArrayLike) -> Floats:
     chosen &= -condition.view(np.int8)
     chosen ^= b.view(bits)
     return chosen.view(a.dtype)
+
+
+def _series(x: Floats, coefficients: tuple[float, ...], single: int) -> Floats:
+    """The polynomial, lowest power first. Single precision needs only `single` terms."""
+    *others, total = coefficients[:single] if x.dtype.itemsize < 8 else coefficients
+    for coefficient in reversed(others):
+        total *= x
+        total += coefficient
+    return total
 
 
 def _sum(x: Floats) -> Floats:
@@ -4045,4 +4045,4 @@ def best_penalised_reward(a: ArrayLike, beta: ArrayLike) -> Floats:
     return _blockwise(block, a, beta)
 
 
-# derive replaces this file only while its checksum is ad123bae234fe75b
+# derive replaces this file only while its checksum is 54b5868c0d1fddbd
