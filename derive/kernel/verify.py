@@ -84,6 +84,7 @@ def _denied_by(fact: Term) -> Iterator[Term]:
 
 def verify(claim: Claim, proof: Proof, guide: Guide | None = None) -> Theorem:
     """Check a proof from nothing but the claim and the proof's hints, or raise `RejectedError`."""
+    conditions = conditions_of(proof)
     convergent: tuple[Term, ...] = ()
     rest = proof
     if proof.rule == "convergence":
@@ -101,7 +102,7 @@ def verify(claim: Claim, proof: Proof, guide: Guide | None = None) -> Theorem:
     used = list(goal.scope.used)
     lemmas = {s if isinstance(s, Lemma) else s.lemma for s in used if not isinstance(s, str)}
     rules = dict.fromkeys([*_rules(proof), *(name for name in used if isinstance(name, str))])
-    kept = independent(goal.scope, claim, conditions_of(proof))
+    kept = independent(goal.scope, claim, conditions)
     return Theorem(
         claim, proof, kept, tuple(rules), tuple(sorted(lemmas, key=attrgetter("name"))), _SEAL
     )
@@ -111,6 +112,7 @@ def conditions_of(proof: Proof) -> list[Term]:
     """Those that it starts by assuming."""
     found: list[Term] = []
     while proof.rule in ("convergence", "condition", "have"):
+        check_data(proof.arguments)  # an iterator could be assumed and then not be reported
         found += proof.arguments if proof.rule != "have" else ()
         proof = proof.premises[0 if proof.rule == "convergence" else -1]
     return found

@@ -104,3 +104,10 @@ def test_a_theorem_lists_its_lemmas_and_no_others():
     tangent = certify(Claim.of(exp(x), ">=", 1 + x), rule(*lemma(EXP_TANGENT, t=x)))
     assert "Tangent bound for exp" in [lemma.name for lemma in tangent.lemmas]
     assert not certify(Claim.of(x + x, "=", 2 * x), DONE).lemmas
+
+
+def test_a_condition_cannot_be_assumed_and_go_unreported():
+    claim = Claim.of(x / x, "=", 1)
+    assert certify(claim, rule("condition", Ne(x, 0))).conditions == (Ne(x, 0),)
+    with pytest.raises(RejectedError):
+        certify(claim, Proof("condition", iter([Ne(x, 0)]), (DONE,)))
