@@ -72,3 +72,9 @@ def test_a_cross_covariance_is_not_said_to_be_symmetric():
     assert last("$A$ is the covariance matrix." + SWAPPED) == "proved"
     [finding] = judged("$A$ is the cross-covariance matrix." + SWAPPED)
     assert (finding.verdict, finding.conditions) == ("conditional", ("A is symmetric",))
+
+
+def test_a_sum_in_a_size_is_no_sign():
+    step = r"$$\lvert \mathbf{1}^\top x \rvert = \mathbf{1}^\top x$$"
+    assert last(rf"Let $x \in \mathbb{{R}}^{{p+1}}$. Then {step}") != "proved"
+    assert last(rf"Let $x \in \mathbb{{R}}_+^{{p+1}}$. Then {step}") == "proved"

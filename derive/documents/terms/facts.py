@@ -122,7 +122,8 @@ def condition_of(scope: Scope, condition: Node) -> Term | None:
     if condition.text != "in" or other.kind == "bracket":
         return read_condition(scope, condition)
     space, below, above = scripts_of(other)
-    marks = " ".join(part.text for script in (below, above) for part in script.walk()).split()
+    scripts = [one for one in (below, above) if not all_names(one)]  # the + of p + 1 is no sign
+    marks = " ".join(part.text for script in scripts for part in script.walk()).split()
     value, name = scope.read(subject), stem(space).text
     if name == "S" and value.shape:
         kinds = ("symmetric", "positive_semidefinite", "positive_definite")
