@@ -33,6 +33,7 @@ class Maths:
     is_declaration: bool = False  # from a `derive:` comment or from --given
     is_skipped: bool = False  # marked as wrong on purpose
     fault: str = ""  # why its text could not be made, if so
+    boxes: tuple[int, ...] = ()  # a number for each quotation, note or the like that holds it
 
 
 Block = Prose | Maths

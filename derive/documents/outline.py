@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -21,7 +21,7 @@ _BREAK = re.compile(
 _FULL_STOP = re.compile(r"\.\s*(\\end\{\w+\*?\}\s*)*$")
 SILENCING = re.compile(r"ignore\s+([a-z\s,-]+)")
 _END_OF_PROOF = re.compile(r"(∎|□|■|◻|\\(black)?square|\\Box|\bQ\.?E\.?D\.?|证毕)\W*$")
-_KINDS = ("theorem", "proof", "definition", "assumption", "example", "branch")
+_KINDS = ("theorem", "proof", "definition", "remark", "assumption", "example", "branch")
 _LONGEST_WORDS = 400  # characters beside a formula that may speak of it
 _LONGEST_LEAD_IN = 4000
 _MOST_KEPT = 1 << 13
@@ -56,7 +56,7 @@ class Entry:
     maths: Maths
     statement: Statement
     sentence: Sentence
-    parts: tuple[Part, ...]  # those that hold it, the outermost first
+    parts: tuple[Part, ...]  # those that hold it: boxes, and then from the outermost in
     section: int  # the count of headings before it
     before: str  # the words of its sentence since the statement before
     after: str = ""  # and up to the next
@@ -74,6 +74,10 @@ class Entry:
         """The running text round it, with its own source if it stands in the line."""
         own = "" if self.maths.is_display else self.maths.text[:60]
         return f"{self.lead_in}${own}${self.after}"
+
+    @property
+    def section_end(self) -> int:
+        return next(part.end for part in reversed(self.parts) if part.kind == "section")
 
     @property
     def signs(self) -> list[str]:
@@ -139,6 +143,7 @@ class _Outline:
         self._sentence = Sentence(Part("paragraph", 0))
         self._gap = self._title = self._words = self._lead_in = ""
         self._section = 0
+        self._boxes: dict[int, Part] = {}
         self._theorem: Part | None = None  # the last, while it awaits its proof
 
     def prose(self, block: Prose) -> None:
@@ -181,9 +186,8 @@ class _Outline:
     def _add(self, maths: Maths, statement: Statement) -> None:
         self._say(f" {statement.lead} " if statement.lead else "")
         sentence, before = self._sentence, self._words[-_LONGEST_WORDS:]
-        entry = Entry(
-            len(self.entries), maths, statement, sentence, tuple(self._open), self._section, before
-        )
+        parts = (*self._remarks(maths), *self._open)
+        entry = Entry(len(self.entries), maths, statement, sentence, parts, self._section, before)
         entry.previous = sentence.entries[-1] if sentence.entries else None
         entry.lead_in, self._lead_in = self._lead_in, ""
         if statement.operands[0].kind == "empty":
@@ -193,6 +197,14 @@ class _Outline:
         self._words = ""
         sentence.entries.append(entry)
         self.entries.append(entry)
+
+    def _remarks(self, maths: Maths) -> Iterator[Part]:
+        """A box is one, unless it only frames a theorem, a definition or the like."""
+        for number in maths.boxes:
+            box = self._boxes.setdefault(number, Part("remark", len(self.entries)))
+            box.end = len(self.entries) + 1
+            if self._open[-1].kind == "section" or self._open[-1].start < box.start:
+                yield box
 
     def _say(self, words: str) -> None:
         self._words += words

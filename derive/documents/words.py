@@ -17,7 +17,8 @@ _ENGLISH = {
     # The parts of a page
     "theorem": "theorem|lemma|proposition|corollary|claim",
     "proof": "proof",
-    "definition": "definition|remark",
+    "definition": "definition",
+    "remark": "remark|aside|digression",
     "assumption": "assumption|hypothesis",
     "example": "(counter)?example|exercise|problem|solution",
     "branch": r"(base |special )?case|induct\w+ (step|hypothesis)",
@@ -49,9 +50,9 @@ _ENGLISH = {
     "|compute|recall|know|observe|remember|get|obtain|find|see|hold|implies|shown|will|shall|can"
     "|must|where|here|that|which|it|they|both|also|again|then|now|further(more)?|moreover|finally"
     "|hence|thus|therefore|so|consequently|similarly|likewise|equivalently|respectively|formally"
-    "|specifically|namely|simply|throughout|always|everywhere"
+    "|specifically|with support (on|in)|namely|simply|throughout|always|everywhere"
     r"|(at|for|in) (every|each|any) [a-z]+(?=\s*(,|$))",
-    "verb_or_noun": "set|means|first|next|following|given(?! (by|as))|use|note|assumption"
+    "verb_or_noun": "set|means|first|next|following|given(?! (by|as|their))|use|note|assumption"
     "|definition",
     "we": "we|us",
     "reason": "since|because|(simplify|expand|substitut|plugg|insert|multiply|divid|collect|us|tak"
@@ -70,12 +71,19 @@ _ENGLISH = {
     "place": "in|on|at|to|from|over|under|into|per|after|along|across",
     # A phrase with one of these does more than name a thing.
     "limiting": r"only|but|than|except|instead|else\w*|otherwise|while|whereas|until|unlike|before"
-    "|near|above|below|beyond|during|within|inside|outside|up|down|most|few|half|almost|once"
+    "|near|above|below|beyond|during|within|inside|outside|most|few|half|almost|once"
+    "|((?<=ed )|(?<=ing ))(up|down)|up to|condition(al|ed|ing)? on"
     "|was|were|would|could|might|should|had|did|do|does|old|former|previous|earlier|other|naive"
     "|wrong|alternative|baselines?|(al)?though|however|afterwards",
     # A sentence with one of these may come back to the one before it.
     "back": r"it|this(?! (section|chapter|note|paper))|that(?=\W*$|[:,]| \w+ed\b)|ours"
-    "|instead(?! of)|otherwise|elsewhere|afterwards",
+    "|instead(?! of)|otherwise|elsewhere|afterwards|them|their",
+    # And one with these may leave all that was set before it.
+    "contrast": r"remaining|the rest(?! of)|(?<!each )other(?! (words|hand))|opposite|converse"
+    r"|instead(?! of)|otherwise|henceforth|hereafter|from (here|now) on|no longer|any ?more",
+    # But one with these speaks of the calculation, and moves no bound.
+    "working": r"(differentiat|integrat|expand|simplif|cancel|vanish|denot)\w*|because|since",
+    "version": "formula|version|definition|variant|draft|attempt|convention",
     # The role of a statement
     "let": "let|fix|take|consider|pick|choose",
     "suppose": r"assum\w+|suppos\w+|subject to|s\.t\.?|such that|provided|given"
@@ -167,7 +175,7 @@ _ENGLISH = {
     "|data(set)?|design|learning|training|latent|hidden|observed|prior|posterior|proposal|joint"
     "|probability(?= (dens|distr|mass))|variational|neural|loss|temperature|non-?zero"
     "|depends?|var(y|ies)|uniformly",
-    "mean": r"mean|expect\w+( value)?",
+    "mean": "mean|expect(ed|ations?|ancy)( value)?",
     "variance": "(?<!inverse )variance",
     # These speak of whatever their sentence names
     "sigmoid": "sigmoid|logistic",
@@ -202,6 +210,9 @@ _ENGLISH = {
     "parameters": r"(second (argument|parameter)|parametri[sz]ed)[^.$]{0,40}"
     r"(precision|standard dev)\w*",
     "summation": r"Einstein|repeated ind\w+|summation convention",
+    "arithmetic": r"(arithmetic|(all|every) (operation|addition|multiplication)s?) (\w+ )?(is|are) "
+    r"(?!(\w+ ){0,2}(element|entry|component|point)-?wise|exact)\w+( \w+)?"
+    r"|(taken|done|computed|work(ing)?) mod(ulo)?|(in|over) (the|a) (finite field|semiring)",
     "degrees": "degrees(?! of)",
     "rows": "(are|as|use|using) row vectors|row[- ]vector convention",
     "convolution": r"convol\w+|cross-correlation",
@@ -230,7 +241,8 @@ _OTHERS = {
     "theorem": "Satz|Korollar|Behauptung|Théorème|Lemme|Teorema|Теорема|Лемма|Утверждение"
     "|定理|引理|命题|推论|補題|命題",
     "proof": "Beweis|Preuve|Démonstration|Demostración|Доказательство|证明|証明",
-    "definition": "Définition|Definición|Bemerkung|Remarque|Определение|Замечание|定义|定義",
+    "definition": "Définition|Definición|Определение|定义|定義",
+    "remark": "Bemerkung|Remarque|Замечание",
     "example": "Beispiel|Aufgabe|Exemple|Exercice|Ejemplo|Ejercicio|Пример|Задача|例题|例題|例",
     "branch": "Fall|Induktionsanfang|Induktionsschritt|Cas|Caso|Случай|情形|情况",
     "and": "und|et|y|и|和|且|与|と",

@@ -77,7 +77,8 @@ class Step:
     def is_unsure_of(self, said: Said) -> bool:
         """Whether words that derive does not understand may keep it from holding here."""
         is_result = said.role in ("claim", "solution") and said.entry.maths.is_display
-        is_hedged = self.names.page.hints[said.entry.index].is_hedged and not is_result
+        hints, at = self.names.page.hints[said.entry.index], self.entry.index
+        is_hedged = hints.is_hedged and not is_result and not said.entry.index <= at < hints.clear
         return is_hedged and said.entry.sentence is not self.entry.sentence
 
     @cached_property

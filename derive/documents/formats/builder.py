@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 from derive.documents.document import Block, Maths, Position, Prose
@@ -53,6 +54,8 @@ class Builder:
         self.names: frozenset[str] = frozenset()  # of the code that the document describes
         self.level = 0  # of the heading that is being read
         self._parts: list[str] = []
+        self._boxes: list[int] = []
+        self._numbers = count()
         self._words: list[str] = []
         self._skips = False
         self._inputs, self._within = 0, list[Path]()
@@ -98,13 +101,21 @@ class Builder:
         self.level = level
 
     def open(self, kind: str) -> None:
-        """Start a part. One of no kind only sets its prose off."""
+        """Start a part. One of no kind is a box."""
+        if not kind:
+            self.box(True)
         self._parts.append(kind)
         self._mark(Prose("", opens=kind))
 
     def close(self) -> None:
         if self._parts:
+            if not self._parts[-1]:
+                self.box(False)
             self._mark(Prose("", closes=self._parts.pop()))
+
+    def box(self, is_opening: bool) -> None:
+        """Start or end a passage that is set off from the running text."""
+        self._boxes = [*self._boxes, next(self._numbers)] if is_opening else self._boxes[:-1]
 
     def skip(self, offset: int, what: str) -> None:
         self.document.skipped.append((self.atlas.position(offset), what))
@@ -169,8 +180,9 @@ class Builder:
         offsets.append(offsets[-1] + 1)
         places = Places(self.atlas, offsets)
         self._flush()
+        boxes = tuple(self._boxes[-MAX_DEPTH:])
         self.document.blocks.append(
-            Maths(source.text, places, is_display, is_declaration, is_skipped, fault)
+            Maths(source.text, places, is_display, is_declaration, is_skipped, fault, boxes)
         )
         return True
 

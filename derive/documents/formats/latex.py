@@ -41,7 +41,7 @@ _SPECIAL = re.compile(
     rf"|{FAULT}(?P<fault>[^{FAULT}]*){FAULT}|(?P<reference>\\(?:eq|c|C|auto)?ref\{{(?P<label>[^{{}}]*)\}})"
     r"|(?P<heading>\\(?P<rank>part|chapter|(?:sub)*section|(?:sub)?paragraph|(?:frame)?title)\*?"
     r"(?:\[[^\[\]]*\])?\s*\{|\\begin\{[a-z]*frame(?!d)[a-z]*\}(?:<[^<>]*>|\[[^\[\]]*\])* *\{)"
-    r"|(?P<ensured>\\ensuremath\s*\{)"
+    r"|(?P<ensured>\\ensuremath\s*\{)|(?P<note>\\(?:footnote|marginpar)\s*\{)"
     rf"|{_THEOREM}"
     r"|\\(?P<edge>begin|end)\s*\{(?P<environment>[^{}]*)\}"
     r"|(?P<item>\\(?:item|par)\b|&|\\\\(?=\s*(?:\\hline|\\[a-z]+rule|[^\n&]{0,200}&)))"
@@ -51,6 +51,8 @@ _SPECIAL = re.compile(
     r"|\\[A-Za-z@]+|\\(?P<escaped>.)|[{}~]",
     re.DOTALL,
 )
+# Environments that only lay out the running text. Any other is a box.
+_RUNNING = re.compile(r"document|\w*frame|item|enum|descr|cent|flush|col|minipage|subeq|tabular")
 _ACCENTS = dict(zip("'`^\"~", "\u0301\u0300\u0302\u0308\u0303", strict=True))
 _RANKS = "part chapter section subsection subsubsection frametitle paragraph subparagraph"
 _LEVELS = {rank: level for level, rank in enumerate(_RANKS.split(), start=1)}
@@ -193,12 +195,16 @@ def _scan(source: Excerpt, builder: Builder) -> None:
                     builder.open(kind)
                 else:
                     builder.close()
-        elif found[0] == "{" or found["heading"] or found["ensured"]:
+            elif not _RUNNING.match(found["environment"]):
+                builder.box(found["edge"] == "begin")
+        elif found[0] == "{" or found["heading"] or found["ensured"] or found["note"]:
             groups.append(found)
             if found["heading"] and is_read:
                 builder.heading(_LEVELS.get(found["rank"] or "frametitle", 1))
             elif found["ensured"] and is_read:
                 ensured = found
+            elif found["note"]:
+                builder.box(True)
         elif found[0] == "}" and groups:
             opening = groups.pop()
             if opening is ensured:
@@ -206,6 +212,8 @@ def _scan(source: Excerpt, builder: Builder) -> None:
                 ensured = None
             elif opening["heading"] and builder.level:
                 builder.heading(0)
+            elif opening["note"]:
+                builder.box(False)
     builder.prose(text[cursor:])
 
 

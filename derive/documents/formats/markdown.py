@@ -44,6 +44,7 @@ _SPECIAL = re.compile(
     rf"(?P<opener>\$\$?|\\\\?[(\[]|{BEGIN})|(?P<hider>{_HIDER})|(?P<code>`+)"
     r"|(?:\{|(?<!\w):)(?P<role>[a-z][a-z:]{0,20})[}:]`(?P<target>[^`]+)`|(?<!\w)@(?P<cited>eq-[\w-]+)"
     rf"|(?P<definer>{DEFINERS.pattern})|\\(?P<escaped>[^A-Za-z])|\]\([^\s()]*\)|https?://[!-~]+"
+    r"|(?P<box></?(?:details|aside|blockquote)\b[^<>]*>)"
 )
 _LINE_PIECES = re.compile(
     rf"(?P<opener>\$\$|\\\\?\[(?![\d.]+[a-z]{{2}}\])|{BEGIN}|{_HIDER})"
@@ -79,6 +80,7 @@ _OF_PROSE = re.compile(  # MyST's directives that hold Markdown, as against code
     r"|(tab|grid|exercise|solution)[\w-]*)\}"
 )
 _TABLE = re.compile(r"^(?=.*\|)[ |:]*-[ |:-]*$", re.MULTILINE)
+_FOOTNOTE = re.compile(r"\[\^[^\]]+\]:")
 _CELL = re.compile(r"</?(?:li|t[dhr]|p)\b[^<>]*>")
 _RELATION = re.compile(r"[=<>≤≥≈∝∼∈]|\\(?:[lg]eq?|in|sim)\b")
 
@@ -109,6 +111,8 @@ def read(source: Excerpt, builder: Builder, is_plain: bool = False) -> None:
             builder.open(_kind(token.info))
         elif token.type in ("part_close", "admonition_close"):
             builder.close()
+        elif token.tag == "blockquote":
+            builder.box(token.nesting > 0)
         elif token.type == "list_item_open":
             previous_end = -1
         elif token.type == "front_matter":
@@ -116,7 +120,11 @@ def read(source: Excerpt, builder: Builder, is_plain: bool = False) -> None:
         elif token.type == "inline" and token.map and token.content.strip():
             if not builder.level:
                 builder.prose("\n" if token.map[0] == previous_end else "\n\n")
+            if is_note := bool(_FOOTNOTE.match(token.content)):
+                builder.box(True)
             (_plain if is_plain else read_inline)(content(token, token.map[0]), builder)
+            if is_note:
+                builder.box(False)
             previous_end = token.map[1]
         elif token.type in ("fence", "code_block") and token.map:
             body = (
@@ -280,6 +288,8 @@ def read_inline(source: Excerpt, builder: Builder) -> None:
             builder.prose(rf"\eqref{{{found['cited'] or found['target']}}}")
         elif found["definer"]:
             cursor = builder.macros.use(source, found.start())[1]
+        elif found["box"]:
+            builder.box(found[0][1] != "/")
         elif found["escaped"]:
             builder.prose(found["escaped"])
         elif found["code"]:

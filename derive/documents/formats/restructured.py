@@ -200,7 +200,9 @@ class _Reader:
         elif found := _DIRECTIVE.match(source.text):
             self._directive(found[1].lower(), source[found.end() :], source.offsets[0], depth)
         elif found := _FOOTNOTE.match(source.text):
+            builder.open("")
             self.read(source[found.end() :], depth)
+            builder.close()
 
     def _directive(self, name: str, source: Excerpt, offset: int, depth: int) -> None:
         builder = self._builder

@@ -1,110 +1,142 @@
-"""Whether the page surely says a premise: only if every word round it is understood.
+"""How far the page surely says a premise: up to words that derive does not understand.
 
-A sentence becomes a string with a letter for each word or formula, which a small grammar must
-match. A word that derive does not know fits only into a phrase that names something, as in "the
-Huber loss is". Anywhere else it may confine the premise or take it back, so the premise is a guess.
+Such words may confine it in its own sentence, change it in the next, or turn to another setting
+further on. From there it is a guess.
 """
 
 import re
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from itertools import takewhile
 
-from derive.documents.outline import Entry, is_listed
+from derive.documents.outline import NEVER, Entry, is_listed
+from derive.documents.prose.sentences import BARE, PREMISE, RELATION, is_understood, may_confine
+from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.trees import EQUALITIES, ORDERINGS, all_names, is_name
-from derive.documents.words import QUALITIES, find, scan
+from derive.documents.words import find, split
 
 _LONGEST_SENTENCE, _MOST_LATER = 24, 5  # statements
-_LONGEST_PATTERN = 120  # words
-
-# O is the premise, R another relation and B a bare formula. A word has the first class it matches.
-_CLASSES = (
-    *(("O", "¤"), ("R", "¶"), ("B", "§"), (",", "[,;:，；：、]")),
-    ("n", "<verb_or_noun>"),  # harmless, or a part of a name
-    ("v", "<verb>"),
-    ("va", "<is_a>"),
-    ("e", "<we>"),
-    ("c", "<reason>"),
-    ("h", "<harmless>|(but|however)(?=,? [^¤]*¤)"),
-    ("&", "<and>"),
-    ("f", "<for>"),
-    ("i", "<if>"),
-    ("o", "(?<!the )<of>"),  # not as in "the von Mises law"
-    ("x", "<limiting not hedge>"),
-    ("|", "<or>"),
-    ("m", "<with>"),
-    ("p", "<place>"),
-    ("a", "<article every>"),
-    ("k", f"<{QUALITIES} plain independent optimal mean variance>"),  # known
-    ("k", r"(non-?)?(posi|nega)tive|unit\\b"),
-    ("v", "<is>"),
-    ("h", "<let suppose where define then since now>(?<![et]s)(?<!ed)"),  # not "assumes"
-    ("x", r"[A-Za-z]{3,}ly\b(?! \w)"),  # an adverb by itself
-    ("s", r"[A-Za-z-]+(ed|(?<![sui])s)\b(?!-)"),  # unknown, and perhaps a verb
-    ("w", r"[\u3040-\u9fff]|[^\W_](?:[^\W_\u3040-\u9fff]|[-’'](?=\w))*"),  # unknown
-)
-# Each piece can match a string in one way only, so that a long sentence takes no long search.
-_NOUN = "[knws]{1,8}(?![knws])"
-_LABEL = "(?:[knws]{0,4}[knw]|[knws]{0,4}(?<=[kn])s|s)"  # "the weights", but not "the code uses"
-_TAIL = f"(?:[opfm&|](?:a*{_NOUN}|a?B)+)*"  # "of the data under q"
-# The tail of a subject, which "for small errors" would confine.
-_OWNER = f"(?:[o&|]a*(?:{_NOUN}B?|B)|[fm]a{_NOUN}(?!B)|[pfm]a?(?:{_NOUN})?B)*"
-_FRAMES = re.compile(
-    "|".join(
-        [
-            # What speaks of something else
-            "(?<=B)(?<![fip]B)(?<![fip]aB)[^x,ORB]+(?=[,RB]|$)",  # where y counts the trials
-            "(?<=R)[vak][^x,ORB]*(?=[,RB]|$)",  # and y = 2x is the output
-            "c[^x,O]*(?=,)",  # since f is convex,
-            f"^ma{_NOUN}oa{_NOUN}(?=,)",  # with the density of the normal law,
-            # Phrases that name
-            f"a+{_NOUN}(?:[ORB](?:[,&]+(?:a{_NOUN})?[ORB])*)?{_OWNER}O?(?=h*v)",  # the loss of x is
-            "(?<![^,hv])[kw]{1,8}(?=va?[ORB])",  # the same, in a language without articles
-            f"vh?a+B?(?:{_NOUN})?{_TAIL}",  # is the loss of x
-            f"vh?(?:B?k)+s?{_TAIL}",  # is positive definite
-            f"^a+{_NOUN}{_OWNER}(?<!s)(?<!sw)(?=[OB])",  # the mean of x
-            f"(?<=[ORB]),?a+B?{_NOUN}{_TAIL}",  # x, the input
-            f"(?<=[hnec])a+{_NOUN}{_TAIL}(?=[mv,]*[ORB])",  # define the loss of x as
-            f"(?<![^hnec,ORB])[m&]a+{_NOUN}{_OWNER}(?<!s)(?=[mv,]*[ORB])",  # with the map f
-            f"[mfv&,]a*{_LABEL}(?:(?<!,.)|(?<=k))(?=[ORB])",  # with mean μ
-            f"(?<![^ORBk])oa*(?:{_NOUN}{_OWNER}|B)",  # the gradient g of the loss
-            f"eh*[ws]a{_NOUN}{_TAIL}(?=,?[ORB])",  # we perturb a point x
-            f"ma*{_LABEL}(?=[,&]|$)(?<=k)",  # with all moments finite
-            # Words that need no phrase
-            "m(?=[kB])|[mf]a*(?=[OR]|B(?![kws]))",  # for all x, but not "for x small"
-            "(?<=k)pa?[RB]",  # a vector in V
-            "[hnevkc,&ORB]",
-            "a(?:oa)?(?=[hvORB])",  # this gives, or all of these are
-            "i(?=[OR])",  # if x > 0, whose reach the hints know
-        ]
-    )
-)
-# A clause of the working that leads up to a display. "For large x," is none.
-_WORKING = re.compile("^(?:[^fipx,O][^,ORB]*[RB][^,O]*,|[hn],)+")
-_AGENT = re.compile(f"^a+{_NOUN}(?=m{_LABEL}O)")  # "the better answer wins with probability"
-_CONDITION = re.compile(f"O.*ha+{_NOUN}v[^ORB,]*(,|$)")  # "provided the result is positive"
-_NAMING = re.compile(f"(?<=[ORB])fa{_NOUN}(?:[op]a*{_NOUN}|[op]Bk?)*")  # write r for the reward
-_ASSERTION = re.compile("^[^O]*(?=fa[RB][mh][OR])")  # what is claimed "for any x with x > 0"
-_PARTS = "<theorem proof definition assumption example branch>"  # whose reach the outline knows
-_TITLE = rf"^\W*({_PARTS}[^:：¤]{{0,60}}[:：]|\[[^\]¤]*\]|\d+\))"
-_ASIDE = re.compile(r"(?<=[¶§])\s*\(which\b[^()¤¶§]*\)")  # about another formula
-_REFERENCE = re.compile(r"((by|from|in) )?([Ee]q(uation|\.) ?)?(\\\w*ref\{[^}]*\}|\(\d[\d.]*\))")
+_FULL_STOP = re.compile(r"[.。]\s*|\n\n")
+_OWN_VOICE = r"(<we>|(^|[,:]|<and>|but)\s*(<let define>|apply))[^¤]*¤"
+_TURN = r"<contrast>|\bnow,? (we )?(?!<we is harmless algebra reason>)"
+_SCENE = r"^\s*(?!by |from |in <manner>|\w+ing |[^,]*<then>)(\S+ ){1,5}\S+,\s*$"  # "At test time,"
 
 
-def is_hedged(entry: Entry, entries: Sequence[Entry], mood: str, is_marked: bool) -> bool:
-    """`is_marked` if a word such as "let" or "where" introduces it."""
-    if entry.maths.is_declaration:
-        return False
-    subject, value = entry.operands[0], entry.operands[-1]
-    is_equation = len(entry.signs) == 1 and entry.signs[0] in EQUALITIES
-    is_inline = not entry.maths.is_display
-    if is_equation and is_inline and is_name(subject) and not all_names(value) and not is_marked:
-        return True  # a number that is merely mentioned
-    if not _is_understood(_words_round(entry), mood == "if", not is_inline):
-        return True
-    is_special = is_equation and (subject.kind not in ("letter", "styled") or not all_names(value))
-    is_special |= not set(entry.signs).isdisjoint(ORDERINGS)
-    is_setting = is_equation and (subject.kind == "product" or not all_names(value))
-    return is_inline and is_special and _is_revisited(entry, entries, is_setting)
+class Certainty:
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._entries = entries
+        self._turns = [entry.index for entry in entries if self._is_after_a_turn(entry)]
+        self._values: dict[tuple[int, Node], set[Node]] = defaultdict(set)  # by section
+        for entry in filter(_is_equation, entries):
+            self._values[entry.section, entry.operands[0]].add(entry.operands[1])
+
+    def end(self, entry: Entry, is_case: bool, is_marked: bool) -> int:
+        """The first entry at which it is a guess. `is_marked` if "let" or the like opens it."""
+        if entry.maths.is_declaration:
+            return NEVER
+        words, is_display = _words_round(entry), entry.maths.is_display
+        is_clear = is_understood(words, is_case, is_display)
+        is_mentioned = _is_number(entry) and is_name(entry.operands[0]) and not is_display
+        is_said = (is_clear or self._introduces(entry, words)) and (is_marked or not is_mentioned)
+        # It is no other author's if this one speaks, or if its name says what it is, as θ_MLE does.
+        is_own = find(_OWN_VOICE, words) or any(n.kind == "word" for n in entry.operands[0].walk())
+        if not is_said or self._is_revisited(entry, is_clear or bool(is_own)):
+            return self._end_of_sentence(entry)
+        start = entry.sentence.entries[-1].index + 1
+        if not _is_setting(entry):  # only another section may reuse the name of a quantity
+            start = entry.section_end if _is_equation(entry) else NEVER
+        return next(iter(self._turns[bisect_left(self._turns, start) :]), NEVER)
+
+    def is_local(self, entry: Entry) -> bool:
+        """Whether it may be meant only for the remark that holds it."""
+        return _is_setting(entry) or self._has_rival(entry)
+
+    def _has_rival(self, entry: Entry) -> bool:
+        return len(self._values.get((entry.section, entry.operands[0]), ())) > 1
+
+    def _introduces(self, entry: Entry, words: str) -> bool:
+        """A name has no meaning but its one definition, and a proof no objects but its theorem's.
+
+        So any words may lead up to these, unless their grammar confines what follows.
+        """
+        lead, _, rest = words.partition(PREMISE)
+        if _is_equation(entry):
+            is_first = is_name(entry.operands[0]) or entry.maths.is_display
+            is_first &= not _is_number(entry) and not self._has_rival(entry)
+        else:
+            is_first = bool(entry.parts[-1].proof and find("<let every>", lead))
+            rest = rest if entry.signs else rest.partition(",")[0]
+        lead = split("<and> <define>", lead)[-1]
+        return is_first and not may_confine(lead + PREMISE) and is_understood(PREMISE + rest)
+
+    def _is_revisited(self, entry: Entry, is_clear: bool) -> bool:
+        """Whether the next sentence may change it, even without naming it."""
+        start = entry.sentence.entries[-1].index + 1
+        later = self._entries[start : start + _MOST_LATER]
+        is_open = not entry.maths.is_display and (_is_setting(entry) or _is_property(entry))
+        if not later or (is_clear and not is_open):
+            return False
+        for words in self._sentences_before(later[0])[:1]:
+            is_lead = _leads_up(words, later[0])
+            is_working = not _is_equation(entry) and find("<working>", words)
+            may_change = not (is_clear and (is_lead or is_working)) or find("<back>", words)
+            if may_change and not is_understood(f"{words} {PREMISE * is_lead}"):
+                return True
+        head = all_names(entry.operands[0])[:1] if _is_function(entry) else []
+        return any(
+            not is_understood(_words_round(one))
+            for one in later
+            if not one.signs and one.operands[0] in head and find(r"^\s*<is>", one.after)
+        )
+
+    def _is_after_a_turn(self, entry: Entry) -> bool:
+        """As after "For the remaining values," or "The map now squares its input"."""
+        return any(
+            (find(_TURN, words) or (entry.maths.is_display and find(_SCENE, words)))
+            and not is_understood(words)
+            for words in self._sentences_before(entry)
+        )
+
+    def _sentences_before(self, entry: Entry) -> list[str]:
+        """Those that start between it and the formula before."""
+        is_ending = bool(entry.index and self._entries[entry.index - 1].after.strip())
+        return [one for one in _FULL_STOP.split(entry.lead_in)[is_ending:] if one.strip()]
+
+    def _end_of_sentence(self, entry: Entry) -> int:
+        """Words that end in a colon lead up to a whole run of displays."""
+        last = entry.sentence.entries[-1]
+        later = self._entries[last.index + 1 : last.index + _MOST_LATER]
+        is_run = last is not entry and last.maths.is_display and find(r"[:：]\s*$", last.before)
+        shown = takewhile(lambda one: is_run and not one.lead_in.strip(), later)
+        return [last, *shown][-1].index + 1
+
+
+def _is_equation(entry: Entry) -> bool:
+    return len(entry.signs) == 1 and entry.signs[0] in EQUALITIES
+
+
+def _is_number(entry: Entry) -> bool:
+    return _is_equation(entry) and not all_names(entry.operands[1])
+
+
+def _is_function(entry: Entry) -> bool:
+    return _is_equation(entry) and entry.operands[0].kind == "product"
+
+
+def _is_setting(entry: Entry) -> bool:
+    """A bound, a number or a function's formula, which a page may go on to vary."""
+    return _is_function(entry) or _is_number(entry) or not set(entry.signs).isdisjoint(ORDERINGS)
+
+
+def _is_property(entry: Entry) -> bool:
+    """A law, or what a name may lose while it keeps its meaning."""
+    is_told = find("<independent symmetric orthogonal diagonal>", entry.sentence.words)
+    return entry.signs == ["sim"] or bool(is_told and not entry.signs)
+
+
+def _leads_up(words: str, entry: Entry) -> bool:
+    return entry.before.split() == words.split()
 
 
 def _words_round(entry: Entry) -> str:
@@ -123,46 +155,6 @@ def _words_round(entry: Entry) -> str:
         is_legend = one.previous and one.previous.maths.is_display and own <= first
         if is_legend and find(r"^\W*<where>", one.before):
             text = ""
-        text += f"{one.before} {'¤' if first <= own <= last else '¶' if one.signs else '§'} "
+        mark = PREMISE if first <= own <= last else RELATION if one.signs else BARE
+        text += f"{one.before} {mark} "
     return text + mates[-1].after
-
-
-@lru_cache(maxsize=1 << 12)
-def _is_understood(words: str, is_case: bool = False, is_display: bool = False) -> bool:
-    """`is_case` if the premise is itself what an "if" supposes."""
-    title = find(_TITLE, words := _ASIDE.sub("", words))
-    pattern = scan(_CLASSES, _REFERENCE.sub(" ", words[title.end() :] if title else words))
-    if len(pattern) > _LONGEST_PATTERN or _CONDITION.search(pattern):
-        return False
-    if title and find("<theorem>", title[0]):
-        pattern = _ASSERTION.sub("", pattern)
-    if is_display:
-        pattern = _AGENT.sub("", _WORKING.sub("", pattern))
-    if find(r"\bwrit(e|ing)\b", words):
-        pattern = _NAMING.sub("", pattern)
-    return not _FRAMES.sub("", pattern.replace("i", "h") if is_case else pattern)
-
-
-def _is_revisited(entry: Entry, entries: Sequence[Entry], is_setting: bool) -> bool:
-    """Whether what follows may change it, in words not understood.
-
-    A sentence counts if it refers back. A number or a function's formula, `is_setting`, can also
-    be changed by one that does not, unless that only leads up to another formula.
-    """
-    start = entry.sentence.entries[-1].index + 1
-    later = [one for one in entries[start : start + _MOST_LATER] if one.section == entry.section]
-    if not later:
-        return False
-    sentences = [one for one in re.split(r"[.。]\s*|\n\n", later[0].lead_in)[1:] if one.strip()]
-    for words in sentences[:1]:
-        is_lead = later[0].before.strip() == " ".join(words.split())
-        may_change = (is_setting and not is_lead) or find("<back>", words)
-        if may_change and not _is_understood(words + " ¤" * is_lead):
-            return True
-    subject = entry.operands[0]
-    head = all_names(subject)[:1] if subject.kind == "product" else []
-    return any(
-        not _is_understood(_words_round(one))
-        for one in later
-        if not one.signs and one.operands[0] in head and find(r"^\s*<is>", one.after)
-    )

@@ -18,6 +18,7 @@ class Custom(NamedTuple):
 _CUSTOMS = (
     Custom("summation", "_"),
     Custom("parameters", r"\b(Var|Cov|E|N|KL)\b|[𝔼𝕍𝓝]"),
+    Custom("arithmetic", ".", is_local=True),
     Custom("degrees", r"\\(sin|cos|tan)", is_local=True),
     Custom("rows", "ᵀ"),
     Custom("convolution", r"[\w)]\s*(\*|\\ast\b)"),
@@ -48,8 +49,7 @@ class Customs:
                 self.other_base = min(self.other_base, since)
             for custom in _CUSTOMS:
                 if found := find(f"<{custom.meaning}>", text):
-                    sections = [part for part in entry.parts if part.kind == "section"]
-                    until = sections[-1].end if custom.is_local else NEVER
+                    until = entry.section_end if custom.is_local else NEVER
                     mention = Mention(custom, " ".join(found[0].split()), since, until)
                     self._mentions.setdefault((custom, entry.section * custom.is_local), mention)
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.documents.outline import NEVER, Entry, Sentence, is_listed
-from derive.documents.prose.certainty import is_hedged
+from derive.documents.prose.certainty import Certainty
 from derive.documents.syntax.trees import DOTS, ORDERINGS, all_names, is_name
 from derive.documents.words import find, split
 
@@ -34,9 +34,11 @@ class Reach(NamedTuple):
     since: int
     sure: int = NEVER
     until: int = NEVER
+    clear: int = NEVER  # from here on the page may have left it, so no refutation rests on it
 
-    def ending(self, sure: int, until: int = NEVER) -> "Reach":
-        return Reach(self.since, min(self.sure, sure, until), min(self.until, until))
+    def ending(self, sure: int, until: int = NEVER, clear: int = NEVER) -> "Reach":
+        sure = min(self.sure, sure, until, clear)
+        return Reach(self.since, sure, min(self.until, until), min(self.clear, clear))
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,6 @@ class Hints:
     follows: str = ""
     explains: int = NEVER  # the formula whose "where" it stands under, perhaps in a list
     extent: str = ""  # of a free index in it: "all", "one", "supposed" with neither, or unsaid
-    is_hedged: bool = False  # words that derive does not understand may confine it
     is_partial: bool = False  # it is said of some indices only
     has_rest: bool = False  # its sentence goes on to "otherwise"
     is_bounded: bool = False  # words or figures after it may give it a range
@@ -67,6 +68,14 @@ class Hints:
     liberty: str = ""  # why it may differ from an identity just as a slip does
     topics: frozenset[str] = frozenset()  # of its sentence
 
+    @property
+    def clear(self) -> int:
+        return min(self.reach.clear, self.lasts.clear)
+
+    @property
+    def is_hedged(self) -> bool:
+        return self.clear < NEVER
+
 
 @lru_cache(maxsize=64)
 def topics_of(words: str) -> frozenset[str]:
@@ -78,9 +87,10 @@ def hints_of(entries: Sequence[Entry]) -> list[Hints]:
     found: list[Hints] = []
     theorems: dict[int, bool] = {}  # whether each has come to its "then"
     foreign, explained, left = None, 0, 0
+    certainty = Certainty(entries)
     for entry in entries:
         if entry.previous is None:
-            found += _in_sentence(entry.sentence, entries)
+            found += _in_sentence(entry.sentence, entries, certainty)
         if find("<retract>", entry.lead_in):
             for place in range(max(entry.index - _MOST_RETRACTED, 0), entry.index):
                 reach = found[place].reach.ending(entry.index, entry.index)
@@ -121,7 +131,7 @@ def _leads_to_then(entry: Entry, entries: Sequence[Entry]) -> bool:
     return any(find(r"^\W*<then>|\bthen\b", one.before) for one in later)
 
 
-def _reaches(entry: Entry, since: int) -> tuple[Reach, Reach]:
+def _reaches(entry: Entry, since: int, is_local: bool) -> tuple[Reach, Reach]:
     """By the outline alone."""
     reach = lasts = Reach(since)
     for part in () if entry.maths.is_declaration else entry.parts:
@@ -130,11 +140,14 @@ def _reaches(entry: Entry, since: int) -> tuple[Reach, Reach]:
             reach, lasts = reach.ending(sure, part.end), lasts.ending(part.end, part.end)
         elif part.kind == "theorem":
             reach = reach.ending(part.proof.end if part.proof else min(part.sure_end, part.end))
-    sections = [part for part in entry.parts if part.kind == "section"]
-    return reach.ending(NEVER if entry.maths.is_declaration else sections[-1].end), lasts
+        elif part.kind == "remark" and not find("<throughout>", entry.sentence.words):
+            end = min(part.sure_end, part.end)
+            reach, lasts = reach.ending(end), lasts.ending(NEVER, clear=end if is_local else NEVER)
+    reach = reach.ending(NEVER, clear=reach.sure if _is_bound(entry) else NEVER)
+    return reach.ending(NEVER if entry.maths.is_declaration else entry.section_end), lasts
 
 
-def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
+def _in_sentence(sentence: Sentence, entries: Sequence[Entry], certainty: Certainty) -> list[Hints]:
     found: list[Hints] = []
     end = sentence.entries[-1].index + 1
     mood = ""  # the last word that set one: "suppose", "where", "if", "then"
@@ -179,7 +192,7 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
             opening = entry.index if is_first or entry.statement.is_new_row else opening
         is_instance |= bool(find("<instance>", before))
         is_solved |= bool(find("<solve>", before)) and mood not in ("where", "suppose")
-        reach, lasts = _reaches(entry, since)
+        reach, lasts = _reaches(entry, since, certainty.is_local(entry))
         is_mere = _is_bound(entry) and bool(find(r"<retract hedge>[^.;]{0,20}$", before))
         is_mere |= bool(entry.signs and find(r"<not> <suppose>( that)?\s*$", before))
         is_mere |= bool(find(r"^\s*(<or>|,? ?<chance>)", entry.after))
@@ -194,13 +207,10 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry]) -> list[Hints]:
             reach = reach.ending(end)  # "For x > 0 this is the identity."
         elif _is_in_a_case(entry, has_case):
             reach, lasts = reach.ending(end), lasts.ending(end)
-        is_marked = mood != "" or is_on_row or is_let
-        if hedged := is_hedged(entry, entries, mood, is_marked):
-            reach, lasts = reach.ending(end), lasts.ending(end)
+        clear = certainty.end(entry, mood == "if", is_marked=mood != "" or is_on_row or is_let)
         hints = Hints(
-            reach,
-            lasts,
-            is_hedged=hedged,
+            reach.ending(NEVER, clear=clear),
+            lasts.ending(NEVER, clear=clear),
             is_supposed=mood in ("suppose", "if")
             or (mood != "then" and _is_in_assumption(entry))
             or entry.maths.is_declaration,
