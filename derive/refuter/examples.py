@@ -106,12 +106,12 @@ def chance_of_heads(coin: Term) -> Term:
     return Term("symbol", (), Variable(f"P({coin} = 1)"))
 
 
-def random_variable(member: Term, rank: int, variant: int) -> Term:
-    """Its coefficients are left to the search. In odd variants, variables share tosses."""
+def random_variable(member: Term, rank: int, shares: bool) -> Term:
+    """Its coefficients are left to the search. One that shares also depends on the first toss."""
     coins = list(COINS)
     a, b, c = (Term("symbol", (), Variable(f"{member}.{role}", serial=-1)) for role in "abc")
     own = a + b * coins[rank % len(coins)]
-    return own + c * coins[0] if variant % 2 and rank else own
+    return own + c * coins[0] if shares and rank else own
 
 
 def for_examples(term: Term) -> Term:

@@ -45,6 +45,7 @@ class Grounding:
     counts: frozenset[Term] = frozenset()  # tables whose entries are sizes, as in Σ_{j=1}^{n[i]}
     places: frozenset[Term] = frozenset()  # tables of points that no sample draws
     positive: frozenset[Variable] = frozenset()  # functions that are assumed to be, everywhere
+    independent: frozenset[Signature] = frozenset()  # random variables that are said to be
     entries: dict[Term, Term] = field(default_factory=dict)  # x[1] and the symbol in its place
     functions: dict[str, tuple[Term, Term]] = field(default_factory=dict)  # f(u) and its formula
     joints: dict[Variable, int] = field(default_factory=dict)  # the rank of each joint density
@@ -203,21 +204,17 @@ class Grounding:
         return result
 
     def _random(self, term: Term) -> Term:
-        """A random variable is a function of tosses of coins: of its own, in even variants."""
+        """A random variable is a function of tosses of coins: of its own, unless it may share."""
         outcome, *indices = (whole(argument, self.value) for argument in term.args)
         if not term.data.is_random:
             return examples.chance(outcome)
         member = Term("apply", (OUTCOME, *map(number, indices)), term.data)
         if member not in self.randoms:
-            if len(self.randoms) == len(examples.COINS) and self.variant % 2 == 0:
+            shares = self.variant % 2 == 1 and term.data not in self.independent
+            if len(self.randoms) >= len(examples.COINS) and not shares:
                 raise Undecided
-            self.randoms[member] = examples.random_variable(member, len(self.randoms), self.variant)
+            self.randoms[member] = examples.random_variable(member, len(self.randoms), shares)
         return substitute(self.randoms[member], examples.tosses(outcome))
-
-    def _independent(self, term: Term) -> Term:
-        if self.variant % 2:
-            raise Undecided
-        return TRUE
 
     def _apply(self, term: Term) -> Term:
         if type(term.data) is not Signature:
@@ -378,6 +375,6 @@ _RULES: dict[str, Callable[[Grounding, Term], Term]] = {
     "index": Grounding._index,
     "apply": Grounding._apply,
     "smooth": Grounding._smooth,
-    "mutually_independent": Grounding._independent,
+    "mutually_independent": lambda grounding, term: TRUE,
     "sample_expectation": Grounding._sample,
 }

@@ -152,11 +152,13 @@ def examples_of(problem: Problem, count: int, budget: Budget) -> Iterator[Proble
     """Concrete instances of an abstract problem, the smallest first."""
     choices = size_choices(_sizes(problem), problem.facts, budget)
     places = frozenset(x for x in problem.unknowns if x.data.indices and x.data.kind == "point")
+    said = (part for part in subterms(*problem.terms) if part.op == "mutually_independent")
+    independent = frozenset(variable for part in said for variable in part.data)
+    known = _counts(problem), places, _positive(problem), independent
     for variant in range(count if choices else 0):
         try:
             with precision(64):
-                value = Evaluator({}, budget)
-                grounding = Grounding(variant, value, _counts(problem), places, _positive(problem))
+                grounding = Grounding(variant, Evaluator({}, budget), *known)
                 sizes = choices[variant % len(choices)]
                 example = _grounded(problem, sizes, grounding)
         except (Undefined, Undecided, TooLargeError):

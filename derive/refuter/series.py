@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import product as cartesian
 from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
@@ -85,17 +86,19 @@ def _series(term: Term, value: Evaluator) -> Number:
     far = Expansion(t, FAR, value)
     if stride > 1:
         _require_vanishing(members[0], far)
-    far.require_summable(far.germ(total(members)))
+    with suppress(Undecided):
+        far.require_summable(far.germ(total(members)))
 
     # Apart, the even and the odd terms have bounded tails only if the convergence is absolute.
-    parts = members if value.is_absolute else [total(members)]
+    groupings = [members] if value.is_absolute or stride == 1 else [[total(members)], members]
     best = None
-    for horizon in _HORIZONS:
+    for horizon, parts in cartesian(_HORIZONS, groupings):
         with suppress(Undecided):
             expansion = Expansion(t, horizon, value)
             terms = [item for part in parts for item in expansion.germ(part).items()]
             tail = arb(sum(c * expansion.series(scale) for scale, c in terms))
-            best = horizon, tail
+            if best is None or tail.rad() < best[1].rad():
+                best = horizon, tail
             if tail.rad() < tolerance():
                 break
     if best is None:

@@ -44,6 +44,8 @@ KNOWN = {
     "telescope": (Sum(1 / (k * (k + 1)), (k, 1, oo)), 1),
     "alternating": (Sum((-one) ** (k + 1) / k, (k, 1, oo)), log(2)),
     "poisson": (Sum((k - 3) ** 2 * 3**k / fn.factorial(k), (k, 0, oo)), 3 * exp(3)),
+    "alternating factorials": (Sum((-2 * one) ** k / fn.factorial(k), (k, 0, oo)), exp(-2)),
+    "cosine": (Sum((-4 * one) ** k / fn.factorial(2 * k), (k, 0, oo)), fn.cos(2)),
     "two-sided": (Sum(half ** abs(k), (k, -oo, oo)), 3),
     "binomial": (Sum(fn.binomial(5, k), (k, 0, oo)), 32),
     "empty": (Sum(1 / k, (k, 1, 0)) + Product(k, (k, 1, 0)), 1),

@@ -23,6 +23,8 @@ from derive import (
     Sum,
     Uniform,
     dominated,
+    independent,
+    random_variable,
 )
 from derive.evaluation.balls import sign_of
 from derive.language.binding import substitute
@@ -261,3 +263,12 @@ def test_identities_have_no_witness_and_shifted_ones_no_agreement(u, v):
 def test_a_side_that_equals_a_number_is_shown_as_that_number(side, value):
     for witness in (look(side, ">", value).witness, look(value, "<", side).witness):
         assert (witness.lhs, witness.rhs) == (str(value), str(value))
+
+
+def test_only_the_variables_that_are_said_to_be_are_independent():
+    first, second, third = map(random_variable, "XYZ")
+    sides = E(first * second), "=", E(first) * E(second)
+    assert look(*sides, [independent(third)]).witness is not None
+    assert look(*sides, [independent(first, third)]).witness is not None
+    finding = look(*sides, [independent(first, second)])
+    assert finding.witness is None and finding.agreed
