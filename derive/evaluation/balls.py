@@ -57,6 +57,8 @@ def settle(x: Number) -> Number:
 
 def satisfies(x: Number, relation: str) -> bool:
     """Whether `x relation 0`. Arb's comparisons are true only if they hold on the whole ball."""
+    if type(x) is fmpq:
+        return (1 if x.p > 0 else -1 if x else 0) in ALLOWED_SIGNS[relation]
     excluded = ((-1, x >= 0), (0, x != 0), (1, x <= 0))
     possible = {sign for sign, is_excluded in excluded if not is_excluded}
     if possible <= ALLOWED_SIGNS[relation]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -112,7 +112,7 @@ class Scope:
             return self.assume(opposite)
         if fact.op == "implies" and self.holds(fact.args[0]):
             return self.assume(fact.args[1])
-        scope, parts = self, () if allows_infinity(fact) else tuple(needed_parts(fact))
+        scope, parts = self, () if allows_infinity(fact) else needed_parts(fact)
         for part in parts:
             for condition in conjuncts(DOMAINS[part.op](part)) if part.op in DOMAINS else ():
                 if condition not in scope.facts and (
@@ -352,32 +352,25 @@ def _sizes_of_members(fact: Term) -> frozenset[Term]:
 
 def allows_infinity(fact: Term) -> bool:
     """Whether it lets a side equal ∞, and so does not say that its parts are defined."""
-
-    def is_infinite(term: Term) -> bool:
-        return term is oo or (term.op not in BINDERS and any(map(is_infinite, term.args)))
-
-    return fact.op == "relation" and 0 in ALLOWED_SIGNS[fact.data] and is_infinite(fact)
+    return fact.op == "relation" and 0 in ALLOWED_SIGNS[fact.data] and _is_infinite(fact)
 
 
-def needed_parts(term: Term) -> Iterator[Term]:
+def _is_infinite(term: Term) -> bool:
+    inside = term.args if term.op not in BINDERS and oo.op in term.ops else ()
+    return term is oo or any(map(_is_infinite, inside))
+
+
+@lru_cache(maxsize=1 << 13)
+def needed_parts(term: Term, is_whole: bool = True) -> tuple[Term, ...]:
     """The subterms that are defined wherever a value is, or a fact is true; innermost first."""
-    seen: set[Term] = set()
-
-    def visit(part: Term) -> Iterator[Term]:
-        if part in seen:
-            return
-        seen.add(part)
-        if part.op in BINDERS or part.op == "piecewise":
-            children: tuple[Term, ...] = ()
-        elif part.op in ("relation", "is_integer") or part.op not in FORMULAS:
-            children = part.args[:1] if part.op == "provided" else part.args
-        else:
-            children = part.args if part is term and part.op == "finite" else ()
-        for child in children:
-            yield from visit(child)
-        yield part
-
-    return visit(term)
+    if term.op in BINDERS or term.op == "piecewise":
+        children: tuple[Term, ...] = ()
+    elif term.op in ("relation", "is_integer") or term.op not in FORMULAS:
+        children = term.args[:1] if term.op == "provided" else term.args
+    else:
+        children = term.args if is_whole and term.op == "finite" else ()
+    inner = (part for child in children for part in needed_parts(child, False))
+    return (*dict.fromkeys(inner), term)
 
 
 @lru_cache(maxsize=1 << 13)
@@ -390,7 +383,7 @@ def _is_finished(atom: Term) -> bool:
 
 
 def _difficulty(fact: Term) -> int:
-    if all(part.op in _POLYNOMIAL for part in subterms(fact)):
+    if fact.ops <= _POLYNOMIAL:
         return 0
     if fact.op in ("same", "definite"):  # those about a symbol alone come first
         return 1 if fact.args[-1].op == "symbol" else 2

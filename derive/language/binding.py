@@ -16,7 +16,7 @@ def subterms(*roots: Term) -> Iterator[Term]:
         if term not in seen:
             seen.add(term)
             yield term
-            pending.extend(reversed(term.args))
+            pending += term.args[::-1]
 
 
 def free_symbols(*roots: Term) -> list[Term]:
@@ -36,15 +36,15 @@ def contains(term: Term, *ops: str) -> bool:
 
 def transform(term: Term, change: Callable[[Term], Term]) -> Term:
     """Apply `change` to every subterm, children first. It must not add free symbols."""
-    done: dict[Term, Term] = {}
+    return _transformed(term, change, {})
 
-    def visit(part: Term) -> Term:
-        if part not in done:
-            args = tuple(map(visit, part.args))
-            done[part] = change(part if args == part.args else Term(part.op, args, part.data))
-        return done[part]
 
-    return visit(term)
+# An inner function that calls itself would leave a cycle for the garbage collector at each use.
+def _transformed(term: Term, change: Callable[[Term], Term], done: dict[Term, Term]) -> Term:
+    if term not in done:
+        args = tuple([_transformed(arg, change, done) for arg in term.args])
+        done[term] = change(term if args == term.args else Term(term.op, args, term.data))
+    return done[term]
 
 
 def fresh(variable: Term, taken: frozenset[Term]) -> Term:
@@ -61,30 +61,31 @@ def numbered(variable: Term, serial: int) -> Term:
 
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     """Replace free symbols, all at once, renaming a bound variable that would capture one."""
-    done, replaced = dict(values), frozenset(values)
+    return _Substitution(values).of(term)
 
-    def visit(part: Term) -> Term:
-        if (result := done.get(part)) is None:
-            if replaced.isdisjoint(part.free):
-                return part
-            args = visit_binder(part) if part.op in BINDERS else tuple(map(visit, part.args))
-            result = done[part] = Term(part.op, args, part.data)
+
+class _Substitution:
+    def __init__(self, values: Mapping[Term, Term]) -> None:
+        self.values, self.done, self.replaced = values, dict(values), frozenset(values)
+
+    def of(self, term: Term) -> Term:
+        if (result := self.done.get(term)) is None:
+            if self.replaced.isdisjoint(term.free):
+                return term
+            args = self._bound(term) if term.op in BINDERS else tuple(map(self.of, term.args))
+            result = self.done[term] = Term(term.op, args, term.data)
         return result
 
-    def visit_binder(part: Term) -> tuple[Term, ...]:
-        body, variable, *rest = part.args
-        inner = {
-            old: new for old, new in values.items() if old in body.free and old is not variable
-        }
+    def _bound(self, binder: Term) -> tuple[Term, ...]:
+        body, variable, *rest = binder.args
+        inner = {x: new for x, new in self.values.items() if x in body.free and x is not variable}
         incoming = frozenset().union(*(new.free for new in inner.values()))
-        renamed = Term("symbol", tuple(map(visit, variable.args)), variable.data)
+        renamed = Term("symbol", tuple(map(self.of, variable.args)), variable.data)
         if renamed in incoming | (body.free - {variable}):
             renamed = fresh(renamed, incoming | body.free)
         if renamed is not variable:
             inner[variable] = renamed
-        return (substitute(body, inner), renamed, *map(visit, rest))
-
-    return visit(term)
+        return (substitute(body, inner), renamed, *map(self.of, rest))
 
 
 @lru_cache(maxsize=1 << 13)

@@ -5,12 +5,14 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain
 
 from derive.errors import InputError
 from derive.language.binding import free_symbols, substitute, subterms
 from derive.language.logic import FORMULAS, ForAll, as_formula, is_integer, relation, within
 from derive.language.matrices import PROPERTIES, has_property
+from derive.language.matrix_meaning import has_matrices
 from derive.language.random_variables import require_chance, surely
 from derive.language.symbols import SIGNS, integer
 from derive.language.terms import BINDERS, FALSE, TRUE, Operand, Term, as_term
@@ -47,7 +49,12 @@ class Claim:
     @property
     def facts(self) -> tuple[Term, ...]:
         """What the free symbols were declared to be, and then the assumptions."""
-        return tuple(dict.fromkeys([*declarations(self.formula, *self.given), *self.given]))
+        return _facts(self.formula, *self.given)
+
+
+@lru_cache(maxsize=256)
+def _facts(formula: Term, *given: Term) -> tuple[Term, ...]:
+    return tuple(dict.fromkeys([*declarations(formula, *given), *given]))
 
 
 def as_value(value: Operand) -> Term:
@@ -135,7 +142,7 @@ def _free_sizes(*terms: Term) -> list[Term]:
 def _size_facts(terms: tuple[Term, ...]) -> list[Term]:
     """The size of a matrix is a positive integer."""
     facts = []
-    for size in _free_sizes(*terms):
+    for size in _free_sizes(*filter(has_matrices, terms)):
         if size.free:
             is_plain = size.op == "symbol" and size.data.kind == "integer"
             facts += [size >= 1] if is_plain else [is_integer(size), size >= 1]

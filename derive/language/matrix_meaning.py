@@ -10,9 +10,10 @@ same(A, B), definite(A)                            formulas; the data says wheth
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from derive.errors import TooLargeError
-from derive.language.binding import fresh, instantiate, subterms
+from derive.language.binding import fresh, instantiate
 from derive.language.logic import ForAll, Ne, relation
 from derive.language.shapes import ELEMENTWISE, ENTRYWISE, is_vector, shape, side
 from derive.language.symbols import integer, real
@@ -22,8 +23,13 @@ _MAX_POWER = 64
 _I, _J, _T = integer("i"), integer("j"), real("t")
 
 
+@lru_cache(maxsize=1 << 14)
+def _has_matrix(term: Term) -> bool:
+    return term.shape is not None or any(map(_has_matrix, term.args))
+
+
 def has_matrices(*terms: Term) -> bool:
-    return any(part.shape for part in subterms(*terms))
+    return any(map(_has_matrix, terms))
 
 
 def matmul(*factors: Term) -> Term:

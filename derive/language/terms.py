@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, ClassVar, Literal, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -84,24 +84,29 @@ class Term:
 
     def _fill(self, op: str, args: tuple[Term, ...], data: Any) -> None:
         self.op, self.args, self.data = op, args, data
-        self.depth = 1 + max([arg.depth for arg in args], default=0)
-        if self.depth > MAX_DEPTH:
+        depth, has_shape = 0, False
+        ops, free = _alone(op), _NO_SYMBOLS
+        for arg in args:  # a part's own set serves where it can, which saves memory and time
+            depth, has_shape = max(depth, arg.depth), has_shape or arg.shape is not None
+            if not arg.ops <= ops:
+                ops = _together(ops, arg.ops)
+            if not arg.free <= free:
+                free = arg.free if free <= arg.free else free | arg.free
+        if depth >= MAX_DEPTH:
             raise TooLargeError(f"the expression is nested more than {MAX_DEPTH} levels deep")
         if type(data) is Fraction:
             check_size(max(data.numerator.bit_length(), data.denominator.bit_length()))
         # Unlike the hash of a string, this is the same in every process, and so is every search.
         payload = hash(data) if type(data) is Fraction else _checksum(data)
-        self.__hash__ = hash((zlib.crc32(op.encode()), payload, args)).__index__
-        self.ops = _shared(frozenset((op,)).union(*[arg.ops for arg in args]))
-        parts = [arg.free for arg in args]
+        self.__hash__ = hash((_crc(op), payload, args)).__index__
         if op in BINDERS:
-            parts[:2] = [(parts[0] | parts[1]) - {args[1]}]
+            inside = (args[0].free | args[1].free) - {args[1]}
+            free = inside.union(*[arg.free for arg in args[2:]])
         elif op == "symbol":
-            parts.append(frozenset({self}))
-        self.free = frozenset().union(*parts)
-        self.shape = None
+            free |= {self}
+        self.depth, self.ops, self.free, self.shape = depth + 1, ops, free, None
         is_scalar_symbol = op == "symbol" and not args and data.kind != "matrix"
-        if not is_scalar_symbol and (op in _SHAPE_CHECKERS or any(arg.shape for arg in args)):
+        if not is_scalar_symbol and (has_shape or op in _SHAPE_CHECKERS):
             from derive.language.shapes import shape_of
 
             self.shape = shape_of(op, args, data)
@@ -219,10 +224,10 @@ def _checksum(data: Any) -> int:
     return zlib.crc32(repr(data).encode())
 
 
-@lru_cache(maxsize=1 << 12)
-def _shared(ops: frozenset[str]) -> frozenset[str]:
-    """One copy of each set, as many terms have the same."""
-    return ops
+_crc = cache(lambda op: zlib.crc32(op.encode()))
+_alone = cache(lambda op: frozenset({op}))
+_together = lru_cache(maxsize=1 << 12)(frozenset.union)
+_NO_SYMBOLS: frozenset[Term] = frozenset()
 
 
 def check_size(bits: int) -> None:

@@ -39,6 +39,8 @@ SIMPLE = _numbers(
 )
 _GENERIC = _numbers("3/7 13/5 -5/3 2/11 7/4 -4/9 8/13 17/3 -16/5 1/9 11/12 9/7 3 4 5 -2 7 2")
 _SCALES = [fmpq(10) ** k for k in (2, -2, 4, -4, 9, -9, 30, -30, 300, -300)]
+_MISSES = 4  # draws in a row that the facts may reject, for each point that is wanted
+_REPAIR_COST = 6  # in draws
 _OFFSETS = (fmpq(1), fmpq(1, 1000), fmpq(1, 10**12))
 
 
@@ -49,7 +51,7 @@ def _interleaved(*streams: Iterator[Point]) -> Iterator[Point]:
 class Sampler:
     """Points for one problem, in an order that depends on the problem alone."""
 
-    def __init__(self, problem: Problem, budget: Budget) -> None:
+    def __init__(self, problem: Problem, budget: Budget, count: int) -> None:
         self._problem, self._unknowns = problem, problem.unknowns
         self._budget = budget
         self._random = random.Random(0)
@@ -59,6 +61,7 @@ class Sampler:
         ]
         self._pools: dict[tuple[Term, str], list[Number]] = {}
         self._repairs_left = 40
+        self._count, self._misses = count, 0
 
     def _value(self, point: Point) -> Evaluator:
         return Evaluator(point, Budget(self._budget.deadline, steps=50))
@@ -132,6 +135,7 @@ class Sampler:
             self._repairs_left -= 1
             if self._repairs_left <= 0:
                 return None
+            self._misses += _REPAIR_COST
             for count, fact in enumerate(facts, 1):
                 if not self._holds([fact], value):
                     if (move := self._move(facts[:count][::-1], value)) is None:
@@ -165,9 +169,11 @@ class Sampler:
         for _ in range(400):
             pools = [self._pool(x, self._random.choice(names)) or SIMPLE for x in self._unknowns]
             drawn = dict(zip(self._unknowns, map(self._random.choice, pools), strict=True))
-            if self._budget.is_spent:
+            if self._budget.is_spent or self._misses > _MISSES * (self._count + 12):
                 return
+            self._misses += 1
             if (point := self._repaired(drawn)) is not None:
+                self._misses = 0
                 yield point
 
     def _simplest(self) -> Iterator[Point]:
@@ -203,6 +209,9 @@ class Sampler:
         return _interleaved(*map(along, self._unknowns))
 
     def points(self) -> Iterator[Point]:
+        return islice(self._all(), self._count)
+
+    def _all(self) -> Iterator[Point]:
         if not self._unknowns:
             yield {}
             return

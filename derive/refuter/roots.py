@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import combinations
 from typing import Any, TypeAlias
 
@@ -19,6 +19,7 @@ Valuation: TypeAlias = Callable[[Term], Number]
 _MAX_DEGREE = 24
 _MAX_BITS = 2500
 _SHORT_BITS = 64
+_ONE = fmpq_poly([1])
 
 # By operator: the terms at whose zeros it has a kink, a jump, a pole or the edge of its domain.
 _SWITCHES: dict[str, Callable[..., Iterable[Term]]] = {
@@ -65,41 +66,46 @@ def rational_near(x: Number) -> Number:
 
 def rational_function(term: Term, x: Term, value: Valuation) -> tuple[Any, Any]:
     """Its numerator and denominator, uncancelled. `value` gives the coefficients."""
-    one = fmpq_poly([1])
+    try:
+        return _Quotients(x, value).of(term)
+    except Undefined:
+        raise Undecided from None
 
-    @cache
-    def visit(part: Term) -> tuple[Any, Any]:
-        if part is x:
-            return fmpq_poly([0, 1]), one
-        if x not in part.free:
-            coefficient = value(part)
+
+class _Quotients:
+    def __init__(self, x: Term, value: Valuation) -> None:
+        self._x, self._value, self._done = x, value, {x: (fmpq_poly([0, 1]), _ONE)}
+
+    def of(self, term: Term) -> tuple[Any, Any]:
+        if term not in self._done:
+            self._done[term] = self._new(term)
+        return self._done[term]
+
+    def _new(self, term: Term) -> tuple[Any, Any]:
+        if self._x not in term.free:
+            coefficient = self._value(term)
             if type(coefficient) is not fmpq or coefficient.height_bits() > _MAX_BITS:
                 raise Undecided
-            return fmpq_poly([coefficient]), one
-        if part.op not in ("add", "mul", "neg", "div", "pow"):
+            return fmpq_poly([coefficient]), _ONE
+        if term.op not in ("add", "mul", "neg", "div", "pow"):
             raise Undecided
-        above, below = visit(part.args[0])
-        if part.op == "neg":
+        above, below = self.of(term.args[0])
+        if term.op == "neg":
             return -above, below
-        if part.op == "pow":
-            if x in part.args[1].free:
-                raise Undecided
-            n = value(part.args[1])
+        if term.op == "pow":
+            n = None if self._x in term.args[1].free else self._value(term.args[1])
             if type(n) is not fmpq or n.q != 1 or abs(n) > _MAX_DEGREE:
                 raise Undecided
             above, below = (above, below) if n >= 0 else (below, above)
             return _bounded(above ** abs(int(n.p)), below ** abs(int(n.p)))
-        for a, b in map(visit, part.args[1:]):
-            a, b = (b, a) if part.op == "div" else (a, b)
-            above, below = _bounded(
-                above * b + a * below if part.op == "add" else above * a, below * b
-            )
+        for a, b in map(self.of, term.args[1:]):
+            a, b = (b, a) if term.op == "div" else (a, b)
+            if term.op == "add" and b.is_one() and below.is_one():
+                above += a
+            else:
+                above = above * b + a * below if term.op == "add" else above * a
+                above, below = _bounded(above, below * b)
         return above, below
-
-    try:
-        return visit(term)
-    except Undefined:
-        raise Undecided from None
 
 
 def _bounded(above: Any, below: Any) -> tuple[Any, Any]:

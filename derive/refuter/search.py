@@ -97,7 +97,7 @@ def find_model(
     with suppress(TooLargeError, TimeoutError):
         stated = [unfold(fact) for fact in dict.fromkeys([*declarations(*facts), *facts])]
         for problem, count in search.problems(problem_of(ZERO, "=", ZERO, stated)):
-            for point in islice(Sampler(problem, search.budget).points(), count):
+            for point in Sampler(problem, search.budget, count).points():
                 if search.budget.is_spent:
                     return None
                 if trial(problem, point, search.budget, [BITS]).status is Status.AGREES:
@@ -134,7 +134,7 @@ class _Search:
         work.count(work.Cost.PART * sum(1 for _ in subterms(*problem.terms)))
         self.budget.longest_sum = 300 if problem.unknowns else 20000
         held = []
-        for point in islice(Sampler(problem, self.budget).points(), count):
+        for point in Sampler(problem, self.budget, count).points():
             if self.budget.is_spent:
                 return
             outcome = self._attempt(problem, point)

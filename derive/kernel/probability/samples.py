@@ -90,7 +90,7 @@ class _Sample(Draws):
         if not is_finite_sum(term, self.variable):
             return False
         summand, index, first, last = term.args
-        if any(part.op in BINDERS for part in subterms(summand)):
+        if not summand.ops.isdisjoint(BINDERS):
             return False
         bare = replaced(summand, self.variable[index], ONE)
         fits = Eq(first, self.coordinates.args[2]) & (last <= self.coordinates.args[3])

@@ -167,9 +167,10 @@ class Query:
     def answer(self, tactic: str = _TACTICS[0]) -> str:
         import z3
 
-        if not hasattr(_threads, "context"):
-            _threads.context = z3.Context()
-        solver = z3.Tactic(tactic, _threads.context).solver()
+        if not hasattr(_threads, "tactics"):
+            context = z3.Context()
+            _threads.tactics = {name: z3.Tactic(name, context) for name in _TACTICS}
+        solver = _threads.tactics[tactic].solver()
         work = _WORK * self.effort * (1 if self.milliseconds else _MARGIN)
         solver.set("rlimit", work, "timeout", self.milliseconds * self.effort, "ctrl_c", False)
         solver.from_string(self.script)
