@@ -93,7 +93,9 @@ class _Quotients:
         if term.op == "neg":
             return -above, below
         if term.op == "pow":
-            n = None if self._x in term.args[1].free else self._value(term.args[1])
+            if self._x in term.args[1].free:
+                raise Undecided
+            n = self._value(term.args[1])
             if type(n) is not fmpq or n.q != 1 or abs(n) > _MAX_DEGREE:
                 raise Undecided
             above, below = (above, below) if n >= 0 else (below, above)
