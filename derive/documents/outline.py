@@ -47,6 +47,14 @@ class Sentence:
     words: str = ""
     entries: list[Entry] = field(default_factory=list)
 
+    @property
+    def start(self) -> int:
+        return self.entries[0].index
+
+    @property
+    def end(self) -> int:
+        return self.entries[-1].index + 1
+
 
 @dataclass(eq=False)
 class Entry:
@@ -82,6 +90,9 @@ class Entry:
     @property
     def signs(self) -> list[str]:
         return [link.sign for link in self.statement.links]
+
+    def is_in(self, kind: str, surely: bool = False) -> bool:
+        return any(p.kind == kind and not (surely and self.index >= p.sure_end) for p in self.parts)
 
     def source(self, operand: int) -> str:
         if operand == 0 and self.continues:
@@ -170,7 +181,6 @@ class _Outline:
     def formula(self, maths: Maths) -> None:
         if maths.is_declaration and SILENCING.fullmatch(maths.text):
             return
-        self._lead_in = (self._lead_in + self._gap)[-_LONGEST_LEAD_IN:]
         self._read_gap(maths.is_display)
         for statement in () if maths.fault else statements_in(maths.text):
             self._add(maths, statement)
@@ -179,7 +189,6 @@ class _Outline:
 
     def finish(self) -> None:
         self._gap += "\n\n"
-        self._lead_in = (self._lead_in + self._gap)[-_LONGEST_LEAD_IN:]
         self._read_gap(False)
         self._new_sentence(is_new_paragraph=True)
 
@@ -215,6 +224,7 @@ class _Outline:
 
     def _read_gap(self, is_before_display: bool) -> None:
         """A display stands within its paragraph, whatever blank lines are round it."""
+        self._lead_in = (self._lead_in + self._gap)[-_LONGEST_LEAD_IN:]
         gap, self._gap = self._gap.rstrip() if is_before_display else self._gap, ""
         last = self._sentence.entries[-1].maths if self._sentence.entries else None
         if last and last.is_display:
@@ -226,12 +236,8 @@ class _Outline:
         for words, ending in _sentences(gap):
             is_opening = not self._sentence.entries and not self._sentence.words.strip()
             kind, inner = _kind_of(words) if is_opening else "", self._open[-1]
-            is_title = (inner.kind, inner.start, inner.is_run_in) == (
-                kind,
-                len(self.entries),
-                False,
-            )
-            if kind and not is_title:
+            is_title = inner.kind == kind and inner.start == len(self.entries)
+            if kind and (inner.is_run_in or not is_title):
                 self._start(kind, is_run_in=True)
             self._say(words.replace("\n", " "))
             if _END_OF_PROOF.search(words[-40:]):

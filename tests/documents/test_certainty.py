@@ -57,3 +57,32 @@ def test_a_guess_that_is_not_needed_costs_nothing():
 
 def test_a_premise_is_sure_in_its_own_sentence():
     assert last("Zorbs define $f(x) = x^2$, so that $$y = f(3) = 9$$") == "proved"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "After zorbing the blat we obtain our score: $$s = a + b.$$",
+        "The blat never zorbs and define the score $s = a + b$.",
+        "The blat zorbs $s = a + b$.",
+        "> Let $s = a + b$.",
+        "> Throughout, assume $b = s - a$.",
+        "> **Theorem.** Assume $b = s - a$.\n\n**Proof.** We have",
+    ],
+)
+def test_what_no_words_confine_is_sure(page):
+    assert last(page + "\n\n$$y = s - b = a$$") == "proved"
+
+
+def test_a_rival_makes_a_definition_a_guess():
+    page = "The blat zorbs $s = a + b$.\n\n$$y = s - b = a$$\n\nLet $s = a - b$."
+    assert [finding.verdict for finding in judged(page)][-2] == "conditional"
+
+
+def test_an_assumption_holds_within_its_box():
+    page = "<details>\n\nAssume $x > 0$. Then $$y = \\sqrt{x^2} = x$$\n\n</details>"
+    assert last(page) == "proved"
+
+
+def test_a_sentence_about_the_calculation_moves_no_bound():
+    assert last("Let $x > 0$. The cross term vanishes.\n\n$$y = \\sqrt{x^2} = x$$") == "proved"

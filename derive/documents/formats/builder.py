@@ -24,11 +24,8 @@ _WORD = re.compile(
     rf"|(?P<bare>{_NAME})(?!\()|[A-Za-z]+"
 )
 _OPERATORS = ("min", "max", "log", "exp", "sum", "det")
-_GREEK = re.findall(
-    r"\w+",
-    "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi chi psi "
-    "omega",
-)
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi chi"
+_GREEK += " psi omega"
 _PUNCTUATION = re.compile(r"\\.|[(\[{]|[)\]}]|;|$", re.DOTALL)
 
 
@@ -88,6 +85,14 @@ class Builder:
         yield path, text
         self._within.pop()
 
+    def included(self, name: str, folders: Sequence[Path], offset: int) -> Iterator[Excerpt]:
+        """The text of a file for a directive. A name with a leading slash is sought upwards."""
+        here = self.atlas.position(offset).path
+        own = self.project.folders(here) if name[0] == "/" else [here.parent]
+        for path, text in self.include([name.lstrip("/")], [*own, *folders], offset):
+            self.document.included.append(path)
+            yield self.atlas.excerpt(path, text)
+
     def prose(self, text: str) -> None:
         self._words.append(text)
 
@@ -122,8 +127,8 @@ class Builder:
 
     def maths(self, source: Excerpt, is_display: bool, fault: str = "") -> None:
         for found in _DIRECTIVE.finditer(source.text):
-            self.directive(source[found.start(1) : found.end(1)])
-        if self._add(source.sub(_DIRECTIVE, lambda _: ""), fault, is_display, False, self._skips):
+            self.directive(source.part(found, 1))
+        if self._add(source.sub(_DIRECTIVE, lambda _: ""), fault, is_display):
             self._skips = False
 
     def directive(self, source: Excerpt) -> None:
@@ -155,7 +160,7 @@ class Builder:
         else:  # words and formulas, as on the page
             for number, found in enumerate(re.finditer(r"([^$]*)(\$+|$)", source.text)):
                 if number % 2:
-                    self._add(source[found.start() : found.end(1)], is_declaration=True)
+                    self._add(source.part(found, 1), is_declaration=True)
                 else:
                     self.prose(found[1])
 
@@ -165,7 +170,6 @@ class Builder:
         fault: str = "",
         is_display: bool = False,
         is_declaration: bool = False,
-        is_skipped: bool = False,
     ) -> bool:
         source = source.strip().sub(_WORD, self._named) if self.names else source.strip()
         if not source.text:
@@ -180,7 +184,7 @@ class Builder:
         offsets.append(offsets[-1] + 1)
         places = Places(self.atlas, offsets)
         self._flush()
-        boxes = tuple(self._boxes[-MAX_DEPTH:])
+        is_skipped, boxes = self._skips and not is_declaration, tuple(self._boxes[-MAX_DEPTH:])
         self.document.blocks.append(
             Maths(source.text, places, is_display, is_declaration, is_skipped, fault, boxes)
         )
@@ -193,7 +197,7 @@ class Builder:
             return f"{name[0]}_{name[1]}"
         if name not in self.names or name in _OPERATORS or not re.search("[a-z]{2}", name):
             return found[0]
-        if name in _GREEK:
+        if name in _GREEK.split():
             return rf"\{name} "
         return found[0] if len(name) < 3 else r"\mathrm{" + name.replace("_", r"\_") + "}"
 

@@ -43,13 +43,19 @@ class Excerpt:
     def strip(self) -> Excerpt:
         return self[len(self.text) - len(self.text.lstrip()) : len(self.text.rstrip())]
 
-    def sub(self, pattern: re.Pattern[str], change: Callable[[re.Match[str]], str]) -> Excerpt:
+    def sub(
+        self, pattern: re.Pattern[str], change: Callable[[re.Match[str]], str | Excerpt]
+    ) -> Excerpt:
         parts, done = [], 0
         for found in pattern.finditer(self.text):
-            if (text := change(found)) != found[0]:
-                parts += [self[done : found.start()], Excerpt.at(text, self.offsets[found.start()])]
+            if (new := change(found)) != found[0]:
+                new = Excerpt.at(new, self.offsets[found.start()]) if isinstance(new, str) else new
+                parts += [self[done : found.start()], new]
                 done = found.end()
         return Excerpt.join([*parts, self[done:]]) if parts else self
+
+    def part(self, found: re.Match[str], group: int | str = 0) -> Excerpt:
+        return self[found.start(group) : found.end(group)]
 
 
 class Row(NamedTuple):

@@ -118,9 +118,8 @@ class _Files:
         sought = folders
         if found["folder"] is not None:
             sought = [folder / found["folder"].strip() for folder in (parent.parent, *folders)]
-        for path, text in builder.include(
-            [f"{name}.tex", name], sought, offset, bool(self._chapter)
-        ):
+        names = [f"{name}.tex", name]
+        for path, text in builder.include(names, sought, offset, bool(self._chapter)):
             inner = folders if found["how"] else [path.parent, *folders]
             if not self._chapter:
                 builder.document.included.append(path)
@@ -137,7 +136,7 @@ class _Files:
         body = (source.text + r"\begin{document}").find(r"\begin{document}")
         for found in _SETTING.finditer(source.text):
             if found["theorem"] or (found["directive"] and found.start() < body):
-                yield source[found.start() : found.end()]
+                yield source.part(found)
 
 
 def _visible(source: Excerpt) -> Iterator[Excerpt]:
@@ -150,7 +149,7 @@ def _visible(source: Excerpt) -> Iterator[Excerpt]:
         yield source[done : found.start()]
         if found["directive"]:
             fence = Excerpt.at(DIRECTIVE, offset)
-            yield from (fence, source[slice(*found.span("directive"))], fence)
+            yield from (fence, source.part(found, "directive"), fence)
         elif found["comment"] and text[found.start() - 1 : found.start()].isalpha():
             yield Excerpt.at(" ", offset)  # it ends a command's name
         elif found["verbatim"]:
@@ -179,7 +178,7 @@ def _scan(source: Excerpt, builder: Builder) -> None:
             builder.prose(text[cursor : found.start()] + _words(found))
         cursor = found.end()
         if found["directive"] and ensured is None:
-            builder.directive(source[slice(*found.span("directive"))])
+            builder.directive(source.part(found, "directive"))
         elif found["opener"] and is_read:
             spans = found[0].startswith(r"\begin") and _is_closed_next(text, found)
             content, cursor, fault = delimited(source, found, spans)
@@ -190,13 +189,11 @@ def _scan(source: Excerpt, builder: Builder) -> None:
             title = re.sub(r".*(?:name|title) *=", "", found["title"] or found["options"] or "")
             kinds[found["theorem"]] = kind_of(title, found["theorem"], *title.split()) or "remark"
         elif found["edge"] and is_read:
-            if kind := kinds.get(found["environment"]) or kind_of(found["environment"]):
-                if found["edge"] == "begin":
-                    builder.open(kind)
-                else:
-                    builder.close()
-            elif not _RUNNING.match(found["environment"]):
-                builder.box(found["edge"] == "begin")
+            name, is_opening = found["environment"], found["edge"] == "begin"
+            if kind := kinds.get(name) or kind_of(name):
+                builder.open(kind) if is_opening else builder.close()
+            elif not _RUNNING.match(name):
+                builder.box(is_opening)
         elif found[0] == "{" or found["heading"] or found["ensured"] or found["note"]:
             groups.append(found)
             if found["heading"] and is_read:

@@ -6,7 +6,6 @@ from bisect import bisect_right
 from collections import defaultdict
 from functools import cache
 from itertools import accumulate
-from pathlib import Path
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -87,7 +86,7 @@ _RELATION = re.compile(r"[=<>≤≥≈∝∼∈]|\\(?:[lg]eq?|in|sim)\b")
 
 def read(source: Excerpt, builder: Builder, is_plain: bool = False) -> None:
     """In plain text, indentation is not code, and a line of symbols alone is a formula."""
-    source = _with_includes(source, builder.path, builder)
+    source = _with_includes(source, builder)
     lines = source.text.split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
 
@@ -134,17 +133,13 @@ def read(source: Excerpt, builder: Builder, is_plain: bool = False) -> None:
     builder.prose("\n\n")
 
 
-def _with_includes(source: Excerpt, path: Path, builder: Builder) -> Excerpt:
-    parts, done = [], 0
-    for found in _INCLUDE.finditer(source.text):
-        parts.append(source[done : found.start()])
-        name, done = found["quarto"] or found["myst"], found.end()
-        folders = builder.project.folders(path) if name[0] == "/" else [path.parent]
-        names, offset = [name.lstrip("/")], source.offsets[found.start()]
-        for part, text in builder.include(names, [*folders, builder.path.parent], offset):
-            builder.document.included.append(part)
-            parts.append(_with_includes(builder.atlas.excerpt(part, text), part, builder))
-    return Excerpt.join([*parts, source[done:]])
+def _with_includes(source: Excerpt, builder: Builder) -> Excerpt:
+    def included(found: re.Match[str]) -> Excerpt:
+        name, offset = found["quarto"] or found["myst"], source.offsets[found.start()]
+        texts = builder.included(name, [builder.path.parent], offset)
+        return Excerpt.join(_with_includes(text, builder) for text in texts)
+
+    return source.sub(_INCLUDE, included)
 
 
 def _fenced(token: Token, body: Excerpt, offset: int, builder: Builder) -> None:
@@ -193,8 +188,8 @@ def _part(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     if not info:
         is_part = bool(fences) and fence.startswith(":::" if fences[-1][0] == ":" else fences[-1])
     else:
-        is_part = fence[0] == ":" or bool(
-            _OF_PROSE.match(info) or (info[0] == "{" and kind_of(info))
+        is_part = bool(
+            fence[0] == ":" or _OF_PROSE.match(info) or (info[0] == "{" and kind_of(info))
         )
     if not is_part or silent:
         return is_part
@@ -263,7 +258,7 @@ def _plain(source: Excerpt, builder: Builder) -> None:
     if re.search(rf"\$|\\[(\[]|\\begin|{_HIDER}", source.text):
         return read_inline(source, builder)
     for line in re.finditer(r".+\n?", source.text):
-        part = source[line.start() : line.end()]
+        part = source.part(line)
         if _RELATION.search(line[0]) and re.search(r"\w", line[0]) and not has_words(line[0]):
             read_maths(part, builder, is_display=True)
             builder.prose("\n")
@@ -283,7 +278,7 @@ def read_inline(source: Excerpt, builder: Builder) -> None:
         if found["opener"]:
             cursor = _formula(source, found, builder)
         elif found["role"] == "math":
-            read_maths(source[slice(*found.span("target"))], builder, is_display=False)
+            read_maths(source.part(found, "target"), builder, is_display=False)
         elif found["role"] in ("eq", "eqref") or found["cited"]:
             builder.prose(rf"\eqref{{{found['cited'] or found['target']}}}")
         elif found["definer"]:

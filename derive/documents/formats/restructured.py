@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 from docutils import frontend, nodes, utils
@@ -120,10 +119,7 @@ class _Lines:
         if self._shown[number] != line:
             return
         # The rows of a formula stay one paragraph: one that starts with + is no item of a list.
-        filler, closer = (
-            " " * (len(line) - len(line.lstrip())) + "x",
-            markdown.left_open(line),
-        )
+        filler, closer = " " * (len(line) - len(line.lstrip())) + "x", markdown.left_open(line)
         while closer and any(self._shown[number + 1 : number + 2]):
             number += 1
             _, is_closed, rest = self._shown[number].partition(closer)
@@ -181,16 +177,14 @@ class _Reader:
 
     def _with_roles(self, source: Excerpt) -> Excerpt:
         """Without literals, and with `:math:` before text that has that role in another way."""
-        parts, done = [], 0
-        for found in _INTERPRETED.finditer(source.text):
-            if found[0].startswith("``"):
-                parts.append(source[done : found.start()])
-                done = found.end()
-            elif found[1] and (found[2] or self._default_role).strip(":") == "math":
-                role = Excerpt.at(":math:", source.offsets[found.start()])
-                parts += [source[done : found.start()], role, source[slice(*found.span(1))]]
-                done = found.end()
-        return Excerpt.join([*parts, source[done:]])
+
+        def plain(found: re.Match[str]) -> str | Excerpt:
+            if not found[1] or (found[2] or self._default_role).strip(":") != "math":
+                return "" if found[0].startswith("``") else found[0]
+            role = Excerpt.at(":math:", source.offsets[found.start()])
+            return Excerpt.join([role, source.part(found, 1)])
+
+        return source.sub(_INTERPRETED, plain)
 
     def _explicit(self, source: Excerpt, depth: int) -> None:
         """What follows two dots: a directive, a footnote or a comment."""
@@ -217,7 +211,9 @@ class _Reader:
         elif name == "include" and options:
             builder.skip(offset, "an include with options is not read")
         elif name == "include":
-            self._include(argument, offset, depth)
+            is_own = argument[:1] in "<"  # docutils' own lists of characters
+            for text in () if is_own else builder.included(argument, [], offset):
+                self.read(text, depth)
         elif not _OF_CODE.fullmatch(name):
             title = argument if name in ("admonition", "topic", "container") else ""
             builder.open(kind_of(name.rpartition(":")[2], title))
@@ -225,16 +221,6 @@ class _Reader:
             builder.close()
         elif name == "raw" and holds_maths(body.text):
             builder.skip(offset, "the maths in a raw directive is taken for code")
-
-    def _include(self, name: str, offset: int, depth: int) -> None:
-        builder = self._builder
-        if not name or name[0] == "<":  # docutils' own lists of characters
-            return
-        here: Path = builder.atlas.position(offset).path
-        folders = builder.project.folders(here) if name[0] == "/" else [here.parent]
-        for path, text in builder.include([name.lstrip("/")], folders, offset):
-            builder.document.included.append(path)
-            self.read(builder.atlas.excerpt(path, text), depth)
 
 
 def _without_options(source: Excerpt) -> tuple[dict[str, str], Excerpt]:

@@ -52,11 +52,8 @@ class Stream:
         return Token(found[0], self.source.offsets[found.start()])
 
     def peek(self) -> str:
-        return (
-            self.pending[-1].text
-            if self.pending
-            else self.source.text[self.cursor : self.cursor + 1]
-        )
+        following = self.source.text[self.cursor : self.cursor + 1]
+        return self.pending[-1].text if self.pending else following
 
     def visible(self) -> Token:
         while (token := self.next()).text.isspace():

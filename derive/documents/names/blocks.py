@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from derive.documents.names.choices import Choices
+from derive.documents.names.forms import bracketed, nodes_in, plus
 from derive.documents.names.ranks import SCALAR, Ranks
 from derive.documents.names.sections import Names
 from derive.documents.syntax.nodes import Node
@@ -22,13 +23,12 @@ Grid = list[list[Node]]
 
 def by_blocks(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:
     ranks = names.shapes.ranks
-    if not any(_is_blocked(node, ranks) for tree in trees for node in tree.walk()):
+    cells = (cell for node in nodes_in(trees) for row in _grid(node) or () for cell in row)
+    if all(ranks.of(cell) == SCALAR for cell in cells):
         return list(trees)
     done = [_worked_out(tree, ranks) for tree in trees]
-    is_changed = done != list(trees)
-    return (
-        done if is_changed and choices.guess_meaning("the blocks fit each other") else list(trees)
-    )
+    is_used = done != list(trees) and choices.guess_meaning("the blocks fit each other")
+    return done if is_used else list(trees)
 
 
 def _grid(node: Node) -> Grid | None:
@@ -39,13 +39,9 @@ def _grid(node: Node) -> Grid | None:
     return rows if len(set(map(len, rows))) == 1 else None
 
 
-def _is_blocked(node: Node, ranks: Ranks) -> bool:
-    return any(ranks.of(cell) != SCALAR for row in _grid(node) or () for cell in row)
-
-
 def _table(grid: Grid) -> Node:
     if len(grid) == len(grid[0]) == 1:
-        return made("bracket", "()", grid[0][0])
+        return bracketed(grid[0][0])
     return made("table", "matrix", *(made("row", "", *row) for row in grid))
 
 
@@ -61,10 +57,8 @@ def _worked_out(node: Node, ranks: Ranks) -> Node:
         left, right, between = _grid(factors[start]), _grid(factors[end]), factors[start + 1 : end]
         # A matrix between a column and a row of blocks goes between each pair of them.
         if left and right and len(left[0]) == len(right) and not (between and right[1:]):
-            grid = [
-                [_inner(row, between, column) for column in zip(*right, strict=True)]
-                for row in left
-            ]
+            columns = list(zip(*right, strict=True))
+            grid = [[_inner(row, between, column) for column in columns] for row in left]
             rest = [*factors[:start], _table(grid), *factors[end + 1 :]]
             return _worked_out(joined(rest), ranks)
     return node
@@ -74,17 +68,14 @@ def _turned(cell: Node, ranks: Ranks) -> Node:
     if cell.kind == "transpose":
         return cell.children[0]
     is_tight = cell.kind not in ("sum", "product", "signed", "fraction")
-    whole = cell if is_tight else made("bracket", "()", cell)
+    whole = cell if is_tight else bracketed(cell)
     return cell if ranks.of(cell) == SCALAR else made("transpose", "", whole)
 
 
 def _inner(row: Sequence[Node], between: Sequence[Node], column: Sequence[Node]) -> Node:
     def parts(cell: Node) -> list[Node]:
-        is_loose = cell.kind in ("sum", "signed")
-        return (
-            [] if cell == UNIT else [made("bracket", "()", cell)] if is_loose else factors_of(cell)
-        )
+        cell = bracketed(cell) if cell.kind in ("sum", "signed") else cell
+        return [] if cell == UNIT else factors_of(cell)
 
     pairs = zip(row, column, strict=True)
-    first, *rest = (joined([*parts(a), *between, *parts(b)] or [UNIT]) for a, b in pairs)
-    return made("sum", "", first, *(made("signed", "+", term) for term in rest)) if rest else first
+    return plus(*(joined([*parts(a), *between, *parts(b)] or [UNIT]) for a, b in pairs))

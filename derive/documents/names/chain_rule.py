@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from derive.documents.names.choices import Choices
+from derive.documents.names.forms import all_replaced, bracketed, nodes_in, over, plus
 from derive.documents.names.instances import at_member
 from derive.documents.names.ranks import COLUMN, ROW, SCALAR
 from derive.documents.names.sections import Names
@@ -19,7 +20,6 @@ from derive.documents.syntax.trees import (
     made,
     mentions,
     replaced,
-    with_children,
 )
 
 _DEEPEST = 6  # definitions between a name and one that it depends on
@@ -27,8 +27,7 @@ _DEEPEST = 6  # definitions between a name and one that it depends on
 
 def formula_of(name: Node, names: Names, at: int) -> Node | None:
     """What the page defines that very member as."""
-    sayings = names.context.at("value", names.survey.key(name), at)
-    given = (said for said in sayings if said.role in ("definition", "assumption"))
+    given = (s for s in names.formulas_for(name, at) if s.role in ("definition", "assumption"))
     return next((value for said in given for value in at_member(said, name, names)), None)
 
 
@@ -52,21 +51,17 @@ def outputs_of(trees: Sequence[Node], names: Names, at: int, choices: Choices) -
         if body not in variables and names.shapes.ranks.of(body) == SCALAR
         if formula_of(variable, names, at)
     }
-    is_usual = any(not formula_of(output, names, at) for output in outputs) or any(
-        node.text == CHAIN and any(names.shapes.ranks.of(n) != SCALAR for n in all_names(node))
-        for tree in trees
-        for node in tree.walk()
-    )
+    chained = all_names(*(node for node in nodes_in(trees) if node.text == CHAIN))
+    is_usual = any(not formula_of(output, names, at) for output in outputs)
+    is_usual |= any(names.shapes.ranks.of(name) != SCALAR for name in chained)
     return outputs if outputs and choices.prefers("adjoints", "", "", usually=is_usual) else set()
 
 
 def _slopes(trees: Sequence[Node], names: Names, at: int) -> list[Node]:
     """Those of the step, and those that its names stand for, as δ_j does."""
-    if not any(map(is_slope_of_name, (node for tree in trees for node in tree.walk()))):
-        return []
-    meant = filter(None, (formula_of(name, names, at) for name in all_names(*trees)))
-    nodes = (node for tree in trees for node in tree.walk())
-    return list(dict.fromkeys(filter(is_slope_of_name, (*nodes, *meant))))
+    own = list(filter(is_slope_of_name, nodes_in(trees)))
+    meant = (formula_of(name, names, at) for name in (all_names(*trees) if own else ()))
+    return list(dict.fromkeys([*own, *filter(is_slope_of_name, filter(None, meant))]))
 
 
 def by_chain_rule(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:
@@ -98,24 +93,20 @@ def by_chain_rule(trees: Sequence[Node], names: Names, at: int, choices: Choices
         told = names.context.at("depends", key(output), at)
         is_direct = any("directly" in names.page.hints[s.entry.index].topics for s in told)
         if nexts and not others and not is_direct and choices.guess_meaning(words):
-            first, *rest = (_through(slope, u, names, at) for u in nexts)
-            terms = made("sum", "", first, *(made("signed", "+", term) for term in rest))
-            values[slope] = made("bracket", "()", terms if rest else first)
-    return [replaced(tree, values) for tree in trees]
+            values[slope] = bracketed(plus(*(_through(slope, u, names, at) for u in nexts)))
+    return all_replaced(trees, values)
 
 
 def _members(u: Node, v: Node, names: Names, at: int) -> list[Node]:
     """The names in the formula for u that may be v."""
     formula, split = formula_of(u, names, at), names.survey.split
-    found = (name for name in all_names(formula or UNIT) if split(name)[0] == split(v)[0])
-    return [
-        name
-        for name in found
-        if all(
-            a == b or (is_name(a) and is_name(b))
-            for a, b in zip(split(name)[1], split(v)[1], strict=False)
-        )
-    ]
+
+    def may_be(name: Node) -> bool:
+        pairs = zip(split(name)[1], split(v)[1], strict=False)
+        is_alike = all(a == b or (is_name(a) and is_name(b)) for a, b in pairs)
+        return is_alike and split(name)[0] == split(v)[0]
+
+    return list(filter(may_be, all_names(formula or UNIT)))
 
 
 def _through(slope: Node, u: Node, names: Names, at: int) -> Node:
@@ -133,11 +124,7 @@ def _through(slope: Node, u: Node, names: Names, at: int) -> Node:
     links = (made("derivative", slope.text, a, b, UNIT) for a, b in ((output, u), (u, v)))
     term = made("product", CHAIN, *links)
     for index in summed:
-        sign = made("sub", "", Node("big", "sum"), index)
-        if limits := names.survey.ranges.get(index):
-            first = made("relation", "=", index, limits[0])
-            sign = made("sup", "", with_children(sign, sign.children[0], first), limits[1])
-        term = made("over", "sum", sign, term)
+        term = over("sum", index, names.survey.ranges.get(index), term)
     return term
 
 
@@ -148,9 +135,8 @@ def with_row_gradients(
     ranks = names.shapes.ranks
     slopes = [
         node
-        for tree in trees
-        for node in tree.walk()
-        if node.kind == "derivative" and node.text != "nabla" and node.children[2] == UNIT
+        for node in nodes_in(trees, "derivative")
+        if node.text != "nabla" and node.children[2] == UNIT
         if (ranks.of(node.children[0]), ranks.of(node.children[1])) == (SCALAR, COLUMN)
     ]
     if not slopes or set(map(ranks.of, trees)) != {ROW, COLUMN}:
@@ -159,15 +145,14 @@ def with_row_gradients(
         return list(trees)
     column = next(tree for tree in trees if ranks.of(tree) == COLUMN)
     is_sloped = any(slope in column.walk() for slope in slopes)
-    turned = made("transpose", "", made("bracket", "()", column))
+    turned = made("transpose", "", bracketed(column))
     return [turned if tree is column and is_sloped else tree for tree in trees]
 
 
 def by_entries(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:
     """∂f/∂θ_j is an entry of ∇_θ f, where f is written in terms of the whole θ."""
     survey, ranks, values = names.survey, names.shapes.ranks, {}
-    slopes = [node for tree in trees for node in tree.walk() if node.kind == "derivative"]
-    for slope in slopes:
+    for slope in nodes_in(trees, "derivative"):
         body, entry, order = slope.children
         if entry.kind != "sub" or survey.split(entry)[1] != [entry.children[1]] or order != UNIT:
             return list(trees)
@@ -176,7 +161,7 @@ def by_entries(trees: Sequence[Node], names: Names, at: int, choices: Choices) -
         is_entry &= ranks.of(entry) == SCALAR or not has_style(entry, "mathbf", "vec")
         if not is_entry or whole not in written or key in map(survey.key, written):
             return list(trees)
-        gradient = made("bracket", "()", made("derivative", "nabla", body, whole, UNIT))
-        place = made("sum", "", index, made("signed", "+", UNIT))
-        values[slope] = made("sub", "", gradient, place if survey.is_from_zero(key) else index)
-    return [replaced(tree, values) if values else tree for tree in trees]
+        gradient = bracketed(made("derivative", "nabla", body, whole, UNIT))
+        place = plus(index, UNIT) if survey.is_from_zero(key) else index
+        values[slope] = made("sub", "", gradient, place)
+    return all_replaced(trees, values)

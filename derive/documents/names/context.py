@@ -85,13 +85,9 @@ class Context:
         found = list(self._reaching(kind, key, at))
         if kind == "value" and (change := next(self._reaching("changed", key, at), None)):
             found = [said for said in found if said.entry.index >= change.entry.index]
-        if found and (start := self.introduction(key, at)):
-            return [
-                said
-                for said in found
-                if said.entry.index >= start.entry.sentence.entries[0].index
-                or said.entry.maths.is_declaration
-            ]
+        if found and (new := self.introduction(key, at)):
+            start = new.entry.sentence.start
+            return [s for s in found if s.entry.index >= start or s.entry.maths.is_declaration]
         return found
 
     def latest(self, kind: str, key: Node, at: int) -> Said | None:

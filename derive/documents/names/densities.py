@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from derive.documents.names.context import Context
+from derive.documents.names.forms import called, callee, nodes_in, number
 from derive.documents.names.laws import is_law, is_statistic
 from derive.documents.names.ranks import averaged
 from derive.documents.syntax.nodes import Node
@@ -45,7 +46,7 @@ def use_of(call: Node) -> Use:
 
 def call_of(head: Node, use: Use) -> Node:
     sides = [side[0] if len(side) == 1 else made("list", ",", *side) for side in use if side]
-    return made("call", "", head, sides[0] if len(sides) == 1 else made("list", "|", *sides))
+    return called(head, sides[0] if len(sides) == 1 else made("list", "|", *sides))
 
 
 def span_of(item: Node) -> tuple[Node, Node] | None:
@@ -66,10 +67,6 @@ def variables_of(use: Use) -> Use:
     """The y of p(y = 1 | x) is its variable, and 1 is only where it is taken."""
     left, right = (tuple(i.children[0] if i.text == "=" else i for i in side) for side in use)
     return left, right
-
-
-def _is_conditional(call: Node) -> bool:
-    return call.children[1].text in ("|", ";") or stem(call.children[0]).text in ("P", "Pr", "f")
 
 
 def law_script(node: Node) -> Node:
@@ -93,9 +90,8 @@ def is_information(node: Node) -> bool:
         return False
     name, inside = stem(node.children[0]).text, node.children[1]
     items = arguments_of(inside.children[0] if inside.text == "|" else inside)
-    is_plain = (
-        bool(items) and all(map(is_capital, items)) and all(map(is_name, arguments_of(inside)))
-    )
+    is_plain = bool(items) and all(map(is_capital, items))
+    is_plain &= all(map(is_name, arguments_of(inside)))
     return is_plain and (name in ("H", "h") or (name == "I" and len(items) > 1))
 
 
@@ -108,9 +104,8 @@ def _laws_in(node: Node) -> Iterator[Node]:
 
 def _may_be_density(head: Node) -> bool:
     """Rather than a family that derive does not know, such as Dir, or a derivative."""
-    is_family = has_style(head, "mathcal") or (
-        stem(head).kind == "word" and stem(head).text not in ("p", "q", "P", "Pr")
-    )
+    is_family = stem(head).kind == "word" and stem(head).text not in ("p", "q", "P", "Pr")
+    is_family |= has_style(head, "mathcal")
     return is_name(head) and not is_family and all(part.text != "prime" for part in head.walk())
 
 
@@ -134,15 +129,11 @@ class Densities:
         draws = [said.value for _, said in context if said.kind == "draw"]
         sure = {law.children[0] if law.kind == "call" else law for law in (*laws, *draws)}
         sure |= {key for key, kinds in context.kinds.items() if kinds & {"density", "law"}}
-        sure |= {
-            i
-            for call in calls
-            if stem(call.children[0]).text in ("H", "h")
-            for i in arguments_of(call.children[1])
-            if i.text in ("p", "q")
-        }
+        entropies = (call.children[1] for call in calls if callee(call) in ("H", "h"))
+        sure |= {i for inside in entropies for i in arguments_of(inside) if i.text in ("p", "q")}
         likely = [call for call in calls if _looks_like_density(call)]
-        sure |= {call.children[0] for call in likely if _is_conditional(call)}
+        sure |= {call.children[0] for call in likely if call.children[1].text in ("|", ";")}
+        sure |= {call.children[0] for call in likely if callee(call) in ("P", "Pr", "f")}
         self.heads = {h for h in sure | {c.children[0] for c in likely} if _may_be_density(h)}
         self.sure = {stem(head) for head in sure}  # that another is a density is a guess
         self.uses: dict[Node, dict[Use, None]] = defaultdict(dict)  # by head, as written
@@ -162,17 +153,11 @@ class Densities:
                 self.uses[item.children[-1]][item.children[:1], ()] = None
         for node in filter(is_divergence, nodes):  # KL(p ‖ q) need not name its variable
             bare = [side for side in node.children[1].children if side in self.heads]
-            known = [use for side in bare for _, use in self.written(side)] or [
-                ((letter("x"),), ())
-            ]
-            for side in (
-                side
-                for side in bare
-                if not self.written(side) and "law" not in context.kinds.get(side, ())
-            ):
-                self.uses[side][known[0][0], ()] = None
-        drawn = {name for uses in self.uses.values() for use in uses for name in use[0]}
-        self.drawn = drawn
+            known = [use[0] for side in bare for _, use in self.written(side)] or [(letter("x"),)]
+            for side in bare:
+                if not self.written(side) and "law" not in context.kinds.get(side, ()):
+                    self.uses[side][known[0], ()] = None
+        self.drawn = drawn = {n for uses in self.uses.values() for use in uses for n in use[0]}
         for head, uses in self.uses.items():
             uses |= {(pair, use[1]): None for use in uses for pair in self.apart(head, use)}
         given = {name for uses in self.uses.values() for use in uses for name in use[1]}
@@ -184,13 +169,18 @@ class Densities:
                 owner, part, _ = self.split(head, use)
                 self.parts[owner][part] = None
 
+    def calls_in(self, *trees: Node) -> list[Node]:
+        return list(
+            dict.fromkeys(n for n in nodes_in(trees, "call") if n.children[0] in self.heads)
+        )
+
     def apart(self, head: Node, use: Use) -> Iterator[tuple[Node, Node]]:
         """The x_0 and x_{1:T} that make up x_{0:T}, where the section has densities of both."""
         if len(use[0]) != 1 or not (ends := span_of(whole := use[0][0])):
             return
         if whole.kind == "sub" and ends[0].kind == "number" and ends[0].text.isdecimal():
             first = with_children(whole, whole.children[0], ends[0])
-            later = Node("number", str(int(ends[0].text) + 1)), ends[1]
+            later = number(int(ends[0].text) + 1), ends[1]
             rest = with_children(whole, whole.children[0], made("list", ":", *later))
             if rest in self.drawn and ((first,), use[1]) in self.uses.get(head, ()):
                 yield first, rest

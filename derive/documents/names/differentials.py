@@ -1,5 +1,6 @@
 """Where d is a differential: in the fraction of a derivative, and at the end of an integral."""
 
+from derive.documents.names.forms import bracketed, unsigned
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.trees import (
     EMPTY,
@@ -91,7 +92,7 @@ def closing_differential(run: Run) -> tuple[Run, Run, Run]:
 
 
 def _balance(term: Node) -> int:
-    run = _spread(factors_of(term.children[0] if term.kind == "signed" else term))
+    run = _spread(factors_of(unsigned(term)))
     return sum(_opens(node) - _closes(run, place) for place, node in enumerate(run))
 
 
@@ -102,14 +103,13 @@ def with_whole_integrands(total: Node) -> Node:
         ends = (p for p in range(start + 1, len(terms)) if _balance(terms[p]))
         if _balance(term) != 1 or (end := next(ends, None)) is None or _balance(terms[end]) != -1:
             continue
-        first = factors_of(term.children[0] if term.kind == "signed" else term)
+        first = factors_of(unsigned(term))
         sign = next(place for place, node in enumerate(first) if _opens(node)) + 1
         body, variable, rest = closing_differential(factors_of(terms[end].children[0]))
         parts = [joined(first[sign:]), *terms[start + 1 : end]]
         parts = [part for part in parts if part != EMPTY]
         inner = made("sum", "", *parts, with_children(terms[end], joined(body or [UNIT])))
-        whole = joined([*first[:sign], made("bracket", "()", inner), Node("word", "d"), *variable])
-        whole = joined([*whole.children, *rest])
+        whole = joined([*first[:sign], bracketed(inner), Node("word", "d"), *variable, *rest])
         terms[start : end + 1] = [with_children(term, whole) if term.kind == "signed" else whole]
         return with_whole_integrands(with_children(total, *terms)) if terms[1:] else terms[0]
     return total

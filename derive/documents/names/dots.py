@@ -1,5 +1,15 @@
 """Simple dots: x_1 + … + x_n is a sum, and x_1 ⋯ x_n a product."""
 
+from derive.documents.names.forms import (
+    INFINITY,
+    bracketed,
+    is_alike,
+    minus,
+    nodes_in,
+    number,
+    over,
+    plus,
+)
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.trees import (
     DOTS,
@@ -22,7 +32,7 @@ def _pattern(first: Node, last: Node, ends: set[tuple[Node, Node]]) -> Node | No
     if first.text.isdigit():
         ends.add((first, last))
         return _INDEX
-    if (first.kind, first.text, len(first.children)) != (last.kind, last.text, len(last.children)):
+    if not is_alike(first, last):
         return None
     parts = [_pattern(a, b, ends) for a, b in zip(first.children, last.children, strict=True)]
     known = [part for part in parts if part is not None]
@@ -40,12 +50,10 @@ def without_dots(name: str, parts: list[Node]) -> list[Node]:
         if body is None or len(ends) != 1:
             continue
         first, last = ends.pop()
-        counts = (Node("number", str(int(first.text[:9]) + n)) for n in range(place - start))
+        counts = (number(int(first.text[:9]) + n) for n in range(place - start))
         is_whole = start == 0 or _pattern(parts[start - 1], parts[start], set()) is None
         if is_whole and [replaced(body, {_INDEX: n}) for n in counts] == parts[start:place]:
-            below = made("sub", "", Node("big", name), made("relation", "=", _INDEX, first))
-            run = made("over", name, made("sup", "", below, last), body)
-            return [*parts[:start], run, *parts[place + 2 :]]
+            return [*parts[:start], over(name, _INDEX, (first, last), body), *parts[place + 2 :]]
     return parts
 
 
@@ -54,16 +62,16 @@ def _counting(one: Node, other: Node, steps: list[Node]) -> Node | None:
     if one == other:
         return other
     if one.text.isdigit() and other.text == str(int(one.text[:9]) + 1):
-        return made("bracket", "()", made("sum", "", other, made("signed", "+", _INDEX)))
+        return bracketed(plus(other, _INDEX))
     if other.kind == "sup" and one == other.children[0]:  # γ, and then γ²
         one = with_children(other, one, UNIT)
     elif other.kind == "sum" and one == other.children[0] and other.children[1].children:
-        one = with_children(other, one, with_children(other.children[1], Node("number", "0")))
+        one = with_children(other, one, with_children(other.children[1], number(0)))
     elif other.kind == "product" and len(factors_of(one)) + 1 == len(other.children):
         rate, *rest = other.children  # R_1, and then γ R_2
-        one = joined([made("sup", "", rate, Node("number", "0")), *factors_of(one)])
+        one = joined([made("sup", "", rate, number(0)), *factors_of(one)])
         other = joined([made("sup", "", rate, UNIT), *rest])
-    if (one.kind, one.text, len(one.children)) != (other.kind, other.text, len(other.children)):
+    if not is_alike(one, other):
         return None
     steps += [other] * (other.kind == "sub")
     parts = [_counting(a, b, steps) for a, b in zip(one.children, other.children, strict=True)]
@@ -75,26 +83,17 @@ def _without_tail(terms: list[Node]) -> list[Node]:
     if terms.count(DOTS) != 1 or (place := terms.index(DOTS)) < 2:
         return terms
     members: list[Node] = []
-    body, end = _counting(terms[place - 2], terms[place - 1], members), Node("mark", "infty")
+    body, end = _counting(terms[place - 2], terms[place - 1], members), INFINITY
     if body is None or not members:
         return terms
     if terms[place + 1 :]:  # the last term stays as written, so that a slip in it shows
         base, start = members[0].children
-        ends = [
-            n.children[1]
-            for n in terms[place + 1].walk()
-            if n.kind == "sub" and n.children[0] == base
-        ]
+        scripted = nodes_in([terms[place + 1]], "sub")
+        ends = [name.children[1] for name in scripted if name.children[0] == base]
         if len(ends) != 1 or (start.children[-1:] and start.children[-1].text == "-"):
             return terms
-        before = (made("signed", "-", made("bracket", "()", one)) for one in (start, UNIT))
-        end = made("sum", "", ends[0], *before)
-    below = made("sub", "", Node("big", "sum"), made("relation", "=", _INDEX, Node("number", "0")))
-    return [
-        *terms[: place - 1],
-        made("over", "sum", made("sup", "", below, end), body),
-        *terms[place + 1 :],
-    ]
+        end = minus(ends[0], bracketed(start), bracketed(UNIT))
+    return [*terms[: place - 1], over("sum", _INDEX, (number(0), end), body), *terms[place + 1 :]]
 
 
 def sum_without_dots(terms: list[Node]) -> list[Node]:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from derive.documents.names.indices import Range, listed_range, range_of
+from derive.documents.names.forms import Range, minus, nodes_in, offset_of, plus
+from derive.documents.names.indices import listed_range, range_of
 from derive.documents.outline import Entry
 from derive.documents.prose import Hints
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.trees import (
     EMPTY,
     ORDERINGS,
+    UNIT,
     all_names,
     index_of,
     is_name,
@@ -16,7 +18,6 @@ from derive.documents.syntax.trees import (
     items_of,
     made,
     mentions,
-    ungrouped,
 )
 
 _LONGEST_SENTENCE = 12  # statements
@@ -40,12 +41,9 @@ def _bounds(entry: Entry, names: Iterable[Node]) -> Iterator[Node]:
 
 def domain_of(entry: Entry, parameters: Sequence[Node]) -> list[Node]:
     """What restricts the arguments of the function that it defines."""
-    found = [
-        bound
-        for bound in _bounds(entry, parameters)
-        if bound.text != "in" or is_restricted_set(bound.children[1])
-    ]
-    later = entry.sentence.entries[entry.index - entry.sentence.entries[0].index + 1 :][:1]
+    bounds = _bounds(entry, parameters)
+    found = [one for one in bounds if one.text != "in" or is_restricted_set(one.children[1])]
+    later = entry.sentence.entries[entry.index - entry.sentence.start + 1 :][:1]
     for space in (one.operands[0] for one in later if not one.signs and len(parameters) == 1):
         if space.kind == "bracket" and len(items_of(space.children[0])) == 2:  # "on [0, 1]"
             found.append(made("relation", "in", parameters[0], space))
@@ -83,15 +81,14 @@ def is_left_out(entry: Entry, hints: Hints, member: Node, trees: Sequence[Node])
 
 def _limits(bound: Node) -> Range | None:
     one, other = bound.children[0], bound.children[-1]
-    if bound.text in ("<", "<=", ">") and is_name(one):
-        sign = {"<": "-", ">": "+"}.get(bound.text)
-        end = made("sum", "", other, made("signed", sign, Node("number", "1"))) if sign else other
-        return (end, EMPTY) if bound.text == ">" else (EMPTY, end)
+    ends = {"<": (EMPTY, minus(other, UNIT)), "<=": (EMPTY, other), ">": (plus(other, UNIT), EMPTY)}
+    if bound.text in ends and is_name(one):
+        return ends[bound.text]
     return range_of(made("sub", "", Node("big", "sum"), bound))
 
 
 def _sums(family: Node, trees: Sequence[Node]) -> Iterator[Node]:
-    for node in (node for tree in trees for node in tree.walk() if node.kind == "over"):
+    for node in nodes_in(trees, "over"):
         if made("sub", "", family, index_of(node.children[0])) in node.children[1].walk():
             yield node
 
@@ -107,16 +104,5 @@ def _runs(family: Node, trees: Sequence[Node]) -> Iterator[Range]:
 
 def _exceeds(one: Node, other: Node) -> bool:
     """Whether it is plainly the greater: both are numbers, or they differ by one."""
-    (base, shift), (other_base, other_shift) = _shifted(one), _shifted(other)
+    (base, shift), (other_base, other_shift) = offset_of(one), offset_of(other)
     return EMPTY not in (one, other) and base == other_base and shift > other_shift
-
-
-def _shifted(node: Node) -> tuple[Node, int]:
-    node = ungrouped(node)
-    if node.kind == "number" and node.text.isdecimal():
-        return EMPTY, int(node.text[:9])
-    if node.kind == "sum" and len(node.children) == 2 and node.children[1].kind == "signed":
-        (base, shift), (rest, size) = map(_shifted, (node.children[0], *node.children[1].children))
-        if rest == EMPTY:
-            return base, shift + (-size if node.children[1].text == "-" else size)
-    return node, 0

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 
+from derive.documents.names.forms import INFINITY, Range, bracketed, minus, nodes_in, offset_of
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.trees import (
     DOTS,
@@ -26,7 +27,6 @@ from derive.documents.syntax.trees import (
     with_children,
 )
 
-Range = tuple[Node, Node]
 UNSTATED = UNIT, Node("size", "last")  # the range of a sum that gives none
 DIAGONALS = ("w", "d", "lambda", "s")  # by custom, the entries of a diagonal matrix
 _MOST_INDICES = 4
@@ -45,9 +45,9 @@ def range_of(operator: Node) -> Range | None:
         case "<= <=":
             return below.children[0], below.children[2]
         case "<= <":
-            return below.children[0], made("sum", "", below.children[2], made("signed", "-", UNIT))
+            return below.children[0], minus(below.children[2], UNIT)
         case ">=":
-            return below.children[1], Node("mark", "infty")
+            return below.children[1], INFINITY
         case "in" if below.children[1].text == "{}":
             return listed_range(below.children[1].children[0])
     return None
@@ -58,15 +58,12 @@ def listed_range(node: Node) -> Range | None:
     items = items_of(node)
     if items[1:2] == [DOTS] and items[-1].text.isdigit() and all_names(items[0]):  # T, …, 1
         return items[-1], items[0]
-    if DOTS not in items[1:] or (items[1] != DOTS and not _follows(items[0], items[1])):
+    if DOTS not in items[1:]:
         return None
-    return items[0], Node("mark", "infty") if items[-1] == DOTS else items[-1]
-
-
-def _follows(first: Node, second: Node) -> bool:
-    if first.text.isdigit() and second.text.isdigit():
-        return int(second.text[:9]) == int(first.text[:9]) + 1
-    return second == made("sum", "", first, made("signed", "+", Node("number", "1")))
+    base, shift = offset_of(items[0])
+    if items[1] != DOTS and offset_of(items[1]) != (base, shift + 1):
+        return None
+    return items[0], INFINITY if items[-1] == DOTS else items[-1]
 
 
 def _parts(script: Node) -> list[Node]:
@@ -89,7 +86,7 @@ def _filled(name: Node, parts: list[Node]) -> Node:
     own, script = parts[-count:], name.children[1]
     if SLOT in own:
         script = made("list", ",", *own) if count > 1 else own[0]
-        script = made("bracket", "()", script) if name.kind == "label" else script
+        script = bracketed(script) if name.kind == "label" else script
     return with_children(name, _filled(name.children[0], parts[:-count]), script)
 
 
@@ -110,7 +107,7 @@ class Survey:
         self.families: dict[Node, list[Node]] = {}  # each with the indices of its first use
         self._keys: dict[Node, Node] = {}
         self._splits: dict[Node, tuple[Node, list[Node]]] | None = None  # until all is noted
-        nodes = [node for tree in trees for node in tree.walk()]
+        nodes = nodes_in(trees)
         for node in nodes:
             self._note_binder(node)
         names = list(filter(is_name, nodes))
@@ -131,18 +128,14 @@ class Survey:
         self._note_families(names)
         self._splits = {}
         # Families with a member such as x_0 or x_{t+1}, which may lie outside their range.
-        self.shifted = {
-            self.key(name)
-            for name in names
-            for i in self.split(name)[1]
-            if i.kind == "sum" or i.text == "0"
-        }
+        indexed = [(name, index) for name in names for index in self.split(name)[1]]
+        self.shifted = {self.key(name) for name, i in indexed if i.kind == "sum" or i.text == "0"}
         # Families that some sum runs through without saying how far.
         open_ended = (self.bound & self.indices) - self.ranges.keys()
-        self.unmeasured = {self.key(n) for n in names if open_ended & set(self.split(n)[1])}
+        self.unmeasured = {self.key(name) for name, index in indexed if index in open_ended}
         ends = (end for limits in self.ranges.values() for end in limits)
         self.integers = {self.key(name) for end in ends for name in _summands(end)}
-        self.integers |= {n for name in names for i in self.split(name)[1] for n in _summands(i)}
+        self.integers |= {name for _, index in indexed for name in _summands(index)}
         for node in nodes:
             if node.kind == "over" and (limits := range_of(node.children[0])):
                 self.integers |= {self.key(name) for end in limits for name in _summands(end)}
@@ -182,9 +175,7 @@ class Survey:
         """A name without its indices, and those: x_{i+1} is a member of the family x_·."""
         if self._splits is None:
             return self._split(name)
-        if (found := self._splits.get(name)) is None:
-            found = self._splits[name] = self._split(name)
-        return found
+        return self._splits.get(name) or self._splits.setdefault(name, self._split(name))
 
     def _split(self, name: Node) -> tuple[Node, list[Node]]:
         parts = _slots(name) if name.children else ()
@@ -239,8 +230,7 @@ class Survey:
 
     def member(self, key: Node) -> Node:
         """x_i, for the family x_·."""
-        indices = iter(self.families.get(key, []))
-        return _filled_in(key, indices)
+        return _filled_in(key, iter(self.families.get(key, [])))
 
     def key(self, name: Node) -> Node:
         """What x_1 and x_{i+1} share, as do σ and σ²."""

@@ -6,9 +6,9 @@ from itertools import islice, product
 from derive.documents.names.choices import Choices
 from derive.documents.names.context import Said
 from derive.documents.names.densities import use_of
+from derive.documents.names.forms import Values, bracketed, called, is_alike, rebuilt
 from derive.documents.names.laws import law_parts
 from derive.documents.names.randomness import DECLARING, bodies_of
-from derive.documents.names.roles import function_key
 from derive.documents.names.sections import Names
 from derive.documents.names.shifts import shifted
 from derive.documents.syntax.nodes import Node
@@ -25,11 +25,9 @@ from derive.documents.syntax.trees import (
     replaced,
     stem,
     variables_under,
-    with_children,
 )
 
 _NEAREST = 8  # equations for one head
-Values = dict[Node, Node]
 
 
 def with_instances(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:
@@ -45,8 +43,7 @@ def with_instances(trees: Sequence[Node], names: Names, at: int, choices: Choice
             return node
         kept, is_averaged = node.kind in ("call", "over"), is_averaged or bool(bodies_of(node))
         parts = [put(child, own, other, is_averaged) for child in node.children[kept:]]
-        is_same = all(new is old for new, old in zip(parts, node.children[kept:], strict=True))
-        return node if is_same else with_children(node, *node.children[:kept], *parts)
+        return rebuilt(node, [*node.children[:kept], *parts])
 
     return [put(own, own, other, False) for own, other in zip(trees, trees[::-1], strict=True)]
 
@@ -66,25 +63,21 @@ def _instances(node: Node, names: Names, at: int) -> Iterator[tuple[Said, Node, 
             yield from ((said, _grouped(value), "") for value in at_member(said, node, names))
         return
     head = node.children[0]
+    if any(said.subject == node for said in names.formulas_for(node, at)):
+        return
     is_density = head in names.densities.heads
     for said in names.usable(names.context.at("pattern", head, at)[:_NEAREST]):
-        is_known = any(
-            s.subject == node for s in names.context.at("function", function_key(node), at)
-        )
-        if said.entry.index == at or is_known or not names.is_current(said, at):
+        if said.entry.index == at or not names.is_current(said, at):
             continue
         for subject, value in _at_each_step(said, names):
             values: Values = {}
             match = _matches_density if is_density else _matches_call
             if match(subject, node, value, values, names) and _can_put(values, value):
-                is_renamed = any(
-                    old != new and old not in names.survey.indices for old, new in values.items()
-                )
+                changed = {old: new for old, new in values.items() if old != new}
+                is_renamed = not names.survey.indices.issuperset(changed)
                 counts = {len(arguments_of(call.children[1])) for call in (subject, node)}
                 is_sure = len(counts) == 1 and (said.role == "definition" or not is_renamed)
-                limited = [
-                    new for old, new in values.items() if old != new and _is_limited(said, old)
-                ]
+                limited = [new for old, new in changed.items() if _is_limited(said, old)]
                 if not all(map(all_names, limited)):  # a number may lie outside the range
                     break
                 is_sure &= not (limited and is_renamed)
@@ -122,15 +115,8 @@ def _matches(pattern: Node, node: Node, values: Values, names: Names) -> bool:
     if pattern in names.survey.indices and pattern.kind == "letter":
         is_index = is_name(node) or node.kind == "number"
         return is_index and values.setdefault(pattern, node) == node
-    is_alike = (pattern.kind, pattern.text) == (node.kind, node.text)
-    return (
-        is_alike
-        and len(pattern.children) == len(node.children)
-        and all(
-            _matches(old, new, values, names)
-            for old, new in zip(pattern.children, node.children, strict=True)
-        )
-    )
+    pairs = zip(pattern.children, node.children, strict=False)
+    return is_alike(pattern, node) and all(_matches(old, new, values, names) for old, new in pairs)
 
 
 def _matches_density(pattern: Node, call: Node, value: Node, values: Values, names: Names) -> bool:
@@ -161,25 +147,20 @@ def _matches_density(pattern: Node, call: Node, value: Node, values: Values, nam
     spare = {item for item in longer if item not in shorter and is_parameter(item)}
     spare = spare if len(shorter) < len(longer) else set()
     right, given = (tuple(item for item in side if item not in spare) for side in (right, given))
-    is_alike = (len(left), len(right)) == (len(own), len(given))
-    return is_alike and all(map(matches, left + right, own + given))
+    is_as_long = (len(left), len(right)) == (len(own), len(given))
+    return is_as_long and all(map(matches, left + right, own + given))
 
 
 def _matches_call(pattern: Node, call: Node, value: Node, values: Values, names: Names) -> bool:
     """L(y, f(x)) stands for L(1, f(x)): a name among the arguments may be any value."""
+
+    def matches(old: Node, new: Node) -> bool:
+        is_same_call = old.kind == new.kind == "call" and old.children[0] == new.children[0]
+        is_free = (is_name(old) or is_same_call) and mentions(value, old)
+        return old == new or (is_free and values.setdefault(old, _grouped(new)) == _grouped(new))
+
     olds, news = (arguments_of(one.children[1]) for one in (pattern, call))
-    return len(olds) == len(news) and all(
-        old == new
-        or (
-            (
-                is_name(old)
-                or (old.kind == new.kind == "call" and old.children[0] == new.children[0])
-            )
-            and mentions(value, old)
-            and values.setdefault(old, _grouped(new)) == _grouped(new)
-        )
-        for old, new in zip(olds, news, strict=True)
-    )
+    return len(olds) == len(news) and all(map(matches, olds, news))
 
 
 def _is_member(node: Node, name: Node) -> bool:
@@ -198,7 +179,7 @@ def _can_put(values: Values, value: Node) -> bool:
 
 def _grouped(node: Node) -> Node:
     is_tight = is_name(node) or node.kind in ("call", "number", "bracket")
-    return node if is_tight else made("bracket", "()", node)
+    return node if is_tight else bracketed(node)
 
 
 def _as_value(value: Node, density: Node) -> Node:
@@ -207,4 +188,4 @@ def _as_value(value: Node, density: Node) -> Node:
     if not parts or parts[1] is not None or others:
         return _grouped(value)
     point = point.children[1] if point.text == "=" else point
-    return made("call", "", value.children[0], made("list", ";", point, value.children[1]))
+    return called(value.children[0], made("list", ";", point, value.children[1]))

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from derive.documents.names.chain_rule import sources_of
 from derive.documents.names.choices import LAWS, Choices
 from derive.documents.names.densities import call_of, is_regular, law_script, span_of, use_of
+from derive.documents.names.forms import all_replaced, bracketed, called, minus, nodes_in
 from derive.documents.names.indices import listed_range, range_of
 from derive.documents.names.ranks import averaged
-from derive.documents.names.roles import function_key
 from derive.documents.names.sections import Names
 from derive.documents.names.shifts import is_later
 from derive.documents.prose.hints import topics_of
@@ -51,18 +51,13 @@ def _letter(name: Node) -> str:
     return stem(name).text.lower()
 
 
-def _densities(tree: Node, names: Names) -> list[Node]:
-    calls = (n for n in tree.walk() if n.kind == "call" and n.children[0] in names.densities.heads)
-    return list(dict.fromkeys(calls))
-
-
 def factorised(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:
     """p(X | θ) is Π p(x_i | θ) for independent data, and p(x_{1:T}) is Π p(x_t | x_{<t})."""
     done = list(trees)
     for place, other in enumerate(trees[::-1]):
         for sample in filter(None, (_sample(node, names) for node in other.walk())):
-            for joint in _densities(done[place], names):
-                formulas = names.context.at("function", function_key(joint), at)
+            for joint in names.densities.calls_in(done[place]):
+                formulas = names.formulas_for(joint, at)
                 is_given = any(s.subject == joint and s.entry.index != at for s in formulas)
                 if joint not in other.walk() and not is_given:
                     product = _product(joint, sample, names, choices)
@@ -73,7 +68,7 @@ def factorised(trees: Sequence[Node], names: Names, at: int, choices: Choices) -
 def _sample(node: Node, names: Names) -> _Sample | None:
     if node.kind != "over" or node.text not in ("sum", "prod"):
         return None
-    sign, calls = node.children[0], _densities(node.children[1], names)
+    sign, calls = node.children[0], names.densities.calls_in(node.children[1])
     indices = [i for v in variables_under(sign) for i in all_names(v)[1:] or [v]][:1]
     items = (item for call in calls for side in use_of(call) for item in side)
     named = (item.children[1] if item.text == "=" else item for item in items)
@@ -127,11 +122,8 @@ def _product(joint: Node, sample: _Sample, names: Names, choices: Choices) -> No
     if left is None or right is None or not calls:
         return None
     members, rest, unsized = left
-    factor = (
-        call_of(head, (tuple(members), (*right.members, *rest, *right.others)))
-        if members
-        else calls[0]
-    )
+    given = (*right.members, *rest, *right.others)
+    factor = call_of(head, (tuple(members), given)) if members else calls[0]
     if not members:  # p(D | θ), where D holds whatever the step's one density has
         shared = [i for i in use_of(factor)[1] if i not in sample.members.values()]
         if calls[1:] or len(rest) != 1 or stem(rest[0]).text not in _DATA or shared != right.others:
@@ -146,23 +138,24 @@ def _product(joint: Node, sample: _Sample, names: Names, choices: Choices) -> No
         factor = exact
         if unsized and not choices.guess_meaning(f"{spelled(unsized[0])} holds just the {listed}"):
             return None
-    elif _may_depend(members, names) or not _are_independent(
-        members, right.members, names, choices
-    ):
-        return None
+    else:
+        own = ", ".join(map(spelled, right.members))
+        words = f"the {listed} are independent" + (
+            own and f", and each depends only on its own {own}"
+        )
+        if _may_depend(members, names) or not choices.guess_meaning(words):
+            return None
     sign = replaced(sample.sign, {stem(sample.sign): Node("big", "prod")})
     prior = [call_of(head, (tuple(rest), tuple(right.others)))] * bool(rest)
-    return made("bracket", "()", joined([*prior, made("over", "prod", sign, factor)]))
+    return bracketed(joined([*prior, made("over", "prod", sign, factor)]))
 
 
 def _is_whole(sample: _Sample, wholes: Sequence[Node], names: Names) -> bool:
     """Whether the sum may run through all the data, as far as the section shows their number."""
     survey, (first, last) = names.survey, range_of(sample.sign) or (UNIT, EMPTY)
-    members = (
-        n for n in names.nodes if n.kind in ("sub", "label") and _letter(n) in sample.members
-    )
-    ends = {end for end in map(_script, members) if end.kind == "letter"} - survey.indices
-    ends = {end for end in ends if end.text in _COUNTS}
+    members = (name for name in names.nodes if name.kind in ("sub", "label"))
+    ends = {_script(name) for name in members if _letter(name) in sample.members}
+    ends = {end for end in ends if end.kind == "letter" and end.text in _COUNTS} - survey.indices
     ends |= {limits[1] for limits in [survey.ranges.get(index_of(sample.sign))] if limits}
     is_single = any(
         whole.kind == "letter" and not is_capital(whole) and "value" not in kinds
@@ -173,15 +166,6 @@ def _is_whole(sample: _Sample, wholes: Sequence[Node], names: Names) -> bool:
     return is_full and not is_single
 
 
-def _are_independent(
-    members: Sequence[Node], known: Sequence[Node], names: Names, choices: Choices
-) -> bool:
-    words = f"the {', '.join(map(spelled, members))} are independent"
-    if known:
-        words += f", and each depends only on its own {', '.join(map(spelled, known))}"
-    return choices.guess_meaning(words)
-
-
 def _is_chain_rule(call: Node, factor: Node, sign: Node) -> bool:
     """Whether it is that factor, given all earlier members too."""
     (left, right), (own, given), index = use_of(call), use_of(factor), index_of(sign)
@@ -189,11 +173,9 @@ def _is_chain_rule(call: Node, factor: Node, sign: Node) -> bool:
     is_whole = (range_of(sign) or (UNIT,))[0] == UNIT and set(given) <= set(right)
     if left != own or len(left) != 1 or len(past) != 1 or not is_whole:
         return False
-    before = made("sum", "", index, made("signed", "-", UNIT))
     is_before = spelled(scripts_of(past[0])[1]).strip() == f"< {spelled(index)}"
-    return _letter(past[0]) == _letter(left[0]) and (
-        is_before or span_of(past[0]) == (UNIT, before)
-    )
+    is_before |= span_of(past[0]) == (UNIT, minus(index, UNIT))
+    return _letter(past[0]) == _letter(left[0]) and is_before
 
 
 def _may_depend(members: Sequence[Node], names: Names) -> bool:
@@ -203,39 +185,37 @@ def _may_depend(members: Sequence[Node], names: Names) -> bool:
     kinds = {kind for one in members for kind in names.context.kinds.get(names.survey.key(one), ())}
     is_said = any("dependent" in names.page.hints[entry.index].topics for entry in names.own)
     is_said |= any("dependent" in topics_of(entry.lead_in) for entry in names.own)
-    is_recurrent = any(
-        names.survey.key(one) in sources_of(one, names, names.own[-1].index) for one in members
-    )
+    end = names.own[-1].index
+    is_recurrent = any(names.survey.key(one) in sources_of(one, names, end) for one in members)
     is_chained = any(letters & set(map(_letter, a)) & set(map(_letter, b)) for a, b in uses)
     return is_said or is_recurrent or is_chained or "denied" in kinds
 
 
 def with_first_apart(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:
     """Beside p(x_0) and x_{1:T}, the density p(x_{0:T}) is p(x_0, x_{1:T})."""
-    calls = [call for tree in trees for call in _densities(tree, names)]
-    values = {}
+    calls, values = names.densities.calls_in(*trees), {}
     for call in calls:
         head, (_, given) = call.children[0], use_of(call)
         for first, rest in names.densities.apart(head, use_of(call)):
             has_marginal = call_of(head, ((first,), given)) in calls
             if has_marginal and choices.prefers(LAWS, "", "", usually=False):
                 values[call] = call_of(head, ((first, rest), given))
-    return [replaced(tree, values) if values else tree for tree in trees]
+    return all_replaced(trees, values)
 
 
 def marginalised(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:
     """Under E_{q(x_{1:T})}, each term has the law of the members that it uses."""
-    means = [n for tree in trees for n in tree.walk() if n.kind == "call" and averaged(n)]
+    means = filter(averaged, nodes_in(trees, "call"))
     laws = {mean: law for mean in means if (law := law_script(mean)).kind == "call"}
     paths = {m: use_of(law)[0] for m, law in laws.items() if any(map(span_of, use_of(law)[0]))}
     heads = {law.children[0] for mean, law in laws.items() if mean not in paths}
     values = {
-        mean: made("bracket", "()", _spread(mean, mean.children[1], names, at))
+        mean: bracketed(_spread(mean, mean.children[1], names, at))
         for mean, left in paths.items()
         if laws[mean].children[0] in heads and len(left) == 1 and mean.children[1].kind != "list"
         if not all(mean in tree.walk() for tree in trees)
     }
-    return [replaced(tree, values) if values else tree for tree in trees]
+    return all_replaced(trees, values)
 
 
 def _spread(mean: Node, body: Node, names: Names, at: int) -> Node:
@@ -248,33 +228,34 @@ def _spread(mean: Node, body: Node, names: Names, at: int) -> Node:
 
     if body.kind in ("sum", "signed") or is_group(body):
         return with_children(body, *(_spread(mean, term, names, at) for term in body.children))
-    if (body.kind, body.text) == ("over", "sum") and not any(
-        map(is_drawn, all_names(*body.children[:1]))
-    ):
+    is_sum = (body.kind, body.text) == ("over", "sum")
+    if is_sum and not any(map(is_drawn, all_names(body.children[0]))):
         return with_children(body, body.children[0], _spread(mean, body.children[1], names, at))
     members = [name for name in all_names(body) if is_drawn(name)]
     hidden = [source for name in all_names(body) for source in sources_of(name, names, at)]
-    calls = (node for node in body.walk() if node.kind == "call")
-    for said in (s for call in calls for s in names.context.at("function", function_key(call), at)):
+    for said in (s for call in nodes_in([body], "call") for s in names.formulas_for(call, at)):
         hidden += set(all_names(said.value)) - set(all_names(said.subject))
-    is_plain = all(
-        name.kind == "sub" and not span_of(name) and mentions(body, name) for name in members
-    )
+    is_plain = all(n.kind == "sub" and not span_of(n) and mentions(body, n) for n in members)
     is_plain &= all(mentions(body, i) for name in members for i in all_names(name)[1:])
     is_plain &= all(scripts_of(name)[1].kind != "relation" for name in members)
     if is_plain and members and not any(map(is_drawn, hidden)):
         members = sorted(members, key=lambda one: -sum(is_later(one, m) for m in members))
         marginal = call_of(law.children[0], (tuple(members), given))
-        return made("call", "", replaced(mean.children[0], {law: marginal}), body)
-    return made("call", "", mean.children[0], body)
+        return called(replaced(mean.children[0], {law: marginal}), body)
+    return called(mean.children[0], body)
 
 
 def with_all_parameters(
     trees: Sequence[Node], names: Names, at: int, choices: Choices
 ) -> list[Node]:
     """Beside p(x, y; φ, μ), the factor p(y; φ) leaves out only what it does not depend on."""
-    calls = [call for tree in trees for call in _densities(tree, names) if is_regular(use_of(call))]
-    if not calls[1:] or any(node.kind == "derivative" for tree in trees for node in tree.walk()):
+    calls = [
+        call
+        for tree in trees
+        for call in names.densities.calls_in(tree)
+        if is_regular(use_of(call))
+    ]
+    if not calls[1:] or nodes_in(trees, "derivative"):
         return list(trees)
     drawn = set(map(stem, names.densities.drawn))
 
@@ -295,7 +276,6 @@ def with_all_parameters(
         if is_part and sum(variables(other) == variables(call) for other in calls) == 1:
             words = f"{spelled(call)} does not depend on {', '.join(map(spelled, lost))}"
             if choices.guess_meaning(words):
-                values[call] = call_of(
-                    head, (left, (*(n for n in right if n not in every), *every))
-                )
-    return [replaced(tree, values) if values else tree for tree in trees]
+                others = (name for name in right if name not in every)
+                values[call] = call_of(head, (left, (*others, *every)))
+    return all_replaced(trees, values)

@@ -45,9 +45,7 @@ def random_names(
     def keys_in(body: Node, seen: frozenset[Node] = frozenset()) -> list[Node]:
         found = []
         for key in dict.fromkeys(map(survey.key, names_in(body))):
-            values = [
-                said.value for said in context.every("value", key) if not bodies_of(said.value)
-            ]
+            values = [s.value for s in context.every("value", key) if not bodies_of(s.value)]
             is_open = values and key not in seen | declared and len(seen) < 4
             found += keys_in(values[0], seen | {key}) if is_open else [key]
         return [key for key in found if key in declared or may_be(key)]

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from derive.documents.names.forms import PRIME, callee, nodes_in, unsigned
 from derive.documents.names.indices import Survey
 from derive.documents.names.laws import is_statistic, law_parts
 from derive.documents.syntax.nodes import Node
@@ -41,7 +42,7 @@ _PASSES = 6
 
 def averaged(node: Node) -> Node | None:
     """The body of an expectation."""
-    if node.kind == "call" and stem(node.children[0]).text == "E":
+    if callee(node) == "E":
         inside = node.children[1]
         return inside.children[0] if inside.kind == "list" else inside
     core = node.children[0] if node.kind == "sub" else node
@@ -69,7 +70,7 @@ def _word(call: Node) -> str:
 def keeps_shape(node: Node) -> bool:
     """Whether it is a call whose value has the shape of its argument."""
     head = node.children[0] if node.kind == "call" else EMPTY
-    is_slope = head.children[1:] == (Node("mark", "prime"),) and is_name(node.children[1])
+    is_slope = head.children[1:] == (PRIME,) and is_name(node.children[1])
     is_slope &= stem(head).text in ("sigma", "phi", "varphi", "f", "g", "a")
     return _word(node) in _KEEPING_SHAPE or head == letter("sigma") or is_slope
 
@@ -100,19 +101,16 @@ class Ranks:
         """Evidence ranks so: a stated size, a word, what only a matrix allows, a neighbour."""
         self._survey, self.ranks = survey, dict(known)
         self._declared = set(known)
-        nodes = [node for chain in chains for operand in chain for node in operand.walk()]
+        nodes = nodes_in(operand for chain in chains for operand in chain)
         self.scalars = {survey.key(name) for node in nodes for name in scalars_in(node)}
         self.scalars |= survey.integers
         bodies = (node.children[0] for node in nodes if is_slope_of_name(node))
-        self.scalars |= {
-            one for one in bodies if stem(one).text in _LOSSES and not has_style(one, "mathbf")
-        }
-        entries = (key for key, indices in survey.families.items() if len(indices) == 2)
-        self.scalars |= {
-            k
-            for k in entries
-            if k.kind == "sub" and k.children[0].kind == "letter" and is_capital(k)
-        }
+        losses = (body for body in bodies if stem(body).text in _LOSSES)
+        self.scalars |= {loss for loss in losses if not has_style(loss, "mathbf")}
+        entries = (
+            k for k, indices in survey.families.items() if len(indices) == 2 and is_capital(k)
+        )
+        self.scalars |= {k for k in entries if k.kind == "sub" and k.children[0].kind == "letter"}
         for name, words in qualities.items():
             if words & _MATRIX_WORDS and not words & {"vector", "density", "function"}:
                 self.ranks.setdefault(name, MATRIX)
@@ -175,10 +173,8 @@ class Ranks:
             case "product" if self.is_gradient(node):
                 return self.of(node.children[-1].children[1])
             case "product":
-                is_dotted = [*filter(any, map(self.of, node.children))] == [COLUMN] * 2
-                return (
-                    SCALAR if is_dotted and node.text == "cdot" else self._of_product(node.children)
-                )
+                is_dotted = node.text == "cdot" and self.is_of_two_columns(node)
+                return SCALAR if is_dotted else self._of_product(node.children)
             case "derivative":
                 body, variable = map(self.of, node.children[:2])
                 is_twice = node.children[2].text == "2" or body != SCALAR
@@ -198,6 +194,9 @@ class Ranks:
         is_chain = node.text == CHAIN and all(map(is_slope_of_name, node.children))
         return is_chain and self.of(node.children[0].children[0]) == SCALAR
 
+    def is_of_two_columns(self, product: Node) -> bool:
+        return [*filter(any, map(self.of, product.children))] == [COLUMN] * 2
+
     def _of_product(self, factors: Sequence[Node]) -> Rank:
         stack: list[Rank] = []
         for rank in filter(any, map(self.of, factors)):
@@ -214,12 +213,9 @@ class Ranks:
         elif node.text == "<>" and node.children[0].text == ",":
             for part in node.children[0].children:
                 self._force(part)
-        elif (
-            node.kind == "sub"
-            and is_group(node.children[0])
-            and node.children[1] in self._survey.indices
-        ):
-            self._force(node.children[0], COLUMN)  # (Ax)_i
+        elif node.kind == "sub" and is_group(node.children[0]):
+            if node.children[1] in self._survey.indices:  # (Ax)_i
+                self._force(node.children[0], COLUMN)
         elif _word(node) in _OF_VECTORS:  # but softmax(z_i) is a loose way to write one share
             if is_name(name := node.children[1]) and not self._survey.split(name)[1]:
                 self._force(name)
@@ -235,7 +231,7 @@ class Ranks:
             self._force(node)
         elif node.text == "||" and stem(node.children[0]).text in ("Sigma", "Lambda"):
             self._force(node.children[0], MATRIX)
-        elif node.kind == "call" and stem(node.children[0]).text == "MN":
+        elif callee(node) == "MN":
             for parameter in arguments_of(node.children[1]):
                 self._force(parameter, MATRIX)
         elif (parts := law_parts(node)) and parts[0] == "normal":
@@ -249,12 +245,10 @@ class Ranks:
             self._match(node.children)
         elif node.text == "<>":
             self._match(arguments_of(node.children[0]))
-        elif (node.kind == "sup" and node.children[1].kind == "signed") or (
-            node.kind == "bracket" and node.text == "||"
-        ):
+        elif node.text == "||" or (node.kind == "sup" and node.children[1].kind == "signed"):
             if self._is_loose_capital(node.children[0]):
                 self._force(node.children[0], MATRIX)
-        elif node.kind == "call" and stem(node.children[0]).text in ("Cov", "Var"):
+        elif callee(node) in ("Cov", "Var"):
             if any(self.of(argument) != SCALAR for argument in arguments_of(node.children[1])):
                 self.ranks[self.key(node)] = MATRIX
         elif (parts := law_parts(node)) and parts[0] == "normal":
@@ -276,18 +270,15 @@ class Ranks:
                 self._force(factor)
         for place, factor in enumerate(factors):  # what ends a matrix product is no scalar
             is_last = place + 1 == len(factors) or self.of(factors[place + 1]) == ROW
-            if (
-                is_last
-                and factor.kind not in ("sup", "fraction")
-                and self._of_product(factors[:place])[1]
-            ):
+            is_plain = factor.kind not in ("sup", "fraction")
+            if is_last and is_plain and self._of_product(factors[:place])[1]:
                 self._force(factor)
 
     def _match(self, parts: Sequence[Node]) -> None:
         """Terms of a sum and sides of an equation have one shape."""
         ranks = [rank for rank in map(self.of, parts) if rank != SCALAR]
         for part in parts if ranks else ():
-            name = ungrouped(part.children[0] if part.kind == "signed" else part)
+            name = ungrouped(unsigned(part))
             is_loose = is_name(name) and self.key(name) not in self._declared
             if is_loose and COLUMN in ranks and self.ranks.get(self.key(name)) == MATRIX:
                 self.ranks[self.key(name)] = COLUMN
@@ -304,13 +295,10 @@ class Ranks:
             self._force(part, rank, is_certain)
         elif is_name(node) or node.kind == "call":
             head = node.children[0] if node.kind == "call" else node
-            is_scalar = self.key(node) in self.scalars or (
-                stem(head).kind == "word" and head.text.isupper()
-            )
+            key, usual = self.key(node), MATRIX if is_capital(node) else COLUMN
+            is_scalar = key in self.scalars or (stem(head).kind == "word" and head.text.isupper())
             if (is_certain or not is_scalar) and not law_parts(node):
-                self.ranks.setdefault(
-                    self.key(node), rank or (MATRIX if is_capital(node) else COLUMN)
-                )
+                self.ranks.setdefault(key, rank or usual)
         elif node.kind == "derivative":
             is_scalar = node.text == "nabla" or self.key(node.children[0]) in self.scalars
             is_gradient = is_scalar and is_name(node.children[1])

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise, product
 
 from derive.documents.names.context import Context, Role, Said
 from derive.documents.names.extents import domain_of
+from derive.documents.names.forms import INVERSE, PRIME, called, callee, nodes_in
 from derive.documents.names.indices import Survey
 from derive.documents.names.laws import is_law, is_statistic
 from derive.documents.names.ranks import is_identity
@@ -46,9 +48,8 @@ Link = tuple[int, int]  # an entry's index, and the number of one of its signs
 
 def is_range(entry: Entry) -> bool:
     """i = 1, …, n."""
-    return (
-        entry.signs == ["="] and DOTS in items_of(entry.operands[1]) and is_name(entry.operands[0])
-    )
+    is_listed = entry.signs == ["="] and DOTS in items_of(entry.operands[1])
+    return is_listed and is_name(entry.operands[0])
 
 
 def only_declares(entry: Entry, operands: Sequence[Node], hints: Hints) -> bool:
@@ -58,36 +59,22 @@ def only_declares(entry: Entry, operands: Sequence[Node], hints: Hints) -> bool:
         return True
     if entry.signs[-1:] == ["sim"] and operands[0].text == "|":  # x | y = 1 ~ N(μ, Σ)
         return True
-    if (
-        not signs
-        or not signs <= {*ORDERINGS, *_DECLARING}
-        or entry.continues
-        or "=>" in hints.follows
-    ):
+    if not set() < signs <= {*ORDERINGS, *_DECLARING} or entry.continues or "=>" in hints.follows:
         return False
     items = [item for operand in operands for item in items_of(operand) if item != DOTS]
     named = [item for item in items if any(names_in(item)) and item.kind != "styled"]
     is_bound = all(
-        is_name(one)
-        or (is_square(one) and stem(one).text == "sigma")
-        or (one.kind == "call" and stem(one.children[0]).text in ("p", "q"))
+        is_name(one) or (is_square(one) and stem(one).text == "sigma") or callee(one) in ("p", "q")
         for one in named
     )
-    is_marked = hints.is_supposed or hints.is_naming or hints.is_aside
-    is_bound |= (
-        is_marked
-        and any(map(is_name, named))
-        and all(n.kind != "call" for o in operands for n in o.walk())
-    )
+    is_bound |= hints.is_marked and any(map(is_name, named)) and not nodes_in(operands, "call")
     return bool(named) and is_bound and not hints.is_concluded and not hints.is_asserted
 
 
 def function_key(call: Node) -> Node:
     """Densities are told apart by their arguments, and other functions by how many they take."""
     head, inside = call.children
-    if stem(head).text.lower() in ("p", "q", "pr") and len(arguments_of(inside)) > 1:
-        return call
-    if is_of_path(call):
+    if is_of_path(call) or (callee(call).lower() in ("p", "q", "pr") and arguments_of(inside)[1:]):
         return call
     if any(map(is_capital, arguments_of(inside))) and stem(head).text in ("H", "h", "I", "p", "P"):
         return call  # H(X) says nothing of H(Y)
@@ -97,7 +84,7 @@ def function_key(call: Node) -> Node:
 def is_of_path(call: Node) -> bool:
     """p(x_{1:T}), which a page gives as a product of other densities by the same name."""
     scripts = (scripts_of(item)[1] for item in arguments_of(call.children[1]))
-    return stem(call.children[0]).text in ("p", "q") and any(s.text == ":" for s in scripts)
+    return callee(call) in ("p", "q") and any(s.text == ":" for s in scripts)
 
 
 def _is_template(call: Node) -> bool:
@@ -108,19 +95,17 @@ def _is_template(call: Node) -> bool:
         return False
     arguments = arguments_of(call.children[1])
     is_plain = all(is_name(argument) or is_square(argument) for argument in arguments)
-    is_derivative = (
-        any(node.text == "prime" for node in head.walk()) and call.children[1].text != "|"
-    )
+    is_derivative = PRIME in head.walk() and call.children[1].text != "|"
     return is_plain and not is_derivative and 0 < len(arguments) == len(set(arguments))
 
 
 def _is_inverse(call: Node) -> bool:
-    return call.kind == "call" and call.children[0].children[1:] == (made("signed", "-", UNIT),)
+    return call.kind == "call" and call.children[0].children[1:] == (INVERSE,)
 
 
 def _is_information(call: Node) -> bool:
     """H(X), I(X; Y) and H(p, q) mean something before the page says so."""
-    name, items = stem(call.children[0]).text, arguments_of(call.children[1])
+    name, items = callee(call), arguments_of(call.children[1])
     is_of_laws = all(is_capital(item) or item.text in ("p", "q") for item in items)
     return is_of_laws and (name in ("H", "h") or (name in ("I", "D") and len(items) > 1))
 
@@ -160,7 +145,7 @@ class Roles:
                     self._context.add(key, Said("independent", entry, hints.reach, key, group))
         if signs[-1:] == ["sim"] and operands[0].text == "|":
             if is_law(law := operands[-1]):  # y | x ~ N(wx, σ²) gives p(y | x)
-                density = made("call", "", letter("p"), operands[0])
+                density = called(letter("p"), operands[0])
                 self._context.add(letter("p"), Said("pattern", entry, hints.reach, density, law))
             return
         if only_declares(entry, operands, hints) and not (signs == ["="] and not is_range(entry)):
@@ -169,13 +154,12 @@ class Roles:
             self._add_equations(entry, operands, hints)
             is_member = signs[-1] == "in" or (signs[0] == "in" and set(signs[1:]) <= {*EQUALITIES})
             if is_member and subjects_of(operands[0]):  # W = AB ∈ ℝⁿ, or y ∈ 𝒴 = {0, 1}
-                self._add_condition(
-                    entry, made("relation", "in", operands[0], operands[-1]), hints.reach
-                )
+                member = made("relation", "in", operands[0], operands[-1])
+                self._add_condition(entry, member, hints.reach)
         for body, label in glosses:
             self._add_gloss(entry, body, label, operands)
         if is_own:
-            keys = set(filter(None, (self._key(part) for tree in operands for part in tree.walk())))
+            keys = set(filter(None, map(self._key, nodes_in(operands))))
             self._mentioned |= keys
             self._used |= keys if set(signs) & {*EQUALITIES, "sim", "propto"} else set()
 
@@ -195,9 +179,10 @@ class Roles:
         subject, value = (body, label.children[1]) if is_value else (label, body)
         kind = "value" if is_name(subject) else "equation"
         said = Said(kind, entry, Reach(entry.index, entry.index, entry.index + 1), subject, value)
-        for key in dict.fromkeys(
-            map(self._survey.key, all_names(subject)[: 1 if is_named else None])
-        ):
+        self._file(said, all_names(subject)[: 1 if is_named else None])
+
+    def _file(self, said: Said, names: Iterable[Node]) -> None:
+        for key in dict.fromkeys(map(self._survey.key, names)):
             self._context.add(key, said)
 
     def _add_draw(self, entry: Entry, operands: Sequence[Node], hints: Hints) -> None:
@@ -208,17 +193,14 @@ class Roles:
             for name in (title, lowered(title)):
                 self._context.add(name, Said("law", entry, hints.reach, name, operands[-1]))
             return
+        role: Role = "claim" if hints.is_concluded or hints.is_asserted else "assumption"
+        ends = 0, len(operands) - 1
         for name in subjects_of(operands[0]):
-            role: Role = "claim" if hints.is_concluded or hints.is_asserted else "assumption"
-            said = Said(
-                "draw", entry, hints.reach, name, operands[-1], role, (0, len(operands) - 1)
-            )
-            self._context.add(self._survey.key(name), said)
+            self._file(Said("draw", entry, hints.reach, name, operands[-1], role, ends), [name])
 
     def _add_conditions(self, entry: Entry, operands: Sequence[Node], hints: Hints) -> None:
         reach = hints.reach
-        is_marked = hints.is_supposed or hints.is_naming or hints.is_aside
-        if not is_marked and set(entry.signs) & set(ORDERINGS):
+        if not hints.is_marked and set(entry.signs) & set(ORDERINGS):
             reach = reach.ending(reach.since)
             if "!=" in entry.signs or (entry.previous and not entry.statement.is_new_row):
                 reach = reach.ending(reach.since, entry.sentence.paragraph.end)
@@ -240,24 +222,19 @@ class Roles:
             self._context.add(calls[0], Said("positive", entry, reach, calls[0]))
         if one.kind == "call" and condition.text == "in" and is_restricted_set(other):
             self._context.add(calls[0], Said("qualified", entry, reach, calls[0]))
-        said = Said("condition", entry, reach, spoken, condition)
-        for key in dict.fromkeys(map(self._survey.key, () if calls else names_in(spoken))):
-            self._context.add(key, said)
+        if not calls:
+            self._file(Said("condition", entry, reach, spoken, condition), names_in(spoken))
 
     def _add_equations(self, entry: Entry, operands: Sequence[Node], hints: Hints) -> None:
         signs = entry.signs
         run = next((n for n, sign in enumerate(signs) if sign not in EQUALITIES), len(signs))
         # A constraint, as in "where ‖u‖ = ‖v‖ = 1".
         is_constant = operands[-1].kind == "number" or is_identity(operands[-1])
-        is_constraint = (
-            (is_constant or not run)
-            and any(map(all_names, operands))
-            and not entry.maths.is_display
-        )
+        has_names, is_inline = bool(all_names(*operands)), not entry.maths.is_display
+        is_constraint = (is_constant or not run) and has_names and is_inline
         is_marked = hints.is_naming and entry.statement.is_new_row and not hints.is_solved
-        is_supposed = (hints.is_supposed or (is_marked and is_constraint)) and bool(
-            all_names(*operands)
-        )
+        is_supposed = (hints.is_supposed or (is_marked and is_constraint)) and has_names
+        add = partial(self._add_equation, entry, operands, hints)
         is_shared = is_supposed and (is_constraint or not run)
         role: Role = "claim"
         for link, sign in enumerate(signs):
@@ -279,21 +256,21 @@ class Roles:
             else:
                 role = "solution" if hints.is_solved and link == 0 else "claim"
             role = self._settled.setdefault((entry.index, link), role)
-            if role != "claim" or link == 0 or (sign in ORDERINGS and not entry.maths.is_display):
-                self._add_equation(entry, operands, ends, role, hints)
-            elif link == 1 and is_last and is_name(operands[0]) and _is_inverse(operands[1]):
-                self._add_equation(entry, operands, ends, role, hints)  # X = g⁻¹(Y) = Y/b
+            is_undone = (
+                link == 1 and is_name(operands[0]) and _is_inverse(operands[1])
+            )  # X = g⁻¹(Y)
+            is_bound = sign in ORDERINGS and is_inline
+            if role != "claim" or link == 0 or is_bound or (is_undone and is_last):
+                add(ends, role)
             elif is_last and operands[0].kind == "derivative" and operands[-1].text == "0":
-                self._add_equation(entry, operands, ends, "solution", hints)  # it is set to 0
+                add(ends, "solution")  # it is set to 0
             if is_last and sign == "=" and self._is_new(operands[-1]) and role == "claim":
-                self._add_equation(entry, operands, ends[::-1], role, hints)
+                add(ends[::-1], role)
         orders = {sign[0] for sign in signs if sign not in EQUALITIES}
         if len(signs) > 1 and orders in ({"<"}, {">"}) and set(signs) <= {*EQUALITIES, *ORDERINGS}:
-            self._add_equation(entry, operands, (0, len(signs)), "claim", hints)
+            add((0, len(signs)), "claim")
         if run > 1 and not is_shared:
-            self._add_equation(
-                entry, operands, (0, run), "solution" if hints.is_solved else "claim", hints
-            )
+            add((0, run), "solution" if hints.is_solved else "claim")
 
     def _is_new(self, node: Node) -> bool:
         return (key := self._key(node)) is not None and key not in self._used
@@ -310,13 +287,11 @@ class Roles:
             return False
         base = subject.children[0] if subject.kind == "label" else subject
         meanings = [("function" if subject.kind == "call" else "value", key), ("law", key)]
-        meanings += [("value", base)] if subject.children[1:] == (Node("mark", "prime"),) else []
+        meanings += [("value", base)] if subject.children[1:] == (PRIME,) else []
         if hints.is_asserted or hints.is_solved or hints.is_supposed or hints.is_derived:
             return False
         if subject.kind == "call" and (inside := subject.children[1]).text == ",":  # P(b, a)
-            swapped = made(
-                "call", "", subject.children[0], made("list", ",", *inside.children[::-1])
-            )
+            swapped = called(subject.children[0], made("list", ",", *inside.children[::-1]))
             meanings.append(("function", function_key(swapped)))
         earlier = [s for kind, name in meanings for s in self._context.at(kind, name, entry.index)]
         is_explained = hints.is_naming and hints.explains < entry.index and all_names(value)
@@ -345,41 +320,37 @@ class Roles:
         sources = [one for one in sources if one != head and stem(one) not in value.walk()]
         keys = [("value", self._survey.key(one)) for one in sources if not is_by]
         keys += [("function", made("call", count, one)) for one in sources for count in "12"]
+        scripts = all_names(head)[1:]
         is_of_sum = head.kind == "sub" and head.children[1].kind == "sum"
-        is_of_sum = (
-            is_of_sum and all(map(is_capital, all_names(head)[1:])) and len(all_names(head)) > 2
-        )
-        is_of_law = (
-            subject.kind == "call" and stem(head).text in ("M", "F") and value.kind != "call"
-        )
-        keys += [("draw", name) for name in all_names(head)[1:] if is_of_law]
+        is_of_sum &= len(scripts) > 1 and all(map(is_capital, scripts))
+        is_of_law = callee(subject) in ("M", "F") and value.kind != "call"
+        keys += [("draw", name) for name in scripts if is_of_law]
         return is_of_sum or any(self._context.at(kind, key, at) for kind, key in keys)
 
     def _holds(self, value: Node, subject: Node, at: int, depth: int = 4) -> bool:
         """Whether a value holds its own subject, if only through definitions."""
         if subject.kind == "call":
-            calls = [node for node in value.walk() if node.kind == "call"]
+            calls = nodes_in([value], "call")
+            is_held = any(call.children[0] == subject.children[0] for call in calls)
             inner = (self._context.latest("function", function_key(call), at) for call in calls)
-            return any(call.children[0] == subject.children[0] for call in calls) or any(
-                self._holds(said.value, subject, at, depth - 1) for said in inner if said and depth
-            )
-        subject = subject.children[0] if is_square(subject) else subject
-        if _is_made_of(value, subject) or self._is_recurrent(value, subject):
-            return True
-        earlier = (
-            self._context.latest("value", self._survey.key(n), at) for n in set(names_in(value))
+        else:
+            subject = subject.children[0] if is_square(subject) else subject
+            is_held = _is_made_of(value, subject) or self._is_recurrent(value, subject)
+            keys = map(self._survey.key, set(names_in(value)))
+            inner = (self._context.latest("value", key, at) for key in keys)
+        return is_held or any(
+            self._holds(s.value, subject, at, depth - 1) for s in inner if s and depth
         )
-        return depth > 0 and any(
-            self._holds(said.value, subject, at, depth - 1) for said in earlier if said
-        )
+
+    def _is_implicit(self, call: Node, value: Node, role: Role, at: int) -> bool:
+        is_held = call in value.walk() if is_of_path(call) else self._holds(value, call, at)
+        return is_held or (_is_information(call) and role == "claim")
 
     def _is_recurrent(self, value: Node, subject: Node) -> bool:
         key, indices = self._survey.split(subject)
         members = (self._survey.split(name) for name in all_names(value))
-        running = (
-            own for other, own in members if other == key and any(names_in(made("list", ",", *own)))
-        )
-        return any(map(all_names, indices)) and any(running)
+        others = (index for other, own in members if other == key for index in own)
+        return any(map(all_names, indices)) and any(any(names_in(index)) for index in others)
 
     def _is_update(self, entry: Entry, operands: Sequence[Node], hints: Hints) -> bool:
         """θ := θ − ηg, or the first recurrence for a family."""
@@ -395,9 +366,9 @@ class Roles:
         self,
         entry: Entry,
         operands: Sequence[Node],
+        hints: Hints,
         ends: tuple[int, int],
         role: Role,
-        hints: Hints,
     ) -> None:
         subject, value = (operands[end] for end in ends)
         signs = entry.signs[min(ends) : max(ends)]
@@ -408,21 +379,11 @@ class Roles:
         reach = hints.reach if role == "assumption" or is_number else hints.lasts
         if is_number and key and not hints.is_supposed:  # a worked example soon moves on
             is_marked = hints.is_naming or hints.is_aside or entry.maths.is_display
-            end = (
-                entry.sentence.paragraph.end if is_marked else entry.sentence.entries[-1].index + 1
-            )
-            reach = reach.ending(end)
+            reach = reach.ending(entry.sentence.paragraph.end if is_marked else entry.sentence.end)
         if role not in ("definition", "assumption") and reach.since == entry.index:
             reach = reach._replace(since=entry.index + 1)
         keys, kind = [key] if key else [], "function" if subject.kind == "call" else "value"
-        is_implicit = kind == "function" and (
-            (
-                subject in value.walk()
-                if is_of_path(subject)
-                else self._holds(value, subject, entry.index)
-            )
-            or (_is_information(subject) and role == "claim")
-        )
+        is_implicit = kind == "function" and self._is_implicit(subject, value, role, entry.index)
         if key and kind == "value" and _is_made_of(value, subject):
             return  # an assignment, or an equation to solve
         if key and kind == "value" and is_law(value):
@@ -430,9 +391,8 @@ class Roles:
         elif not key or sign in ORDERINGS or is_square(subject) or is_implicit:
             named = all_names(subject) or all_names(value)
             keys, kind = list(dict.fromkeys(map(self._survey.key, named))), "equation"
-        said = Said(
-            kind, entry, reach, subject, value, role, ends, sign if sign in ORDERINGS else "="
-        )
+        relation = sign if sign in ORDERINGS else "="
+        said = Said(kind, entry, reach, subject, value, role, ends, relation)
         for one in keys:
             self._context.add(one, said)
         if subject.kind == "call" and said.relation == "=" and role != "solution":
@@ -449,7 +409,4 @@ class Roles:
             early = Reach(hints.explains, hints.explains, min(reach.since, entry.index))
             self._context.add(key, replace(said, reach=early, role="assumption"))
         for label in entry.statement.labels:
-            self._context.add(
-                Node("tag", label),
-                Said("label", entry, Reach(0), subject, value, role, ends, said.relation),
-            )
+            self._context.add(Node("tag", label), replace(said, kind="label", reach=Reach(0)))

@@ -9,6 +9,7 @@ from functools import cached_property
 from derive.documents.names.choices import Choices
 from derive.documents.names.context import Context, Role, Said
 from derive.documents.names.densities import Densities
+from derive.documents.names.forms import minus, nodes_in
 from derive.documents.names.indices import Survey, listed_range
 from derive.documents.names.laws import is_law
 from derive.documents.names.randomness import random_names
@@ -19,7 +20,7 @@ from derive.documents.names.structure import Structure
 from derive.documents.names.usage import Usage
 from derive.documents.outline import Entry
 from derive.documents.prose import Declaration, declarations_of, hints_of
-from derive.documents.prose.customs import Customs, Mention
+from derive.documents.prose.customs import Customs
 from derive.documents.prose.hints import topics_of
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.trees import (
@@ -27,6 +28,7 @@ from derive.documents.syntax.trees import (
     EQUALITIES,
     ORDERINGS,
     SLOT,
+    UNIT,
     all_names,
     factors_of,
     is_name,
@@ -44,18 +46,12 @@ _MOST_CARRIED, _MOST_PER_NAME = 40, 4
 _EVERYWHERE = ("finite", "densities", "bits", "nats")  # topics that are filed under no name
 
 
-class _Customs(Customs):
-    def reaching(self, entry: Entry) -> tuple[Mention, ...]:
-        """All that may bear on an entry, whatever its notation."""
-        return tuple(one for one in self._mentions.values() if one.since <= entry.index < one.until)
-
-
 class Page:
     """The statements of a document, and the sections that they fall into."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries, self.hints = entries, hints_of(entries)
-        self.customs = _Customs(entries)
+        self.customs = Customs(entries)
         self.roles: dict[Link, Role] = {}
         self.declarations: dict[Entry, list[Declaration]] = defaultdict(list)
         for declaration in declarations_of(entries):
@@ -86,10 +82,7 @@ class Page:
         fresh = {_rough(name) for entry in own for name in self._introduced(entry)}
         cited = (label for one in own for link in one.statement.links for label in link.cited)
         found = dict.fromkeys(self._labelled[label] for label in cited if label in self._labelled)
-        pending, seen = (
-            [name for one in own if one.signs for name in all_names(*one.operands)],
-            set(),
-        )
+        pending, seen = [name for e in own if e.signs for name in all_names(*e.operands)], set()
         for name in pending:
             if (key := _rough(name)) not in seen and len(found) < _MOST_CARRIED:
                 seen.add(key)
@@ -101,9 +94,12 @@ class Page:
         carried = (one for one in found if one.section != own[0].section)
         return sorted((e for e in carried if e.index < own[0].index), key=lambda one: one.index)
 
+    def qualities(self, entry: Entry) -> set[str]:
+        return {one.quality for one in self.declarations.get(entry, ())}
+
     def _introduced(self, entry: Entry) -> list[Node]:
         first, signs = entry.operands[0], entry.signs
-        is_said = any(one.quality in ("new", "let") for one in self.declarations.get(entry, ()))
+        is_said = not self.qualities(entry).isdisjoint(("new", "let"))
         is_given = signs[:1] and signs[0] in (*EQUALITIES, "in", "sim") and not entry.continues
         if not is_said and (not is_given or self.hints[entry.index].is_concluded):
             return []
@@ -134,12 +130,7 @@ class Names:
     def __init__(self, page: Page, own: list[Entry], carried: list[Entry]) -> None:
         self.page, self.own, self.entries = page, own, [*carried, *own]
         self.usage = Usage((tree for e in self.entries for tree in e.operands), self._functions())
-        described = (
-            e
-            for e in self.entries
-            for one in page.declarations.get(e, ())
-            if one.quality == "described"
-        )
+        described = (entry for entry in self.entries if "described" in page.qualities(entry))
         self.usage.described = {e.operands[0] for e in described if not e.signs}
         self.trees = {e: self.structured(e.operands, Choices()) for e in self.entries}
         ranges = {
@@ -147,15 +138,15 @@ class Names:
             for entry, trees in self.trees.items()
             if is_range(entry) and (limits := listed_range(trees[1]))
         }
-        self.survey = Survey([tree for trees in self.trees.values() for tree in trees], ranges)
-        self.context = Context()
+        written = [tree for trees in self.trees.values() for tree in trees]
+        self.survey, self.context = Survey(written, ranges), Context()
         roles = Roles(self.context, self.survey, page.roles)
         for entry, trees in self.trees.items():
             self._declare(entry)
             glosses = [self.structured(pair, Choices()) for pair in entry.statement.glosses]
             is_own = entry.section == own[0].section
             roles.add(entry, trees, page.hints[entry.index], is_own, glosses)
-        self.nodes = [node for trees in self.trees.values() for t in trees for node in t.walk()]
+        self.nodes = nodes_in(written)
         self.densities = Densities(self.nodes, self.context)
         self._sizes = self._stated_sizes()
         chains = [chain for e, trees in self.trees.items() for chain in chains_of(e.signs, trees)]
@@ -208,9 +199,8 @@ class Names:
     def is_pi_a_name(self) -> bool:
         """If the page speaks of π by itself, bounds it, or takes it from 1."""
         pi = Node("letter", "pi")
-        rest = made("sum", "", Node("number", "1"), made("signed", "-", pi))
         is_bounded = "condition" in self.context.kinds.get(pi, ())
-        return pi in self.spoken_of or is_bounded or rest in self.nodes
+        return pi in self.spoken_of or is_bounded or minus(UNIT, pi) in self.nodes
 
     @cached_property
     def laws_about(self) -> dict[Node, dict[tuple[str, Node], None]]:
@@ -239,23 +229,25 @@ class Names:
         """Not about an earlier meaning of one of its names."""
         keys = map(self.survey.key, all_names(said.subject, said.value))
         starts = (self.context.introduction(one, at) for one in keys)
-        is_later = (
-            s and s.kind == "new" and s.entry.sentence.entries[0].index > said.entry.index
-            for s in starts
-        )
-        return said.role == "definition" or not any(is_later)
+        renewals = (one.entry.sentence.start for one in starts if one and one.kind == "new")
+        return said.role == "definition" or all(start <= said.entry.index for start in renewals)
+
+    def formulas_for(self, node: Node, at: int) -> list[Said]:
+        """The equations in force for a name or a call, the nearest first."""
+        if node.kind == "call":
+            return self.context.at("function", function_key(node), at)
+        return self.context.at("value", self.survey.key(node), at)
 
     def sayings_like(self, said: Said, at: int) -> list[Said]:
-        is_call = said.subject.kind == "call"
-        return self.context.at(
-            said.kind, (function_key if is_call else self.survey.key)(said.subject), at
-        )
+        key = function_key if said.subject.kind == "call" else self.survey.key
+        return self.context.at(said.kind, key(said.subject), at)
 
     def _functions(self) -> Iterator[Node]:
         for entry in self.entries:
-            said = {one.quality for one in self.page.declarations.get(entry, ())}
             is_named = not entry.signs and "sigmoid" in self.page.hints[entry.index].topics
-            if (said & {"function", "density"} and not entry.signs) or is_named:
+            if (
+                self.page.qualities(entry) & {"function", "density"} and not entry.signs
+            ) or is_named:
                 yield from subjects_of(entry.operands[0])
             if entry.signs == ["to"] and entry.previous and entry.previous.maths is entry.maths:
                 yield entry.previous.operands[0]  # f: A → B
@@ -266,7 +258,7 @@ class Names:
         earlier = {topic for one in opening for topic in topics_of(one) if topic in _EVERYWHERE}
         for topic in hints.topics | earlier:
             names = [EMPTY] if topic in _EVERYWHERE else all_names(*trees)
-            reach = hints.lasts._replace(since=entry.sentence.entries[0].index)
+            reach = hints.lasts._replace(since=entry.sentence.start)
             for key in dict.fromkeys(map(self.survey.key, names)):
                 self.context.add(key, Said(f"topic {topic}", entry, reach, key))
         for one in self.page.declarations.get(entry, ()):
@@ -280,18 +272,17 @@ class Names:
                 said = Said(one.quality, entry, hints.reach, name, value)
                 if one.quality == "values":
                     space = made("bracket", "{}", value) if value.kind == "list" else value
-                    said = replace(
-                        said, kind="condition", value=made("relation", "in", name, space)
-                    )
+                    member = made("relation", "in", name, space)
+                    said = replace(said, kind="condition", value=member)
                 self.context.add(self.survey.key(name), said)
         is_map = entry.signs in (["to"], ["mapsto"]) and is_restricted_set(trees[1])
         if is_map and entry.previous and entry.previous.maths is entry.maths:  # f: A → [0, 1]
             for name in self._subjects(entry.previous):
                 self.context.add(self.survey.key(name), Said("qualified", entry, hints.reach, name))
-        is_assigned = entry.signs[:1] == ["leftarrow"] or (
+        is_set = (
             entry.signs in (["="], [":="]) and is_name(trees[0]) and mentions(trees[1], trees[0])
         )
-        for name in subjects_of(trees[0]) if is_assigned else ():
+        for name in subjects_of(trees[0]) if is_set or entry.signs[:1] == ["leftarrow"] else ():
             said = Said("changed", entry, hints.lasts._replace(since=entry.index), name)
             self.context.add(self.survey.key(name), said)
         if entry.signs == ["="] and trees[1].kind == "call" and trees[1].children[0] == trees[0]:
@@ -306,7 +297,7 @@ class Names:
 
     def _stated_sizes(self) -> dict[Node, list[tuple[int, tuple[Node, Node]]]]:
         """A size from another section gives way where this one uses the name as a number."""
-        nodes = (node for entry in self.own for tree in self.trees[entry] for node in tree.walk())
+        nodes = nodes_in(tree for entry in self.own for tree in self.trees[entry])
         scalars = {self.survey.key(name) for node in nodes for name in scalars_in(node)}
         found = defaultdict(list)
         for key, said in sorted(self.context, key=lambda pair: pair[1].reach.since):

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from derive.documents.names.indices import DIAGONALS, UNSTATED, Range, Survey, wholes_of
+from derive.documents.names.forms import Range, nodes_in, number, plus
+from derive.documents.names.indices import DIAGONALS, UNSTATED, Survey, wholes_of
 from derive.documents.names.laws import law_parts
 from derive.documents.names.ranks import (
     COLUMN,
@@ -30,7 +31,6 @@ from derive.documents.syntax.trees import (
     factors_of,
     is_name,
     items_of,
-    made,
     names_in,
     scripts_of,
     stem,
@@ -75,9 +75,7 @@ class Shapes:
         """The operands of each chain have one shape."""
         self.declared = declared
         known = {n: SCALAR for sizes in declared.values() for s in sizes for n in names_in(s)}
-        known |= {
-            name: (rows != UNIT, columns != UNIT) for name, (rows, columns) in declared.items()
-        }
+        known |= {name: (r != UNIT, c != UNIT) for name, (r, c) in declared.items()}
         self.ranks = Ranks(chains, survey, known, qualities)
         self._shapes = {name: (Size(r), Size(c)) for name, (r, c) in declared.items()}
         self._loose: dict[int, tuple[Node, Shape]] = {}  # an unsized I has its own size each time
@@ -89,9 +87,8 @@ class Shapes:
         for family, indices in survey.families.items():
             if survey.is_plain(family):
                 usual = UNSTATED if family in survey.unmeasured and not indices[1:] else None
-                self._fit_wholes(
-                    family, [survey.ranges.get(index, usual) for index in indices], qualities
-                )
+                ranges = [survey.ranges.get(index, usual) for index in indices]
+                self._fit_wholes(family, ranges, qualities)
         for name, words in qualities.items():
             if name in self._shapes and words & _SQUARE:
                 Size.equate(*self._shapes[name])
@@ -110,10 +107,8 @@ class Shapes:
         if called and len(own) == 1:
             called[0].equate(own[0])
         for name in (one for one in wholes_of(family) if one in self._shapes):
-            whole = self._shapes[name]
-            if sum(self.ranks.of(name)) <= len(own) and self.ranks.of(name) != (
-                COLUMN if rank == COLUMN else SCALAR
-            ):
+            whole, its = self._shapes[name], self.ranks.of(name)
+            if sum(its) <= len(own) and its != (COLUMN if rank == COLUMN else SCALAR):
                 is_said = "topic columns" in qualities.get(name, ())
                 is_turned = rank == COLUMN and (is_said or whole[0].root is own[-1].root)
                 for size, other in zip(whole, own[::-1] if is_turned else own, strict=False):
@@ -138,9 +133,7 @@ class Shapes:
         shapes = [shape for shape in map(self._shape, parts) if shape]
         ranks = set(map(self.ranks.of, parts))
         for other in shapes[1:]:
-            if ranks == {ROW, COLUMN} and any(
-                n.kind == "derivative" for p in parts for n in p.walk()
-            ):
+            if ranks == {ROW, COLUMN} and nodes_in(parts, "derivative"):
                 max(shapes[0], key=_is_many).equate(max(other, key=_is_many))  # a gradient as a row
                 continue
             shapes[0][0].equate(other[0])
@@ -173,9 +166,7 @@ class Shapes:
                 return self.fit(node.children)
             case "product" if self.ranks.is_gradient(node):
                 return self._shape(node.children[-1].children[1])
-            case "product" if (
-                node.text and [*filter(any, map(self.ranks.of, node.children))] == [COLUMN] * 2
-            ):
+            case "product" if node.text and self.ranks.is_of_two_columns(node):
                 shape = self.fit(node.children)
                 return shape if node.text == "times" else None
             case "product":
@@ -202,10 +193,9 @@ class Shapes:
         inner = [self._shape(child) for child in node.children]
         if node.kind == "row":
             return next(filter(None, inner), None)
-        if node.kind == "table" and node.text == "matrix" and not any(inner) and node.children:
-            counts = len(node.children), len(node.children[0].children)
-            if DOTS not in node.walk():
-                return Size(Node("number", str(counts[0]))), Size(Node("number", str(counts[1])))
+        is_listed = node.text == "matrix" and node.children and DOTS not in node.walk()
+        if node.kind == "table" and is_listed and not any(inner):
+            return Size(number(len(node.children))), Size(number(len(node.children[0].children)))
         return self._own(node, node)
 
     def _constant(self, node: Node) -> Shape:
@@ -248,7 +238,7 @@ def _is_many(size: Size) -> bool:
 
 def _count(first: Node, last: Node) -> Node | None:
     if first.text == "0" and is_name(last):
-        return made("sum", "", last, made("signed", "+", UNIT))
+        return plus(last, UNIT)
     return last if first == UNIT else None
 
 

@@ -4,22 +4,21 @@ from dataclasses import replace
 from functools import lru_cache
 
 from derive.documents.names.context import Said
-from derive.documents.names.roles import function_key
+from derive.documents.names.forms import bracketed, minus, number, offset_of, plus
 from derive.documents.names.sections import Names
 from derive.documents.syntax.nodes import Node
-from derive.documents.syntax.trees import all_names, made, with_children
+from derive.documents.syntax.trees import all_names, with_children
 
 _STEPS = ("t", "k", "i", "l", "ell")
 
 
 def at_other_steps(names: Names, node: Node, at: int) -> list[Said]:
     """Those whose left side becomes this name or call, as q(x_t | x_0) does q(x_{t-1} | x_0)."""
-    kind, found = "function" if node.kind == "call" else "value", []
+    found = []
     for index in dict.fromkeys(part for part in node.walk() if part.text in _STEPS):
         for by in (1, -1) if index in names.survey.indices else ():
             subject = shifted(node, index, -by)
-            key = function_key(subject) if kind == "function" else names.survey.key(subject)
-            sayings = (s for s in names.context.at(kind, key, at) if s.subject == subject)
+            sayings = (s for s in names.formulas_for(subject, at) if s.subject == subject)
             found += [_said_at(s, index, by) for s in sayings if _is_free(s, index)]
     return found
 
@@ -37,12 +36,8 @@ def _said_at(said: Said, index: Node, by: int) -> Said:
 
 
 def shifted(node: Node, index: Node, by: int, is_script: bool = False) -> Node:
-    match node:
-        case Node("sum", _, (first, Node("signed", "+" | "-" as sign, (Node("number", digits),)))):
-            offset = int(sign + digits) if first == index and digits.isdigit() else None
-        case _:
-            offset = 0 if node == index else None
-    if offset is None:
+    base, offset = offset_of(node) if node.kind != "bracket" else (node, 0)
+    if base != index:
         is_open = node.kind in ("list", "bracket")
         parts = enumerate(node.children)
         is_scripted = node.kind in ("sub", "label")
@@ -51,9 +46,8 @@ def shifted(node: Node, index: Node, by: int, is_script: bool = False) -> Node:
         )
     if offset + by == 0:
         return index
-    step = made("signed", "+" if offset + by > 0 else "-", Node("number", str(abs(offset + by))))
-    whole = made("sum", "", index, step)
-    return whole if is_script else made("bracket", "()", whole)
+    whole = (plus if offset + by > 0 else minus)(index, number(abs(offset + by)))
+    return whole if is_script else bracketed(whole)
 
 
 def is_later(name: Node, other: Node) -> bool:

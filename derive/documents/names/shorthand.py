@@ -8,6 +8,18 @@ from derive.documents.names.blocks import by_blocks
 from derive.documents.names.chain_rule import by_chain_rule, by_entries, with_row_gradients
 from derive.documents.names.choices import Choices
 from derive.documents.names.densities import call_of, is_information, is_regular, law_script, use_of
+from derive.documents.names.forms import (
+    INVERSE,
+    PRIME,
+    bracketed,
+    called,
+    callee,
+    nodes_in,
+    number,
+    over,
+    plus,
+    rebuilt,
+)
 from derive.documents.names.indices import listed_range, range_of
 from derive.documents.names.instances import with_instances
 from derive.documents.names.joints import (
@@ -48,8 +60,6 @@ from derive.documents.syntax.trees import (
 )
 
 _MEAN = Node("styled", "mathbb", (letter("E"),))
-_PRIME = Node("mark", "prime")
-_TWO = Node("number", "2")
 _MOST_LAWS = 3
 
 
@@ -57,16 +67,10 @@ def written_out(
     trees: Sequence[Node], names: Names, at: int, choices: Choices, is_step: bool = True
 ) -> list[Node]:
     """The sides of a step explain each other, but those of a premise are taken as they stand."""
-    stages = (
-        _in_one_font,
-        by_blocks,
-        with_instances,
-        factorised,
-        with_first_apart,
-        marginalised,
-        with_all_parameters,
-    )
-    for stage in (*stages, by_chain_rule, by_entries, with_row_gradients) if is_step else ():
+    of_densities = (factorised, with_first_apart, marginalised, with_all_parameters)
+    of_slopes = (by_chain_rule, by_entries, with_row_gradients)
+    stages = (_in_one_font, by_blocks, with_instances, *of_densities, *of_slopes)
+    for stage in stages if is_step else ():
         trees = stage(trees, names, at, choices)
     writer = _Writer(names, at, choices, trees)
     return [writer.of(tree) for tree in trees]
@@ -75,8 +79,7 @@ def written_out(
 def _in_one_font(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:
     """The μ_1 of a row is the 𝛍_1 of the row before, and the T under a sum is its body's 𝐓."""
     sides, values = [set(all_names(tree)) for tree in trees], {}
-    sums = [node for tree in trees for node in tree.walk() if node.kind == "over"]
-    bolds = {stem(node) for tree in trees for node in tree.walk() if node.text == "mathbf"}
+    bolds = {stem(node) for node in nodes_in(trees) if node.text == "mathbf"}
     for name in (name for name in all_names(*trees) if stem(name) in bolds):
         bold = replaced(name, {stem(name): made("styled", "mathbf", stem(name))})
         is_swapped = all((name in side) != (bold in side) for side in sides)
@@ -84,26 +87,22 @@ def _in_one_font(trees: Sequence[Node], names: Names, at: int, choices: Choices)
         is_swapped &= any(bold in side for side in sides) and name not in names.survey.indices
         is_idle = any(
             index_of(sign) == name and mentions(body, bold) and name not in all_names(body)
-            for sign, body in (node.children for node in sums)
+            for sign, body in (node.children for node in nodes_in(trees, "over"))
         )
-        is_known = names.context.at("value", names.survey.key(name), at) or name in names.integers
-        if (is_idle or (is_swapped and not is_known)) and choices.guess_meaning(
-            f"{spelled(name)} is {spelled(bold)}"
-        ):
+        is_swapped &= not (names.formulas_for(name, at) or name in names.integers)
+        if (is_idle or is_swapped) and choices.guess_meaning(f"{spelled(name)} is {spelled(bold)}"):
             values[name] = bold
 
     def put(node: Node) -> Node:
         return (
-            values.get(node, node)
-            if is_name(node)
-            else with_children(node, *map(put, node.children))
+            values.get(node, node) if is_name(node) else rebuilt(node, [*map(put, node.children)])
         )
 
     return [put(tree) if values else tree for tree in trees]
 
 
 def _unprimed(name: Node) -> Node:
-    return name.children[0] if name.children[1:] == (_PRIME,) else name
+    return name.children[0] if name.children[1:] == (PRIME,) else name
 
 
 def _stands_for(capital: Node, variable: Node) -> bool:
@@ -130,33 +129,40 @@ def _over_its_condition(mean: Node) -> Node | None:
     given = {name for n in inner for name in items_of(n.children[1].children[1])}
     if not inner or not is_capital(script) or given | outside != {script}:
         return None
-    return made("call", "", scripts_of(mean.children[0])[0], body)
+    return called(scripts_of(mean.children[0])[0], body)
+
+
+def _jensen_shannon(call: Node) -> Node | None:
+    name = "".join(part.text for part in call.children[0].walk() if not part.children)
+    sides = arguments_of(call.children[1])
+    if name not in ("JS", "JSD", "DJS") or [side.kind for side in sides] != ["call"] * 2:
+        return None
+    middle = made("fraction", "", plus(*sides), number(2))
+    halves = (called(Node("word", "KL"), made("list", "‖", side, middle)) for side in sides)
+    return made("fraction", "", plus(*halves), number(2))
 
 
 class _Writer:
     def __init__(self, names: Names, at: int, choices: Choices, trees: Sequence[Node]) -> None:
-        densities, self._names, self._at = names.densities, names, at
-        nodes = [node for tree in trees for node in tree.walk()]
-        calls = [n for n in nodes if n.kind == "call" and n.children[0] in densities.heads]
-        self._is_differentiated = any(node.kind == "derivative" for node in nodes)
-        self._densities, self._choices, self._calls = densities, choices, calls
+        self._names, self._at, self._choices = names, at, choices
+        self._densities, self._calls = names.densities, names.densities.calls_in(*trees)
+        self._is_differentiated = bool(nodes_in(trees, "derivative"))
 
     def of(self, node: Node) -> Node:
         if is_name(node):
             return node
-        if node.kind == "call" and stem(node.children[0]).text == "E":
+        if callee(node) == "E":
             node = self._under_densities(node) or self._with_parameters(node) or node
             node = self._over_indices(node) or _over_its_condition(node) or node
         elif node.kind == "call":
-            node = (
-                self._cancelled(node) or self._jensen_shannon(node) or self._by_bayes(node) or node
-            )
-            node = self._by_cases(node) or self._by_its_prior(node) or node
+            node = self._cancelled(node) or _jensen_shannon(node) or node
+            if node in self._calls:
+                node = (
+                    self._by_bayes(node) or self._by_cases(node) or self._by_its_prior(node) or node
+                )
         elif (node.kind, node.text) == ("over", "sum"):
             node = self._over_its_variable(node) or node
-        parts = [self.of(child) for child in node.children]
-        is_same = all(new is old for new, old in zip(parts, node.children, strict=True))
-        return node if is_same else with_children(node, *parts)
+        return rebuilt(node, [self.of(child) for child in node.children])
 
     def _under_densities(self, mean: Node) -> Node | None:
         """E[R_{t+1} + v(S_{t+1}) | S_t = s], under π(a | s) and p(s′, r | s, a)."""
@@ -187,7 +193,8 @@ class _Writer:
         bound = [name for law in laws for name in use_of(law)[0]]
         is_clash = any(mentions(inside, name) for name in bound if not is_named)
         policies = {law.children[0] for law in laws if stem(law.children[0]).text.lower() != "p"}
-        is_clash |= not (script == EMPTY or is_named or policies <= {script} | self._named(script))
+        meant = {script, *(head for head, _ in self._densities.written(script))}  # π may be π_θ
+        is_clash |= not (script == EMPTY or is_named or policies <= meant)
         if not laws or is_clash or (is_named and capitals not in ([], drawn)):
             return None
         is_plain = not known and not laws[1:] and all(name.kind == "letter" for name in drawn)
@@ -196,7 +203,7 @@ class _Writer:
             return None
         body = replaced(body, {name: names[name] or name for name in drawn} | known)
         for law in laws:
-            body = made("call", "", made("sub", "", _MEAN, law), body)
+            body = called(made("sub", "", _MEAN, law), body)
         return body
 
     def _over_indices(self, mean: Node) -> Node | None:
@@ -219,22 +226,16 @@ class _Writer:
         words = f"{spelled(index)} takes the whole values {spelled(first)}…{spelled(last)}"
         if not is_listed and not self._choices.guess_meaning(words):
             return None
-        below = made("sub", "", Node("big", "sum"), made("relation", "=", index, first))
-        sums = (made("over", "sum", made("sup", "", below, last), one) for one in (body, UNIT))
-        return made("fraction", "", *sums)
-
-    def _named(self, script: Node) -> set[Node]:
-        """The π under E may be the step's π_θ."""
-        return {head for head, _ in self._densities.written(script)}
+        return made(
+            "fraction", "", *(over("sum", index, (first, last), one) for one in (body, UNIT))
+        )
 
     def _variable(self, capital: Node, beside: Sequence[Node]) -> Node | None:
-        found = [one for one in self._used() if _stands_for(capital, one)]
+        used = (name for call in self._calls for side in use_of(call) for name in side)
+        found = [one for one in used if _stands_for(capital, one)]
         is_next = any(is_later(capital, other) for other in beside)
         apt = [one for one in found if (one != _unprimed(one)) == is_next]
         return next(iter(apt or ([] if is_next else found)), None)
-
-    def _used(self) -> list[Node]:
-        return [name for call in self._calls for side in use_of(call) for name in side]
 
     def _laws(self, wanted: list[Node], values: dict[Node, Node]) -> list[Node]:
         """Densities of the step, the innermost first, that draw these from the given values."""
@@ -260,36 +261,20 @@ class _Writer:
         heeded = {name for law in laws for name in use_of(law)[1]}
         if not is_ordered or not heeded >= values.keys():
             return []
-        return [
-            with_children(law, law.children[0], replaced(law.children[1], values)) for law in laws
-        ]
+        return [with_children(n, n.children[0], replaced(n.children[1], values)) for n in laws]
 
     def _cancelled(self, call: Node) -> Node | None:
         """F(F⁻¹(y)) is y."""
         head, inner = call.children
-        if inner.children[:1] != (made("sup", "", head, made("signed", "-", UNIT)),):
+        if inner.children[:1] != (made("sup", "", head, INVERSE),):
             return None
         is_undone = inner.kind == "call" and self._choices.guess(f"{spelled(head)} is invertible")
-        return made("bracket", "()", inner.children[1]) if is_undone else None
-
-    def _jensen_shannon(self, call: Node) -> Node | None:
-        head, inside = call.children
-        name = "".join(part.text for part in head.walk() if not part.children)
-        sides = arguments_of(inside)
-        if name not in ("JS", "JSD", "DJS") or [side.kind for side in sides] != ["call"] * 2:
-            return None
-        middle = made(
-            "fraction", "", made("sum", "", sides[0], made("signed", "+", sides[1])), _TWO
-        )
-        one, other = (
-            made("call", "", Node("word", "KL"), made("list", "‖", s, middle)) for s in sides
-        )
-        return made("fraction", "", made("sum", "", one, made("signed", "+", other)), _TWO)
+        return bracketed(inner.children[1]) if is_undone else None
 
     def _by_bayes(self, call: Node) -> Node | None:
         """q(x_{t-1} | x_t, x_0), in a step that has q(x_t | x_{t-1}) for q(x_t | x_{t-1}, x_0)."""
         head, (left, right) = call.children[0], use_of(call)
-        if call not in self._calls or (len(left), len(right)) != (1, 2):
+        if (len(left), len(right)) != (1, 2):
             return None
         for later, origin in (right, right[::-1]):
             forwards = call_of(head, ((later,), left))
@@ -306,11 +291,8 @@ class _Writer:
         law = law_script(mean)
         if law not in self._calls or use_of(law)[1] or stem(law.children[0]).text != "q":
             return None
-        alike = {
-            c
-            for c in self._calls
-            if (c.children[0], use_of(c)[0]) == (law.children[0], use_of(law)[0])
-        }
+        alike = {c for c in self._calls if c.children[0] == law.children[0]}
+        alike = {c for c in alike if use_of(c)[0] == use_of(law)[0]}
         if len(alike) != 2 or law in mean.children[1].walk():
             return None
         [full] = alike - {law}
@@ -320,53 +302,36 @@ class _Writer:
 
     def _by_cases(self, call: Node) -> Node | None:
         """p(x), in a step that has p(x | y = 0) and p(x | y = 1)."""
-        if call not in self._calls:
-            return None
         head, (left, right) = call.children[0], use_of(call)
         cases: dict[Node, dict[Node, Node]] = defaultdict(dict)
-        for other in (
-            one for one in self._calls if one.children[0] == head and use_of(one)[0] == left
-        ):
+        for other in (c for c in self._calls if c.children[0] == head and use_of(c)[0] == left):
             events = [item for item in use_of(other)[1] if item not in right]
             if len(events) == 1 and events[0].text == "=" and not all_names(events[0].children[1]):
                 weight = call_of(head, ((events[0],), right))
                 cases[events[0].children[0]][events[0].children[1]] = joined([other, weight])
         for name, terms in cases.items():
-            words = (
-                f"{spelled(name)} takes just the values {', '.join(sorted(map(spelled, terms)))}"
-            )
-            if (
-                len(terms) > 1
-                and self._may_take(name, list(terms))
-                and self._choices.guess_meaning(words)
+            if len(terms) > 1 and self._takes(
+                name, list(terms), ", ".join(sorted(map(spelled, terms)))
             ):
-                first, *rest = terms.values()
-                return made(
-                    "bracket", "()", made("sum", "", first, *(made("signed", "+", t) for t in rest))
-                )
+                return bracketed(plus(*terms.values()))
         return None
 
-    def _may_take(self, name: Node, values: Sequence[Node]) -> bool:
-        """Not if the page gives it other values, or a law."""
+    def _takes(self, name: Node, values: Sequence[Node], shown: str) -> bool:
+        """The guess that it takes just these. Not if the page gives it other values, or a law."""
         key, context = self._names.survey.key(name), self._names.context
         sets = [said.value.children[1] for said in context.at("condition", key, self._at)]
-        listed = [
-            listed_range(one.children[0]) or items_of(one.children[0])
-            for one in sets
-            if one.text == "{}"
-        ]
+        items = [one.children[0] for one in sets if one.text == "{}"]
+        listed = [set(listed_range(one) or items_of(one)) for one in items]
         laws = [law_parts(said.value) for said in context.at("draw", key, self._at)]
         is_binary = {value.text for value in values} == {"0", "1"}
         is_lawful = all(law is None or (law[0] == "bernoulli" and is_binary) for law in laws)
-        return (
-            is_lawful
-            and len(listed) == len(sets)
-            and all(set(one) == set(values) for one in listed)
-        )
+        is_possible = is_lawful and listed == [set(values)] * len(sets)
+        words = f"{spelled(name)} takes just the values {shown}"
+        return is_possible and self._choices.guess_meaning(words)
 
     def _by_its_prior(self, call: Node) -> Node | None:
         """p_θ(x, z), on a page whose prior p(z) has no θ."""
-        if call not in self._calls or not weights_of(head := call.children[0]):
+        if not weights_of(head := call.children[0]):
             return None
         (left, right), plain = use_of(call), head.children[0]
         for x, z in (left, left[::-1]) if len(left) == 2 and not right else ():
@@ -375,44 +340,25 @@ class _Writer:
             parts = [call_of(head, ((x,), (z,))), call_of(plain, ((z,), ()))]
             if is_model and parts[0] in self._calls and self._is_differentiated:
                 words = f"{spelled(call)} = {spelled(joined(parts))}"
-                return (
-                    made("bracket", "()", joined(parts))
-                    if self._choices.guess_meaning(words)
-                    else None
-                )
+                return bracketed(joined(parts)) if self._choices.guess_meaning(words) else None
         return None
 
     def _over_its_variable(self, whole: Node) -> Node | None:
         """Σ_{k=1}^K p(x, z = k) is Σ_z p(x, z)."""
         sign, body = whole.children
         index, limits = index_of(sign), range_of(sign)
-        items = (
-            item for call in self._calls if call in body.walk() for item in sum(use_of(call), ())
-        )
+        items = (i for call in self._calls if call in body.walk() for i in sum(use_of(call), ()))
         events = {item for item in items if item.text == "=" and item.children[1] == index}
-        if (
-            len(events) != 1
-            or not (limits or scripts_of(sign)[1] == index)
-            or not is_name(name := (event := events.pop()).children[0])
-        ):
+        if len(events) != 1 or not (limits or scripts_of(sign)[1] == index):
             return None
+        [event] = events
+        name, rest = event.children[0], replaced(body, {event: EMPTY})
         new = replaced(body, {event: name})
-        if (
-            (limits and not self._may_take(name, limits))
-            or mentions(new, index)
-            or mentions(replaced(body, {event: EMPTY}), name)
-        ):
+        if not is_name(name) or mentions(new, index) or mentions(rest, name):
             return None
-        if limits and not self._choices.guess_meaning(
-            f"{spelled(name)} takes just the values {'…'.join(map(spelled, limits))}"
-        ):
+        if limits and not self._takes(name, limits, "…".join(map(spelled, limits))):
             return None
-        parts = [part for part in factors_of(new) if part in self._calls_in(new)]
-        if parts == factors_of(new) and (rest := _marginal(parts, name)):
-            return rest
+        parts = [part for part in factors_of(new) if part in self._densities.calls_in(new)]
+        if parts == factors_of(new) and (marginal := _marginal(parts, name)):
+            return marginal
         return with_children(whole, made("sub", "", stem(sign), name), new)
-
-    def _calls_in(self, node: Node) -> list[Node]:
-        return [
-            n for n in node.walk() if n.kind == "call" and n.children[0] in self._densities.heads
-        ]

@@ -21,6 +21,7 @@ from derive.documents.names.differentials import (
     with_whole_integrands,
 )
 from derive.documents.names.dots import sum_without_dots, without_dots
+from derive.documents.names.forms import INVERSE, PRIME, bracketed, called, unsigned
 from derive.documents.names.usage import Usage
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
@@ -50,7 +51,6 @@ from derive.documents.syntax.trees import (
     with_children,
 )
 
-_PRIME = Node("mark", "prime")
 _TIMES = ("cdot", "times")
 OPTIMA = ("max", "min", "sup", "inf", "argmax", "argmin", "arg")
 _TRANSPOSES = (Node("word", "T"), Node("mark", "top"), Node("word", "t"), letter("T"))
@@ -88,14 +88,14 @@ class Structure:
             base, script = (inner := node.children[0]).children
             if is_name(base) and (inner.kind != "sup" or node.text != "bar"):
                 return with_children(inner, self.of(with_children(node, base)), script)
-        if node.kind == "sub" and node.children[0].children[1:] == (_PRIME,):  # f'_X is f_X'
+        if node.kind == "sub" and node.children[0].children[1:] == (PRIME,):  # f'_X is f_X'
             inner = self.of(with_children(node, node.children[0].children[0], node.children[1]))
-            return made("label", "", inner, _PRIME)
+            return made("label", "", inner, PRIME)
         root = node.children[0] if node.kind == "sub" else EMPTY
         if root.kind == "root" and len(root.children) == 1 and is_name(root.children[0]):
             return with_children(root, with_children(node, *root.children, node.children[1]))
         if node.kind == "postfix" and node.text == "'" and is_name(node.children[0]):
-            return made("label", "", node.children[0], _PRIME)
+            return made("label", "", node.children[0], PRIME)
         return self._raised(*node.children) if node.kind == "sup" else node
 
     def _raised(self, base: Node, script: Node) -> Node:
@@ -104,7 +104,7 @@ class Structure:
         if script in _TRANSPOSES and self._is_transposed(base, script):
             return made("transpose", "", base)
         if script.kind == "signed" and script.text == "-" and script.children[0] in _TRANSPOSES[:2]:
-            return made("transpose", "", made("sup", "", base, made("signed", "-", UNIT)))
+            return made("transpose", "", made("sup", "", base, INVERSE))
         if (word := "".join(one.text for one in factors_of(script))) in _TAGS:
             script = Node("word", word, (), script.start, script.end)
         first, *rest = factors_of(script)
@@ -211,10 +211,8 @@ class Structure:
             return self._unit([replaced(rest[0], {stem(rest[0]): whole}), *rest[1:]])
         if not rest or rest[0].kind == "operator":
             return self.of(first), rest
-        if first in (letter("Delta"), Node("word", "d")) and is_name(
-            unscripted(rest[0])
-        ):  # one name
-            core = stem(rest[0])
+        if first in (letter("Delta"), Node("word", "d")) and is_name(unscripted(rest[0])):
+            core = stem(rest[0])  # the two are one name
             word = Node("word", spelled(first) + spelled(core), (), first.start, core.end)
             return self._unit([replaced(rest[0], {core: word}), *rest[1:]])
         if core.kind == "big":
@@ -274,15 +272,7 @@ class Structure:
         argument, rest = self._unit(rest)
         more, after = self._adjacent(rest)
         is_kernel = after[1:] and stem(after[0]).text in ("exp", "prod")  # log (1/Z) exp(−E)
-        if (
-            is_log
-            and is_kernel
-            and self.choices.prefers(
-                f"kernel {spelled(argument)}",
-                f"{name} applies to the whole product after it",
-                f"{name} applies to {spelled(joined([argument, *more]))} alone",
-            )
-        ):
+        if is_log and is_kernel and self._takes_kernel(name, argument, more):
             last, after = self._unit(after)
             return made("apply", "", self.of(head), joined([argument, *more, last])), after
         if after[1:] and after[0].text == "/" and stem(after[1]).kind != "function":
@@ -300,6 +290,11 @@ class Structure:
             argument, rest = wide, after
         return made("apply", "", self.of(head), argument), rest
 
+    def _takes_kernel(self, name: str, argument: Node, more: Run) -> bool:
+        whole = f"{name} applies to the whole product after it"
+        alone = f"{name} applies to {spelled(joined([argument, *more]))} alone"
+        return self.choices.prefers(f"kernel {spelled(argument)}", whole, alone)
+
     def _big(self, head: Node, rest: Run) -> tuple[Node, Run]:
         name, (_, below, above) = stem(head).text, scripts_of(head)
         if name in ("nabla", "partial"):
@@ -307,12 +302,9 @@ class Structure:
         if name in ("int", "iint", "iiint"):
             return self._integral(head, rest)
         sign, units = self.of(head), factors_of(self._product(rest))
-        holding = [
-            place
-            for place, unit in enumerate(units)
-            if any(mentions(unit, one) for one in variables_under(sign))
-        ]
-        end = holding[-1] + 1 if holding else 1
+        indices = variables_under(sign)
+        holding = (p + 1 for p, unit in enumerate(units) if any(mentions(unit, i) for i in indices))
+        end = max(holding, default=1)
         if name != "prod" or end == len(units):
             return made("over", name, sign, joined(units)), []
         is_repeated = units[end].kind == "over"
@@ -332,8 +324,6 @@ class Structure:
             return self._unit([single] * (len(stem(head).text) - 2) + rest)
         body, variable, rest = closing_differential(rest)
         inner = self._product(body) if body else UNIT
-        if len(variable) > 1:
-            return made("integral", "", self.of(head), inner, self._product(variable)), rest
         return made("integral", "", self.of(head), inner, self.of(joined(variable))), rest
 
     def _derivative(
@@ -374,9 +364,8 @@ class Structure:
 
 def _is_named_for(head: Node, inside: Node) -> bool:
     """As f_{X,Y}(x, y) is for its arguments."""
-    return head.kind == "sub" and [*map(lowered, items_of(head.children[1]))] == items_of(
-        inside
-    ) != items_of(head.children[1])
+    capitals = items_of(head.children[1]) if head.kind == "sub" else []
+    return [*map(lowered, capitals)] == items_of(inside) != capitals
 
 
 def _with_chains(factors: Run) -> Run:
@@ -399,31 +388,23 @@ def _has_law(head: Node) -> bool:
 def _call(head: Node, inside: Node) -> Node:
     """Under E_{X ~ p}, the X of p(X) is the x that p takes elsewhere."""
     script = scripts_of(head)[1]
-    if (
-        script.kind == "relation"
-        and script.text == "sim"
-        and is_capital(name := script.children[0])
-    ):
+    if (script.kind, script.text) == ("relation", "sim") and is_capital(name := script.children[0]):
         is_drawn_from = stem(script.children[1]).text in ("p", "q")
         if is_drawn_from and not (mentions(inside, name) and mentions(inside, lowered(name))):
             head, inside = (replaced(part, {name: lowered(name)}) for part in (head, inside))
-    return made("call", "", head, inside)
+    return called(head, inside)
 
 
 def _with_signed_bodies(terms: tuple[Node, ...]) -> Run:
     """In Σ −x or ∫ −x dx, the sign is the body's own."""
     done: Run = []
     for term in terms:
-        last = done[-1].children[0] if done and done[-1].kind == "signed" else (done or [EMPTY])[-1]
-        if term.kind != "signed" or stem(factors_of(last)[-1]).text not in (
-            "sum",
-            "int",
-            "lim",
-            *OPTIMA,
-        ):
+        last = unsigned(done[-1]) if done else EMPTY
+        is_open = stem(factors_of(last)[-1]).text in ("sum", "int", "lim", *OPTIMA)
+        if term.kind != "signed" or not is_open:
             done.append(term)
             continue
-        sign = made("bracket", "()", with_children(term, UNIT))
+        sign = bracketed(with_children(term, UNIT))
         whole = joined([*factors_of(last), sign, *factors_of(term.children[0])])
         done[-1] = with_children(done[-1], whole) if done[-1].kind == "signed" else whole
     return done
@@ -452,10 +433,5 @@ def _without_capitals(node: Node) -> Node:
     """Pr(X = x | Y = y) is Pr(x | y)."""
     if node.kind == "list":
         return with_children(node, *map(_without_capitals, node.children))
-    if (
-        node.text == "="
-        and is_capital(node.children[0])
-        and lowered(node.children[0]) == node.children[1]
-    ):
-        return node.children[1]
-    return node
+    is_event = node.text == "=" and is_capital(node.children[0])
+    return node.children[1] if is_event and lowered(node.children[0]) == node.children[1] else node

@@ -44,11 +44,8 @@ def _is_log_of_law(node: Node) -> bool:
 
 def _is_joint(node: Node) -> bool:
     is_density = node.kind == "sub" and node.children[0].text in ("f", "p")
-    return (
-        is_density
-        and node.children[1].text == ","
-        and all(map(is_capital, node.children[1].children))
-    )
+    script = node.children[1] if is_density else node
+    return is_density and script.text == "," and all(map(is_capital, script.children))
 
 
 class Usage:
@@ -98,16 +95,11 @@ class Usage:
             return True
         if head.kind in ("sup", "postfix"):  # f'(x), f⁻¹(x) and f²(x), but not σ²(a + b)
             base = head.children[0]
-            if (
-                head.kind == "postfix"
-                and head.text == "'"
-                and (_is_plain(inner) or inner.kind == "number")
-            ):
+            if head.text == "'" and (_is_plain(inner) or inner.kind == "number"):
                 return True
             tag = "".join(part.text for part in factors_of(head.children[-1]))
-            if tag in ("*", "new", "old") and (
-                base in self.called or core.text in ("f", "g", "h", "pi", "p", "q")
-            ):
+            is_usual = core.text in ("f", "g", "h", "pi", "p", "q")
+            if tag in ("*", "new", "old") and (base in self.called or is_usual):
                 return True
             if _is_plain(inner) and is_name(head.children[-1]) and head.children[-1].text != "T":
                 return bracket.text == "()"  # v^π(s)

@@ -12,7 +12,8 @@ from derive.documents.names.densities import (
     use_of,
     variables_of,
 )
-from derive.documents.names.indices import Range, Survey, range_of, wholes_of
+from derive.documents.names.forms import Range, nodes_in
+from derive.documents.names.indices import Survey, range_of, wholes_of
 from derive.documents.names.laws import is_law, is_statistic
 from derive.documents.names.ranks import MATRIX, is_filled, is_identity
 from derive.documents.names.roles import function_key
@@ -59,7 +60,7 @@ class View:
         self._entered: set[Said] = set()
         chains = [list(trees), *self._definitions(trees)]
         self.trees = [*trees, *(chain[1] for chain in chains[1:] if chain[0].kind == "call")]
-        nodes = [node for tree in self.trees for node in tree.walk()]
+        nodes = nodes_in(self.trees)
         keys = set(map(names.survey.key, all_names(*self.trees)))
         is_alone |= any(
             names.size_at(k, at) != names.shapes.declared[k]
@@ -69,12 +70,9 @@ class View:
         if self.shapes.ranks.has_matrices:
             self.shapes.fit(trees)
         self._sizes = cache(self.shapes.sizes)
-        self.integers = _integers(*(tree for chain in chains for tree in chain)) | {
-            name
-            for sizes in self.shapes.declared.values()
-            for size in sizes
-            for name in names_in(size)
-        }
+        chained = [tree for chain in chains for tree in chain]
+        sizes = (size for pair in self.shapes.declared.values() for size in pair)
+        self.integers = _integers(*chained) | {name for size in sizes for name in names_in(size)}
         factors = (pair for n in nodes if n.kind == "product" for pair in pairwise(n.children))
         doubled = sum((a.text, b.text) == ("2", "pi") for a, b in factors)
         self.is_pi_doubled = doubled == nodes.count(letter("pi"))  # as in the normal density
@@ -82,19 +80,17 @@ class View:
         self.varied = {name for slope in slopes for name in names_in(slope)}
         self.moving = self.varied | set(moving)
         for subject, value in chains[:0:-1] * 2 if moving else ():  # what is defined by them
-            if is_name(subject) and any(
-                mentions(value, name) for name in self.moving - self.varied
-            ):
+            if is_name(subject) and any(mentions(value, n) for n in self.moving - self.varied):
                 self.moving.add(subject)
-        self.running = {
-            names.survey.key(n) for n in all_names(*trees) if names.survey.is_running(n)
-        }
+        self.running = set(
+            map(names.survey.key, filter(names.survey.is_running, all_names(*trees)))
+        )
         self.calls = [node for node in nodes if self._is_abstract_density(node)]
         self.arguments = {name for call in self.calls for name in names_in(call.children[1])}
         valued = {name for tree in self.trees for name in self._valued(tree)}
         # A vector that only ever stands in brackets or under ∇ may as well be a number.
-        written = [n for chain in chains for tree in chain for n in tree.walk()] if slopes else []
-        wholes = {whole for node in written if node.kind == "sub" for whole in wholes_of(node)[:2]}
+        written = nodes_in(chained, "sub") if slopes else []
+        wholes = {whole for node in written for whole in wholes_of(node)[:2]}
         entered = [subject for subject, _ in chains[1:] if subject in wholes]
         is_flat = not any(self.sizes(name) for name in (*valued, *entered)) and not any(
             node.kind == "transpose" or node.text in ("‖‖", "<>", "odot") for node in nodes
@@ -109,14 +105,9 @@ class View:
             or (is_name(node) and self.shapes.ranks.of(node) == MATRIX)
             for node in nodes
         )
-        self.summed = {
-            name
-            for node in nodes
-            if node.kind == "over"
-            and node.text == "sum"
-            and scripts_of(node.children[0])[2] == EMPTY
-            for name in items_of(index_of(node.children[0]))
-        }
+        signs = (node.children[0] for node in nodes if (node.kind, node.text) == ("over", "sum"))
+        unbounded = (sign for sign in signs if scripts_of(sign)[2] == EMPTY)
+        self.summed = {name for sign in unbounded for name in items_of(index_of(sign))}
         self._numbers = self.varied | {n for n in valued if not self._is_vague(n)}
         for call in self.calls:
             use, owner = use_of(call), names.densities.split(call.children[0], use_of(call))[0]
@@ -132,7 +123,7 @@ class View:
     def range_in(self, family: Node, place: int) -> Range | None:
         """How far the step's own sums take that index of a family."""
         survey = self.names.survey
-        for whole in (node for tree in self.trees for node in tree.walk() if node.kind == "over"):
+        for whole in nodes_in(self.trees, "over"):
             members = (name for name in all_names(whole.children[1]) if survey.key(name) == family)
             indices = (survey.split(name)[1][place : place + 1] for name in members)
             if [index_of(sign := whole.children[0])] in indices and (limits := range_of(sign)):
@@ -155,7 +146,7 @@ class View:
         for call in self.calls:
             own, use, _ = densities.split(call.children[0], variables_of(use_of(call)))
             found += [*use[0], *use[1]] if own == owner else []
-        for node in (node for tree in self.trees for node in tree.walk() if is_information(node)):
+        for node in filter(is_information, nodes_in(self.trees)):
             found += map(lowered, arguments_of(node.children[1]))
         return [name for name in dict.fromkeys(found) if is_name(name) or is_square(name)]
 
@@ -170,10 +161,8 @@ class View:
 
     def _is_defined(self, call: Node) -> bool:
         context, head = self.names.context, call.children[0]
-        kinds = [("function", function_key(call)), ("law", head)]
-        kinds += [
-            ("draw", self.names.survey.key(n)) for n in (*use_of(call)[0], *head.children[1:])
-        ]
+        drawn = map(self.names.survey.key, (*use_of(call)[0], *head.children[1:]))
+        kinds = [("function", function_key(call)), ("law", head), *(("draw", n) for n in drawn)]
         found = (said for kind, key in kinds for said in context.at(kind, key, self.at))
         return any(said.kind != "draw" or is_law(said.value) for said in found)
 
@@ -183,8 +172,7 @@ class View:
         for node in (node for tree in pending for node in tree.walk()):
             is_call = node.kind == "call"
             if (is_call or is_name(node)) and len(found) < _MOST_DEFINITIONS:
-                key = function_key(node) if is_call else self.names.survey.key(node)
-                said = self.names.context.latest("function" if is_call else "value", key, self.at)
+                said = next(iter(self.names.formulas_for(node, self.at)), None)
                 is_forgotten = is_call and not self._knows_laws and self._is_abstract_density(node)
                 if said and said not in found and not is_forgotten:
                     found[said] = [said.subject, said.value]
@@ -202,10 +190,8 @@ class View:
         if node.kind == "call":
             children = self._valued_arguments(node)
         elif node.kind == "integral":
-            is_bounded = (
-                node.children[0].kind != "big" and stem(scripts_of(node.children[0])[1]).text == "R"
-            )
-            is_bounded |= scripts_of(node.children[0])[2] != EMPTY
+            _, below, above = scripts_of(children[0])
+            is_bounded = stem(below).text == "R" or above != EMPTY
             children = children[1:] if is_bounded else children[1:2]
         elif node.kind == "derivative":
             children = children[:1]
@@ -222,21 +208,13 @@ class View:
         if is_statistic(head) and not is_divergence(call):
             return [*items, law_script(call)]
         is_density = head in self.names.densities.heads and not self._is_abstract_density(call)
-        said = (
-            self.names.context.latest("function", function_key(call), self.at)
-            if is_density
-            else None
-        )
+        said = next(iter(self.names.formulas_for(call, self.at)), None) if is_density else None
         if said and said not in self._entered:  # its arguments are what its formula makes of them
             self._entered.add(said)
             valued = set(self._valued(said.value))
             self._entered.remove(said)
             pairs = zip(arguments_of(said.subject.children[1]), items, strict=True)
-            return [
-                item
-                for own, item in pairs
-                if not is_name(item) or not valued.isdisjoint(names_in(own))
-            ]
+            return [i for own, i in pairs if not is_name(i) or not valued.isdisjoint(names_in(own))]
         if stem(head).text in _STANDARD or head.kind == "word" or is_law(call) or is_density:
             return items
         return [item for item in items if not is_name(item) and item.kind != "binary"]

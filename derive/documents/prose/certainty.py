@@ -7,7 +7,7 @@ further on. From there it is a guess.
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import takewhile
 
 from derive.documents.outline import NEVER, Entry, is_listed
@@ -28,25 +28,33 @@ class Certainty:
         self._entries = entries
         self._turns = [entry.index for entry in entries if self._is_after_a_turn(entry)]
         self._values: dict[tuple[int, Node], set[Node]] = defaultdict(set)  # by section
+        self._shown: dict[Hashable, int] = {}
         for entry in filter(_is_equation, entries):
             self._values[entry.section, entry.operands[0]].add(entry.operands[1])
 
     def end(self, entry: Entry, is_case: bool, is_marked: bool) -> int:
         """The first entry at which it is a guess. `is_marked` if "let" or the like opens it."""
-        if entry.maths.is_declaration:
-            return NEVER
-        words, is_display = _words_round(entry), entry.maths.is_display
-        is_clear = is_understood(words, is_case, is_display)
-        is_mentioned = _is_number(entry) and is_name(entry.operands[0]) and not is_display
+        end = NEVER if entry.maths.is_declaration else self._own_end(entry, is_case, is_marked)
+        if not entry.maths.is_display or is_case:
+            return end
+        # To show a formula again takes nothing back.
+        return max(end, self._shown.setdefault((entry.parts, *entry.signs, *entry.operands), end))
+
+    def _own_end(self, entry: Entry, is_case: bool, is_marked: bool) -> int:
+        words, subject = _words_round(entry), entry.operands[0]
+        is_clear = is_understood(words, is_case, entry.maths.is_display)
+        is_mentioned = is_number(entry) and is_name(subject) and not entry.maths.is_display
         is_said = (is_clear or self._introduces(entry, words)) and (is_marked or not is_mentioned)
         # It is no other author's if this one speaks, or if its name says what it is, as θ_MLE does.
-        is_own = find(_OWN_VOICE, words) or any(n.kind == "word" for n in entry.operands[0].walk())
-        if not is_said or self._is_revisited(entry, is_clear or bool(is_own)):
+        is_own = find(_OWN_VOICE, words) or any(part.kind == "word" for part in subject.walk())
+        if not is_said or self._is_revisited(
+            entry, bool(is_clear or is_own or entry.parts[-1].proof)
+        ):
             return self._end_of_sentence(entry)
-        start = entry.sentence.entries[-1].index + 1
-        if not _is_setting(entry):  # only another section may reuse the name of a quantity
-            start = entry.section_end if _is_equation(entry) else NEVER
-        return next(iter(self._turns[bisect_left(self._turns, start) :]), NEVER)
+        # Only another section may give the name of a quantity to something else.
+        start = entry.sentence.end if _is_setting(entry) else entry.section_end
+        turns = self._turns if _is_setting(entry) or _is_equation(entry) else []
+        return next(iter(turns[bisect_left(turns, start) :]), NEVER)
 
     def is_local(self, entry: Entry) -> bool:
         """Whether it may be meant only for the remark that holds it."""
@@ -63,16 +71,16 @@ class Certainty:
         lead, _, rest = words.partition(PREMISE)
         if _is_equation(entry):
             is_first = is_name(entry.operands[0]) or entry.maths.is_display
-            is_first &= not _is_number(entry) and not self._has_rival(entry)
+            is_first &= not is_number(entry) and not self._has_rival(entry)
         else:
-            is_first = bool(entry.parts[-1].proof and find("<let every>", lead))
-            rest = rest if entry.signs else rest.partition(",")[0]
-        lead = split("<and> <define>", lead)[-1]
+            is_first = entry.parts[-1].proof is not None
+            rest = rest if _is_setting(entry) else split(r",|^[\s¤]*can be", rest)[0]
+        lead = split("<and> <define>|<for> <every>", lead)[-1]
         return is_first and not may_confine(lead + PREMISE) and is_understood(PREMISE + rest)
 
     def _is_revisited(self, entry: Entry, is_clear: bool) -> bool:
         """Whether the next sentence may change it, even without naming it."""
-        start = entry.sentence.entries[-1].index + 1
+        start = entry.sentence.end
         later = self._entries[start : start + _MOST_LATER]
         is_open = not entry.maths.is_display and (_is_setting(entry) or _is_property(entry))
         if not later or (is_clear and not is_open):
@@ -116,7 +124,7 @@ def _is_equation(entry: Entry) -> bool:
     return len(entry.signs) == 1 and entry.signs[0] in EQUALITIES
 
 
-def _is_number(entry: Entry) -> bool:
+def is_number(entry: Entry) -> bool:
     return _is_equation(entry) and not all_names(entry.operands[1])
 
 
@@ -126,7 +134,7 @@ def _is_function(entry: Entry) -> bool:
 
 def _is_setting(entry: Entry) -> bool:
     """A bound, a number or a function's formula, which a page may go on to vary."""
-    return _is_function(entry) or _is_number(entry) or not set(entry.signs).isdisjoint(ORDERINGS)
+    return _is_function(entry) or is_number(entry) or not set(entry.signs).isdisjoint(ORDERINGS)
 
 
 def _is_property(entry: Entry) -> bool:
@@ -141,7 +149,7 @@ def _leads_up(words: str, entry: Entry) -> bool:
 
 def _words_round(entry: Entry) -> str:
     """Its sentence, less the words that only lead up to a later display, or to one it explains."""
-    mates, place = entry.sentence.entries, entry.index - entry.sentence.entries[0].index
+    mates, place = entry.sentence.entries, entry.index - entry.sentence.start
     first = last = place
     while first > max(place - _LONGEST_SENTENCE, 0) and is_listed(mates[first]):
         first -= 1

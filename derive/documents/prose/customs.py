@@ -44,7 +44,7 @@ class Customs:
         self._mentions: dict[tuple[Custom, int], Mention] = {}
         self.other_base = NEVER  # from this entry on, log may not be the natural logarithm
         for entry in entries:
-            text, since = entry.text, entry.sentence.entries[0].index
+            text, since = entry.text, entry.sentence.start
             if find("<base>", text):
                 self.other_base = min(self.other_base, since)
             for custom in _CUSTOMS:
@@ -53,11 +53,12 @@ class Customs:
                     mention = Mention(custom, " ".join(found[0].split()), since, until)
                     self._mentions.setdefault((custom, entry.section * custom.is_local), mention)
 
+    def reaching(self, entry: Entry) -> tuple[Mention, ...]:
+        """All that may bear on an entry, whatever its notation."""
+        keys = ((custom, entry.section * custom.is_local) for custom in _CUSTOMS)
+        found = filter(None, map(self._mentions.get, keys))
+        return tuple(one for one in found if one.since <= entry.index < one.until)
+
     def about(self, entry: Entry, formula: str) -> list[Mention]:
         """Those that bear on a formula, given both as written and as printed."""
-        keys = ((custom, entry.section * custom.is_local) for custom in _CUSTOMS)
-        return [
-            one
-            for one in filter(None, map(self._mentions.get, keys))
-            if one.since <= entry.index < one.until and re.search(one.custom.notation, formula)
-        ]
+        return [one for one in self.reaching(entry) if re.search(one.custom.notation, formula)]

@@ -34,18 +34,15 @@ def declarations_of(entries: Sequence[Entry]) -> Iterator[Declaration]:
     for sentence in dict.fromkeys(entry.sentence for entry in entries):
         lists: list[list[Entry]] = []  # such as "A, B and C"
         for entry in sentence.entries:
-            if is_listed(entry) and len(lists[-1]) < _LONGEST_LIST and not _is_elliptic(entry):
+            # The A of "let x be a vector, y and A a matrix" starts a clause.
+            is_elliptic = re.match(r"\s*(an?|the) ", entry.after)
+            if is_listed(entry) and len(lists[-1]) < _LONGEST_LIST and not is_elliptic:
                 lists[-1].append(entry)
             else:
                 lists.append([entry])
         for place, listed in enumerate(lists):
             yield from _described(tuple(listed), lists[place + 1 : place + 5])
         yield from _independence(sentence, lists)
-
-
-def _is_elliptic(entry: Entry) -> bool:
-    """The A of "let x be a vector, y and A a matrix" starts a clause."""
-    return bool(re.match(r"\s*(an?|the) ", entry.after))
 
 
 def _described(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterator[Declaration]:
@@ -64,9 +61,7 @@ def _described(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterato
             yield Declaration(subjects, "size", size)
     if first.previous and _is_size(first.previous) and find(r"<matrix vector>\s*$", first.before):
         yield Declaration(subjects[:1], "size", first.previous)
-    is_general = any(
-        find(f"<every>.*({_NOUNS}|real )", phrase) for phrase in (attribute, predicate)
-    )
+    is_general = any(find(f"<every>.*({_NOUNS}|real )", one) for one in (attribute, predicate))
     is_supposed = not first.signs and find(r"<suppose>( <now>)?\s*$", first.before)
     is_general |= bool(find(r"(whatever|regardless of) (the )?(\w+ of )?$", first.before))
     is_renewed = bool(find("<now>", first.sentence.words) and (is_let or predicate or is_supposed))
@@ -79,9 +74,7 @@ def _described(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterato
         yield Declaration(subjects, "general")
     elif find(r"^[^.,;(]*[,(]?\s*(\w+ ){0,3}<unrestricted>", last.after):
         yield Declaration(subjects[-1:], "general")
-    is_singular = re.match(
-        r"\s*(for |given )?an? ", attribute, re.IGNORECASE
-    )  # "a symmetric A and x"
+    is_singular = find(r"^\s*(for |given )?an? ", attribute)  # "a symmetric A and x"
     yield from _qualities(subjects[:1] if is_singular else subjects, attribute)
     # In "Let x ∈ ℝⁿ and A be symmetric", a clause of its own may have ended.
     own = subjects if last.signs else tuple(one for one in subjects if not one.signs)
@@ -116,10 +109,10 @@ def _unread(subjects: tuple[Entry, ...], attribute: str, predicate: str) -> Iter
     else:
         is_indefinite = find(rf"\ban? .*{_NOUNS}", attribute)
         is_said = find(r"^\s*(?!for|as)<is>", last.after)
-        phrases = [
+        phrases = (
             predicate * bool(is_said),
             attribute[is_indefinite.start() :] if is_indefinite else "",
-        ]
+        )
         for phrase in (_PLURAL.sub("", one) for one in phrases):
             is_role = re.match(r"\s*(the|its|their|our)\b", phrase) or not phrase.isascii()
             if not is_role and re.search(r"[^\W\d]{2}", "".join(split(_KNOWN, phrase))):
@@ -137,13 +130,10 @@ def _related(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterator[
         elif not find("<and or constant>|where", words) and not subjects[-1].signs:
             bare = (other for other in later[0] if not other.signs and not other.maths.is_display)
             yield from (Declaration(subjects, "linked", other) for other in bare)
+    is_affirmed = find(r"^\s*<is>", words) and not find("<not>", words)
     for listed in takewhile(lambda one: not re.search(r"[.;]", one[0].before), later[:2]):
         for quality in ("lipschitz", "strongly_convex"):  # "is L-smooth and μ-strongly convex"
-            if (
-                find(rf"^\W*<{quality}>", listed[0].after)
-                and find(r"^\s*<is>", words)
-                and not find("<not>", words)
-            ):
+            if is_affirmed and find(rf"^\W*<{quality}>", listed[0].after):
                 yield Declaration(subjects, quality, listed[0])
     for listed in later:
         opening = r"(with|and|has|have)( common| finite)? <{}>\s*$"
@@ -183,13 +173,9 @@ def _predicate(subjects: tuple[Entry, ...], is_let: bool) -> str:
     if found := find(r"^\s*((may|can) |is assumed to )?<is>", after):
         is_writing = found[0].strip() != "for" or find(r"<define>\s*$", first.before)
         return f"{_phrase(after[found.end() :])} " if is_writing else ""
-    is_apposed = re.match(r"\s*(an?|the|its) ", after) and find(
-        r"(,|<and where>)\s*$", first.before
-    )
-    is_apposed = is_apposed or (
-        find(r"<where>\s*$", first.before) and find(f"^\\s*<{QUALITIES}>", after)
-    )
-    return _phrase(after) if is_let or is_apposed else ""
+    is_role = re.match(r"\s*(an?|the|its) ", after) and find(r"(,|<and where>)\s*$", first.before)
+    is_quality = find(r"<where>\s*$", first.before) and find(rf"^\s*<{QUALITIES}>", after)
+    return _phrase(after) if is_let or is_role or is_quality else ""
 
 
 def _independence(sentence: Sentence, lists: list[list[Entry]]) -> Iterator[Declaration]:

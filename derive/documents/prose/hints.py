@@ -7,11 +7,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.documents.outline import NEVER, Entry, Sentence, is_listed
-from derive.documents.prose.certainty import Certainty
-from derive.documents.syntax.trees import DOTS, ORDERINGS, all_names, is_name
+from derive.documents.prose.certainty import Certainty, is_number
+from derive.documents.syntax.trees import DOTS, ORDERINGS, is_name
 from derive.documents.words import find, split
 
 _FILLER = r"( ?<every>| that| also| further\w*)?[\s,:：]*$"
+_WHERE = r"^\W*<where>"
 _GRAMMAR = "<and is let where if for since then define>"
 _PLAIN = "<linking then solve algebra>"
 _MOST_RETRACTED = 40  # statements before "we now drop this assumption"
@@ -69,6 +70,11 @@ class Hints:
     topics: frozenset[str] = frozenset()  # of its sentence
 
     @property
+    def is_marked(self) -> bool:
+        """Whether a word shows that it is given, and is not being worked out."""
+        return self.is_supposed or self.is_naming or self.is_aside
+
+    @property
     def clear(self) -> int:
         return min(self.reach.clear, self.lasts.clear)
 
@@ -100,7 +106,7 @@ def hints_of(entries: Sequence[Entry]) -> list[Hints]:
         if entry.section == foreign:  # any of its sentences may bear on any step
             found[entry.index] = replace(found[entry.index], omission=UNREAD)
         before = entries[max(entry.index - 1, 0)]
-        if entry.index and before.maths.is_display and find(r"^\W*<where>", entry.lead_in):
+        if entry.index and before.maths.is_display and find(_WHERE, entry.lead_in):
             explained, left = _first_of(before, entries), _LONGEST_LEGEND
         left = left - 1 if len(entry.lead_in) < 120 and entry.section == before.section else 0
         if left > 0:
@@ -111,7 +117,7 @@ def hints_of(entries: Sequence[Entry]) -> list[Hints]:
         for part in entry.parts:
             if part.kind == "theorem" and (part.proof or entry.index < part.sure_end):
                 has_then = theorems[part.start] = theorems.get(part.start) or hints.is_concluded
-                is_given = hints.is_supposed or hints.is_naming or hints.is_aside or not entry.signs
+                is_given = hints.is_marked or not entry.signs
                 is_shown = entry.maths.is_display or hints.is_concluded or not has_then
                 if not is_given and is_shown and (has_then or not _leads_to_then(entry, entries)):
                     since = part.proof.end if part.proof else entry.index
@@ -149,38 +155,27 @@ def _reaches(entry: Entry, since: int, is_local: bool) -> tuple[Reach, Reach]:
 
 def _in_sentence(sentence: Sentence, entries: Sequence[Entry], certainty: Certainty) -> list[Hints]:
     found: list[Hints] = []
-    end = sentence.entries[-1].index + 1
+    end = sentence.end
     mood = ""  # the last word that set one: "suppose", "where", "if", "then"
-    since = opening = sentence.entries[0].index  # of the last formula that is no aside
+    since = opening = sentence.start  # of the last formula that is no aside
     is_instance = is_solved = is_let = has_case = False
-    if (
-        since
-        and entries[since - 1].maths.is_display
-        and find(r"^\W*<where>", entries[since].before)
-    ):
+    if since and entries[since - 1].maths.is_display and find(_WHERE, entries[since].before):
         opening = _first_of(entries[since - 1], entries)
     for entry in sentence.entries:
-        before, is_first = (
-            entry.before,
-            not entry.previous or entry.previous.maths is not entry.maths,
-        )
+        before = entry.before
+        is_first = not entry.previous or entry.previous.maths is not entry.maths
         is_on_row = not is_first and not entry.statement.is_new_row and not _ARROWS.search(before)
         if not is_listed(entry):
-            mood, is_let = (
-                _mood(entry, mood),
-                bool(find("<let>", before)) or (is_let and not before.strip()),
-            )
+            mood = _mood(entry, mood)
+            is_let = bool(find("<let>", before)) or (is_let and not before.strip())
         elif is_first and not find("<and>", before):  # a comma may end "If x > 0" or "Given x"
             is_over = entry.maths.is_display or (
                 entry.index + 1 == end and entry.signs[:1] != ["in"]
             )
-            mood = (
-                "then"
-                if mood == "if"
-                else ""
-                if is_over and mood in ("suppose", "where", "for")
-                else mood
-            )
+            if mood == "if":
+                mood = "then"
+            elif is_over and mood in ("suppose", "where", "for"):
+                mood = ""
         trails = opening < entry.index and bool(find(r"^[\s,，(]*<where for if since>", before))
         trails &= not (has_case and mood == "if")  # "If a > 0, A; if a < 0, B"
         has_case |= mood == "if" and not trails
@@ -208,31 +203,27 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry], certainty: Certai
         elif _is_in_a_case(entry, has_case):
             reach, lasts = reach.ending(end), lasts.ending(end)
         clear = certainty.end(entry, mood == "if", is_marked=mood != "" or is_on_row or is_let)
+        is_standing = mood != "then" and entry.is_in("assumption", surely=True)
         hints = Hints(
             reach.ending(NEVER, clear=clear),
             lasts.ending(NEVER, clear=clear),
-            is_supposed=mood in ("suppose", "if")
-            or (mood != "then" and _is_in_assumption(entry))
-            or entry.maths.is_declaration,
+            is_supposed=mood in ("suppose", "if") or is_standing or entry.maths.is_declaration,
             is_naming=mood in ("where", "define") or is_on_row or (is_let and mood != "then"),
             is_aside=mood in ("for", "since") or (is_on_row and since < entry.index),
             is_general=bool(find(r"<every>( \w+){0,2}\s*$", before)),
             is_plain=not re.search(r"[^\W\d]{2}", "".join(split(_PLAIN, before))),
             is_concluded=mood == "then",
-            is_derived=mood in ("", "then")
-            and bool(find("<derived>", before + _said_before(entry))),
+            is_derived=mood in ("", "then") and _is_derived(entry),
             is_solved=(is_solved and mood != "where") or _has_arrow(entry, entries),
             follows=_follows(entry, entries, is_solved and mood != "where"),
         )
-        hints = _with_caveats(entry, hints)
-        found.append(replace(hints, doubt=hints.doubt or _supposed_in_words(entry, entries)))
+        found.append(_with_caveats(entry, entries, hints))
     return found
 
 
 def _is_bound(entry: Entry) -> bool:
     """It compares its names with something, or gives one a number."""
-    is_number = entry.signs == ["="] and not all_names(entry.operands[1])
-    return is_number or (bool(entry.signs) and set(entry.signs) <= set(ORDERINGS))
+    return is_number(entry) or (bool(entry.signs) and set(entry.signs) <= set(ORDERINGS))
 
 
 def _has_content(entry: Entry) -> bool:
@@ -241,7 +232,7 @@ def _has_content(entry: Entry) -> bool:
 
 def _is_in_a_case(entry: Entry, has_case: bool) -> bool:
     """As s = x is in "if x > 0, then s = x" and in "let s = x if x > 0"."""
-    if any(part.kind == "theorem" for part in entry.parts) or not entry.signs:
+    if entry.is_in("theorem") or not entry.signs:
         return False
     is_followed = entry is not entry.sentence.entries[-1] and find(r"^[\s,]*<if>\s*$", entry.after)
     return bool(is_followed or (has_case and find("<otherwise>", entry.sentence.words)))
@@ -258,14 +249,12 @@ def _supposed_in_words(entry: Entry, entries: Sequence[Entry]) -> str:
     return f'the page says "{found[1]}"' if found else ""
 
 
-def _is_in_assumption(entry: Entry) -> bool:
-    return any(part.kind == "assumption" and entry.index < part.sure_end for part in entry.parts)
-
-
-def _said_before(entry: Entry) -> str:
-    """The words of its sentence before the formula that leads up to it with a bare "is"."""
-    is_copula = entry.previous and find(r"^\s*<is>\W*$", entry.before)
-    return f" {entry.previous.before}" if entry.previous and is_copula else ""
+def _is_derived(entry: Entry) -> bool:
+    """As in "the minimiser of f is", where a bare "is" carries on the words before f."""
+    earlier = (
+        entry.previous.before if entry.previous and find(r"^\s*<is>\W*$", entry.before) else ""
+    )
+    return bool(find("<derived>", f"{entry.before} {earlier}"))
 
 
 def _mood(entry: Entry, earlier: str) -> str:
@@ -277,16 +266,11 @@ def _mood(entry: Entry, earlier: str) -> str:
             return "" if is_denied else mood
     if find(r"<for> (<every>|an?)( \w+){1,3}\s*$", before):
         return "for"
-    is_given = earlier in ("suppose", "define", "where", "if") or find(
-        "<let suppose where>", before
-    )
     if find(f"<satisfy>{_FILLER}", before):
-        return "suppose" if is_given or find("satisfying", before) else ""
+        is_given = earlier in ("suppose", "define", "where", "if")
+        return "suppose" if is_given or find("<let suppose where>|satisfying", before) else ""
     last = re.split(r"[;；]", before)[-1]
-    marks = [
-        (found.end(), w) for w in ("then", "where", "define") if (found := find(f"<{w}>", last))
-    ]
-    if marks:
+    if marks := [(m.end(), w) for w in ("then", "where", "define") if (m := find(f"<{w}>", last))]:
         return max(marks)[1]
     is_let = earlier in ("suppose", "define") or find("<let suppose>", last)
     if earlier == "if" or not is_let:
@@ -298,7 +282,7 @@ def _case(entry: Entry, reach: Reach, since: int, entries: Sequence[Entry], is_c
     """A case ends where its sentence does, or at the next case. A theorem's "if" is no case."""
     if since < entry.index:
         return reach.ending(entry.index + 1, entry.index + 1 if is_case else NEVER)
-    if any(part.kind == "theorem" for part in entry.parts):
+    if entry.is_in("theorem"):
         return reach
     later = entries[entry.index + 1 : entry.index + 40]
     stops = (e for e in later if e.sentence is not entry.sentence or find("<if general>", e.before))
@@ -315,9 +299,7 @@ def _follows(entry: Entry, entries: Sequence[Entry], is_solved: bool) -> str:
     if before and before.maths is entry.maths and not is_under and "=>" in before.statement.lead:
         return "" if entry.statement.lead else "likewise"
     if is_solved and not (is_under and before and before.statement.lead):
-        names = (
-            one for one in entry.sentence.entries if not one.signs and is_name(one.operands[0])
-        )
+        names = (e for e in entry.sentence.entries if not e.signs and is_name(e.operands[0]))
         if any(find(r"^\s*(equal )?<vanish>", one.after) for one in names):  # "setting λ to zero"
             return ""
         return "stationary" if find("<vanish>", entry.sentence.words) else "solving"
@@ -329,7 +311,7 @@ def _has_arrow(entry: Entry, entries: Sequence[Entry]) -> bool:
     return any(_ARROWS.search(one.statement.lead) for one in nearby if one.maths is entry.maths)
 
 
-def _with_caveats(entry: Entry, hints: Hints) -> Hints:
+def _with_caveats(entry: Entry, entries: Sequence[Entry], hints: Hints) -> Hints:
     sentence = entry.sentence
     own = f"{sentence.words} {' '.join(_REMARK.findall(entry.maths.text[:4000]))}"
     is_led = len(sentence.words.split()) < 4
@@ -341,22 +323,19 @@ def _with_caveats(entry: Entry, hints: Hints) -> Hints:
         liberty = liberty or f'the page says "{setting[2]}"'
     if re.search(r"[?？]\W*$", entry.lead_in) or re.match(r"\s*[?？]", entry.after):
         liberty = liberty or "the page asks whether it holds"
-    has_range = any(
-        "in" in one.signs or DOTS in one.operands[-1].walk()
-        for one in sentence.entries[:_LONGEST_SENTENCE]
-    )
+    mates = sentence.entries[:_LONGEST_SENTENCE]
+    has_range = any("in" in one.signs or DOTS in one.operands[-1].walk() for one in mates)
     is_general = has_range or find("<every>", sentence.words) or entry.maths.is_declaration
     extent = "supposed" if find("<suppose if>", sentence.words) else ""
     extent = "all" if is_general else "one" if find("<some>", sentence.words) else extent
-    topics = topics_of(sentence.words)
     if any(re.search(r"[<>]|\\(le|ge|in)q?\b", label) for label in entry.statement.labels):
         liberty = liberty or "its tag holds a condition"
     after = entry.after[:80]
     return replace(
         hints,
         extent=extent,
-        topics=topics,
-        doubt=doubt,
+        topics=topics_of(sentence.words),
+        doubt=doubt or _supposed_in_words(entry, entries),
         omission=omission,
         liberty=liberty,
         is_partial=bool(find(r"^[\s,]*<partial>", after) or find("<exists>", sentence.words)),

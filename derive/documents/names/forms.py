@@ -1,0 +1,87 @@
+"""The common forms of a structured tree: how to make them, and how to take them apart."""
+
+from collections.abc import Iterable
+from operator import is_
+
+from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.trees import (
+    EMPTY,
+    UNIT,
+    made,
+    replaced,
+    stem,
+    ungrouped,
+    with_children,
+)
+
+Range = tuple[Node, Node]
+Values = dict[Node, Node]
+PRIME, INFINITY = Node("mark", "prime"), Node("mark", "infty")
+INVERSE = made("signed", "-", UNIT)  # as a power
+
+
+def number(value: int) -> Node:
+    return Node("number", str(value))
+
+
+def bracketed(node: Node) -> Node:
+    return made("bracket", "()", node)
+
+
+def called(head: Node, inside: Node) -> Node:
+    return made("call", "", head, inside)
+
+
+def plus(first: Node, *rest: Node) -> Node:
+    return made("sum", "", first, *(made("signed", "+", one) for one in rest)) if rest else first
+
+
+def minus(first: Node, *rest: Node) -> Node:
+    return made("sum", "", first, *(made("signed", "-", one) for one in rest))
+
+
+def over(name: str, index: Node, limits: Range | None, body: Node) -> Node:
+    """A sum or a product."""
+    below = made("relation", "=", index, limits[0]) if limits else index
+    sign = made("sub", "", Node("big", name), below)
+    return made("over", name, made("sup", "", sign, limits[1]) if limits else sign, body)
+
+
+def rebuilt(node: Node, parts: list[Node]) -> Node:
+    """With these for its children; the very node if they are its own."""
+    return node if all(map(is_, parts, node.children)) else with_children(node, *parts)
+
+
+def all_replaced(trees: Iterable[Node], values: Values) -> list[Node]:
+    return [replaced(tree, values) if values else tree for tree in trees]
+
+
+def nodes_in(trees: Iterable[Node], *kinds: str) -> list[Node]:
+    """All their parts, or only those of these kinds."""
+    return [node for tree in trees for node in tree.walk() if not kinds or node.kind in kinds]
+
+
+def callee(node: Node) -> str:
+    """The p of p_θ(x); empty for what is no call."""
+    return stem(node.children[0]).text if node.kind == "call" else ""
+
+
+def is_alike(one: Node, other: Node) -> bool:
+    """Whether they differ at most in what their children are."""
+    return (one.kind, one.text, len(one.children)) == (other.kind, other.text, len(other.children))
+
+
+def unsigned(term: Node) -> Node:
+    return term.children[0] if term.kind == "signed" else term
+
+
+def offset_of(node: Node) -> tuple[Node, int]:
+    """n − 1 is n and −1, and 3 is `EMPTY` and 3."""
+    node = ungrouped(node)
+    if node.kind == "number" and node.text.isdecimal():
+        return EMPTY, int(node.text[:9])
+    if node.kind == "sum" and len(node.children) == 2 and node.children[1].text in ("+", "-"):
+        (base, shift), (rest, size) = map(offset_of, (node.children[0], *node.children[1].children))
+        if rest == EMPTY:
+            return base, shift + (-size if node.children[1].text == "-" else size)
+    return node, 0
