@@ -47,20 +47,20 @@ _ENGLISH = {
     r"|by (definition|assumption|construction|convention)|(such|so) that|subject to|s\.t|provided"
     "|let(['’]s)?|fix|take|consider|pick|choose|assum(e|ing)|suppos(e|ing)|require|define|denote"
     "|write( down)?|put|call|abbreviate|introduce|(diagonal|factor|reparametr)i[sz]e|decompose"
-    "|compute|recall|know|observe|remember|get|obtain|find|see|hold|implies|shown|will|shall|can"
-    "|must|where|here|that|which|it|they|both|also|again|then|now|further(more)?|moreover|finally"
-    "|hence|thus|therefore|so|consequently|similarly|likewise|equivalently|respectively|formally"
-    "|specifically|with support (on|in)|namely|simply|throughout|always|everywhere"
-    r"|(at|for|in) (every|each|any) [a-z]+(?=\s*(,|$))",
+    "|apply|show|compute|recall|know|observe|remember|get|obtain|find|see|hold|implies|shown"
+    "|will|shall|can|must|where|here|that|which|it|they|both|also|again|then|now|further(more)?"
+    "|moreover|finally|hence|thus|therefore|so|consequently|similarly|likewise|equivalently"
+    "|respectively|formally|specifically|with support (on|in)|namely|simply|throughout|always"
+    r"|everywhere|(at|for|in) (every|each|any) [a-z]+(?=\s*(,|$))",
     "verb_or_noun": "set|means|first|next|following|given(?! (by|as|their))|use|note|assumption"
     "|definition",
     "we": "we|us",
     "reason": "since|because|(simplify|expand|substitut|plugg|insert|multiply|divid|collect|us|tak"
     "|differentiat|integrat|combin|rewrit|apply|resolv|solv|rearrang|complet|summ)ing",
     "article": "the|an?|its|their|our|this|these|some|two|three",
-    "verb": "((is|are|be) )?(given|defined|denoted|written|expressed|computed|calculated|obtained"
-    "|described|specified|partitioned|developed|evaluated|related|parametri[sz]ed|distributed"
-    r"|drawn|sampled|known|called)( (by|as|from|according to))?(?! \w+ed)"
+    "verb": "((is|are|be) )?(given(?! their)|defined|denoted|written|expressed|computed|calculated"
+    "|obtained|described|specified|partitioned|developed|evaluated|related|parametri[sz]ed"
+    r"|distributed|drawn|sampled|known|called)( (by|as|from|according to))?(?! \w+ed)"
     "|(is|are) (assumed|equal) to|to be|is|are|be|being"
     "|has|have|having|denotes|represents?|stands? for|equals?"
     "|becomes?|reads?|gives?|yields?|satisf(y|ies|ying)|obeys?|follows?|specif(y|ies|ying)|counts?"
@@ -72,17 +72,17 @@ _ENGLISH = {
     # A phrase with one of these does more than name a thing.
     "limiting": r"only|but|than|except|instead|else\w*|otherwise|while|whereas|until|unlike|before"
     "|near|above|below|beyond|during|within|inside|outside|most|few|half|almost|once"
-    "|((?<=ed )|(?<=ing ))(up|down)|up to|condition(al|ed|ing)? on"
+    "|((?<=ed )|(?<=ing ))(up|down)|up to|condition(al|ed|ing)? on|given their"
     "|was|were|would|could|might|should|had|did|do|does|old|former|previous|earlier|other|naive"
     "|wrong|alternative|baselines?|(al)?though|however|afterwards",
     # A sentence with one of these may come back to the one before it.
     "back": r"it|this(?! (section|chapter|note|paper))|that(?=\W*$|[:,]| \w+ed\b)|ours"
     "|instead(?! of)|otherwise|elsewhere|afterwards|them|their",
     # And one with these may leave all that was set before it.
-    "contrast": r"remaining|the rest(?! of)|(?<!each )other(?! (words|hand))|opposite|converse"
+    "contrast": r"remaining|the rest(?! of)|other (cases?|side|half|values)|opposite|converse"
     r"|instead(?! of)|otherwise|henceforth|hereafter|from (here|now) on|no longer|any ?more",
     # But one with these speaks of the calculation, and moves no bound.
-    "working": r"(differentiat|integrat|expand|simplif|cancel|vanish|denot)\w*|because|since",
+    "working": r"(differentiat|integrat|simplif|cancel|vanish|denot)\w*",
     "version": "formula|version|definition|variant|draft|attempt|convention",
     # The role of a statement
     "let": "let|fix|take|consider|pick|choose",

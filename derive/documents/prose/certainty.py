@@ -18,19 +18,22 @@ from derive.documents.words import find, split
 
 _LONGEST_SENTENCE, _MOST_LATER = 24, 5  # statements
 _FULL_STOP = re.compile(r"[.。]\s*|\n\n")
-_OWN_VOICE = r"(<we>|(^|[,:]|<and>|but)\s*(<let define>|apply))[^¤]*¤"
+_OWN_VOICE = r"(<we> <harmless>|(^|[,:]|<and>|but)\s*(<let define>|apply))[^¤]*¤"
+_WORKING = r"^(?!.*(tive|sign)\b)[\s\S]*<working>"  # and not of a sign
 _TURN = r"<contrast>|\bnow,? (we )?(?!<we is harmless algebra reason>)"
-_SCENE = r"^\s*(?!by |from |in <manner>|\w+ing |[^,]*<then>)(\S+ ){1,5}\S+,\s*$"  # "At test time,"
+# A short phrase with no verb, such as "At test time,".
+_SCENE = r"^\s*(?!by |from |in <manner>|\w+ing |[^,]*(<then we>|\b(is|are)\b))(\S+ ){1,5}\S+,\s*$"
 
 
 class Certainty:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self._entries = entries
         self._turns = [entry.index for entry in entries if self._is_after_a_turn(entry)]
-        self._values: dict[tuple[int, Node], set[Node]] = defaultdict(set)  # by section
+        self._openings = [n for n in self._turns if entries[n - 1].section != entries[n].section]
+        self._values: dict[tuple[int, Node], list[Node]] = defaultdict(list)  # by section
         self._shown: dict[Hashable, int] = {}
         for entry in filter(_is_equation, entries):
-            self._values[entry.section, entry.operands[0]].add(entry.operands[1])
+            self._values[entry.section, entry.operands[0]].append(entry.operands[1])
 
     def end(self, entry: Entry, is_case: bool, is_marked: bool) -> int:
         """The first entry at which it is a guess. `is_marked` if "let" or the like opens it."""
@@ -51,17 +54,20 @@ class Certainty:
             entry, bool(is_clear or is_own or entry.parts[-1].proof)
         ):
             return self._end_of_sentence(entry)
-        # Only another section may give the name of a quantity to something else.
-        start = entry.sentence.end if _is_setting(entry) else entry.section_end
-        turns = self._turns if _is_setting(entry) or _is_equation(entry) else []
-        return next(iter(turns[bisect_left(turns, start) :]), NEVER)
+        # A setting may change in its own section, and any definition where another one opens.
+        own = _first(self._turns, entry.sentence.end) if _is_setting(entry) else NEVER
+        if own < entry.section_end:
+            return own
+        return _first(self._openings, entry.section_end) if _is_equation(entry) else NEVER
 
     def is_local(self, entry: Entry) -> bool:
         """Whether it may be meant only for the remark that holds it."""
-        return _is_setting(entry) or self._has_rival(entry)
+        is_again = self._given(entry)[:1] not in ([], [*entry.operands[1:2]])
+        return is_again or (_is_setting(entry) and not entry.maths.is_display)
 
-    def _has_rival(self, entry: Entry) -> bool:
-        return len(self._values.get((entry.section, entry.operands[0]), ())) > 1
+    def _given(self, entry: Entry) -> list[Node]:
+        """All that its section equates with its left side."""
+        return self._values.get((entry.section, entry.operands[0]), [])
 
     def _introduces(self, entry: Entry, words: str) -> bool:
         """A name has no meaning but its one definition, and a proof no objects but its theorem's.
@@ -71,11 +77,12 @@ class Certainty:
         lead, _, rest = words.partition(PREMISE)
         if _is_equation(entry):
             is_first = is_name(entry.operands[0]) or entry.maths.is_display
-            is_first &= not is_number(entry) and not self._has_rival(entry)
+            is_first &= not is_number(entry) and len(set(self._given(entry))) == 1
         else:
             is_first = entry.parts[-1].proof is not None
             rest = rest if _is_setting(entry) else split(r",|^[\s¤]*can be", rest)[0]
-        lead = split("<and> <define>|<for> <every>", lead)[-1]
+            lead = split("<for> <every>", lead)[-1]
+        lead = split("<and> <define>", lead)[-1]
         return is_first and not may_confine(lead + PREMISE) and is_understood(PREMISE + rest)
 
     def _is_revisited(self, entry: Entry, is_clear: bool) -> bool:
@@ -87,7 +94,8 @@ class Certainty:
             return False
         for words in self._sentences_before(later[0])[:1]:
             is_lead = _leads_up(words, later[0])
-            is_working = not _is_equation(entry) and find("<working>", words)
+            is_working = not _is_equation(entry) and find(_WORKING, words)
+            is_working = is_working or (entry.is_in("theorem") and find(r"^\s*<then>", words))
             may_change = not (is_clear and (is_lead or is_working)) or find("<back>", words)
             if may_change and not is_understood(f"{words} {PREMISE * is_lead}"):
                 return True
@@ -120,12 +128,17 @@ class Certainty:
         return [last, *shown][-1].index + 1
 
 
+def _first(indices: Sequence[int], start: int) -> int:
+    place = bisect_left(indices, start)
+    return indices[place] if place < len(indices) else NEVER
+
+
 def _is_equation(entry: Entry) -> bool:
-    return len(entry.signs) == 1 and entry.signs[0] in EQUALITIES
+    return bool(entry.signs) and set(entry.signs) <= {*EQUALITIES}
 
 
 def is_number(entry: Entry) -> bool:
-    return _is_equation(entry) and not all_names(entry.operands[1])
+    return _is_equation(entry) and not all_names(*entry.operands[1:])
 
 
 def _is_function(entry: Entry) -> bool:

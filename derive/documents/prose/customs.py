@@ -27,7 +27,7 @@ _CUSTOMS = (
     Custom("vector", r"\\[dt]?binom", is_local=True, is_lenient=True),
     Custom("truncation", "/", is_local=True, is_lenient=True),
     Custom("generic", r"\b[CcK]|[CcK]\b", is_lenient=True),
-    Custom("binary", "²", is_local=True, is_lenient=True),
+    Custom("binary", "(?<![∇∂])²", is_local=True, is_lenient=True),
     Custom("centred", "\u0304|[Σ𝔼E]", is_local=True, is_lenient=True),
 )
 

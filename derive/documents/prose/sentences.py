@@ -34,7 +34,7 @@ _CLASSES = (
     ("p", "<place>"),
     ("a", "<article every>"),
     ("k", f"<{QUALITIES} plain independent optimal mean variance>"),  # known
-    ("k", r"(non-?)?(posi|nega)tive|unit\\b"),
+    ("k", r"(non-?)?(posi|nega)tive|unit\b"),
     ("v", "<is>"),
     ("h", "<let suppose where define then since now>(?<![et]s)(?<!ed)"),  # not "assumes"
     ("x", r"[A-Za-z]{3,}ly\b(?! \w)"),  # an adverb by itself
@@ -85,7 +85,11 @@ _NAMING = re.compile(f"(?<=[ORB])fa{_NOUN}(?:[op]a*{_NOUN}|[op]Bk?)*")  # write 
 _CONFINING = re.compile("[xi|]|(?:^|,)[h&]*[fp][^,R]*(?:,|$)")
 _PARTS = "<theorem proof definition remark assumption example branch>"  # the outline's to judge
 _TITLE = rf"^\W*({_PARTS}[^:：¤]{{0,60}}[:：]|\[[^\]¤]*\]|\d+\))"
-_GLOSS = re.compile(r"\bwhere the [^,¤¶]* is (simply |just )?the [^,;¤¶]*$")  # of some term
+# Clauses that confine nothing: a last one that explains some term, or one about another formula.
+_GLOSS = re.compile(
+    r"\bwhere the [^,¤¶]* (is|are) ((simply |just )?the|defined) [^,;¤¶]*$"
+    r"|(?<=[¶§])\s*\(which\b[^()¤¶§]*\)"
+)
 _REFERENCE = re.compile(r"((by|from|in) )?([Ee]q(uation|\.) ?)?(\\\w*ref\{[^}]*\}|\(\d[\d.]*\))")
 
 
