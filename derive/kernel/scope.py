@@ -64,8 +64,13 @@ class Scope:
         self._gaps: dict[Term, list[Term]] = {}
         self._memo: dict[object, Any] = {}
 
-    def remember(self, key: Hashable, compute: Callable[[], Answer]) -> Answer:
+    def remember(
+        self, key: Hashable, compute: Callable[[], Answer], meanwhile: Answer | None = None
+    ) -> Answer:
+        """`meanwhile` answers a question that leads back to itself."""
         if key not in self._memo:
+            if meanwhile is not None:
+                self._memo[key] = meanwhile
             self._memo[key] = compute()
         answer: Answer = self._memo[key]
         return answer
@@ -121,7 +126,7 @@ class Scope:
                     scope = scope._record(condition, ())
         return scope._record(fact, parts)
 
-    def _record(self, fact: Term, defined: tuple[Term, ...]) -> Scope:
+    def _record(self, fact: Term, defined: tuple[Term, ...], read_in: Scope | None = None) -> Scope:
         self.guide.spend("fact")
         child = copy.copy(self)
         child._forget()
@@ -129,7 +134,7 @@ class Scope:
         child._wider = self
         child.facts += (fact,)
         child.defined += tuple(part for part in defined if part.op in GAPS)
-        child._serial = max([self._serial, *(symbol.data.serial for symbol in fact.free)])
+        child._serial = max(self._serial, _newest(fact))
         if fact.op == "forall":
             child.universals += ((self, fact),)
         if fact.op in ("same", "definite"):
@@ -138,7 +143,7 @@ class Scope:
             return child  # z3 could make nothing of it, and to simplify it is slow
         try:
             plain = fact.op in _CONNECTIVES or fact.op == "is_integer"
-            normal = entailment.normal(self, fact) if plain else fact
+            normal = entailment.normal(read_in or self, fact) if plain else fact
         except RejectedError:
             return child  # to ignore a fact is safe
         for part in conjuncts(normal):
@@ -166,19 +171,19 @@ class Scope:
 
     def refreshed(self) -> Scope:
         """The same points, with older facts simplified by the newer ones."""
-        scope = self
+        scope = read_in = self  # one scope reads them all, as it remembers what it has found
         if self.solved or any(
             contains(fact, "abs", "piecewise", "pow", "det") for fact in self.known
         ):
             for fact in self.facts:
                 if fact.op in _CONNECTIVES and (self.solved or _difficulty(fact)):
-                    scope = scope._record(fact, ())
+                    scope = scope._record(fact, (), read_in)
+                    read_in = read_in if scope.solved is read_in.solved else scope
         return scope
 
     def fresh(self, variable: Term, *terms: Term) -> Term:
         """A copy of `variable` of which neither the facts nor `terms` speak."""
-        serials = (symbol.data.serial for term in terms for symbol in term.free)
-        return numbered(variable, 1 + max([self._serial, *serials]))
+        return numbered(variable, 1 + max([self._serial, *map(_newest, terms)]))
 
     def about(self, variable: Term, condition: Term = TRUE) -> Scope:
         """With a condition on a fresh variable, and what the universal facts say about it."""
@@ -194,6 +199,25 @@ class Scope:
                 finally:
                     _in_use.reset(token)
         return scope
+
+    def widest_for(self, term: Term, is_beside: Callable[[Term], bool] | None = None) -> Scope:
+        """Without the last facts, if they are about later bound variables or beside the point.
+
+        What is found there is true here too, and is found once for many scopes.
+        """
+        scope, serial = self, _newest(term)
+        while scope._wider is not None and (
+            _newest(scope.facts[-1]) > serial or (is_beside and is_beside(scope.facts[-1]))
+        ):
+            scope = scope._wider
+        return scope
+
+    def knew(self, key: Hashable) -> Any:
+        """What the nearest wider scope that was asked has remembered."""
+        scope = self._wider
+        while scope is not None and key not in scope._memo:
+            scope = scope._wider
+        return None if scope is None else scope._memo[key]
 
     # Asking
 
@@ -304,6 +328,8 @@ class Scope:
     def has_sign(self, poly: Poly, relation: str) -> bool:
         """Whether `poly relation 0` is known, wherever the normal form is defined."""
         if (poly, relation) not in self._memo:
+            if self.knew((poly, relation)):
+                return True
             self.guide.spend("sign")
             self._memo[poly, relation] = False  # a question that leads back to itself stays open
             self._memo[poly, relation] = arguments.has_sign(self, poly, relation)
@@ -340,6 +366,11 @@ def check_data(item: object) -> None:
             raise RejectedError(str(error)) from error
     elif not isinstance(item, Poly | str | int | None):
         raise RejectedError("a proof cannot hold a {}", type(item).__name__)
+
+
+@lru_cache(maxsize=1 << 13)
+def _newest(term: Term) -> int:
+    return max([0, *(symbol.data.serial for symbol in term.free)])
 
 
 @lru_cache(maxsize=1024)

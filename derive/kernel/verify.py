@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import InitVar, dataclass
+from functools import partial
 from operator import attrgetter
 
 from derive.kernel.assumptions import admit
@@ -121,10 +122,14 @@ def conditions_of(proof: Proof) -> list[Term]:
 def independent(root: Scope, claim: Claim, conditions: list[Term]) -> tuple[Term, ...]:
     """Without those that the others imply."""
     kept = list(conditions)
+
+    def is_implied(condition: Term) -> bool:
+        others = (other for other in kept if other is not condition)
+        return admit(root, [*claim.facts, *others])[0].establishes(condition)
+
     for condition in conditions if len(conditions) > 1 else ():
-        others = [other for other in kept if other is not condition]
-        if admit(root, [*claim.facts, *others])[0].establishes(condition):
-            kept = others
+        if root.guided(("implied", condition), {"condition": partial(is_implied, condition)}):
+            kept = [other for other in kept if other is not condition]
     return tuple(kept)
 
 

@@ -13,6 +13,7 @@ from derive import (
     ForAll,
     Function,
     Integral,
+    Ne,
     Normal,
     Piecewise,
     Sum,
@@ -32,10 +33,12 @@ from derive.kernel.proofs import Guide, Proof, RejectedError
 from derive.kernel.rules import RULES
 from derive.kernel.scope import Scope
 from derive.kernel.signs.arguments import WAYS
-from derive.kernel.signs.entailment import entails
+from derive.kernel.signs.entailment import entails, normal
 from derive.language.claims import Claim
+from derive.language.logic import is_integer
 from derive.language.terms import ONE, ZERO, half, number
-from derive.prover import certify, find_proof
+from derive.prover import certify, find_proof, scope_of
+from derive.prover.hints.signs import looks_false
 from tests.claims import PATIENCE
 
 x, y, s, k, n = real("x"), real("y"), positive("s"), integer("k"), integer("n")
@@ -156,3 +159,22 @@ def test_a_threshold_must_be_the_only_crossing():
     assert crosses(exp(x) < 1, ZERO)
     assert not crosses(exp(x) < 1, ONE)
     assert not crosses(x**2 < 1, ONE)
+
+
+def test_the_samples_spare_z3_a_question_that_fails_only_at_a_plain_number():
+    def is_asked(goal, *facts):
+        scope = scope_of(facts)
+        return not looks_false(scope, normal(scope, goal))
+
+    assert not is_asked(Ne(x, 0)) and not is_asked(x**2 * y**2 > 0) and not is_asked(Ne(x, 1))
+    assert not is_asked(n > 2, n >= 2) and not is_asked(is_integer(x), x > 0)
+    assert is_asked(Ne(x, 0), x * y > 1) and is_asked(x**2 - x + 1 > 0)
+
+
+def test_a_condition_is_dropped_only_if_the_others_imply_it():
+    claim = Claim.of(x / x + log(x) + y / y, "=", 2 + log(x))
+    proof = certificate(claim)
+    assert set(verify(claim, proof).conditions) == {x > 0, Ne(y, 0)}
+    every = {("implied", c): [("condition",)] for c in (Ne(x, 0), x > 0, Ne(y, 0))}
+    insistent = replace(proof, hints={**proof.hints, **every})
+    assert set(verify(claim, insistent).conditions) == {x > 0, Ne(y, 0)}

@@ -29,9 +29,13 @@ _MAX_DEGREE, _MAX_TERMS = 64, 2000  # larger polynomials stay unfactored
 _MAX_REDUCTIONS = 40
 
 
+def _has_groups(poly: Poly) -> bool:
+    return any(atom.op == "group" for monomial in poly.terms for atom, _ in monomial)
+
+
 def together(poly: Poly) -> tuple[Poly, dict[Term, Rational]]:
     """A numerator without `group` atoms, and the negative powers of groups that multiply it."""
-    if not any(atom.op == "group" for monomial in poly.terms for atom, _ in monomial):
+    if not _has_groups(poly):
         return poly, {}
     below = {atom: power for atom, power in lowest_powers(poly).items() if atom.op == "group"}
     return scaled(poly, {atom: -power for atom, power in below.items()}), below
@@ -102,7 +106,7 @@ def whole_power(poly: Poly, exponent: int) -> Poly:
 
 def canonical(poly: Poly) -> Poly:
     """One form for each rational function of the atoms, for use as a function's argument."""
-    if not any(atom.op == "group" for atom in poly.atoms):
+    if not _has_groups(poly):
         return poly
     coefficient, powers = factored(poly)
     return reduced(from_powers(dict(powers)) * coefficient)
@@ -110,7 +114,7 @@ def canonical(poly: Poly) -> Poly:
 
 def reduced(poly: Poly) -> Poly:
     """Divide numerators by their denominators, so that x/(x + 1) becomes 1 - 1/(x + 1)."""
-    for _ in range(_MAX_REDUCTIONS if any(atom.op == "group" for atom in poly.atoms) else 0):
+    for _ in range(_MAX_REDUCTIONS if _has_groups(poly) else 0):
         after = add_all(_divide(monomial) * value for monomial, value in poly.terms.items())
         if after == poly:
             break
@@ -158,7 +162,7 @@ def _on_circle(poly: Poly) -> Poly:
 
 def is_zero(poly: Poly) -> bool:
     """Whether it vanishes identically, once exponentials of equal exponents are merged."""
-    if not any(contains(atom, "group", "cos") for atom in poly.atoms):
+    if len(poly.terms) < 2 or not any(contains(a, "group", "cos") for a in poly.atoms):
         return not poly
     numerator = _on_circle(together(poly)[0])
     classes: list[tuple[Poly, Poly]] = []  # (exponent, coefficient)

@@ -35,6 +35,7 @@ _examined: ContextVar[Term | None] = ContextVar("examined", default=None)
 
 def _signs_of_terms(scope: Scope, atom: Term) -> list[str]:
     """How each term compares with 0. A formal piece of a series, which may diverge, has no sign."""
+    scope = scope.widest_for(atom)
     found: dict[Term, list[str]] = scope.remember("signs of terms", dict)
     if atom not in found:
         # The facts mention sums too, so asking about all of them within each would never end.

@@ -22,6 +22,7 @@ _MAX_STEPS = 20_000  # words met while one product is reduced
 
 
 def form(scope: Scope, term: Term) -> Form:
+    scope = scope.widest_for(term)
     return scope.remember(("form", term), lambda: _form(scope, term))
 
 
@@ -130,7 +131,7 @@ def normalised(scope: Scope, size: Shape, pairs: Iterable[tuple[Word, Poly]]) ->
         if not pending:
             return Form.of(size, done)
         scope.guide.spend("word")
-        word = max(pending, key=order)
+        word = max(pending, key=order) if len(pending) > 1 else next(iter(pending))
         if is_zero(value := pending.pop(word)):
             continue
         for start, end, result, divisor in _rewrites(scope, word):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import IntEnum
+from functools import lru_cache
 
 from derive.kernel.lemmas import lemma
 from derive.kernel.matrices import algebra, indices, inverses, knowledge
@@ -29,15 +30,33 @@ class Sign(IntEnum):
 
 
 def of_matrix(scope: Scope, term: Term) -> Sign:
-    found: dict[Term, Sign] = scope.remember("definiteness", dict)
-    if term not in found:
-        found[term] = Sign.UNKNOWN  # a question that leads back to itself stays open
-        found[term] = _by_structure(scope, term)
-        if found[term] < Sign.POSITIVE:
-            found[term] = max(found[term], _by_form(scope, term))
-        if found[term]:
-            scope.uses(DEFINITE)
-    return found[term]
+    scope = scope.widest_for(term, _is_about_numbers if _is_bare(term) else None)
+    key = "definiteness", term
+    if scope.knew(key) is Sign.POSITIVE:
+        return Sign.POSITIVE
+    return scope.remember(key, lambda: _of_matrix(scope, term), meanwhile=Sign.UNKNOWN)
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_bare(term: Term) -> bool:
+    """Whether it is made of matrix symbols alone, with no coefficient whose sign could matter."""
+    if term.op == "diagonal":
+        return term.args[0].op == "entry" and indices.is_primitive(term.args[0])
+    if term.op in ("add", "neg", "matmul", "transpose", "inverse"):
+        return all(map(_is_bare, term.args))
+    return term.op in ("symbol", "identity", "ones")
+
+
+def _is_about_numbers(fact: Term) -> bool:
+    return fact.op == "relation" and "det" not in fact.ops
+
+
+def _of_matrix(scope: Scope, term: Term) -> Sign:
+    sign = _by_structure(scope, term)
+    sign = sign if sign is Sign.POSITIVE else max(sign, _by_form(scope, term))
+    if sign:
+        scope.uses(DEFINITE)
+    return sign
 
 
 def stated(scope: Scope, matrix: Form) -> Sign:
@@ -112,7 +131,7 @@ def _flattened(term: Term) -> Word:
 
 def _of_product(scope: Scope, factors: Word) -> Sign:
     """UᵀMU."""
-    best = Sign.UNKNOWN
+    best, known = Sign.UNKNOWN, knowledge.knowledge(scope)
     for start in range(1, len(factors)):
         for end in range(start, len(factors)):
             left, middle, right = (
@@ -122,6 +141,8 @@ def _of_product(scope: Scope, factors: Word) -> Sign:
             )
             if left.T.shape != right.shape or best is Sign.POSITIVE:
                 continue
+            if left.free != right.free and not known.solved and not known.rules:
+                continue  # only an equation could make them mirror each other
             if not algebra.form(scope, left.T) - algebra.form(scope, right):
                 sign = of_matrix(scope, matmul(*middle)) if middle else Sign.POSITIVE
                 is_strict = sign is Sign.POSITIVE and _is_injective(scope, right)

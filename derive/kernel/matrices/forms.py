@@ -36,8 +36,8 @@ class Form:
         sums: dict[Word, Poly] = {}
         for word, value in pairs:
             sums[word] = sums[word] + value if word in sums else value
-        kept = (word for word in sorted(sums, key=order) if not is_zero(sums[word]))
-        return Form(size, tuple((word, canonical(sums[word])) for word in kept))
+        words = sorted(sums, key=order) if len(sums) > 1 else sums
+        return Form(size, tuple([(w, canonical(sums[w])) for w in words if not is_zero(sums[w])]))
 
     def __bool__(self) -> bool:
         return bool(self.terms)
@@ -85,8 +85,13 @@ def bare(letter: Term) -> Term:
 @lru_cache(maxsize=1 << 15)
 def order(word: Word) -> tuple[Any, ...]:
     """By length, then by the letters used, then alphabetically. Products respect it."""
-    letters = [(rank(bare(letter)), letter.op == "transpose") for letter in word]
+    letters = list(map(_letter_order, word))
     return len(word), sorted(letters, reverse=True), letters
+
+
+@lru_cache(maxsize=1 << 12)
+def _letter_order(letter: Term) -> tuple[Any, ...]:
+    return rank(bare(letter)), letter.op == "transpose"
 
 
 def rotations(word: Word) -> list[Word]:

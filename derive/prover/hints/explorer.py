@@ -45,6 +45,7 @@ _FINDERS: dict[str, Callable[..., Iterable[Hint]]] = {
     "closed form": closed_forms.suggestions,
     "cut": kinks.cuts,
     "convergence": _convergence,
+    "implied": lambda *_: [("condition",)],
     "index": lambda scope, atom: indices.shifts(atom),
     "expansion": lambda *_: [("asymptotic expansion", order) for order in _ORDERS],
 }

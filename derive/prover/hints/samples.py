@@ -17,6 +17,7 @@ from derive.language.operators import OPERATORS
 from derive.language.terms import BINDERS, TRUE, Term
 
 _POINTS, _MARGIN = 512, 1e-7
+_PLAIN = np.array([0, 0, 1, *[np.nan] * 17])
 
 
 # Symbols, abstract functions and binders are as free here as they are to z3.
@@ -31,11 +32,14 @@ FLOATS: dict[str, Callable[..., Any]] = {
 
 
 @lru_cache(maxsize=1024)
-def _draw(atom: Term) -> tuple[Any, Any]:
-    """Magnitudes and signs."""
+def _draw(atom: Term) -> tuple[Any, Any, Any]:
+    """Magnitudes, signs, and 0 or 1 at a few of the points, which a random number never hits."""
     generator = np.random.default_rng(abs(hash(atom)))
     sizes = np.exp(generator.normal(-0.2, 1.1, _POINTS))
-    return np.ceil(2 * sizes) if is_whole(of(atom)) else sizes, generator.choice([-1, 1], _POINTS)
+    signs = generator.choice([-1, 1], _POINTS)
+    plain = _PLAIN[generator.integers(len(_PLAIN), size=_POINTS)]
+    plain[: _POINTS // 2] = np.nan
+    return np.ceil(2 * sizes) if is_whole(of(atom)) else sizes, signs, plain
 
 
 class Samples:
@@ -70,11 +74,14 @@ class Samples:
             case Term("implies", (premise, conclusion)):
                 return self._truth(negate(premise) | conclusion)
             case Term("relation", (side, _), sign):
-                value, size = self._poly(read(side))
+                value, size = self._poly(poly := read(side))
                 if sign == "=":
-                    return abs(value) <= 1e-13 * size
+                    return (abs(value) <= 1e-13 * size) & (size < np.inf)
                 signed = abs(value) if sign == "!=" else value if ">" in sign else -value
-                return signed > _MARGIN * size
+                if sign not in ("<=", ">="):
+                    return signed > _MARGIN * size
+                is_exact = size < 2**50 if is_whole(poly) else size == 0
+                return (signed > _MARGIN * size) | (is_exact & (value == 0))
         return formula.op != "not"
 
     def _poly(self, poly: Poly) -> tuple[Any, Any]:
@@ -107,7 +114,7 @@ class Samples:
             return getattr(np, atom.data)
         if atom.op not in BINDERS | {"symbol", "index", "apply", "entry", "trace", "det"}:
             return np.nan
-        sizes, signs = _draw(atom)
+        sizes, signs, plain = _draw(atom)
         lower, upper = self._bounds(atom)
         if atom.op == "apply" and atom.data.density_on:
             lower = np.maximum(lower, 0)
@@ -116,6 +123,7 @@ class Samples:
         value = np.where(
             np.isfinite(lower), np.where(np.isfinite(upper), inside, lower + sizes), beside
         )
+        value = np.where(np.isnan(plain), value, np.clip(plain, lower, upper))
         return np.round(value) if is_whole(of(atom)) else value
 
     def _bounds(self, atom: Term) -> tuple[Any, Any]:

@@ -56,7 +56,9 @@ def _bounds(scope: Scope) -> Bounds:
 
 def premises(scope: Scope, goal: Term, effort: int) -> Iterator[Hint]:
     facts, instances = _relevant(scope, goal)
-    if not _samples(scope).satisfy(denial(scope, goal, [*facts, *instances.values()])):
+    *known, denied = denial(scope, goal, [*facts, *instances.values()])
+    is_unrelated = denied.op == "not" and goal not in subterms(*known)  # z3 cannot look into it
+    if not _samples(scope).satisfy(known if is_unrelated else [*known, denied]):
         yield "z3", tuple(facts), tuple(instances)
 
 
