@@ -42,6 +42,20 @@ def _draw(atom: Term) -> tuple[Any, Any, Any]:
     return np.ceil(2 * sizes) if is_whole(of(atom)) else sizes, signs, plain
 
 
+def _between(atom: Term, lower: Any, upper: Any) -> Any:
+    sizes, signs, plain = _draw(atom)
+    inside = lower + (upper - lower) * sizes / (1 + sizes)
+    beside = np.where(np.isfinite(upper), upper - sizes, sizes * signs)
+    value = np.where(
+        np.isfinite(lower), np.where(np.isfinite(upper), inside, lower + sizes), beside
+    )
+    value = np.where(np.isnan(plain), value, np.clip(plain, lower, upper))
+    return np.round(value) if is_whole(of(atom)) else value
+
+
+_between_numbers = lru_cache(maxsize=1024)(_between)
+
+
 class Samples:
     def __init__(self, signs: Mapping[Poly, frozenset[int]], solved: Mapping[Term, Term]) -> None:
         self._signs, self._solved = signs, solved
@@ -50,14 +64,14 @@ class Samples:
 
     def satisfy(self, formulas: Iterable[Term]) -> bool:
         """Whether some sample clearly satisfies all these formulas in normal form."""
-        alive = np.ones(_POINTS, bool)
+        alive: Any = True
         with np.errstate(all="ignore"):
             try:
                 for formula in formulas:
-                    alive &= self._truth(formula)
+                    alive = alive & self._truth(formula)
             except OverflowError:
                 return False
-        return bool(alive.any())
+        return bool(np.count_nonzero(alive))
 
     def _truth(self, formula: Term) -> Any:
         if formula not in self._truths:
@@ -114,17 +128,11 @@ class Samples:
             return getattr(np, atom.data)
         if atom.op not in BINDERS | {"symbol", "index", "apply", "entry", "trace", "det"}:
             return np.nan
-        sizes, signs, plain = _draw(atom)
         lower, upper = self._bounds(atom)
         if atom.op == "apply" and atom.data.density_on:
             lower = np.maximum(lower, 0)
-        inside = lower + (upper - lower) * sizes / (1 + sizes)
-        beside = np.where(np.isfinite(upper), upper - sizes, sizes * signs)
-        value = np.where(
-            np.isfinite(lower), np.where(np.isfinite(upper), inside, lower + sizes), beside
-        )
-        value = np.where(np.isnan(plain), value, np.clip(plain, lower, upper))
-        return np.round(value) if is_whole(of(atom)) else value
+        is_fixed = isinstance(lower, float) and isinstance(upper, float)
+        return (_between_numbers if is_fixed else _between)(atom, lower, upper)
 
     def _bounds(self, atom: Term) -> tuple[Any, Any]:
         """From the facts that are linear in the atom, and speak otherwise of earlier symbols."""
