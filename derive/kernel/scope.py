@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -26,6 +25,7 @@ from derive.kernel.lemmas import Source
 from derive.kernel.proofs import Guide, Hint, Question, RejectedError
 from derive.kernel.signs import arguments, entailment
 from derive.kernel.tables import DOMAINS, GAPS, PREDICATES, VALUES
+from derive.kernel.underway import Underway
 from derive.language.binding import contains, instantiate, numbered, subterms
 from derive.language.logic import ALLOWED_SIGNS, FORMULAS, conjuncts, negate
 from derive.language.sorts import check_sorts
@@ -36,8 +36,7 @@ Answer = TypeVar("Answer")
 _POLYNOMIAL = frozenset({"relation", "symbol", "number", "decimal", "add", "neg", "mul"})
 _FINISHED = _POLYNOMIAL | {"constant", "exp", "log", "group", "radicand"}
 _CONNECTIVES = frozenset({"truth", "relation", "and", "or", "not", "implies"})
-_in_use: ContextVar[tuple[Term, ...]] = ContextVar("universal facts in use", default=())
-_solving: ContextVar[tuple[Term, ...]] = ContextVar("atoms being eliminated", default=())
+_in_use, _solving = Underway(), Underway()  # universal facts, and atoms that are eliminated
 
 
 class Scope:
@@ -190,14 +189,10 @@ class Scope:
         scope = self.assume(condition)
         for _, fact in self.universals:
             # A fact may hold a sum of its own, inside which it must not be used again.
-            if same_sort(fact.args[1], variable) and fact not in _in_use.get():
+            if same_sort(fact.args[1], variable) and fact not in _in_use:
                 if not _sizes_of_members(fact).isdisjoint(subterms(condition)):
                     continue  # the variable counts a vector's entries, and not the vectors
-                token = _in_use.set((*_in_use.get(), fact))
-                try:
-                    scope = scope.assume(instantiate(fact, variable))
-                finally:
-                    _in_use.reset(token)
+                scope = _in_use.asking(fact, scope.assume, instantiate(fact, variable))
         return scope
 
     def widest_for(self, term: Term, is_beside: Callable[[Term], bool] | None = None) -> Scope:
@@ -211,6 +206,9 @@ class Scope:
         ):
             scope = scope._wider
         return scope
+
+    def knows(self, key: Hashable) -> bool:
+        return key in self._memo
 
     def knew(self, key: Hashable) -> Any:
         """What the nearest wider scope that was asked has remembered."""
@@ -259,13 +257,9 @@ class Scope:
 
     def _solution(self, atom: Term) -> Poly:
         """The normal form of what an atom equals may hold that atom again. There it stays."""
-        if atom in _solving.get():
-            return of(atom)
-        token = _solving.set((*_solving.get(), atom))
-        try:
-            return self.value(self.solved[atom])
-        finally:
-            _solving.reset(token)
+        return (
+            of(atom) if atom in _solving else _solving.asking(atom, self.value, self.solved[atom])
+        )
 
     def gaps(self, term: Term) -> list[Term]:
         """What is left to show, innermost first. With nothing left, the term is defined."""

@@ -246,13 +246,21 @@ def test_rules_check_their_hypotheses():
             (ZERO, oo),
         ),
         ("jensen", cube, (cube.args[1], q(cube.args[1]), f(cube.args[1])), (v, v**2), 1, (-oo, oo)),
-        ("cauchy-schwarz for integrals", signed, z, u * q(z), f(z), ONE),
+        ("cauchy-schwarz", signed, signed, unfold(E(q, f(z) ** 4))),
         ("log-sum", ((ONE, cube),), z, q(z), prior(z)),
         ("term of a sum", whole, ONE),
         ("integrate inequality", ((ONE, unfold(E(q, f(z) ** 4))),), z, None),
     ):
         with pytest.raises(RejectedError):
             subgoals(Goal(goal.scope, goal.formula), *step)
+    square = unfold(E(q, f(z) ** 2))
+    for integrals, is_sound in (
+        ([square] * 3, True),
+        ([signed] * 3, False),
+        ([square, square, cube], False),
+    ):
+        pointwise, _ = subgoals(goal, "cauchy-schwarz", *integrals)
+        assert pointwise.scope.establishes(pointwise.formula) == is_sound
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ So an atom may be given an axiom, such as a sign, only if `Scope.gaps` finds it 
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from typing import TypeAlias
@@ -29,6 +28,7 @@ from derive.kernel.lemmas import Lemma, lemma
 from derive.kernel.proofs import Hint
 from derive.kernel.scope import Scope, attempt
 from derive.kernel.tables import Table
+from derive.kernel.underway import Underway
 from derive.language.binding import contains, instantiate, substitute, subterms
 from derive.language.logic import finite, negate, within
 from derive.language.terms import BINDERS, TRUE, Term, Variable, infinity_sign, oo
@@ -41,7 +41,7 @@ LINEARITY = lemma(
 
 Way: TypeAlias = Callable[..., Term | None]
 Vector: TypeAlias = dict[Hashable, Poly]
-_splitting: ContextVar[frozenset[Term]] = ContextVar("splitting", default=frozenset())
+_splitting = Underway()
 
 
 @dataclass(frozen=True)
@@ -226,15 +226,11 @@ def _close(piece: Piece, wanted: list[Term]) -> Poly | None:
 
 def known_to_converge(scope: Scope, op: str) -> list[Vector]:
     """As vectors of atoms. A closed form that asks again, while one is split, does without it."""
-    known: list[Vector] = []
-    for other in convergent(scope):
-        if other.op == op and other not in _splitting.get() and is_forwards(scope, other):
-            token = _splitting.set(_splitting.get() | {other})
-            try:
-                known.append(dict(split(scope, other).left.items()))
-            finally:
-                _splitting.reset(token)
-    return known
+    return [
+        dict(_splitting.asking(other, split, scope, other).left.items())
+        for other in convergent(scope)
+        if other.op == op and other not in _splitting and is_forwards(scope, other)
+    ]
 
 
 def convergence_gaps(scope: Scope, binder: Term) -> list[Term]:

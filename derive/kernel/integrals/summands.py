@@ -1,7 +1,6 @@
-"""What the terms of a sum or product say about its value: signs, order and Cauchy-Schwarz."""
+"""What the terms of a sum or product say about its value: its sign, and how it compares."""
 
 from collections.abc import Iterator
-from contextvars import ContextVar
 from functools import lru_cache
 
 from derive.kernel.algebra.poly import read
@@ -14,10 +13,11 @@ from derive.kernel.scope import Scope
 from derive.kernel.signs.entailment import normal
 from derive.kernel.signs.inspection import evident_signs
 from derive.kernel.tables import FACTS, SIGNS
+from derive.kernel.underway import Underway
 from derive.language.binding import instantiate, subterms
 from derive.language.functions import log
-from derive.language.logic import ALLOWED_SIGNS, Eq, Ne, all_of, finite, implies, relation
-from derive.language.terms import ZERO, Term
+from derive.language.logic import ALLOWED_SIGNS, Eq, Ne, finite, implies, relation
+from derive.language.terms import Term
 
 TERMWISE = lemma(
     "Comparison term by term",
@@ -25,30 +25,18 @@ TERMWISE = lemma(
     "For finite or absolutely convergent sums, and strictly if one term is less; "
     "likewise for products of nonnegative factors.",
 )
-CAUCHY_SCHWARZ = lemma(
-    "Cauchy-Schwarz inequality for sums",
-    r"\Bigl(\sum_k c_k\Bigr)^2 \le \sum_k a_k \sum_k b_k",
-    "For finite or absolutely convergent sums with a ≥ 0, b ≥ 0 and c² ≤ ab in each term.",
-)
-_examined: ContextVar[Term | None] = ContextVar("examined", default=None)
+_examined = Underway()
 
 
 def _signs_of_terms(scope: Scope, atom: Term) -> list[str]:
     """How each term compares with 0. A formal piece of a series, which may diverge, has no sign."""
     scope = scope.widest_for(atom)
-    found: dict[Term, list[str]] = scope.remember("signs of terms", dict)
-    if atom not in found:
-        # The facts mention sums too, so asking about all of them within each would never end.
-        if (outer := _examined.get()) is not None and atom not in subterms(outer.args[0]):
-            return []
-        token = _examined.set(atom)
-        try:
-            found[atom] = _examine(scope, atom)
-        finally:
-            _examined.reset(token)
-    if found[atom]:
+    # The facts mention sums too, so asking about all of them within each would never end.
+    if not scope.knows(key := ("signs of terms", atom)) and _examined.is_beside(atom):
+        return []
+    if signs := scope.remember(key, lambda: _examined.asking(atom, _examine, scope, atom)):
         scope.uses(TERMWISE)
-    return found[atom]
+    return signs
 
 
 def _examine(scope: Scope, atom: Term) -> list[str]:
@@ -130,16 +118,11 @@ def for_each(scope: Scope, binder: Term, k: Term, formula: Term) -> Goal:
     return Goal(scope.about(k, range_of(binder, k)), formula)
 
 
-def _require_one_range(first: Term, *others: Term) -> None:
-    require(first.op in ("sum", "product"), "`{}` is not a sum or a product", first)
-    for other in others:
-        require(other.op == first.op and other.args[2:] == first.args[2:], "the ranges differ")
-
-
 @RULES.on("termwise")
 def _termwise(goal: Goal, left: Term, sign: str, right: Term) -> list[Goal]:
     """Add that two sums, or two products, compare as their terms do."""
-    _require_one_range(left, right)
+    require(left.op in ("sum", "product"), "`{}` is not a sum or a product", left)
+    require(right.op == left.op and right.args[2:] == left.args[2:], "the ranges differ")
     require(sign in ("=", ">=", ">"), "{} does not pass from terms to sums", sign)
     scope = goal.scope
     goal.establish(finite(left) & finite(right))
@@ -153,21 +136,6 @@ def _termwise(goal: Goal, left: Term, sign: str, right: Term) -> list[Goal]:
         fact = (left >= right) & implies(nonempty(left), fact)
     scope.uses(TERMWISE)
     return [for_each(scope, left, k, each), goal.assuming(fact)]
-
-
-@RULES.on("cauchy-schwarz")
-def _cauchy_schwarz(goal: Goal, first: Term, second: Term, mixed: Term) -> list[Goal]:
-    sums, scope = (first, second, mixed), goal.scope
-    _require_one_range(*sums)
-    require(first.op == "sum", "it speaks of sums")
-    goal.establish(all_of(map(finite, sums)))
-    k = scope.fresh(first.args[1], *sums)
-    a, b, c = (instantiate(term, k) for term in sums)
-    scope.uses(CAUCHY_SCHWARZ)
-    return [
-        for_each(scope, first, k, (a >= 0) & (b >= 0) & (c**2 <= a * b)),
-        goal.assuming((first >= ZERO) & (second >= ZERO) & (mixed**2 <= first * second)),
-    ]
 
 
 @RULES.on("magnitude")

@@ -1,7 +1,6 @@
 """Where matrices are defined, what scalars made of them come to, and when they are equal."""
 
 from collections.abc import Iterator
-from contextvars import ContextVar
 
 from derive.kernel.algebra.poly import Poly
 from derive.kernel.formulas import for_all
@@ -12,6 +11,7 @@ from derive.kernel.matrices.definiteness import Sign
 from derive.kernel.matrices.forms import Form
 from derive.kernel.scope import Scope
 from derive.kernel.tables import DOMAINS, FACTS, GAPS, PREDICATES, SIGNS, VALUES
+from derive.kernel.underway import Underway
 from derive.language.binding import instantiate, transform
 from derive.language.logic import Ne, all_of, is_integer, within
 from derive.language.matrix_meaning import entry
@@ -24,7 +24,7 @@ PRODUCT = lemma(
     "For shapes that fit.",
 )
 _MAX_CLEARED = 3  # inverses that are multiplied out, one after another
-_IS_BUSY = ContextVar("is_busy", default=False)
+_signing = Underway()
 
 closed_form("matrix product", "sum", by=PRODUCT)(contraction.contracted)
 VALUES["entry"] = contraction.entry_value
@@ -109,13 +109,9 @@ def _signs(scope: Scope, atom: Term) -> set[int]:
 
 @FACTS.on("det", "trace", "entry")
 def _sign_facts(scope: Scope, atom: Term) -> list[Term]:
-    if _IS_BUSY.get():  # finding one sign asks questions, which would ask for all signs again
+    if _signing:  # finding one sign asks questions, which would ask for all signs again
         return []
-    token = _IS_BUSY.set(True)
-    try:
-        return [[], [atom >= 0], [atom > 0]][definiteness.of_scalar(scope, atom)]
-    finally:
-        _IS_BUSY.reset(token)
+    return [[], [atom >= 0], [atom > 0]][_signing.asking(atom, definiteness.of_scalar, scope, atom)]
 
 
 @PREDICATES.on("definite")

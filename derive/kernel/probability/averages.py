@@ -1,15 +1,14 @@
-"""Inequalities between integrals, sums and expectations that converge."""
+"""Comparisons of integrals, sums and expectations that converge."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from derive.kernel.algebra.poly import read
 from derive.kernel.calculus.abstract import is_density
 from derive.kernel.instances import same_sort
-from derive.kernel.integrals.ranges import is_backwards, nonempty, range_of
+from derive.kernel.integrals.ranges import LINEARITY, is_backwards, nonempty, range_of
 from derive.kernel.lemmas import lemma
 from derive.kernel.probability.densities import weight_and_product
 from derive.kernel.probability.samples import in_support
@@ -18,7 +17,8 @@ from derive.kernel.rules import RULES, Goal
 from derive.kernel.scope import Scope
 from derive.kernel.signs.inspection import evident_signs
 from derive.kernel.tables import FACTS, SIGNS
-from derive.language.binding import instantiate, substitute, subterms
+from derive.kernel.underway import Underway
+from derive.language.binding import instantiate, substitute
 from derive.language.calculus import Derivative
 from derive.language.functions import log
 from derive.language.logic import Eq, all_of, finite, is_integer, relation, within
@@ -43,12 +43,13 @@ LOG_SUM = lemma(
     "if u/U = w/W almost everywhere.",
 )
 CAUCHY_SCHWARZ = lemma(
-    "Cauchy-Schwarz inequality for integrals",
-    r"\left( \int w f g \right)^2 \le \int w f^2 \int w g^2",
-    "For w ≥ 0 and integrals or sums that converge.",
+    "Cauchy-Schwarz inequality",
+    r"\left( \int h \right)^2 \le \int f \int g",
+    "For integrals, sums or expectations that converge, with f ≥ 0, g ≥ 0 and h² ≤ fg throughout.",
 )
 AVERAGES = ("measure", "integral", "sum", "sample_expectation")
-_examined: ContextVar[Term | None] = ContextVar("examined", default=None)
+_ANY = {-1, 0, 1}
+_examined = Underway()
 
 Combination: TypeAlias = Sequence[tuple[Term, Term]]  # coefficients, and integrals over one range
 
@@ -115,19 +116,16 @@ class Frame:
 
 @SIGNS.on("measure", "integral", "sample_expectation")
 def _signs(scope: Scope, atom: Term) -> set[int]:
-    signs: list[set[int]] = scope.remember(("signs", atom), list)
-    if not signs:
-        signs.append({-1, 0, 1})  # a question that leads back to itself stays open
-        # The facts mention integrals too, so asking about all of them within each would never end.
-        if (outer := _examined.get()) is not None and atom not in subterms(outer.args[0]):
-            return signs.pop()
-        token = _examined.set(atom)
-        try:
-            with suppress(RejectedError):
-                signs.append(_evident(scope, atom) or signs[0])
-        finally:
-            _examined.reset(token)
-    return set(signs[-1])
+    # The facts mention integrals too, so asking about all of them within each would never end.
+    if not scope.knows(key := ("signs", atom)) and _examined.is_beside(atom):
+        return _ANY
+    return scope.remember(key, lambda: _examined.asking(atom, _or_any, scope, atom), _ANY)
+
+
+def _or_any(scope: Scope, atom: Term) -> set[int]:
+    with suppress(RejectedError):
+        return _evident(scope, atom) or _ANY
+    return _ANY
 
 
 @FACTS.on("measure", "integral", "sample_expectation")
@@ -274,14 +272,20 @@ def _log_sum(goal: Goal, parts: Combination, variable: Term, w: Term, u: Term) -
     return [narrower]
 
 
-@RULES.on("cauchy-schwarz for integrals")
-def _cauchy_schwarz(goal: Goal, binder: Term, variable: Term, *factors: Term) -> list[Goal]:
-    """For factors (w, f, g), over the range of `binder`."""
-    frame = Frame.of(goal, [(ONE, binder)], *factors)
-    w, f, g = frame.rename(variable, *factors)
-    bound = frame.over(w * f * g) ** 2 <= frame.over(w * f**2) * frame.over(w * g**2)
-    signs = (frame.over(w * f**2) >= 0) & (frame.over(w * g**2) >= 0)
-    require(frame.inside.establishes(w >= 0), "the weight may be negative")
-    goal.establish(finite(bound))
+@RULES.on("cauchy-schwarz")
+def _cauchy_schwarz(goal: Goal, first: Term, second: Term, mixed: Term) -> list[Goal]:
+    frame = Frame.of(goal, [(ONE, first), (ONE, second), (ONE, mixed)])
+    f, g, h = (instantiate(binder, frame.x) for _, binder in frame.parts)
     goal.scope.uses(CAUCHY_SCHWARZ)
-    return [goal.assuming(signs & bound)]
+    return [
+        Goal(frame.inside, (f >= 0) & (g >= 0) & (h**2 <= f * g)),
+        goal.assuming((first >= 0) & (second >= 0) & (mixed**2 <= first * second)),
+    ]
+
+
+@RULES.on("equal integrands")
+def _equal_integrands(goal: Goal, one: Term, other: Term) -> list[Goal]:
+    frame = Frame.of(goal, [(ONE, one), (-ONE, other)])
+    goal.scope.uses(LINEARITY)
+    pointwise = Eq(instantiate(one, frame.x), instantiate(other, frame.x))
+    return [Goal(frame.inside, pointwise), goal.assuming(Eq(one, other))]

@@ -1,7 +1,6 @@
 """Convergence that follows from other convergence, and changing the order of integration."""
 
 from collections.abc import Iterator
-from contextvars import ContextVar
 from fractions import Fraction
 from itertools import product as cartesian
 from typing import TypeAlias
@@ -29,6 +28,7 @@ from derive.kernel.probability.independence import first_sum, is_finite_sum, new
 from derive.kernel.proofs import RejectedError, require
 from derive.kernel.rules import RULES, Goal
 from derive.kernel.scope import Scope
+from derive.kernel.underway import Underway
 from derive.language.binding import contains, instantiate
 from derive.language.logic import Eq, finite
 from derive.language.terms import ZERO, Term, infinity_sign, product
@@ -98,7 +98,7 @@ def _sum_comes_out(goal: Goal, mean: Term) -> list[Goal]:
     return [goal.assuming(Eq(mean, means))]
 
 
-_is_closing = ContextVar("is_closing", default=False)
+_closing = Underway()
 
 
 def _powers(atom: Term, x: Term) -> Powers:
@@ -129,6 +129,10 @@ def _lies_between(size: Powers, one: Powers, other: Powers) -> bool:
     return len(shares) <= 1 and all(0 <= share <= 1 for share in shares)
 
 
+def _has_closed_form(scope: Scope, binder: Term) -> bool:
+    return not body_gaps(scope, binder) and not split(scope, binder).left
+
+
 def _is_dominated(scope: Scope, atom: Term, integrable: list[Term]) -> bool:
     x = scope.fresh(atom.args[1], atom, *integrable)
     own = _powers(atom, x)
@@ -138,15 +142,11 @@ def _is_dominated(scope: Scope, atom: Term, integrable: list[Term]) -> bool:
 
     def closes(powers: Powers) -> bool:
         whole = over(to_term(from_powers(powers)))
-        if contains(whole.args[0], *LINEAR) or _is_closing.get():
+        if contains(whole.args[0], *LINEAR) or _closing:
             return False  # their convergence would lead back here
         if any(part.op == "log" and power < 0 for part, power in powers.items()):
             return False  # it would only take long to find that it may be undefined
-        token = _is_closing.set(True)
-        try:
-            return not body_gaps(scope, whole) and not split(scope, whole).left
-        finally:
-            _is_closing.reset(token)
+        return _closing.asking(whole, _has_closed_form, scope, whole)
 
     if any(part.op == "abs" and power > 0 for part, power in own.items()):
         signed = [

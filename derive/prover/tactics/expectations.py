@@ -146,12 +146,17 @@ def _cauchy_schwarz(goal: Goal, binders: list[Term]) -> Iterator[list[Step]]:
     ]
     if len(squares) == 1:
         [(binder, w, f)] = squares
-        yield [("cauchy-schwarz for integrals", binder, x, w, abs(f), ONE)]
+        yield [_products(binder, x, w, abs(f), ONE)]
     for (binder, w, f), (other, v, g) in combinations(squares, 2):
         if w is v and same_range(binder, other):
             centred = [h - Term(binder.op, (w * h, x, *binder.args[2:])) for h in (f, g)]
             for pair in ((f, g), centred, (abs(f), abs(g))):
-                yield [("cauchy-schwarz for integrals", binder, x, w, *pair)]
+                yield [_products(binder, x, w, *pair)]
+
+
+def _products(binder: Term, x: Term, w: Term, f: Term, g: Term) -> Step:
+    bodies = (w * f**2, w * g**2, w * f * g)
+    return "cauchy-schwarz", *(Term(binder.op, (body, x, *binder.args[2:])) for body in bodies)
 
 
 def _collect(search: Search, goal: Goal, choices: Iterable[Sequence[Step]]) -> Proof | None:
