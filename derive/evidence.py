@@ -86,6 +86,7 @@ RULES = {
     "definiteness": "The sign of a quadratic form, a trace or a determinant was found.",
     "traces and determinants": "Traces and determinants were taken of the facts about matrices.",
     "write out": "Small matrices were written out entry by entry.",
+    "entry by entry": "Two matrices were compared at an arbitrary entry.",
     "any size": "The claim was proved for matrices of any size.",
     "divergence": "A limit was shown to be infinite.",
     "mean value": "The claim holds at one point, and the derivative has the right sign.",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import Any, TypeVar
 
 from derive.errors import InputError, TooLargeError
@@ -29,7 +30,7 @@ from derive.kernel.underway import Underway
 from derive.language.binding import contains, instantiate, numbered, subterms
 from derive.language.logic import ALLOWED_SIGNS, FORMULAS, conjuncts, negate
 from derive.language.sorts import check_sorts
-from derive.language.terms import BINDERS, ONE, TRUE, ZERO, Term, oo
+from derive.language.terms import BINDERS, ONE, TRUE, ZERO, Term, infinity_sign, oo
 
 Answer = TypeVar("Answer")
 
@@ -117,13 +118,21 @@ class Scope:
         if fact.op == "implies" and self.holds(fact.args[0]):
             return self.assume(fact.args[1])
         scope, parts = self, () if allows_infinity(fact) else needed_parts(fact)
-        for part in parts:
+        for part in (*chain(*map(self._in_every_term, parts)), *parts):
             for condition in conjuncts(DOMAINS[part.op](part)) if part.op in DOMAINS else ():
                 if condition not in scope.facts and (
                     condition.free or not scope.establishes(condition)
                 ):
                     scope = scope._record(condition, ())
         return scope._record(fact, parts)
+
+    def _in_every_term(self, whole: Term) -> list[Term]:
+        """1/d for each denominator d that is the same in all terms of a sum, if it has any."""
+        if whole.op != "sum" or any(map(infinity_sign, whole.args[2:])):
+            return []
+        body, k, first, last = whole.args
+        parts = [p for p in needed_parts(body) if p.op == "div" and k not in p.args[1].free]
+        return [1 / p.args[1] for p in parts] if parts and self.establishes(first <= last) else []
 
     def _record(self, fact: Term, defined: tuple[Term, ...], read_in: Scope | None = None) -> Scope:
         self.guide.spend("fact")

@@ -310,6 +310,7 @@ BORROWED = [
             "algebra: determinant lemma",
             "algebra: orthogonal determinant",
             "algebra: rotation",
+            "entries: a product with one more factor",
             "gaussians: numbers for sizes",
             "gradients: gaussian likelihood",
             "gradients: trace",

@@ -196,9 +196,24 @@ alike = [
     ForAll(Eq(E(Xs[i]), mu) & Eq(Var(Xs[i]), s**2), (i, 1, n)),
 ]
 whole = Sum(Xs[i], (i, 1, n))
+is_above, is_below = (Piecewise((1, case), (0, True)) for case in (u <= X, u > X))
 MOMENTS = {
     "linearity": (E(u * X + v * Y + 1), "=", u * E(X) + v * E(Y) + 1, u * E(X) + v * E(Y), squares),
     "centred": (E((X - E(X)) ** 2), "=", Var(X), E(X**2), [finite(E(X**2))]),
+    "square of a product": (
+        E(X * Y) ** 2,
+        "<=",
+        E(X**2 * Y**2),
+        E(X**2 * Y**2) / 2,
+        [finite(E(X**2 * Y**2))],
+    ),
+    "complement": (
+        E(is_above),
+        "=",
+        1 - E(is_below),
+        1 - E(is_below) / 2,
+        [finite(E(is_above)), finite(E(is_below))],
+    ),
     "weighted sum": (
         Var(u * X + v * Y),
         "=",

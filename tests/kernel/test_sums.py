@@ -244,3 +244,11 @@ def check_normal_form(seed):
 @pytest.mark.parametrize("seed", range(60))
 def test_the_normal_form_keeps_the_value(seed):
     check_normal_form(seed)
+
+
+def test_an_assumed_sum_has_its_denominators_only_if_it_has_terms():
+    score = Eq(S(x[i] / a - (1 - x[i]) / (1 - a)), 0)
+    assert_proved(S(x[i] - a), "=", 0, [n >= 1, score])
+    assert assert_conditional(a / a, "=", 1, [n >= 0, score])
+    guarded = Eq(S(Piecewise((x[i] / a, x[i] > 0), (0, True))), 0)
+    assert assert_conditional(a / a, "=", 1, [n >= 1, guarded])

@@ -22,6 +22,7 @@ from derive import (
     full_column_rank,
     hadamard,
     identity,
+    indexed,
     integer,
     inverse,
     invertible,
@@ -148,7 +149,15 @@ ALGEBRA = {
     ),
 }
 
+factors = indexed("c")
 ENTRIES = {
+    "a product with one more factor": Case(
+        Product(factors[i], (i, 1, n + 1)) * u,
+        "=",
+        Product(factors[i], (i, 1, n)) * factors[n + 1] * u,
+        Product(factors[i], (i, 1, n)) * factors[n] * u,
+    ),
+    "an equation between rows": Case(v, "=", A.T @ u, A @ u, (Eq(u.T @ A, v.T),)),
     "product": Case(
         (U @ V)[1, 1], "=", Sum(U[1, j] * V[j, 1], (j, 1, k)), Sum(U[1, j] * V[1, 1], (j, 1, k))
     ),

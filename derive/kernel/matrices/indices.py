@@ -29,6 +29,15 @@ def over(scope: Scope, size: Term, *terms: Term) -> tuple[Scope, Term]:
     return scope.about(i, within(i, ONE, size, "<=")), i
 
 
+def any_place(scope: Scope, matrix: Term) -> tuple[Scope, list[Term]]:
+    """The scope with a fresh row and column of a matrix, and those two."""
+    places = []
+    for size in shape(matrix):
+        scope, i = (scope, ONE) if size is ONE else over(scope, size, matrix)
+        places.append(i)
+    return scope, places
+
+
 def is_primitive(atom: Term) -> bool:
     """Whether an entry is one of a vector symbol, and so a plain function of its index."""
     return atom.args[0].op in UNKNOWNS and is_vector(atom.args[0])

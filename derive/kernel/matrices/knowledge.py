@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import product
 
 from derive.kernel.algebra.factors import inverse
 from derive.kernel.matrices import algebra, indices
@@ -65,15 +66,18 @@ def _equation(scope: Scope, lhs: Term, rhs: Term) -> Knowledge:
             return Knowledge(symmetric={one})
     zero = algebra.form(scope, lhs) - algebra.form(scope, rhs)
     whole = (x for x in free_symbols(lhs, rhs) if not x.data.indices)
-    for symbol in dict.fromkeys(indices.standard(scope, x) for x in [lhs, rhs, *whole]):
-        if symbol.op in indices.UNKNOWNS and symbol.shape == zero.shape and symbol not in solved:
+    symbols = dict.fromkeys(indices.standard(scope, x) for x in [lhs, rhs, *whole])
+    equations = zero, algebra.transposed(scope, zero)
+    for equation, symbol in product(equations, symbols):
+        is_open = symbol.op in indices.UNKNOWNS and symbol not in solved
+        if is_open and symbol.shape == equation.shape:
             own = algebra.form(scope, symbol)
             is_word = [value for _, value in own.terms] == [UNITY] and _mentions(own.term, symbol)
-            rest = _isolated(scope, zero, own.words[0]) if is_word else None
+            rest = _isolated(scope, equation, own.words[0]) if is_word else None
             if rest is not None and not _mentions(rest.term, symbol):
                 return Knowledge(solved={symbol: rest.term})
     known = Knowledge()
-    for equation in (zero, algebra.transposed(scope, zero)):
+    for equation in equations:
         if equation and (rest := _isolated(scope, equation, equation.words[-1])) is not None:
             known.rules |= dict.fromkeys(_turns(scope, equation.words[-1], rest), rest)
     return known

@@ -125,11 +125,8 @@ def _same(scope: Scope, formula: Term) -> bool:
     difference = algebra.form(scope, lhs) - algebra.form(scope, rhs)
     if _vanishes(scope, difference, _MAX_CLEARED):
         return True
-    rest, places = difference.term, []
-    for size in difference.shape:
-        scope, i = (scope, ONE) if size is ONE else indices.over(scope, size, rest)
-        places.append(i)
-    return scope.has_sign(scope.value(entry(rest, *places)), "=")
+    inside, places = indices.any_place(scope, rest := difference.term)
+    return inside.has_sign(inside.value(entry(rest, *places)), "=")
 
 
 def _vanishes(scope: Scope, matrix: Form, depth: int) -> bool:

@@ -1,14 +1,14 @@
 """Rules of proof for matrices."""
 
 from derive.kernel.algebra.poly import to_term
-from derive.kernel.matrices import definiteness
+from derive.kernel.matrices import definiteness, indices
 from derive.kernel.matrices.definiteness import Sign
 from derive.kernel.proofs import require
 from derive.kernel.rules import RULES, Goal
 from derive.language.binding import contains, subterms, transform
 from derive.language.entrywise import written_out
-from derive.language.logic import finite, relation
-from derive.language.matrix_meaning import has_matrices
+from derive.language.logic import Eq, finite, relation
+from derive.language.matrix_meaning import entry, has_matrices
 from derive.language.symbols import integer
 from derive.language.terms import ONE, ZERO, Term, call
 
@@ -40,6 +40,15 @@ def _any_size(goal: Goal) -> list[Goal]:
     for fact in filter(has_matrices, goal.scope.facts):
         scope = scope.assume(transform(fact, rename))
     return [Goal(scope, transform(goal.formula, rename))]
+
+
+@RULES.on("entry by entry")
+def _entry_by_entry(goal: Goal) -> list[Goal]:
+    require(goal.formula.op == "same", "it is not an equation between matrices")
+    lhs, rhs = goal.formula.args
+    goal.establish(finite(lhs - rhs))
+    inside, places = indices.any_place(goal.scope, lhs - rhs)
+    return [Goal(inside, Eq(entry(lhs, *places), entry(rhs, *places)))]
 
 
 @RULES.on("definiteness")

@@ -1,10 +1,12 @@
 """Tactics for expectations: pointwise bounds, Jensen, Gibbs, Cauchy-Schwarz and Fubini."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, combinations, islice
 
 from derive.errors import TooLargeError
 from derive.kernel.algebra.poly import Poly, of, single, to_term
+from derive.kernel.instances import same_sort
 from derive.kernel.probability.averages import AVERAGES, Combination, Frame, same_range
 from derive.kernel.probability.densities import weight_and_product
 from derive.kernel.probability.independence import is_finite_sum
@@ -144,6 +146,11 @@ def _cauchy_schwarz(goal: Goal, binders: list[Term]) -> Iterator[list[Step]]:
         for weight, value in islice(_readings(binder, x), 1)
         if value.op == "pow" and value.args[1].data == 2
     ]
+    squared = (part.args[0] for part in subterms(goal.formula) if part.op == "pow")
+    for binder in outermost_averages(*squared) if not squares else ():  # as in E[f²g²] - E[fg]²
+        for weight, value in islice(_readings(binder, x), 1):
+            if same_sort(binder.args[1], x) and x in value.free:
+                yield [_products(binder, x, weight, value, ONE)]
     if len(squares) == 1:
         [(binder, w, f)] = squares
         yield [_products(binder, x, w, abs(f), ONE)]
@@ -225,6 +232,23 @@ def compare_integrands(search: Search, goal: Goal) -> Proof | None:
             if proof := search.apply(goal, "integrate inequality", (*parts, *shares), x, strict):
                 return proof
     return None
+
+
+@tactic(18)
+def compare_cases_of_integrands(search: Search, goal: Goal) -> Proof | None:
+    """The normal form keeps 1{X < x} and 1 - 1{X ≥ x} apart, so each order is shown by itself."""
+    formula = goal.formula
+    own = [binder for binder in outermost_averages(formula) if contains(binder, "piecewise")]
+    if formula.data != "=" or len(own) < 2 or contains(formula, "supported", "sum"):
+        return None
+    lhs, rhs = formula.args
+
+    def then(part: Goal) -> Proof | None:
+        if part.formula is formula:
+            return search.directly(part)
+        return search.apply(part, "introduce", then=partial(compare_integrands, search))
+
+    return search.apply(goal, "have", (lhs >= rhs) & (lhs <= rhs), then=then)
 
 
 @tactic(13)

@@ -115,6 +115,14 @@ def take_traces_and_determinants(search: Search, goal: Goal) -> Proof | None:
     return search.apply(goal, "traces and determinants", then=search.directly)
 
 
+@tactic(20)
+def compare_entries(search: Search, goal: Goal) -> Proof | None:
+    """The tactics for sums and for cases work on numbers."""
+    if not contains(goal.formula, "sum", "product", "piecewise", "abs", "min", "max"):
+        return None
+    return search.within(3).apply(goal, "entry by entry")
+
+
 def _without_square(search: Search, goal: Goal, square: Term) -> Proof | None:
     """Drop the square from the larger side, and prove what is left by other means."""
     rhs, sign = goal.formula.args[1], goal.formula.data
