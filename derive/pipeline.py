@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from derive import crosscheck
@@ -45,7 +46,8 @@ def run(
     if out is not None:
         prepare(out)
     progress(f"proving {', '.join(derivation.name for derivation in derivations)}")
-    return report_on(dispatch.check_derivations(derivations, _STEP_TIMEOUT), out, seed, progress)
+    prove = partial(dispatch.check_derivations, derivations, _STEP_TIMEOUT)
+    return _run(derivations, prove, out, seed, progress)
 
 
 def prepare(out: Path) -> None:
@@ -64,22 +66,35 @@ def report_on(
 
     No author asked for the `inferred` formulas, so a route that cannot measure one is left out.
     """
-    renew()
-    # Two streams of work, so that each fills the pauses of the other. SymPy and the experiments
-    # keep to a few workers, as each new one would load the same libraries and fill the same caches.
-    with ThreadPoolExecutor(1) as thread, Crew() as crew, Crew(max(1, cores() // 2)) as few:
-        progress("emitting the formulas, and deriving the results with SymPy")
-        emitted = thread.submit(crosscheck.emit_and_measure, results, crew)
-        checked = thread.submit(
-            lambda: crosscheck.cross_check(results, emitted.result()[0], seed, progress, crew)
-        )
-        by_sympy = crosscheck.rederive([result.derivation for result in results], few)
-        source, accuracies = emitted.result()
-        outcomes = run_experiments(results, source, _borrowed(results), seed, progress, few)
-        checks = {
-            name: [check for check in listed if check.measured or check.formula not in inferred]
-            for name, listed in checked.result().items()
-        }
+    derivations = [result.derivation for result in results]
+    return _run(derivations, lambda: results, out, seed, progress, inferred)
+
+
+def _run(
+    derivations: Sequence[Derivation],
+    prove: Callable[[], Sequence[DerivationResult]],
+    out: Path | None,
+    seed: int,
+    progress: Progress,
+    inferred: Container[str] = (),
+) -> Run:
+    # SymPy needs no verdict, so it starts at once and fills the pauses between the other stages.
+    # It and the experiments keep to a few workers, as each new one would load the same libraries.
+    with ThreadPoolExecutor(2) as threads, Crew() as crew, Crew(max(1, cores() // 2)) as few:
+        rederived = threads.submit(crosscheck.rederive, derivations, few)
+        results = prove()
+        borrowed = _borrowed(results)
+        renew()
+        progress("emitting the formulas")
+        source, accuracies = crosscheck.emit_and_measure(results, crew)
+        performed = threads.submit(run_experiments, results, source, borrowed, seed, progress, few)
+        found = crosscheck.cross_check(results, source, seed, progress, crew)
+        progress("deriving the results with SymPy")
+        outcomes, by_sympy = performed.result(), rederived.result()
+    checks = {
+        name: [check for check in listed if check.measured or check.formula not in inferred]
+        for name, listed in found.items()
+    }
     settings = Settings(seed, crosscheck.SAMPLES, crosscheck.DIGITS, crosscheck.FALSE_ALARM_RATE)
     report = build_report(results, checks, settings, outcomes, accuracies, by_sympy)
     if out is None:

@@ -19,7 +19,7 @@ Function: TypeAlias = Callable[[Real], Real]
 
 GUARD_DIGITS = 15  # a result is good to the working precision less these
 MAX_TERMS = 200_000
-_MAX_LEVEL = 9
+_FIRST_LEVELS, _MAX_LEVEL = 3, 9
 _MAX_BISECTIONS = 24
 _MAX_PEAKS = 8
 _LIMIT_DIGITS = 2000  # enough for what cancels in a quotient by t⁷
@@ -215,7 +215,8 @@ def _double_exponential(
             growth, slope = _node(t, mp.prec)
             near, offset, weight = end, direction * stride * growth, stride * growth * slope
         lost = min(mp.mag(near) - mp.mag(offset), 8 * mp.prec) if near else 0
-        with mp.extraprec(lost) if lost > 10 else nullcontext():
+        # In whole words, as mpmath and the integrand keep their constants for each precision.
+        with mp.extraprec(-(-lost // 64) * 64) if lost > 10 else nullcontext():
             return weight * _finite(f, near + offset)
 
     def outwards(sign: int) -> Iterator[Real]:
@@ -230,16 +231,24 @@ def _double_exponential(
                 raise ConvergenceError("the integral diverges, or decays too slowly at an end")
 
     below, above = list(outwards(-1)), list(outwards(1))
-    terms = [*below, term(0), *above]
-    total, mass = mp.fsum(terms), mp.fsum(terms, absolute=True)
+    terms = dict(enumerate([*below[::-1], term(0), *above], -len(below)))
+    total, mass = mp.fsum(terms.values()), mp.fsum(terms.values(), absolute=True)
+    first, last, change = -len(below), len(above), mp.one
     for level in range(1, _MAX_LEVEL + mp.prec // 300):
-        step = 2.0**-level
-        odd = range(1 - len(below) * 2**level, len(above) * 2**level, 2)
-        terms = [term(k * step) for k in odd]
-        previous, total = total, total / 2 + step * mp.fsum(terms)
-        mass = mass / 2 + step * mp.fsum(terms, absolute=True)
-        if level >= 3 and abs(total - previous) <= accuracy * max(mass, size):
+        step, first, last = 2.0**-level, 2 * first, 2 * last
+        terms = {k: term(k * step) for k in range(first + 1, last, 2)}
+        previous, total = total, total / 2 + step * mp.fsum(terms.values())
+        mass = mass / 2 + step * mp.fsum(terms.values(), absolute=True)
+        scale = max(mass, size)
+        earlier, change = change, abs(total - previous) / scale if scale else mp.zero
+        if level < _FIRST_LEVELS:
+            continue
+        # Once each level all but doubles the digits, no further one is needed to confirm that.
+        if change <= accuracy or (change <= earlier**1.75 and change**1.5 <= accuracy):
             return total
+        # The finer levels leave out the ends at which nothing was found.
+        if felt := [k for k, value in terms.items() if abs(value) > mp.eps * scale]:
+            first, last = max(first, felt[0] - 2), min(last, felt[-1] + 2)
     return None
 
 

@@ -20,8 +20,6 @@ from derive.language.derivations import Formula
 from derive.language.symbols import as_symbol
 from derive.language.terms import Operand
 
-_TITLE = "Emitted by derive."
-
 
 class ShortfallWarning(UserWarning):
     """An emitted function is less accurate than promised somewhere."""
@@ -75,7 +73,7 @@ def module_of(
     library = target_named(target)
     written = replace(_written(expr, args, given), name=name, summary=summary, notes=tuple(notes))
     found = accurate(written)
-    return Module(write_module([found], _TITLE, library), found.improved.shortfalls)
+    return Module(write_module(found, library), found.improved.shortfalls)
 
 
 def _written(
@@ -109,7 +107,7 @@ def _load(written: Specification, target: Target) -> Emitted:
     if importlib.util.find_spec(target.name) is None:
         raise InputError(f"the target {target.name} needs that library: pip install {target.name}")
     specification = accurate(written)
-    source = write_module([specification], _TITLE, target)
+    source = write_module(specification, target)
     filename = f"<derive {hashlib.sha256(source.encode()).hexdigest()[:12]}>"
     # Tracebacks and `inspect` read the text from here.
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)

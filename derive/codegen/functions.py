@@ -10,8 +10,9 @@ import sympy
 from derive.codegen.accuracy.operations import Polynomial, leaves
 from derive.codegen.docstrings import docstring
 from derive.codegen.layout import INDENT, LINE, as_tuple, bracketed, indented, statement
+from derive.codegen.names import check_function_name
 from derive.codegen.programs import Block, Program
-from derive.codegen.specifications import Specification
+from derive.codegen.specifications import Function, Specification
 from derive.codegen.structure import sizes
 from derive.codegen.targets import JAX, NUMPY, Target
 from derive.language.binding import subterms
@@ -20,8 +21,9 @@ from derive.language.terms import Term
 _FEW_OPERATIONS = 4  # so few make too little on the way to be worth the code for blocks
 
 
-def write_function(specification: Specification, target: Target, is_alone: bool) -> tuple[str, str]:
-    """The function's text, and its code without the docstring. If alone, it shares no helper."""
+def write_function(specification: Specification, target: Target, is_alone: bool) -> Function:
+    """If it is alone in its module, it shares no helper."""
+    check_function_name(specification.name)
     program = Program(specification.improved.term, specification.arguments, target)
     names = [program.symbols[argument].name for argument in specification.arguments]
     head = _signature(specification.name, names, "ArrayLike", depth=0)
@@ -46,7 +48,7 @@ def write_function(specification: Specification, target: Target, is_alone: bool)
         body += [""] * bool(body) + _whole(specification, program, names)
     code = [target.respell(line) for line in indented(body)]
     lines = [*head, *indented(docstring(specification, program)), *code]
-    return "\n".join(lines) + "\n", "\n".join(code)
+    return Function(specification.name, "\n".join(lines) + "\n", "\n".join(code))
 
 
 def _signature(name: str, parameters: Sequence[object], kind: str, depth: int = 1) -> list[str]:

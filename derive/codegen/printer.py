@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import sympy
@@ -56,10 +57,12 @@ _TEMPLATES = {
 }
 
 _COMPARISON, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(6)
+_BINDINGS = {"Add": _SUM, "Mul": _PRODUCT, "Quotient": _PRODUCT, "Negative": _SIGN, "Power": _POWER}
+_function = cache(sympy.Function)  # each is a new class, which is slow to make
 
 
 def call(name: str, *arguments: Any) -> Any:
-    return sympy.Function(name)(*arguments)
+    return _function(name)(*arguments)
 
 
 class ArrayPrinter(SciPyPrinter):  # type: ignore[misc]
@@ -129,10 +132,7 @@ class ArrayPrinter(SciPyPrinter):  # type: ignore[misc]
 
 
 def _binding(expr: Any) -> int:
-    if expr.is_Relational:
-        return _COMPARISON
-    levels = {sympy.Add: _SUM, sympy.Mul: _PRODUCT, Quotient: _PRODUCT}
-    return (levels | {Negative: _SIGN, Power: _POWER}).get(expr.func, _ATOM)
+    return _COMPARISON if expr.is_Relational else _BINDINGS.get(expr.func.__name__, _ATOM)
 
 
 def _simple(code: str) -> bool:

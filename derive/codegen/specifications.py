@@ -1,6 +1,7 @@
 """What an emitted function is to compute."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from derive.codegen.accuracy import Improved
 from derive.errors import InputError
@@ -22,6 +23,14 @@ class Specification:
     summary: str = ""
     definition: Term | None = None  # what `value` was proved equal to
     notes: tuple[str, ...] = ()  # further lines of its docstring
+
+
+class Function(NamedTuple):
+    """One that is written."""
+
+    name: str
+    text: str
+    code: str  # the text less its docstring, which shows what helpers it needs
 
 
 def as_written(formula: Formula) -> Specification:

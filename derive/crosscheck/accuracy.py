@@ -6,20 +6,20 @@ finds the worst point quickly, and mpmath measures it. Any other is run at the f
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any, TypeAlias
 
 import mpmath
 import numpy as np
 import sympy
 
-from derive.codegen.accuracy import Improved
 from derive.codegen.accuracy.activations import as_sums
 from derive.codegen.accuracy.outcomes import DTYPES, PROMISED_ULPS
 from derive.codegen.accuracy.problems import Problem, arrays_at, fresh_reference, whole_problems
 from derive.codegen.accuracy.reference import LOST
 from derive.codegen.accuracy.shortfalls import written
-from derive.codegen.modules import accurate, plain_source, write_module
-from derive.codegen.specifications import as_written
+from derive.codegen.modules import accurate, assembled, plain_source, shared
+from derive.codegen.specifications import Function, as_written
 from derive.crosscheck import emitted
 from derive.crosscheck.outcomes import Accuracy, Rounding, Worst
 from derive.crosscheck.points import Setting
@@ -30,22 +30,22 @@ from derive.language.derivations import Formula
 from derive.language.symbols import as_symbol
 from derive.language.to_sympy import to_sympy
 
-_Function: TypeAlias = Callable[..., Any]
+_Code: TypeAlias = Callable[..., Any]
 
 _GUARD_BITS = 192
 _STEP = 2.0**-20  # relative, of the differences that give a condition number
 
 
-def assess(formula: Formula, seconds: float) -> tuple[Improved, Accuracy]:
-    """In a worker: the formula's accurate form, and the error of its code."""
+def assess(formula: Formula, seconds: float) -> tuple[Function, Accuracy]:
+    """In a worker: the formula's text in `formulas.py`, and the error of that code."""
     specification = accurate(as_written(formula))
-    improved = specification.improved
-    found = Accuracy(formula.name, shortfalls=improved.shortfalls)
-    source = write_module([specification], "Emitted by derive.")
+    function = shared(specification)
+    found = Accuracy(formula.name, shortfalls=specification.improved.shortfalls)
+    source = assembled([function])
     try:
-        return improved, replace(found, roundings=measure(formula, source))
+        return function, replace(found, roundings=measure(formula, source))
     except (ArithmeticError, InputError, ValueError) as error:
-        return improved, replace(found, failure=str(error) or type(error).__name__)
+        return function, replace(found, failure=str(error) or type(error).__name__)
 
 
 def measure(formula: Formula, source: str) -> tuple[Rounding, ...]:
@@ -75,7 +75,7 @@ def _together(roundings: list[Rounding]) -> Rounding:
 
 
 def _on_every_scale(
-    formula: Formula, problem: Problem, function: _Function, precise: _Function
+    formula: Formula, problem: Problem, function: _Code, precise: _Code
 ) -> Iterator[Rounding]:
     reference = fresh_reference(problem)
     columns = {leaf: reference.sample.columns[x] for x, leaf in problem.sources}
@@ -84,7 +84,7 @@ def _on_every_scale(
     symbols = [to_sympy(x) for x, _ in problem.sources]
     lambdified = sympy.lambdify(symbols, to_sympy(problem.term), ["scipy", "numpy"])
 
-    def worst(run: _Function, inputs: list[Any], dtype: str) -> Worst:
+    def worst(run: _Code, inputs: list[Any], dtype: str) -> Worst:
         own, values = reference.normal_places(dtype), reference.values.copy()
         values[own] = np.asarray(run(*(x[own].astype(dtype) for x in inputs))).real.astype(dtype)
         excess = reference.excess(values)
@@ -104,7 +104,7 @@ def _on_every_scale(
 
 
 def _at_own_points(
-    formula: Formula, function: _Function, plain: _Function, precise: _Function
+    formula: Formula, function: _Code, plain: _Code, precise: _Code
 ) -> Iterator[Rounding]:
     for dtype in DTYPES:
         info, errors = np.finfo(dtype), {}
@@ -128,7 +128,7 @@ def _at_own_points(
             yield Rounding(dtype, len(errors), ours, theirs)
 
 
-def _sensitivity(formula: Formula, function: _Function, arguments: list[Any]) -> float:
+def _sensitivity(formula: Formula, function: _Code, arguments: list[Any]) -> float:
     """Σ |x ∂f/∂x| over the entries of the arguments, for the entry of f where that is largest."""
     wide = [x.astype(float) for x in arguments]
     value = function(*wide)
@@ -143,11 +143,11 @@ def _sensitivity(formula: Formula, function: _Function, arguments: list[Any]) ->
 
 def _exp_of_any_float(x: Any) -> Any:
     """A logit may be the largest float, whose exponential a logarithm brings back."""
-    return mpmath.exp(x) if abs(x) <= 2**1030 else bounded_exp(x)
+    return mpmath.exp(x) if mpmath.mag(x) <= 1030 else bounded_exp(x)
 
 
 def _exactly(values: Any) -> Any:
-    return np.frompyfunc(mpmath.mpf, 1, 1)(np.asarray(values, float))
+    return np.frompyfunc(cache(mpmath.mpf), 1, 1)(np.asarray(values, float))
 
 
 def _ulps(values: Any, truth: Any, dtype: str) -> float:

@@ -116,7 +116,17 @@ def _lift(function: Callable[..., Any]) -> Callable[..., Any]:
         except (ArithmeticError, ValueError):
             return mpmath.nan
 
-    return lambda *arguments: np.frompyfunc(element, len(arguments), 1)(*arguments)
+    def lifted(*arrays: Any) -> Any:
+        known: dict[Any, Any] = {}  # a long axis is measured with two entries that take turns
+
+        def recalled(*arguments: Any) -> Any:
+            if (key := tuple([getattr(x, "_mpf_", x) for x in arguments])) not in known:
+                known[key] = element(*arguments)
+            return known[key]
+
+        return np.frompyfunc(recalled, len(arrays), 1)(*arrays)
+
+    return lifted
 
 
 # What the helpers mean. Their own code works on the bits of floats, and runs in the float64 check.

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from derive.codegen import module_source, proved_formulas
-from derive.codegen.accuracy import Improved
+from derive.codegen.modules import assembled, shared
+from derive.codegen.specifications import Function, as_written, proved_formulas
 from derive.crosscheck.outcomes import Accuracy, Check, Rederivation
 from derive.crosscheck.routes import routes, unmeasured
 from derive.crosscheck.settings import SAMPLES, SYMPY_SECONDS, TIMEOUT
@@ -34,8 +34,7 @@ def cross_check(
                 "derive.crosscheck.referee:check", referee, formula, point, route, timeout=TIMEOUT
             )
         except (TimeoutError, WorkerError) as error:
-            failure = str(error) or f"no answer within {TIMEOUT:g} s"
-            return replace(unmeasured(formula, point, route), failure=failure)
+            return replace(unmeasured(formula, point, route), failure=_cause(error))
         return found
 
     def check_group(group: list[Formula]) -> dict[str, list[Check]]:
@@ -90,27 +89,29 @@ def emit_and_measure(
     """The text of `formulas.py`, and its functions' rounding errors keyed by derivation."""
     crew = crew or Crew()
 
-    def assess(formula: Formula) -> tuple[Improved, Accuracy]:
+    def assess(formula: Formula) -> tuple[Function, Accuracy]:
         try:
-            found: tuple[Improved, Accuracy] = crew.call(
+            found: tuple[Function, Accuracy] = crew.call(
                 "derive.crosscheck.accuracy:assess", formula, timeout=TIMEOUT
             )
         except (TimeoutError, WorkerError) as error:
-            failure = f"{str(error) or f'no answer within {TIMEOUT:g} s'}; its code is as written"
-            return Improved(formula.chain.end), Accuracy(formula.name, failure=failure)
+            failure = f"{_cause(error)}; its code is as written"
+            return shared(as_written(formula)), Accuracy(formula.name, failure=failure)
         return found
 
-    def assess_all(result: DerivationResult) -> tuple[str, list[tuple[Improved, Accuracy]]]:
+    def assess_all(result: DerivationResult) -> tuple[str, list[tuple[Function, Accuracy]]]:
         """The formulas of a derivation share parts, which one worker then searches once."""
         return result.derivation.name, [assess(formula) for formula in proved_formulas(result)]
 
     longest_first = sorted(results, key=lambda one: -len(one.derivation.formulas))
-    groups = dict(crew.map(assess_all, longest_first))
-    improved = {accuracy.formula: form for group in groups.values() for form, accuracy in group}
-    return module_source(results, improved), {
-        name: tuple(accuracy for _, accuracy in groups[name])
-        for name in (result.derivation.name for result in results)
-    }
+    groups = {result.derivation.name: list[tuple[Function, Accuracy]]() for result in results}
+    groups |= crew.map(assess_all, longest_first)
+    source = assembled([function for group in groups.values() for function, _ in group])
+    return source, {name: tuple(found for _, found in group) for name, group in groups.items()}
+
+
+def _cause(error: Exception) -> str:
+    return str(error) or f"no answer within {TIMEOUT:g} s"
 
 
 def _groups(formulas: Sequence[Formula]) -> list[list[Formula]]:

@@ -53,6 +53,15 @@ def ordinary_points(
 
     They meet the inequalities between plain symbols. Any other fact is for the caller to test.
     """
+    columns = ordinary_numerators(unknowns, facts, count, denominator, seed)
+    exact = [[Fraction(n, denominator) for n in column] for column in columns.values()]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*exact, strict=True)]
+
+
+def ordinary_numerators(
+    unknowns: Sequence[Term], facts: Sequence[Term], count: int, denominator: int, seed: int = 0
+) -> dict[Term, list[int]]:
+    """The same points as columns of numerators, for a caller that will use few of them."""
     rng, size = np.random.default_rng(seed), TRIES * count
 
     def propose(x: Term, earlier: Floats, own: list[Term]) -> Array:
@@ -68,8 +77,7 @@ def ordinary_points(
 
     with np.errstate(all="ignore"):
         columns = draw_columns(unknowns, list(filter(_is_plain, facts)), count, propose)
-    exact = [[Fraction(round(v * denominator), denominator) for v in c] for c in columns.values()]
-    return [dict(zip(columns, row, strict=True)) for row in zip(*exact, strict=True)]
+    return {x: np.rint(own * denominator).astype(int).tolist() for x, own in columns.items()}
 
 
 def _is_plain(fact: Term) -> bool:

@@ -9,7 +9,7 @@ import sympy
 
 from derive.crosscheck.nodes import Expression
 from derive.errors import InputError
-from derive.evaluation.points import LARGEST_INTEGER, ordinary_points
+from derive.evaluation.points import LARGEST_INTEGER, ordinary_numerators
 from derive.language.binding import free_symbols
 from derive.language.logic import MIRRORED, conjuncts, relation, within
 from derive.language.symbols import SIGNS
@@ -74,12 +74,13 @@ class Context:
 
     def _draws(self) -> Iterator[Point]:
         # A family takes its members from a run of ordinary points, and a symbol from the first.
-        drawn = ordinary_points(list(self.symbols), self._facts, _TRIES * _MEMBERS, _DENOMINATOR)
-        for start in range(0, len(drawn) - _MEMBERS + 1, _MEMBERS) if self.symbols else [0]:
+        drawn = ordinary_numerators([*self.symbols], self._facts, _TRIES * _MEMBERS, _DENOMINATOR)
+        count = min(map(len, drawn.values()), default=_MEMBERS)
+        for start in range(0, count - _MEMBERS + 1, _MEMBERS):
             point: Point = {}
             for symbol, x in self.symbols.items():
-                run = [sympy.Rational(one[symbol]) for one in drawn[start : start + _MEMBERS]]
-                point[x] = run[0] if x.is_Symbol else dict(enumerate(run))
+                run = (sympy.Rational(n, _DENOMINATOR) for n in drawn[symbol][start:][:_MEMBERS])
+                point[x] = next(run) if x.is_Symbol else dict(enumerate(run))
             yield point | {x: _at(value, point) for x, value in self.solved.items()}
 
 
@@ -117,11 +118,18 @@ def breaks(lhs: Expression, sign: str, rhs: Expression, has_float: bool = False)
 
 
 def _at(expression: Expression, point: Point) -> Expression:
-    value = expression.xreplace({x: value for x, value in point.items() if x.is_Symbol})
-    if value.has(sympy.Indexed):
-        value = value.doit()
-        value = value.xreplace({x: point[x.base][x.indices[0]] for x in value.atoms(sympy.Indexed)})
-    return sympy.sympify(value)
+    """Sums over a family are added up here: SymPy's `doit` would first seek a closed form."""
+    if isinstance(expression, sympy.Indexed):
+        return point[expression.base][_at(expression.indices[0], point)]
+    if not expression.has(sympy.Indexed):
+        return sympy.sympify(expression.xreplace({x: v for x, v in point.items() if x.is_Symbol}))
+    if not isinstance(expression, sympy.Sum | sympy.Product):
+        return expression.func(*(_at(arg, point) for arg in expression.args))
+    *inner, (k, first, last) = expression.limits
+    body = expression.func(expression.function, *inner) if inner else expression.function
+    indices = range(_at(first, point), _at(last, point) + 1)
+    join = sympy.Add if isinstance(expression, sympy.Sum) else sympy.Mul
+    return join(*(_at(body, point | {k: sympy.Integer(j)}) for j in indices))
 
 
 def can_be(x: Expression, value: Expression) -> bool:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import sympy
 from sympy.core.function import AppliedUndef
 
-from derive.crosscheck.nodes import Expression
+from derive.crosscheck.nodes import Expression, degree
 from derive.crosscheck.symbolic.context import BeyondSympyError
 
 # The coefficient of each part that depends on a variable.
@@ -76,16 +76,27 @@ def _gaussian(body: Expression, x: Expression) -> Expression | None:
     return sympy.exp(height) * width * sympy.Add(*moments)
 
 
-@lru_cache(maxsize=1024)
 def _integrate(body: Expression, x: Expression, lower: Expression, upper: Expression) -> Expression:
-    # SymPy searches for minutes on two symbolic powers, as in xᵃ(1 − x)ᵇ, and by its other methods.
+    if (found := _closed_form(body, x, lower, upper)) is None:
+        raise BeyondSympyError("it found no closed form for an integral")
+    return found
+
+
+@lru_cache(maxsize=1024)
+def _closed_form(
+    body: Expression, x: Expression, lower: Expression, upper: Expression
+) -> Expression | None:
+    # SymPy searches long and in vain on two symbolic powers, as in xᵃ(1 − x)ᵇ, on the exponential
+    # of a cubic with lower terms, and by its other methods.
     powers = [one for one in body.atoms(sympy.Pow) if one.base.has(x) and not one.exp.is_number]
-    if sympy.count_ops(body) <= _LARGEST_INTEGRAND and len(powers) < 2:
-        method = {"meijerg": True} if sympy.oo in (-lower, upper) else {"heurisch": False}
-        found = sympy.integrate(body, (x, lower, upper), **method)
-        if not found.has(sympy.Integral, sympy.meijerg, sympy.hyper, sympy.nan):
-            return found
-    raise BeyondSympyError("it found no closed form for an integral")
+    exponent = sympy.Add(*(one.exp for one in sympy.Mul.make_args(body) if one.func == sympy.exp))
+    degrees = {degree(part, x) or 0 for part in termwise(exponent, x)} - {0}
+    is_cubic = len(degrees) > 1 and max(degrees) > 2
+    if sympy.count_ops(body) > _LARGEST_INTEGRAND or len(powers) > 1 or is_cubic:
+        return None
+    method = {"meijerg": True} if sympy.oo in (-lower, upper) else {"heurisch": False}
+    found = sympy.integrate(body, (x, lower, upper), **method)
+    return None if found.has(sympy.Integral, sympy.meijerg, sympy.hyper, sympy.nan) else found
 
 
 def series(body: Expression, k: Expression, first: Expression, last: Expression) -> Expression:

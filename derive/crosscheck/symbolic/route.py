@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain as chained
+from itertools import islice
 
 import sympy
 
@@ -83,16 +84,15 @@ def _claim(claim: Claim, maxima: Sequence[Maximum]) -> Rederivation:
                 return _at_maximum(evaluation, search, claim.lhs, claim.rhs)
             peaks = [peak for _, peak in search.winners if context.allows(peak)]
     # A few points first: `simplify` can accept what is false, or search long for what is not there.
-    failure = counterexample(
-        claim, context, lhs, rhs, chained(peaks, context.points(_FIRST_PROBES))
-    )
+    probes = context.points(_MOST_PROBES)
+    first = chained(peaks, islice(probes, _FIRST_PROBES))
+    failure = counterexample(claim, context, lhs, rhs, first)
     facts = [fact.xreplace(context.solved) for fact in context.conditions]
     difference = sympy.S.Zero if lhs == rhs else rhs - lhs if "<" in claim.relation else lhs - rhs
     if difference.has(sympy.Sum):  # equal sums may differ in the names of their indices
         difference = difference.replace(lambda part: isinstance(part, sympy.Sum), _renamed)
     if not failure and not holds(difference, claim.relation.replace("<", ">"), facts):
-        later = context.points(_MOST_PROBES)
-        failure = counterexample(claim, context, lhs, rhs, later) or on_example(claim)
+        failure = counterexample(claim, context, lhs, rhs, probes) or on_example(claim)
         if not failure:
             is_equation = claim.relation == "="
             aim = "reduce the difference to 0" if is_equation else "find the difference's sign"
