@@ -6,11 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy
+from flint import arb
 
-from derive.codegen.accuracy.operations import ELEMENTWISE, is_elementwise, leaves, replaced
+from derive.codegen.accuracy.operations import (
+    ELEMENTWISE,
+    is_elementwise,
+    leaves,
+    meaning,
+    replaced,
+)
 from derive.codegen.accuracy.simulation import Simulation
 from derive.codegen.printer import call
-from derive.language.binding import transform
+from derive.evaluation.ball_columns import Balls
+from derive.language.binding import subterms, transform
 from derive.language.functions import cases_of
 from derive.language.symbols import real
 from derive.language.terms import TRUE, Term
@@ -20,6 +28,8 @@ if TYPE_CHECKING:
 
 _SAFE_VALUES = (0.5, 2.0, -0.5, -2.0, 0.25, 10.0, 0.0625, -10.0, 1000.0, -1000.0)
 _MOST_TRIES = 4096
+_SMOOTH = {"symbol", "number", "decimal", "kept", "add", "neg", "mul", "div", "exp", "expm1"}
+_MODEST = 2**16
 
 
 def branches(program: "Program", term: Term, axis: Term | None) -> Any:
@@ -37,7 +47,9 @@ def branches(program: "Program", term: Term, axis: Term | None) -> Any:
         test, value = program.convert(condition, axis), replaced(value, same)
         entry = [test, program.define(_label(value, condition), codes, value)]
         if program.target.takes_gradients:
-            entry.append(_tuple([sympy.Symbol(repr(x)) for x in _safe_point(value, inputs)]))
+            is_harmless = cases[1:] == [(value, TRUE)] and _is_smooth_where(cases[0][1], value)
+            safe = () if is_harmless else _safe_point(value, inputs)
+            entry.append(_tuple([sympy.Symbol(repr(x)) for x in safe]))
         entries.append(program.fit(call("pair", *entry)))
     return program.assign("part", call("_cases", _tuple(list(codes.values())), *entries))
 
@@ -86,6 +98,16 @@ def _label(value: Term, condition: Term) -> str:
 
 def _tuple(codes: Sequence[Any]) -> Any:
     return call("single" if len(codes) == 1 else "pair", *codes)
+
+
+def _is_smooth_where(condition: Term, value: Term) -> bool:
+    """Whether the condition is |x| < r, where all parts of the value and its slopes are modest."""
+    match condition:
+        case Term("relation", (Term("abs", (x,)), Term("number", _, radius)), "<"):
+            if value.free == {x} and value.ops <= _SMOOTH:
+                balls = Balls({x: [arb(0, float(radius))]}, 1)
+                return all(abs(balls(part)[0]) < _MODEST for part in subterms(meaning(value)))
+    return False
 
 
 def _safe_point(value: Term, inputs: list[Term]) -> tuple[float, ...]:

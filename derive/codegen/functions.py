@@ -4,6 +4,7 @@ import inspect
 import textwrap
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 
 import sympy
 
@@ -90,23 +91,19 @@ def _lines(block: Block, program: Program) -> list[str]:
     return [line.strip() for line in inspect.getsource(function).splitlines()[1:]]
 
 
-def _table(name: sympy.Symbol, polynomial: Polynomial) -> list[str]:
+def _table(names: Sequence[sympy.Symbol], polynomial: Polynomial) -> list[str]:
     def literal(value: float) -> str:
         """As a small fraction, where that is the same float."""
         fraction = Fraction(value).limit_denominator(10**6)
         plain = float(fraction) == value and fraction.denominator > 1
         return str(fraction).replace("/", "\0/\0") if plain else repr(value).replace("e+", "e")
 
-    width = LINE - 3 * len(INDENT)
-    rows = textwrap.wrap(
-        " ".join(f"{literal(c)}," for c in polynomial.coefficients), width, break_on_hyphens=False
-    )
-    return [
-        *(f"# {line}" for line in textwrap.wrap(polynomial.note, width)),
-        f"{name} = (",
-        *indented(row.replace("\0", " ") for row in rows),
-        ")  # fmt: skip",
-    ]
+    wrap = partial(textwrap.wrap, width=LINE - 3 * len(INDENT))
+    lines = [f"# {line}" for line in wrap(polynomial.note)]
+    for name, values in zip(names, (polynomial.coefficients, polynomial.single), strict=True):
+        rows = wrap(" ".join(f"{literal(c)}," for c in values), break_on_hyphens=False)
+        lines += [f"{name} = (", *indented(x.replace("\0", " ") for x in rows), ")  # fmt: skip"]
+    return lines
 
 
 def _whole(specification: Specification, program: Program, names: list[str]) -> list[str]:

@@ -238,9 +238,9 @@ class Program:
         return above.op == "sum" and not above.shape and self.is_scalar(below)
 
     def _series(self, polynomial: Polynomial, argument: Any) -> Any:
-        table = sympy.Symbol(self.names.new("taylor"))
-        self._block.tables[table] = polynomial
-        return printer.call("_series", argument, table, polynomial.single)
+        tables = tuple(sympy.Symbol(self.names.new(wish)) for wish in ("taylor", "single"))
+        self._block.tables[tables] = polynomial
+        return printer.call("_series", argument, *tables)
 
     def _reduction(self, term: Term) -> Any:
         body, index, first, last = term.args

@@ -6,6 +6,7 @@ import math
 import re
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
+from functools import lru_cache
 from typing import NamedTuple
 
 from derive.display.prose import printable
@@ -30,6 +31,7 @@ class Maths:
     text: str
 
     @staticmethod
+    @lru_cache(maxsize=1 << 13)
     def of(term: Term) -> Maths:
         return Maths(latex.to_latex(term), printable(text.to_text(term, typeset=True)))
 

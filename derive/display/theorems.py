@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from derive.display.definitions import Notation, notation
@@ -95,7 +96,7 @@ class TheoremView:
     def rules(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(rule for step in self.steps for rule in step.result.rules))
 
-    @property
+    @cached_property
     def lemmas(self) -> tuple[Lemma, ...]:
         return tuple(dict.fromkeys(lemma for step in self.steps for lemma in step.result.lemmas))
 

@@ -36,7 +36,7 @@ class Polynomial:
     """The data of a `series` term: Taylor coefficients, lowest power first."""
 
     coefficients: tuple[float, ...]
-    single: int  # how many of them single precision needs
+    single: tuple[float, ...]  # those of a shorter polynomial, which serves single precision
     note: str  # what it is the series of, and the bound on what is left out
 
 

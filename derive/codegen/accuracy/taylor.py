@@ -12,7 +12,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any
 
-from flint import arb, arb_series, ctx, fmpq
+from flint import arb, arb_series, ctx, fmpq, fmpq_poly, fmpz_poly
 
 from derive.codegen.accuracy.algebra import literal, tidy
 from derive.codegen.accuracy.operations import FUNCTIONS, Polynomial, constant_of, replaced
@@ -24,7 +24,7 @@ from derive.language.terms import Term
 STEP = real("t")  # the distance from the centre, or the reciprocal if that is at infinity
 MOST_TERMS = 30
 _LENGTH, _BITS, _PIECES = 72, 320, 8
-_TOLERANCES = (arb(2) ** -26, arb(2) ** -55)  # on the relative remainder, for float32 and float64
+_SINGLE, _DOUBLE = 27, 55  # the relative remainder is under 2 to minus this
 _IN_OTHERS: dict[str, Callable[..., Term]] = {
     "sinh": lambda u: (exp(u) - exp(-u)) / 2,
     "cosh": lambda u: (exp(u) + exp(-u)) / 2,
@@ -219,13 +219,32 @@ def _truncation(expansion: _Expansion, function: Term, radius: Fraction) -> Trun
     # A coefficient that cannot be told from 0 is written as 0, and counts as left out.
     beyond += sum(bound for bound, c in zip(sizes, centre, strict=False) if c.contains(0))
     rests = [sum(sizes[n * stride :: stride], beyond) / least for n in range(MOST_TERMS + 1)]
-    single, double = (next((n for n, r in enumerate(rests) if r < x), 0) for x in _TOLERANCES)
-    values = tuple(0.0 if c.contains(0) else float(c) for c in centre[::stride][:double])
-    if not (least > 0 and double and all(abs(c) < 1e30 for c in values)):
+    count = next((n for n, rest in enumerate(rests) if rest < arb(2) ** -_DOUBLE), 0)
+    values = tuple(0.0 if c.contains(0) else float(c) for c in centre[::stride][:count])
+    if not (least > 0 and count and all(abs(c) < 1e30 for c in values)):
         return None
     note = (
-        f"Taylor coefficients. Within {radius} of the centre, what is left out is under 2**-55 of "
-        f"the value; after {single} of them it is under 2**-26."
+        f"Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within "
+        f"{radius} of the centre they miss under 2**-{_DOUBLE} and 2**-{_SINGLE} of the value."
     )
+    single = _economised(values, stride, radius, least * (arb(2) ** -_SINGLE - rests[count]))
     polynomial = Polynomial(values, single, note)
     return Truncation(radius, germ.order, stride, polynomial, tuple(expansion.vanishing.items()))
+
+
+def _economised(
+    values: Sequence[float], stride: int, radius: Fraction, allowed: Any
+) -> tuple[float, ...]:
+    """A shorter polynomial, which is within `allowed` of this one for |t| < radius.
+
+    The highest term is cancelled by a multiple of a Chebyshev polynomial, which never exceeds 1.
+    """
+    unit = fmpq_poly([0, fmpq(radius.denominator, radius.numerator)])
+    rest = fmpq_poly([fmpq(*c.as_integer_ratio()) for c in values])(fmpq_poly([0, 1]) ** stride)
+    while (degree := rest.degree()) > stride:  # the helpers need a term that is not constant
+        wave = fmpq_poly(fmpz_poly.chebyshev_t(degree))(unit)
+        multiple = rest[degree] / wave[degree]
+        if not (allowed := allowed - abs(multiple)) > 0:
+            break
+        rest -= multiple * wave
+    return tuple(map(float, rest.coeffs()[::stride]))

@@ -77,9 +77,9 @@ def _select(condition: ArrayLike, a: ArrayLike, b: ArrayLike) -> Floats:
     return chosen.view(a.dtype)
 
 
-def _series(x: Floats, coefficients: tuple[float, ...], single: int) -> Floats:
-    """The polynomial, lowest power first. Single precision needs only `single` terms."""
-    *others, total = coefficients[:single] if x.dtype.itemsize < 8 else coefficients
+def _series(x: Floats, double: tuple[float, ...], single: tuple[float, ...]) -> Floats:
+    """The polynomial for the precision of x, given by its coefficients, lowest power first."""
+    *others, total = single if x.dtype.itemsize < 8 else double
     for coefficient in reversed(others):
         total *= x
         total += coefficient

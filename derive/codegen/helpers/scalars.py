@@ -90,7 +90,7 @@ def _loggamma_tail(x: Floats) -> Floats:
     terms = (1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360, 1 / 156)
     terms += (-3617 / 122400, 43867 / 244188, -174611 / 125400, 77683 / 5796)
     terms += (-236364091 / 1506960, 657931 / 300)
-    return total + _series((1 / x) ** 2, terms, 4) / x
+    return total + _series((1 / x) ** 2, terms, terms[:4]) / x
 
 
 def _digamma_tail(x: Floats) -> Floats:
@@ -106,5 +106,5 @@ def _digamma_tail(x: Floats) -> Floats:
     terms = (1 / 12, -1 / 120, 1 / 252, -1 / 240, 1 / 132, -691 / 32760, 1 / 12, -3617 / 8160)
     terms += (43867 / 14364, -174611 / 6600, 77683 / 276, -236364091 / 65520, 657931 / 12)
     terms += (-3392780147 / 3480, 1723168255201 / 85932)
-    return total + _series((1 / x) ** 2, terms, 5) / x / x
+    return total + _series((1 / x) ** 2, terms, terms[:5]) / x / x
 '''

@@ -7,14 +7,14 @@ SHARED = '''
 def _cases(inputs: tuple[Floats, ...], *cases: tuple) -> Floats:
     """The first branch whose condition holds, or NaN.
 
-    Where a branch is not taken it is given safe inputs, so it adds no NaN to a gradient. No mask
-    is made of a constant: PyTorch's compiler would convert it again at every element.
+    Where a branch is not taken it is given safe inputs, if it needs any, so it adds no NaN to a
+    gradient. No mask is made of a constant: PyTorch's compiler would convert it at every element.
     """
     values, is_earlier = [], False
     for condition, branch, safe in cases:
-        pairs = zip(inputs, safe, strict=True)
+        pairs = zip(inputs, safe, strict=False)
         own = [_where(is_earlier, at, _where(condition, x, at, x), x) for x, at in pairs]
-        values.append((condition, branch(*own)))
+        values.append((condition, branch(*own or inputs)))
         is_earlier = condition if is_earlier is False else is_earlier | condition
     value = _like(np.nan, inputs[0])
     for condition, taken in values[::-1]:
@@ -29,12 +29,12 @@ def _where(condition: Floats | bool, a: ArrayLike, b: ArrayLike, like: Floats) -
     return np.where(condition, _like(a, like), _like(b, like))
 
 
-def _series(x: Floats, coefficients: tuple[float, ...], single: int) -> Floats:
-    """The polynomial, lowest power first. Single precision needs only `single` terms.
+def _series(x: Floats, double: tuple[float, ...], single: tuple[float, ...]) -> Floats:
+    """The polynomial for the precision of x, given by its coefficients, lowest power first.
 
     The small terms are summed in pairs, which a processor does side by side (Estrin's scheme).
     """
-    terms = coefficients[:single] if x.dtype.itemsize < 8 else coefficients
+    terms = single if x.dtype.itemsize < 8 else double
     small, power = terms[2:], x
     while len(small) > 1:
         pairs = [small[k] + power * small[k + 1] for k in range(0, len(small) - 1, 2)]

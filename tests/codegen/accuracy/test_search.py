@@ -57,17 +57,17 @@ def test_a_false_form_is_not_used_however_well_it_measures(is_true):
 )
 def test_a_series_keeps_its_bound_up_to_its_radius(function, exact, radius):
     found = taylor.certified(function, radius)
-    coefficients = found.polynomial.coefficients
+    double, single = found.polynomial.coefficients, found.polynomial.single
 
-    def error(count, at):
-        value = at**found.order * mpmath.polyval(coefficients[:count][::-1], at**found.stride)
+    def error(coefficients, at):
+        value = at**found.order * mpmath.polyval(coefficients[::-1], at**found.stride)
         return abs(value / exact(at) - 1)
 
     with mpmath.workprec(200):
-        points = [mpmath.mpf(float(radius)) * k / 4 for k in (-4, -1, 1, 4)]
-        assert max(error(len(coefficients), at) for at in points) < 2**-52  # they are rounded too
-        assert max(error(found.polynomial.single, at) for at in points) < 2**-26
-        assert max(error(found.polynomial.single - 2, at) for at in points) > 2**-26
+        points = [mpmath.mpf(float(radius)) * k / 64 for k in range(-64, 65) if k]
+        assert max(error(double, at) for at in points) < 2**-52  # they are rounded too
+        assert max(error(single, at) for at in points) < 2**-27
+        assert max(error(double[: len(single) - 1], at) for at in points) > 2**-26
 
 
 @pytest.mark.parametrize(
