@@ -6,13 +6,14 @@ cache holds every claim of the text before the edit. Each edit is new to both.
 
 import json
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 from statistics import median
+
+from timing import timed
 
 PAGES, REPEATS = 30, 5
 PREAMBLE = r"""\documentclass{article}
@@ -130,15 +131,8 @@ def cpu_seconds(server: int) -> float:
 
 def checked(path: Path, text: str, cache: Path) -> tuple[float, float, list]:
     path.write_text(text)
-    start, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    done = subprocess.run(
-        [sys.executable, "-m", "derive", "check", "--json", str(path)],
-        capture_output=True,
-        env=os.environ | {"DERIVE_CACHE": str(cache)},
-    )
-    seconds = time.perf_counter() - start
-    used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used
-    return seconds, used, json.loads(done.stdout)["files"][0]["steps"]
+    timing = timed("-m", "derive", "check", "--json", str(path), cache=str(cache))
+    return timing.elapsed, timing.processor, json.loads(timing.output)["files"][0]["steps"]
 
 
 def edited(text: str, edit: tuple[str, str], page: int, number: int) -> str:

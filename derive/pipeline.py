@@ -8,19 +8,17 @@ from functools import partial
 from pathlib import Path
 
 from derive import crosscheck
-from derive.crosscheck.experiments import run_experiments
+from derive.crosscheck import run_experiments
 from derive.engine import dispatch
 from derive.engine.workers import Crew, cores, renew
 from derive.errors import InputError
 from derive.language.derivations import Derivation
 from derive.report import html, json, latex
-from derive.report.folder import ensure_writable, pictures_in, publish
-from derive.report.pdf import PdfError, compile_pdf
+from derive.report.folder import HTML, PAGES, ensure_writable, pictures_in, write_files
 from derive.report.view import Report, Settings, build_report
 from derive.results import DerivationResult
 
-TEX, PDF, FORMULAS = "derivations.tex", "derivations.pdf", "formulas.py"
-_DOCUMENTS = {"index.html": html.document, "results.json": json.document}
+RESULTS, FORMULAS = "results.json", "formulas.py"
 _STEP_TIMEOUT = 30  # seconds; a report's verdicts should not depend on how busy the machine is
 
 Progress = Callable[[str], None]
@@ -29,7 +27,7 @@ Progress = Callable[[str], None]
 @dataclass(frozen=True)
 class Run:
     report: Report
-    written: tuple[str, ...] = ()  # the names of the files
+    written: Sequence[str] = ()  # the names of the files
     no_pdf: str = ""  # why a report was written without one
 
 
@@ -52,7 +50,7 @@ def run(
 
 def prepare(out: Path) -> None:
     """Find out, before any work, whether a report could be written."""
-    ensure_writable(out, [TEX, *_DOCUMENTS, PDF, FORMULAS])
+    ensure_writable(out, [*PAGES, RESULTS, FORMULAS])
 
 
 def report_on(
@@ -100,7 +98,9 @@ def _run(
     if out is None:
         return Run(report)
     progress("writing the report")
-    return _write(report, source, out)
+    others = {HTML: partial(html.document, report), RESULTS: partial(json.document, report)}
+    texts = latex.document(report), {**others, FORMULAS: lambda: source}
+    return Run(report, *write_files(out, *texts, report.pictures, stale=pictures_in(out)))
 
 
 def _borrowed(results: Sequence[DerivationResult]) -> list[DerivationResult]:
@@ -118,18 +118,3 @@ def _borrowed(results: Sequence[DerivationResult]) -> list[DerivationResult]:
         if (formulas := [formula for formula in one.formulas if formula.name in needed])
     ]
     return dispatch.check_derivations(parts, _STEP_TIMEOUT)
-
-
-def _write(report: Report, source: str, out: Path) -> Run:
-    texts = {TEX: latex.document(report), FORMULAS: source}
-    with ThreadPoolExecutor(1) as thread:  # TeX leaves a core free
-        others = {name: thread.submit(document, report) for name, document in _DOCUMENTS.items()}
-        try:
-            pdf, no_pdf = compile_pdf(texts[TEX], report.pictures)[0], ""
-        except PdfError as error:
-            pdf, no_pdf = None, str(error)  # an earlier PDF would contradict the rest
-    texts |= {name: text.result() for name, text in others.items()}
-    files: dict[str, bytes | None] = {name: text.encode() for name, text in texts.items()}
-    files |= dict.fromkeys(pictures_in(out)) | report.pictures | {PDF: pdf}
-    publish(out, files)
-    return Run(report, tuple(sorted(name for name in files if files[name] is not None)), no_pdf)

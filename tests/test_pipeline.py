@@ -42,14 +42,16 @@ def test_the_seed_decides_the_bytes(first_run, tmp_path):
     assert pipeline.run([OWN], seed=4).report.sections != first_run[0].report.sections
 
 
-@pytest.mark.parametrize("stage", ["compile_pdf", "crosscheck.rederive", "crosscheck.cross_check"])
+@pytest.mark.parametrize(
+    "stage", ["report.folder.compile_pdf", "crosscheck.rederive", "crosscheck.cross_check"]
+)
 @pytest.mark.parametrize("fault", [KeyboardInterrupt, RuntimeError])
 def test_a_run_that_stops_leaves_the_previous_report(previous, monkeypatch, fault, stage):
     def stop(*arguments):
         raise fault
 
     before = contents(previous)
-    monkeypatch.setattr(f"derive.pipeline.{stage}", stop)
+    monkeypatch.setattr(f"derive.{stage}", stop)
     with pytest.raises(fault):
         pipeline.run([OWN], previous, seed=4)
     assert contents(previous) == before
@@ -59,7 +61,7 @@ def test_without_tex_no_stale_pdf_stays(previous, monkeypatch):
     def no_tex(*arguments):
         raise PdfError("no TeX")
 
-    monkeypatch.setattr(pipeline, "compile_pdf", no_tex)
+    monkeypatch.setattr("derive.report.folder.compile_pdf", no_tex)
     assert pipeline.run([OWN], previous).no_pdf == "no TeX"
     assert "derivations.pdf" not in contents(previous)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -11,7 +10,7 @@ from dataclasses import asdict, dataclass
 from itertools import groupby
 from typing import Any, Literal, TypeAlias
 
-from derive.display.prose import counted
+from derive.display.prose import counted, finite
 
 Severity: TypeAlias = Literal["error", "warning", "note"]
 SEVERITIES = ("error", "warning", "note")
@@ -134,7 +133,7 @@ class Audit:
     def to_json(self) -> str:
         """The audit as the text that `derive audit --json` prints."""
         document = {"format": 1, "passed": self.passed, "outcome": self.outcome, **asdict(self)}
-        return json.dumps(_finite(document), indent=2, allow_nan=False)
+        return json.dumps(finite(document, str), indent=2, allow_nan=False)
 
     def __repr__(self) -> str:
         standing = "proved" if self.proved else "not proved: taken as written"
@@ -178,12 +177,3 @@ def assignments(inputs: Mapping[str, Any]) -> str:
 def listed(items: Iterable[object], word: str = "and") -> str:
     *others, last = map(str, items)
     return f"{', '.join(others)} {word} {last}" if others else last
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no infinity and no NaN, so they become strings."""
-    if isinstance(value, dict):
-        return {key: _finite(part) for key, part in value.items()}
-    if isinstance(value, list | tuple):
-        return [_finite(part) for part in value]
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import reduce, wraps
 from inspect import Parameter
 from types import MethodType
@@ -31,10 +31,6 @@ class Prepared:
 
 
 def prepared(found: Any, owner: Any, label: str, settings: Mapping[str, Any]) -> Prepared:
-    return replace(_prepared(found, owner, label, settings), given=settings)
-
-
-def _prepared(found: Any, owner: Any, label: str, settings: Mapping[str, Any]) -> Prepared:
     """A setting goes to the method if that takes it, else to `__init__`, else to an attribute."""
     if inspect.isclass(found):
         owner, found = found, getattr(found, "forward", found.__call__)

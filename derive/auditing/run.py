@@ -51,6 +51,7 @@ def run(function: Any, against: Any, given: Iterable[Operand | str], options: Op
             owner = attribute(module, name.rpartition(".")[0]) if "." in name else None
         with _undisturbed():
             ready = prepared(function, owner, label, options.settings)
+        ready = replace(ready, given=options.settings)
         targets = _targets(ready.function, label, against, given)
         pairing, formula, binding = _fitted(targets, ready, label, options)
         for name in options.constants:

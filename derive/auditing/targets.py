@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any, Literal, TypeAlias
 
@@ -48,19 +48,12 @@ def target_of(against: Any, given: Iterable[Operand] = ()) -> Target:
     facts = as_assumptions(given)
     if isinstance(against, Formula):
         chain, name = against.chain, name or against.name
-        _require_proof(chain, name)
-        arguments = tuple(map(as_symbol, against.arguments))
-        facts = (*chain.hypotheses, *facts)
-        return Target(name, arguments, chain.end, facts, True, role_of(chain.start, name))
+        return _proved_target(chain, name, tuple(map(as_symbol, against.arguments)), facts)
     if isinstance(against, Chain):
         name = name or against.title or str(against.end)
-        _require_proof(against, name)
         arguments = _arguments(against.start, against.end)
-        facts = (*against.hypotheses, *facts)
         spare = tuple(x for x in arguments if x not in free_symbols(against.end))
-        return Target(
-            name, arguments, against.end, facts, True, role_of(against.start, name), spare
-        )
+        return replace(_proved_target(against, name, arguments, facts), spare=spare)
     if not isinstance(against, Term) and not hasattr(against, "free_symbols"):
         raise InputError(
             f"{name or 'the formula'} is of type {type(against).__name__}, "
@@ -101,17 +94,19 @@ def _arguments(*terms: Term) -> tuple[Term, ...]:
     return tuple(sorted(kept, key=lambda symbol: symbol.data.name))
 
 
-def _require_proof(chain: Chain, name: str) -> None:
+def _proved_target(
+    chain: Chain, name: str, arguments: tuple[Term, ...], facts: tuple[Term, ...]
+) -> Target:
     if not isinstance(chain, Chain) or not chain.steps or chain.relation != "=":
         raise InputError(f"{name} needs a chain of one or more equalities")
-    if chain in _proved:
-        return
-    for place, step in enumerate(check_chain(chain, _TIMEOUT).steps, 1):
+    for place, step in enumerate(() if chain in _proved else check_chain(chain, _TIMEOUT).steps, 1):
         if step.verdict is not Verdict.PROVED:
             raise InputError(
                 f"{name} is not proved: step {place} is {step.verdict}; `derive check` says why"
             )
     _proved.add(chain)
+    facts = (*chain.hypotheses, *facts)
+    return Target(name, arguments, chain.end, facts, True, role_of(chain.start, name))
 
 
 def _from_catalogue(name: str) -> Formula:

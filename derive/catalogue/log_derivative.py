@@ -1,5 +1,7 @@
 """The log-derivative trick, for an abstract density and an abstract function."""
 
+from typing import Any
+
 from derive import (
     Bernoulli,
     Chain,
@@ -14,6 +16,7 @@ from derive import (
     Normal,
     Sample,
     Sum,
+    Term,
     Uniform,
     between,
     dominated,
@@ -96,35 +99,23 @@ normal = Normal(x, mu, sd=sigma, name="q")
 exponential = Exponential(x, rate, name="q")
 coin = Bernoulli(x, p, name="q")
 
-normal_case = (
-    Chain(
-        E(normal, x**3 * Grad(log(normal(x)), mu)),
-        given=[sigma > 0],
-        title="Example: a Gaussian",
-    )
-    .eq(Grad(E(normal, x**3), mu), "the gradient of an expectation", using=score)
-    .eq(3 * (mu**2 + sigma**2), "Gaussian moments")
-)
-
-exponential_case = (
-    Chain(
-        E(exponential, x**2 * Grad(log(exponential(x)), rate)),
-        given=[rate > 0],
-        title="Example: an exponential law",
-    )
-    .eq(Grad(E(exponential, x**2), rate), "the gradient of an expectation", using=score)
-    .eq(-4 / rate**3, "the Gamma integral")
-)
-
 c = real("c")
-bernoulli_case = (
-    Chain(
-        E(coin, (x - c) ** 2 * Grad(log(coin(x)), p)),
-        given=[between(0, p, 1)],
-        title="Example: a Bernoulli law",
-    )
-    .eq(Grad(E(coin, (x - c) ** 2), p), "the gradient of an expectation", using=score)
-    .eq(1 - 2 * c, "sum over the two outcomes")
+
+
+def example(title: str, law: Any, value: Term, parameter: Term, given: Term) -> Chain:
+    """The first step of each example. Its last is the gradient in closed form."""
+    start = Chain(E(law, value * Grad(log(law(x)), parameter)), [given], f"Example: {title}")
+    return start.eq(Grad(E(law, value), parameter), "the gradient of an expectation", using=score)
+
+
+normal_case = example("a Gaussian", normal, x**3, mu, sigma > 0).eq(
+    3 * (mu**2 + sigma**2), "Gaussian moments"
+)
+exponential_case = example("an exponential law", exponential, x**2, rate, rate > 0).eq(
+    -4 / rate**3, "the Gamma integral"
+)
+bernoulli_case = example("a Bernoulli law", coin, (x - c) ** 2, p, between(0, p, 1)).eq(
+    1 - 2 * c, "sum over the two outcomes"
 )
 
 derivation = Derivation(

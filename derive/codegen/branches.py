@@ -1,6 +1,5 @@
 """Array code for piecewise terms. Each branch becomes a small function of its own."""
 
-from collections.abc import Sequence
 from itertools import islice, product
 from typing import TYPE_CHECKING, Any
 
@@ -49,9 +48,9 @@ def branches(program: "Program", term: Term, axis: Term | None) -> Any:
         if program.target.takes_gradients:
             is_harmless = cases[1:] == [(value, TRUE)] and _is_smooth_where(cases[0][1], value)
             safe = () if is_harmless else _safe_point(value, inputs)
-            entry.append(_tuple([sympy.Symbol(repr(x)) for x in safe]))
-        entries.append(program.fit(call("pair", *entry)))
-    return program.assign("part", call("_cases", _tuple(list(codes.values())), *entries))
+            entry.append(call("tupled", *(sympy.Symbol(repr(x)) for x in safe)))
+        entries.append(program.fit(call("tupled", *entry)))
+    return program.assign("part", call("_cases", call("tupled", *codes.values()), *entries))
 
 
 def _selection(program: "Program", cases: list[tuple[Term, Term]], axis: Term | None) -> Any:
@@ -94,10 +93,6 @@ def _label(value: Term, condition: Term) -> str:
     if any(part.op == "series" for part in _always_computed(value)):
         return "by_series"
     return "otherwise" if condition is TRUE else "branch"
-
-
-def _tuple(codes: Sequence[Any]) -> Any:
-    return call("single" if len(codes) == 1 else "pair", *codes)
 
 
 def _is_smooth_where(condition: Term, value: Term) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol, cast
 
 from derive.codegen.accuracy import Improved, Shortfall
 from derive.codegen.axes import arguments_of
-from derive.codegen.modules import accurate, write_module
+from derive.codegen.modules import accurate, load, write_module
 from derive.codegen.specifications import Specification, as_written
 from derive.codegen.targets import Target, target_named
 from derive.errors import InputError
@@ -111,8 +111,6 @@ def _load(written: Specification, target: Target) -> Emitted:
     filename = f"<derive {hashlib.sha256(source.encode()).hexdigest()[:12]}>"
     # Tracebacks and `inspect` read the text from here.
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
-    namespace: dict[str, Any] = {"__name__": "derive.formulas"}
-    exec(compile(source, filename, "exec"), namespace)
-    function = namespace[specification.name]
+    function = load(source, filename)[specification.name]
     function.source, function.shortfalls = source, specification.improved.shortfalls
     return cast(Emitted, function)

@@ -84,7 +84,7 @@ class LinearAlgebra:
     def _shape(self, term: Term) -> Any:
         lengths = sizes(term)[:1] if term.op == "identity" else sizes(term)
         codes = [self._code(size) for size in lengths]
-        return call("pair", *codes) if len(codes) == 2 else codes[0]
+        return call("tupled", *codes) if len(codes) == 2 else codes[0]
 
     def _entry(self, term: Term, axis: Term | None) -> Any:
         matrix, *places = term.args

@@ -1,10 +1,11 @@
 """The text of an emitted module: its header, its helpers and its documented functions."""
 
+import ast
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 from derive.codegen.accuracy import Improved, improve
 from derive.codegen.specifications import Function, Specification, as_written, proved_formulas
@@ -46,10 +47,15 @@ def accurate(specification: Specification) -> Specification:
     return replace(specification, improved=improved)
 
 
-def _compiled(value: Term, form: Term, arguments: tuple[Term, ...]) -> Callable[..., Any]:
-    namespace: dict[str, Any] = {}
-    exec(write_module(Specification("f", arguments, value, (), Improved(form))), namespace)
-    return cast(Callable[..., Any], namespace["f"])
+def _compiled(value: Term, form: Term, arguments: tuple[Term, ...]) -> Any:
+    return load(write_module(Specification("f", arguments, value, (), Improved(form))))["f"]
+
+
+def load(source: str | ast.Module, filename: str = "formulas.py") -> dict[str, Any]:
+    """What a module defines."""
+    namespace: dict[str, Any] = {"__name__": "derive.formulas"}
+    exec(compile(source, filename, "exec"), namespace)
+    return namespace
 
 
 def write_module(specification: Specification, target: Target = NUMPY) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import sympy
 from sympy.printing.numpy import SciPyPrinter
 
+from derive.codegen.layout import as_tuple
 from derive.language.operators import spellings
 
 # SymPy has no nodes for these, and would fold the first three into products.
@@ -38,14 +39,12 @@ _OTHER_CALLS = {
     "det": "numpy.linalg.det",
     "solve": "numpy.linalg.solve",
     "matrix_power": "numpy.linalg.matrix_power",
-    "pair": "",
 }
 _TEMPLATES = {
     "identity": "np.identity({}, {}.dtype)",
     "ones": "np.ones({}, {}.dtype)",
     "zeros": "np.zeros({}, {}.dtype)",
     "arange": "np.arange({}, {}, dtype={}.dtype)",
-    "single": "({},)",
     "down": "np.expand_dims({}, -1)",
     "across": "np.expand_dims({}, -2)",
     "everywhere": "np.expand_dims({}, (-2, -1))",
@@ -120,6 +119,9 @@ class ArrayPrinter(SciPyPrinter):  # type: ignore[misc]
 
     def _print_Relational(self, expr: Any) -> str:
         return f"{self._print(expr.lhs)} {expr.rel_op} {self._print(expr.rhs)}"
+
+    def _print_tupled(self, expr: Any) -> str:
+        return as_tuple(map(self._print, expr.args))
 
     def _print_listed(self, expr: Any) -> str:
         return f"[{', '.join(map(self._print, expr.args))}]"

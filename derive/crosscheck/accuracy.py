@@ -18,9 +18,9 @@ from derive.codegen.accuracy.outcomes import DTYPES, PROMISED_ULPS
 from derive.codegen.accuracy.problems import Problem, arrays_at, fresh_reference, whole_problems
 from derive.codegen.accuracy.reference import LOST
 from derive.codegen.accuracy.shortfalls import written
-from derive.codegen.modules import accurate, assembled, plain_source, shared
+from derive.codegen.modules import accurate, assembled, load, plain_source, shared
 from derive.codegen.specifications import Function, as_written
-from derive.crosscheck import emitted
+from derive.crosscheck.emitted import load_precise
 from derive.crosscheck.outcomes import Accuracy, Rounding, Worst
 from derive.crosscheck.points import Setting
 from derive.crosscheck.precise import bounded_exp
@@ -50,8 +50,8 @@ def assess(formula: Formula, seconds: float) -> tuple[Function, Accuracy]:
 
 def measure(formula: Formula, source: str) -> tuple[Rounding, ...]:
     """For each dtype in which the value is a normal number at some point."""
-    plain, function = plain_source(formula), emitted.load(source)[formula.name]
-    precise = emitted.load_precise(plain, _exp_of_any_float)[formula.name]
+    plain, function = plain_source(formula), load(source)[formula.name]
+    precise = load_precise(plain, _exp_of_any_float)[formula.name]
     with np.errstate(all="ignore"):
         if problems := whole_problems(as_sums(formula.chain.end), formula.chain.hypotheses):
             found = [
@@ -59,7 +59,7 @@ def measure(formula: Formula, source: str) -> tuple[Rounding, ...]:
             ]
             by_dtype = ([x for x in found if x.dtype == dtype] for dtype in DTYPES)
             return tuple(_together(own) for own in by_dtype if own)
-        return tuple(_at_own_points(formula, function, emitted.load(plain)[formula.name], precise))
+        return tuple(_at_own_points(formula, function, load(plain)[formula.name], precise))
 
 
 def _together(roundings: list[Rounding]) -> Rounding:
@@ -87,12 +87,15 @@ def _on_every_scale(
     def worst(run: _Code, inputs: list[Any], dtype: str) -> Worst:
         own, values = reference.normal_places(dtype), reference.values.copy()
         values[own] = np.asarray(run(*(x[own].astype(dtype) for x in inputs))).real.astype(dtype)
-        excess = reference.excess(values)
+        # Condition numbers are slow, and matter only where the error may be the worst.
+        for above in (PROMISED_ULPS, 2, 1, 0):
+            if (excess := reference.excess(values, above))[own].max() > above:
+                break
         place = own[excess[own].argmax()]
         with mpmath.workprec(int(reference.bits[place]) + _GUARD_BITS):
             truth = precise(*(_exactly(x[place]) for x in arguments))
             ulps = _ulps(values[place], truth, dtype)
-        ulps /= reference.allowances[place]
+        ulps /= reference.allowance(places == place)[place]
         point = written({str(leaf): x[place] for leaf, x in columns.items()}, dtype)
         point += f", with {problem.length} terms" * bool(problem.length)
         return _worst(ulps, point, float(np.mean(excess[own] > PROMISED_ULPS)))

@@ -14,7 +14,7 @@ from typing import Any
 import mpmath
 import numpy as np
 
-from derive.crosscheck import linalg
+from derive.codegen.modules import load
 from derive.crosscheck.precise import as_real, bounded_exp
 from derive.language.operators import OPERATORS, spellings
 
@@ -28,12 +28,6 @@ _STRUCTURAL = (
 _SERIES_TOLERANCE = 2.0**-48  # its remainder, and the rounding of its coefficients
 
 
-def load(source: str | ast.Module) -> dict[str, Any]:
-    namespace: dict[str, Any] = {}
-    exec(compile(source, "formulas.py", "exec"), namespace)
-    return namespace
-
-
 def load_precise(source: str, exp: Callable[[Any], Any] = bounded_exp) -> dict[str, Any]:
     """The same functions, over arrays of mpmath numbers and at mpmath's working precision."""
     namespace = load(ast.fix_missing_locations(_ExactLiterals(source).visit(ast.parse(source))))
@@ -44,7 +38,7 @@ def load_precise(source: str, exp: Callable[[Any], Any] = bounded_exp) -> dict[s
         if call := OPERATORS[op].array:
             module, _, name = call.rpartition(".")
             (numpy if module == "numpy" else special)[name] = _lift(getattr(mpmath, own))
-    numpy |= {"minimum": _lift(min), "maximum": _lift(max), "arange": _arange, "linalg": linalg}
+    numpy |= {"minimum": _lift(min), "maximum": _lift(max), "arange": _arange, "linalg": _LINALG}
     numpy |= {"exp": _lift(exp), "pi": mpmath.pi, "e": mpmath.e, "euler_gamma": mpmath.euler}
     special["erfcx"] = _lift(lambda x: mpmath.exp(x * x) * mpmath.erfc(x))
     namespace.update(_HELPERS)
@@ -106,6 +100,24 @@ def _arange(start: Any, stop: Any, dtype: object) -> Any:
     return np.array(mpmath.arange(start, stop), dtype=object)
 
 
+def _det(matrix: Any) -> Any:
+    return mpmath.mpf(mpmath.det(np.asarray(matrix, dtype=object).tolist()))
+
+
+def _inv(matrix: Any) -> Any:
+    return np.array(mpmath.inverse(np.asarray(matrix, dtype=object).tolist()).tolist(), object)
+
+
+# `numpy.linalg`, for one matrix at a time.
+_LINALG = SimpleNamespace(
+    det=_det,
+    inv=_inv,
+    solve=lambda matrix, right: _inv(matrix) @ right,
+    slogdet=lambda matrix: (mpmath.sign(_det(matrix)), mpmath.log(abs(_det(matrix)))),
+    matrix_power=lambda x, n: np.linalg.matrix_power(x if n >= 0 else _inv(x), abs(n)),
+)
+
+
 def _lift(function: Callable[..., Any]) -> Callable[..., Any]:
     """An elementwise function that gives NaN outside its domain, and passes a NaN on."""
 
@@ -153,7 +165,7 @@ _HELPERS: dict[str, Callable[..., Any]] = {
     "_wide_join": lambda operation, a, b: operation(a, b),
     "_wide_down": lambda x: np.expand_dims(x, -1),
     "_wide_product": lambda x: np.prod(x, axis=-1),
-    "_wide_det": linalg.det,
+    "_wide_det": _det,
 }
 
 

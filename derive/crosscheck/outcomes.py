@@ -1,6 +1,6 @@
-"""What a cross-check found."""
+"""What a cross-check or an experiment found, as plain data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from derive.codegen.accuracy import Shortfall
@@ -9,6 +9,7 @@ from derive.language.terms import Term
 
 # An equation that SymPy found, and then those of the stationary point at which it holds, if any.
 Line: TypeAlias = tuple[Term, ...]
+Numbers: TypeAlias = "float | list[Numbers]"
 
 
 @dataclass(frozen=True)
@@ -78,3 +79,30 @@ class Accuracy:
     roundings: tuple[Rounding, ...] = ()
     shortfalls: tuple[Shortfall, ...] = ()
     failure: str = ""  # why nothing was measured, in plain text
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A `Quantity` in Python's floats. The values that it has are of one shape."""
+
+    name: str
+    label: str
+    exact: "Numbers | None"
+    sampled: "Numbers | None"
+    stderr: "Numbers | None"
+
+
+@dataclass(frozen=True)
+class Picture:
+    pdf: bytes = field(repr=False)
+    svg: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What an experiment gave."""
+
+    failure: str = ""  # why it gave nothing, in plain text
+    quantities: tuple[Measured, ...] = ()
+    picture: Picture | None = None
+    caption: str = ""

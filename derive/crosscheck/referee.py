@@ -10,7 +10,8 @@ import mpmath
 import numpy as np
 import sympy
 
-from derive.crosscheck import emitted
+from derive.codegen.modules import load
+from derive.crosscheck.emitted import load_precise
 from derive.crosscheck.lowering import Lowering
 from derive.crosscheck.nodes import Expression
 from derive.crosscheck.outcomes import Check
@@ -79,7 +80,7 @@ class Referee:
 
     @cached_property
     def _modules(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        return emitted.load(self._source), emitted.load_precise(self._source)
+        return load(self._source), load_precise(self._source)
 
     def _emitted_values(self, formula: Formula, setting: Setting) -> tuple[Any, Any]:
         """What the emitted function gives in float64, and in mpmath, as arrays."""

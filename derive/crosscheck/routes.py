@@ -22,9 +22,10 @@ def routes(formula: Formula) -> list[str]:
     ]
 
 
-def unmeasured(formula: Formula, point: Point, route: str) -> Check:
+def unmeasured(formula: Formula, point: Point, route: str, failure: str = "") -> Check:
     method: Any = "monte-carlo" if route == "sampling" else "mpmath"
-    return Check(formula.name, tuple(map(_text, point)), method, route, False, "", "", math.inf)
+    place = tuple(map(_text, point))
+    return Check(formula.name, place, method, route, False, "", "", math.inf, failure=failure)
 
 
 def is_sequence(value: Any) -> bool:

@@ -1,7 +1,9 @@
 """An author's plain text, which never becomes markup."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
+from typing import Any
 
 # A letter that stands alone, but not in "it's" or "e.g.", and not an article or "I" before a word.
 # After an equals sign, two letters are a product.
@@ -43,3 +45,12 @@ def with_variables(text: str, word: Callable[[str], str], variable: Callable[[st
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def finite(value: Any, instead: Callable[[float], object]) -> Any:
+    """For JSON, which has no infinity and no NaN."""
+    if isinstance(value, dict):
+        return {key: finite(part, instead) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [finite(part, instead) for part in value]
+    return instead(value) if isinstance(value, float) and not math.isfinite(value) else value

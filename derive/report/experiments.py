@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from derive.crosscheck.experiments import Measured, Outcome
+from derive.crosscheck.outcomes import Measured, Outcome
 from derive.display.maths import Maths, estimate, rounded
 from derive.display.prose import printable
 from derive.display.theorems import plain

@@ -1,13 +1,17 @@
 """Putting a report in its folder: all of it or none of it, and over nothing of the user's."""
 
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 from derive.errors import InputError
 from derive.report.ownership import PICTURE, is_replaceable, sealed
+from derive.report.pdf import PdfError, compile_pdf
+
+HTML, TEX, PDF = PAGES = "index.html", "derivations.tex", "derivations.pdf"  # of every report
 
 
 def ensure_writable(folder: Path, names: Iterable[str]) -> None:
@@ -34,6 +38,26 @@ def pictures_in(folder: Path) -> list[str]:
     with _explained(folder):
         paths = folder.iterdir() if folder.is_dir() else ()
         return sorted(path.name for path in paths if PICTURE.fullmatch(path.name))
+
+
+def write_files(
+    folder: Path,
+    latex: str,
+    others: Mapping[str, Callable[[], str]],
+    pictures: Mapping[str, bytes],
+    stale: Iterable[str] = (),
+) -> tuple[list[str], str]:
+    """The names of the files written, and why there is no PDF, if so."""
+    files: dict[str, bytes | None] = {**dict.fromkeys(stale), **pictures, TEX: latex.encode()}
+    with ThreadPoolExecutor(1) as thread:  # TeX leaves a core free
+        texts = {name: thread.submit(document) for name, document in others.items()}
+        try:
+            files[PDF], no_pdf = compile_pdf(latex, pictures)[0], ""
+        except PdfError as error:
+            files[PDF], no_pdf = None, str(error)  # an earlier PDF would contradict the rest
+    files |= {name: text.result().encode() for name, text in texts.items()}
+    publish(folder, files)
+    return sorted(name for name in files if files[name] is not None), no_pdf
 
 
 def publish(folder: Path, files: Mapping[str, bytes | None]) -> None:

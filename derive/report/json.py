@@ -1,11 +1,11 @@
 """results.json: the report for programs."""
 
 import json
-import math
 from dataclasses import asdict
 from typing import Any
 
 from derive.crosscheck.outcomes import Accuracy, Check
+from derive.display.prose import finite
 from derive.display.theorems import TheoremView
 from derive.language.text import to_text
 from derive.report.experiments import ExperimentView
@@ -115,11 +115,6 @@ def check_fields(check: Check) -> dict[str, Any]:
 
 
 def _present(fields: dict[str, Any]) -> dict[str, Any]:
-    return {key: _finite(value) for key, value in fields.items() if value is not None}
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no NaN or infinity, and a failed check may hold either."""
-    if isinstance(value, list):
-        return list(map(_finite, value))
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return {
+        key: finite(value, lambda x: None) for key, value in fields.items() if value is not None
+    }

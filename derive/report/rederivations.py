@@ -1,6 +1,5 @@
 """The view of what SymPy made of a derivation's results."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from derive.crosscheck.outcomes import Check, Line, Rederivation
@@ -64,10 +63,3 @@ class RederivationView:
 def _sentence(line: Line) -> Sentence:
     equation, *place = map(Maths.of, line)
     return (equation, " at ", *listing(place)) if place else (equation,)
-
-
-def excuses(views: Sequence[RederivationView]) -> Iterator[tuple[str, list[RederivationView]]]:
-    """Those that SymPy could not derive, by reason."""
-    left = [view for view in views if view.outcome == "could not"]
-    for reason in dict.fromkeys(view.reason for view in left):
-        yield reason, [view for view in left if view.reason == reason]

@@ -1,12 +1,11 @@
 """The view model of a whole run, from which every format is written."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, starmap
 
-from derive.crosscheck.experiments import Outcome
-from derive.crosscheck.outcomes import Accuracy, Check, Rederivation
+from derive.crosscheck.outcomes import Accuracy, Check, Outcome, Rederivation
 from derive.display.definitions import notation
 from derive.display.maths import Maths
 from derive.display.prose import counted, printable
@@ -66,7 +65,9 @@ class Section:
 
     @property
     def excuses(self) -> list[tuple[str, list[RederivationView]]]:
-        return list(rederivations.excuses(self.attempts))
+        """Those that SymPy could not derive, by reason."""
+        left = [view for view in self.attempts if view.outcome == "could not"]
+        return list({x.reason: [y for y in left if y.reason == x.reason] for x in left}.items())
 
     @property
     def sympy_derived(self) -> int:
@@ -203,79 +204,49 @@ def build_report(
     results: Sequence[DerivationResult],
     checks: Mapping[str, Sequence[Check]],
     settings: Settings,
-    outcomes: Mapping[str, Sequence[Outcome]] | None = None,
-    accuracies: Mapping[str, Sequence[Accuracy]] | None = None,
-    by_sympy: Mapping[str, Sequence[Rederivation]] | None = None,
+    outcomes: Mapping[str, Sequence[Outcome]] = {},
+    accuracies: Mapping[str, Sequence[Accuracy]] = {},
+    by_sympy: Mapping[str, Sequence[Rederivation]] = {},
 ) -> Report:
+    """What was found is keyed by derivation."""
     figures, numbered = count(1), list(enumerate(results, start=1))
     numbers: dict[Chain, str] = {}
     for number, result in numbered:
         numbers = numbering((one.chain for one in result.chains), f"{number}.") | numbers
-    sections = tuple(
-        _section(
-            number,
-            result,
-            result.view(f"{number}.", numbers).theorems,
-            checks.get(result.derivation.name, ()),
-            (outcomes or {}).get(result.derivation.name, ()),
-            (accuracies or {}).get(result.derivation.name, ()),
-            (by_sympy or {}).get(result.derivation.name, ()),
-            figures,
+
+    def section(number: int, result: DerivationResult) -> Section:
+        derivation, name = result.derivation, result.derivation.name
+        views, checked = result.view(f"{number}.", numbers).theorems, checks.get(name, ())
+        by_chain = {one.chain: view for one, view in zip(result.chains, views, strict=True)}
+        own: dict[Chain | None, str] = {chain: view.number for chain, view in by_chain.items()}
+        main = derivation.headline if derivation.headline in own else next(iter(own), None)
+        attempts = [RederivationView(own.get(one.chain, ""), one) for one in by_sympy.get(name, ())]
+        performed = enumerate(zip(derivation.experiments, outcomes.get(name, ()), strict=False), 1)
+        return Section(
+            number=number,
+            name=printable(name),
+            title=printable(derivation.title or name),
+            motivation=printable(derivation.motivation),
+            verdict=result.verdict,
+            main=own.get(main, ""),
+            headline=_headline(main, by_chain[main]) if main is not None else (),
+            theorems=views,
+            tables=tuple(table(f, own.get(f.chain, ""), checked) for f in derivation.formulas),
+            checks=(*checked, *(view.check for view in attempts if view.outcome != "could not")),
+            attempts=tuple(attempts),
+            accuracies=tuple(accuracies.get(name, ())),
+            references=tuple(map(printable, derivation.references)),
+            remarks=tuple(map(printable, derivation.remarks)),
+            experiments=tuple(
+                ExperimentView.of(one, seen, f"{number}.{n}", next(figures) if seen.picture else 0)
+                for n, (one, seen) in performed
+            ),
         )
-        for number, result in numbered
-    )
-    lemmas = [lemma for s in sections for theorem in s.theorems for lemma in theorem.lemmas]
-    references = [reference for section in sections for reference in section.references]
-    return Report(
-        sections, settings, tuple(dict.fromkeys(lemmas)), tuple(dict.fromkeys(references))
-    )
 
-
-def _section(
-    number: int,
-    result: DerivationResult,
-    views: tuple[TheoremView, ...],
-    checks: Sequence[Check],
-    outcomes: Sequence[Outcome],
-    accuracies: Sequence[Accuracy],
-    by_sympy: Sequence[Rederivation],
-    figures: Iterator[int],
-) -> Section:
-    derivation = result.derivation
-    by_chain: dict[Chain, TheoremView] = {
-        checked.chain: view for checked, view in zip(result.chains, views, strict=True)
-    }
-    numbers = {chain: view.number for chain, view in by_chain.items()}
-    main = derivation.headline if derivation.headline in by_chain else next(iter(by_chain), None)
-    attempts = [
-        RederivationView(numbers.get(one.chain, "") if one.chain is not None else "", one)
-        for one in by_sympy
-    ]
-    return Section(
-        number=number,
-        name=printable(derivation.name),
-        title=printable(derivation.title or derivation.name),
-        motivation=printable(derivation.motivation),
-        verdict=result.verdict,
-        main=by_chain[main].number if main is not None else "",
-        headline=_headline(main, by_chain[main]) if main is not None else (),
-        theorems=views,
-        tables=tuple(table(f, numbers.get(f.chain, ""), checks) for f in derivation.formulas),
-        checks=(*checks, *(view.check for view in attempts if view.outcome != "could not")),
-        attempts=tuple(attempts),
-        accuracies=tuple(accuracies),
-        references=tuple(map(printable, derivation.references)),
-        remarks=tuple(map(printable, derivation.remarks)),
-        experiments=tuple(
-            ExperimentView.of(
-                derivation.experiments[place],
-                outcome,
-                f"{number}.{place + 1}",
-                next(figures) if outcome.picture else 0,
-            )
-            for place, outcome in enumerate(outcomes)
-        ),
-    )
+    sections = tuple(starmap(section, numbered))
+    lemmas = dict.fromkeys(x for s in sections for theorem in s.theorems for x in theorem.lemmas)
+    references = dict.fromkeys(x for s in sections for x in s.references)
+    return Report(sections, settings, tuple(lemmas), tuple(references))
 
 
 def _headline(chain: Chain, view: TheoremView) -> Sentence:

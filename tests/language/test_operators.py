@@ -11,8 +11,7 @@ from derive import real, to_sympy, vector
 from derive.auditing import reference
 from derive.auditing.tolerances import Sized
 from derive.codegen.accuracy.simulation import Simulation
-from derive.codegen.modules import plain_source
-from derive.crosscheck.emitted import load
+from derive.codegen.modules import load, plain_source
 from derive.documents.verdicts.estimates import Point
 from derive.evaluation.floats import Floats
 from derive.kernel.calculus.derivatives import derivative

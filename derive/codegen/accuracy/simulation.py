@@ -1,16 +1,15 @@
 """Accurate code in each dtype at many points at once, operation for operation as it would run."""
 
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
 
+from derive.codegen.helpers import eager, scalars
 from derive.evaluation.floats import FOLDS, OPERATIONS, Array, Floats
 from derive.language.functions import cases_of
 from derive.language.terms import Term
-
-_STIRLING_FROM = 8
 
 
 class Simulation(Floats):
@@ -101,15 +100,12 @@ class Simulation(Floats):
 def _special(op: str, x: Array) -> Array:
     from scipy import special  # slow to load
 
-    if op == "erfcx":
-        return special.erfcx(x)
-    total, is_log = np.zeros_like(x), op == "loggamma_tail"
-    for _ in range(_STIRLING_FROM):
-        ratio = np.log1p(1 / x)
-        step = (x + 0.5) * ratio - 1 if is_log else (1 / x + 1 / (x + 1)) / 2 - ratio
-        total += np.where(x < _STIRLING_FROM, step, 0)
-        x = np.where(x < _STIRLING_FROM, x + 1, x)
-    orders = np.arange(2, 30, 2)
-    terms = special.bernoulli(28)[2::2] / orders / (orders - 1 if is_log else 1)
-    tail = np.polynomial.polynomial.polyval((1 / x) ** 2, terms) / x
-    return total + (tail if is_log else tail / x)
+    return special.erfcx(x) if op == "erfcx" else _helpers()[f"_{op}"](x)
+
+
+@cache
+def _helpers() -> dict[str, Any]:
+    """Emitted code's own, in double precision."""
+    namespace = {"np": np}
+    exec(f"from __future__ import annotations\n{scalars.TEXT}{eager.TEXT}", namespace)
+    return namespace

@@ -16,8 +16,15 @@ from derive.engine.workers import Crew, WorkerError
 from derive.errors import InputError
 from derive.language.binding import free_symbols
 from derive.language.derivations import Derivation, Formula
-from derive.report import note_pages
-from derive.report.folder import ensure_writable, pictures_in, require_replaceable
+from derive.report import note_html, note_latex
+from derive.report.folder import (
+    HTML,
+    PAGES,
+    ensure_writable,
+    pictures_in,
+    require_replaceable,
+    write_files,
+)
 from derive.report.notes import view
 from derive.results import ChainResult, DerivationResult, Verdict
 
@@ -28,7 +35,7 @@ def prepare(paths: Sequence[Path], folder: Path, docstrings: bool) -> None:
     """Before any file is read or run, refuse a folder in which something would be lost."""
     paths = [path for path in paths if not docstrings or path.suffix.lower() != ".py"]
     programs = [path for path in paths if path.suffix.lower() == ".py" and not os.path.isdir(path)]
-    targets = [folder / name for name in note_pages.FILES]
+    targets = [folder / name for name in PAGES]
     if programs:
         targets.append(folder / pipeline.FORMULAS)
     for path in paths:
@@ -38,8 +45,8 @@ def prepare(paths: Sequence[Path], folder: Path, docstrings: bool) -> None:
         require_replaceable(folder, pictures_in(folder))
         pipeline.prepare(folder)
     if programs and len(programs) < len(paths):
-        require_replaceable(folder / BESIDE_PYTHON, note_pages.FILES)
-    ensure_writable(folder, note_pages.FILES)
+        require_replaceable(folder / BESIDE_PYTHON, PAGES)
+    ensure_writable(folder, PAGES)
 
 
 def write_documents(notes: Sequence[CheckedNote], folder: Path) -> tuple[list[str], str]:
@@ -47,7 +54,9 @@ def write_documents(notes: Sequence[CheckedNote], folder: Path) -> tuple[list[st
         view(n.source.path, n.source.document, n.steps, [p.message for p in n.source.problems])
         for n in notes
     ]
-    return note_pages.write(views, folder)
+    ensure_writable(folder, PAGES)
+    page = {HTML: lambda: note_html.page(views)}
+    return write_files(folder, note_latex.document(views), page, {})
 
 
 def write(

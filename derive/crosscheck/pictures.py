@@ -8,7 +8,7 @@ import matplotlib.style
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from derive.crosscheck.experiments.outcomes import Picture
+from derive.crosscheck.outcomes import Picture
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555"]

@@ -2,12 +2,13 @@
 
 import pickle
 from collections.abc import Callable
-from types import ModuleType
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from derive.crosscheck.experiments.outcomes import Measured, Outcome
+from derive.codegen.modules import load
+from derive.crosscheck.outcomes import Measured, Outcome
 from derive.errors import InputError
 from derive.language.experiments import Observations, Quantity
 
@@ -23,9 +24,7 @@ def perform_pickled(run: bytes, source: str, seed: int, seconds: float) -> Outco
 
 def perform(run: Callable[[Any, int], Observations], source: str, seed: int) -> Outcome:
     try:
-        formulas = ModuleType("formulas")
-        exec(compile(source, "formulas.py", "exec"), vars(formulas))
-        return _outcome(run(formulas, seed))
+        return _outcome(run(SimpleNamespace(**load(source)), seed))
     except InputError as error:
         return Outcome(failure=str(error))
     except Exception as error:  # an author's code may raise anything
@@ -41,10 +40,10 @@ def _outcome(seen: Observations) -> Outcome:
         if names.count(name) > 1:
             raise InputError(f"two quantities are named {name!r}")
     if seen.draw is None:
-        return Outcome(quantities, caption=str(seen.caption))
-    from derive.crosscheck.experiments.pictures import render
+        return Outcome("", quantities, caption=str(seen.caption))
+    from derive.crosscheck.pictures import render
 
-    return Outcome(quantities, render(seen.draw), str(seen.caption))
+    return Outcome("", quantities, render(seen.draw), str(seen.caption))
 
 
 def _measured(quantity: Quantity) -> Measured:
