@@ -187,7 +187,9 @@ def _fixed_shapes(message: str | None) -> list[Shape]:
 
 def is_worth_trying(library: Library, failures: Sequence[tuple[Library, str, Example]]) -> bool:
     """Importing a library takes seconds, and so does compiling for each shape in JAX."""
-    is_blamed = any(_WRONG_LIBRARY.match(example.raised or "") for _, _, example in failures)
+    # Only the likeliest library's failures tell: code for that one fails in any other.
+    raised = (example.raised or "" for tried, _, example in failures if tried is failures[0][0])
+    is_blamed = any(map(_WRONG_LIBRARY.match, raised))
     is_loaded = library.name in sys.modules
     is_promising = is_blamed and is_loaded if library.name == "jax" else is_blamed or is_loaded
     return not failures or is_promising

@@ -13,6 +13,9 @@ from derive.display.theorems import ResultView, theorem_view
 from derive.language.chains import Chain
 from derive.language.names import COMMANDS
 
+_UNBROKEN = '<span style="white-space: nowrap">{}</span>'
+_PUNCTUATED = re.compile(r"<math(?:(?!<math).)*</math>[,.;:]")  # a line could start with the comma
+
 
 def fragment(result: ResultView) -> str:
     """The result step by step, with styles that reach nothing outside it."""
@@ -44,7 +47,8 @@ def _typeset(value: object) -> object:
     if isinstance(value, Maths):
         return _formula(value.latex, display=False)
     if isinstance(value, tuple):
-        return Markup().join(escape(_typeset(part)) for part in value)
+        text = "".join(escape(_typeset(part)) for part in value)
+        return Markup(_PUNCTUATED.sub(_UNBROKEN.format(r"\g<0>"), text))
     return value
 
 
@@ -65,4 +69,4 @@ def _letter(found: re.Match[str]) -> str:
     if found[1] not in COMMANDS:
         return found[0]
     letter = to_mathml("\\" + COMMANDS[found[1]], False)
-    return f'<span style="white-space: nowrap">{letter}{found[2]}</span>' if found[2] else letter
+    return _UNBROKEN.format(letter + found[2]) if found[2] else letter

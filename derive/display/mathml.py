@@ -95,6 +95,10 @@ def _place_scripts(node: Element) -> None:
     if node.tag != "msup" and node[0].text in _WITH_LIMITS:
         node.tag, node[0].tag = "munder" if node.tag == "msub" else "munderover", "mo"
         node[0].attrib |= {"movablelimits": "true", "lspace": "0", "rspace": _THIN}
+    elif "minsize" in node[0].attrib:  # Chromium does not enlarge a bracket that bears a script
+        base = Element("mrow")
+        base.extend([node[0], Element("mi")])
+        node[0] = base
     elif node.tag != "msub" and primes and not primes.strip("′″‴"):
         primed, prime = Element("mrow"), Element("mo", lspace="0", rspace="0")
         prime.text = primes
@@ -136,8 +140,8 @@ def _mend(node: Element) -> None:
         node.attrib |= {"lspace": "0", "rspace": "0"}
     if node.tag in ("mrow", "mtd"):
         _fit_fences(node)
-    if node.text == "." and "fence" in node.attrib:
-        node.text = ""
+    if not (node.text or "").strip(".") and "fence" in node.attrib:
+        node.text, node.attrib = "", node.attrib | {"lspace": "0", "rspace": "0"}
     elif node.tag == "mover" and node[-1].text == "―":  # Chromium does not stretch this bar
         node.remove(node[-1])
         node.tag, node.attrib = "mrow", {"style": "border-top: 1px solid; padding-top: .1em"}
@@ -168,7 +172,8 @@ def _space(row: Element) -> None:
     nodes = [node for node in row if node.get("width") != "0"]
     for before, node, after in zip([None, *nodes], nodes, [*nodes[1:], None], strict=False):
         follows_operand = before is not None and (before.tag != "mo" or before.text in _CLOSING)
-        if node.text in _FUNCTIONS and node.tag in ("mi", "mo"):
+        is_name = node.tag == "mo" and re.fullmatch("[A-Za-z]{2,}", node.text or "")
+        if is_name or (node.text in _FUNCTIONS and node.tag == "mi"):
             is_bracketed = after is not None and "".join(after.itertext()).startswith("(")
             node.tag = "mo"
             node.set("lspace", _THIN if follows_operand else "0")

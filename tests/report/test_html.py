@@ -2,6 +2,7 @@ from dataclasses import replace
 from html.parser import HTMLParser
 
 from derive.catalogue import CATALOGUE
+from derive.display.mathml import to_mathml
 from derive.report.html import document
 
 
@@ -58,3 +59,13 @@ def test_a_derivation_that_is_not_proved_keeps_its_heading_and_remarks(mixed_res
     text = replace(mixed_result, derivation=derivation)._repr_html_()
     assert '<h3>Mixed: <span class="verdict refuted">' in text
     assert "Mind the sign." in text
+
+
+def test_no_line_starts_with_the_comma_after_a_formula(report_on):
+    page = document(report_on(CATALOGUE["gradient-variance"]))
+    assert "</math>,</span> <" in page
+
+
+def test_a_large_bracket_is_no_bare_base_and_a_name_hugs_its_argument():
+    assert "<msup><mrow><mo" in to_mathml(r"\biggl(\frac{a}{b}\biggr)^2", True)
+    assert '<mo lspace="0" rspace="0">tr</mo>' in to_mathml(r"\operatorname{tr}(A)", True)
