@@ -98,9 +98,13 @@ def _run(
     if out is None:
         return Run(report)
     progress("writing the report")
-    others = {HTML: partial(html.document, report), RESULTS: partial(json.document, report)}
-    texts = latex.document(report), {**others, FORMULAS: lambda: source}
-    return Run(report, *write_files(out, *texts, report.pictures, stale=pictures_in(out)))
+    others = {
+        HTML: lambda: html.document(report),
+        RESULTS: lambda: json.document(report),
+        FORMULAS: lambda: source,
+    }
+    written = write_files(out, latex.document(report), others, report.pictures, pictures_in(out))
+    return Run(report, *written)
 
 
 def _borrowed(results: Sequence[DerivationResult]) -> list[DerivationResult]:

@@ -35,7 +35,7 @@ def in_order(
         return
     rest = iter(jobs)
     first = list(islice(rest, workers or cores()))
-    with _one_blas_thread:
+    with one_blas_thread:
         if len(first) < 2:
             yield from (_perform(work, job, None) for job in chain(first, rest))
             return
@@ -73,7 +73,7 @@ def _submitted(
 
 def _perform(work: Work[_Job, _Value], job: _Job, stop: threading.Event | None) -> _Value:
     _keep_freed_memory()
-    with _one_blas_thread:
+    with one_blas_thread:
         return work(job, stop)
 
 
@@ -116,4 +116,4 @@ def _libraries(modules: int) -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
-_one_blas_thread = _OneBlasThread()
+one_blas_thread = _OneBlasThread()

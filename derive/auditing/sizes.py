@@ -2,6 +2,7 @@
 
 import math
 import time
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -75,7 +76,7 @@ def _long_axis(
     most = _MOST_ENTRIES // (math.prod(resized(1)) * len(palette[0]))
     for length in _affordable(call, most if FORMATS[subject.dtype].bits >= 24 else _LENGTHS[0]):
         if misfit(length):
-            least = _least(misfit, base[axis], length)
+            least = bisect_left(range(length), True, base[axis] + 1, key=lambda n: bool(misfit(n)))
             message = (
                 f"It is right for small arrays, but not when axis {axis} has {least:,} entries: "
                 "its result is then no sum or mean of all its own values."
@@ -152,13 +153,6 @@ def _affordable(call: Callable[[int], Outcome], most: int) -> Iterator[int]:
         call(length)
         if time.process_time() - start > _AFFORDABLE:
             return
-
-
-def _least(is_wrong: Callable[[int], Any], right: int, wrong: int) -> int:
-    while wrong - right > 1:
-        middle = (right + wrong) // 2
-        right, wrong = (right, middle) if is_wrong(middle) else (middle, wrong)
-    return wrong
 
 
 def _misreduced(

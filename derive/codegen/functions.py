@@ -42,8 +42,9 @@ def write_function(specification: Specification, target: Target, is_alone: bool)
         if len(names) == 1:
             body += bracketed("return _alone_in_double(", [name, *names], ")")
         else:
-            items = [name, as_tuple(names), _reduced_axes(specification)]
-            body += bracketed("return _in_double(", items, ")")
+            axes = _own_axes(specification)
+            own = "None" if sizes(specification.value) or 2 in axes else as_tuple(map(str, axes))
+            body += bracketed("return _in_double(", [name, as_tuple(names), own], ")")
     else:
         head = ['@np.errstate(all="ignore")'] * (target is NUMPY) + head
         body += [""] * bool(body) + _whole(specification, program, names)
@@ -62,13 +63,12 @@ def _is_elementwise(specification: Specification) -> bool:
     return is_plain and 0 < len(specification.arguments) < 32  # what NumPy iterates over at once
 
 
-def _reduced_axes(specification: Specification) -> str:
-    axes = [1 if x.data.indices else len(sizes(x)) for x in specification.arguments]
-    return "None" if sizes(specification.value) or 2 in axes else as_tuple(map(str, axes))
+def _own_axes(specification: Specification) -> list[int]:
+    """For each argument, how many of its last axes do not broadcast."""
+    return [1 if x.data.indices else len(sizes(x)) for x in specification.arguments]
 
 
 def _inner(name: str, block: Block, program: Program) -> list[str]:
-
     lines = [line for table in block.tables.items() for line in _table(*table)]
     lines += [part for line in _lines(block, program) for part in statement(line, 2)]
     return ["", *_signature(name, block.parameters, "Floats"), *indented(lines)]
@@ -117,12 +117,13 @@ def _whole(specification: Specification, program: Program, names: list[str]) -> 
         assignments.append(f"{name} = {value}")
         value = name
     lines += [part for line in assignments for part in statement(line, 1)]
-    by_axes: list[list[str]] = [[], [], []]
-    for argument, name in zip(specification.arguments, names, strict=True):
-        by_axes[1 if argument.data.indices else len(sizes(argument))].append(name)
-    groups = {"vectors": by_axes[1], "matrices": by_axes[2], "shape": program.shape}
-    keywords = [f"{key}={as_tuple(own)}" for key, own in groups.items() if own]
-    return [*lines, *bracketed("return _result(", [value, dtype, *by_axes[0], *keywords], ")")]
+    items, axes = [value, dtype, *names], _own_axes(specification)
+    if any(axes) or program.shape:
+        shape, keywords = program.names.new("shape"), [f"axes={as_tuple(map(str, axes))}"]
+        keywords += [f"own={as_tuple(program.shape)}"] * bool(program.shape)
+        lines += bracketed(f"{shape} = _shape(", [*names, *keywords], ")")
+        items.append(f"shape={shape}")
+    return [*lines, *bracketed("return _result(", items, ")")]
 
 
 def _preparation(

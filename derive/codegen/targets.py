@@ -16,7 +16,6 @@ class Target:
     types: str  # defines Floats, and ArrayLike if it is not imported
     special: str  # the import of the special functions
     texts: tuple[str, ...]  # of its helpers; a later definition replaces an earlier one
-    plain_result: str  # a shorter `_result`, for a module with no vector and no matrix
     prefix: str = "np"
     renamed: Mapping[str, str] = field(default_factory=dict)
     templates: Mapping[str, str] = field(default_factory=dict)  # in place of the printer's
@@ -33,10 +32,7 @@ class Target:
 
     def helpers_for(self, code: str) -> list[str]:
         """The text of each helper that `code` needs, directly or through another."""
-        helpers, used = self._helpers, set[str]()
-        if not re.search(r"\b(vectors|matrices|shape)=", code):
-            helpers = helpers | {"_result": self.plain_result.lstrip()}
-        pending = [code]
+        helpers, used, pending = self._helpers, set[str](), [code]
         while pending:
             found = set(re.findall(r"\b_\w+", pending.pop())) & set(helpers) - used
             used |= found
@@ -59,7 +55,6 @@ NUMPY = Target(
     types="Floats = NDArray[np.floating]",
     special="from scipy import special",
     texts=(scalars.TEXT, linear_algebra.TEXT, wide.TEXT, eager.TEXT),
-    plain_result=eager.PLAIN_RESULT,
 )
 TORCH = Target(
     "torch",
@@ -67,7 +62,6 @@ TORCH = Target(
     types="Floats = torch.Tensor\nArrayLike = torch.Tensor | float",
     special="from torch import special",
     texts=(*_TRACED, traced.TORCH),
-    plain_result=traced.TORCH_PLAIN_RESULT,
     prefix="torch",
     renamed={
         **_GAMMAS,
@@ -91,7 +85,6 @@ JAX = Target(
     types="Floats = jax.Array",
     special="from jax.scipy import special",
     texts=(*_TRACED, traced.JAX),
-    plain_result=traced.JAX_PLAIN_RESULT,
     prefix="jnp",
     renamed=_GAMMAS,
 )

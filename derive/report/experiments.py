@@ -29,24 +29,18 @@ class Row:
 @dataclass(frozen=True)
 class ExperimentView:
     number: str
+    figure: int  # the number of its picture in the report, if it has one
+    outcome: Outcome
     name: str
     title: str
     note: str
-    figure: int  # the number of its picture in the report, if it has one
-    outcome: Outcome
+    failure: str
+    caption: str
 
     @staticmethod
     def of(experiment: Experiment, outcome: Outcome, number: str, figure: int) -> "ExperimentView":
-        name, title, note = map(printable, (experiment.name, experiment.title, experiment.note))
-        return ExperimentView(number, name, title, note, figure, outcome)
-
-    @property
-    def failure(self) -> str:
-        return printable(self.outcome.failure)
-
-    @property
-    def caption(self) -> str:
-        return printable(self.outcome.caption)
+        words = experiment.name, experiment.title, experiment.note, outcome.failure, outcome.caption
+        return ExperimentView(number, figure, outcome, *map(printable, words))
 
     @property
     def file(self) -> str:

@@ -181,3 +181,10 @@ def test_a_missing_library_is_named(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with pytest.raises(InputError, match="pip install jax"):
         emit(x, [x], target="jax")
+
+
+@pytest.mark.parametrize(
+    ("expr", "safe"), [((sympy.exp(y) - 1 - y) / 2, "()"), ((sympy.exp(y) - 1) / y, "(0.5,)")]
+)
+def test_only_a_branch_that_is_smooth_under_the_series_goes_unguarded(target, expr, safe):
+    assert f"(True, otherwise, {safe})" in emit(expr, [y], target=target.name).source

@@ -5,7 +5,6 @@ from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from derive.codegen.accuracy.boundaries import with_limits, with_undefined
 from derive.codegen.accuracy.masks import with_masks
@@ -40,6 +39,7 @@ from derive.evaluation.floats import Array
 from derive.language.binding import contains, free_symbols, subterms
 from derive.language.symbols import real
 from derive.language.terms import Term
+from numeric.scheduling import one_blas_thread
 
 _MOST_PARTS = 400  # of a term that is searched
 _NOISE = 8  # bits, over all points: machines differ by this much, so it decides nothing
@@ -48,7 +48,7 @@ _NOISE = 8  # bits, over all points: machines differ by this much, so it decides
 @lru_cache(maxsize=256)
 def improve_formula(value: Term, assumptions: tuple[Term, ...], compiled: Compiler) -> Improved:
     # On matrices this small, the threads of BLAS would spend their time waiting for each other.
-    with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
+    with np.errstate(all="ignore"), one_blas_thread:
         axes = [one for one, entries in axis_entries(value).items() if entries]
         lengths = free_symbols(*(one.args[3] for one in axes))
         sizes = frozenset(lengths).union(*(n.free for x in value.free for n in x.shape or ()))

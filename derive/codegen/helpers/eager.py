@@ -13,22 +13,12 @@ def _floats(*values: ArrayLike) -> tuple[list[Floats], np.dtype]:
     return [np.asarray(value, np.result_type(dtype, least, *dtypes)) for value in values], dtype
 
 
-def _result(
-    value: ArrayLike,
-    dtype: np.dtype,
-    *scalars: Floats,
-    vectors: tuple[Floats, ...] = (),
-    matrices: tuple[Floats, ...] = (),
-    shape: tuple[int, ...] = (),
-) -> Floats:
-    """`value` in `dtype`, with the arguments' leading axes and then those of `shape`."""
-    leading = [x.shape[:-1] for x in vectors] + [x.shape[:-2] for x in matrices]
-    shape = np.broadcast_shapes(*(x.shape for x in scalars), *leading) + shape
+def _result(value: ArrayLike, dtype: np.dtype, *given: Floats, shape: object = None) -> Floats:
+    """`value` in `dtype`, with `shape` or else the axes of the arguments, in its own memory."""
+    shape = np.broadcast_shapes(*(x.shape for x in given)) if shape is None else shape
     result = np.asarray(value, dtype)
-    is_shared = any(np.may_share_memory(result, x) for x in (*scalars, *vectors, *matrices))
-    if result.shape != shape or is_shared:
-        result = np.broadcast_to(result, shape).copy()
-    return result[()]
+    is_new = result.shape == shape and not any(np.may_share_memory(result, x) for x in given)
+    return (result if is_new else np.broadcast_to(result, shape).copy())[()]
 
 
 @np.errstate(all="ignore")
@@ -138,12 +128,4 @@ def _product(above: list[ArrayLike], below: list[ArrayLike]) -> Floats:
         fraction, power = np.frexp(np.asarray(x, dtype))
         value, exponent = operation(value, fraction), exponent + sign * power
     return np.ldexp(value, exponent)
-'''
-
-PLAIN_RESULT = '''
-def _result(value: ArrayLike, dtype: np.dtype, *arguments: Floats) -> Floats:
-    """`value` in `dtype`, with the arguments' axes, and sharing no memory with them."""
-    result, shape = np.asarray(value, dtype), np.broadcast_shapes(*(x.shape for x in arguments))
-    is_new = result.shape == shape and not any(np.may_share_memory(result, x) for x in arguments)
-    return (result if is_new else np.broadcast_to(result, shape).copy())[()]
 '''

@@ -17,6 +17,12 @@ def _sizes(**arguments: tuple[Floats, tuple[str | int, ...]]) -> dict[str | int,
     return found
 
 
+def _shape(*arguments: Floats, axes: tuple[int, ...], own: tuple[int, ...] = ()) -> tuple:
+    """Of a result: what the arguments have before so many last axes, and then its own."""
+    leading = [x.shape[: x.ndim - count] for x, count in zip(arguments, axes, strict=True)]
+    return (*np.broadcast_shapes(*leading), *own)
+
+
 def _matmul(a: Floats, b: Floats) -> Floats:
     """`a @ b`. BLAS adds term after term, so a long inner axis is cut up and added in pairs."""
     inner, batch = a.shape[-1], 1

@@ -148,19 +148,10 @@ def _tensor(value: object) -> Floats:
     return x
 
 
-def _result(
-    value: ArrayLike,
-    dtype: torch.dtype,
-    *scalars: Floats,
-    vectors: tuple[Floats, ...] = (),
-    matrices: tuple[Floats, ...] = (),
-    shape: tuple[int, ...] = (),
-) -> Floats:
-    """`value` in `dtype`, with the arguments' leading axes and then those of `shape`."""
-    arguments = (*scalars, *vectors, *matrices)
-    leading = [x.shape[:-1] for x in vectors] + [x.shape[:-2] for x in matrices]
-    shape = (*torch.broadcast_shapes(*(x.shape for x in scalars), *leading), *shape)
-    result = torch.as_tensor(value, dtype=dtype, device=arguments[0].device if arguments else None)
+def _result(value: ArrayLike, dtype: torch.dtype, *given: Floats, shape: object = None) -> Floats:
+    """`value` in `dtype`, with `shape` or else the axes of the given arguments."""
+    shape = torch.broadcast_shapes(*(x.shape for x in given)) if shape is None else shape
+    result = torch.as_tensor(value, dtype=dtype, device=given[0].device if given else None)
     return result.expand(shape).clone()
 
 
@@ -289,17 +280,9 @@ def _doubled(function: object, dtype: jnp.dtype) -> object:
     return run
 
 
-def _result(
-    value: ArrayLike,
-    dtype: jnp.dtype,
-    *scalars: Floats,
-    vectors: tuple[Floats, ...] = (),
-    matrices: tuple[Floats, ...] = (),
-    shape: tuple[int, ...] = (),
-) -> Floats:
-    """`value` in `dtype`, with the arguments' leading axes and then those of `shape`."""
-    leading = [x.shape[:-1] for x in vectors] + [x.shape[:-2] for x in matrices]
-    shape = jnp.broadcast_shapes(*(x.shape for x in scalars), *leading) + shape
+def _result(value: ArrayLike, dtype: jnp.dtype, *given: Floats, shape: object = None) -> Floats:
+    """`value` in `dtype`, with `shape` or else the axes of the given arguments."""
+    shape = jnp.broadcast_shapes(*(x.shape for x in given)) if shape is None else shape
     return jnp.broadcast_to(jnp.asarray(value, dtype), shape)
 
 
@@ -317,18 +300,4 @@ def _divide(a: ArrayLike, b: Floats) -> Floats:
     divide = jax.custom_jvp(lambda a, b: _as_written(_as_written(a) / _as_written(b)))
     divide.defjvp(lambda at, by: (divide(*at), (by[0] - divide(*at) * by[1]) / at[1]))
     return divide(_like(a, b), b)
-'''
-
-TORCH_PLAIN_RESULT = '''
-def _result(value: ArrayLike, dtype: torch.dtype, *arguments: Floats) -> Floats:
-    """`value` in `dtype`, with the arguments' axes."""
-    result = torch.as_tensor(value, dtype=dtype, device=arguments[0].device if arguments else None)
-    return result.expand(torch.broadcast_shapes(*(x.shape for x in arguments))).clone()
-'''
-
-JAX_PLAIN_RESULT = '''
-def _result(value: ArrayLike, dtype: jnp.dtype, *arguments: Floats) -> Floats:
-    """`value` in `dtype`, with the arguments' axes."""
-    shape = jnp.broadcast_shapes(*(x.shape for x in arguments))
-    return jnp.broadcast_to(jnp.asarray(value, dtype), shape)
 '''
