@@ -100,18 +100,23 @@ def _arange(start: Any, stop: Any, dtype: object) -> Any:
     return np.array(mpmath.arange(start, stop), dtype=object)
 
 
+def _matrix(array: Any) -> Any:
+    return mpmath.matrix(np.asarray(array, dtype=object).tolist())
+
+
 def _det(matrix: Any) -> Any:
-    return mpmath.mpf(mpmath.det(np.asarray(matrix, dtype=object).tolist()))
+    return mpmath.mpf(mpmath.det(_matrix(matrix)))
 
 
 def _inv(matrix: Any) -> Any:
-    return np.array(mpmath.inverse(np.asarray(matrix, dtype=object).tolist()).tolist(), object)
+    return np.array(mpmath.inverse(_matrix(matrix)).tolist(), object)
 
 
 # `numpy.linalg`, for one matrix at a time.
 _LINALG = SimpleNamespace(
     det=_det,
     inv=_inv,
+    cholesky=lambda matrix: np.array(mpmath.cholesky(_matrix(matrix)).tolist(), object),
     solve=lambda matrix, right: _inv(matrix) @ right,
     slogdet=lambda matrix: (mpmath.sign(_det(matrix)), mpmath.log(abs(_det(matrix)))),
     matrix_power=lambda x, n: np.linalg.matrix_power(x if n >= 0 else _inv(x), abs(n)),

@@ -24,22 +24,12 @@ def _floats(*values: ArrayLike) -> tuple[list[Floats], np.dtype]:
     return [np.asarray(value, np.result_type(dtype, least, *dtypes)) for value in values], dtype
 
 
-def _result(
-    value: ArrayLike,
-    dtype: np.dtype,
-    *scalars: Floats,
-    vectors: tuple[Floats, ...] = (),
-    matrices: tuple[Floats, ...] = (),
-    shape: tuple[int, ...] = (),
-) -> Floats:
-    """`value` in `dtype`, with the arguments' leading axes and then those of `shape`."""
-    leading = [x.shape[:-1] for x in vectors] + [x.shape[:-2] for x in matrices]
-    shape = np.broadcast_shapes(*(x.shape for x in scalars), *leading) + shape
+def _result(value: ArrayLike, dtype: np.dtype, *given: Floats, shape: object = None) -> Floats:
+    """`value` in `dtype`, with `shape` or else the axes of the arguments, in its own memory."""
+    shape = np.broadcast_shapes(*(x.shape for x in given)) if shape is None else shape
     result = np.asarray(value, dtype)
-    is_shared = any(np.may_share_memory(result, x) for x in (*scalars, *vectors, *matrices))
-    if result.shape != shape or is_shared:
-        result = np.broadcast_to(result, shape).copy()
-    return result[()]
+    is_new = result.shape == shape and not any(np.may_share_memory(result, x) for x in given)
+    return (result if is_new else np.broadcast_to(result, shape).copy())[()]
 
 
 def _refuse_masks(value: object) -> None:
@@ -88,7 +78,7 @@ def _loggamma_tail(x: Floats) -> Floats:
     terms = (1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360, 1 / 156)
     terms += (-3617 / 122400, 43867 / 244188, -174611 / 125400, 77683 / 5796)
     terms += (-236364091 / 1506960, 657931 / 300)
-    return total + _series((1 / x) ** 2, terms, 4) / x
+    return total + _series((1 / x) ** 2, terms, terms[:4]) / x
 
 
 def _digamma_tail(x: Floats) -> Floats:
@@ -104,7 +94,7 @@ def _digamma_tail(x: Floats) -> Floats:
     terms = (1 / 12, -1 / 120, 1 / 252, -1 / 240, 1 / 132, -691 / 32760, 1 / 12, -3617 / 8160)
     terms += (43867 / 14364, -174611 / 6600, 77683 / 276, -236364091 / 65520, 657931 / 12)
     terms += (-3392780147 / 3480, 1723168255201 / 85932)
-    return total + _series((1 / x) ** 2, terms, 5) / x / x
+    return total + _series((1 / x) ** 2, terms, terms[:5]) / x / x
 
 
 def _sizes(**arguments: tuple[Floats, tuple[str | int, ...]]) -> dict[str | int, int]:
@@ -121,6 +111,12 @@ def _sizes(**arguments: tuple[Floats, tuple[str | int, ...]]) -> dict[str | int,
             needed = ", ".join(map(str, sizes))
             raise ValueError(f"{name} has shape {shape}, but needs (..., {needed}){known}")
     return found
+
+
+def _shape(*arguments: Floats, axes: tuple[int, ...], own: tuple[int, ...] = ()) -> tuple:
+    """Of a result: what the arguments have before so many last axes, and then its own."""
+    leading = [x.shape[: x.ndim - count] for x, count in zip(arguments, axes, strict=True)]
+    return (*np.broadcast_shapes(*leading), *own)
 
 
 def _matmul(a: Floats, b: Floats) -> Floats:
@@ -215,9 +211,9 @@ def _select(condition: ArrayLike, a: ArrayLike, b: ArrayLike) -> Floats:
     return chosen.view(a.dtype)
 
 
-def _series(x: Floats, coefficients: tuple[float, ...], single: int) -> Floats:
-    """The polynomial, lowest power first. Single precision needs only `single` terms."""
-    *others, total = coefficients[:single] if x.dtype.itemsize < 8 else coefficients
+def _series(x: Floats, double: tuple[float, ...], single: tuple[float, ...]) -> Floats:
+    """The polynomial for the precision of x, given by its coefficients, lowest power first."""
+    *others, total = single if x.dtype.itemsize < 8 else double
     for coefficient in reversed(others):
         total *= x
         total += coefficient
@@ -343,14 +339,19 @@ def kl_normal(mu_q: ArrayLike, sigma_q: ArrayLike, mu_p: ArrayLike, sigma_p: Arr
         return _product([1 / 2, sigma_q, sigma_q], [sigma_p, sigma_p]) - 1 / 2 + part_2
 
     def by_series(part_5: Floats) -> Floats:
-        # Taylor coefficients. Within 1/4 of the centre, what is left out is under 2**-55 of the
-        # value; after 12 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/4 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor = (
             -1 / 2, 1 / 3, -1 / 4, 1 / 5, -1 / 6, 1 / 7, -1 / 8, 1 / 9, -1 / 10, 1 / 11, -1 / 12,
             1 / 13, -1 / 14, 1 / 15, -1 / 16, 1 / 17, -1 / 18, 1 / 19, -1 / 20, 1 / 21, -1 / 22,
             1 / 23, -1 / 24, 1 / 25, -1 / 26, 1 / 27,
         )  # fmt: skip
-        return _series(part_5, taylor, 12) * part_5 * part_5
+        single = (
+            -0.5000000001804984, 0.33333327766181947, -0.24999985646471173, 0.2000117794858542,
+            -0.16668487520940542, 0.1421878338514127, -0.12419631453875908, 0.12500594746952287,
+            -0.1142650193813352,
+        )  # fmt: skip
+        return _series(part_5, taylor, single) * part_5 * part_5
 
     def otherwise(part_5: Floats) -> Floats:
         return np.log1p(part_5) - part_5
@@ -386,8 +387,8 @@ def kl_standard_normal(mu: ArrayLike, logvar: ArrayLike) -> Floats:
     """
 
     def by_series(logvar: Floats) -> Floats:
-        # Taylor coefficients. Within 2 of the centre, what is left out is under 2**-55 of the
-        # value; after 14 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 2 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor = (
             1 / 4, 1 / 12, 1 / 48, 1 / 240, 1 / 1440, 1 / 10080, 1 / 80640, 1 / 725760,
             1.3778659611992944e-07, 1.252605419272086e-08, 1.043837849393405e-09,
@@ -396,7 +397,13 @@ def kl_standard_normal(mu: ArrayLike, logvar: ArrayLike) -> Floats:
             4.110317623312165e-18, 2.0551588116560824e-19, 9.786470531695631e-21,
             4.448395696225287e-22, 1.934085085315342e-23, 8.058687855480592e-25,
         )  # fmt: skip
-        return _series(logvar, taylor, 14) * logvar * logvar
+        single = (
+            0.24999999998789124, 0.08333333426768266, 0.020833333550965984, 0.0041666620053288006,
+            0.000694443811006959, 9.921285328730268e-05, 1.2401467204423492e-05,
+            1.3741700095362179e-06, 1.3746353823254592e-07, 1.3439775046228045e-08,
+            1.114881354781049e-09,
+        )  # fmt: skip
+        return _series(logvar, taylor, single) * logvar * logvar
 
     def otherwise(logvar: Floats) -> Floats:
         return 1 / 2 * float(np.exp(1)) * np.exp(logvar - 1) - logvar / 2 - 1 / 2
@@ -428,14 +435,18 @@ def kl_diagonal_normal(mu: ArrayLike, s: ArrayLike) -> Floats:
     """
 
     def by_series(s: Floats) -> Floats:
-        # Taylor coefficients. Within 1/8 of the centre, what is left out is under 2**-55 of the
-        # value; after 8 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/8 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor = (
             1.0, -1 / 3, 1 / 4, -1 / 5, 1 / 6, -1 / 7, 1 / 8, -1 / 9, 1 / 10, -1 / 11, 1 / 12,
             -1 / 13, 1 / 14, -1 / 15, 1 / 16, -1 / 17, 1 / 18, -1 / 19,
         )  # fmt: skip
+        single = (
+            0.9999999999520413, -0.33333338085661074, 0.2500000980391313, -0.19997573491358633,
+            0.1666353900789115, -0.14594604293842667, 0.12818317189057346,
+        )  # fmt: skip
         part = s - 1
-        return _series(part, taylor, 8) * part * part
+        return _series(part, taylor, single) * part * part
 
     def otherwise(s: Floats) -> Floats:
         return s / 2 * s - (2 * np.log(np.abs(s)) + 1) / 2
@@ -444,7 +455,8 @@ def kl_diagonal_normal(mu: ArrayLike, s: ArrayLike) -> Floats:
     [mu, s] = np.broadcast_arrays(mu, s)
     part_2 = _cases((s,), (np.abs(s - 1) < 1 / 8, by_series), (True, otherwise))
     value = _sum(mu / 2 * mu + part_2)
-    return _result(value, dtype, vectors=(mu, s))
+    shape = _shape(mu, s, axes=(1, 1))
+    return _result(value, dtype, mu, s, shape=shape)
 
 
 def kl_gradient_mu(mu: ArrayLike, s: ArrayLike) -> Floats:
@@ -520,14 +532,18 @@ def linear_vae_kl(a: ArrayLike, s: ArrayLike, lam: ArrayLike) -> Floats:
     """
 
     def by_series(s: Floats) -> Floats:
-        # Taylor coefficients. Within 1/8 of the centre, what is left out is under 2**-55 of the
-        # value; after 8 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/8 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor = (
             1.0, -1 / 3, 1 / 4, -1 / 5, 1 / 6, -1 / 7, 1 / 8, -1 / 9, 1 / 10, -1 / 11, 1 / 12,
             -1 / 13, 1 / 14, -1 / 15, 1 / 16, -1 / 17, 1 / 18, -1 / 19,
         )  # fmt: skip
+        single = (
+            0.9999999999520413, -0.33333338085661074, 0.2500000980391313, -0.19997573491358633,
+            0.1666353900789115, -0.14594604293842667, 0.12818317189057346,
+        )  # fmt: skip
         part = s - 1
-        return _series(part, taylor, 8) * part * part
+        return _series(part, taylor, single) * part * part
 
     def otherwise(s: Floats) -> Floats:
         return s / 2 * s - (2 * np.log(np.abs(s)) + 1) / 2
@@ -1646,7 +1662,8 @@ def sample_gamma(u: ArrayLike, rate: ArrayLike) -> Floats:
     """
     [u, rate], dtype = _floats(u, rate)
     value = _sum(-np.log1p(-u) / np.expand_dims(rate, -1))
-    return _result(value, dtype, rate, vectors=(u,))
+    shape = _shape(u, rate, axes=(1, 0))
+    return _result(value, dtype, u, rate, shape=shape)
 
 
 def laplace_transform_gamma(t: ArrayLike, n: ArrayLike, rate: ArrayLike) -> Floats:
@@ -1772,7 +1789,8 @@ def linear_gaussian_evidence(W: ArrayLike, b: ArrayLike, sigma2: ArrayLike, x: A
     mu = _solve(P, _apply(W.mT, x - b)) / np.expand_dims(sigma2, -1)
     Q = _sum(np.square(x - b)) / sigma2 - _sum(mu * _apply(P, mu))
     value = -(D * part / 2) - (_logdet(P) + Q) / 2
-    return _result(value, dtype, sigma2, vectors=(b, x), matrices=(W,))
+    shape = _shape(W, b, sigma2, x, axes=(2, 1, 0, 1))
+    return _result(value, dtype, W, b, sigma2, x, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -1803,7 +1821,8 @@ def linear_gaussian_posterior_mean(
     part = _matmul(W.mT, W) / np.expand_dims(sigma2, (-2, -1))
     P = np.identity(K, W.dtype) + part
     value = _solve(P, _apply(W.mT, x - b)) / np.expand_dims(sigma2, -1)
-    return _result(value, dtype, sigma2, vectors=(b, x), matrices=(W,), shape=(K,))
+    shape = _shape(W, b, sigma2, x, axes=(2, 1, 0, 1), own=(K,))
+    return _result(value, dtype, W, b, sigma2, x, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -1834,7 +1853,8 @@ def linear_gaussian_posterior_covariance(
     part = _matmul(W.mT, W) / np.expand_dims(sigma2, (-2, -1))
     P = np.identity(K, W.dtype) + part
     value = np.linalg.inv(P)
-    return _result(value, dtype, sigma2, vectors=(b, x), matrices=(W,), shape=(K, K))
+    shape = _shape(W, b, sigma2, x, axes=(2, 1, 0, 1), own=(K, K))
+    return _result(value, dtype, W, b, sigma2, x, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -1872,14 +1892,18 @@ def linear_gaussian_elbo(
         return np.log(float(2 * np.pi) * sigma2)
 
     def by_series(s: Floats) -> Floats:
-        # Taylor coefficients. Within 1/8 of the centre, what is left out is under 2**-55 of the
-        # value; after 8 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/8 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor = (
             1.0, -1 / 3, 1 / 4, -1 / 5, 1 / 6, -1 / 7, 1 / 8, -1 / 9, 1 / 10, -1 / 11, 1 / 12,
             -1 / 13, 1 / 14, -1 / 15, 1 / 16, -1 / 17, 1 / 18, -1 / 19,
         )  # fmt: skip
+        single = (
+            0.9999999999520413, -0.33333338085661074, 0.2500000980391313, -0.19997573491358633,
+            0.1666353900789115, -0.14594604293842667, 0.12818317189057346,
+        )  # fmt: skip
         part_3 = s - 1
-        return _series(part_3, taylor, 8) * part_3 * part_3
+        return _series(part_3, taylor, single) * part_3 * part_3
 
     def otherwise_2(s: Floats) -> Floats:
         return s / 2 * s - (2 * np.log(np.abs(s)) + 1) / 2
@@ -1893,7 +1917,8 @@ def linear_gaussian_elbo(
     part_4 = _cases((s,), (np.abs(s - 1) < 1 / 8, by_series), (True, otherwise_2))
     KL_prior = _sum(m / 2 * m + part_4)
     value = R - KL_prior
-    return _result(value, dtype, sigma2, vectors=(b, x, m, s), matrices=(W,))
+    shape = _shape(W, b, sigma2, x, m, s, axes=(2, 1, 0, 1, 1, 1))
+    return _result(value, dtype, W, b, sigma2, x, m, s, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -1933,7 +1958,8 @@ def linear_gaussian_reconstruction(
     part = _cases((sigma2,), (sigma2 > 1, branch), (True, otherwise))
     part_2 = _sum(np.square(x - _apply(W, m) - b)) + _sum(s**2 * _sum(W.mT * W.mT))
     value = -(D * part / 2) - part_2 / (2 * sigma2)
-    return _result(value, dtype, sigma2, vectors=(b, x, m, s), matrices=(W,))
+    shape = _shape(W, b, sigma2, x, m, s, axes=(2, 1, 0, 1, 1, 1))
+    return _result(value, dtype, W, b, sigma2, x, m, s, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -1962,14 +1988,18 @@ def linear_gaussian_kl_to_prior(
     """
 
     def by_series(s: Floats) -> Floats:
-        # Taylor coefficients. Within 1/8 of the centre, what is left out is under 2**-55 of the
-        # value; after 8 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/8 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor = (
             1.0, -1 / 3, 1 / 4, -1 / 5, 1 / 6, -1 / 7, 1 / 8, -1 / 9, 1 / 10, -1 / 11, 1 / 12,
             -1 / 13, 1 / 14, -1 / 15, 1 / 16, -1 / 17, 1 / 18, -1 / 19,
         )  # fmt: skip
+        single = (
+            0.9999999999520413, -0.33333338085661074, 0.2500000980391313, -0.19997573491358633,
+            0.1666353900789115, -0.14594604293842667, 0.12818317189057346,
+        )  # fmt: skip
         part = s - 1
-        return _series(part, taylor, 8) * part * part
+        return _series(part, taylor, single) * part * part
 
     def otherwise(s: Floats) -> Floats:
         return s / 2 * s - (2 * np.log(np.abs(s)) + 1) / 2
@@ -1978,7 +2008,8 @@ def linear_gaussian_kl_to_prior(
     _sizes(W=(W, ("D", "K")), b=(b, ("D",)), x=(x, ("D",)), m=(m, ("K",)), s=(s, ("K",)))
     part_2 = _cases((s,), (np.abs(s - 1) < 1 / 8, by_series), (True, otherwise))
     value = _sum(m / 2 * m + part_2)
-    return _result(value, dtype, sigma2, vectors=(b, x, m, s), matrices=(W,))
+    shape = _shape(W, b, sigma2, x, m, s, axes=(2, 1, 0, 1, 1, 1))
+    return _result(value, dtype, W, b, sigma2, x, m, s, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -2017,7 +2048,8 @@ def linear_gaussian_gap(
     part_2 = _sum(s**2 * np.diagonal(P, axis1=-2, axis2=-1))
     part_3 = part_2 + _sum((m - mu) * _apply(P, m - mu))
     value = 1 / 2 * (part_3 - K - (_logdet(P) + _sum(2 * np.log(np.abs(s)))))
-    return _result(value, dtype, sigma2, vectors=(b, x, m, s), matrices=(W,))
+    shape = _shape(W, b, sigma2, x, m, s, axes=(2, 1, 0, 1, 1, 1))
+    return _result(value, dtype, W, b, sigma2, x, m, s, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -2046,7 +2078,8 @@ def linear_gaussian_gradient_m(
     sizes = _sizes(W=(W, ("D", "K")), b=(b, ("D",)), x=(x, ("D",)), m=(m, ("K",)), s=(s, ("K",)))
     K = sizes["K"]
     value = _apply(W.mT, x - _apply(W, m) - b) / np.expand_dims(sigma2, -1)
-    return _result(value, dtype, sigma2, vectors=(b, x, m, s), matrices=(W,), shape=(K,))
+    shape = _shape(W, b, sigma2, x, m, s, axes=(2, 1, 0, 1, 1, 1), own=(K,))
+    return _result(value, dtype, W, b, sigma2, x, m, s, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -2076,7 +2109,8 @@ def linear_gaussian_elbo_variance(
     part = s**2 * _sum(W.mT * _multiply(W.mT, W, np.expand_dims(s**2, -1) * W.mT))
     part_2 = _sum(np.square(s * _apply(W.mT, x - _apply(W, m) - b))) + _sum(part) / 2
     value = part_2 / sigma2**2
-    return _result(value, dtype, sigma2, vectors=(b, x, m, s), matrices=(W,))
+    shape = _shape(W, b, sigma2, x, m, s, axes=(2, 1, 0, 1, 1, 1))
+    return _result(value, dtype, W, b, sigma2, x, m, s, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -2111,7 +2145,8 @@ def linear_gaussian_gradient_log_s(
     )
     K = sizes["K"]
     value = -np.exp(2 * log_s) * _sum(W.mT * W.mT) / np.expand_dims(sigma2, -1)
-    return _result(value, dtype, sigma2, vectors=(b, x, m, log_s), matrices=(W,), shape=(K,))
+    shape = _shape(W, b, sigma2, x, m, log_s, axes=(2, 1, 0, 1, 1, 1), own=(K,))
+    return _result(value, dtype, W, b, sigma2, x, m, log_s, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -2148,7 +2183,8 @@ def linear_gaussian_log_likelihood(
     D = sizes["D"]
     part = _cases((sigma2,), (sigma2 > 1, branch), (True, otherwise))
     value = -(D * part / 2) - _sum(np.square(x - _apply(W, z) - b)) / (2 * sigma2)
-    return _result(value, dtype, sigma2, vectors=(b, x, z), matrices=(W,))
+    shape = _shape(W, b, sigma2, x, z, axes=(2, 1, 0, 1, 1))
+    return _result(value, dtype, W, b, sigma2, x, z, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -2226,7 +2262,8 @@ def linear_gaussian_log_weight(
     part_8 = _cases((s, z, m), (np.abs(z) > 1000000000000000.0, branch_3), (True, otherwise_3))
     part_9 = -(_sum(np.square(x - _apply(W, z) - b)) / (2 * sigma2))
     value = -(D * part / 2) + part_9 + _sum(part_8)
-    return _result(value, dtype, sigma2, vectors=(b, x, m, s, z), matrices=(W,))
+    shape = _shape(W, b, sigma2, x, m, s, z, axes=(2, 1, 0, 1, 1, 1, 1))
+    return _result(value, dtype, W, b, sigma2, x, m, s, z, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -2262,7 +2299,8 @@ def kl_multivariate_normal(
     part_2 = part - K
     part_3 = _sum((m_1 - m_2) * _solve(S_2, m_1 - m_2))
     value = 1 / 2 * (part_2 + _sum(_sum(np.linalg.inv(S_2) * S_1.mT)) + part_3)
-    return _result(value, dtype, vectors=(m_1, m_2), matrices=(S_1, S_2))
+    shape = _shape(m_1, S_1, m_2, S_2, axes=(1, 2, 1, 2))
+    return _result(value, dtype, m_1, S_1, m_2, S_2, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -2282,7 +2320,8 @@ def mean_field_gap(mu: ArrayLike, P: ArrayLike) -> Floats:
     [mu, P], dtype = _floats(mu, P)
     _sizes(mu=(mu, ("K",)), P=(P, ("K", "K")))
     value = 1 / 2 * (_sum(np.log(np.diagonal(P, axis1=-2, axis2=-1))) - _logdet(P))
-    return _result(value, dtype, vectors=(mu,), matrices=(P,))
+    shape = _shape(mu, P, axes=(1, 2))
+    return _result(value, dtype, mu, P, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -2305,7 +2344,8 @@ def marginal_variances_gap(mu: ArrayLike, P: ArrayLike) -> Floats:
     part_2 = -np.log(np.diagonal(np.linalg.inv(P), axis1=-2, axis2=-1))
     part_3 = _sum(np.diagonal(P, axis1=-2, axis2=-1) * part - 1 + part_2)
     value = 1 / 2 * (part_3 - _logdet(P))
-    return _result(value, dtype, vectors=(mu,), matrices=(P,))
+    shape = _shape(mu, P, axes=(1, 2))
+    return _result(value, dtype, mu, P, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -2329,7 +2369,8 @@ def quadratic_mean(f_0: ArrayLike, g: ArrayLike, A: ArrayLike, s: ArrayLike) -> 
     _sizes(g=(g, ("K",)), A=(A, ("K", "K")), s=(s, ("K",)))
     t = _sum(s**2 * np.diagonal(A, axis1=-2, axis2=-1))
     value = f_0 - t / 2
-    return _result(value, dtype, f_0, vectors=(g, s), matrices=(A,))
+    shape = _shape(f_0, g, A, s, axes=(0, 1, 2, 1))
+    return _result(value, dtype, f_0, g, A, s, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -2357,7 +2398,8 @@ def pathwise_variance(g: ArrayLike, A: ArrayLike, s: ArrayLike) -> Floats:
     w = _sum(s**2 * _sum(A * (A.mT * np.expand_dims(s**2, -2))))
     a = s**2 * np.diagonal(A, axis1=-2, axis2=-1)
     value = v + u + w + _sum(np.square(a))
-    return _result(value, dtype, vectors=(g, s), matrices=(A,))
+    shape = _shape(g, A, s, axes=(1, 2, 1))
+    return _result(value, dtype, g, A, s, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -2412,7 +2454,8 @@ def score_variance(
     part_2 = N * V + _sum(np.square(g))
     B = part_2 + 2 * v + 8 * (u + w) + 5 * _sum(np.square(a))
     value = N * part**2 - 2 * M * part + B
-    return _result(value, dtype, f_0, c, vectors=(g, s), matrices=(A,))
+    shape = _shape(f_0, g, A, s, c, axes=(0, 1, 2, 1, 0))
+    return _result(value, dtype, f_0, g, A, s, c, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -2445,7 +2488,8 @@ def best_score_baseline(f_0: ArrayLike, g: ArrayLike, A: ArrayLike, s: ArrayLike
     M = _sum(np.diagonal(A, axis1=-2, axis2=-1)) + 4 * t
     N = _sum(np.square(1 / s)) + 2 * K
     value = F - M / N
-    return _result(value, dtype, f_0, vectors=(g, s), matrices=(A,))
+    shape = _shape(f_0, g, A, s, axes=(0, 1, 2, 1))
+    return _result(value, dtype, f_0, g, A, s, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -2681,7 +2725,8 @@ def live_dimensions(lam: ArrayLike, beta: ArrayLike, sigma2: ArrayLike) -> Float
     """
     [lam, beta, sigma2], dtype = _floats(lam, beta, sigma2)
     value = _sum(np.where(lam > np.expand_dims(beta * sigma2, -1), 1, 0))
-    return _result(value, dtype, beta, sigma2, vectors=(lam,))
+    shape = _shape(lam, beta, sigma2, axes=(1, 0, 0))
+    return _result(value, dtype, lam, beta, sigma2, shape=shape)
 
 
 def entropy_exponential(rate: ArrayLike) -> Floats:
@@ -2711,14 +2756,19 @@ def kl_exponential(rate1: ArrayLike, rate2: ArrayLike) -> Floats:
     """
 
     def by_series(part_2: Floats) -> Floats:
-        # Taylor coefficients. Within 1/4 of the centre, what is left out is under 2**-55 of the
-        # value; after 12 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/4 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor = (
             -1 / 2, 1 / 3, -1 / 4, 1 / 5, -1 / 6, 1 / 7, -1 / 8, 1 / 9, -1 / 10, 1 / 11, -1 / 12,
             1 / 13, -1 / 14, 1 / 15, -1 / 16, 1 / 17, -1 / 18, 1 / 19, -1 / 20, 1 / 21, -1 / 22,
             1 / 23, -1 / 24, 1 / 25, -1 / 26, 1 / 27,
         )  # fmt: skip
-        return _series(part_2, taylor, 12) * part_2 * part_2
+        single = (
+            -0.5000000001804984, 0.33333327766181947, -0.24999985646471173, 0.2000117794858542,
+            -0.16668487520940542, 0.1421878338514127, -0.12419631453875908, 0.12500594746952287,
+            -0.1142650193813352,
+        )  # fmt: skip
+        return _series(part_2, taylor, single) * part_2 * part_2
 
     def otherwise(part_2: Floats) -> Floats:
         return np.log1p(part_2) - part_2
@@ -2857,7 +2907,7 @@ def entropy_beta(a: ArrayLike, b: ArrayLike) -> Floats:
     Accuracy falls short:
     - float32: 0.5% of the sampled points fail (a ≥ 2.7 and b ≥ 2.5 and b ≤ 12). The worst is a =
       2.041694e+38, b = 11.697814, with 6.55e+04 ulp.
-    - float64: 2% of the sampled points fail (b ≥ 0.92). The worst is a =
+    - float64: 2.25% of the sampled points fail (b ≥ 0.92). The worst is a =
       1.6179238213760842e+308, b = 1.7040376715975936e+308, with 8.8e+12 ulp.
     """
 
@@ -2889,15 +2939,19 @@ def entropy_beta(a: ArrayLike, b: ArrayLike) -> Floats:
         return part_18 + part_19 - special.gammaln(part)
 
     def by_series(b: Floats) -> Floats:
-        # Taylor coefficients. Within 1/32 of the centre, what is left out is under 2**-55 of the
-        # value; after 6 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/32 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor = (
             -0.8224670334241132, 0.8013712687730629, -0.8117424252833536, 0.8295422041146959,
             -0.847785884987041, 0.8642993806130768, -0.8785676866732013, 0.8906741269565175,
             -0.9008951176150363, 0.9095401714582905, -0.9168922460071991, 0.9231901969362263,
         )  # fmt: skip
+        single = (
+            -0.8224670334497277, 0.8013710108284591, -0.8117419532478942, 0.8305983730370284,
+            -0.8490743545038578,
+        )  # fmt: skip
         part_20 = b - 1
-        return _series(part_20, taylor, 6) * part_20 * part_20
+        return _series(part_20, taylor, single) * part_20 * part_20
 
     def branch_4(b: Floats) -> Floats:
         part_21 = _digamma_tail(b)
@@ -2909,15 +2963,19 @@ def entropy_beta(a: ArrayLike, b: ArrayLike) -> Floats:
         return special.gammaln(b) - special.digamma(b) * (b - 1)
 
     def by_series_2(a: Floats) -> Floats:
-        # Taylor coefficients. Within 1/32 of the centre, what is left out is under 2**-55 of the
-        # value; after 6 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/32 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor_2 = (
             -0.8224670334241132, 0.8013712687730629, -0.8117424252833536, 0.8295422041146959,
             -0.847785884987041, 0.8642993806130768, -0.8785676866732013, 0.8906741269565175,
             -0.9008951176150363, 0.9095401714582905, -0.9168922460071991, 0.9231901969362263,
         )  # fmt: skip
+        single_2 = (
+            -0.8224670334497277, 0.8013710108284591, -0.8117419532478942, 0.8305983730370284,
+            -0.8490743545038578,
+        )  # fmt: skip
         part_25 = a - 1
-        return _series(part_25, taylor_2, 6) * part_25 * part_25
+        return _series(part_25, taylor_2, single_2) * part_25 * part_25
 
     def branch_5(a: Floats) -> Floats:
         part_26 = _digamma_tail(a)
@@ -2970,86 +3028,73 @@ def kl_beta(a1: ArrayLike, b1: ArrayLike, a2: ArrayLike, b2: ArrayLike) -> Float
     For accuracy, it is computed in a form proved equal.
 
     Accuracy falls short:
-    - float32: 7.54% of the sampled points fail (at three in four, some size is beyond 1e±4). The
+    - float32: 7.79% of the sampled points fail (at three in four, some size is beyond 1e±4). The
       worst is a2 = 0.15569876, b2 = 0.36793375, a1 = 89.02284, b1 = 6.050467e-38, with no digit
       right.
-    - float64: 10.6% of the sampled points fail (at three in four, some size is beyond 1e±10).
-      The worst is a2 = 710.382712893384, b2 = 901.9447397164946, a1 = 1.6179238213760842e+308,
-      b1 = 8.1970099743709e-10, with no digit right.
+    - float64: 9.6% of the sampled points fail (at three in four, some size is beyond 1e±9). The
+      worst is a2 = 710.382712893384, b2 = 901.9447397164946, a1 = 1.6179238213760842e+308, b1 =
+      8.1970099743709e-10, with no digit right.
     """
 
-    def branch(b2: Floats, b1: Floats, a1: Floats, a2: Floats, part: Floats) -> Floats:
-        part_3 = b1 + a1
-        part_4 = b2 * (b1 / b2 - 1) * (special.digamma(b1) - special.digamma(part_3))
-        part_5 = part_4 + special.gammaln(a2)
-        part_6 = part_5 + special.gammaln(b2) + special.gammaln(part_3)
-        part_7 = part_6 + (a1 + part) * (special.digamma(a1) - special.digamma(part_3))
-        part_8 = part_7 - special.gammaln(a1)
-        return part_8 - special.gammaln(b1) - special.gammaln(a2 + b2)
+    def branch(b1: Floats, a1: Floats, b2: Floats, a2: Floats, part: Floats) -> Floats:
+        part_2 = b1 + a1
+        part_3 = _digamma_tail(part_2)
+        part_4 = 2 * b1
+        part_5 = 2 * a1
+        part_6 = part_4 + part_5
+        part_7 = _digamma_tail(a1)
+        part_8 = _digamma_tail(b1)
+        part_9 = a2 + b2
+        part_10 = b1 * part_3 + b1 / part_6 + b2 / part_4
+        part_11 = part_10 + a2 / part_5 + a2 * np.log(b1) + a2 * part_7
+        part_12 = part_11 + b2 * part_8 + a1 * part_3 + a1 / part_6
+        part_13 = part_12 + np.log(a1) * (1 / 2 + part)
+        part_14 = part_13 + np.log(b2) * (b2 - 1 / 2)
+        part_15 = part_14 + _loggamma_tail(b2) + np.log(a2) * (a2 - 1 / 2)
+        part_16 = part_15 + _loggamma_tail(a2) + np.log1p(a1 / b1) * (a2 + b2 - 1 / 2)
+        part_17 = part_16 + np.log(part_9) * (1 / 2 + part - b2)
+        part_18 = part_17 + _loggamma_tail(part_2) - b1 * part_8 - a2 * part_3
+        part_19 = part_18 - a2 / part_6 - b2 * part_3 - b2 / part_6
+        part_20 = part_19 - a1 * part_7 - _loggamma_tail(b1)
+        return part_20 - _loggamma_tail(a1) - _loggamma_tail(part_9) - 1
 
-    def branch_2(b2: Floats, b1: Floats, a1: Floats, a2: Floats, part: Floats) -> Floats:
-        part_9 = b1 + a1
-        part_10 = _digamma_tail(part_9)
-        part_11 = 2 * b1
-        part_12 = 2 * a1
-        part_13 = part_11 + part_12
-        part_14 = _digamma_tail(a1)
-        part_15 = _digamma_tail(b1)
-        part_16 = a2 + b2
-        part_17 = b1 * part_10 + b1 / part_13 + b2 / part_11
-        part_18 = part_17 + a2 / part_12 + a2 * np.log(b1) + a2 * part_14
-        part_19 = part_18 + b2 * part_15 + a1 * part_10 + a1 / part_13
-        part_20 = part_19 + np.log(a1) * (1 / 2 + part)
-        part_21 = part_20 + np.log(b2) * (b2 - 1 / 2)
-        part_22 = part_21 + _loggamma_tail(b2) + np.log(a2) * (a2 - 1 / 2)
-        part_23 = part_22 + _loggamma_tail(a2) + np.log1p(a1 / b1) * (a2 + b2 - 1 / 2)
-        part_24 = part_23 + np.log(part_16) * (1 / 2 + part - b2)
-        part_25 = part_24 + _loggamma_tail(part_9) - b1 * part_15 - a2 * part_10
-        part_26 = part_25 - a2 / part_13 - b2 * part_10 - b2 / part_13
-        part_27 = part_26 - a1 * part_14 - _loggamma_tail(b1)
-        return part_27 - _loggamma_tail(a1) - _loggamma_tail(part_16) - 1
+    def branch_2(b1: Floats, a1: Floats, b2: Floats, a2: Floats, part: Floats) -> Floats:
+        part_21 = b1 + a1
+        part_22 = special.gammaln(a2) + np.log(b2)
+        part_23 = part_22 + special.gammaln(b2)
+        part_24 = part_23 + special.gammaln(part_21) + np.log1p(a2 / b2)
+        part_25 = (a1 + part) * (special.digamma(a1) - special.digamma(part_21))
+        part_26 = (b1 - b2) * (special.digamma(b1) - special.digamma(part_21))
+        part_27 = part_24 + part_25 + part_26
+        part_28 = part_27 - special.gammaln(a1)
+        return part_28 - special.gammaln(b1) - special.gammaln(a2 + b2 + 1)
 
-    def branch_3(b2: Floats, b1: Floats, a1: Floats, a2: Floats, part: Floats) -> Floats:
-        part_28 = b1 + a1
-        part_29 = special.gammaln(a2) + np.log(a1)
-        part_30 = part_29 + special.gammaln(b2)
-        part_31 = part_30 + special.gammaln(part_28) + np.log(a2 + b2)
-        part_32 = (a1 + part) * (special.digamma(a1) - special.digamma(part_28))
-        part_33 = (b1 - b2) * (special.digamma(b1) - special.digamma(part_28))
-        part_34 = part_31 + part_32 + part_33
-        part_35 = part_34 - special.gammaln(b1)
-        return part_35 - special.gammaln(a2 + b2 + 1) - special.gammaln(a1 + 1)
+    def branch_3(b1: Floats, a1: Floats, b2: Floats, a2: Floats, part: Floats) -> Floats:
+        part_29 = b1 + a1
+        part_30 = b2 * (b1 / b2 - 1) * (special.digamma(b1) - special.digamma(part_29))
+        part_31 = part_30 + special.gammaln(a2)
+        part_32 = part_31 + special.gammaln(b2) + special.gammaln(part_29)
+        part_33 = part_32 + (a1 + part) * (special.digamma(a1) - special.digamma(part_29))
+        part_34 = part_33 - special.gammaln(a1)
+        return part_34 - special.gammaln(b1) - special.gammaln(a2 + b2)
 
-    def branch_4(b2: Floats, b1: Floats, a1: Floats, a2: Floats, part: Floats) -> Floats:
-        part_36 = b1 + a1
-        part_37 = special.gammaln(a2) + np.log(b2)
-        part_38 = part_37 + special.gammaln(b2)
-        part_39 = part_38 + special.gammaln(part_36) + np.log1p(a2 / b2)
-        part_40 = (a1 + part) * (special.digamma(a1) - special.digamma(part_36))
-        part_41 = (b1 - b2) * (special.digamma(b1) - special.digamma(part_36))
-        part_42 = part_39 + part_40 + part_41
-        part_43 = part_42 - special.gammaln(a1)
-        return part_43 - special.gammaln(b1) - special.gammaln(a2 + b2 + 1)
-
-    def otherwise(b2: Floats, b1: Floats, a1: Floats, a2: Floats, part: Floats) -> Floats:
-        part_44 = a1 + b1
-        part_45 = special.gammaln(a2) + special.gammaln(b2)
-        part_46 = part_45 - special.gammaln(a2 + b2) - special.gammaln(a1)
-        part_47 = part_46 - special.gammaln(b1)
-        part_48 = part_47 + special.gammaln(part_44)
-        part_49 = (a1 + part) * (special.digamma(a1) - special.digamma(part_44))
-        part_50 = (b1 - b2) * (special.digamma(b1) - special.digamma(part_44))
-        return part_48 + part_49 + part_50
+    def otherwise(b1: Floats, a1: Floats, b2: Floats, a2: Floats, part: Floats) -> Floats:
+        part_35 = a1 + b1
+        part_36 = special.gammaln(a2) + special.gammaln(b2)
+        part_37 = part_36 - special.gammaln(a2 + b2) - special.gammaln(a1)
+        part_38 = part_37 - special.gammaln(b1)
+        part_39 = part_38 + special.gammaln(part_35)
+        part_40 = (a1 + part) * (special.digamma(a1) - special.digamma(part_35))
+        part_41 = (b1 - b2) * (special.digamma(b1) - special.digamma(part_35))
+        return part_39 + part_40 + part_41
 
     def block(a1: Floats, b1: Floats, a2: Floats, b2: Floats) -> Floats:
         part = -a2
-        part_2 = a1 + b1
         return _cases(
-            (b2, b1, a1, a2, part),
-            (part_2 < 1 / 4, branch),
-            (part_2 > 8, branch_2),
-            (b2 < 1e-09, branch_3),
-            (b1 / a1 < 1 / 4, branch_4),
+            (b1, a1, b2, a2, part),
+            (a1 + b1 > 8, branch),
+            (a1 > 2, branch_2),
+            (b2 < 1 / 8, branch_3),
             (True, otherwise),
         )
 
@@ -3092,27 +3137,36 @@ def kl_laplace(mu1: ArrayLike, b1: ArrayLike, mu2: ArrayLike, b2: ArrayLike) -> 
     """
 
     def by_series(part: Floats) -> Floats:
-        # Taylor coefficients. Within 1/4 of the centre, what is left out is under 2**-55 of the
-        # value; after 6 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/4 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor = (
             1 / 2, 1 / 6, 1 / 24, 1 / 120, 1 / 720, 1 / 5040, 1 / 40320, 1 / 362880,
             2.755731922398589e-07, 2.505210838544172e-08, 2.08767569878681e-09,
             1.6059043836821613e-10,
         )  # fmt: skip
-        return _series(part, taylor, 6) * part * part
+        single = (
+            0.5000000001894512, 0.1666666667403333, 0.04166661211208906, 0.008333323905148645,
+            0.0013912159224551937, 0.00019871432687733676,
+        )  # fmt: skip
+        return _series(part, taylor, single) * part * part
 
     def otherwise(part: Floats) -> Floats:
         return np.expm1(part) - part
 
     def by_series_2(part_4: Floats) -> Floats:
-        # Taylor coefficients. Within 1/4 of the centre, what is left out is under 2**-55 of the
-        # value; after 12 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/4 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor_2 = (
             -1 / 2, 1 / 3, -1 / 4, 1 / 5, -1 / 6, 1 / 7, -1 / 8, 1 / 9, -1 / 10, 1 / 11, -1 / 12,
             1 / 13, -1 / 14, 1 / 15, -1 / 16, 1 / 17, -1 / 18, 1 / 19, -1 / 20, 1 / 21, -1 / 22,
             1 / 23, -1 / 24, 1 / 25, -1 / 26, 1 / 27,
         )  # fmt: skip
-        return _series(part_4, taylor_2, 12) * part_4 * part_4
+        single_2 = (
+            -0.5000000001804984, 0.33333327766181947, -0.24999985646471173, 0.2000117794858542,
+            -0.16668487520940542, 0.1421878338514127, -0.12419631453875908, 0.12500594746952287,
+            -0.1142650193813352,
+        )  # fmt: skip
+        return _series(part_4, taylor_2, single_2) * part_4 * part_4
 
     def otherwise_2(part_4: Floats) -> Floats:
         return np.log1p(part_4) - part_4
@@ -3202,14 +3256,19 @@ def kl_log_normal(mu1: ArrayLike, sd1: ArrayLike, mu2: ArrayLike, sd2: ArrayLike
         return _product([1 / 2, sd1, sd1], [sd2, sd2]) - 1 / 2 + part_2
 
     def by_series(part_4: Floats) -> Floats:
-        # Taylor coefficients. Within 1/4 of the centre, what is left out is under 2**-55 of the
-        # value; after 12 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/4 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor = (
             -1 / 2, 1 / 3, -1 / 4, 1 / 5, -1 / 6, 1 / 7, -1 / 8, 1 / 9, -1 / 10, 1 / 11, -1 / 12,
             1 / 13, -1 / 14, 1 / 15, -1 / 16, 1 / 17, -1 / 18, 1 / 19, -1 / 20, 1 / 21, -1 / 22,
             1 / 23, -1 / 24, 1 / 25, -1 / 26, 1 / 27,
         )  # fmt: skip
-        return _series(part_4, taylor, 12) * part_4 * part_4
+        single = (
+            -0.5000000001804984, 0.33333327766181947, -0.24999985646471173, 0.2000117794858542,
+            -0.16668487520940542, 0.1421878338514127, -0.12419631453875908, 0.12500594746952287,
+            -0.1142650193813352,
+        )  # fmt: skip
+        return _series(part_4, taylor, single) * part_4 * part_4
 
     def otherwise(part_4: Floats) -> Floats:
         return np.log1p(part_4) - part_4
@@ -3305,27 +3364,37 @@ def kl_bernoulli(p1: ArrayLike, p2: ArrayLike) -> Floats:
         return p1 * np.log(p1 / p2) + (1 - p1) * (np.log1p(-p1) - np.log1p(part))
 
     def by_series(part_3: Floats) -> Floats:
-        # Taylor coefficients. Within 1/4 of the centre, what is left out is under 2**-55 of the
-        # value; after 12 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/4 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor = (
             -1 / 2, 1 / 3, -1 / 4, 1 / 5, -1 / 6, 1 / 7, -1 / 8, 1 / 9, -1 / 10, 1 / 11, -1 / 12,
             1 / 13, -1 / 14, 1 / 15, -1 / 16, 1 / 17, -1 / 18, 1 / 19, -1 / 20, 1 / 21, -1 / 22,
             1 / 23, -1 / 24, 1 / 25, -1 / 26, 1 / 27,
         )  # fmt: skip
-        return _series(part_3, taylor, 12) * part_3 * part_3
+        single = (
+            -0.5000000001804984, 0.33333327766181947, -0.24999985646471173, 0.2000117794858542,
+            -0.16668487520940542, 0.1421878338514127, -0.12419631453875908, 0.12500594746952287,
+            -0.1142650193813352,
+        )  # fmt: skip
+        return _series(part_3, taylor, single) * part_3 * part_3
 
     def otherwise(part_3: Floats) -> Floats:
         return np.log1p(part_3) - part_3
 
     def by_series_2(part_6: Floats) -> Floats:
-        # Taylor coefficients. Within 1/4 of the centre, what is left out is under 2**-55 of the
-        # value; after 12 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/4 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor_2 = (
             -1 / 2, 1 / 3, -1 / 4, 1 / 5, -1 / 6, 1 / 7, -1 / 8, 1 / 9, -1 / 10, 1 / 11, -1 / 12,
             1 / 13, -1 / 14, 1 / 15, -1 / 16, 1 / 17, -1 / 18, 1 / 19, -1 / 20, 1 / 21, -1 / 22,
             1 / 23, -1 / 24, 1 / 25, -1 / 26, 1 / 27,
         )  # fmt: skip
-        return _series(part_6, taylor_2, 12) * part_6 * part_6
+        single_2 = (
+            -0.5000000001804984, 0.33333327766181947, -0.24999985646471173, 0.2000117794858542,
+            -0.16668487520940542, 0.1421878338514127, -0.12419631453875908, 0.12500594746952287,
+            -0.1142650193813352,
+        )  # fmt: skip
+        return _series(part_6, taylor_2, single_2) * part_6 * part_6
 
     def otherwise_2(part_6: Floats) -> Floats:
         return np.log1p(part_6) - part_6
@@ -3376,7 +3445,8 @@ def entropy_categorical(u: ArrayLike) -> Floats:
     [u], dtype = _floats(u)
     part_2 = _cases((u,), (u == 0, branch), (True, otherwise_2))
     value = -_sum(part_2)
-    return _result(value, dtype, vectors=(u,))
+    shape = _shape(u, axes=(1,))
+    return _result(value, dtype, u, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -3411,7 +3481,8 @@ def kl_categorical(u: ArrayLike, v: ArrayLike) -> Floats:
     [u, v] = np.broadcast_arrays(u, v)
     part_2 = _cases((u, v), (u == 0, branch), (True, otherwise_2))
     value = _sum(part_2)
-    return _result(value, dtype, vectors=(u, v))
+    shape = _shape(u, v, axes=(1, 1))
+    return _result(value, dtype, u, v, shape=shape)
 
 
 def kl_poisson(rate1: ArrayLike, rate2: ArrayLike) -> Floats:
@@ -3426,14 +3497,19 @@ def kl_poisson(rate1: ArrayLike, rate2: ArrayLike) -> Floats:
     """
 
     def by_series(part_2: Floats) -> Floats:
-        # Taylor coefficients. Within 1/4 of the centre, what is left out is under 2**-55 of the
-        # value; after 12 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/4 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor = (
             -1 / 2, 1 / 3, -1 / 4, 1 / 5, -1 / 6, 1 / 7, -1 / 8, 1 / 9, -1 / 10, 1 / 11, -1 / 12,
             1 / 13, -1 / 14, 1 / 15, -1 / 16, 1 / 17, -1 / 18, 1 / 19, -1 / 20, 1 / 21, -1 / 22,
             1 / 23, -1 / 24, 1 / 25, -1 / 26, 1 / 27,
         )  # fmt: skip
-        return _series(part_2, taylor, 12) * part_2 * part_2
+        single = (
+            -0.5000000001804984, 0.33333327766181947, -0.24999985646471173, 0.2000117794858542,
+            -0.16668487520940542, 0.1421878338514127, -0.12419631453875908, 0.12500594746952287,
+            -0.1142650193813352,
+        )  # fmt: skip
+        return _series(part_2, taylor, single) * part_2 * part_2
 
     def otherwise(part_2: Floats) -> Floats:
         return np.log1p(part_2) - part_2
@@ -3489,27 +3565,37 @@ def kl_geometric(p1: ArrayLike, p2: ArrayLike) -> Floats:
         return (1 - p1) * (np.log1p(-p1) - np.log1p(part)) / p1 + np.log(p1 / p2)
 
     def by_series(part_4: Floats) -> Floats:
-        # Taylor coefficients. Within 1/4 of the centre, what is left out is under 2**-55 of the
-        # value; after 12 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/4 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor = (
             -1 / 2, 1 / 3, -1 / 4, 1 / 5, -1 / 6, 1 / 7, -1 / 8, 1 / 9, -1 / 10, 1 / 11, -1 / 12,
             1 / 13, -1 / 14, 1 / 15, -1 / 16, 1 / 17, -1 / 18, 1 / 19, -1 / 20, 1 / 21, -1 / 22,
             1 / 23, -1 / 24, 1 / 25, -1 / 26, 1 / 27,
         )  # fmt: skip
-        return _series(part_4, taylor, 12) * part_4 * part_4
+        single = (
+            -0.5000000001804984, 0.33333327766181947, -0.24999985646471173, 0.2000117794858542,
+            -0.16668487520940542, 0.1421878338514127, -0.12419631453875908, 0.12500594746952287,
+            -0.1142650193813352,
+        )  # fmt: skip
+        return _series(part_4, taylor, single) * part_4 * part_4
 
     def otherwise(part_4: Floats) -> Floats:
         return np.log1p(part_4) - part_4
 
     def by_series_2(part_6: Floats) -> Floats:
-        # Taylor coefficients. Within 1/4 of the centre, what is left out is under 2**-55 of the
-        # value; after 12 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/4 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor_2 = (
             -1 / 2, 1 / 3, -1 / 4, 1 / 5, -1 / 6, 1 / 7, -1 / 8, 1 / 9, -1 / 10, 1 / 11, -1 / 12,
             1 / 13, -1 / 14, 1 / 15, -1 / 16, 1 / 17, -1 / 18, 1 / 19, -1 / 20, 1 / 21, -1 / 22,
             1 / 23, -1 / 24, 1 / 25, -1 / 26, 1 / 27,
         )  # fmt: skip
-        return _series(part_6, taylor_2, 12) * part_6 * part_6
+        single_2 = (
+            -0.5000000001804984, 0.33333327766181947, -0.24999985646471173, 0.2000117794858542,
+            -0.16668487520940542, 0.1421878338514127, -0.12419631453875908, 0.12500594746952287,
+            -0.1142650193813352,
+        )  # fmt: skip
+        return _series(part_6, taylor_2, single_2) * part_6 * part_6
 
     def otherwise_2(part_6: Floats) -> Floats:
         return np.log1p(part_6) - part_6
@@ -3549,7 +3635,8 @@ def logsumexp(u: ArrayLike) -> Floats:
     """
     [u], dtype = _floats(u)
     value = _logsumexp(u)
-    return _result(value, dtype, vectors=(u,))
+    shape = _shape(u, axes=(1,))
+    return _result(value, dtype, u, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -3573,7 +3660,8 @@ def softmax(u: ArrayLike) -> Floats:
     sizes = _sizes(u=(u, ("K",)))
     K = sizes["K"]
     value = _softmax(u)
-    return _result(value, dtype, vectors=(u,), shape=(K,))
+    shape = _shape(u, axes=(1,), own=(K,))
+    return _result(value, dtype, u, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -3613,7 +3701,8 @@ def softmax_cross_entropy(u: ArrayLike, y: ArrayLike) -> Floats:
         (True, otherwise),
     )
     value = -_sum(part_2)
-    return _result(value, dtype, vectors=(u, y))
+    shape = _shape(u, y, axes=(1, 1))
+    return _result(value, dtype, u, y, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -3637,7 +3726,8 @@ def softmax_cross_entropy_gradient(u: ArrayLike, y: ArrayLike) -> Floats:
     sizes = _sizes(u=(u, ("K",)), y=(y, ("K",)))
     K = sizes["K"]
     value = _softmax(u) - y
-    return _result(value, dtype, vectors=(u, y), shape=(K,))
+    shape = _shape(u, y, axes=(1, 1), own=(K,))
+    return _result(value, dtype, u, y, shape=shape)
 
 
 @np.errstate(all="ignore")
@@ -3673,7 +3763,8 @@ def softmax_entropy(u: ArrayLike) -> Floats:
     part = np.expand_dims(logsumexp, -1)
     part_3 = _cases((centred, part), (centred == -np.inf, branch), (True, otherwise))
     value = -_sum(part_3)
-    return _result(value, dtype, vectors=(u,))
+    shape = _shape(u, axes=(1,))
+    return _result(value, dtype, u, shape=shape)
 
 
 def diffusion_posterior_mean(
@@ -3800,14 +3891,19 @@ def diffusion_step_kl(
         return part_2 - 1 - part_3
 
     def by_series(part_4: Floats) -> Floats:
-        # Taylor coefficients. Within 1/4 of the centre, what is left out is under 2**-55 of the
-        # value; after 12 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/4 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor = (
             -1 / 2, 1 / 3, -1 / 4, 1 / 5, -1 / 6, 1 / 7, -1 / 8, 1 / 9, -1 / 10, 1 / 11, -1 / 12,
             1 / 13, -1 / 14, 1 / 15, -1 / 16, 1 / 17, -1 / 18, 1 / 19, -1 / 20, 1 / 21, -1 / 22,
             1 / 23, -1 / 24, 1 / 25, -1 / 26, 1 / 27,
         )  # fmt: skip
-        return _series(part_4, taylor, 12) * part_4 * part_4
+        single = (
+            -0.5000000001804984, 0.33333327766181947, -0.24999985646471173, 0.2000117794858542,
+            -0.16668487520940542, 0.1421878338514127, -0.12419631453875908, 0.12500594746952287,
+            -0.1142650193813352,
+        )  # fmt: skip
+        return _series(part_4, taylor, single) * part_4 * part_4
 
     def otherwise(part_4: Floats) -> Floats:
         return np.log1p(part_4) - part_4
@@ -3835,7 +3931,28 @@ def diffusion_step_kl(
         (True, otherwise_2),
     )
     value = part * _sum((eps - eps_theta) ** 2) + D * (1 / 2) * part_6
-    return _result(value, dtype, beta, alpha_bar, beta_tilde, sigma2, vectors=(xt, eps, eps_theta))
+    shape = _shape(
+        beta,
+        alpha_bar,
+        beta_tilde,
+        sigma2,
+        xt,
+        eps,
+        eps_theta,
+        axes=(0, 0, 0, 0, 1, 1, 1),
+    )
+    return _result(
+        value,
+        dtype,
+        beta,
+        alpha_bar,
+        beta_tilde,
+        sigma2,
+        xt,
+        eps,
+        eps_theta,
+        shape=shape,
+    )
 
 
 @np.errstate(all="ignore")
@@ -3877,7 +3994,8 @@ def trajectory_score_gaussian(
     [theta, sigma, states, actions], dtype = _floats(theta, sigma, states, actions)
     [actions, states] = np.broadcast_arrays(actions, states)
     value = _sum((actions - np.expand_dims(theta, -1) * states) * states) / sigma**2
-    return _result(value, dtype, theta, sigma, vectors=(states, actions))
+    shape = _shape(theta, sigma, states, actions, axes=(0, 0, 1, 1))
+    return _result(value, dtype, theta, sigma, states, actions, shape=shape)
 
 
 def kl_estimate(log_p: ArrayLike, log_q: ArrayLike) -> Floats:
@@ -3892,14 +4010,18 @@ def kl_estimate(log_p: ArrayLike, log_q: ArrayLike) -> Floats:
     """
 
     def by_series(part: Floats) -> Floats:
-        # Taylor coefficients. Within 1/4 of the centre, what is left out is under 2**-55 of the
-        # value; after 6 of them it is under 2**-26.
+        # Taylor coefficients, and fewer for single precision (Chebyshev's economisation). Within
+        # 1/4 of the centre they miss under 2**-55 and 2**-27 of the value.
         taylor = (
             1 / 2, 1 / 6, 1 / 24, 1 / 120, 1 / 720, 1 / 5040, 1 / 40320, 1 / 362880,
             2.755731922398589e-07, 2.505210838544172e-08, 2.08767569878681e-09,
             1.6059043836821613e-10,
         )  # fmt: skip
-        return _series(part, taylor, 6) * part * part
+        single = (
+            0.5000000001894512, 0.1666666667403333, 0.04166661211208906, 0.008333323905148645,
+            0.0013912159224551937, 0.00019871432687733676,
+        )  # fmt: skip
+        return _series(part, taylor, single) * part * part
 
     def otherwise(part: Floats) -> Floats:
         return np.expm1(part) - part
@@ -4045,4 +4167,4 @@ def best_penalised_reward(a: ArrayLike, beta: ArrayLike) -> Floats:
     return _blockwise(block, a, beta)
 
 
-# derive replaces this file only while its checksum is 54b5868c0d1fddbd
+# derive replaces this file only while its checksum is 964b4f867cd6e45c
