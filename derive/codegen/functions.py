@@ -4,14 +4,16 @@ import inspect
 import textwrap
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 
 import sympy
 
 from derive.codegen.accuracy.operations import Polynomial, leaves
 from derive.codegen.docstrings import docstring
 from derive.codegen.layout import INDENT, LINE, as_tuple, bracketed, indented, statement
+from derive.codegen.names import check_function_name
 from derive.codegen.programs import Block, Program
-from derive.codegen.specifications import Specification
+from derive.codegen.specifications import Function, Specification
 from derive.codegen.structure import sizes
 from derive.codegen.targets import JAX, NUMPY, Target
 from derive.language.binding import subterms
@@ -20,8 +22,9 @@ from derive.language.terms import Term
 _FEW_OPERATIONS = 4  # so few make too little on the way to be worth the code for blocks
 
 
-def write_function(specification: Specification, target: Target, is_alone: bool) -> tuple[str, str]:
-    """The function's text, and its code without the docstring. If alone, it shares no helper."""
+def write_function(specification: Specification, target: Target, is_alone: bool) -> Function:
+    """If it is alone in its module, it shares no helper."""
+    check_function_name(specification.name)
     program = Program(specification.improved.term, specification.arguments, target)
     names = [program.symbols[argument].name for argument in specification.arguments]
     head = _signature(specification.name, names, "ArrayLike", depth=0)
@@ -39,14 +42,15 @@ def write_function(specification: Specification, target: Target, is_alone: bool)
         if len(names) == 1:
             body += bracketed("return _alone_in_double(", [name, *names], ")")
         else:
-            items = [name, as_tuple(names), _reduced_axes(specification)]
-            body += bracketed("return _in_double(", items, ")")
+            axes = _own_axes(specification)
+            own = "None" if sizes(specification.value) or 2 in axes else as_tuple(map(str, axes))
+            body += bracketed("return _in_double(", [name, as_tuple(names), own], ")")
     else:
         head = ['@np.errstate(all="ignore")'] * (target is NUMPY) + head
         body += [""] * bool(body) + _whole(specification, program, names)
     code = [target.respell(line) for line in indented(body)]
     lines = [*head, *indented(docstring(specification, program)), *code]
-    return "\n".join(lines) + "\n", "\n".join(code)
+    return Function(specification.name, "\n".join(lines) + "\n", "\n".join(code))
 
 
 def _signature(name: str, parameters: Sequence[object], kind: str, depth: int = 1) -> list[str]:
@@ -59,13 +63,12 @@ def _is_elementwise(specification: Specification) -> bool:
     return is_plain and 0 < len(specification.arguments) < 32  # what NumPy iterates over at once
 
 
-def _reduced_axes(specification: Specification) -> str:
-    axes = [1 if x.data.indices else len(sizes(x)) for x in specification.arguments]
-    return "None" if sizes(specification.value) or 2 in axes else as_tuple(map(str, axes))
+def _own_axes(specification: Specification) -> list[int]:
+    """For each argument, how many of its last axes do not broadcast."""
+    return [1 if x.data.indices else len(sizes(x)) for x in specification.arguments]
 
 
 def _inner(name: str, block: Block, program: Program) -> list[str]:
-
     lines = [line for table in block.tables.items() for line in _table(*table)]
     lines += [part for line in _lines(block, program) for part in statement(line, 2)]
     return ["", *_signature(name, block.parameters, "Floats"), *indented(lines)]
@@ -88,23 +91,19 @@ def _lines(block: Block, program: Program) -> list[str]:
     return [line.strip() for line in inspect.getsource(function).splitlines()[1:]]
 
 
-def _table(name: sympy.Symbol, polynomial: Polynomial) -> list[str]:
+def _table(names: Sequence[sympy.Symbol], polynomial: Polynomial) -> list[str]:
     def literal(value: float) -> str:
         """As a small fraction, where that is the same float."""
         fraction = Fraction(value).limit_denominator(10**6)
         plain = float(fraction) == value and fraction.denominator > 1
         return str(fraction).replace("/", "\0/\0") if plain else repr(value).replace("e+", "e")
 
-    width = LINE - 3 * len(INDENT)
-    rows = textwrap.wrap(
-        " ".join(f"{literal(c)}," for c in polynomial.coefficients), width, break_on_hyphens=False
-    )
-    return [
-        *(f"# {line}" for line in textwrap.wrap(polynomial.note, width)),
-        f"{name} = (",
-        *indented(row.replace("\0", " ") for row in rows),
-        ")  # fmt: skip",
-    ]
+    wrap = partial(textwrap.wrap, width=LINE - 3 * len(INDENT))
+    lines = [f"# {line}" for line in wrap(polynomial.note)]
+    for name, values in zip(names, (polynomial.coefficients, polynomial.single), strict=True):
+        rows = wrap(" ".join(f"{literal(c)}," for c in values), break_on_hyphens=False)
+        lines += [f"{name} = (", *indented(x.replace("\0", " ") for x in rows), ")  # fmt: skip"]
+    return lines
 
 
 def _whole(specification: Specification, program: Program, names: list[str]) -> list[str]:
@@ -118,12 +117,13 @@ def _whole(specification: Specification, program: Program, names: list[str]) -> 
         assignments.append(f"{name} = {value}")
         value = name
     lines += [part for line in assignments for part in statement(line, 1)]
-    by_axes: list[list[str]] = [[], [], []]
-    for argument, name in zip(specification.arguments, names, strict=True):
-        by_axes[1 if argument.data.indices else len(sizes(argument))].append(name)
-    groups = {"vectors": by_axes[1], "matrices": by_axes[2], "shape": program.shape}
-    keywords = [f"{key}={as_tuple(own)}" for key, own in groups.items() if own]
-    return [*lines, *bracketed("return _result(", [value, dtype, *by_axes[0], *keywords], ")")]
+    items, axes = [value, dtype, *names], _own_axes(specification)
+    if any(axes) or program.shape:
+        shape, keywords = program.names.new("shape"), [f"axes={as_tuple(map(str, axes))}"]
+        keywords += [f"own={as_tuple(program.shape)}"] * bool(program.shape)
+        lines += bracketed(f"{shape} = _shape(", [*names, *keywords], ")")
+        items.append(f"shape={shape}")
+    return [*lines, *bracketed("return _result(", items, ")")]
 
 
 def _preparation(

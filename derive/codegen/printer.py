@@ -2,11 +2,13 @@
 
 import ast
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import sympy
 from sympy.printing.numpy import SciPyPrinter
 
+from derive.codegen.layout import as_tuple
 from derive.language.operators import spellings
 
 # SymPy has no nodes for these, and would fold the first three into products.
@@ -37,14 +39,12 @@ _OTHER_CALLS = {
     "det": "numpy.linalg.det",
     "solve": "numpy.linalg.solve",
     "matrix_power": "numpy.linalg.matrix_power",
-    "pair": "",
 }
 _TEMPLATES = {
     "identity": "np.identity({}, {}.dtype)",
     "ones": "np.ones({}, {}.dtype)",
     "zeros": "np.zeros({}, {}.dtype)",
     "arange": "np.arange({}, {}, dtype={}.dtype)",
-    "single": "({},)",
     "down": "np.expand_dims({}, -1)",
     "across": "np.expand_dims({}, -2)",
     "everywhere": "np.expand_dims({}, (-2, -1))",
@@ -56,10 +56,12 @@ _TEMPLATES = {
 }
 
 _COMPARISON, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(6)
+_BINDINGS = {"Add": _SUM, "Mul": _PRODUCT, "Quotient": _PRODUCT, "Negative": _SIGN, "Power": _POWER}
+_function = cache(sympy.Function)  # each is a new class, which is slow to make
 
 
 def call(name: str, *arguments: Any) -> Any:
-    return sympy.Function(name)(*arguments)
+    return _function(name)(*arguments)
 
 
 class ArrayPrinter(SciPyPrinter):  # type: ignore[misc]
@@ -118,6 +120,9 @@ class ArrayPrinter(SciPyPrinter):  # type: ignore[misc]
     def _print_Relational(self, expr: Any) -> str:
         return f"{self._print(expr.lhs)} {expr.rel_op} {self._print(expr.rhs)}"
 
+    def _print_tupled(self, expr: Any) -> str:
+        return as_tuple(map(self._print, expr.args))
+
     def _print_listed(self, expr: Any) -> str:
         return f"[{', '.join(map(self._print, expr.args))}]"
 
@@ -129,10 +134,7 @@ class ArrayPrinter(SciPyPrinter):  # type: ignore[misc]
 
 
 def _binding(expr: Any) -> int:
-    if expr.is_Relational:
-        return _COMPARISON
-    levels = {sympy.Add: _SUM, sympy.Mul: _PRODUCT, Quotient: _PRODUCT}
-    return (levels | {Negative: _SIGN, Power: _POWER}).get(expr.func, _ATOM)
+    return _COMPARISON if expr.is_Relational else _BINDINGS.get(expr.func.__name__, _ATOM)
 
 
 def _simple(code: str) -> bool:

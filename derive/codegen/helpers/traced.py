@@ -7,14 +7,14 @@ SHARED = '''
 def _cases(inputs: tuple[Floats, ...], *cases: tuple) -> Floats:
     """The first branch whose condition holds, or NaN.
 
-    Where a branch is not taken it is given safe inputs, so it adds no NaN to a gradient. No mask
-    is made of a constant: PyTorch's compiler would convert it again at every element.
+    Where a branch is not taken it is given safe inputs, if it needs any, so it adds no NaN to a
+    gradient. No mask is made of a constant: PyTorch's compiler would convert it at every element.
     """
     values, is_earlier = [], False
     for condition, branch, safe in cases:
-        pairs = zip(inputs, safe, strict=True)
+        pairs = zip(inputs, safe, strict=False)
         own = [_where(is_earlier, at, _where(condition, x, at, x), x) for x, at in pairs]
-        values.append((condition, branch(*own)))
+        values.append((condition, branch(*own or inputs)))
         is_earlier = condition if is_earlier is False else is_earlier | condition
     value = _like(np.nan, inputs[0])
     for condition, taken in values[::-1]:
@@ -29,12 +29,12 @@ def _where(condition: Floats | bool, a: ArrayLike, b: ArrayLike, like: Floats) -
     return np.where(condition, _like(a, like), _like(b, like))
 
 
-def _series(x: Floats, coefficients: tuple[float, ...], single: int) -> Floats:
-    """The polynomial, lowest power first. Single precision needs only `single` terms.
+def _series(x: Floats, double: tuple[float, ...], single: tuple[float, ...]) -> Floats:
+    """The polynomial for the precision of x, given by its coefficients, lowest power first.
 
     The small terms are summed in pairs, which a processor does side by side (Estrin's scheme).
     """
-    terms = coefficients[:single] if x.dtype.itemsize < 8 else coefficients
+    terms = single if x.dtype.itemsize < 8 else double
     small, power = terms[2:], x
     while len(small) > 1:
         pairs = [small[k] + power * small[k + 1] for k in range(0, len(small) - 1, 2)]
@@ -148,19 +148,10 @@ def _tensor(value: object) -> Floats:
     return x
 
 
-def _result(
-    value: ArrayLike,
-    dtype: torch.dtype,
-    *scalars: Floats,
-    vectors: tuple[Floats, ...] = (),
-    matrices: tuple[Floats, ...] = (),
-    shape: tuple[int, ...] = (),
-) -> Floats:
-    """`value` in `dtype`, with the arguments' leading axes and then those of `shape`."""
-    arguments = (*scalars, *vectors, *matrices)
-    leading = [x.shape[:-1] for x in vectors] + [x.shape[:-2] for x in matrices]
-    shape = (*torch.broadcast_shapes(*(x.shape for x in scalars), *leading), *shape)
-    result = torch.as_tensor(value, dtype=dtype, device=arguments[0].device if arguments else None)
+def _result(value: ArrayLike, dtype: torch.dtype, *given: Floats, shape: object = None) -> Floats:
+    """`value` in `dtype`, with `shape` or else the axes of the given arguments."""
+    shape = torch.broadcast_shapes(*(x.shape for x in given)) if shape is None else shape
+    result = torch.as_tensor(value, dtype=dtype, device=given[0].device if given else None)
     return result.expand(shape).clone()
 
 
@@ -289,17 +280,9 @@ def _doubled(function: object, dtype: jnp.dtype) -> object:
     return run
 
 
-def _result(
-    value: ArrayLike,
-    dtype: jnp.dtype,
-    *scalars: Floats,
-    vectors: tuple[Floats, ...] = (),
-    matrices: tuple[Floats, ...] = (),
-    shape: tuple[int, ...] = (),
-) -> Floats:
-    """`value` in `dtype`, with the arguments' leading axes and then those of `shape`."""
-    leading = [x.shape[:-1] for x in vectors] + [x.shape[:-2] for x in matrices]
-    shape = jnp.broadcast_shapes(*(x.shape for x in scalars), *leading) + shape
+def _result(value: ArrayLike, dtype: jnp.dtype, *given: Floats, shape: object = None) -> Floats:
+    """`value` in `dtype`, with `shape` or else the axes of the given arguments."""
+    shape = jnp.broadcast_shapes(*(x.shape for x in given)) if shape is None else shape
     return jnp.broadcast_to(jnp.asarray(value, dtype), shape)
 
 
@@ -317,18 +300,4 @@ def _divide(a: ArrayLike, b: Floats) -> Floats:
     divide = jax.custom_jvp(lambda a, b: _as_written(_as_written(a) / _as_written(b)))
     divide.defjvp(lambda at, by: (divide(*at), (by[0] - divide(*at) * by[1]) / at[1]))
     return divide(_like(a, b), b)
-'''
-
-TORCH_PLAIN_RESULT = '''
-def _result(value: ArrayLike, dtype: torch.dtype, *arguments: Floats) -> Floats:
-    """`value` in `dtype`, with the arguments' axes."""
-    result = torch.as_tensor(value, dtype=dtype, device=arguments[0].device if arguments else None)
-    return result.expand(torch.broadcast_shapes(*(x.shape for x in arguments))).clone()
-'''
-
-JAX_PLAIN_RESULT = '''
-def _result(value: ArrayLike, dtype: jnp.dtype, *arguments: Floats) -> Floats:
-    """`value` in `dtype`, with the arguments' axes."""
-    shape = jnp.broadcast_shapes(*(x.shape for x in arguments))
-    return jnp.broadcast_to(jnp.asarray(value, dtype), shape)
 '''
