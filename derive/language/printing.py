@@ -8,15 +8,17 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from decimal import Context, Decimal
 from enum import IntEnum, auto
 from fractions import Fraction
+from itertools import chain, count
 from typing import NamedTuple, TypeAlias
 
-from derive.language.binding import subterms
+from derive.language.binding import contains, substitute, subterms, transform
 from derive.language.processes import Factorisation, as_written
 from derive.language.random_variables import CHANCE, OUTCOME, is_chance, known_under
-from derive.language.terms import ONE, Term, Variable, infinity_sign, product
+from derive.language.terms import BINDERS, ONE, Term, Variable, infinity_sign, product
 
 # Shared subterms make a small term print exponentially long, so a longer part is elided.
 MAX_LENGTH = 20_000
@@ -75,6 +77,7 @@ class Printer(ABC):
     def fallback(self, term: Term) -> Printed: ...
 
     def render(self, term: Term) -> str:
+        term = transform(term, _unshadowed) if contains(term, *BINDERS) else term
         # Children first, so that a deep term needs no deep recursion.
         for part in sorted(subterms(term), key=lambda part: part.depth):
             self.show(part)
@@ -102,6 +105,21 @@ class Printer(ABC):
         texts = [self(factor, Level.PRODUCT) for factor in terms[:-1]]
         level = Level.PREFIXED if last is Level.PREFIXED else Level.PRODUCT
         return [*texts, self(terms[-1], Level.PREFIXED)], level
+
+
+def _unshadowed(term: Term) -> Term:
+    """A binder under another name, if its variable would print as another symbol in its body."""
+    if term.op not in BINDERS:
+        return term
+    body, old, *rest = term.args
+    if all(x is old or x.data.name != old.data.name or x.data.indices for x in body.free):
+        return term
+    taken = {part.data.name for part in subterms(term) if part.op == "symbol"}
+    letters = "jklmi" if old.data.kind == "integer" else ""
+    names = chain(letters, (old.data.name + "'" * primes for primes in count(1)))
+    label = replace(old.data, name=next(x for x in names if x not in taken), latex=None)
+    new = Term("symbol", old.args, label)
+    return Term(term.op, (substitute(body, {old: new}), new, *rest), term.data)
 
 
 def magnitude(term: Term) -> Term | None:

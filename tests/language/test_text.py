@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import derive as d
 from derive import (
     KL,
     Density,
@@ -124,3 +125,11 @@ def test_python_reads_the_brackets_back_to_the_same_value(term):
         return
     source = to_text(term).replace("·", "*").replace("²", "**2")
     assert eval(source, dict(VALUES)) == pytest.approx(expected)
+
+
+def test_two_bound_variables_of_one_name_are_printed_apart():
+    row, table = d.integer("i"), d.indexed("w", indices=2)
+    column = fresh(row, frozenset({row}))
+    law = d.ForAll(d.ForAll(table[row, column] > 0, column), row)
+    assert str(law) == "w[i, j] > 0 for all i, j"
+    assert str(d.Sum(table[row, row], (row, 1, 2)) + row) == "Σ_{i=1}^2 w[i, i] + i"
