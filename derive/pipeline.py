@@ -4,22 +4,21 @@ from collections import Counter
 from collections.abc import Callable, Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from derive import crosscheck
-from derive.crosscheck.experiments import run_experiments
+from derive.crosscheck import run_experiments
 from derive.engine import dispatch
 from derive.engine.workers import Crew, cores, renew
 from derive.errors import InputError
 from derive.language.derivations import Derivation
 from derive.report import html, json, latex
-from derive.report.folder import ensure_writable, pictures_in, publish
-from derive.report.pdf import PdfError, compile_pdf
+from derive.report.folder import HTML, PAGES, ensure_writable, pictures_in, write_files
 from derive.report.view import Report, Settings, build_report
 from derive.results import DerivationResult
 
-TEX, PDF, FORMULAS = "derivations.tex", "derivations.pdf", "formulas.py"
-_DOCUMENTS = {"index.html": html.document, "results.json": json.document}
+RESULTS, FORMULAS = "results.json", "formulas.py"
 _STEP_TIMEOUT = 30  # seconds; a report's verdicts should not depend on how busy the machine is
 
 Progress = Callable[[str], None]
@@ -28,7 +27,7 @@ Progress = Callable[[str], None]
 @dataclass(frozen=True)
 class Run:
     report: Report
-    written: tuple[str, ...] = ()  # the names of the files
+    written: Sequence[str] = ()  # the names of the files
     no_pdf: str = ""  # why a report was written without one
 
 
@@ -45,12 +44,13 @@ def run(
     if out is not None:
         prepare(out)
     progress(f"proving {', '.join(derivation.name for derivation in derivations)}")
-    return report_on(dispatch.check_derivations(derivations, _STEP_TIMEOUT), out, seed, progress)
+    prove = partial(dispatch.check_derivations, derivations, _STEP_TIMEOUT)
+    return _run(derivations, prove, out, seed, progress)
 
 
 def prepare(out: Path) -> None:
     """Find out, before any work, whether a report could be written."""
-    ensure_writable(out, [TEX, *_DOCUMENTS, PDF, FORMULAS])
+    ensure_writable(out, [*PAGES, RESULTS, FORMULAS])
 
 
 def report_on(
@@ -64,28 +64,47 @@ def report_on(
 
     No author asked for the `inferred` formulas, so a route that cannot measure one is left out.
     """
-    renew()
-    # Two streams of work, so that each fills the pauses of the other. SymPy and the experiments
-    # keep to a few workers, as each new one would load the same libraries and fill the same caches.
-    with ThreadPoolExecutor(1) as thread, Crew() as crew, Crew(max(1, cores() // 2)) as few:
-        progress("emitting the formulas, and deriving the results with SymPy")
-        emitted = thread.submit(crosscheck.emit_and_measure, results, crew)
-        checked = thread.submit(
-            lambda: crosscheck.cross_check(results, emitted.result()[0], seed, progress, crew)
-        )
-        by_sympy = crosscheck.rederive([result.derivation for result in results], few)
-        source, accuracies = emitted.result()
-        outcomes = run_experiments(results, source, _borrowed(results), seed, progress, few)
-        checks = {
-            name: [check for check in listed if check.measured or check.formula not in inferred]
-            for name, listed in checked.result().items()
-        }
+    derivations = [result.derivation for result in results]
+    return _run(derivations, lambda: results, out, seed, progress, inferred)
+
+
+def _run(
+    derivations: Sequence[Derivation],
+    prove: Callable[[], Sequence[DerivationResult]],
+    out: Path | None,
+    seed: int,
+    progress: Progress,
+    inferred: Container[str] = (),
+) -> Run:
+    # SymPy needs no verdict, so it starts at once and fills the pauses between the other stages.
+    # It and the experiments keep to a few workers, as each new one would load the same libraries.
+    with ThreadPoolExecutor(2) as threads, Crew() as crew, Crew(max(1, cores() // 2)) as few:
+        rederived = threads.submit(crosscheck.rederive, derivations, few)
+        results = prove()
+        borrowed = _borrowed(results)
+        renew()
+        progress("emitting the formulas")
+        source, accuracies = crosscheck.emit_and_measure(results, crew)
+        performed = threads.submit(run_experiments, results, source, borrowed, seed, progress, few)
+        found = crosscheck.cross_check(results, source, seed, progress, crew)
+        progress("deriving the results with SymPy")
+        outcomes, by_sympy = performed.result(), rederived.result()
+    checks = {
+        name: [check for check in listed if check.measured or check.formula not in inferred]
+        for name, listed in found.items()
+    }
     settings = Settings(seed, crosscheck.SAMPLES, crosscheck.DIGITS, crosscheck.FALSE_ALARM_RATE)
     report = build_report(results, checks, settings, outcomes, accuracies, by_sympy)
     if out is None:
         return Run(report)
     progress("writing the report")
-    return _write(report, source, out)
+    others = {
+        HTML: lambda: html.document(report),
+        RESULTS: lambda: json.document(report),
+        FORMULAS: lambda: source,
+    }
+    written = write_files(out, latex.document(report), others, report.pictures, pictures_in(out))
+    return Run(report, *written)
 
 
 def _borrowed(results: Sequence[DerivationResult]) -> list[DerivationResult]:
@@ -103,18 +122,3 @@ def _borrowed(results: Sequence[DerivationResult]) -> list[DerivationResult]:
         if (formulas := [formula for formula in one.formulas if formula.name in needed])
     ]
     return dispatch.check_derivations(parts, _STEP_TIMEOUT)
-
-
-def _write(report: Report, source: str, out: Path) -> Run:
-    texts = {TEX: latex.document(report), FORMULAS: source}
-    with ThreadPoolExecutor(1) as thread:  # TeX leaves a core free
-        others = {name: thread.submit(document, report) for name, document in _DOCUMENTS.items()}
-        try:
-            pdf, no_pdf = compile_pdf(texts[TEX], report.pictures)[0], ""
-        except PdfError as error:
-            pdf, no_pdf = None, str(error)  # an earlier PDF would contradict the rest
-    texts |= {name: text.result() for name, text in others.items()}
-    files: dict[str, bytes | None] = {name: text.encode() for name, text in texts.items()}
-    files |= dict.fromkeys(pictures_in(out)) | report.pictures | {PDF: pdf}
-    publish(out, files)
-    return Run(report, tuple(sorted(name for name in files if files[name] is not None)), no_pdf)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol, cast
 
 from derive.codegen.accuracy import Improved, Shortfall
 from derive.codegen.axes import arguments_of
-from derive.codegen.modules import accurate, write_module
+from derive.codegen.modules import accurate, load, write_module
 from derive.codegen.specifications import Specification, as_written
 from derive.codegen.targets import Target, target_named
 from derive.errors import InputError
@@ -19,8 +19,6 @@ from derive.language.claims import as_assumptions, as_value, declarations
 from derive.language.derivations import Formula
 from derive.language.symbols import as_symbol
 from derive.language.terms import Operand
-
-_TITLE = "Emitted by derive."
 
 
 class ShortfallWarning(UserWarning):
@@ -75,7 +73,7 @@ def module_of(
     library = target_named(target)
     written = replace(_written(expr, args, given), name=name, summary=summary, notes=tuple(notes))
     found = accurate(written)
-    return Module(write_module([found], _TITLE, library), found.improved.shortfalls)
+    return Module(write_module(found, library), found.improved.shortfalls)
 
 
 def _written(
@@ -109,12 +107,10 @@ def _load(written: Specification, target: Target) -> Emitted:
     if importlib.util.find_spec(target.name) is None:
         raise InputError(f"the target {target.name} needs that library: pip install {target.name}")
     specification = accurate(written)
-    source = write_module([specification], _TITLE, target)
+    source = write_module(specification, target)
     filename = f"<derive {hashlib.sha256(source.encode()).hexdigest()[:12]}>"
     # Tracebacks and `inspect` read the text from here.
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
-    namespace: dict[str, Any] = {"__name__": "derive.formulas"}
-    exec(compile(source, filename, "exec"), namespace)
-    function = namespace[specification.name]
+    function = load(source, filename)[specification.name]
     function.source, function.shortfalls = source, specification.improved.shortfalls
     return cast(Emitted, function)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from contextvars import ContextVar
 from functools import lru_cache
+from itertools import chain
 from typing import Any, TypeVar
 
 from derive.errors import InputError, TooLargeError
@@ -26,18 +26,18 @@ from derive.kernel.lemmas import Source
 from derive.kernel.proofs import Guide, Hint, Question, RejectedError
 from derive.kernel.signs import arguments, entailment
 from derive.kernel.tables import DOMAINS, GAPS, PREDICATES, VALUES
+from derive.kernel.underway import Underway
 from derive.language.binding import contains, instantiate, numbered, subterms
 from derive.language.logic import ALLOWED_SIGNS, FORMULAS, conjuncts, negate
 from derive.language.sorts import check_sorts
-from derive.language.terms import BINDERS, ONE, TRUE, ZERO, Term, oo
+from derive.language.terms import BINDERS, ONE, TRUE, ZERO, Term, infinity_sign, oo
 
 Answer = TypeVar("Answer")
 
 _POLYNOMIAL = frozenset({"relation", "symbol", "number", "decimal", "add", "neg", "mul"})
 _FINISHED = _POLYNOMIAL | {"constant", "exp", "log", "group", "radicand"}
 _CONNECTIVES = frozenset({"truth", "relation", "and", "or", "not", "implies"})
-_in_use: ContextVar[tuple[Term, ...]] = ContextVar("universal facts in use", default=())
-_solving: ContextVar[tuple[Term, ...]] = ContextVar("atoms being eliminated", default=())
+_in_use, _solving = Underway(), Underway()  # universal facts, and atoms that are eliminated
 
 
 class Scope:
@@ -64,8 +64,13 @@ class Scope:
         self._gaps: dict[Term, list[Term]] = {}
         self._memo: dict[object, Any] = {}
 
-    def remember(self, key: Hashable, compute: Callable[[], Answer]) -> Answer:
+    def remember(
+        self, key: Hashable, compute: Callable[[], Answer], meanwhile: Answer | None = None
+    ) -> Answer:
+        """`meanwhile` answers a question that leads back to itself."""
         if key not in self._memo:
+            if meanwhile is not None:
+                self._memo[key] = meanwhile
             self._memo[key] = compute()
         answer: Answer = self._memo[key]
         return answer
@@ -113,7 +118,7 @@ class Scope:
         if fact.op == "implies" and self.holds(fact.args[0]):
             return self.assume(fact.args[1])
         scope, parts = self, () if allows_infinity(fact) else needed_parts(fact)
-        for part in parts:
+        for part in (*chain(*map(self._in_every_term, parts)), *parts):
             for condition in conjuncts(DOMAINS[part.op](part)) if part.op in DOMAINS else ():
                 if condition not in scope.facts and (
                     condition.free or not scope.establishes(condition)
@@ -121,7 +126,15 @@ class Scope:
                     scope = scope._record(condition, ())
         return scope._record(fact, parts)
 
-    def _record(self, fact: Term, defined: tuple[Term, ...]) -> Scope:
+    def _in_every_term(self, whole: Term) -> list[Term]:
+        """1/d for each denominator d that is the same in all terms of a sum, if it has any."""
+        if whole.op != "sum" or any(map(infinity_sign, whole.args[2:])):
+            return []
+        body, k, first, last = whole.args
+        parts = [p for p in needed_parts(body) if p.op == "div" and k not in p.args[1].free]
+        return [1 / p.args[1] for p in parts] if parts and self.establishes(first <= last) else []
+
+    def _record(self, fact: Term, defined: tuple[Term, ...], read_in: Scope | None = None) -> Scope:
         self.guide.spend("fact")
         child = copy.copy(self)
         child._forget()
@@ -129,7 +142,7 @@ class Scope:
         child._wider = self
         child.facts += (fact,)
         child.defined += tuple(part for part in defined if part.op in GAPS)
-        child._serial = max([self._serial, *(symbol.data.serial for symbol in fact.free)])
+        child._serial = max(self._serial, _newest(fact))
         if fact.op == "forall":
             child.universals += ((self, fact),)
         if fact.op in ("same", "definite"):
@@ -138,7 +151,7 @@ class Scope:
             return child  # z3 could make nothing of it, and to simplify it is slow
         try:
             plain = fact.op in _CONNECTIVES or fact.op == "is_integer"
-            normal = entailment.normal(self, fact) if plain else fact
+            normal = entailment.normal(read_in or self, fact) if plain else fact
         except RejectedError:
             return child  # to ignore a fact is safe
         for part in conjuncts(normal):
@@ -166,34 +179,52 @@ class Scope:
 
     def refreshed(self) -> Scope:
         """The same points, with older facts simplified by the newer ones."""
-        scope = self
+        scope = read_in = self  # one scope reads them all, as it remembers what it has found
         if self.solved or any(
             contains(fact, "abs", "piecewise", "pow", "det") for fact in self.known
         ):
             for fact in self.facts:
                 if fact.op in _CONNECTIVES and (self.solved or _difficulty(fact)):
-                    scope = scope._record(fact, ())
+                    scope = scope._record(fact, (), read_in)
+                    read_in = read_in if scope.solved is read_in.solved else scope
         return scope
 
     def fresh(self, variable: Term, *terms: Term) -> Term:
         """A copy of `variable` of which neither the facts nor `terms` speak."""
-        serials = (symbol.data.serial for term in terms for symbol in term.free)
-        return numbered(variable, 1 + max([self._serial, *serials]))
+        return numbered(variable, 1 + max([self._serial, *map(_newest, terms)]))
 
     def about(self, variable: Term, condition: Term = TRUE) -> Scope:
         """With a condition on a fresh variable, and what the universal facts say about it."""
         scope = self.assume(condition)
         for _, fact in self.universals:
             # A fact may hold a sum of its own, inside which it must not be used again.
-            if same_sort(fact.args[1], variable) and fact not in _in_use.get():
+            if same_sort(fact.args[1], variable) and fact not in _in_use:
                 if not _sizes_of_members(fact).isdisjoint(subterms(condition)):
                     continue  # the variable counts a vector's entries, and not the vectors
-                token = _in_use.set((*_in_use.get(), fact))
-                try:
-                    scope = scope.assume(instantiate(fact, variable))
-                finally:
-                    _in_use.reset(token)
+                scope = _in_use.asking(fact, scope.assume, instantiate(fact, variable))
         return scope
+
+    def widest_for(self, term: Term, is_beside: Callable[[Term], bool] | None = None) -> Scope:
+        """Without the last facts, if they are about later bound variables or beside the point.
+
+        What is found there is true here too, and is found once for many scopes.
+        """
+        scope, serial = self, _newest(term)
+        while scope._wider is not None and (
+            _newest(scope.facts[-1]) > serial or (is_beside and is_beside(scope.facts[-1]))
+        ):
+            scope = scope._wider
+        return scope
+
+    def knows(self, key: Hashable) -> bool:
+        return key in self._memo
+
+    def knew(self, key: Hashable) -> Any:
+        """What the nearest wider scope that was asked has remembered."""
+        scope = self._wider
+        while scope is not None and key not in scope._memo:
+            scope = scope._wider
+        return None if scope is None else scope._memo[key]
 
     # Asking
 
@@ -235,13 +266,9 @@ class Scope:
 
     def _solution(self, atom: Term) -> Poly:
         """The normal form of what an atom equals may hold that atom again. There it stays."""
-        if atom in _solving.get():
-            return of(atom)
-        token = _solving.set((*_solving.get(), atom))
-        try:
-            return self.value(self.solved[atom])
-        finally:
-            _solving.reset(token)
+        return (
+            of(atom) if atom in _solving else _solving.asking(atom, self.value, self.solved[atom])
+        )
 
     def gaps(self, term: Term) -> list[Term]:
         """What is left to show, innermost first. With nothing left, the term is defined."""
@@ -304,6 +331,8 @@ class Scope:
     def has_sign(self, poly: Poly, relation: str) -> bool:
         """Whether `poly relation 0` is known, wherever the normal form is defined."""
         if (poly, relation) not in self._memo:
+            if self.knew((poly, relation)):
+                return True
             self.guide.spend("sign")
             self._memo[poly, relation] = False  # a question that leads back to itself stays open
             self._memo[poly, relation] = arguments.has_sign(self, poly, relation)
@@ -340,6 +369,11 @@ def check_data(item: object) -> None:
             raise RejectedError(str(error)) from error
     elif not isinstance(item, Poly | str | int | None):
         raise RejectedError("a proof cannot hold a {}", type(item).__name__)
+
+
+@lru_cache(maxsize=1 << 13)
+def _newest(term: Term) -> int:
+    return max([0, *(symbol.data.serial for symbol in term.free)])
 
 
 @lru_cache(maxsize=1024)
