@@ -100,8 +100,15 @@ class Context:
     def has_dropped(self, key: Node, at: int) -> bool:
         """Whether a plain "let" put an end to something that its author may still mean."""
         start = self.introduction(key, at)
-        kinds = self.kinds.get(key, set()) - _VAGUE if start and start.kind == "let" else ()
-        return any(len(self.at(k, key, at)) < len([*self._reaching(k, key, at)]) for k in kinds)
+        if not start or start.kind != "let":
+            return False
+        return any(
+            said not in self.at(kind, key, at)
+            for kind in self.kinds[key] - _VAGUE
+            for said in self._reaching(kind, key, at)
+            # The topic of a sentence in another section says nothing of the name.
+            if said.entry.section == start.entry.section or not kind.startswith("topic")
+        )
 
     def every(self, kind: str, key: Node) -> list[Said]:
         return self._said.get((kind, key), [])

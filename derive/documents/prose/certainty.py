@@ -50,9 +50,8 @@ class Certainty:
         is_said = (is_clear or self._introduces(entry, words)) and (is_marked or not is_mentioned)
         # It is no other author's if this one speaks, or if its name says what it is, as θ_MLE does.
         is_own = find(_OWN_VOICE, words) or any(part.kind == "word" for part in subject.walk())
-        if not is_said or self._is_revisited(
-            entry, bool(is_clear or is_own or entry.parts[-1].proof)
-        ):
+        is_firm = bool(is_clear or is_own or entry.parts[-1].proof)
+        if not is_said or self._is_revisited(entry, is_firm):
             return self._end_of_sentence(entry)
         # A setting may change in its own section, and any definition where another one opens.
         own = _first(self._turns, entry.sentence.end) if _is_setting(entry) else NEVER
@@ -85,18 +84,21 @@ class Certainty:
         lead = split("<and> <define>", lead)[-1]
         return is_first and not may_confine(lead + PREMISE) and is_understood(PREMISE + rest)
 
-    def _is_revisited(self, entry: Entry, is_clear: bool) -> bool:
-        """Whether the next sentence may change it, even without naming it."""
+    def _is_revisited(self, entry: Entry, is_firm: bool) -> bool:
+        """Whether the next sentence may change it, even without naming it.
+
+        Unless it `is_firm`, any words that are not understood may.
+        """
         start = entry.sentence.end
         later = self._entries[start : start + _MOST_LATER]
         is_open = not entry.maths.is_display and (_is_setting(entry) or _is_property(entry))
-        if not later or (is_clear and not is_open):
+        if not later or (is_firm and not is_open):
             return False
         for words in self._sentences_before(later[0])[:1]:
             is_lead = _leads_up(words, later[0])
             is_working = not _is_equation(entry) and find(_WORKING, words)
             is_working = is_working or (entry.is_in("theorem") and find(r"^\s*<then>", words))
-            may_change = not (is_clear and (is_lead or is_working)) or find("<back>", words)
+            may_change = not (is_firm and (is_lead or is_working)) or find("<back>", words)
             if may_change and not is_understood(f"{words} {PREMISE * is_lead}"):
                 return True
         head = all_names(entry.operands[0])[:1] if _is_function(entry) else []
@@ -170,7 +172,7 @@ def _words_round(entry: Entry) -> str:
         last += 1
     text = ""
     for one in mates[max(first - _LONGEST_SENTENCE, 0) : last + _LONGEST_SENTENCE]:
-        own = one.index - mates[0].index
+        own = one.index - entry.sentence.start
         if own > last and one.maths.is_display and one.maths is not entry.maths:
             return text + "".join(re.split(r"[,;，；]", one.before)[:-1][:1])
         is_legend = one.previous and one.previous.maths.is_display and own <= first

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.documents.names.indices import DIAGONALS, UNSTATED, Range, wholes_of
+from derive.documents.names.forms import Range
+from derive.documents.names.indices import DIAGONALS, UNSTATED, wholes_of
 from derive.documents.names.randomness import DECLARING, USUALLY_RANDOM
 from derive.documents.names.ranks import SCALAR, is_filled, is_identity
 from derive.documents.syntax.nodes import Node, UnreadError
