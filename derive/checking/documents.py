@@ -65,7 +65,7 @@ def judged(note: Note, answers: "Answers", judge: Callable[[], Iterable[Finding]
         whole = Finding(place, "unread", -1, code="internal", reason=reason, fault=place)
         return CheckedNote(note, (whole,))
     steps = tuple(sorted(found, key=lambda step: note.document.atlas.order(step.position)))
-    return CheckedNote(note, steps, tuple(answers.failures))
+    return CheckedNote(note, steps, tuple(dict.fromkeys(answers.failures)))
 
 
 class Answers:
@@ -73,22 +73,28 @@ class Answers:
 
     def __init__(self, run: "Run", wait: Callable[[Future[Kept]], Kept] = Future.result) -> None:
         self._run, self._wait = run, wait
-        self._outcomes: dict[Question, Kept] = {}
+        self._futures: dict[Question, Future[Kept]] = {}
         self.until = time.time() + LONGEST  # when the first of them expires; 0 after a failure
         self.failures: list[str] = []
 
-    def to(self, questions: Sequence[Question]) -> list[Result | InputError]:
-        known = {one: self._run.recalled(one) for one in questions if one not in self._outcomes}
-        asked = {one: self._run.submit(one) for one, kept in known.items() if kept is None}
-        for one, kept in known.items():
-            try:
-                self._outcomes[one] = kept or self._wait(asked[one])
-            except (InternalError, WorkerError) as error:
-                self._outcomes[one] = Kept(Result(one.claim, Verdict.UNKNOWN, str(error)), 0)
-                if isinstance(error, InternalError):
-                    self.failures.append(str(error))
-        self.until = min([self.until, *(self._outcomes[one].until for one in questions)])
-        return [self._outcomes[one].value for one in questions]
+    def to(self, questions: Iterable[Question]) -> list[Result]:
+        """The workers start on the first while the reader makes the others."""
+        asked = [(one, self._started(one)) for one in questions]
+        found = [self._awaited(*pair) for pair in asked]
+        self.until = min([self.until, *(kept.until for kept in found)])
+        return [kept.value for kept in found]
+
+    def _started(self, question: Question) -> Future[Kept]:
+        if question not in self._futures:
+            self._futures[question] = self._run.submit(question)
+        return self._futures[question]
+
+    def _awaited(self, question: Question, future: Future[Kept]) -> Kept:
+        try:
+            return self._wait(future)
+        except (InternalError, WorkerError) as error:
+            self.failures += [str(error)] * isinstance(error, InternalError)
+            return Kept(Result(question.claim, Verdict.UNKNOWN, str(error)), 0)
 
 
 class Run:
@@ -122,27 +128,16 @@ class Run:
     def submit(self, question: Question) -> Future[Kept]:
         return self._threads.submit(self._decided, question)
 
-    def _manner(self, question: Question) -> Manner:
-        return "judge" if self._timeout else "look" if question.is_close else "glance"
-
-    def _key(self, question: Question) -> object:
-        return question.claim, self._manner(question), repr(self._timeout)
-
-    def recalled(self, question: Question) -> Kept | None:
-        kept = self.cache.get(self._key(question))
-        if kept and isinstance(kept.value, str):
-            return Kept(InputError(kept.value), kept.until)
-        return kept
-
     def _decided(self, question: Question) -> Kept:
-        seconds, manner = self._timeout or TIMEOUT, self._manner(question)
+        claim, seconds = question.claim, self._timeout or TIMEOUT
+        manner: Manner = "judge" if self._timeout else "look" if question.is_close else "glance"
+        if kept := self.cache.get(key := (claim, manner, repr(self._timeout))):
+            return kept
         try:
-            outcome: Result | InputError = ask(self._crew, question.claim, seconds, manner=manner)
+            result = ask(self._crew, claim, seconds, manner=manner)
         except InputError as error:
-            outcome = error
+            result = Result(claim, Verdict.UNKNOWN, str(error))
         # A search that ran out of time may do better on another day.
-        is_final = isinstance(outcome, InputError) or outcome.verdict in _SETTLED
-        until = time.time() + (LONGEST if is_final else DAY)
-        stored = outcome if isinstance(outcome, Result) else str(outcome)
-        self.cache.put(self._key(question), Kept(stored, until))
-        return Kept(outcome, until)
+        kept = Kept(result, time.time() + (LONGEST if result.verdict in _SETTLED else DAY))
+        self.cache.put(key, kept)
+        return kept

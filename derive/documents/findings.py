@@ -1,7 +1,7 @@
 """What is asked about one step of a document, and what became of it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from derive.documents.document import Position
@@ -62,6 +62,12 @@ class Finding:
     suggestion: str = ""  # a small change to that row, with which the kernel proves the step
     is_silenced: bool = False
     change: Change | None = None  # the suggestion, if it replaces one part of the formula
+
+    def reworded(self, change: Callable[[str], str]) -> "Finding":
+        """With the change made to its reason, its conditions and its conventions."""
+        conditions = tuple(dict.fromkeys(map(change, self.conditions)))
+        changed = replace(self, reason=change(self.reason), conditions=conditions)
+        return replace(changed, conventions=tuple(map(change, self.conventions)))
 
 
 def weakest(steps: Iterable[Finding]) -> Finding | None:

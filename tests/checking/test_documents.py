@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 from derive.checking import documents
 from derive.documents import verdicts
 from derive.engine.workers import WorkerError
+from derive.errors import InputError
 from derive.frontends.cli import app
 from derive.results import Result, Verdict
 
@@ -127,6 +128,18 @@ def test_a_failed_worker_is_not_remembered(note, check, monkeypatch):
         patch.setattr(documents, "ask", fail)
         assert "3 unknown" in check(note(SLIP)).stdout
     assert "2 refuted" in check("note.md").stdout
+
+
+def test_a_claim_that_cannot_be_judged_costs_one_step(note, check, monkeypatch):
+    def refusing(crew, claim, seconds, manner, ask=documents.ask):
+        if "y" in str(claim.lhs):
+            raise InputError("no")
+        return ask(crew, claim, seconds, manner=manner)
+
+    monkeypatch.setattr(documents, "ask", refusing)
+    name = note("$$x + x = 2x$$ $$y + y + y = 3y$$ $$(a + b)^2 = a^2 + b^2$$")
+    verdicts = [step["verdict"] for step in files(check(name, "--json"))[name]]
+    assert verdicts == ["proved", "unknown", "refuted"]
 
 
 def test_a_time_out_is_not_reused_for_a_longer_time(note, check, monkeypatch):

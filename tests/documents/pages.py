@@ -8,6 +8,7 @@ from derive.documents.verdicts import judge_document
 from derive.engine.dispatch import ask
 from derive.engine.workers import Crew
 from derive.errors import InputError
+from derive.results import Result, Verdict
 
 ACCEPTED = ("proved", "conditional")
 _BACKSTOP = 120  # seconds on the wall, so that a busy machine changes no verdict
@@ -19,7 +20,7 @@ def _decided(claim):
     try:
         return ask(Crew(), claim, _BACKSTOP, manner="look")
     except InputError as error:
-        return error
+        return Result(claim, Verdict.UNKNOWN, str(error))
 
 
 def decide_all(questions):

@@ -5,9 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derive.documents.verdicts import document
-from derive.errors import InputError
 from derive.results import Result, Verdict
-from tests.documents.pages import decide_all, findings, judged, verdicts
+from tests.documents.pages import findings, judged, verdicts
 
 
 def test_an_unread_row_leaves_the_other_steps():
@@ -89,15 +88,6 @@ def test_a_failure_to_resolve_names_costs_one_section(monkeypatch):
 
     monkeypatch.setattr(document.Page, "names_of", names_of)
     assert [finding.code for finding in findings(PAGE)] == ["internal", "internal", "false-step"]
-
-
-def test_a_claim_that_cannot_be_judged_costs_one_step():
-    def refusing(questions):
-        pairs = zip(questions, decide_all(questions), strict=True)
-        return [InputError("no") if "y" in str(one.claim.lhs) else answer for one, answer in pairs]
-
-    found = findings(PAGE, decide_all=refusing)
-    assert [finding.verdict for finding in found] == ["proved", "unknown", "refuted"]
 
 
 ATOMS = r"x y i n X A I e d p q 1 0 0.25 \sigma \dots \infty \cdot \mathbf{x} \bar{x} x_i 1_n"

@@ -12,7 +12,14 @@ from typing import Literal
 from derive.documents.claims.cancellation import layers
 from derive.documents.claims.premises import Premise, arbitrary_in, premise_of
 from derive.documents.claims.proportion import Leeway
-from derive.documents.claims.rewriting import Rule, head_of, names_in, rewrite, stands_alone
+from derive.documents.claims.rewriting import (
+    Rule,
+    head_of,
+    names_in,
+    parts_with,
+    rewrite,
+    stands_alone,
+)
 from derive.documents.names.context import Said
 from derive.documents.syntax.nodes import Node, UnreadError
 from derive.documents.syntax.spelling import spelled
@@ -61,6 +68,10 @@ class Attempt:
         return list(dict.fromkeys(key for reading in self.readings for key in reading.keys))
 
     @property
+    def regularity(self) -> set[str]:
+        return {words for reading in self.readings for words in reading.regularity}
+
+    @property
     def is_excuse(self) -> bool:
         return self.reading.is_excuse or bool(self.leeway and self.leeway.is_excuse)
 
@@ -69,11 +80,9 @@ class Attempt:
         facts = dict.fromkeys(fact for reading in self.readings for fact in reading.facts)
         facts = {fact: None for fact in facts if not (self.is_spare and _is_heavy(fact))}
         facts |= dict.fromkeys(self._curvatures)
-        assumed = [
-            _as_fact(premise) for premise, use in self.uses if use in ("assumed", "followed")
-        ]
+        assumed = [_as_fact(one) for one, use in self.uses if use in ("assumed", "followed")]
         extras = [extra for extra, _ in self.extras if isinstance(extra, Term)]
-        if any(CONVERGENCE in reading.regularity for reading in self.readings):
+        if CONVERGENCE in self.regularity:
             series = (p for side in self.sides for p in subterms(side) if p.free <= side.free)
             extras += map(finite, filter(is_abstract_series, series))
         parts = [part for fact in assumed for part in conjuncts(fact)]
@@ -120,11 +129,9 @@ class Attempt:
                 _as_fact(premise)
                 return replace(self, uses=uses)
             old, new = (premise.lhs, premise.rhs)[:: -1 if use == "backwards" else 1]
-            new = zeros(*old.shape) if new is ZERO and old.shape else self.rewritten(new)
-            is_general = use == "unrolled" or (
-                premise.said.role != "solution" and not premise.is_recursive
-            )
-            rule = Rule(old, new, is_general, premise.said.role == "definition")
+            new = _shaped_like(old, self.rewritten(new))
+            is_general = use == "unrolled" or (said.role != "solution" and not premise.is_recursive)
+            rule = Rule(old, new, is_general, said.role == "definition")
             lhs = rewrite(self.sides[0], rule)
             rhs = self.sides[1] if use == "unrolled" else rewrite(self.sides[1], rule)
         except InputError:
@@ -133,9 +140,8 @@ class Attempt:
         is_pointwise = premise.said.role == "solution" or not new.free
         if is_pointwise and not names_in(old).keys().isdisjoint(_differentiated(self.sides)):
             return None
-        is_idle = (lhs, rhs) == self.sides and all(
-            rewrite(f, rule) is f for f in map(self.rewritten, self.followed)
-        )
+        followed = map(self.rewritten, self.followed)
+        is_idle = (lhs, rhs) == self.sides and all(rewrite(one, rule) is one for one in followed)
         if is_idle or old.shape != new.shape or premise.said.relation != "=":
             return None
         rules = self.rules if use == "unrolled" else (*self.rules, rule)
@@ -156,10 +162,8 @@ class Attempt:
 
     def under(self, reading: Reading) -> Attempt:
         """The same use of premises, for another reading or for changed sides."""
-        attempt = Attempt.bare(reading, self.relation, self.leeway)
-        attempt = replace(
-            attempt, depth=self.depth, is_curved=self.is_curved, is_spare=self.is_spare
-        )
+        sides = reading.terms[0], reading.terms[1]
+        attempt = replace(self, reading=reading, sides=sides, rules=(), uses=(), extras=())
         for premise, use in self.uses:
             again = premise_of(premise.said, reading)
             attempt = (again and attempt.using(again, use)) or attempt
@@ -191,11 +195,9 @@ class Attempt:
     @cached_property
     def loose(self) -> list[Term]:
         """The names that occur just once, and that nothing could cancel."""
-        facts = (part for fact in self.claim.given for part in subterms(fact))
+        facts = subterms(*self.claim.given)
         equations = [f for f in facts if f.op == "same" or (f.op == "relation" and f.data == "=")]
-        sizes = [
-            size for part in subterms(*self.sides) if part.op == "symbol" for size in part.args
-        ]
+        sizes = [size for symbol in parts_with("symbol", *self.sides) for size in symbol.args]
         tied = names_in(*equations, *sizes)
         return [
             use
@@ -216,10 +218,8 @@ class Attempt:
 
 def _is_heavy(fact: Term) -> bool:
     """An ordering of members, or of vectors, which an equation seldom needs."""
-    bounds = (part for part in subterms(fact) if part.op == "relation" and part.data != "=")
-    return any(
-        all(arg.free for arg in part.args) and contains(part, "index", "matmul") for part in bounds
-    )
+    bounds = (part for part in parts_with("relation", fact) if part.data != "=")
+    return any(all(a.free for a in one.args) and contains(one, "index", "matmul") for one in bounds)
 
 
 def _differentiated(sides: tuple[Term, Term]) -> dict[object, Term]:
@@ -227,12 +227,13 @@ def _differentiated(sides: tuple[Term, Term]) -> dict[object, Term]:
     return names_in(*(p.args[0] for p in subterms(*sides) if p.op in ("derivative", "partial")))
 
 
+def _shaped_like(term: Term, value: Term) -> Term:
+    return zeros(*term.shape) if term.shape and value is ZERO else value
+
+
 def _as_fact(premise: Premise) -> Term:
     """A constraint such as Σ_k γ_nk = 1 holds at each value of its free index."""
-    lhs, rhs = premise.lhs, premise.rhs
-    fact = relation(
-        lhs, premise.said.relation, zeros(*lhs.shape) if lhs.shape and rhs is ZERO else rhs
-    )
+    fact = relation(premise.lhs, premise.said.relation, _shaped_like(premise.lhs, premise.rhs))
     if names := arbitrary_in(premise.said, premise.reading.view.names):
         labels = set(map(spelled, names))
         symbols = (s for s in free_symbols(fact) if s.data.name in labels and not s.data.indices)
@@ -262,11 +263,8 @@ def _relevant(facts: list[Term], sides: tuple[Term, Term]) -> list[Term]:
     # The range of a bound letter, where it stands free elsewhere, is beside the point.
     bound = {part.args[1].data.name for part in subterms(*sides) if part.op in BINDERS}
     stray = {s for fact in facts for s in fact.free if s.data.name in bound and s not in reached}
-    implied = {
-        f.args[0] ** 2 > 0
-        for f in facts
-        if f.data == ">" and f.args[1] is ZERO and not f.args[0].shape
-    }
+    positive = (fact.args[0] for fact in facts if fact.data == ">" and fact.args[1] is ZERO)
+    implied = {one**2 > 0 for one in positive if not one.shape}
     facts = [fact for fact in facts if stray.isdisjoint(fact.free) and fact not in implied]
     names = {fact: _concerns(fact) for fact in facts}
     while size != len(reached):

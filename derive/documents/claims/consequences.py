@@ -38,9 +38,8 @@ def antecedents_of(names: Names, entry: Entry) -> list[Said]:
 
 
 def _is_relation(names: Names, entry: Entry) -> bool:
-    is_mere_condition = not entry.maths.is_display and only_declares(
-        entry, names.trees[entry], names.page.hints[entry.index]
-    )
+    trees, hints = names.trees[entry], names.page.hints[entry.index]
+    is_mere_condition = not entry.maths.is_display and only_declares(entry, trees, hints)
     is_followed = any("=>" in one.statement.lead for one in entry.sentence.entries[-_MOST_ROWS:])
     signs = set(entry.signs)
     return bool(signs) and signs <= {*EQUALITIES, *ORDERINGS} and is_mere_condition <= is_followed
@@ -66,9 +65,8 @@ def _stationary(names: Names, earlier: Sequence[Entry]) -> list[Said]:
 
 
 def _opening(entry: Entry) -> Entry:
-    return (
-        entry.continues if entry.continues and entry.continues.section == entry.section else entry
-    )
+    earlier = entry.continues
+    return earlier if earlier and earlier.section == entry.section else entry
 
 
 def _said(names: Names, entry: Entry, earlier: Sequence[Entry]) -> Iterator[Said]:

@@ -1,7 +1,7 @@
 """Steps with a max, a min or an argmax, as claims about what is optimised."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 from derive.documents.names.ranks import averaged
@@ -18,6 +18,7 @@ from derive.documents.syntax.trees import (
     made,
     mentions,
     names_in,
+    nodes_in,
     scripts_of,
     stem,
     subjects_of,
@@ -40,8 +41,8 @@ def _is_place(node: Node) -> bool:
     return is_optimum(node) and node.text.startswith("arg")
 
 
-def _holds_optimum(node: Node) -> bool:
-    return any(map(is_optimum, node.walk()))
+def optima_in(*trees: Node) -> list[Node]:
+    return list(filter(is_optimum, nodes_in(trees)))
 
 
 def _variables(optimum: Node) -> tuple[Node, ...]:
@@ -61,7 +62,7 @@ def _in_brackets(node: Node) -> Node:
 
 def frames_of(trees: Sequence[Node], sign: str) -> list[Frame]:
     """The likeliest first."""
-    optima = [node for tree in trees for node in tree.walk() if is_optimum(node)]
+    optima = optima_in(*trees)
     names = {name for optimum in optima for name in _variables(optimum)}
     if not names or any(mentions(tree, name) for tree in trees for name in names):
         return []
@@ -126,17 +127,11 @@ def _is_additive(node: Node) -> int:
     """2 for a logarithm, 1 for a sum or a square, and 0 for what may be a product of densities."""
     if node.kind == "apply":
         return 2 * (stem(node.children[0]).text in ("log", "ln"))
-    is_sum = "sum" in (node.kind, node.text) or (
-        node.kind == "sup" and node.children[1].text == "2"
-    )
-    inner = () if node.kind == "sup" or node.text == "prod" else node.children
-    inner = inner[:1] if node.kind == "fraction" else inner
-    return max(
-        [
-            int(is_sum),
-            *map(_is_additive, () if node.kind == "call" and not averaged(node) else inner),
-        ]
-    )
+    if node.kind == "sup":
+        return int(node.children[1].text == "2")
+    is_closed = node.text == "prod" or (node.kind == "call" and not averaged(node))
+    inner = () if is_closed else node.children[:1] if node.kind == "fraction" else node.children
+    return max([int("sum" in (node.kind, node.text)), *map(_is_additive, inner)])
 
 
 def _scales(node: Node, variables: Sequence[Node]) -> Iterator[Node]:
@@ -188,8 +183,8 @@ class _Site(NamedTuple):
 def _sites(
     node: Node, sign: int = 1, factors: tuple[Node, ...] = (), is_nested: bool = False
 ) -> Iterator[_Site]:
-    holders = [child for child in node.children if _holds_optimum(child)]
-    others = tuple(child for child in node.children if not _holds_optimum(child))
+    holders = [child for child in node.children if optima_in(child)]
+    others = tuple(child for child in node.children if not optima_in(child))
     if is_optimum(node):
         if not _is_place(node):
             yield _Site(node, sign * _DIRECTIONS[node.text], factors, is_nested)
@@ -218,9 +213,7 @@ def _bounded(
     The first kind go first, as the value for the second kind may depend on their variables.
     """
     towards = (1, -1) if "<" in sign else (-1, 1)
-    sites = [
-        (s, s.direction == to) for t, to in zip(trees, towards, strict=True) for s in _sites(t)
-    ]
+    sites = [(site, site.direction == towards[n]) for n in (0, 1) for site in _sites(trees[n])]
     each = [s for s, is_each in sites if is_each and not s.is_nested and _variables(s.optimum)]
     each = [s for s in each if set(_variables(s.optimum)).isdisjoint(frame.variables)]
     some = [site for site, is_each in sites if not is_each]
@@ -252,16 +245,14 @@ def _likely_values(body: Node, name: Node, trees: Sequence[Node]) -> list[Node]:
     """What stands elsewhere in the step where the body has its variable."""
     found = [
         new
-        for call in body.walk()
-        for tree in trees
-        for other in tree.walk()
-        if call.kind == other.kind == "call" and call.children[0] == other.children[0]
+        for call, other in product(nodes_in([body], "call"), nodes_in(trees, "call"))
+        if call.children[0] == other.children[0]
         for old, new in zip(*(arguments_of(c.children[1]) for c in (call, other)), strict=False)
         if old == name and not mentions(new, name)
     ]
     found += [one for tree in trees for one in names_in(tree) if one not in body.walk()]
     found = [one for one in found if one.text not in ("e", "pi")]
-    is_settable = _can_be_set(body, name) and not _holds_optimum(body)
+    is_settable = _can_be_set(body, name) and not optima_in(body)
     free = (one for one in found if all(any(mentions(t, n) for t in trees) for n in names_in(one)))
     return list(dict.fromkeys(free)) if is_settable else []
 

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 from derive.documents.claims.attempts import Attempt
 from derive.documents.claims.premises import (
+    GIVEN,
     Premise,
     cited,
     equations_among,
@@ -15,7 +17,7 @@ from derive.documents.claims.premises import (
 from derive.documents.claims.rewriting import Rule, head_of, occurs, unwrapped
 from derive.documents.claims.steps import Step
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import UNIT, is_name, made
+from derive.documents.syntax.trees import UNIT, is_name, made, nodes_in
 from derive.errors import InputError
 from derive.language.binding import free_symbols, subterms
 from derive.language.matrices import zeros
@@ -28,7 +30,7 @@ Choose = Callable[[list[Premise]], Iterable[Premise]]
 
 
 def _given(premises: list[Premise]) -> Iterable[Premise]:
-    return (one for one in premises if one.said.role in ("definition", "assumption"))
+    return (one for one in premises if one.said.role in GIVEN)
 
 
 def _oldest(premises: list[Premise]) -> Iterable[Premise]:
@@ -64,10 +66,8 @@ def _is_wanted(premise: Premise, attempt: Attempt, is_all: bool) -> bool:
 
 def _using(attempt: Attempt, premises: Iterable[Premise], assume: bool) -> Attempt:
     for premise in premises:
-        if any(
-            premise.said.entry is used.said.entry and premise.lhs is used.lhs
-            for used in attempt.premises
-        ):
+        used = ((one.said.entry, one.lhs) for one in attempt.premises)
+        if (premise.said.entry, premise.lhs) in used:
             continue
         further = attempt.using(premise)
         is_reversible = premise.rhs.free and not occurs(premise.rhs, premise.lhs)
@@ -86,6 +86,7 @@ def _assuming(attempt: Attempt, premises: Iterable[Premise]) -> Attempt:
     return attempt
 
 
+@lru_cache(maxsize=64)  # several plans for a step come to it
 def with_definitions(attempt: Attempt) -> Attempt:
     return _expanded(attempt, _given, is_all=True)
 
@@ -115,9 +116,7 @@ def _bears_on(premise: Premise, *attempts: Attempt) -> bool:
 def _with_sizes_named(attempt: Attempt) -> Iterator[Attempt]:
     """The n of |cA| = cⁿ|A| is the size of A, though the page does not say so."""
     sizes = {size for part in subterms(*attempt.sides) for size in part.shape or ()}
-    unnamed = sorted(
-        (size for size in sizes if size.op == "symbol" and "(" in size.data.name), key=repr
-    )
+    unnamed = sorted((s for s in sizes if s.op == "symbol" and "(" in s.data.name), key=repr)
     letters = [s for s in free_symbols(*attempt.sides) if s.data.name in _SIZE_LETTERS]
     letters = [s for s in letters if not s.shape and not s.data.indices]
     owned = {size for s in free_symbols(*attempt.sides) for size in s.shape or ()}
@@ -132,16 +131,14 @@ def _with_sizes_named(attempt: Attempt) -> Iterator[Attempt]:
 def _at_an_optimum(attempt: Attempt) -> Iterator[Attempt]:
     """Where x* is the minimiser of f, the gradient vanishes and no value is lower."""
     reading = attempt.reading
-    nodes = list(dict.fromkeys(node for tree in reading.trees for node in tree.walk()))
     context, at, further = reading.view.names.context, reading.view.at, attempt
-    calls = [node for node in nodes if node.kind == "call"]
+    calls, slopes = (dict.fromkeys(nodes_in(reading.trees, k)) for k in ("call", "derivative"))
     for best in calls:
         head, point = best.children
-        if not is_name(point) or not (
-            spelled(point)[-1] in "*⋆" or context.at("optimal", point, at)
-        ):
+        is_best = spelled(point)[-1] in "*⋆" or context.at("optimal", point, at)
+        if not (is_best and is_name(point)):
             continue
-        for slope in (node for node in nodes if node.kind == "derivative"):
+        for slope in slopes:
             if slope.children == (best, point, UNIT) and (read := reading.beside(slope)):
                 term = unwrapped(read.terms[0])
                 zero = zeros(*term.shape) if term.shape else ZERO

@@ -1,7 +1,8 @@
 """The page's equations, as premises for its steps."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from derive.documents.claims.rewriting import head_of, names_in, unwrapped
@@ -10,10 +11,18 @@ from derive.documents.names.sections import Names
 from derive.documents.names.shifts import at_other_steps
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import EMPTY, all_names, arguments_of, scripts_of, subjects_of
+from derive.documents.syntax.trees import (
+    EMPTY,
+    all_names,
+    arguments_of,
+    nodes_in,
+    scripts_of,
+    subjects_of,
+)
 from derive.documents.terms.reading import Reading
 from derive.language.terms import Term
 
+GIVEN = ("definition", "assumption")  # the roles that claim nothing
 _RESTRICTING = ("value", "draw", "positive", "negative", "nonnegative", "integer", "qualified")
 _NEAREST = 4  # equations for one name, or about one
 
@@ -34,64 +43,60 @@ def premise_of(said: Said, reading: Reading) -> Premise | None:
     return Premise(said, other, unwrapped(other.terms[0]), other.terms[1]) if other else None
 
 
-def _read(sayings: Iterable[Said], reading: Reading) -> Iterator[Premise]:
-    return filter(None, (premise_of(said, reading) for said in sayings))
+def _read(sayings: Iterable[Said], reading: Reading) -> list[Premise]:
+    return [premise for said in sayings if (premise := premise_of(said, reading))]
 
 
-def in_force(kind: str, key: Node, reading: Reading) -> list[Said]:
+@lru_cache(maxsize=1024)  # each attempt at a step asks again
+def in_force(kind: str, key: Node, names: Names, at: int) -> list[Said]:
     """The nearest first. A theorem's statement also has the results of its proof."""
-    names, at = reading.view.names, reading.view.at
     context, entry = names.context, names.page.entries[at]
-    found = [
-        s
-        for s in context.at(kind, key, at)
-        if s.entry is not entry or s.role in ("definition", "assumption")
-    ]
+    found = [s for s in context.at(kind, key, at) if s.entry is not entry or s.role in GIVEN]
     proofs = [part.proof for part in entry.parts if part.proof and names.page.hints[at].is_asserted]
     for proof in proofs:
         results = context.at(kind, key, proof.end - 1) + context.every(kind, key)[-_NEAREST:]
-        found += [
-            s for s in results if proof.start <= s.entry.index < proof.end and s.role == "claim"
-        ]
+        inside = (said for said in results if proof.start <= said.entry.index < proof.end)
+        found += [said for said in inside if said.role == "claim"]
     return [said for said in names.usable(dict.fromkeys(found)) if names.is_current(said, at)]
 
 
 @lru_cache(maxsize=256)
 def values_of(key: Node, reading: Reading) -> list[Premise]:
     """The equations that give a name's value, back to its definition."""
-    found = in_force("value", key, reading)
-    if key not in reading.view.names.survey.families:
+    names, at = reading.view.names, reading.view.at
+    found = in_force("value", key, names, at)
+    if key not in names.survey.families:
         last = next((p for p, said in enumerate(found) if said.role == "definition"), len(found))
         found = found[: last + 1]
-    names, at = reading.view.names, reading.view.at
     # A rule for numbers matches any index, but one for vectors or for λ_{t|0} only its own.
     members = [name for name in all_names(*reading.trees) if names.survey.key(name) == key]
     members = [name for name in members if name == key or reading.view.sizes(name)]
     shifted = [said for name in members for said in at_other_steps(names, name, at)[:1]]
     shifted = [said for said in shifted if said.entry.index != at]
-    return list(_read(dict.fromkeys([*found[:_NEAREST], *found[-1:], *shifted]), reading))
+    return _read(dict.fromkeys([*found[:_NEAREST], *found[-1:], *shifted]), reading)
 
 
 def equations_among(keys: Iterable[Node], reading: Reading) -> list[Premise]:
     """The other equations whose left side has only these names, and indices."""
-    survey, known = reading.view.names.survey, set(keys)
-    found = {s: None for key in keys for s in in_force("equation", key, reading)[: 2 * _NEAREST]}
-    close = [
-        said
-        for said in found
-        if all(
-            survey.key(n) in known or n in survey.bound | survey.indices
-            for n in all_names(said.subject)
-        )
-    ]
-    return list(_read(sorted(close, key=lambda said: -said.entry.index)[: 2 * _NEAREST], reading))
+    names, known = reading.view.names, set(keys)
+    indices = names.survey.bound | names.survey.indices
+
+    def is_close(said: Said) -> bool:
+        return all(names.survey.key(n) in known or n in indices for n in all_names(said.subject))
+
+    found = (in_force("equation", key, names, reading.view.at)[: 2 * _NEAREST] for key in keys)
+    return _latest(filter(is_close, chain(*found)), 2 * _NEAREST, reading)
 
 
 def general_among(keys: Iterable[Node], reading: Reading) -> list[Premise]:
     """The equations and inequalities about these names that hold at any argument."""
-    found = {said: None for key in keys for said in in_force("equation", key, reading)}
-    general = [said for said in found if arbitrary_in(said, reading.view.names)]
-    return list(_read(sorted(general, key=lambda said: -said.entry.index)[:_NEAREST], reading))
+    names = reading.view.names
+    found = (said for key in keys for said in in_force("equation", key, names, reading.view.at))
+    return _latest((said for said in found if arbitrary_in(said, names)), _NEAREST, reading)
+
+
+def _latest(sayings: Iterable[Said], count: int, reading: Reading) -> list[Premise]:
+    return _read(sorted(dict.fromkeys(sayings), key=lambda s: -s.entry.index)[:count], reading)
 
 
 def arbitrary_in(said: Said, names: Names) -> list[Node]:
@@ -99,16 +104,17 @@ def arbitrary_in(said: Said, names: Names) -> list[Node]:
     at, context, hints = said.entry.index, names.context, names.page.hints
     quantified = (one for one in said.entry.sentence.entries if hints[one.index].is_general)
     named = [name for one in quantified for name in subjects_of(one.operands[0])]
-    calls = [n for side in (said.subject, said.value) for n in side.walk() if n.kind == "call"]
+    calls = nodes_in((said.subject, said.value), "call") if named else []
 
     def is_arbitrary(name: Node) -> bool:
         spaces = [scripts_of(one.value.children[1]) for one in context.at("condition", name, at)]
         others = (one for one in context.at("equation", name, at) if one.role == "assumption")
+        is_real = (
+            spelled(s) == "ℝ" and low == EMPTY and up.kind != "mark" for s, low, up in spaces
+        )
         return (
             any(name in arguments_of(call.children[1]) for call in calls)
-            and all(
-                spelled(s) == "ℝ" and low == EMPTY and up.kind != "mark" for s, low, up in spaces
-            )
+            and all(is_real)
             and not any(context.at(kind, name, at) for kind in _RESTRICTING)
             and all(hints[one.entry.index].extent == "all" for one in others)
         )
@@ -117,15 +123,11 @@ def arbitrary_in(said: Said, names: Names) -> list[Node]:
 
 
 def cited(labels: Iterable[str], reading: Reading) -> list[Premise]:
-    context, at = reading.view.names.context, reading.view.at
-    found = (
-        said for label in labels for said in reversed(context.every("label", Node("tag", label)))
-    )
-    is_asserted = reading.view.names.page.hints
-    usable = (
-        s
-        for s in found
-        if s.entry.index != at
-        and at >= is_asserted[s.entry.index].lasts.since * is_asserted[s.entry.index].is_asserted
-    )
-    return list(_read(reading.view.names.usable(usable), reading))
+    names, at = reading.view.names, reading.view.at
+
+    def is_usable(said: Said) -> bool:
+        hints = names.page.hints[said.entry.index]
+        return said.entry.index != at and (not hints.is_asserted or at >= hints.lasts.since)
+
+    found = (names.context.every("label", Node("tag", label))[::-1] for label in labels)
+    return _read(names.usable(filter(is_usable, chain(*found))), reading)

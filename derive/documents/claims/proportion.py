@@ -12,9 +12,10 @@ from derive.documents.syntax.nodes import Link, Node
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import all_names, mentions, names_in, stem, weights_of
 from derive.documents.terms.reading import Reading
+from derive.documents.terms.scope import symbol_named
 from derive.errors import InputError
 from derive.language.binding import substitute, transform
-from derive.language.terms import Term, Variable
+from derive.language.terms import Term
 
 _CONSTANTS = ("const", "const.", "constant", "constants", "cst", "Const", "konst", "常数")
 _ADDITIVE = re.compile(r"\+\s*[cC]?|[cC]|\\\w+\{(c|const\.?)\}")
@@ -70,9 +71,7 @@ class Leeway:
         for name in self.variables:
             member = readings[0].beside(name, name) if survey.split(name)[1] else None
             if member and member.terms[0].op == "index" and not survey.is_running(name):
-                shape = member.terms[0].shape
-                label = Variable(f"{spelled(name)}″", "matrix" if shape else "real")
-                members[member.terms[0]] = Term("symbol", shape or (), label)
+                members[member.terms[0]] = symbol_named(f"{spelled(name)}″", member.terms[0].shape)
             for said in context.at("value", survey.key(name), view.at):
                 is_pair = len(set(names_in(said.value))) == 1 and said.role != "solution"
                 found |= set(names_in(said.value)) if is_pair else set()

@@ -1,7 +1,8 @@
 """Putting what a name stands for in its place."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from derive.language.binding import contains, substitute, subterms
@@ -26,26 +27,33 @@ def names_in(*terms: Term) -> dict[object, Term]:
     """The free symbols and abstract functions, each with its first use. Sizes do not count."""
     free = frozenset().union(*(term.free for term in terms))
     found: dict[object, Term] = {}
-    for part in _uses(terms):
-        head = head_of(part)
-        if head is not None and (not isinstance(head, Term) or head in free):
-            found.setdefault(head, part)
+    for head, use in chain.from_iterable(_uses(term).items() for term in terms):
+        if not isinstance(head, Term) or head in free:
+            found.setdefault(head, use)
     return found
 
 
-def _uses(terms: tuple[Term, ...]) -> Iterator[Term]:
-    seen, pending = set(), list(reversed(terms))
-    while pending:
-        part = pending.pop()
-        if part not in seen:
-            seen.add(part)
-            yield part
-            if part.op not in ("symbol", "identity", "zeros", "ones"):
-                pending += reversed(part.args)
+@lru_cache(maxsize=1 << 14)
+def _uses(term: Term) -> dict[object, Term]:
+    """The first of each name, bound or free."""
+    found = {} if (head := head_of(term)) is None else {head: term}
+    for part in () if term.op in ("symbol", "identity", "zeros", "ones") else term.args:
+        found |= {name: use for name, use in _uses(part).items() if name not in found}
+    return found
 
 
 def occurs(part: Term, *terms: Term) -> bool:
-    return any(other is part for other in subterms(*(t for t in terms if part.ops <= t.ops)))
+    return any(part in _parts(term) for term in terms if part.ops <= term.ops)
+
+
+@lru_cache(maxsize=256)
+def _parts(term: Term) -> frozenset[Term]:
+    return frozenset(subterms(term))
+
+
+def parts_with(op: str, *terms: Term) -> Iterator[Term]:
+    """The subterms that have this operator."""
+    return (part for part in subterms(*(t for t in terms if op in t.ops)) if part.op == op)
 
 
 def count_of(use: Term, *terms: Term) -> int:
@@ -122,10 +130,8 @@ def rewrite(term: Term, rule: Rule) -> Term:
 
 def matched(pattern: Term, term: Term) -> dict[Term, Term] | None:
     """y[i + 1] stands for y at any index, and f(x) for f at any argument."""
-    if pattern.op not in ("index", "apply") or (pattern.op, head_of(pattern)) != (
-        term.op,
-        head_of(term),
-    ):
+    is_alike = pattern.op == term.op and head_of(pattern) == head_of(term)
+    if pattern.op not in ("index", "apply") or not is_alike:
         return None
     values: dict[Term, Term] = {}
     for slot, argument in list(zip(pattern.args, term.args, strict=True))[term.op == "index" :]:

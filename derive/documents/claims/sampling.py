@@ -12,7 +12,6 @@ from derive.documents.syntax.trees import (
     all_names,
     index_of,
     is_group,
-    letter,
     made,
     mentions,
     replaced,
@@ -22,6 +21,7 @@ from derive.documents.syntax.trees import (
 from derive.documents.terms.frames import Frame
 
 UNBIASED = "≈ means that the mean over the draws is an unbiased estimate"
+_MEAN = Node("styled", "mathbb", (Node("letter", "E"),))
 
 
 def estimate_frames(trees: Sequence[Node], names: Names, at: int) -> list[Frame]:
@@ -30,43 +30,32 @@ def estimate_frames(trees: Sequence[Node], names: Names, at: int) -> list[Frame]
         means = [node for node in exact.walk() if averaged(node) is not None]
         for whole in _linear_sums(sampled) if means else ():
             index = index_of(whole.children[0])
-            draws = [
-                one for one in all_names(whole.children[1]) if names.survey.split(one)[1] == [index]
-            ]
-            for draw in draws:
-                variable, said = (
-                    draw.children[0],
-                    names.context.latest("draw", names.survey.key(draw), at),
-                )
-                scripts = [law_script(one) for one in means if mentions(one, variable)]
-                script = (
-                    made("relation", "sim", variable, said.value)
-                    if said
-                    else next(iter(scripts), EMPTY)
-                )
-                rest = replaced(sampled, {whole: EMPTY})
-                is_alone = all(stem(name) != stem(draw) for name in all_names(rest))
-                is_alone &= all(one == draw for one in all_names(whole) if stem(one) == stem(draw))
-                if (
-                    script == EMPTY
-                    or not is_alone
-                    or mentions(replaced(whole.children[1], {draw: EMPTY}), index)
-                ):
+            for draw in all_names(whole.children[1]):
+                if names.survey.split(draw)[1] != [index] or not _is_alone(draw, whole, sampled):
                     continue
-                head = made(
-                    "sub",
-                    "",
-                    Node("styled", "mathbb", (letter("E"),)),
-                    replaced(script, {draw: variable}),
+                said = names.context.latest("draw", names.survey.key(draw), at)
+                variable, body = draw.children[0], whole.children[1]
+                scripts = (law_script(one) for one in means if mentions(one, variable))
+                law = (
+                    made("relation", "sim", variable, said.value) if said else next(scripts, EMPTY)
                 )
-                mean = made("call", "", head, replaced(whole.children[1], {draw: variable}))
-                new = replaced(sampled, {whole: with_children(whole, whole.children[0], mean)})
                 others = {one for one in names.spoken_of if stem(one).text in ("p", "q", "pi")}
-                if not said and not all(one in script.walk() for one in others):
+                if law == EMPTY or not (said or others <= set(law.walk())):
                     continue  # the words may say that it is drawn from that other law
+                mean = replaced(
+                    made("call", "", made("sub", "", _MEAN, law), body), {draw: variable}
+                )
+                new = replaced(sampled, {whole: with_children(whole, whole.children[0], mean)})
                 source = "" if said else f", if {spelled(draw)} is drawn as {spelled(variable)} is"
                 return [Frame((exact, new), "=", words=UNBIASED + source)]
     return []
+
+
+def _is_alone(draw: Node, whole: Node, side: Node) -> bool:
+    """Whether the summand has no other use of the index, and the side none of the family."""
+    others = [*all_names(replaced(side, {whole: EMPTY})), *set(all_names(whole)) - {draw}]
+    rest = replaced(whole.children[1], {draw: EMPTY})
+    return stem(draw) not in map(stem, others) and not mentions(rest, index_of(whole.children[0]))
 
 
 def _linear_sums(node: Node) -> Iterator[Node]:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from derive.documents.claims.attempts import Attempt
 from derive.documents.claims.consequences import antecedents_of, is_slope, with_solution_named
-from derive.documents.claims.optima import frames_of, is_optimum
+from derive.documents.claims.optima import frames_of, optima_in
 from derive.documents.claims.proportion import Leeway, leeway_marked, variables_of
 from derive.documents.claims.sampling import estimate_frames
 from derive.documents.findings import Finding
@@ -21,7 +21,7 @@ from derive.documents.prose import Hints
 from derive.documents.prose.customs import Mention
 from derive.documents.syntax.nodes import Node, UnreadError
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import EQUALITIES, all_names
+from derive.documents.syntax.trees import EMPTY, EQUALITIES, all_names, nodes_in
 from derive.documents.terms.frames import Frame, Framing
 from derive.documents.terms.reading import Passage
 from derive.results import Verdict
@@ -41,7 +41,7 @@ class Step:
 
     @property
     def hints(self) -> Hints:
-        return self.names.page.hints[self.entry.index]
+        return self.names.page.hints[self.at]
 
     @property
     def sign(self) -> str:
@@ -56,6 +56,10 @@ class Step:
     def trees(self) -> list[Node]:
         own = self.names.trees[self.entry][self.link : self.link + self.span + 1 : self.span]
         return list(self.changed or own)
+
+    @property
+    def at(self) -> int:
+        return self.entry.index
 
     @property
     def is_opening(self) -> bool:
@@ -89,9 +93,7 @@ class Step:
         """What its antecedents follow from in turn."""
         found = list(self.antecedents)
         for said in islice(found, _MOST_ROWS):
-            found += [
-                one for one in antecedents_of(self.names, said.entry) if said.kind == "followed"
-            ]
+            found += antecedents_of(self.names, said.entry) if said.kind == "followed" else []
         return with_solution_named(found[len(self.antecedents) :], self.trees)
 
     @property
@@ -102,20 +104,18 @@ class Step:
     @property
     def has_optimum(self) -> bool:
         """One that has no value in the language of terms."""
-        optima = (node for tree in self.trees for node in tree.walk() if is_optimum(node))
-        return not all(map(self.names.survey.is_over_an_index, optima))
+        return not all(map(self.names.survey.is_over_an_index, optima_in(*self.trees)))
 
     @cached_property
     def liberty(self) -> str:
         """Why no counterexample refutes it, even if a small change would mend it."""
         if _OTHER_EQUALITY.fullmatch(mark := self.entry.statement.links[self.link].over.strip()):
             return f"its sign is marked {mark}"
-        if any(node.text == "%" for node in self.trees[1].walk()) and "100" in self.entry.source(
-            self.link
-        ):
+        has_percent = any(node.text == "%" for node in self.trees[1].walk())
+        if has_percent and "100" in self.entry.source(self.link):
             return "a percentage needs no factor of 100"
-        opener = next(iter(all_names(self.names.trees[self.entry][0])), Node("empty"))
-        logs = (n for n in (self.names.trees[self.entry][0], self.trees[0]) for n in n.walk())
+        first = self.names.trees[self.entry][0]
+        opener, logs = next(iter(all_names(first)), EMPTY), nodes_in((first, self.trees[0]))
         is_log = opener.text in ("ell", "l") or any(n.text in ("log", "ln") for n in logs)
         if self.sign == "propto" and is_log:
             return "∝ between logarithms may drop a term; write = and + const"
@@ -131,27 +131,24 @@ class Step:
     def attempts(self) -> Iterator[Attempt]:
         """Its plausible readings, the likeliest first, as yet without premises."""
         nodes = self.entry.operands[self.link : self.link + self.span + 1 : self.span]
-        passage = Passage(self.names, self.entry.index, self.changed or nodes)
+        passage = Passage(self.names, self.at, self.changed or nodes)
         relation = self.sign if self.sign in _ORDERS else "="
-        mark = leeway_marked(
-            self.entry.statement.links[self.link : self.link + self.span], self.trees
-        )
+        mark = leeway_marked(self.entry.statement.links[self.link :][: self.span], self.trees)
         leeways: list[Leeway | None] = [None] * (mark not in ("factor", "offset"))
         options = variables_of(self.names, self.entry) if mark else []
         for place, variables in enumerate(options):
-            is_excuse = mark == "far" or (
-                place > (self.link == 0) and not set(variables) < set(options[0])
+            is_far = place > (self.link == 0) and not set(variables) < set(options[0])
+            leeways.append(
+                Leeway(mark == "factor", variables, is_far or mark == "far", bool(place))
             )
-            leeways.append(Leeway(mark == "factor", variables, is_excuse, bool(place)))
         framings = self._framings()
         for framing, frame in framings:
             offset = Leeway(False, frame.variables, fixed=frame.positive)
+            leeway = offset if frame.is_up_to_offset else None
             framed = replace(passage, moving=frame.variables, framing=framing)
             with suppress(UnreadError):
                 for reading in islice(framed.readings(), 2 if framings[2:] else None):
-                    yield Attempt.bare(
-                        reading, frame.relation, offset if frame.is_up_to_offset else None
-                    )
+                    yield Attempt.bare(reading, frame.relation, leeway)
         for leeway in leeways:
             for reading in replace(passage, moving=leeway.variables if leeway else ()).readings():
                 yield Attempt.bare(reading, relation, leeway)
@@ -159,11 +156,9 @@ class Step:
     def _framings(self) -> list[tuple[Framing, Frame]]:
         def frames(trees: Sequence[Node]) -> list[Frame]:
             if self.sign == "approx":
-                return estimate_frames(trees, self.names, self.entry.index)
+                return estimate_frames(trees, self.names, self.at)
             found = frames_of(trees, self.sign) if self.sign in ("=", *_ORDERS) else []
-            return [
-                frame for frame in found if self.has_optimum or frame.domain or not frame.places
-            ]
+            return [one for one in found if self.has_optimum or one.domain or not one.places]
 
         def framing(number: int, trees: Sequence[Node]) -> Frame | None:
             return next(iter(frames(trees)[number:]), None)

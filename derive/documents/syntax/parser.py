@@ -194,10 +194,8 @@ class _Parser:
             if token.kind == "postfix":
                 found.append(("postfix", token.text, []))
             elif (script := self.argument()).kind != "empty":
-                is_first = token.kind == "_" and all(
-                    k != "sub" and "!" not in t for k, t, _ in found
-                )
                 kind = "sub" if token.kind == "_" else "sup"
+                is_first = kind == "sub" and all(k != "sub" and "!" not in t for k, t, _ in found)
                 found.insert(0 if is_first else len(found), (kind, "", [script]))
             if len(found) > MAX_NESTING:
                 raise UnreadError(f"it has more than {MAX_NESTING} scripts", base.start)
@@ -230,11 +228,11 @@ class _Parser:
             return node
         if token.kind == "{":
             return self._inside(self._group)
-        if token.kind in ("open", "bar", "begin"):
+        if token.kind == "begin":
+            return self._inside(self._table)
+        if token.kind in ("open", "bar"):
             bar = self._take_bar() if token.kind == "bar" else ""
-            return self._inside(
-                self._table if token.kind == "begin" else lambda: self._bracket(token, bar)
-            )
+            return self._inside(lambda: self._bracket(token, bar))
         if token.kind not in _STARTERS:
             raise self.surprise()
         self.take()

@@ -48,19 +48,15 @@ def spelled(node: Node) -> str:
         case "call" | "apply":
             return f"{parts[0]}({''.join(parts[1:])})"
         case "postfix" | "transpose" | "evaluated":
-            return _tight(node.children[0]) + {"transpose": "ᵀ", "evaluated": "|"}.get(
-                node.kind, text
-            )
+            mark = {"transpose": "ᵀ", "evaluated": "|"}.get(node.kind, text)
+            return _tight(node.children[0]) + mark
         case "binary":
             return f"({text.join(parts)})"
         case "product" if node.text == "times":
             return "×".join(parts)
         case "product":
-            joins = (
-                "·" if part[:1].isdigit() else "" if max(map(len, parts)) == 1 else " "
-                for part in parts[1:]
-            )
-            return parts[0] + "".join(map(str.__add__, joins, parts[1:]))
+            gap = "" if max(map(len, parts)) == 1 else " "
+            return parts[0] + "".join(("·" if p[:1].isdigit() else gap) + p for p in parts[1:])
         case "sum":
             return parts[0] + "".join(f" {part[0]} {part[1:]}" for part in parts[1:])
         case "signed":

@@ -160,9 +160,8 @@ def _unwrapped(tokens: list[Token]) -> list[Token]:
             ahead = (t for t in tokens[place + 1 : place + 9] if t.kind not in (*_LAYOUT, "end"))
             is_alone = "alone" in kinds and next(ahead, _EDGE).kind in ("gap", "text", ".", "comma")
             has_cases = "cases" in tokens[start].text and "text" in kinds
-            if start in (place, *{start} & dropped) or (
-                is_alone and "relation" in kinds and not has_cases
-            ):
+            is_system = is_alone and "relation" in kinds and not has_cases
+            if start == place or start in dropped or is_system:
                 dropped |= {start, place}
         elif opened:
             opened[-1][1].add(token.kind)
@@ -273,11 +272,8 @@ class _Cutter:
     def _read(self, row: _Row) -> None:
         chain, first = self.chain, row.tokens[0]
         signs = [link.sign for link in chain.links[-1:]]
-        if (
-            signs == ["="]
-            and not chain.awaits_operand
-            and {t.text for t in row.tokens} - {"="} == {"dots"}
-        ):
+        is_dots = {token.text for token in row.tokens} - {"="} == {"dots"}
+        if is_dots and signs == ["="] and not chain.awaits_operand:
             return
         is_remark = self._is_remark(row)
         if is_remark and first.kind == "relation":
@@ -385,10 +381,9 @@ class _Cutter:
             is_apart = before.kind == after.kind == "gap" and len(row.tokens) > 1
             is_between = token.note == f" {token.text} " and draft.links and row.relation(place)
             return replace(token, kind="text") if is_apart or is_between else token
-        if place == 0 and draft.links and not draft.awaits_operand:
-            is_level = draft.head == row.indent and token.kind not in _JOINING
-            if is_level:
-                return _error(token, "this row may be a factor, or open another chain")
+        is_level = place == 0 and draft.head == row.indent and token.kind not in _JOINING
+        if is_level and draft.links and not draft.awaits_operand:
+            return _error(token, "this row may be a factor, or open another chain")
         if token.text == "," and before.kind == after.kind == "number" and token.end == after.start:
             beyond = row.at(place - 2), row.at(place + 2)
             is_list = "," in (t.text for t in beyond) and len(after.text) != 3

@@ -1,6 +1,6 @@
 """Questions about trees, and small changes to them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
 
@@ -35,6 +35,11 @@ def joined(factors: list[Node]) -> Node:
 
 def factors_of(node: Node) -> list[Node]:
     return list(node.children) if node.kind == "product" and node.text != CHAIN else [node]
+
+
+def summands_of(node: Node) -> list[Node]:
+    """The terms of a sum, without their signs."""
+    return [term.children[0] if term.kind == "signed" else term for term in node.children]
 
 
 def items_of(node: Node, separators: str = ",") -> list[Node]:
@@ -120,6 +125,11 @@ def squared(name: Node) -> Node:
 def weights_of(name: Node) -> list[Node]:
     """The θ of μ_θ or p_θ: by custom the weights of a model, and not a mere label."""
     return [n for n in items_of(scripts_of(name)[1]) if is_name(n) and stem(n).text in WEIGHTS]
+
+
+def nodes_in(trees: Iterable[Node], *kinds: str) -> list[Node]:
+    """All their parts as they are written, or those of these kinds."""
+    return [node for tree in trees for node in tree.walk() if not kinds or node.kind in kinds]
 
 
 def names_in(node: Node) -> Iterator[Node]:

@@ -3,21 +3,21 @@
 from derive.documents.names.chain_rule import formula_of, outputs_of, sources_of
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import all_names, is_slope_of_name, made, replaced
+from derive.documents.syntax.trees import all_names, is_slope_of_name, made, nodes_in, replaced
 from derive.documents.terms.arithmetic import multiplied
-from derive.documents.terms.scope import HIDDEN, Scope, UnknownError
+from derive.documents.terms.scope import HIDDEN, Scope, UnknownError, symbol_named
 from derive.language.binding import fresh, transform
 from derive.language.calculus import Grad
 from derive.language.matrices import trace
-from derive.language.terms import ONE, Term, Variable
+from derive.language.terms import ONE, Term
 
 
 def read_adjoint(scope: Scope, slope: Node) -> Term | None:
     """∂L/∂u as an arbitrary value of the shape of u. None if it is to be worked out."""
     output, u, _ = slope.children
-    if not is_slope_of_name(slope) or output not in outputs_of(
-        scope.view.trees, scope.page, scope.at, scope.choices
-    ):
+    if not is_slope_of_name(slope):
+        return None
+    if output not in outputs_of(scope.view.trees, scope.page, scope.at, scope.choices):
         return None
     formula = formula_of(output, scope.page, scope.at)
     is_plain = formula and u in all_names(formula) and all(n.kind != "call" for n in formula.walk())
@@ -25,10 +25,7 @@ def read_adjoint(scope: Scope, slope: Node) -> Term | None:
         return None
     (loss, own), (key, indices) = map(scope.survey.split, (output, u))
     places, sizes = tuple(map(scope.read, (*own, *indices))), scope.sizes(u)
-    label = f"∂{spelled(loss)}/∂{spelled(key)}"
-    symbol = Term(
-        "symbol", sizes or (), Variable(label, "matrix" if sizes else "real", indices=len(places))
-    )
+    symbol = symbol_named(f"∂{spelled(loss)}/∂{spelled(key)}", sizes, indices=len(places))
     scope.opaque.add(symbol)
     return symbol[places] if places else symbol
 
@@ -57,7 +54,7 @@ def read_chain(scope: Scope, node: Node) -> Term:
 
 def _through_others(scope: Scope, u: Node, formula: Node, v: Node) -> Node:
     """With the names that lead to v written out, but for those that have a slope of their own."""
-    slopes = (n for tree in scope.view.trees for n in tree.walk() if is_slope_of_name(n))
+    slopes = filter(is_slope_of_name, nodes_in(scope.view.trees))
     kept = {scope.survey.key(name) for slope in slopes for name in slope.children[:2]}
     for name in all_names(formula):
         sources, key = sources_of(name, scope.page, scope.at), scope.survey.key(name)
@@ -76,8 +73,7 @@ def _pulled_back(scope: Scope, slope: Term, u: Node, v: Node) -> Term:
     if not (formula and said and _is_immediate(scope, u, formula, v) and scope.relies_on(said)):
         raise UnknownError("the page does not say how it depends on the variable")
     point, value = scope.read(v), scope.read(formula)
-    label = Variable("ξ", "matrix" if point.shape else "real", space=HIDDEN)
-    x = fresh(Term("symbol", point.shape or (), label), value.free | slope.free)
+    x = fresh(symbol_named("ξ", point.shape, space=HIDDEN), value.free | slope.free)
     moved = transform(value, lambda part: x if part is point else part)
     is_elsewhere = any(name != v and v in name.walk() for name in all_names(formula))
     if moved is value or is_elsewhere:

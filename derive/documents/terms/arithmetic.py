@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
+from operator import matmul
 
 from derive.documents.names.indices import listed_range
 from derive.documents.syntax.nodes import Node
@@ -21,6 +23,7 @@ from derive.documents.syntax.trees import (
     letter,
     made,
     names_in,
+    nodes_in,
     parts_under,
     scripts_of,
     stem,
@@ -77,18 +80,11 @@ def multiplied(factors: Sequence[Term]) -> Term:
         if factor.shape is None:
             scalars.append(factor)
         elif rows and factor.shape[1] is ONE:
-            scalars.append(_chained([*stack[rows[-1] :], factor]))
+            scalars.append(reduce(matmul, [*stack[rows[-1] :], factor]))
             del stack[rows[-1] :]
         else:
             stack.append(factor)
-    return product([*scalars, _chained(stack)] if stack else scalars)
-
-
-def _chained(factors: list[Term]) -> Term:
-    result = factors[0]
-    for factor in factors[1:]:
-        result = result @ factor
-    return result
+    return product([*scalars, reduce(matmul, stack)] if stack else scalars)
 
 
 def read_product(scope: Scope, node: Node) -> Term:
@@ -127,14 +123,12 @@ def read_binomial(scope: Scope, node: Node) -> Term:
 def read_postfix(scope: Scope, node: Node) -> Term:
     value = scope.read(node.children[0])
     if node.text == "'":
+        if value.shape:
+            return value.T
         names = [name for name in dict.fromkeys(names_in(node)) if name.text not in ("e", "pi")]
-        if value.shape is None and (len(names) != 1 or names[0].text not in ("x", "t", "z")):
+        if len(names) != 1 or names[0].text not in ("x", "t", "z"):
             raise UnknownError("it does not say which variable the prime differentiates by")
-        return (
-            value.T
-            if value.shape
-            else scope.read(made("derivative", "d", *node.children, *names, UNIT))
-        )
+        return scope.read(made("derivative", "d", *node.children, *names, UNIT))
     if node.text == "!!":
         return scope.applied(Variable("double factorial"), [value])
     return functions.factorial(value) if node.text == "!" else value / 100
@@ -217,12 +211,8 @@ def read_bracket(scope: Scope, node: Node, kind: Node = EMPTY) -> Term:
             return left * right
     if node.text == "[]" and inner.kind == "relation":  # Iverson's bracket
         return read_indicator(scope, inner)
-    signs = (n.children[0] for tree in scope.view.trees for n in tree.walk() if n.kind == "over")
-    if node.text == "||" and any(
-        parts_under(sign)[0].children[1:] == (inner,) and parts_under(sign)[0].text == "in"
-        for sign in signs
-    ):
-        return integer(spelled(node))  # the size of a set that the step sums over
+    if node.text == "||" and _is_summed_over(scope, inner):
+        return integer(spelled(node))  # the size of the set
     if inner.kind in ("list", "relation", "empty") or node.text in ("<>", "(]", "[)"):
         raise UnknownError("the bracket holds no single value")
     value = scope.read(inner)
@@ -241,6 +231,11 @@ def read_bracket(scope: Scope, node: Node, kind: Node = EMPTY) -> Term:
     if kind.text not in ("", "2", "F"):
         raise UnknownError("derive does not know this norm")
     return functions.sqrt(_squared_norm(value, kind))
+
+
+def _is_summed_over(scope: Scope, space: Node) -> bool:
+    ranges = (parts_under(whole.children[0])[0] for whole in nodes_in(scope.view.trees, "over"))
+    return any(one.text == "in" and one.children[1:] == (space,) for one in ranges)
 
 
 def read_indicator(scope: Scope, event: Node) -> Term:

@@ -72,9 +72,7 @@ def under(scope: Scope, items: Sequence[Node], body: Node, laws: Laws, build: Bu
     if not items:
         return build(laws)
     try:
-        found = {
-            name: distribution(scope, name, law) for name, law in laws_of(scope, items[0], body)
-        }
+        found = {n: distribution(scope, n, law) for n, law in laws_of(scope, items[0], body)}
     except InputError as error:
         raise NoLawError(str(error)) from None
     values = {name: law.variable for name, law in found.items()}
@@ -96,9 +94,7 @@ def bases_of(scope: Scope, body: Node, seen: frozenset[Node] = frozenset()) -> d
         law = scope.context.latest("draw", key, scope.at)
         inner: dict[Node, None] = {}
         if said and key not in seen and len(seen) < 6 and not bodies_of(said.value):
-            is_derived = (
-                law is None or law.entry.index <= said.entry.index + 1 or law.role == "claim"
-            )
+            is_derived = not law or law.entry.index <= said.entry.index + 1 or law.role == "claim"
             inner = bases_of(scope, said.value, seen | {key}) if is_derived else {}
         if inner and key not in inner:
             found |= inner
@@ -110,15 +106,12 @@ def bases_of(scope: Scope, body: Node, seen: frozenset[Node] = frozenset()) -> d
 def _own_law(scope: Scope, key: Node) -> Said | None:
     """Unless its parameters are random too."""
     said = drawn(scope, key, raised(key))
-    kinds = (
-        scope.context.kinds.get(scope.survey.key(n), ())
-        for n in names_in(said.value if said else EMPTY)
-    )
-    return said if all(DECLARING.isdisjoint(one) for one in kinds) else None
+    keys = map(scope.survey.key, names_in(said.value if said else EMPTY))
+    return said if all(DECLARING.isdisjoint(scope.context.kinds.get(k, ())) for k in keys) else None
 
 
 def _groups(scope: Scope, keys: Collection[Node]) -> list[Said]:
-    found = (said for key in keys for said in scope.context.at("independent", key, scope.at))
+    found = (said for key in keys for said in scope.sayings("independent", key))
     return list({said.value: said for said in found}.values())
 
 
@@ -135,15 +128,12 @@ def named_laws(scope: Scope, keys: Collection[Node]) -> dict[Node, Node] | None:
 
 def by_chance(scope: Scope, body: Node, build: Build) -> Term:
     keys = bases_of(scope, body)
-    laws_known = [said for key in keys if (said := _own_law(scope, key))]
+    subjects = [said.subject for key in keys if (said := _own_law(scope, key))]
     held = frozenset(_law_names(scope, keys))
-    if (
-        any(
-            said.subject not in scope.survey.families and not scope.survey.split(said.subject)[1]
-            for said in laws_known
-        )
-        and scope.knows_laws()
-    ):
+    singles = (
+        n for n in subjects if n not in scope.survey.families and not scope.survey.split(n)[1]
+    )
+    if any(singles) and scope.knows_laws():
         if (laws := named_laws(scope, keys)) is None:
             raise ReconsiderError(LAWS)
         items = [made("relation", "sim", key, law) for key, law in laws.items()]
@@ -171,9 +161,7 @@ def has_moving_law(scope: Scope, body: Node) -> bool:
 
 def _law_names(scope: Scope, keys: Collection[Node]) -> list[Node]:
     kinds = ("draw", "law", "mean", "variance", "depends")
-    written = [
-        s.value for key in keys for kind in kinds for s in scope.context.at(kind, key, scope.at)
-    ]
+    written = [s.value for key in keys for kind in kinds for s in scope.sayings(kind, key)]
     names = all_names(*written)
     return [*names, *all_names(*(said.value for said in map(scope.definition, names) if said))]
 
@@ -204,12 +192,9 @@ def _describe(scope: Scope, keys: Collection[Node]) -> None:
     for key in filter(is_plain, keys):
         law, indices = _own_law(scope, key), scope.survey.families.get(key, [])
         written = scope.survey.split(law.subject)[1] if law else []
-        outer, scope.averages = scope.averages, []
-        try:
-            with scope.binding(dict.fromkeys([*indices, *filter(is_name, written)], integer("i"))):
-                moments = _moments(scope, key, law)
-        finally:
-            scope.averages = outer
+        places = dict.fromkeys([*indices, *filter(is_name, written)], integer("i"))
+        with scope.changed(averages=[]), scope.binding(places):
+            moments = _moments(scope, key, law)
         source = _source(scope, key)
         value = source if isinstance(source, Term) else source[integer("i")]
         for word, moment in moments.items():
@@ -235,19 +220,7 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
     held = [item.children[0] if item.kind == "relation" else item for item in conditions]
     stated = [name for item in script_items(script) for name in _variables_of(scope, item)]
     names = list(dict.fromkeys(names_in(body)))
-    usual = [
-        n
-        for n in names
-        if stem(n).text.lower() in USUALLY_RANDOM or (is_capital(n) and not scope.sizes(n))
-    ]
-    usual = [
-        n
-        for n in usual
-        if (not scope.definition(n) or _is_recurrent(scope, n))
-        and n not in scope.bound
-        and spelled(n)[-1] not in "*⋆"
-        and survey.key(n) not in scope.page.integers
-    ]
+    usual = [name for name in names if _is_usually_random(scope, name)]
     stated += [lowered(n) for n in stated if is_capital(n) and mentions(body, lowered(n))]
     keys = set(map(survey.key, stated)) or {*bases_of(scope, body), *map(survey.key, usual)}
     keys = keys or {survey.key(n) for n in names if script != EMPTY and n not in script.walk()}
@@ -255,23 +228,14 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
     # The q under E is the page's q_φ, and the z under it has the law that the page gives it.
     meant = [head for head in scope.page.densities.uses if stem(head) == script]
     spoken = [*all_names(script, given, *meant), *_parameters(scope, [*keys, script])]
-    outside = [
-        n
-        for n in dict.fromkeys(spoken)
-        if n not in stated and (scope.may_move(n) or scope.drivers(n))
-    ]
+    outside = [name for name in dict.fromkeys(spoken) if name not in stated]
+    outside = [name for name in outside if scope.may_move(name) or scope.drivers(name)]
     values = [scope.read(item.children[-1]) for item in conditions if item.text == "="]
     values = [value for value in values if not value.shape] + [scope.moving(n) for n in outside]
-    if any(
-        value.shape and not value.free.isdisjoint(s for s in scope.bound_symbols if s.shape)
-        for value in values
-    ):
+    moved = [sorted(v.free & scope.bound_symbols, key=repr) if v.shape else [v] for v in values]
+    values = [value for own in moved for value in own]
+    if any(value.shape for value in values):
         raise UnknownError("the law depends on a matrix that varies")
-    values = [
-        v
-        for value in values
-        for v in (sorted(value.free & scope.bound_symbols, key=repr) if value.shape else [value])
-    ]
     outcome = fresh(DRAW, scope.bound_symbols)
     name = spelled(made("list", "|", *filter(all_names, (script, made("list", ",", *held))))) or "P"
     template = Density(f"law({name})", DRAW, given=holes_for(values))
@@ -283,21 +247,18 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
         for item in conditions
         if item.text == "=" and is_name(item.children[0]) and _is_free_in(body, item.children[0])
     }
-    bound, scope.bound = scope.bound, {n: t for n, t in scope.bound.items() if n not in stated}
-    conditioned, scope.conditioned = scope.conditioned, frozenset(known)
-    try:
-        with (
-            scope.binding(known, is_substitution=True),
-            scope.binding({}, Average(outcome, tuple(stated), frozenset(keys), fixed)),
-        ):
-            return build([law])
-    finally:
-        scope.bound, scope.conditioned = bound, conditioned
+    bound = {name: term for name, term in scope.bound.items() if name not in stated} | known
+    average = Average(outcome, tuple(stated), frozenset(keys), fixed)
+    with scope.changed(bound=bound, conditioned=frozenset(known)), scope.binding({}, average):
+        return build([law])
 
 
-def _is_recurrent(scope: Scope, name: Node) -> bool:
+def _is_usually_random(scope: Scope, name: Node) -> bool:
     said, key = scope.definition(name), scope.survey.key
-    return bool(said and key(name) in map(key, all_names(said.value)))
+    is_usual = stem(name).text.lower() in USUALLY_RANDOM
+    is_usual = is_usual or (is_capital(name) and not scope.sizes(name))
+    is_fixed = name in scope.bound or spelled(name)[-1] in "*⋆" or key(name) in scope.page.integers
+    return is_usual and not is_fixed and (not said or key(name) in map(key, all_names(said.value)))
 
 
 def _is_free_in(body: Node, name: Node) -> bool:

@@ -1,5 +1,7 @@
 """Sums and products over an index, and limits."""
 
+from functools import reduce
+
 from derive.documents.names.indices import UNSTATED, range_of
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
@@ -11,29 +13,20 @@ from derive.documents.syntax.trees import (
     is_name,
     items_of,
     made,
+    nodes_in,
     parts_under,
     scripts_of,
     stem,
 )
 from derive.documents.terms.arithmetic import read_condition, read_indicator
 from derive.documents.terms.integrals import support_of
-from derive.documents.terms.scope import Average, Scope, UnknownError
+from derive.documents.terms.scope import Average, Scope, UnknownError, symbol_named
 from derive.language.binding import fresh, subterms
 from derive.language.calculus import Integral, Limit, Product, Sum
 from derive.language.functions import Max, Min, Piecewise
 from derive.language.logic import ForAll, all_of
 from derive.language.symbols import integer
-from derive.language.terms import (
-    ONE,
-    TRUE,
-    ZERO,
-    Kind,
-    Term,
-    Variable,
-    infinity_sign,
-    product,
-    total,
-)
+from derive.language.terms import ONE, TRUE, ZERO, Term, Variable, infinity_sign, product, total
 
 CONVERGENCE = "its series converge absolutely"
 
@@ -92,12 +85,8 @@ def _repeated(scope: Scope, node: Node, names: list[Node]) -> Term:
         point = scope.variable(name, "point")
         with scope.binding({name: point}, Average(point, (name,))):
             return Integral(_repeated(scope, node, names[1:]), point)
-    if (
-        not limits
-        and not names[1:]
-        and below == name
-        and (ends := support_of(scope, name, ONE, integer("k")))
-    ):
+    is_bare = not limits and not names[1:] and below == name
+    if is_bare and (ends := support_of(scope, name, ONE, integer("k"))):
         index = scope.variable(name, "integer")
         with scope.binding({name: index}):
             return build(_restricted(scope, node), (index, *ends))
@@ -122,11 +111,9 @@ def _is_whole(scope: Scope, name: Node, sign: Node) -> bool:
         ends = "…".join(map(spelled, limits))
         is_usual = limits == scope.survey.ranges.get(name) and is_name(limits[1])
         return is_usual and scope.choices.guess(f"{spelled(name)} takes just the values {ends}")
+    spaces = stem(name).text.lower(), "omega"
     for part in (part for part in items_of(below) if part.kind == "relation"):
-        if part.text != "in" or stem(part.children[1]).text.lower() not in (
-            stem(name).text.lower(),
-            "omega",
-        ):
+        if part.text != "in" or stem(part.children[1]).text.lower() not in spaces:
             return False
     return scripts_of(sign)[2] == EMPTY and below.kind != "table"
 
@@ -139,7 +126,7 @@ def _is_subscript(body: Node, name: Node) -> bool:
 def _usual_range(scope: Scope, name: Node, body: Node) -> tuple[Node, Node]:
     """Its own in the step, that of the families it runs through, or one of unknown length."""
     survey = scope.survey
-    signs = (n.children[0] for tree in scope.view.trees for n in tree.walk() if n.kind == "over")
+    signs = (whole.children[0] for whole in nodes_in(scope.view.trees, "over"))
     if limits := next(filter(None, (range_of(s) for s in signs if index_of(s) == name)), None):
         return limits
     for key, indices in (survey.split(part) for part in body.walk() if is_name(part)):
@@ -189,8 +176,8 @@ def _over_a_set(scope: Scope, node: Node, names: list[Node], space: Node, width:
 
 def _member(scope: Scope, name: Node, label: str, index: Term, is_index: bool) -> Term:
     sizes = None if is_index else scope.sizes(name)
-    kind: Kind = "matrix" if sizes else "integer" if is_index else "real"
-    family = Term("symbol", sizes or (), Variable(label, kind, indices=1))
+    whole = Term("symbol", (), Variable(label, "integer", indices=1))
+    family = whole if is_index else symbol_named(label, sizes, indices=1)
     scope.opaque.add(family)
     return family[index]
 
@@ -201,9 +188,7 @@ def _assume_ordered(scope: Scope, first: Term, last: Term) -> None:
     if last.op == "index" and first is ONE:
         places = [integer(f"k_{place}") for place in range(len(last.args) - 1)]
         fact = last.args[0][tuple(places)] >= 1
-        for place in places:
-            fact = ForAll(fact, place)
-        scope.facts[fact] = None
+        scope.facts[reduce(ForAll, places, fact)] = None
     else:
         is_plain = first in (ZERO, ONE) and last.op == "symbol"
         scope.assume(last >= first if is_plain else last >= first - 1)

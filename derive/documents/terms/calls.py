@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 
 from flint import fmpq
 
@@ -30,8 +30,10 @@ from derive.documents.syntax.trees import (
     items_of,
     made,
     mentions,
+    nodes_in,
     replaced,
     scripts_of,
+    squared,
     stem,
     weights_of,
 )
@@ -49,8 +51,6 @@ from derive.language.unfold import unfold
 
 _PRIME = Node("mark", "prime")
 _INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "sinh": "asinh", "tanh": "atanh"}
-
-
 _ELEMENTARY = [op for op, one in OPERATORS.items() if one.arity == 1 and one.latex[1:].isalpha()]
 STANDARD: dict[str, Callable[..., Term]] = {
     **{OPERATORS[op].latex[1:]: partial(call, op) for op in _ELEMENTARY if op != "gamma"},
@@ -94,7 +94,7 @@ def read_applied(scope: Scope, node: Node) -> Term:
     if DOTS in items or not items:
         raise UnknownError("its arguments are not all written out")
     arguments = [scope.read(item) for item in items]
-    if above == made("signed", "-", Node("number", "1")) and name in _INVERSES:
+    if above == made("signed", "-", UNIT) and name in _INVERSES:
         return call(_INVERSES[name], *arguments[:1])
     if name in ("max", "min") and len(arguments) > 1:
         value = call(name, *arguments)
@@ -119,11 +119,10 @@ def read_call(scope: Scope, node: Node) -> Term:
     if head.kind == "sup" and head.children[1] == made("signed", "-", UNIT) and not order:
         plain = made("call", "", head.children[0], inside)
         if _is_sigmoid(scope, plain):
-            return shown_as(Variable(spelled(node)), STANDARD["logit"](scope.read(inside)))
+            return shown_as(node, STANDARD["logit"](scope.read(inside)))
     if head.kind == "sup" and head.children[1].kind == "number":
-        return scope.read(made("call", "", head.children[0], inside)) ** scope.read(
-            head.children[1]
-        )
+        function, power = head.children
+        return scope.read(made("call", "", function, inside)) ** scope.read(power)
     if inside.kind == "relation" and stem(head).text in ("1", "I"):
         return read_indicator(scope, inside)
     items = arguments_of(inside)
@@ -142,16 +141,12 @@ def read_call(scope: Scope, node: Node) -> Term:
     if not _is_entrywise(scope, head):
         raise UnknownError("a prime on a function of a vector")
     term = value_of(scope, head, inside, variable)
-    return tabulated(
-        Variable(spelled(node)),
-        point.shape,
-        lambda *at: _slope(scope, term, variable, point[at], order),
-    )
+    return tabulated(node, point.shape, lambda *at: _slope(scope, term, variable, point[at], order))
 
 
 def _is_entrywise(scope: Scope, head: Node) -> bool:
     """As the φ of δ ⊙ φ′(z) is."""
-    products = (n for tree in scope.view.trees for n in tree.walk() if n.kind == "binary")
+    products = nodes_in(scope.view.trees, "binary")
     primed = made("label", "", head, _PRIME)
     is_meant = any(primed in all_names(product) for product in products)
     is_meant &= not scope.has("topic mixing", head)
@@ -169,19 +164,15 @@ def _slope(scope: Scope, term: Term, variable: Term, point: Term, order: int) ->
 def _is_sigmoid(scope: Scope, call: Node) -> bool:
     if said := definition_of(scope, call):
         t = real("t")
-        return unfold(_defined(scope, said, call, t)) in (
-            unfold(activations.sigmoid(t)),
-            1 / (functions.exp(-t) + 1),
-        )
+        forms = unfold(activations.sigmoid(t)), 1 / (functions.exp(-t) + 1)
+        return unfold(_defined(scope, said, call, t)) in forms
     return _standard(scope, call.children[0], 1) is activations.sigmoid
 
 
 def definition_of(scope: Scope, node: Node) -> Said | None:
     key, head = function_key(node), node.children[0]
     densities = scope.page.densities
-    found = scope.context.at("function", key, scope.at) or at_other_steps(
-        scope.page, node, scope.at
-    )
+    found = scope.sayings("function", key) or at_other_steps(scope.page, node, scope.at)
     for said in () if key in scope.expanding else scope.page.usable(found):
         parameters, items = (arguments_of(call.children[1]) for call in (said.subject, node))
         changed = [p for p, item in zip(parameters, items, strict=True) if p != item]
@@ -194,12 +185,8 @@ def definition_of(scope: Scope, node: Node) -> Said | None:
         if (head in densities.heads or is_law(said.value)) and not scope.knows_laws():
             return None
         is_closed = not scope.varies(replaced(said.value, dict.fromkeys(parameters, EMPTY)))
-        if (
-            is_closed
-            and said.role == "definition"
-            and head not in densities.heads
-            and not scope.choices.prefers(FORMULAS, "", "")
-        ):
+        is_formula = is_closed and said.role == "definition" and head not in densities.heads
+        if is_formula and not scope.choices.prefers(FORMULAS, "", ""):
             return None
         if _is_in_domain(scope, said, parameters, items) and scope.relies_on(said):
             return said
@@ -242,11 +229,7 @@ def value_of(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
     if function := _standard(scope, head, len(items)):
         arguments = [scope.read(item) for item in items] if at is None else [at]
         value = function(*arguments)
-        return (
-            value
-            if at is not None or value.op in ("gamma", "beta")
-            else shown_as(Variable(spelled(node)), value)
-        )
+        return value if at is not None or value.op in ("gamma", "beta") else shown_as(node, value)
     if at is None and head.kind == "sub" and head.children[1] in scope.survey.indices:
         whole = made("call", "", head.children[0], inside)  # r_i(θ) is an entry of r(θ)
         if any(whole.children[0] in all_names(t) for t in scope.view.trees) and scope.sizes(whole):
@@ -255,76 +238,57 @@ def value_of(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
     scripts = [p for p in all_names(head)[1:] if not is_capital(p) or p in scope.bound]
     varying = [p for p in scripts if scope.may_move(p) or p in weights_of(head) or scope.drivers(p)]
     varying += [p for p in scripts if p in scope.survey.indices and p not in varying]
-    label = (
-        Variable(spelled(replaced(head, dict.fromkeys(varying, SLOT))))
-        if varying
-        else label_of(head)
-    )
-    arguments = [
-        *(map(scope.argument, items) if at is None else [at]),
-        *map(scope.argument, varying),
-    ]
+    slotted = replaced(head, dict.fromkeys(varying, SLOT))
+    label = Variable(spelled(slotted)) if varying else label_of(head)
+    arguments = list(map(scope.argument, items)) if at is None else [at]
+    arguments += map(scope.argument, varying)
     if at is None:  # L(x) under ∂/∂θ depends on θ, if the page ever differentiates it so
         others = [*scope.survey.depends.get(node, ())]
-        others += [
-            v for s in scope.context.at("depends", head, scope.at) for v in all_names(s.value)
-        ]
+        others += [v for s in scope.sayings("depends", head) for v in all_names(s.value)]
         arguments += [scope.argument(name) for name in others if name not in node.walk()]
     if has_style(head, "hat") or scope.has("random", head):  # an estimator varies with its data
         arguments += [average.variable for average in scope.averages if average.held is not None]
     if inside.kind == "list" and inside.text == "|":
         label = Variable(f"{label.name}(·|·)", space=str(len(arguments_of(inside.children[0]))))
-    is_free = head.text in ("f", "g", "h") and all(map(is_value, items))
+    is_free = head.text in ("f", "g", "h") and not any(
+        is_name(i) and i.text.isupper() for i in items
+    )
     is_free &= function_key(node) not in scope.context.kinds or scope.has("general", head)
     if len(arguments) == 1 and scope.sizes(inside) and _is_entrywise(scope, head):
         [x] = arguments
         if not x.shape:
             return scope.applied(label, [x])
-        return tabulated(Variable(spelled(node)), x.shape, lambda *i: scope.applied(label, [x[i]]))
+        return tabulated(node, x.shape, lambda *i: scope.applied(label, [x[i]]))
     if scope.sizes(node):
         return scope.value_at(node, lambda *places: scope.applied(label, [*arguments, *places]))
     term = scope.applied(label, arguments, is_opaque=not is_free)
-    is_deviation = stem(head).text == "sigma" and any(
-        node.kind == "call" and node.children[0] == made("sup", "", head, Node("number", "2"))
-        for tree in scope.view.trees
-        for node in tree.walk()
-    )
-    if is_deviation and not scope.has("general", head):
-        holes = holes_for(arguments)
-        positive = reduce(ForAll, holes, Term("apply", holes, term.data) > 0)
+    heads = (call.children[0] for call in nodes_in(scope.view.trees, "call"))
+    if stem(head).text == "sigma" and squared(head) in heads and not scope.has("general", head):
+        positive = always_positive(Term("apply", holes_for(arguments), term.data))
         scope.assume(positive, f"{spelled(head)} is positive")
-    return term if len(arguments) == len(items) else shown_as(Variable(spelled(node)), term)
+    return term if len(arguments) == len(items) else shown_as(node, term)
+
+
+@lru_cache(maxsize=256)
+def always_positive(application: Term) -> Term:
+    return reduce(ForAll, application.args, application > 0)
 
 
 def _standard(scope: Scope, head: Node, count: int) -> Callable[..., Term] | None:
     if head.kind == "word" and head.text != "B":
         name = re.sub("[^a-z]", "", head.text.lower())
-        return (
-            STANDARD.get(name)
-            if count == 1
-            else activations.clip
-            if (name, count) == ("clip", 3)
-            else None
-        )
+        if (name, count) == ("clip", 3):
+            return activations.clip
+        return STANDARD.get(name) if count == 1 else None
     words, function = _LETTERS.get((head.text, count), ("", None))
     if head.text == "sigma" and not scope.knows_laws():
         return None
-    if (
-        function is None
-        or head.text not in _TOPICS
-        or scope.has(f"topic {_TOPICS[head.text]}", head)
-    ):
+    topic = _TOPICS.get(head.text)
+    if function is None or topic is None or scope.has(f"topic {topic}", head):
         return function
-    is_other = scope.has("described", head) and head.text != "Phi"
-    return (
-        function
-        if not is_other and scope.choices.guess_meaning(f"{spelled(head)} is {words}")
-        else None
-    )
-
-
-def is_value(node: Node) -> bool:
-    return not (is_name(node) and node.text.isupper())
+    if scope.has("described", head) and head.text != "Phi":
+        return None
+    return function if scope.choices.guess_meaning(f"{spelled(head)} is {words}") else None
 
 
 def _defined(scope: Scope, said: Said, node: Node, at: Term | None) -> Term:
@@ -337,15 +301,15 @@ def _defined(scope: Scope, said: Said, node: Node, at: Term | None) -> Term:
         if at is None and scope.view.is_point(item) and scope.view.is_point(parameter):
             values[parameter] = scope.argument(item)
         if is_square(parameter):
-            root = scope.read(item.children[0]) if is_square(item) else None
+            root = functions.sqrt(values[parameter])
             values[parameter.children[0]] = (
-                functions.sqrt(values[parameter]) if root is None else root
+                scope.read(item.children[0]) if is_square(item) else root
             )
         elif any(p.kind in ("sub", "accent") and stem(p) == parameter and p not in parameters
                  and scope.survey.split(p)[1] for p in said.value.walk()):  # fmt: skip
             raise UnknownError("the definition takes its argument apart")
     meaning = scope.expanded(said, function_key(node), values)
-    return shown_as(Variable(spelled(node)), meaning)
+    return shown_as(node, meaning)
 
 
 def read_delta(scope: Scope, node: Node) -> Term | None:

@@ -2,7 +2,7 @@
 
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import SLOT, factors_of, made, scripts_of, stem
+from derive.documents.syntax.trees import SLOT, factors_of, made, nodes_in, scripts_of, stem
 from derive.documents.terms.scope import Scope
 from derive.language.calculus import Sum
 from derive.language.logic import Eq
@@ -34,10 +34,8 @@ def assume_covariance(scope: Scope, name: Node, value: Term) -> None:
     is_block = len({*(script.children or (script.text if script.text.isdigit() else ""))}) > 1
     if not value.shape or value.shape[0] is not value.shape[1] or is_block:
         return
-    nodes = (node for tree in scope.view.trees for node in tree.walk())
-    is_inverted = any(
-        n.children[:1] == (name,) and (n.kind == "sup" or n.text == "||") for n in nodes
-    )
+    holders = (node for node in nodes_in(scope.view.trees) if node.children[:1] == (name,))
+    is_inverted = any(node.kind == "sup" or node.text == "||" for node in holders)
     letters = ("Sigma", "Lambda", *("V", "P", "Omega") * is_inverted)
     if stem(name).text in letters and not any(scope.has(kind, key) for kind in _DESCRIBED.split()):
         words = f"{spelled(name)} is symmetric with positive eigenvalues"
@@ -71,8 +69,7 @@ def _sample_moment(scope: Scope, name: Node) -> None:
         is_said = scope.has("topic unbiased", name)
         way = 0 if is_said else scope.choices.choose("divisor", *ways, is_fair=False)
         symbol, guess = scope.symbol(name), "" if is_said else ways[way]
-        scope.assume(
-            Eq(symbol if letters[1:] else symbol**2, found[0] / (found[1] + (way - 1))), guess
-        )
+        moment = found[0] / (found[1] + (way - 1))
+        scope.assume(Eq(symbol if letters[1:] else symbol**2, moment), guess)
         if not letters[1:]:
             scope.assume(symbol > 0, f"{spelled(name)} > 0")

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache, reduce
-from itertools import combinations
+from itertools import combinations, compress
 
 from derive.documents.names.choices import JOINTS
 from derive.documents.names.densities import Use, call_of, is_regular, use_of, variables_of
@@ -18,23 +17,22 @@ from derive.documents.syntax.trees import (
     is_capital,
     is_name,
     items_of,
-    made,
     mentions,
     names_in,
     raised,
     replaced,
     stem,
 )
-from derive.documents.terms.calls import definition_of
+from derive.documents.terms.calls import always_positive, definition_of
 from derive.documents.terms.facts import drawn, named_law
-from derive.documents.terms.scope import Scope, UnknownError, holes_for, shown_as
+from derive.documents.terms.scope import Scope, UnknownError, holes_for, shown_as, symbol_named
 from derive.language.abstract import smooth
 from derive.language.distributions import Density, Distribution
 from derive.language.joint import MAX_VARIABLES, Joint
-from derive.language.logic import ForAll
 from derive.language.terms import Term, Variable
 
 _FEW_VARIABLES = 3  # up to here, every marginal is said to be positive
+_USUAL_VARIABLES = ("x", "z", "epsilon", "varepsilon", "w")
 
 
 def read_density(scope: Scope, call: Node) -> Term | None:
@@ -98,26 +96,18 @@ def _abstract(scope: Scope, head: Node, written: Use) -> Term:
     members = _members(scope, owner, use) if is_joint else [*use[0], *use[1]]
     weights = weights or _implied_weights(scope, owner, use)
     # The law of z_n may differ with n, as may q_n itself.
-    running = all_names(
-        *owner.children[1:], *(i for m in members for i in scope.survey.split(m)[1])
-    )
+    indices = (index for member in members for index in scope.survey.split(member)[1])
+    running = all_names(*owner.children[1:], *indices)
     running = [n for n in running if scope.may_move(n) and n not in members and not is_capital(n)]
     extra = [*map(scope.moving, weights), *map(scope.argument, running)]
-    is_moved = any(
-        p not in scope.bound and scope.varies(p) and scope.drivers(p) for p in places if is_name(p)
-    )
+    free = (place for place in places if is_name(place) and place not in scope.bound)
+    is_moved = any(scope.varies(name) and scope.drivers(name) for name in free)
     is_plain = is_moved or any(value.shape for value in (*values, *extra)) or not use[0]
     is_plain |= is_joint and not (is_regular(use) and set(use[0] + use[1]) <= set(members))
-    if is_plain or (
-        any(map(scope.survey.is_running, places)) and not scope.choices.prefers(JOINTS, "", "")
-    ):
-        return _function(
-            scope,
-            made("call", "", head, call_of(head, written).children[1]),
-            owner,
-            use,
-            [*values, *extra[: len(weights)]],
-        )
+    is_running = any(map(scope.survey.is_running, places))
+    if is_plain or (is_running and not scope.choices.prefers(JOINTS, "", "")):
+        call = call_of(head, written)
+        return _function(scope, call, owner, use, [*values, *extra[: len(weights)]])
     label = label_of(replaced(owner, dict.fromkeys(running, SLOT)))
     variables, parameters = holes_for(values), holes_for(extra, max(len(values), MAX_VARIABLES) + 1)
     source: Joint | Density
@@ -128,22 +118,15 @@ def _abstract(scope: Scope, head: Node, written: Use) -> Term:
         signature = source(*variables[: len(use[0])], given=variables[len(use[0]) :]).data
     elif len(use[0]) == 1:
         name = use[0][0] if is_name(use[0][0]) else EMPTY
-        variables = (
-            _template(scope, name)
-            if scope.view.is_point(name) and variables[0].data.kind == "point"
-            else holes_for([Term("infinity")])[0],
-            *variables[1:],
-        )
-        source = Density(
-            label.name, variables[0], given=variables[1:], parameters=parameters, latex=label.latex
-        )
+        is_point = scope.view.is_point(name) and variables[0].data.kind == "point"
+        own, others = _template(scope, name) if is_point else symbol_named("u_1"), variables[1:]
+        variables = own, *others
+        source = Density(label.name, own, given=others, parameters=parameters, latex=label.latex)
         signature = source(variables[0]).data
     else:
         raise UnknownError("the density has too many variables")
     term = Term("apply", (*values, *extra), signature)
-    moved = [
-        h for h, v in zip((*variables, *parameters), term.args, strict=True) if scope.is_varied(v)
-    ]
+    moved = list(compress((*variables, *parameters), map(scope.is_varied, term.args)))
     _assume_regular(scope, source, head, [variables, variables[len(use[0]) :]], moved)
     if _is_more_than_arbitrary(scope, head, written):
         scope.opaque.add(term)
@@ -173,29 +156,22 @@ def _members(scope: Scope, owner: Node, use: Use) -> list[Node]:
     own = {*scope.view.members(owner), *use[0], *use[1]}
     near = [name for name in names if name in own]
     is_few = len(names) <= _FEW_VARIABLES + 1 and not any(map(scope.survey.is_running, names))
-    return (
-        names
-        if is_few
-        else near
-        if len(near) <= MAX_VARIABLES
-        else [*use[0], *use[1]][:MAX_VARIABLES]
-    )
+    if is_few:
+        return names
+    return near if len(near) <= MAX_VARIABLES else [*use[0], *use[1]][:MAX_VARIABLES]
 
 
 def _function(scope: Scope, call: Node, owner: Node, use: Use, values: list[Term]) -> Term:
     """Only a positive function, which is the same for p(x_t | x_{t-1}) and p(x_1 | x_0)."""
-    keys = [[scope.survey.key(name) if is_name(name) else SLOT for name in side] for side in use]
+    left, right = (tuple(scope.survey.key(n) if is_name(n) else SLOT for n in side) for side in use)
     indices = [i for name in use[0] + use[1] if is_name(name) for i in scope.survey.split(name)[1]]
     running = [name for name in all_names(*owner.children[1:]) if scope.may_move(name)]
-    pattern = call_of(
-        replaced(owner, dict.fromkeys(running, SLOT)), (tuple(keys[0]), tuple(keys[1]))
-    )
-    term = scope.applied(
-        Variable(spelled(pattern)), [*values, *map(scope.argument, (*indices, *running))]
-    )
-    positive = _is_positive(Term("apply", holes_for(term.args), term.data))
+    pattern = call_of(replaced(owner, dict.fromkeys(running, SLOT)), (left, right))
+    arguments = [*values, *map(scope.argument, (*indices, *running))]
+    term = scope.applied(Variable(spelled(pattern)), arguments)
+    positive = always_positive(Term("apply", holes_for(term.args), term.data))
     scope.assume(positive, _positivity(scope, call.children[0]), True)
-    return shown_as(Variable(spelled(call)), term)
+    return shown_as(call, term)
 
 
 def _positivity(scope: Scope, head: Node) -> str:
@@ -221,14 +197,9 @@ def _assume_regular(
         parts = [source(source.variable)]
     guess = _positivity(scope, head)
     for part in parts:
-        scope.assume(_is_positive(part), guess, True)
+        scope.assume(always_positive(part), guess, True)
         if varied:
             scope.assume(smooth(part, varied, 2), f"{spelled(head)} is smooth", True)
-
-
-@lru_cache(maxsize=256)
-def _is_positive(application: Term) -> Term:
-    return reduce(ForAll, application.args, application > 0)
 
 
 def _is_more_than_arbitrary(scope: Scope, head: Node, use: Use) -> bool:
@@ -237,9 +208,7 @@ def _is_more_than_arbitrary(scope: Scope, head: Node, use: Use) -> bool:
     if not is_regular(use) or any(map(scope.survey.is_running, names)):
         return True
     owners = [*names, *map(raised, names), *all_names(head)]
-    kinds = {
-        kind for name in owners for kind in scope.context.kinds.get(scope.survey.key(name), ())
-    }
+    kinds = {kind for n in owners for kind in scope.context.kinds.get(scope.survey.key(n), ())}
     calls = (call_of(head, one) for one in scope.page.densities.uses.get(head, ()))
     is_defined = any(function_key(call) in scope.context.kinds for call in calls)
     return is_defined or bool(kinds & {"draw", "law", "topic independent"})
@@ -287,11 +256,10 @@ def _conditional(
         value if value.op == "symbol" and density.args.count(value) == 1 else hole
         for value, hole in zip(density.args, holes_for(density.args), strict=True)
     ]
-    template = Density(density.data.label.name, holes[0], given=holes[1:]).term.data[0]
-    law = replace(
-        template, name=density.data.label, density=Term("apply", tuple(holes), density.data)
-    )
-    return Term("distribution", density.args[1:], (law, density.data.label))
+    label = density.data.label
+    template = Density(label.name, holes[0], given=holes[1:]).term.data[0]
+    law = replace(template, name=label, density=Term("apply", tuple(holes), density.data))
+    return Term("distribution", density.args[1:], (law, label))
 
 
 def _with_arguments(scope: Scope, head: Node, names: Sequence[Node], body: Node) -> Node:
@@ -319,11 +287,7 @@ def _likely_variable(scope: Scope, law: Node, body: Node) -> Node:
     for likely in (
         [name for name in names if (said := drawn(scope, name)) and said.value == law],
         [name for name in names if name == stem(mean)],
-        [
-            name
-            for name in names
-            if stem(name).text.lower() in ("x", "z", "epsilon", "varepsilon", "w")
-        ],
+        [name for name in names if stem(name).text.lower() in _USUAL_VARIABLES],
     ):
         if len(likely) == 1:
             scope.choices.note(f"{spelled(likely[0])} is the variable of {spelled(law)}")

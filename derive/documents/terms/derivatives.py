@@ -12,12 +12,13 @@ from derive.documents.syntax.trees import (
     is_square,
     mentions,
     names_in,
+    nodes_in,
     replaced,
     stem,
     ungrouped,
 )
 from derive.documents.terms.calls import value_of
-from derive.documents.terms.scope import HIDDEN, Scope, UnknownError, shown_as
+from derive.documents.terms.scope import HIDDEN, Scope, UnknownError, shown_as, symbol_named
 from derive.language.binding import fresh
 from derive.language.calculus import Derivative, Grad
 from derive.language.functions import sqrt
@@ -54,31 +55,15 @@ def read_derivative(scope: Scope, node: Node) -> Term:
         defined = (scope.context.latest("function", key, scope.at) for key in keys)
         body = next((said.subject for said in defined if said), body)
     if name == EMPTY:
-        inner = ungrouped(body)
-        chain = scope.page.trees.get(scope.page.page.entries[scope.at], ())
-        named = {n.children[1] for tree in chain for n in tree.walk() if n.kind == "derivative"}
-        named = {one for one in named if is_name(one) and mentions(body, one)}
-        name = (
-            inner.children[1]
-            if inner.kind == "call"
-            else named.pop()
-            if len(named) == 1
-            else variable_in(scope, body, EMPTY)
-        )
-        if name == body:
-            raise UnknownError("it does not say where the gradient is taken")
+        name = _unwritten_variable(scope, body)
     is_argument = node.text == "nabla" and body.kind == "call" and body.children[1] == name
     is_plain = is_name(name) and not scope.survey.split(name)[1] and not scope.sizes(name)
     if is_argument and not is_plain and body.children[0] not in scope.page.densities.heads:
         return _gradient(scope, body, int(order.text))
     if name.kind == "call" and _stands_apart(body, name):  # ∂ℓ(f(x))/∂f(x)
         point = scope.read(name)
-        x = Term(
-            "symbol",
-            point.shape or (),
-            Variable("ξ", "matrix" if point.shape else "real", space=HIDDEN),
-        )
-        with scope.binding({name: (x := fresh(x, scope.bound_symbols))}):
+        x = fresh(symbol_named("ξ", point.shape, space=HIDDEN), scope.bound_symbols)
+        with scope.binding({name: x}):
             term = scope.read(body)
         if x in term.free:
             return _derivative(scope, Grad, term, x, point, int(order.text))
@@ -99,11 +84,22 @@ def read_derivative(scope: Scope, node: Node) -> Term:
         term = scope.read(body)
     is_akin = any(stem(other) == stem(name) for other in all_names(body) if other.kind == "sub")
     is_akin &= name.kind != "sub" and not is_square(name)
-    if variable not in term.free and (
-        is_name(ungrouped(body)) or (is_akin and node.text == "nabla")
-    ):
+    is_akin &= node.text == "nabla"
+    if variable not in term.free and (is_akin or is_name(ungrouped(body))):
         raise UnknownError("the page does not say how it depends on the variable")
     return _derivative(scope, differentiate, term, variable, point, int(order.text))
+
+
+def _unwritten_variable(scope: Scope, body: Node) -> Node:
+    """Of ∇ without a subscript: the argument, or the one that the rest of its chain names."""
+    chain = scope.page.trees.get(scope.page.page.entries[scope.at], ())
+    named = {slope.children[1] for slope in nodes_in(chain, "derivative")}
+    named = {one for one in named if is_name(one) and mentions(body, one)}
+    if (inner := ungrouped(body)).kind == "call":
+        return inner.children[1]
+    if (name := named.pop() if len(named) == 1 else variable_in(scope, body, EMPTY)) == body:
+        raise UnknownError("it does not say where the gradient is taken")
+    return name
 
 
 def _stands_apart(body: Node, call: Node) -> bool:
@@ -119,8 +115,7 @@ def _gradient(scope: Scope, call: Node, order: int) -> Term:
     if inside.kind == "list" or not is_name(head):
         raise UnknownError("it does not say which argument the gradient is in")
     point = scope.read(inside)
-    label = Variable("ξ", "matrix" if point.shape else "real", space=HIDDEN)
-    variable = Term("symbol", point.shape or (), label)
+    variable = symbol_named("ξ", point.shape, space=HIDDEN)
     variable = fresh(variable, scope.bound_symbols) if variable in scope.bound_symbols else variable
     with scope.binding({Node("empty", "argument"): variable}):
         term = value_of(scope, head, inside, variable)

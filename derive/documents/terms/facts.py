@@ -62,7 +62,7 @@ def _deviation(scope: Scope, key: Node) -> None:
     script = scripts_of(key)[1]
     is_paired = script.kind in ("product", "list") or len(script.text) == 2
     is_said = any(scope.has(kind, key) for kind in ("general", "negative", "positive"))
-    bounds = (said.value for said in scope.context.at("condition", key, scope.at))
+    bounds = (said.value for said in scope.sayings("condition", key))
     is_said |= any(key in bound.children for bound in bounds)
     is_said |= key in scope.page.usage.called and key not in scope.page.usage.values
     if stem(key).text == "sigma" and not (is_paired or is_said or scope.sizes(key)):
@@ -74,31 +74,27 @@ def _deviation(scope: Scope, key: Node) -> None:
 def _conditions(scope: Scope, key: Node) -> None:
     """A later sentence about the same names replaces an earlier one."""
     latest: dict[frozenset[Node], Said] = {}
-    for said in scope.context.at("condition", key, scope.at):
+    for said in scope.sayings("condition", key):
         keys = frozenset(map(scope.survey.key, names_in(said.subject)))
-        is_current = all(said in scope.context.at("condition", one, scope.at) for one in keys)
+        is_current = all(said in scope.sayings("condition", one) for one in keys)
         is_latest = latest.setdefault(keys, said).entry.sentence is said.entry.sentence
         if is_current and (is_latest or said.entry.maths.is_declaration):
-            is_listed = DOTS in said.entry.operands[0].walk()
             try:
-                _state(scope, said.value, is_listed, said)
+                _state(scope, said.value, said)
             except (InputError, UnreadError):
                 scope.unstated.append(said)
 
 
-def _state(
-    scope: Scope, condition: Node, is_listed: bool = False, said: Said | None = None
-) -> None:
+def _state(scope: Scope, condition: Node, said: Said | None = None) -> None:
     """One about x_i, or about x_1, …, x_n, holds for the whole family."""
     survey, values = scope.survey, dict[Node, Term]()
+    is_listed = said and DOTS in said.entry.operands[0].walk()
     for side in condition.children[: 1 if condition.text == "in" else 2]:
         name = side.children[0] if is_square(side) else side
         key, indices = survey.split(name) if is_name(name) else (name, [])
         if indices and is_listed and key in survey.families:
-            condition, indices = (
-                replaced(condition, {name: survey.member(key)}),
-                survey.families[key],
-            )
+            condition = replaced(condition, {name: survey.member(key)})
+            indices = survey.families[key]
         if len(indices) == 1 and indices[0].kind == "sum" and len(all_names(condition)) == 2:
             condition = replaced(condition, {indices[0]: indices[0].children[0]})
         running = {i: integer(spelled(i)) for i in all_names(*indices) if i in survey.indices}
@@ -161,9 +157,8 @@ def _shares(scope: Scope, key: Node) -> None:
     """The entries of a one-hot vector, or of a probability vector, sum to 1."""
     indices = scope.survey.families.get(key, [])
     owners = (key, *wholes_of(key)) if len(indices) == 1 else ()
-    if said := next(
-        filter(None, (scope.said(k, n) for k in ("one_hot", "shares") for n in owners)), None
-    ):
+    sayings = (scope.said(kind, owner) for kind in ("one_hot", "shares") for owner in owners)
+    if said := next(filter(None, sayings), None):
         member, k = scope.survey.member(key), integer("k")
         first, last = map(scope.read, scope.survey.ranges.get(indices[0], UNSTATED))
         with scope.binding({indices[0]: k}):
@@ -201,9 +196,8 @@ def _laws(scope: Scope, key: Node) -> None:
             _in_support(scope, said.subject, indices, law)
         if said.subject == key and kind == "draw" and key not in scope.page.densities.uses:
             value, is_discrete = scope.read(key), law.data[0].variable.data.kind == "integer"
-            lower, upper = (fill(end, law) for end in law.data[0].support)
             if not value.shape:
-                scope.assume(within(value, lower, upper, "<=" if is_discrete else "<"))
+                scope.assume(within(value, *ends_of(law), "<=" if is_discrete else "<"))
 
 
 def _in_support(scope: Scope, member: Node, indices: list[Node], law: Term) -> None:
@@ -214,11 +208,16 @@ def _in_support(scope: Scope, member: Node, indices: list[Node], law: Term) -> N
             scope.assume(TRUE if scope.symbol(indices[0]) in part.free - {k} else ForAll(part, k))
 
 
+def ends_of(law: Term) -> tuple[Term, Term]:
+    """Those of its support."""
+    lower, upper = law.data[0].support
+    return fill(lower, law), fill(upper, law)
+
+
 def in_support(value: Term, law: Term) -> Term:
-    lower, upper = (fill(end, law) for end in law.data[0].support)
     if law.data[0].variable.data.kind != "integer":
-        return within(value, lower, upper, "<")
-    return within(value, lower, upper, "<=") & is_integer(value)
+        return within(value, *ends_of(law), "<")
+    return within(value, *ends_of(law), "<=") & is_integer(value)
 
 
 def named_law(scope: Scope, node: Node) -> Term:

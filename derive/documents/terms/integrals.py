@@ -10,17 +10,17 @@ from derive.documents.syntax.trees import (
     EMPTY,
     arguments_of,
     is_name,
+    nodes_in,
     raised,
     scripts_of,
     stem,
 )
 from derive.documents.terms.derivatives import point_of, variable_in
-from derive.documents.terms.facts import drawn, named_law
+from derive.documents.terms.facts import drawn, ends_of, named_law
 from derive.documents.terms.scope import Average, Scope, UnknownError, shown_as
 from derive.language.binding import fresh, subterms
 from derive.language.calculus import Derivative, Integral, Limit
 from derive.language.terms import ONE, Term, Variable, infinity_sign, oo
-from derive.language.unfold import fill
 
 
 def read_integral(scope: Scope, node: Node) -> Term:
@@ -30,12 +30,9 @@ def read_integral(scope: Scope, node: Node) -> Term:
         return _antiderivative(scope, node)
     name = differential if is_name(differential) else variable_in(scope, differential, sign)
     sizes = scope.sizes(name)
-    is_point = scope.view.is_point(name) or (
-        sizes and (sizes[1] is not ONE or _is_argument(body, name))
-    )
-    variable = scope.variable(
-        name, "point" if is_point and above == EMPTY else None if sizes else "real"
-    )
+    is_abstract = sizes and (sizes[1] is not ONE or _is_argument(body, name))
+    is_point = (scope.view.is_point(name) or is_abstract) and above == EMPTY
+    variable = scope.variable(name, "point" if is_point else None if sizes else "real")
     with scope.binding({name: variable}, Average(variable, (name,))):
         integrand = scope.read(body)
         if name != differential:
@@ -46,16 +43,13 @@ def read_integral(scope: Scope, node: Node) -> Term:
     is_whole = stem(below).text == "R" and not any(n.text in ("+", ">", ">=") for n in below.walk())
     is_usual = stem(below).text.lower() in ("", "omega", stem(name).text.lower())  # ∫, ∫_x or ∫_𝒳
     is_usual &= below.kind != "product"
-    if (
-        is_usual
-        and variable.data.kind == "real"
-        and (ends := support_of(scope, name, integrand, variable))
-    ):
+    is_real = variable.data.kind == "real"
+    if is_usual and is_real and (ends := support_of(scope, name, integrand, variable)):
         return Integral(integrand, (variable, *ends))
-    is_dense = variable.data.kind != "real" or _has_density(integrand, variable)
+    is_dense = not is_real or _has_density(integrand, variable)
     if is_whole or (is_dense and is_usual):
         return Integral(integrand, variable)
-    if stem(below).text == "R" and variable.data.kind == "real":
+    if stem(below).text == "R" and is_real:
         return Integral(integrand, (variable, 0, oo))
     return _over_unknown_range(scope, integrand, variable, name, below)
 
@@ -68,8 +62,7 @@ def support_of(scope: Scope, name: Node, body: Term, variable: Term) -> tuple[Te
         laws = [named_law(scope, said.value)]
     if not laws or laws[0].data[0].variable.data.kind != variable.data.kind:
         return None
-    lower, upper = (fill(end, laws[0]) for end in laws[0].data[0].support)
-    return lower, upper
+    return ends_of(laws[0])
 
 
 def _is_argument(body: Node, name: Node) -> bool:
@@ -138,7 +131,7 @@ def read_evaluated(scope: Scope, body: Node, below: Node, above: Node) -> Term:
 
 def indefinite_variable(trees: Sequence[Node], densities: Container[Node]) -> Node | None:
     """The x of an ∫ … dx without limits, if the statement also has x outside it."""
-    for node in (node for tree in trees for node in tree.walk() if node.kind == "integral"):
+    for node in nodes_in(trees, "integral"):
         sign, body, name = node.children
         calls = (part for part in body.walk() if part.kind == "call")
         is_weighted = any(is_law(call) or call.children[0] in densities for call in calls)

@@ -27,6 +27,7 @@ from derive.documents.syntax.trees import (
     made,
     mentions,
     names_in,
+    nodes_in,
     stem,
 )
 from derive.documents.terms.arithmetic import read_condition
@@ -51,19 +52,16 @@ from derive.language.binding import subterms
 from derive.language.functions import Piecewise, log, sqrt
 from derive.language.logic import all_of, finite
 from derive.language.probability import KL, Cov, CrossEntropy, E, Entropy, Var
-from derive.language.terms import ONE, Term, Variable
+from derive.language.terms import ONE, Term
 
 
 def read_statistic(scope: Scope, node: Node) -> Term | None:
     """None if it is no expectation, nor anything built from one."""
     is_inner = bodies_of(node) or is_divergence(node) or is_information(node)
     if is_inner and (known := scope.conditioned):  # it averages over all values of X once more
-        outer, scope.conditioned = scope.bound, frozenset()
-        scope.bound = {name: value for name, value in outer.items() if name not in known}
-        try:
+        bound = {name: value for name, value in scope.bound.items() if name not in known}
+        with scope.changed(bound=bound, conditioned=frozenset()):
             return scope.read(node)
-        finally:
-            scope.bound, scope.conditioned = outer, known
     if bodies := bodies_of(node):
         return _finite(scope, _averaged(scope, node, bodies))
     if (spelled_out := _spelled_out(scope, node)) is not None:
@@ -83,11 +81,8 @@ def _spelled_out(scope: Scope, node: Node) -> Node | None:
     (function, variable), point = node.children[0].children, node.children[1]
     if variable not in scope.page.random or scope.sizes(variable) or definition_of(scope, node):
         return None
-    if (
-        function.text == "F"
-        and named_laws(scope, {variable: None})
-        and not mentions(point, variable)
-    ):
+    has_law = function.text == "F" and named_laws(scope, {variable: None})
+    if has_law and not mentions(point, variable):
         return made("call", "", Node("word", "Pr"), made("relation", "<=", variable, point))
     if function.text == "M" and scope.has("topic generating", node.children[0]):
         power = made("apply", "", Node("function", "exp"), made("product", "", point, variable))
@@ -131,22 +126,15 @@ def _averaged(scope: Scope, node: Node, bodies: list[Node]) -> Term:
         is_unknown = given != EMPTY or script != EMPTY or not (named or _as_indicator(scope))
         if has_moving_law(scope, body) and (is_unknown or not scope.knows_laws()):
             return under_unknown_law(scope, script, given, body, build)
-        if is_unknown:
+        if is_unknown or (named and not scope.knows_laws()):
             raise UnknownError("it is a probability under an unknown law")
-        if (
-            named
-            and inside.text == "="
-            and list(named) == [inside.children[0]]
-            and scope.knows_laws()
-        ):
+        if named and inside.text == "=" and list(named) == [inside.children[0]]:
             law = laws_of(scope, made("relation", "sim", *named.popitem()), EMPTY)[0][1]
             if law.data[0].variable.data.kind == "integer":
                 return Term("density", (law, scope.read(inside.children[1])))
-        elif named and not scope.knows_laws():
-            raise UnknownError("it is a probability under an unknown law")
     is_plain = script == EMPTY or script.text == "|" or script in names_in(body)
     if is_plain and (term := given_others(scope, given, body, build)) is not None:
-        return shown_as(Variable(spelled(node)), term)
+        return shown_as(node, term)
     if script == EMPTY and (conditional := _conditional_density(scope, given, body)):
         script, given = conditional, EMPTY
     if script == EMPTY and given == EMPTY:
@@ -155,19 +143,16 @@ def _averaged(scope: Scope, node: Node, bodies: list[Node]) -> Term:
         try:
             return under(scope, script_items(script), body, [], build)
         except NoLawError:
-            if set(items_of(script)) == set(keys := bases_of(scope, body)) and named_laws(
-                scope, keys
-            ):
+            keys = bases_of(scope, body)
+            if set(items_of(script)) == set(keys) and named_laws(scope, keys):
                 return by_chance(scope, body, build)
-    return shown_as(Variable(spelled(node)), under_unknown_law(scope, script, given, body, build))
+    return shown_as(node, under_unknown_law(scope, script, given, body, build))
 
 
 def _conditional_density(scope: Scope, given: Node, body: Node) -> Node | None:
     """E[x | y] is under p(x | y), where the section has that."""
     p, conditions = letter("p"), tuple(items_of(given))
-    uses = [
-        use for use in scope.page.densities.uses.get(p, ()) if conditions and use[1] == conditions
-    ]
+    uses = [u for u in scope.page.densities.uses.get(p, ()) if conditions and u[1] == conditions]
     uses = [use for use in uses if all(mentions(body, name) for name in use[0])]
     return call_of(p, uses[0]) if len(uses) == 1 else None
 
@@ -205,18 +190,18 @@ def _entropy(scope: Scope, node: Node) -> Term | None:
     if definition_of(scope, node):
         return None
     densities = scope.page.densities.heads
-    are_laws = all(
-        law_parts(i) or (i.children[0] if i.kind == "call" else i) in densities for i in items
+    heads = (
+        item.children[0] if item.kind == "call" else item for item in items if not law_parts(item)
     )
+    are_laws = all(head in densities for head in heads)
     named = named_laws(scope, {items[0]: None}) if len(items) == 1 and is_name(items[0]) else None
     if named and scope.has("draw", items[0]) and stem(head).text != "I":
         items, are_laws = [made("relation", "sim", items[0], named[items[0]])], True
     if are_laws and 0 < len(items) <= 2 and stem(head).text != "I":
         sides = _paired(scope, *items) if items[1:] else items
         laws = [[distribution(scope, *pair) for pair in laws_of(scope, s, EMPTY)] for s in sides]
-        return _in_units(
-            scope, CrossEntropy(laws[0][0], laws[1][0]) if laws[1:] else Entropy(laws[0])
-        )
+        nats = CrossEntropy(laws[0][0], laws[1][0]) if laws[1:] else Entropy(laws[0])
+        return _in_units(scope, nats)
     return _in_units(scope, _information(scope, node)) if is_information(node) else None
 
 
@@ -225,14 +210,10 @@ def _in_units(scope: Scope, nats: Term) -> Term:
         return nats
     if (scaled := scope.in_page_base(nats)) is not nats:
         return scaled
-    nodes = (node for tree in scope.view.trees for node in tree.walk())
-    is_bits = scope.has("topic bits", EMPTY) or any(
-        spelled(node) == "log_2" for node in nodes if node.kind == "sub"
-    )
+    is_said = scope.has("topic bits", EMPTY)
+    is_bits = is_said or "log_2" in map(spelled, nodes_in(scope.view.trees, "sub"))
     ways = "entropy is in nats", "entropy is in bits"
-    is_nats = scope.choices.prefers(
-        "units", *ways, usually=not scope.has("topic bits", EMPTY), is_fair=is_bits
-    )
+    is_nats = scope.choices.prefers("units", *ways, usually=not is_said, is_fair=is_bits)
     return nats if is_nats else nats / log(2)
 
 
@@ -252,4 +233,4 @@ def _information(scope: Scope, node: Node) -> Term:
     whole = call_of(p, ((*(name for name in given if name not in held), *names), held))
     logged = made("apply", "", Node("function", "ln"), body)
     term = -under(scope, [whole], logged, [], lambda laws: E(laws, scope.read(logged)))
-    return shown_as(Variable(spelled(node)), term)
+    return shown_as(node, term)

@@ -67,14 +67,8 @@ class MisfitError(UnreadError):
 class Reader(Scope):
     def read(self, node: Node) -> Term:
         # Two I's may differ in size, so the place counts too.
-        key = (
-            node,
-            node.start,
-            *self.bound.items(),
-            *self.averages,
-            *self.expanding,
-            self.bound_symbols,
-        )
+        state = *self.bound.items(), *self.averages, *self.expanding, self.bound_symbols
+        key = node, node.start, *state
         if (term := self.known.get(key)) is None:
             term = self.known[key] = self._read(node)
         return term
@@ -98,9 +92,8 @@ class Reader(Scope):
                 raise MisfitError(str(error), node.start) from None
             return self.arbitrary(node)
         except InputError:
-            if node.kind in _PLACEHOLDERS or (
-                node.kind == "signed" and not node.children[0].children
-            ):
+            is_signed_leaf = node.kind == "signed" and not node.children[0].children
+            if node.kind in _PLACEHOLDERS or is_signed_leaf:
                 raise
             return self.arbitrary(node)
 
@@ -138,11 +131,8 @@ class Reader(Scope):
             return integrals.read_evaluated(self, base.children[0], below, above)
         if node.kind == "sub" and base.text == "‖‖":
             return arithmetic.read_bracket(self, base, below)
-        if (
-            node.kind == "sub"
-            and (is_group(base) or keeps_shape(base))
-            and (whole := self.read(base)).shape
-        ):
+        may_be_entry = node.kind == "sub" and (is_group(base) or keeps_shape(base))
+        if may_be_entry and (whole := self.read(base)).shape:
             places = below.children if below.kind == "product" else items_of(below)
             return symbols.entry_of(self, whole, EMPTY, list(map(self.read, places)))
         if node.kind not in _RULES:

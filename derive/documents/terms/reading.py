@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 from derive.documents.names.choices import LAWS, SIZES, WEAKENINGS, Choices, ReconsiderError
 from derive.documents.names.context import Said
@@ -16,7 +18,14 @@ from derive.documents.names.sections import Names
 from derive.documents.names.shorthand import written_out
 from derive.documents.names.view import View
 from derive.documents.syntax.nodes import Node, UnreadError
-from derive.documents.syntax.trees import all_names, factors_of, is_name, stem
+from derive.documents.syntax.trees import (
+    all_names,
+    factors_of,
+    is_name,
+    nodes_in,
+    stem,
+    summands_of,
+)
 from derive.documents.terms.facts import add_facts, condition_of, curvature_of
 from derive.documents.terms.frames import Frame, Framing
 from derive.documents.terms.integrals import indefinite_variable, read_slope
@@ -40,6 +49,7 @@ class Passage:
     taken: Mapping[str, int] = field(default_factory=dict)
     denied: frozenset[str] = frozenset()
     framing: Framing | None = None
+    views: dict[object, View] = field(default_factory=dict)  # which all its readings share
 
     def read(self) -> Reading:
         """Raises `UnreadError`."""
@@ -48,7 +58,7 @@ class Passage:
         frame = self.frame_of(trees)
         is_alone = bool(self.taken.get(SIZES))
         shown = written_out(frame.trees if frame else trees, self.names, self.at, choices)
-        view = View(self.names, self.at, shown, self.moving, not self.taken.get(LAWS), is_alone)
+        view = self._view(tuple(shown), self.moving, not self.taken.get(LAWS), is_alone)
         try:
             reader = Reader(view, choices, may_refit=not is_alone)
             reading = Reading(self, reader, trees, shown, frame)
@@ -62,6 +72,13 @@ class Passage:
         except ReconsiderError as error:
             return replace(self, taken={**self.taken, error.point: 1}).read()
         return reading
+
+    def _view(self, *settings: Any) -> View:
+        if settings not in self.views:
+            self.views[settings] = View(self.names, self.at, *settings)
+        view = copy(self.views[settings])
+        view.varied = set(view.varied)  # a reading adds to these
+        return view
 
     def frame_of(self, trees: Sequence[Node]) -> Frame | None:
         frame = self.framing(trees) if self.framing else None
@@ -98,6 +115,11 @@ class Reading:
         self.passage, self.choices, self.view = passage, scope.choices, scope.view
         self.written, self.trees, self.frame = written, trees, frame
         self._scope, self._others = scope, dict[tuple[Node, ...], Reading | None]()
+        self.grounds, self.unstated, self.regularity = (
+            scope.grounds,
+            scope.unstated,
+            scope.regularity,
+        )
         self._is_variant = False
         variable = indefinite_variable(trees, passage.names.densities.heads)
         self.terms = tuple(_operand(scope, tree, variable) for tree in trees)
@@ -127,9 +149,7 @@ class Reading:
     @cached_property
     def curvatures(self) -> list[Term]:
         """That a function is convex or L-smooth, which bears only on inequalities."""
-        calls = dict.fromkeys(
-            node for tree in self.trees for node in tree.walk() if node.kind == "call"
-        )
+        calls = dict.fromkeys(nodes_in(self.trees, "call"))
         with suppress(InputError, UnreadError, ReconsiderError):
             return [*{fact: None for call in calls for fact in curvature_of(self._scope, call)}]
         return []
@@ -140,17 +160,13 @@ class Reading:
             return condition_of(self._scope, node) if node.kind == "relation" else None
         return None
 
-    @property
-    def grounds(self) -> dict[Said, None]:
-        return self._scope.grounds
+    def unread_domain(self) -> list[Node]:
+        """The conditions of its frame that derive cannot state."""
+        return [c for c in (self.frame.domain if self.frame else ()) if self.condition(c) is None]
 
-    @property
-    def unstated(self) -> list[Said]:
-        return self._scope.unstated
-
-    @property
-    def regularity(self) -> set[str]:
-        return self._scope.regularity
+    @cached_property
+    def _notation(self) -> set[Node]:
+        return _notation(self.written)
 
     @cached_property
     def keys(self) -> list[Node]:
@@ -165,8 +181,7 @@ class Reading:
     @cached_property
     def sources(self) -> dict[Term, Node]:
         """The names and calls on the page, by the terms that they became."""
-        found = ((key[0], term) for key, term in self._scope.known.items())
-        return {term: node for node, term in found if is_name(node) or node.kind == "call"}
+        return {term: node for node, term in self.parts if is_name(node) or node.kind == "call"}
 
     @property
     def parts(self) -> list[tuple[Node, Term]]:
@@ -182,9 +197,10 @@ class Reading:
         passage, scope = self.passage, self._scope.fork()
         try:
             frame = passage.frame_of(trees)
-            shown = written_out(
-                frame.trees if frame else trees, scope.page, scope.at, scope.choices
-            )
+            # With the same names and calls, a step that had no shorthand still has none.
+            is_plain = [*self.trees] == [*self.written] and _notation(trees) == self._notation
+            sides = frame.trees if frame else trees
+            shown = written_out(sides, scope.page, scope.at, scope.choices, is_step=not is_plain)
             other = Reading(passage, scope, trees, shown, frame)
         except (UnreadError, ReconsiderError):
             return None
@@ -216,6 +232,10 @@ class _Sure(Choices):
         return False
 
 
+def _notation(trees: Sequence[Node]) -> set[Node]:
+    return {*all_names(*trees), *nodes_in(trees, "call", "derivative")}
+
+
 def _is_placeholder(node: Node) -> bool:
     """O(h) or N(0, 1), which stands for another value each time that it is written."""
     is_order = node.kind == "call" and stem(node.children[0]).text in ("O", "o")
@@ -223,8 +243,7 @@ def _is_placeholder(node: Node) -> bool:
 
 
 def _operand(scope: Scope, tree: Node, indefinite: Node | None) -> Term:
-    terms = tree.children if tree.kind == "sum" else ()
-    parts = (term.children[0] if term.kind == "signed" else term for term in terms)
+    parts = summands_of(tree) if tree.kind == "sum" else []
     placeholders = [one for part in parts for one in factors_of(part) if _is_placeholder(one)]
     try:
         if len(set(placeholders)) < len(placeholders):

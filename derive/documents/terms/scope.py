@@ -1,7 +1,7 @@
 """The state of one reading: what is bound, what is assumed, and what stays opaque."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
@@ -28,7 +28,7 @@ from derive.errors import InputError
 from derive.language.abstract import Signature, smooth
 from derive.language.binding import fresh
 from derive.language.symbols import Definition, integer
-from derive.language.terms import ONE, Kind, Term, Variable
+from derive.language.terms import ONE, Kind, Shape, Term, Variable
 
 _MOST_EXPANSIONS = 400  # of definitions, in one reading
 HIDDEN = "hidden"  # the space of a symbol that stands for nothing on the page
@@ -84,18 +84,25 @@ class Scope:
         raise NotImplementedError
 
     @contextmanager
-    def binding(
-        self, values: Mapping[Node, Term], *averages: Average, is_substitution: bool = False
-    ) -> Iterator[None]:
-        """The symbols in a value that is only put in for a name stay free."""
-        outer = self.bound, self.averages, self.bound_symbols
-        self.bound, self.averages = {**self.bound, **values}, [*self.averages, *averages]
-        terms = () if is_substitution else (*values.values(), *(one.variable for one in averages))
-        self.bound_symbols = self.bound_symbols.union(*(term.free for term in terms))
+    def changed(self, **values: Any) -> Iterator[None]:
+        """With these of its attributes, for a while."""
+        outer = {name: getattr(self, name) for name in values}
+        vars(self).update(values)
         try:
             yield
         finally:
-            self.bound, self.averages, self.bound_symbols = outer
+            vars(self).update(outer)
+
+    def binding(
+        self, values: Mapping[Node, Term], *averages: Average, is_substitution: bool = False
+    ) -> AbstractContextManager[None]:
+        """The symbols in a value that is only put in for a name stay free."""
+        terms = () if is_substitution else (*values.values(), *(one.variable for one in averages))
+        symbols = self.bound_symbols.union(*(term.free for term in terms))
+        bound = {**self.bound, **values}
+        return self.changed(
+            bound=bound, averages=[*self.averages, *averages], bound_symbols=symbols
+        )
 
     def relies_on(self, said: Said) -> bool:
         """What the page does not surely say here is a guess."""
@@ -104,18 +111,22 @@ class Scope:
         self.grounds[said] = None
         return True
 
+    def sayings(self, kind: str, key: Node) -> list[Said]:
+        """What may be in force here, the nearest first."""
+        return self.context.at(kind, key, self.at)
+
     def said(self, kind: str, key: Node) -> Said | None:
-        return next(filter(self.relies_on, self.context.at(kind, key, self.at)), None)
+        return next(filter(self.relies_on, self.sayings(kind, key)), None)
 
     def has(self, kind: str, key: Node) -> bool:
         """Whether the page may say so. For what only makes a reading more cautious."""
-        return bool(self.context.at(kind, key, self.at))
+        return bool(self.sayings(kind, key))
 
     def in_page_base(self, nats: Term) -> Term:
         """Where the page speaks of the base of its logarithms, a step must hold in any."""
         if self.at < self.page.page.customs.other_base:
             return nats
-        unit = Term("symbol", (), Variable("ln(the base of log)"))
+        unit = symbol_named("ln(the base of log)")
         self.opaque.add(unit)
         self.assume(unit > 0)
         return nats / unit
@@ -126,9 +137,7 @@ class Scope:
 
     def assume(self, fact: Term, guess: str = "", is_regularity: bool = False) -> None:
         """A fact about a bound variable says nothing outside its operator, and is dropped."""
-        if (not fact.free or fact.free.isdisjoint(self.bound_symbols)) and (
-            not guess or self.choices.guess(guess)
-        ):
+        if fact.free.isdisjoint(self.bound_symbols) and (not guess or self.choices.guess(guess)):
             self.facts[fact] = None
             self.regularity |= {guess} if is_regularity else set()
 
@@ -137,12 +146,9 @@ class Scope:
         self._expansions += 1
         if key in self.expanding or self._expansions > _MOST_EXPANSIONS:
             raise UnknownError("the definitions go round in a circle")
-        self.expanding.append(key)
-        try:
-            with self.binding(values, is_substitution=True):
-                return self.read(said.value)
-        finally:
-            self.expanding.pop()
+        expanding = self.changed(expanding=[*self.expanding, key])
+        with expanding, self.binding(values, is_substitution=True):
+            return self.read(said.value)
 
     def kind_of(self, name: Node) -> Kind:
         key = self.survey.key(name)
@@ -150,16 +156,13 @@ class Scope:
             return "real"
         if key in self.view.integers or (key in self.page.integers and key in self.survey.indices):
             return "integer"
-        sets = self.context.at("condition", key, self.at)
+        sets = self.sayings("condition", key)
         said = [one for one in sets if _is_integer_set(one.value)]
-        if any(map(self.relies_on, [*said, *self.context.at("integer", key, self.at)])):
+        if any(map(self.relies_on, [*said, *self.sayings("integer", key)])):
             return "integer"
         is_likely = key in self.page.integers and not self.has("general", key)
-        return (
-            "integer"
-            if is_likely and self.choices.guess(f"{spelled(name)} is an integer")
-            else "real"
-        )
+        is_guessed = is_likely and self.choices.guess(f"{spelled(name)} is an integer")
+        return "integer" if is_guessed else "real"
 
     def symbol(self, name: Node, kind: Kind | None = None, indices: int = 0) -> Term:
         """The symbol that stands for a name wherever it is free, unless `kind` is another."""
@@ -188,12 +191,8 @@ class Scope:
 
     def value_at(self, name: Node, source: Callable[..., Term]) -> Term:
         """The number, or the matrix of entries, that a function gives."""
-        sizes = self.sizes(name)
-        return (
-            tabulated(label_of(name), sizes, source)
-            if sizes
-            else shown_as(label_of(name), source())
-        )
+        label, sizes = label_of(name), self.sizes(name)
+        return tabulated(label, sizes, source) if sizes else shown_as(label, source())
 
     def sizes(self, node: Node) -> tuple[Term, Term] | None:
         if node.kind == "derivative" and node.children[1] in self.view.flat:
@@ -201,30 +200,23 @@ class Scope:
         sizes = None if node in self.view.flat else self.view.sizes(node)
         if sizes is None or (self.view.is_entrywise and sizes[1] == UNIT):
             return None
-        outer, self.bound, self.averages = (self.bound, self.averages), {}, []
-        try:
+        with self.changed(bound={}, averages=[]):
             rows, columns = (
                 self.symbol(n, "integer") if is_name(n) else self.read(n) for n in sizes
             )
-            self.used |= dict.fromkeys(filter(is_name, sizes))
-            return rows, columns
-        finally:
-            self.bound, self.averages = outer
+        self.used |= dict.fromkeys(filter(is_name, sizes))
+        return rows, columns
 
     def definition(self, name: Node) -> Said | None:
         """What an equation was solved for holds at one point only, and is none."""
         key = self.survey.key(name)
-        found = [] if key in self.expanding else self.context.at("value", key, self.at)
+        if key in self.expanding or not (found := self.sayings("value", key)):
+            return None
         found = [
-            said
-            for said in self.page.usable(found)
-            if said.role != "solution" and said.subject.kind != "sup"
+            s for s in self.page.usable(found) if s.role != "solution" and s.subject.kind != "sup"
         ]
         found = [said for said in found if len(said.links) == 1] or found
-        return next(
-            (said for said in found if said.words not in self.choices.denied),
-            next(iter(found), None),
-        )
+        return min(found, key=lambda said: said.words in self.choices.denied, default=None)
 
     def defined_whole(self, name: Node) -> Node | None:
         """The h of h_k after h = Wx, in a step that differentiates by something else."""
@@ -267,23 +259,16 @@ class Scope:
 
     def moving(self, name: Node) -> Term:
         """As a density takes it: a matrix that is not bound has a point to stand for it."""
-        return (
-            self.symbol(name, "point")
-            if name not in self.bound and self.sizes(name)
-            else self.argument(name)
-        )
+        is_matrix = name not in self.bound and self.sizes(name)
+        return self.symbol(name, "point") if is_matrix else self.argument(name)
 
     def arbitrary(self, node: Node) -> Term:
         """The same unknown for the same notation, and a function of whatever may vary in it."""
         parts = (part for part in dict.fromkeys(node.walk()) if part in self.bound or is_name(part))
         variables = [p for p in parts if p != node and self.may_move(p) and mentions(node, p)]
-        arguments = [
-            *map(self.argument, variables),
-            *(t for n, t in self.bound.items() if n.kind == "member"),
-        ]
-        for name in dict.fromkeys(
-            names_in(node) if node.kind != "call" else names_in(node.children[1])
-        ):
+        arguments = list(map(self.argument, variables))
+        arguments += [term for name, term in self.bound.items() if name.kind == "member"]
+        for name in dict.fromkeys(names_in(node)):
             said = self.definition(name)
             if name not in self.bound and said and self.varies(said.value, frozenset({name})):
                 arguments += [term for n, term in self.bound.items() if not self._is_index(n)]
@@ -292,8 +277,7 @@ class Scope:
                 arguments += self.drivers(name)
         arguments, sizes = list(dict.fromkeys(arguments)), self.sizes(node)
         if not arguments:
-            label = Variable(spelled(node), "matrix" if sizes else "real")
-            self.opaque.add(symbol := Term("symbol", sizes or (), label))
+            self.opaque.add(symbol := symbol_named(spelled(node), sizes))
             return symbol
         label = Variable(spelled(replaced(node, dict.fromkeys(variables, SLOT))))
         return self.value_at(node, lambda *at: self.applied(label, [*arguments, *at]))
@@ -335,10 +319,14 @@ def _is_integer_set(condition: Node) -> bool:
         return False
     if space.kind == "bracket" and space.text == "{}":
         items = items_of(space.children[0])
-        return bool(
-            listed_range(space.children[0]) or (items and all(i.text.isdigit() for i in items))
-        )
+        are_digits = items and all(item.text.isdigit() for item in items)
+        return bool(are_digits or listed_range(space.children[0]))
     return stem(space).text in ("N", "Z") and any(n.text == "mathbb" for n in space.walk())
+
+
+def symbol_named(name: str, shape: Shape | None = None, **label: Any) -> Term:
+    """A real number, or a matrix of that shape."""
+    return Term("symbol", shape or (), Variable(name, "matrix" if shape else "real", **label))
 
 
 def holes_for(values: Sequence[Term], start: int = 1) -> tuple[Term, ...]:
@@ -354,13 +342,13 @@ def holes_for(values: Sequence[Term], start: int = 1) -> tuple[Term, ...]:
     return tuple(starmap(hole, enumerate(values, start)))
 
 
-def shown_as(label: Variable, meaning: Term, *arguments: Term) -> Term:
-    """A term that prints as a name, or as a call."""
-    holes = tuple(Term("symbol", (), Variable(f"u_{n + 1}")) for n in range(len(arguments)))
-    return Term("named", (meaning, *arguments), Definition(label, holes, meaning))
+def shown_as(label: Variable | Node, meaning: Term) -> Term:
+    """A term that prints as a name, or as what was written."""
+    label = Variable(spelled(label)) if isinstance(label, Node) else label
+    return Term("named", (meaning,), Definition(label, (), meaning))
 
 
-def tabulated(label: Variable, sizes: tuple[Term, Term], entry: Callable[..., Term]) -> Term:
+def tabulated(label: Variable | Node, sizes: Shape, entry: Callable[..., Term]) -> Term:
     """The matrix with these entries. Those of a column take one index."""
     i, j = integer("ι"), integer("ȷ")
     places = (i,) if sizes[1] is ONE else (i, j)

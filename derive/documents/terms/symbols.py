@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from derive.documents.names.indices import DIAGONALS, UNSTATED, Range, wholes_of
 from derive.documents.names.randomness import DECLARING, USUALLY_RANDOM
-from derive.documents.names.ranks import SCALAR, is_filled, is_identity
+from derive.documents.names.ranks import SCALAR, is_identity
 from derive.documents.syntax.nodes import Node, UnreadError
 from derive.documents.syntax.spelling import label_of, spelled
 from derive.documents.syntax.trees import (
@@ -14,9 +14,9 @@ from derive.documents.syntax.trees import (
     has_style,
     is_capital,
     is_name,
-    letter,
     made,
     names_in,
+    nodes_in,
     replaced,
     scripts_of,
     stem,
@@ -40,13 +40,12 @@ _ROOT_OF_MINUS_ONE = made("root", "", made("signed", "-", UNIT))
 
 def read_name(scope: Scope, name: Node) -> Term:
     key, indices = scope.survey.split(name)
-    spaces = (said.value.children[1] for said in scope.context.at("condition", key, scope.at))
-    values = (said.value for said in scope.context.at("value", key, scope.at))
+    spaces = (said.value.children[1] for said in scope.sayings("condition", key))
+    values = (said.value for said in scope.sayings("value", key))
     is_imaginary = scope.has("complex", key) or _ROOT_OF_MINUS_ONE in values
     if is_imaginary or any(spelled(scripts_of(s)[0]) == "ℂ" for s in spaces):
-        raise UnreadError(
-            f"{spelled(name)} is no real number, and derive knows no others", name.start
-        )
+        cause = f"{spelled(name)} is no real number, and derive knows no others"
+        raise UnreadError(cause, name.start)
     if (constant := _constant(scope, name)) is not None:
         return constant
     if owner := scope.defined_whole(name):
@@ -57,24 +56,12 @@ def read_name(scope: Scope, name: Node) -> Term:
     if drivers := scope.drivers(name):
         return random_member(scope, name, drivers)
     if variables := _depended_on(scope, name):
-        scope.expanding.append(key)
-        try:
+        with scope.changed(expanding=[*scope.expanding, key]):
             arguments = [*map(scope.argument, variables), *map(scope.read, indices)]
-        finally:
-            scope.expanding.pop()
         return scope.value_at(name, lambda *at: scope.applied(label_of(key), [*arguments, *at]))
-    # The x of μ_x only says whose mean it is, but W_t varies with t, and μ_θ with θ.
-    scripts = [p for p in all_names(name)[1:] if not any(p in index.walk() for index in indices)]
-    scripts = [
-        p for p in scripts if p in scope.bound and (p in scope.survey.indices or p.text == "t")
-    ]
-    stems = set(map(stem, scope.varied_members))
-    is_moved = has_style(name, "bar") and stem(name) in stems
-    is_moved |= any(
-        _is_akin(scope, name, member) for member in scope.varied_members
-    ) and not _entries(scope, name)
-    is_moved |= not stems.isdisjoint(map(stem, _linked(scope, name, scope.varied_members)))
-    if scripts or is_moved or any(map(scope.may_move, weights_of(name))):
+    if (scope.bound and _is_moved(scope, name, indices)) or any(
+        map(scope.may_move, weights_of(name))
+    ):
         return scope.arbitrary(name)
     if (entries := _entries(scope, name)) and (sizes := scope.sizes(name)):
         family, places = scope.survey.split(entries[0])
@@ -95,10 +82,20 @@ def read_name(scope: Scope, name: Node) -> Term:
     if has_style(name, "mathbb") or stem(name).text in ("const", "const."):
         raise UnknownError("it names no number")
     if (sizes := scope.sizes(name)) and key not in scope.view.shapes.declared:
-        scope.choices.note(
-            f"{spelled(name)} is {'a column vector' if sizes[1] is ONE else 'a matrix'}"
-        )
+        sort = "a column vector" if sizes[1] is ONE else "a matrix"
+        scope.choices.note(f"{spelled(name)} is {sort}")
     return scope.symbol(name)
+
+
+def _is_moved(scope: Scope, name: Node, indices: list[Node]) -> bool:
+    """The x of μ_x only says whose mean it is, but W_t varies with t, and x̄ with x_k."""
+    scripts = (p for p in all_names(name)[1:] if p in scope.bound and p not in nodes_in(indices))
+    is_moved = any(script in scope.survey.indices or script.text == "t" for script in scripts)
+    if members := scope.varied_members:
+        is_moved |= has_style(name, "bar") and stem(name) in map(stem, members)
+        is_moved |= any(_is_akin(scope, name, one) for one in members) and not _entries(scope, name)
+        is_moved |= bool(_linked(scope, name, members))
+    return is_moved
 
 
 def _mirror(scope: Scope, name: Node) -> Node | None:
@@ -120,11 +117,7 @@ def drivers_of(scope: Scope, name: Node) -> list[Term]:
     for average in reversed(scope.averages):
         is_part = any(_is_part(scope, name, subject) for subject in average.subjects)
         is_member = is_part and key in scope.view.running  # the x_0 that x_{t-1} may be
-        if (
-            average.held is not None
-            and (name in average.held or key in average.held)
-            and not is_member
-        ):
+        if average.held and not average.held.isdisjoint((name, key)) and not is_member:
             continue
         if key in average.randoms or is_part or _may_be_random(scope, name, average):
             found.append(average.variable)
@@ -143,19 +136,14 @@ def _is_part(scope: Scope, name: Node, whole: Node) -> bool:
         return True
     if stem(whole).text == "tau" and name.kind == "sub" and len(stem(name).text) == 1:
         return not scope.definition(name)
-    is_whole = script.kind == "empty" or any(
-        part.text in (":", "<", "<=", "dots") for part in script.walk()
-    )
+    is_range = any(part.text in (":", "<", "<=", "dots") for part in script.walk())
+    is_whole = script.kind == "empty" or is_range
     if not is_whole or stem(whole).text.lower() != stem(name).text.lower():
         return False
     has_index = bool(scope.survey.split(name)[1]) or name.kind in ("sub", "label")
     if script.kind != "empty" or not scope.sizes(whole) or is_capital(whole) != is_capital(name):
         is_number = whole in scope.bound and scope.bound[whole].data.kind != "point"
-        return (
-            has_index
-            and not is_number
-            and (script.kind != "empty" or scope.survey.is_running(name))
-        )
+        return has_index and not is_number and (is_range or scope.survey.is_running(name))
     return has_index and name.children[0] != whole and scope.survey.is_running(name)
 
 
@@ -167,13 +155,11 @@ def _may_be_random(scope: Scope, name: Node, average: Average) -> bool:
     if key in scope.page.integers or name in scope.view.varied or name.text in ("e", "pi", "I"):
         return False
     kinds = scope.context.kinds.get(key, set())
-    if not kinds & DECLARING and any(
-        scope.has(kind, key) for kind in ("constant", "condition", "number")
-    ):
+    is_fixed = any(scope.has(kind, key) for kind in ("constant", "condition", "number"))
+    if is_fixed and not kinds & DECLARING:
         return False
-    is_usual = stem(name).text in (*USUALLY_RANDOM, "r", "w") or (
-        is_capital(name) and not scope.sizes(name)
-    )
+    is_usual = stem(name).text in (*USUALLY_RANDOM, "r", "w")
+    is_usual = is_usual or (is_capital(name) and not scope.sizes(name))
     if average.subjects and (name in scope.view.arguments or not (is_usual or kinds & DECLARING)):
         return False
     return not scope.choices.guess(f"{spelled(name)} is not random")
@@ -195,17 +181,16 @@ def random_member(scope: Scope, name: Node, drivers: list[Term]) -> Term:
         scope.opaque |= {term} if is_opaque or at else set()
         return term
 
-    return (
-        entry() if drivers == [OUTCOME] and not scope.sizes(name) else scope.value_at(name, entry)
-    )
+    is_bare = drivers == [OUTCOME] and not scope.sizes(name)
+    return entry() if is_bare else scope.value_at(name, entry)
 
 
 def _constant(scope: Scope, name: Node) -> Term | None:
     if is_identity(name) and (sizes := scope.sizes(name)):
         return identity(sizes[0])
-    if name == Node("word", "e"):
+    if (name.kind, name.text) == ("word", "e"):
         return exp(ONE)
-    if name not in (letter("pi"), letter("e")) or name in scope.view.varied:
+    if name.kind != "letter" or name.text not in ("pi", "e") or name in scope.view.varied:
         return None
     if name.text == "pi":
         is_usual = not scope.page.is_pi_a_name or scope.view.is_pi_doubled
@@ -220,12 +205,8 @@ def _constant(scope: Scope, name: Node) -> Term | None:
 
 
 def read_filled(scope: Scope, node: Node) -> Term:
-    sizes = scope.sizes(node) if is_filled(node) else None
-    if (
-        sizes is None
-        or stem(node).text not in ("0", "1")
-        or scripts_of(node)[1].kind in ("bracket", "relation")
-    ):
+    sizes, is_event = scope.sizes(node), scripts_of(node)[1].kind in ("bracket", "relation")
+    if sizes is None or stem(node).text not in ("0", "1") or is_event:
         raise UnknownError("it is no vector of zeros or of ones")
     if stem(node).text == "0":
         return zeros(*sizes)
@@ -240,29 +221,18 @@ def _through_definition(scope: Scope, name: Node, indices: list[Node]) -> Term |
     key, own = survey.split(said.subject)
     if said.subject != name and not all(index in survey.indices for index in own):
         return None
-    outer = scope.bound
-    scope.bound = {
-        n: t
-        for n, t in outer.items()
-        if n not in survey.indices or not own or n in scope.view.summed - set(own)
-    }
-    try:
-        is_constant = not scope.varies(said.value, frozenset({name}))
-    finally:
-        scope.bound = outer
-    if is_constant:
-        return None
+    hidden = survey.indices - (scope.view.summed - set(own)) if own else set()
+    with scope.changed(bound={n: term for n, term in scope.bound.items() if n not in hidden}):
+        if not scope.varies(said.value, frozenset({name})):
+            return None
     # Data are given, though a model such as y_i = μ + ε_i writes them in terms of a parameter.
     is_noisy = any(scope.has("draw", survey.key(one)) for one in all_names(said.value))
     is_data = is_noisy and key in survey.families
-    if (
-        not scope.view.varied.isdisjoint({*scope.bound, *scope.varied_members})
-        and name not in survey.depends
-    ):
+    is_sloped = not scope.view.varied.isdisjoint({*scope.bound, *scope.varied_members})
+    if is_sloped and name not in survey.depends:
         ways = f"{spelled(name)} varies as defined", f"{spelled(name)} is held fixed"
-        if not scope.choices.prefers(
-            f"held {spelled(key)}", *ways, is_fair=is_data or name in survey.varied
-        ):
+        is_fair = is_data or name in survey.varied
+        if not scope.choices.prefers(f"held {spelled(key)}", *ways, is_fair=is_fair):
             return None
     if not scope.relies_on(said) or key in map(survey.key, all_names(said.value)):
         return scope.arbitrary(name)
@@ -273,12 +243,8 @@ def _through_definition(scope: Scope, name: Node, indices: list[Node]) -> Term |
 def _entries(scope: Scope, name: Node) -> list[Node]:
     """The w_j of w, in a step that differentiates by it."""
     varied = (one for one in scope.view.varied if scope.survey.split(one)[1] and one.kind == "sub")
-    return [
-        one
-        for one in varied
-        if name in wholes_of(one)[:2] and scope.sizes(name)
-        if name == one.children[0] or not scope.sizes(one)
-    ]
+    own = (one for one in varied if name in wholes_of(one)[:2] and scope.sizes(name))
+    return [one for one in own if name == one.children[0] or not scope.sizes(one)]
 
 
 def _is_akin(scope: Scope, name: Node, variable: Node) -> bool:
@@ -288,15 +254,11 @@ def _is_akin(scope: Scope, name: Node, variable: Node) -> bool:
     if variable.kind == "sub" and (name.kind in ("letter", "styled") or name.text == "bar"):
         is_whole = stem(name) == stem(variable) or bool(scope.view.sizes(name))
         return is_whole and _may_vary(scope, name, variable)
-    is_entry = (
-        name.kind == "sub" and variable.kind in ("letter", "styled") and not scope.view.sizes(name)
-    )
+    if name.kind != "sub" or variable.kind not in ("letter", "styled") or scope.view.sizes(name):
+        return False
     is_indexed = bool(scope.survey.split(name)[1]) and name.children[0] == variable
-    is_whole = bool(scope.view.sizes(variable)) and not (
-        is_indexed and variable not in scope.view.flat
-    )
-    is_entry = is_entry and is_whole and name.children[1].text != "0"
-    return is_entry and _may_vary(scope, name, variable)
+    is_whole = bool(scope.view.sizes(variable)) and (not is_indexed or variable in scope.view.flat)
+    return is_whole and name.children[1].text != "0" and _may_vary(scope, name, variable)
 
 
 def _may_vary(scope: Scope, name: Node, variable: Node) -> bool:
@@ -307,22 +269,16 @@ def _may_vary(scope: Scope, name: Node, variable: Node) -> bool:
 
 def _linked(scope: Scope, name: Node, variables: Sequence[Node]) -> list[Node]:
     """Those that the page names in one breath with it, in whatever words."""
+    if not variables or name in scope.view.varied or scope.definition(name):
+        return []
     key = scope.survey.key(name)
-    sayings = [s for kind in ("linked", "depends") for s in scope.context.at(kind, key, scope.at)]
+    sayings = [s for kind in ("linked", "depends") for s in scope.sayings(kind, key)]
     others = {stem(other) for said in sayings for other in all_names(said.value)} - {stem(name)}
     is_total = scope.has("normaliser", key) or scope.has("varying", key)
     others |= {stem(v) for v in variables if scope.has("statistic", key) and stem(v).text in "xzha"}
-    found = [
-        v
-        for v in variables
-        if stem(v) in others or (is_total and v not in scope.view.arguments and stem(v).text != "x")
-    ]
-    if (
-        not found
-        or name in scope.view.varied
-        or scope.definition(name)
-        or scope.has("constant", key) > is_total
-    ):
+    hidden = {v for v in variables if v not in scope.view.arguments and stem(v).text != "x"}
+    found = [v for v in variables if stem(v) in others or (is_total and v in hidden)]
+    if not found or scope.has("constant", key) > is_total:
         return []
     return found if _may_vary(scope, name, found[0]) else []
 
@@ -336,14 +292,12 @@ def _depended_on(scope: Scope, name: Node) -> list[Node]:
         return akin
     found = [v for v in depends.get(name, ()) if name not in depends.get(v, ()) and is_name(v)]
     found = [v for v in found if not scope.sizes(name) and not scope.sizes(v)]
-    found += [
-        v for said in scope.context.at("depends", key, scope.at) for v in all_names(said.value)
-    ]
+    found += [v for said in scope.sayings("depends", key) for v in all_names(said.value)]
     found += [*_linked(scope, name, varied), *akin]
     for variable, said in zip(varied, map(scope.definition, varied), strict=True):
         is_source = said and set(names_in(said.value)) == {name}  # Σ, after Λ = Σ⁻¹
         found += [variable] if is_source and _may_vary(scope, name, variable) else []
-    for said in scope.context.at("equation", key, scope.at) if scope.view.varied else ():
+    for said in scope.sayings("equation", key) if scope.view.varied else ():
         tied = [v for v in all_names(said.subject) if v in scope.view.varied and v in scope.bound]
         is_implicit = said.role != "claim" or not all_names(said.value)
         if is_implicit and tied and name not in scope.view.varied and said.entry.index != scope.at:
@@ -368,14 +322,13 @@ def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
         member = scope.symbol(name)
         assume_covariance(scope, name, member)
         return member
-    if (
-        sizes
-        and sizes[1] is ONE
-        and len(places) == 1
-        and (row := _row(scope, name, places[0])) is not None
-    ):
-        return row
     if sizes:
+        if (
+            sizes[1] is ONE
+            and len(places) == 1
+            and (row := _row(scope, name, places[0])) is not None
+        ):
+            return row
         return _member(scope, name, sizes, places, limits[0])
     if name.kind == "label" and name.children[0].kind == "sub" and len(places) == 2:
         vector = made("label", "", name.children[0].children[0], name.children[1])
@@ -399,11 +352,8 @@ def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
         elif len(places) == 1 and is_capital(other) and stem(name).text in DIAGONALS:
             words = f"{spelled(other)} is diagonal, with the entries {spelled(name)}"
             matrix = scope.read(other)
-            if (
-                matrix.op == "symbol"
-                and not scope.has("value", other)
-                and scope.choices.guess(words)
-            ):
+            is_open = matrix.op == "symbol" and not scope.has("value", other)
+            if is_open and scope.choices.guess(words):
                 family = scope.symbol(key, indices=1)
                 scope.assume(Eq(matrix, Term("diagonal", (family[_PLACE], _PLACE, matrix.args[0]))))
     return scope.symbol(key, indices=len(places))[tuple(places)]

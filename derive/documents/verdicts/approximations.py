@@ -19,9 +19,10 @@ from derive.language.claims import Claim
 from derive.language.degrees import degree
 from derive.language.terms import ZERO, Term, Variable
 from derive.language.unfold import unfold
-from derive.results import Result, Verdict
+from derive.results import Verdict
 
 _HIGHEST_ORDER, _MOST_CENTRES = 4, 6
+_ORDERS = {"first_order": 1, "second_order": 2}
 _SCALE = Term("symbol", (), Variable("t", space=HIDDEN, serial=1))
 _UNJUDGED = "derive could not show it to be a Taylor polynomial or an unbiased estimate"
 
@@ -45,9 +46,7 @@ def _truncation(attempt: Attempt, topics: frozenset[str]) -> Inquiry[Outcome | N
         order = degree(unfold(rhs), x)
         if not order or order > _HIGHEST_ORDER or lhs.shape != rhs.shape:
             continue
-        stated = {
-            n for n, topic in enumerate(("first_order", "second_order"), 1) if topic in topics
-        }
+        stated = {order for topic, order in _ORDERS.items() if topic in topics}
         if (stated and order not in stated) or ("large" in topics and centre is ZERO):
             continue
         line = {x: _SCALE * x if centre is ZERO else centre + _SCALE * (x - centre)}
@@ -59,9 +58,12 @@ def _truncation(attempt: Attempt, topics: frozenset[str]) -> Inquiry[Outcome | N
             sides = [Derivative(side, _SCALE) for side in sides]
         if any(estimate(claim).holds is False for claim in claims[:3]):
             continue
-        answers = yield [Question(claim) for claim in claims]
-        results = [one for one in answers if isinstance(one, Result) and one.verdict in ACCEPTED]
-        if len(results) == len(claims):
+        results = []
+        for claim in claims:
+            results.append((yield Question(claim)))
+            if results[-1].verdict not in ACCEPTED:
+                break
+        else:
             conditions = tuple(dict.fromkeys(c for one in results for c in one.conditions))
             result = replace(results[-1], conditions=conditions)
             words = f"≈ means equal to order {order} in {written(x)} about {written(centre)}"

@@ -21,6 +21,7 @@ from derive.documents.syntax.trees import (
     replaced,
     scripts_of,
     stem,
+    summands_of,
     ungrouped,
     with_children,
 )
@@ -59,8 +60,8 @@ class Mend(NamedTuple):
 
 class _Place(NamedTuple):
     node: Node
-    parent: Node
-    put: Callable[[Node], Node]
+    parent: Node = EMPTY
+    put: Callable[[Node], Node] = lambda new: new  # gives the side, with another node here
 
     @property
     def is_term(self) -> bool:
@@ -95,19 +96,15 @@ def _places(place: _Place, shared: set[Node]) -> Iterator[_Place]:
     for number in _OPEN.get(node.kind, range(len(node.children))):
 
         def put(new: Node, number: int = number) -> Node:
-            return place.put(
-                with_children(node, *node.children[:number], new, *node.children[number + 1 :])
-            )
+            before, after = node.children[:number], node.children[number + 1 :]
+            return place.put(with_children(node, *before, new, *after))
 
         yield from _places(_Place(node.children[number], node, put), shared)
 
 
 def _grouped(node: Node) -> Node:
-    return (
-        made("bracket", "()", node)
-        if node.kind in ("sum", "signed", "product", "fraction", "over")
-        else node
-    )
+    is_loose = node.kind in ("sum", "signed", "product", "fraction", "over")
+    return made("bracket", "()", node) if is_loose else node
 
 
 def _times(factor: Node, node: Node) -> Node:
@@ -155,31 +152,23 @@ def _powers(place: _Place) -> Iterator[Node]:
         yield _grouped(node.children[0])
     if node.kind == "sup":
         base, exponent = node.children
-        yield from (
-            with_children(node, base, _plus(exponent, s, UNIT)) for s in "+-" if all_names(exponent)
-        )
+        if all_names(exponent):
+            yield from (with_children(node, base, _plus(exponent, sign, UNIT)) for sign in "+-")
         terms = ungrouped(base).children if ungrouped(base).kind == "sum" else ()
         if exponent == _TWO and len(terms) == 2 and terms[1].text == "-":  # (a − b)² for a² − b²
             yield joined([base, _grouped(_plus(terms[0], "+", *terms[1].children))])
         if is_group(base) and (inner := base.children[0]).kind == "apply":  # (log x)² for log x²
-            yield with_children(
-                inner, inner.children[0], with_children(node, inner.children[1], exponent)
-            )
+            function, argument = inner.children
+            yield with_children(inner, function, with_children(node, argument, exponent))
     elif node.kind == "fraction":
-        is_inverse = node.children[0] == UNIT
-        yield (
-            _grouped(node.children[1]) if is_inverse else with_children(node, *node.children[::-1])
-        )
+        above, below = node.children
+        yield _grouped(below) if above == UNIT else with_children(node, below, above)
     elif (is_name(node) or is_group(node) or node.kind == "call") and place.parent.kind != "sup":
         yield from (made("sup", "", node, power) for power in (_TWO, made("signed", "-", UNIT)))
-        yield from (
-            made(kind, "", node) for kind in ("root", "transpose") if kind != place.parent.kind
-        )
+        yield from (made(k, "", node) for k in ("root", "transpose") if k != place.parent.kind)
     if node.kind == "apply":
-        yield from (
-            _grouped(node.children[1]),
-            with_children(node, stem(node.children[0]), node.children[1]),
-        )
+        yield _grouped(node.children[1])
+        yield with_children(node, stem(node.children[0]), node.children[1])
     elif node.kind == "call":
         yield made("apply", "", Node("function", "log"), node)
 
@@ -192,9 +181,8 @@ def _orders(place: _Place, survey: Survey, pieces: Sequence[Node]) -> Iterator[N
         if index.kind == "sum" and index.children[-1].children == (UNIT,):
             yield replaced(node, {index: index.children[0]})
         yield from (shifted(node, one, by) for one in all_names(index)[:1] for by in (1, -1))
-        yield from (
-            replaced(node, {index: _plus(index, s, UNIT)}) for s in "+-" if not all_names(index)
-        )
+        if not all_names(index):
+            yield from (replaced(node, {index: _plus(index, sign, UNIT)}) for sign in "+-")
     for at in range(len(parts) - 1) if node.kind in ("list", "product") else ():
         yield with_children(node, *parts[:at], parts[at + 1], parts[at], *parts[at + 2 :])
 
@@ -221,11 +209,8 @@ def _losses(place: _Place, pieces: Sequence[Node]) -> Iterator[Node]:
     if place.is_term:
         names = (piece for piece in pieces if is_name(piece) and piece != node)
         yield from (_times(piece, node) for piece in pieces)
-        yield from (
-            joined([*factors_of(_grouped(node)), piece])
-            for piece in pieces
-            if piece.kind == "sup" and node != UNIT
-        )
+        powers = (piece for piece in pieces if piece.kind == "sup" and node != UNIT)
+        yield from (joined([*factors_of(_grouped(node)), power]) for power in powers)
         yield from (made("fraction", "", node, piece) for piece in names)
 
 
@@ -234,18 +219,12 @@ def _lost_terms(side: Node, other: Node) -> Iterator[Node]:
     body = ungrouped(other.children[0]) if other.kind == "derivative" else EMPTY
     for at, part in enumerate(body.children if body.kind in ("sum", "product") else ()):
         is_added = part.kind == "signed" and part.text == "+"
-        slope = with_children(
-            other, _grouped(part.children[0] if is_added else part), *other.children[1:]
-        )
+        body_part = _grouped(part.children[0] if is_added else part)
+        slope = with_children(other, body_part, *other.children[1:])
         rest = [*body.children[:at], *body.children[at + 1 :]] * (body.kind == "product")
         yield _plus(side, "+", joined([*rest, slope]))
     sums = [ungrouped(node) for node in other.walk() if is_group(node)][:3]
-    terms = [
-        t.children[0] if t.kind == "signed" else t
-        for s in sums
-        if s.kind == "sum"
-        for t in s.children
-    ]
+    terms = [term for whole in sums if whole.kind == "sum" for term in summands_of(whole)]
     for pair in combinations_with_replacement(list(dict.fromkeys(terms))[:5], 2):
         factors = [_grouped(term) for term in pair if term != UNIT] or [UNIT]
         for term in (joined([_TWO, *factors]), joined(factors)):
@@ -254,18 +233,14 @@ def _lost_terms(side: Node, other: Node) -> Iterator[Node]:
 
 def mends_of(side: Node, other: Node, survey: Survey, above: Sequence[Node] = ()) -> Iterator[Mend]:
     """Signs and factors first, as they are the commonest. `above` is what it follows from."""
-    places = list(_places(_Place(side, EMPTY, lambda new: new), set(other.walk())))
-    parts = (
-        p.node
-        for tree in (other, side, *above)
-        for p in _places(_Place(tree, EMPTY, lambda new: new), set())
-    )
+    places = list(_places(_Place(side), set(other.walk())))
+    parts = (p.node for tree in (other, side, *above) for p in _places(_Place(tree), set()))
     small = (n for n in parts if is_name(n) or n.kind in ("call", "root", "sup"))
     pieces = [n for n in dict.fromkeys(small) if sum(1 for _ in n.walk()) < 16 and n != other][:12]
     ends = (scripts_of(node.children[0])[2] for node in other.walk() if node.kind == "over")
     counts = list(dict.fromkeys(filter(is_name, ends)))
-    changes: list[Callable[[_Place], Iterator[Node]]] = [_signs, _factors, _powers]
-    changes += [
+    changes: list[Callable[[_Place], Iterator[Node]]] = [
+        *(_signs, _factors, _powers),
         lambda place: _orders(place, survey, pieces),
         lambda place: chain(_repeats(place, counts), _losses(place, pieces)),
     ]

@@ -16,13 +16,7 @@ from derive.documents.names.extents import is_left_out
 from derive.documents.names.roles import Link
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import (
-    all_names,
-    is_name,
-    is_restricted_set,
-    made,
-    mentions,
-)
+from derive.documents.syntax.trees import all_names, is_name, is_restricted_set, made, mentions
 from derive.documents.verdicts.guesses import commuting, is_signed
 from derive.documents.verdicts.outcomes import ACCEPTED, Outcome
 from derive.documents.verdicts.wording import DEFINED, condition_in_words, in_authors_terms
@@ -59,10 +53,7 @@ class Dependencies:
         if (attempt := outcome.attempt) is None:
             return finding
         needs = self._of_step(key) or Needs()
-        used = [
-            f"{said.words} (line {said.line})"
-            for said in dict.fromkeys([*needs.grounds, *(p.said for p in attempt.premises)])
-        ]
+        used = map(_quoted, [*needs.grounds, *(premise.said for premise in attempt.premises)])
         notes = [words for reading in attempt.readings for words in reading.choices.conventions]
         notes += [attempt.leeway.words] if attempt.leeway else []
         finding = replace(finding, conventions=tuple(dict.fromkeys([*notes, *used])))
@@ -70,12 +61,8 @@ class Dependencies:
             needs |= Needs(flaw=next(self._unsure_of(self._steps[key], attempt, outcome), ""))
         if needs.flaw and outcome.verdict is not Verdict.UNKNOWN:
             return replace(finding, verdict=Verdict.UNKNOWN, code="premise", reason=needs.flaw)
-        finding = replace(
-            finding,
-            result=in_authors_terms(outcome.result),
-            suggestion=outcome.suggestion,
-            change=outcome.change,
-        )
+        finding = replace(finding, result=in_authors_terms(outcome.result))
+        finding = replace(finding, suggestion=outcome.suggestion, change=outcome.change)
         if outcome.verdict not in ACCEPTED:
             return finding
         meaning = (outcome.reason,) * (outcome.code == "approximation")
@@ -91,9 +78,9 @@ class Dependencies:
     def _unsure_of(self, step: Step, attempt: Attempt, outcome: Outcome) -> Iterator[str]:
         """The premises that a refutation depends on, and that may not be in force."""
         for said in (said for said in _bearing(attempt) if self._is_overruled(said, step)):
-            yield f"{said.words} (line {said.line}) may no longer hold"
+            yield f"{_quoted(said)} may no longer hold"
         for said in filter(step.is_unsure_of, _decisive(attempt, outcome)):
-            yield f"{said.words} (line {said.line}) may not hold here"
+            yield f"{_quoted(said)} may not hold here"
 
     def _of_step(self, key: Link) -> Needs | None:
         """None while it is being worked out, as claims may rest on each other."""
@@ -106,29 +93,19 @@ class Dependencies:
     def _of_attempt(self, step: Step, outcome: Outcome) -> Needs:
         attempt, result = outcome.attempt, outcome.result
         assert attempt is not None
-        mild = {words for reading in attempt.readings for words in reading.regularity}
+        mild = attempt.regularity
         own = [words for words, source in attempt.guesses.items() if source is None]
         guesses = [words for reading in attempt.readings for words in reading.choices.departures]
         guesses += [words for words in own if words not in mild] + commuting(attempt)
         guesses += [words for _, words in attempt.extras if words]
         guesses += [attempt.leeway.words] if attempt.leeway and attempt.leeway.is_unusual else []
         conditions = [words for words in own if words in mild]
-        conditions += [
-            condition_in_words(attempt, one)
-            for one, words in attempt.extras
-            if isinstance(one, Term) and not words
-        ]
+        unworded = (one for one, words in attempt.extras if isinstance(one, Term) and not words)
+        conditions += [condition_in_words(attempt, one) for one in unworded]
         conditions += [DEFINED] * bool(attempt.depth)
-        needs = Needs(
-            tuple(guesses),
-            (
-                *conditions,
-                *(
-                    condition_in_words(attempt, one)
-                    for one in (() if result is None else result.conditions)
-                ),
-            ),
-        )
+        if result is not None:
+            conditions += [condition_in_words(attempt, one) for one in result.conditions]
+        needs = Needs(tuple(guesses), tuple(conditions))
         sources = [premise.said for premise in attempt.premises]
         sources += [said for said in attempt.guesses.values() if said]
         sources += [said for reading in attempt.readings for said in reading.grounds]
@@ -137,7 +114,7 @@ class Dependencies:
         return needs
 
     def _of_source(self, said: Said, step: Step, attempt: Attempt) -> Needs:
-        at, where = step.entry.index, f"{said.words} (line {said.line})"
+        at, where = step.at, _quoted(said)
         if said.role in ("definition", "assumption"):
             if (stretch := _at_other_members(said, step, attempt)) != Needs():
                 return stretch
@@ -159,8 +136,8 @@ class Dependencies:
             is_constraint = not all_names(said.value) and said.value.text != "0"
             # Under a row that follows from nothing, a row may belong to another case.
             is_loose = step.hints.follows == "column" and outcome.verdict not in ACCEPTED
-            is_loose &= self._outcomes[step.entry.index, step.link].verdict is Verdict.REFUTED
-            if is_loose and said.entry.index == step.entry.index - 1:
+            is_loose &= self._outcomes[step.at, step.link].verdict is Verdict.REFUTED
+            if is_loose and said.entry.index == step.at - 1:
                 return Needs(flaw=f"it contradicts {where}, but may be another case")
             if outcome.verdict is Verdict.REFUTED or (
                 outcome.is_false and not (is_cited or is_constraint)
@@ -173,12 +150,9 @@ class Dependencies:
             rest = needs if is_shown else Needs(conditions=(where,))
             return rest | Needs(conditions=(f"{slope} = 0",) * is_shown)
         if is_shown:
-            for ground in (
-                one
-                for one in needs.grounds
-                if not one.is_sure(at) or at >= one.reach.until or at < one.reach.since
-            ):
-                needs |= Needs(guesses=(f"{ground.words} (line {ground.line})",))
+            for ground in needs.grounds:
+                if not (ground.is_sure(at) and ground.reach.since <= at < ground.reach.until):
+                    needs |= Needs(guesses=(_quoted(ground),))
             return needs._replace(grounds=tuple(g for g in needs.grounds if g.is_sure(at)))
         is_applied = bool(arbitrary_in(said, step.names)) and said.subject not in step.trees
         if not is_cited and not is_applied and _is_over_again(said, step, attempt):
@@ -189,11 +163,8 @@ class Dependencies:
         """A later equation for the name, which is not shown to agree, may give it a new meaning."""
         if said.kind not in ("value", "function", "equation") or said.role != "definition":
             return False
-        later = (
-            s
-            for s in step.names.sayings_like(said, step.entry.index)
-            if s.entry.index > said.entry.index
-        )
+        alike = step.names.sayings_like(said, step.at)
+        later = (one for one in alike if one.entry.index > said.entry.index)
         hints = step.names.page.hints
         return any(
             (outcome := self._outcomes.get((one.entry.index, 0)))
@@ -203,6 +174,10 @@ class Dependencies:
             if not hints[one.entry.index].is_concluded
             if len(one.entry.signs) == 1 or not all_names(one.value)
         )
+
+
+def _quoted(said: Said) -> str:
+    return f"{said.words} (line {said.line})"
 
 
 def _decisive(attempt: Attempt, outcome: Outcome) -> list[Said]:
@@ -249,7 +224,7 @@ def _at_other_members(said: Said, step: Step, attempt: Attempt) -> Needs:
     is_recurrence = len(set(map(survey.key, members))) < len(members)
     is_size = said.value.text == "in" and not is_restricted_set(said.value.children[1])
     is_exempt = is_recurrence or is_size or said.kind == "equation" or said.entry is step.entry
-    where = f"{said.words} (line {said.line})"
+    where = _quoted(said)
     is_exempt |= members[0].kind != "sub"
     if not is_exempt and is_left_out(said.entry, hints, members[0], step.trees):
         return Needs(flaw=f"{where} is said of only some of the members that it has")
@@ -281,6 +256,6 @@ def _is_over_again(said: Said, step: Step, attempt: Attempt) -> bool:
     is_equation = said.kind != "draw" and said.relation == "="
     premise = premise_of(said, attempt.reading) if is_equation else None
     is_value = is_name(said.subject) and not step.is_opening  # to put in a value is a real step
-    return bool(
-        premise and not is_value and is_multiple(premise.reading.terms, attempt.reading.terms)
-    )
+    if premise is None or is_value:
+        return False
+    return is_multiple(premise.reading.terms, attempt.reading.terms)

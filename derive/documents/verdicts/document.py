@@ -1,7 +1,7 @@
 """Every step of a document: its verdict, and the row to blame."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -21,12 +21,13 @@ from derive.documents.verdicts.dependencies import Dependencies
 from derive.documents.verdicts.explanations import never_refuted
 from derive.documents.verdicts.guesses import decided
 from derive.documents.verdicts.inquiry import inquire
-from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, unknown
+from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, refuted, unknown
 from derive.errors import InputError, explain
 from derive.results import Result, Verdict
 
 _PYTHON_HINT = re.compile(r"declare random_variable\(.*")
-DecideAll = Callable[[list[Question]], Sequence[Result | InputError]]
+# The questions are made as it takes them, so it may start on each at once.
+DecideAll = Callable[[Iterable[Question]], Sequence[Result]]
 
 
 def judge_document(blocks: Sequence[Block], decide_all: DecideAll) -> list[Finding]:
@@ -58,10 +59,8 @@ def inquired_into(
         key for key, one in outcomes.items() if one.is_false or one.verdict is Verdict.REFUTED
     }
     pairs = [(index, link) for index, link in sorted(failing) if (index, link - 1) in failing]
-    bridges = {
-        (i, k): inquire(replace(steps[i, k - 1], span=2), may_refute=False) for i, k in pairs
-    }
-    bridged = together(bridges, {})
+    spans = {(i, k): replace(steps[i, k - 1], span=2) for i, k in pairs}
+    bridged = together({key: inquire(step, may_refute=False) for key, step in spans.items()}, {})
     strays = {
         (i, k - 1): _stray_row(steps[i, k - 1], outcomes[i, k - 1])
         for i, k in pairs
@@ -106,12 +105,8 @@ def finished(
 
 
 def _worded(finding: Finding) -> Finding:
-    return replace(
-        finding,
-        reason=_PYTHON_HINT.sub("say which name is random", without_slots(finding.reason)),
-        conditions=tuple(dict.fromkeys(map(without_slots, finding.conditions))),
-        conventions=tuple(map(without_slots, finding.conventions)),
-    )
+    reason = _PYTHON_HINT.sub("say which name is random", finding.reason)
+    return replace(finding, reason=reason).reworded(without_slots)
 
 
 def _silenced(blocks: Sequence[Block]) -> dict[int, set[str]]:
@@ -158,13 +153,12 @@ def _together(
 ) -> dict[Link, Outcome]:
     """Run the inquiries in rounds, so that each round's claims are decided side by side."""
     outcomes: dict[Link, Outcome] = {}
-    answers: dict[Link, list[Result | InputError] | None] = dict.fromkeys(inquiries)
-    while answers:
-        asked: dict[Link, list[Question]] = {}
+
+    def questions(answers: Mapping[Link, Result | None]) -> Iterator[Question]:
         for key, answer in answers.items():
             pause()
             try:
-                asked[key] = next(inquiries[key]) if answer is None else inquiries[key].send(answer)
+                yield next(inquiries[key]) if answer is None else inquiries[key].send(answer)
             except StopIteration as stop:
                 outcomes[key] = stop.value
             except UnreadError as error:
@@ -173,8 +167,11 @@ def _together(
                 outcomes[key] = unknown("undeclared", str(error))
             except Exception as error:
                 outcomes[key] = unknown("internal", explain(error))
-        results = iter(decide_all([one for questions in asked.values() for one in questions]))
-        answers = {key: [next(results) for _ in questions] for key, questions in asked.items()}
+
+    answers: Mapping[Link, Result | None] = dict.fromkeys(inquiries)
+    while answers:
+        results = decide_all(questions(answers))
+        answers = dict(zip((key for key in answers if key not in outcomes), results, strict=True))
     return dict(sorted(outcomes.items()))
 
 
@@ -182,15 +179,10 @@ def _stray_row(step: Step, outcome: Outcome) -> Inquiry[Outcome]:
     """The rows above and below are equal, and this one differs, though it has no new name."""
     before, row, after = step.names.trees[step.entry][step.link : step.link + 3]
     is_new = not set(all_names(row)) <= set(all_names(before, after))
-    if (
-        outcome.attempt is None
-        or is_new
-        or step.sign != "="
-        or never_refuted(step, outcome.attempt)
-    ):
+    if not outcome.attempt or is_new or step.sign != "=" or never_refuted(step, outcome.attempt):
         return outcome
     attempt, result = yield from decided(with_all_that_is_given(outcome.attempt), is_close=True)
-    return Outcome(Verdict.REFUTED, attempt, result, "false-step") if result.witness else outcome
+    return refuted(attempt, result) if result.witness else outcome
 
 
 def _unread(finding: Finding, step: Step, fault: UnreadError) -> Finding:

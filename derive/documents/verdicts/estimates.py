@@ -5,7 +5,8 @@ No verdict rests on an estimate: it only chooses which claims are worth asking a
 
 import math
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial, reduce
 from itertools import product
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from zlib import crc32
 
 import numpy as np
 
+from derive.documents.claims.rewriting import occurs
 from derive.errors import InputError
 from derive.evaluation.floats import KNOWN, evaluate_node
 from derive.language.binding import contains, subterms
@@ -29,6 +31,8 @@ _STEP = 1e-4
 _DEAR = ("apply", "integral", "measure", "expectation", "derivative", "partial", "kl")
 _MOST_MOVED, _MOST_ITERATIONS = 24, 14
 _MOST_WORK = 8000  # subterms evaluated, for one claim at one point
+_NO_VALUE = (LookupError, ValueError, ArithmeticError, TypeError, StopIteration, RecursionError)
+Nodes = list[tuple[float, float]]
 
 
 def _inverse(matrix: Any) -> Any:
@@ -88,7 +92,7 @@ class Estimator:
     """For claims that share their facts and most of their terms, as the mends of one step do."""
 
     def __init__(self, facts: tuple[Term, ...]) -> None:
-        self._points, self._facts = [Point(trial, facts) for trial in (0, 1)], facts
+        self._facts, self._points = facts, [Point(0, facts)]
 
     @property
     def work(self) -> int:
@@ -98,19 +102,19 @@ class Estimator:
         first = self._at(self._points[0], claim)
         if first.holds is None or (not first.holds and first.is_allowed):
             return first
+        self._points += [] if self._points[1:] else [Point(1, self._facts)]
         found = first, self._at(self._points[1], claim)
         return max(found, key=lambda one: (one.fails, one.holds is False, one.holds is True))
 
     def _at(self, point: "Point", claim: Claim) -> Estimate:
-        if (
-            (lhs := point.of(claim.lhs)) is None
-            or (rhs := point.of(claim.rhs)) is None
-            or not np.size(lhs)
-        ):
+        lhs = point.of(claim.lhs)
+        if lhs is None or (rhs := point.of(claim.rhs)) is None or not np.size(lhs):
             return Estimate(None)
         if np.shape(lhs) != np.shape(rhs) and np.ndim(lhs) == np.ndim(rhs):
             return Estimate(None)
-        is_exact = point.truncated.isdisjoint(subterms(unfold(claim.lhs), unfold(claim.rhs)))
+        is_exact = not any(
+            occurs(one, unfold(claim.lhs), unfold(claim.rhs)) for one in point.truncated
+        )
         gap, size = lhs - rhs, np.max(np.abs(lhs) + np.abs(rhs)) + 1e-2
         is_ordered = claim.relation != "=" and np.all(gap > 0 if ">" in claim.relation else gap < 0)
         holds = is_ordered or np.max(np.abs(gap)) < size * (1e-5 if is_exact else 2e-3)
@@ -143,14 +147,23 @@ class Point:
         self._touched: dict[object, float] = {}
         self.work = self._limit = 0
         self.truncated: set[Term] = set()  # the integrals and series that it cut short
-        for fact in facts:
+        if equations := tuple(fact for fact in facts if fact.op == "relation" and fact.data == "="):
+            self._fixed, self._moved = self._meeting(trial, equations, *values.items())
+
+    @staticmethod
+    @lru_cache(maxsize=256)  # the attempts at a step, and the steps of a chain, share their facts
+    def _meeting(
+        trial: int, equations: tuple[Term, ...], *values: tuple[Term, float]
+    ) -> tuple[dict[Term, float], dict[object, float]]:
+        point = Point(trial, values=dict(values))
+        for fact in equations:
             match fact:  # x̄ = … and s² = … are met by choosing x̄ and s
                 case Term("relation", (Term("symbol") as name, value), "="):
-                    self._fixed[name], self._known = self.of(value), {}
+                    point._fixed[name], point._known = point.of(value), {}
                 case Term("relation", (Term("pow", (Term("symbol") as name, power)), value), "="):
-                    self._fixed[name], self._known = self.of(value ** (1 / power)), {}
-        equations = (fact for fact in facts if fact.op == "relation" and fact.data == "=")
-        self._solve([one for one in equations if not contains(one, *_DEAR) and not self.of(one)])
+                    point._fixed[name], point._known = point.of(value ** (1 / power)), {}
+        point._solve([one for one in equations if not contains(one, *_DEAR) and not point.of(one)])
+        return point._fixed, point._moved
 
     def _solve(self, equations: list[Term]) -> None:
         """Move the real numbers in them, by Gauss–Newton, until they hold."""
@@ -168,39 +181,32 @@ class Point:
         values = np.array([*leaves.values()])
         for _ in range(_MOST_ITERATIONS if leaves else 0):
             if np.max(np.abs(gap := gaps(values))) < 1e-12:
-                self.work = 0
                 return
             slopes = [(gaps(values + 1e-7 * unit) - gap) / 1e-7 for unit in np.eye(len(values))]
             if not np.all(np.isfinite(slopes)) or self.work > _MOST_WORK:
                 break
             move = np.linalg.lstsq(np.transpose(slopes), gap, rcond=None)[0]
             values = values - move / max(1, 2 * np.max(np.abs(move / values)) * (values > 0).all())
-        self._moved, self._known, self.work = {}, {}, 0
+        self._moved = {}
 
     def _leaf(self, *key: object) -> float:
         drawn = self._touched[key] = _random(self._trial, *key)
         return self._moved.get(key, drawn)
 
     def of(self, term: Term) -> Any:
-        try:
-            with np.errstate(all="raise", under="ignore"):
-                self._limit = self.work + _MOST_WORK
-                return self._value(unfold(term), {})
-        except (
-            StopIteration,
-            LookupError,
-            ValueError,
-            ArithmeticError,
-            TypeError,
-            InputError,
-            RecursionError,
-        ):
-            return None
+        self._limit = self.work + _MOST_WORK
+        with suppress(InputError, *_NO_VALUE), np.errstate(all="raise", under="ignore"):
+            return self._value(unfold(term), {})
+        return None
 
     def _value(self, term: Term, bound: dict[Term, float]) -> Any:
         key: object = term
         if bound and not term.free.isdisjoint(bound):
-            key = term, *(pair for pair in bound.items() if pair[0] in term.free)
+            is_simple = len(bound) == 1 or term.free.issuperset(bound)
+            key = (
+                term,
+                *(bound.items() if is_simple else [p for p in bound.items() if p[0] in term.free]),
+            )
         if (found := self._known.get(key)) is None:
             self.work += 1
             if self.work > self._limit:
@@ -226,11 +232,10 @@ class Point:
             case "symbol":
                 given = bound.get(term, self._fixed.get(term))
                 return self._symbol(term, [*map(value, term.args)]) if given is None else given
-            case "index" if term.shape:
-                name = term.args[0].data.name, *(round(value(i)) for i in term.args[1:])
-                return self._matrix(str(name), term.shape, [*map(value, term.shape)])
             case "index":
                 key = term.args[0].data.name, *(round(value(i)) for i in term.args[1:])
+                if term.shape:
+                    return self._matrix(str(key), term.shape, [*map(value, term.shape)])
                 is_whole = term.args[0].data.kind == "integer"
                 return round(4 * _random(self._trial, *key)) if is_whole else self._leaf(*key)
             case "apply" if not isinstance(term.data, Conditioning):
@@ -238,13 +243,10 @@ class Point:
                 orders = [n for n, own in zip(term.data.orders, entries, strict=False) for _ in own]
                 return self._applied(term.data, [float(x) for own in entries for x in own], orders)
             case "derivative":
-                return (
-                    (body(value(term.args[2]) + _STEP) - body(value(term.args[2]) - _STEP))
-                    / 2
-                    / _STEP
-                )
+                at = value(term.args[2])
+                return (body(at + _STEP) - body(at - _STEP)) / 2 / _STEP
             case "sum" | "product" | "integral" | "measure":
-                parts = [body(x) * weight for x, weight in self._nodes(term, value)]
+                parts = list(self._weighted(body, self._nodes(term, value)))
                 return math.prod(parts) if term.op == "product" else sum(parts)
             case "greatest":
                 return max(body(x) for x, _ in self._nodes(term, value))
@@ -273,28 +275,30 @@ class Point:
                 return is_sign and all(part.data in (">", ">=") for part in relations)
         return {"finite": True, "smooth": True, "normalised": True}[term.op]
 
+    def _weighted(self, body: Callable[[float], Any], nodes: Nodes) -> Iterator[Any]:
+        """It gives up once the second node shows that the rest would take too much work."""
+        for place, (x, weight) in enumerate(nodes):
+            before = self.work
+            yield body(x) * weight
+            if place == 1 and before + (self.work - before) * (len(nodes) - 1) > self._limit:
+                self.work = self._limit
+                raise OverflowError
+
     def _symbol(self, symbol: Term, sizes: list[float]) -> Any:
         name = symbol.data.name
-        if not sizes:
-            drawn = _random(self._trial, name)
-            whole = 2 + (name not in "ijkst") + (self._trial and drawn > 0.75)
-            return (
-                whole
-                if symbol.data.kind == "integer"
-                else self._leaf(name) + 2 * (name in ("n", "N"))
-            )
-        return self._matrix(name, symbol.args, sizes)
+        if sizes:
+            return self._matrix(name, symbol.args, sizes)
+        if symbol.data.kind == "integer":
+            return 2 + (name not in "ijkst") + (self._trial and _random(self._trial, name) > 0.75)
+        return self._leaf(name) + 2 * (name in ("n", "N"))
 
     def _matrix(self, name: str, shape: tuple[Term, ...], sizes: list[float]) -> Any:
         rows, columns = map(int, sizes)
         draw = self._leaf if columns == 1 else partial(_random, self._trial)
         cells = np.reshape([draw(name, i) for i in range(rows * columns)], (rows, columns))
-        is_square = shape[0] is shape[1]
-        return (
-            cells @ cells.T / 8 + np.eye(rows)
-            if is_square
-            else cells + np.eye(rows, columns) * (columns > 1)
-        )
+        if shape[0] is shape[1]:
+            return cells @ cells.T / 8 + np.eye(rows)
+        return cells + np.eye(rows, columns) * (columns > 1)
 
     def _applied(self, signature: Any, values: list[float], orders: list[int]) -> float:
         for place in (place for place, order in enumerate(orders) if order):
@@ -304,13 +308,9 @@ class Point:
             return (above - below) / 2 / _STEP
 
         def wave(xs: Any) -> float:
-            slopes = (
-                9 * _random(self._trial, signature.label.name, place) for place in range(len(xs))
-            )
-            return 1.3 + math.sin(
-                sum(map(operator.mul, slopes, xs)) / (1 + max(1, len(xs) - 2))
-                + math.prod(map(math.tanh, xs))
-            )
+            name = signature.label.name
+            slant = sum(9 * _random(self._trial, name, place) * x for place, x in enumerate(xs))
+            return 1.3 + math.sin(slant / (1 + max(1, len(xs) - 2)) + math.prod(map(math.tanh, xs)))
 
         if not signature.density_on and not signature.margin:
             return wave(values) / 2.5
@@ -324,17 +324,14 @@ class Point:
         self.work += 4 * 2**count
         return total(dict(zip(members, values, strict=False))) / total({})
 
-    def _nodes(self, term: Term, value: Callable[[Term], float]) -> list[tuple[float, float]]:
+    def _nodes(self, term: Term, value: Callable[[Term], float]) -> Nodes:
         """Where to take the body of a sum or an integral, and with what weights."""
         ends = [
-            infinity_sign(end) * math.inf if infinity_sign(end) else value(end)
-            for end in term.args[2:]
+            value(e) if not infinity_sign(e) else infinity_sign(e) * math.inf for e in term.args[2:]
         ]
-        is_whole = ends in ([], [-math.inf, math.inf])
-        if is_whole and (
-            not ends
-            or any(p.op == "apply" and (p.data.density_on or p.data.margin) for p in subterms(term))
-        ):
+        is_whole = ends == [-math.inf, math.inf]
+        functions = (part.data for part in subterms(term) if part.op == "apply")
+        if not ends or (is_whole and any(one.density_on or one.margin for one in functions)):
             return [(x, 1) for x in _GRID]
         lower, upper = ends
         self.truncated |= {term} if term.op == "integral" or upper - lower > 60 else set()

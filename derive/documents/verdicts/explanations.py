@@ -19,6 +19,7 @@ from derive.documents.syntax.trees import (
     arguments_of,
     is_name,
     mentions,
+    nodes_in,
     scripts_of,
     subjects_of,
 )
@@ -70,26 +71,24 @@ def differ_by_a_number(sides: Sequence[Term]) -> bool:
 
 def _is_only_passed(key: Node, step: Step) -> bool:
     """To functions, as it is or as one of its members."""
-    nodes = [node for tree in step.trees for node in tree.walk()]
-    passed = [one for n in nodes if n.kind == "call" for one in arguments_of(n.children[1])]
+    passed = [
+        one for call in nodes_in(step.trees, "call") for one in arguments_of(call.children[1])
+    ]
     uses, arguments = (
         [one for one in some if is_name(one) and step.names.survey.key(one) == key]
-        for some in (nodes, passed)
+        for some in (nodes_in(step.trees), passed)
     )
     return 0 < len(uses) == len(arguments)
 
 
 def _is_only_sloped(head: Node, trees: Sequence[Node]) -> bool:
     """Whether the sides differ only in terms with its gradient, and that at one point."""
-    calls = (
-        [n for n in tree.walk() if n.kind == "call" and n.children[0] == head] for tree in trees
-    )
-    slopes = {n for tree in trees for n in tree.walk() if n.text == "nabla"}
-    return len(slopes) == 1 and len({call for own in calls for call in own}) == 1
+    calls = {call for call in nodes_in(trees, "call") if call.children[0] == head}
+    return len(calls) == 1 == len({node for node in nodes_in(trees) if node.text == "nabla"})
 
 
 def _unread_about_names(step: Step, attempt: Attempt, is_sign: bool) -> Iterator[str]:
-    context, at = step.names.context, step.entry.index
+    context, at = step.names.context, step.at
     keys = {spelled(key): key for key in attempt.keys}
     for name, use in names_in(*differing(*attempt.sides)).items():
         key = key_of(attempt, name) if isinstance(name, Term) else keys.get(use.data.label.name)
@@ -110,13 +109,12 @@ def _unread_about_names(step: Step, attempt: Attempt, is_sign: bool) -> Iterator
 
 def never_refuted(step: Step, attempt: Attempt, is_sign: bool = False) -> str:
     """Why not even a small change, or a change of sign or factor, shows it to be wrong."""
-    at = step.entry.index
+    at = step.at
     if step.liberty:
         return f"it is no identity, but {step.liberty}"
-    is_restated = any(premise.said.subject == step.trees[0] for premise in attempt.premises)
-    is_restated |= any(
-        said.subject == step.trees[0] for said in attempt.reading.grounds if said.kind == "function"
-    )
+    functions = (said for said in attempt.reading.grounds if said.kind == "function")
+    stated = (*(premise.said for premise in attempt.premises), *functions)
+    is_restated = any(said.subject == step.trees[0] for said in stated)
     hints = step.hints
     is_told = hints.is_asserted or hints.is_solved or hints.is_derived
     is_told |= hints.is_concluded and hints.is_plain
@@ -135,15 +133,14 @@ def never_refuted(step: Step, attempt: Attempt, is_sign: bool = False) -> str:
         return "it is no identity; it may be an assignment or an equation to solve"
     for mention in step.mentions:
         return f'it fails as usually read, but the page says "{mention.words}"'
-    if _DIFFERENTIAL.search(step.entry.source(step.link)) and "d" in map(
-        str, free_symbols(*attempt.sides)
-    ):
+    symbols = free_symbols(*attempt.sides)
+    if _DIFFERENTIAL.search(step.entry.source(step.link)) and "d" in map(str, symbols):
         return "it fails if d is a number, and derive knows no differentials"
     for reason in _unread_about_names(step, attempt, is_sign):
         return reason
     for said in attempt.reading.unstated if attempt.claim.relation != "=" else ():
         return f"it may rest on {said.words}, which derive could not use"
-    for symbol in free_symbols(*attempt.sides):
+    for symbol in symbols:
         if symbol.data.name in ("i", "j") and symbol.data.kind == "real":
             return f"it fails for a real {symbol}, and derive knows no imaginary numbers"
     return ""
@@ -153,9 +150,7 @@ def is_universal(step: Step) -> bool:
     """Whether the page says that it holds in general, so that it is no equation to solve."""
     context = step.names.context
     names = [n for n in all_names(*step.trees) if n.text not in ("pi", "e")]
-    said = [
-        context.latest("general", step.names.survey.key(name), step.entry.index) for name in names
-    ]
+    said = [context.latest("general", step.names.survey.key(name), step.at) for name in names]
     is_own = any(one and one.entry.sentence is step.entry.sentence for one in said)
     is_worked_out = step.trees[0].kind == "derivative" and bool(all_names(step.trees[1]))
     is_said = any(said) and (is_own or is_worked_out or all(said))
@@ -190,9 +185,7 @@ def explanations_of(step: Step, attempt: Attempt) -> Iterator[str]:
             yield from _about_function(step, attempt, use)
         elif isinstance(name, Term):
             yield from _about_symbol(step, attempt, name, use)
-    labels = {
-        label for premise in attempt.premises for label in premise.said.entry.statement.labels
-    }
+    labels = {label for one in attempt.premises for label in one.said.entry.statement.labels}
     if not labels.issuperset(step.cited):
         yield "it cites an equation that derive could not use"
     for words in attempt.guesses:
@@ -205,7 +198,7 @@ def explanations_of(step: Step, attempt: Attempt) -> Iterator[str]:
 
 def _about_function(step: Step, attempt: Attempt, use: Term) -> Iterator[str]:
     keys = (key for key in attempt.keys if spelled(key) == use.data.label.name)
-    is_any = any(step.names.context.at("general", key, step.entry.index) for key in keys)
+    is_any = any(step.names.context.at("general", key, step.at) for key in keys)
     is_chance = use.data.is_random or OUTCOME.data.space in str(use.data.density_on)
     if not (is_chance or is_any):
         yield f"it fails for an arbitrary {shown(attempt, use)}; declare what is known of it"
@@ -222,8 +215,8 @@ def _about_symbol(step: Step, attempt: Attempt, symbol: Term, use: Term) -> Iter
     if key is None:
         return
     used = {step.entry, *(premise.said.entry for premise in attempt.premises)}
-    others = [s for kind in ("value", "equation") for s in in_force(kind, key, attempt.reading)]
-    others += [s for s in context.every("value", key)[-3:] if s.entry.index > step.entry.index]
+    others = [s for kind in ("value", "equation") for s in in_force(kind, key, step.names, step.at)]
+    others += [s for s in context.every("value", key)[-3:] if s.entry.index > step.at]
     if any(said.entry not in used for said in others):
         yield f"it may rest on another equation for {shown(attempt, use)}; cite that"
     families = (one for one in attempt.keys if one in step.names.survey.families)
@@ -247,25 +240,18 @@ def _about_role(step: Step, attempt: Attempt) -> Iterator[str]:
 def _roundings(left: str, right: str, sides: tuple[Term, Term]) -> Iterator[float]:
     """The relative error of each number that may be rounded."""
     is_numeric = not sides[0].free | sides[1].free
-    is_irrational = any(
-        not p.free and p.op in ("constant", "log", "exp", "pow") for p in subterms(sides[0])
-    )
+    parts = list(subterms(sides[0]))
+    is_irrational = any(not p.free and p.op in ("constant", "log", "exp", "pow") for p in parts)
     for found in _DECIMAL.finditer(f"{left} {right}"):
         # Beside symbols, a short decimal is exact, unless it is new and may stand for ⅓ or π.
         is_new = found[0] not in left and found[1] not in ("5", "25", "75")
         is_coarse = len(found[1]) == 2 or is_irrational
         is_datum = found[0] in left and len(found[0].lstrip("0.")) < 2  # as 0.01 is
-        if (
-            not is_datum
-            and float(found[0])
-            and (is_numeric or len(found[1]) > 2 or (is_new and is_coarse))
-        ):
+        may_be_rounded = is_numeric or len(found[1]) > 2 or (is_new and is_coarse)
+        if may_be_rounded and float(found[0]) and not is_datum:
             yield 0.1 ** len(found[1]) / float(found[0])
-    if (
-        is_numeric
-        and (whole := _WHOLE.fullmatch(right))
-        and any(p.op != "number" and p.op not in ("add", "mul", "neg") for p in subterms(sides[0]))
-    ):
+    is_inexact = any(part.op not in ("number", "add", "mul", "neg") for part in parts)
+    if is_numeric and is_inexact and (whole := _WHOLE.fullmatch(right)):
         yield 0.5 / int(whole[1])
 
 

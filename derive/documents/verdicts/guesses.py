@@ -4,14 +4,15 @@ from collections.abc import Container, Iterator
 from itertools import combinations, permutations
 
 from derive.documents.claims.attempts import Attempt
-from derive.documents.claims.rewriting import head_of
+from derive.documents.claims.rewriting import head_of, parts_with
+from derive.documents.findings import Question
 from derive.documents.prose.hints import UNREAD
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled, written
 from derive.documents.syntax.trees import is_capital, stem
-from derive.documents.terms.facts import in_support
+from derive.documents.terms.facts import ends_of, in_support
 from derive.documents.verdicts.estimates import estimate
-from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry, asked
+from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry
 from derive.documents.verdicts.unused import unused_about
 from derive.language.binding import contains, free_symbols, subterms
 from derive.language.claims import Claim
@@ -19,33 +20,19 @@ from derive.language.logic import ForAll, conjuncts, within
 from derive.language.matrices import has_property
 from derive.language.symbols import integer
 from derive.language.terms import ONE, TRUE, ZERO, Term
-from derive.language.unfold import fill
 from derive.results import Result
 
 _COUNTS, _SHARES = frozenset("nNkKmMdDT"), frozenset("pqαβγδεϵηρπ")
-_NUMBERS = {
-    "condition",
-    "number",
-    "positive",
-    "nonnegative",
-    "integer",
-    "random",
-    "draw",
-    "constant",
-}
+_SIGNED = {"condition", "positive", "nonnegative"}
+_NUMBERS = {*_SIGNED, "number", "integer", "random", "draw", "constant"}
 _MOST_RETRIES = 4
 
 
 def key_of(attempt: Attempt, symbol: Term) -> Node | None:
     """The name on the page that a symbol stands for."""
     for key in attempt.keys:
-        if symbol.data.name == spelled(key) and not symbol.data.indices:
-            return key
-        if (
-            symbol.data.indices
-            and key.children
-            and symbol.data.name in (spelled(key), spelled(key.children[0]))
-        ):
+        family = (key, key.children[0]) if key.children else ()
+        if symbol.data.name in map(spelled, family if symbol.data.indices else [key]):
             return key
     return None
 
@@ -68,7 +55,7 @@ def decided(
     attempt: Attempt, is_close: bool = False, may_guess: bool = True
 ) -> Inquiry[tuple[Attempt, Result]]:
     """Where it fails as a symbol is not positive, or a matrix not symmetric, guess that it is."""
-    result = yield from asked(attempt, is_close)
+    result = yield Question(attempt.claim, is_close)
     for _ in range(_MOST_RETRIES * may_guess):
         made = {words for _, words in attempt.extras}
         guesses = {words: fact for fact, words in _against(attempt, result) if words not in made}
@@ -76,30 +63,27 @@ def decided(
             break
         for words, fact in guesses.items():
             attempt = attempt.guessing(fact, words)
-        result = yield from asked(attempt, is_close)
+        result = yield Question(attempt.claim, is_close)
     return attempt, result
 
 
 def is_signed(claim: Claim) -> bool:
     """Whether it may turn on a sign: it is an inequality, or has a root or a kink."""
-    is_rooted = any(
-        part.op == "pow" and (part.args[1].op != "number" or part.args[1].data.denominator > 1)
-        for part in subterms(claim.formula)
-    )
     kinks = ("abs", "min", "max", "piecewise", "sign")
-    return claim.relation != "=" or is_rooted or contains(claim.formula, *kinks)
+    return claim.relation != "=" or is_rooted(claim.formula) or contains(claim.formula, *kinks)
+
+
+def is_rooted(*terms: Term) -> bool:
+    exponents = (power.args[1] for power in parts_with("pow", *terms))
+    return any(one.op != "number" or one.data.denominator > 1 for one in exponents)
 
 
 def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
     claim = attempt.claim
     if result.witness is None:
         is_open = result.verdict not in ACCEPTED and claim.relation != "="
-        divisors = (
-            part.args[1] for part in subterms(claim.formula) if part.op == "div" and is_open
-        )
-        counts = {
-            s for part in divisors for s in part.free if s.data.name in _COUNTS and not s.shape
-        }
+        divisors = [part.args[1] for part in parts_with("div", claim.formula) if is_open]
+        counts = {s for s in free_symbols(*divisors) if s.data.name in _COUNTS and not s.shape}
         known = {side for fact in subterms(*claim.given) for side in fact.args}
         for count in sorted(counts & claim.formula.free - known, key=str):
             yield from () if is_general(attempt, count) else [(count > 0, f"{count} > 0")]
@@ -108,10 +92,9 @@ def _against(attempt: Attempt, result: Result) -> Iterator[tuple[Term, str]]:
         return
     needs_signs = is_signed(claim) or contains(claim.formula, "integral", "expectation")
     needs_signs |= bool(attempt.followed)  # one root of two
-    for law, place in (part.args for part in subterms(claim.formula) if part.op == "density"):
+    for law, place in (part.args for part in parts_with("density", claim.formula)):
         if place.op == "symbol" and place in claim.formula.free and not place.shape:
-            lower, upper = (fill(end, law) for end in law.data[0].support)
-            inside = within(place, lower, upper, "<=" if place.data.kind == "integer" else "<")
+            inside = within(place, *ends_of(law), "<=" if place.data.kind == "integer" else "<")
             if inside is not TRUE and not is_general(attempt, place):
                 yield inside, written(inside)
         elif place.op == "index" and len(place.args) == 2 and not place.shape:
@@ -153,23 +136,18 @@ def _under_roots(attempt: Attempt) -> Iterator[tuple[Term, str]]:
     """The usual signs of what stands under a root, a logarithm, a power or Γ."""
     claim, k = attempt.claim, integer("k")
     parts = list(subterms(claim.formula))
-    roots = [p.args[0] for p in parts if p.op == "log" or (p.op == "pow" and p.args[1].op == "div")]
-    roots += [
-        p.args[0] for p in parts if p.op == "sqrt" or (p.op == "pow" and p.args[1].data == 0.5)
-    ]
+    powers = [part.args for part in parts if part.op == "pow"]
+    roots = [p.args[0] for p in parts if p.op in ("log", "sqrt")]
+    roots += [base for base, exponent in powers if exponent.op == "div" or exponent.data == 0.5]
     shapes = [p.args[0] for p in parts if p.op == "gamma"]
-    shapes += [
-        p.args[0]
-        for p in parts
-        if p.op == "pow" and p.args[0].op == "symbol" and p.args[1].free & claim.formula.free
-    ]
+    shapes += [b for b, power in powers if b.op == "symbol" and power.free & claim.formula.free]
     shapes += [p.args[3] for p in parts if p.op == "integral" and p.args[2] is ZERO]
     signed = {side for fact in claim.given if fact.op == "relation" for side in fact.args}
     for symbol in (s for s in free_symbols(*shapes) if s in claim.formula.free - signed):
         is_plain = not symbol.shape and not symbol.data.indices and symbol.data.kind != "point"
         if is_plain and key_of(attempt, symbol) and not is_general(attempt, symbol):
             yield symbol > 0, written(symbol > 0)
-    rates = (p.args[0] for p in parts if p.op == "pow" and p.args[1].free - claim.formula.free)
+    rates = (base for base, exponent in powers if exponent.free - claim.formula.free)
     for rate in dict.fromkeys(one for one in rates if one.op == "symbol" and not one.shape):
         is_open = all(rate not in fact.free for fact in claim.given if fact.op == "relation")
         if is_open and rate.data.name in _SHARES and not is_general(attempt, rate):
@@ -195,9 +173,16 @@ def _usual_bound(symbol: Term, member: Term, value: Term, is_ordering: bool) -> 
     return member < 1 if is_ordering and letter in _SHARES and value.data >= 1 else None
 
 
+def without_guesses(attempt: Attempt) -> Attempt | None:
+    """If it seems to hold so. Most guesses are needless, and a proof with them would be wasted."""
+    bold = [words for words in attempt.guesses if words not in attempt.regularity]
+    weaker = attempt.without(bold) if bold else None
+    return weaker if weaker and not weaker.is_hopeless and estimate(weaker.claim).holds else None
+
+
 def without_needless(attempt: Attempt, result: Result) -> Inquiry[tuple[Attempt, Result]]:
     """The accepted attempt, with only the guesses that its proof needs."""
-    mild = {words for reading in attempt.readings for words in reading.regularity}
+    mild = attempt.regularity
     groups = [[words] for words in attempt.guesses if words not in mild]
     groups = [list(attempt.guesses)] * (len(attempt.guesses) > 1) + groups + [list(mild)]
     retries = _MOST_RETRIES
@@ -209,7 +194,7 @@ def without_needless(attempt: Attempt, result: Result) -> Inquiry[tuple[Attempt,
             if result.conditions and not mild.isdisjoint(group):
                 continue
             retries -= 1
-            second = yield from asked(weaker)
+            second = yield Question(weaker.claim)
             is_no_worse = mild.isdisjoint(group) or not second.conditions
             if second.verdict in ACCEPTED and is_no_worse:
                 attempt, result = weaker, second
@@ -218,27 +203,24 @@ def without_needless(attempt: Attempt, result: Result) -> Inquiry[tuple[Attempt,
 
 def commuting(attempt: Attempt, among: Container[Node] | None = None) -> list[str]:
     """Capitals that nothing shows to be numbers may be matrices, whose order matters."""
-    view, capitals = attempt.reading.view, set()
+    view, names, capitals = attempt.reading.view, attempt.reading.view.names, set()
     # So may small letters, in a step that does nothing but exchange them.
     is_exchange = all(s.op == "mul" and {a.op for a in s.args} == {"symbol"} for s in attempt.sides)
     for symbol in free_symbols(*attempt.sides):
         key = None if symbol.shape else key_of(attempt, symbol)
-        if (
-            key
-            and (among is None or key in among)
-            and (is_capital(key) or (is_exchange and key in view.names.spoken_of))
-            and stem(key).text != "I"
-            and key not in view.shapes.ranks.scalars
-        ):
-            capitals |= set() if _NUMBERS & view.names.context.kinds.get(key, set()) else {symbol}
-    left, right = (set(_orders(side, frozenset(capitals), False)) for side in attempt.sides)
+        if not key or (among is not None and key not in among) or stem(key).text == "I":
+            continue
+        is_number = key in view.shapes.ranks.scalars or _NUMBERS & names.context.kinds.get(
+            key, set()
+        )
+        if not is_number and (is_capital(key) or (is_exchange and key in names.spoken_of)):
+            capitals.add(symbol)
+    left, right = (set(_orders(side, capitals, False)) for side in attempt.sides)
     pairs = {tuple(sorted(map(str, pair))) for pair in left ^ right if pair[::-1] in left | right}
     return [f"{one} and {other} commute" for one, other in sorted(pairs)]
 
 
-def _orders(
-    term: Term, capitals: frozenset[Term], is_inverted: bool
-) -> Iterator[tuple[Term, Term]]:
+def _orders(term: Term, capitals: set[Term], is_inverted: bool) -> Iterator[tuple[Term, Term]]:
     """Each pair of them that is multiplied, in its order."""
     own = term.free & capitals
     if len(own) < 2:

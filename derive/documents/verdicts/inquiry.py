@@ -9,21 +9,28 @@ from itertools import chain, zip_longest
 from derive.documents.claims.attempts import Attempt
 from derive.documents.claims.plans import attempts_at, with_definitions
 from derive.documents.claims.steps import Step
+from derive.documents.findings import Question
 from derive.documents.names.choices import WEAKENINGS
 from derive.documents.prose.hints import UNREAD
 from derive.documents.syntax.spelling import written
 from derive.documents.verdicts.approximations import approximation
 from derive.documents.verdicts.estimates import estimate
 from derive.documents.verdicts.explanations import explanations_of, opaque_in, unexplained
-from derive.documents.verdicts.guesses import commuting, decided, key_of, without_needless
+from derive.documents.verdicts.guesses import (
+    commuting,
+    decided,
+    key_of,
+    without_guesses,
+    without_needless,
+)
 from derive.documents.verdicts.obligations import Unmet, with_converse, with_obligations
 from derive.documents.verdicts.optima import slip_in_optimum
 from derive.documents.verdicts.outcomes import (
     ACCEPTED,
     Inquiry,
     Outcome,
-    asked,
     by_its_core,
+    refuted,
     unknown,
     with_fewer_facts,
 )
@@ -31,6 +38,7 @@ from derive.documents.verdicts.refuting import refutation, undecided_role
 from derive.documents.verdicts.regularity import regularity_of
 from derive.documents.verdicts.wording import shape_in_words
 from derive.errors import InputError, ShapeError
+from derive.language.binding import contains
 from derive.language.claims import Claim
 from derive.results import Result, Verdict
 
@@ -51,6 +59,9 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
         if len(undecided) >= _MOST_OPEN - 2 * (not guide.holds) or count >= _MOST_ASKED:
             is_complete = False
             continue
+        plain = without_guesses(attempt) if guide.holds and not count else None
+        if plain and (result := (yield Question(plain.claim))).verdict in ACCEPTED:
+            return (yield from _accepted(step, plain, result))
         count += 1
         may_guess = bool(attempt.followed) or not step.is_consequence
         guessed, result = yield from decided(attempt, may_guess=may_guess)
@@ -76,9 +87,8 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
     forgetting = set(WEAKENINGS) - first.reading.passage.taken.keys()
     for attempt, result in undecided:
         is_telling = not failed or forgetting.isdisjoint(attempt.reading.passage.taken)
-        is_free = all(use not in ("assumed", "followed") for _, use in attempt.uses)
         if _seems_to_hold(attempt, result) and (is_telling or regularity_of(attempt)):
-            outcome = yield from _looked_at(step, attempt, result, is_free)
+            outcome = yield from _looked_at(step, attempt, result)
             if is_telling or outcome.verdict in ACCEPTED:
                 return outcome
     fair = [a for a in failed if not a.is_excuse and forgetting.isdisjoint(a.reading.passage.taken)]
@@ -97,9 +107,8 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
         if result.verdict is not Verdict.REFUTED:
             is_tested = result.verdict is Verdict.TESTED and not attempt.reading.frame
             verdict = Verdict.TESTED if is_tested else Verdict.UNKNOWN
-            return Outcome(
-                verdict, attempt, replace(result, verdict=verdict), "undecided", result.reason
-            )
+            result = replace(result, verdict=verdict)
+            return Outcome(verdict, attempt, result, "undecided", result.reason)
         fair, undecided = [attempt, *fair], undecided[1:]
     if not fair and (step.has_optimum or step.is_consequence):
         return unknown(*undecided_role(step), first)
@@ -112,9 +121,7 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
 def _bears_on(step: Step, attempt: Attempt) -> bool:
     """Whether the step is false if this claim is."""
     frame = attempt.reading.frame
-    is_whole = frame is None or (
-        frame.is_exact and all(attempt.reading.condition(one) is not None for one in frame.domain)
-    )
+    is_whole = frame is None or (frame.is_exact and not attempt.reading.unread_domain())
     return is_whole and bool(attempt.followed) == step.is_implied
 
 
@@ -150,53 +157,57 @@ def _misfit(attempt: Attempt) -> str:
 def _accepted(step: Step, attempt: Attempt, result: Result) -> Inquiry[Outcome]:
     for premise in filter(attempt.is_wiped_by, attempt.premises):
         if set(step.cited).isdisjoint(premise.said.entry.statement.labels):
-            return unknown("restriction", f"it is proved only if {premise.said.words}", attempt)
+            return _only_if(premise.said.words, attempt)
     for mention in (one for one in step.mentions if not one.custom.is_lenient):
-        reason = (
-            f'it holds only if its notation has the usual meaning; the page says "{mention.words}"'
-        )
-        return unknown("restriction", reason, attempt)
+        reason = "it holds only if its notation has the usual meaning"
+        return unknown("restriction", f'{reason}; the page says "{mention.words}"', attempt)
     names = attempt.reading.view.names
     if step.hints.omission == UNREAD and (pairs := commuting(attempt, among=names.spoken_of)):
-        return unknown("restriction", f"it is proved only if {pairs[0]}", attempt)
+        return _only_if(pairs[0], attempt)
     if attempt.is_excuse:
-        words = [
-            *attempt.reading.choices.departures,
-            attempt.leeway.words if attempt.leeway else "",
-        ]
-        return unknown("restriction", f"it is proved only if {words[0]}; say so", attempt)
-    if result.conditions and (fuller := with_definitions(attempt)) is not attempt:
-        with suppress(InputError):  # the definitions of its names may meet its conditions
-            if (second := (yield from asked(fuller))).verdict is Verdict.PROVED:
-                attempt, result = fuller, second
+        leeway = attempt.leeway.words if attempt.leeway else ""
+        return _only_if(
+            f"{next(iter(attempt.reading.choices.departures), leeway)}; say so", attempt
+        )
+    attempt, result = yield from _without_conditions(attempt, result)
     attempt, result = yield from without_needless(attempt, result)
-    context, at = step.names.context, step.entry.index
     for bound in (one for one in result.conditions if one.op == "relation" and one.data != "!="):
         keys = [key_of(attempt, symbol) for symbol in bound.free]
-        if keys and all(key and context.at("general", key, at) for key in keys):
-            return unknown("restriction", f"it is proved only if {written(bound)}", attempt)
+        if keys and all(key and names.context.at("general", key, step.at) for key in keys):
+            return _only_if(written(bound), attempt)
     whole = yield from with_obligations(attempt)
     if step.hints.follows == "<=>" and not isinstance(whole, Unmet):
         whole = yield from with_converse(whole)
-    if isinstance(whole, Unmet) and whole.result is not None:
-        return Outcome(
-            Verdict.REFUTED, attempt, whole.result, "false-step", suggestion=whole.reason
-        )
     if isinstance(whole, Unmet):
-        return unknown(undecided_role(step)[0], whole.reason, attempt)
+        if whole.result is None:
+            return unknown(undecided_role(step)[0], whole.reason, attempt)
+        return replace(refuted(attempt, whole.result), suggestion=whole.reason)
     return Outcome(result.verdict, whole, result)
 
 
-def _looked_at(step: Step, attempt: Attempt, result: Result, is_free: bool) -> Inquiry[Outcome]:
+def _only_if(words: str, attempt: Attempt) -> Outcome:
+    return unknown("restriction", f"it is proved only if {words}", attempt)
+
+
+def _without_conditions(attempt: Attempt, result: Result) -> Inquiry[tuple[Attempt, Result]]:
+    """The definitions of its names may settle their signs, as τ = 1/σ² does that of τ."""
+    conditions = result.conditions
+    if conditions and all(c.op == "relation" and not contains(c, "det") for c in conditions):
+        with suppress(InputError):
+            fuller = with_definitions(attempt)
+            if any(fuller.rewritten(one) is not one for one in conditions):
+                second = yield Question(fuller.claim)
+                return (fuller, second) if second.verdict is Verdict.PROVED else (attempt, result)
+    return attempt, result
+
+
+def _looked_at(step: Step, attempt: Attempt, result: Result) -> Inquiry[Outcome]:
     """It seems to hold, and may be proved if the author's usual liberties are allowed."""
     regular = reduce(lambda done, fact: done.guessing(fact, ""), regularity_of(attempt), attempt)
-    if (second := (yield from asked(regular, is_close=True))).verdict in ACCEPTED:
+    if (second := (yield Question(regular.claim, is_close=True))).verdict in ACCEPTED:
         return (yield from _accepted(step, regular, second))
-    if (
-        result.verdict is Verdict.TESTED
-        and is_free
-        and not attempt.is_excuse
-        and not attempt.reading.frame
-    ):
+    is_free = all(use not in ("assumed", "followed") for _, use in attempt.uses)
+    is_plain = is_free and not attempt.is_excuse and not attempt.reading.frame
+    if result.verdict is Verdict.TESTED and is_plain:
         return Outcome(Verdict.TESTED, attempt, result, "undecided", result.reason)
     return unknown("undecided", result.reason or "no proof was found", attempt)

@@ -1,7 +1,6 @@
 """What is left to show once a step's main claim is accepted: for an optimum, and for ⟺."""
 
 from collections.abc import Sequence
-from functools import reduce
 from typing import NamedTuple
 
 from derive.documents.claims.attempts import Attempt
@@ -43,9 +42,8 @@ def with_obligations(attempt: Attempt) -> Inquiry[Attempt | Unmet]:
         for name, value in frame.places:
             variable, place = _value(attempt, name), _value(attempt, value)
             needs += _domain_at(attempt, name, variable, place)
-            unread = (one for one in frame.domain if reading.condition(one) is None)
-            for words in (spelled(replaced(one, {name: value})) for one in unread):
-                attempt = attempt.guessing(TRUE, words)
+            for unread in reading.unread_domain():
+                attempt = attempt.guessing(TRUE, spelled(replaced(unread, {name: value})))
             if frame.is_unique:
                 verdict = yield from _is_strict(attempt, variable, place)
                 if verdict is Verdict.REFUTED:
@@ -61,9 +59,8 @@ def with_obligations(attempt: Attempt) -> Inquiry[Attempt | Unmet]:
             if (yield from _verdict(need, given)) is Verdict.PROVED:
                 continue
             is_open = all(not is_general(attempt, symbol) for symbol in need.free)
-            words = (
-                "the optimum lies in the domain" if contains(need, "derivative") else written(need)
-            )
+            is_vertex = contains(need, "derivative")
+            words = "the optimum lies in the domain" if is_vertex else written(need)
             if not is_open or (yield from _verdict(negate(need), given)) in ACCEPTED:
                 return Unmet(f"it holds only if {words}")
             attempt = attempt.guessing(TRUE, words)
@@ -78,19 +75,13 @@ def with_converse(attempt: Attempt) -> Inquiry[Attempt | Unmet]:
     given = [*(fact for fact in claim.given if fact not in rows), claim.formula]
     for row in rows:
         converse = Claim.of(row.args[0], row.data, row.args[1], given)
-        [answer] = yield [Question(converse, is_close=True)]
-        if isinstance(answer, Result) and answer.verdict in ACCEPTED:
-            attempt = reduce(
-                lambda done, c: done.guessing(TRUE, written(c)), answer.conditions, attempt
-            )
+        answer = yield Question(converse, is_close=True)
+        if answer.verdict in ACCEPTED:
+            for condition in answer.conditions:
+                attempt = attempt.guessing(TRUE, written(condition))
             continue
         is_plain = not rows[1:] and not opaque_in(attempt) and row.free == claim.formula.free
-        if (
-            isinstance(answer, Result)
-            and answer.witness
-            and is_plain
-            and all(is_general(attempt, s) for s in row.free)
-        ):
+        if answer.witness and is_plain and all(is_general(attempt, s) for s in row.free):
             return Unmet("write ⟹ for ⟺", answer)
         return Unmet("it follows from the row before, but derive could not show the converse")
     return attempt
@@ -126,8 +117,7 @@ def _verdict(fact: Term, given: Sequence[Term]) -> Inquiry[Verdict]:
         claim = Claim.of(fact.args[0], fact.data, fact.args[1], given)
     else:
         claim = Claim.of(Piecewise((ONE, fact), (ZERO, True)), "=", ONE, given)
-    [answer] = yield [Question(claim)]
-    return answer.verdict if isinstance(answer, Result) else Verdict.UNKNOWN
+    return (yield Question(claim)).verdict
 
 
 def _is_strict(attempt: Attempt, variable: Term, place: Term) -> Inquiry[Verdict]:
@@ -140,11 +130,7 @@ def _is_strict(attempt: Attempt, variable: Term, place: Term) -> Inquiry[Verdict
 def _attained(attempt: Attempt, frame: Frame) -> Inquiry[list[Term] | None]:
     """At a parabola's vertex, an end of the domain or a part of the value, if in the domain."""
     claim, x = attempt.claim, _value(attempt, frame.variables[0])
-    if (
-        x.op != "symbol"
-        or x.shape
-        or any(attempt.reading.condition(c) is None for c in frame.domain)
-    ):
+    if x.op != "symbol" or x.shape or attempt.reading.unread_domain():
         return None
     slope = Derivative(claim.lhs, x)
     bounds = [p for fact in claim.given for p in conjuncts(fact) if p.op == "relation"]

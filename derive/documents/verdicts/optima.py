@@ -16,12 +16,11 @@ from derive.documents.syntax.trees import all_names, replaced, stem, ungrouped, 
 from derive.documents.verdicts.corrections import Mend, mends_of
 from derive.documents.verdicts.estimates import estimate
 from derive.documents.verdicts.explanations import never_refuted
-from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry, Outcome
+from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, refuted
 from derive.errors import InputError
 from derive.language.binding import subterms
 from derive.language.claims import Claim
 from derive.language.terms import ZERO
-from derive.results import Result, Verdict
 
 _OPPOSITES = {"argmax": "argmin", "argmin": "argmax"}
 _REVERSED = (
@@ -40,25 +39,20 @@ def slip_in_optimum(
         return None
     for mend, words in _mends(step):
         mended = replace(step, changed=(lhs, mend.whole))
-        if (
-            not _seems_right(mended)
-            or (outcome := (yield from inquire(mended))).verdict not in ACCEPTED
-        ):
+        if not _seems_right(mended):
+            continue
+        if (outcome := (yield from inquire(mended))).verdict not in ACCEPTED:
             continue
         attempt = outcome.attempt
         if attempt is None or never_refuted(step, attempt, is_sign=True):
             return None
         for claim in _consequences(replace(step, changed=(mend.whole, rhs)), mend):
-            [result] = yield [Question(claim, True)]
-            if isinstance(result, Result) and result.witness is not None:
-                return Outcome(
-                    Verdict.REFUTED,
-                    attempt,
-                    result,
-                    "false-step",
-                    _REVERSED * (claim.relation != "="),
-                    words,
-                    change=Change(mend.old, mend.new, (lhs, rhs)),
+            if (result := (yield Question(claim, is_close=True))).witness is not None:
+                outcome = replace(
+                    refuted(attempt, result), reason=_REVERSED * (claim.relation != "=")
+                )
+                return replace(
+                    outcome, suggestion=words, change=Change(mend.old, mend.new, (lhs, rhs))
                 )
         return None
     return None
@@ -104,11 +98,9 @@ def _consequences(change: Step, mend: Mend) -> Iterator[Claim]:
 def _is_arbitrary(attempt: Attempt, optimum: Node) -> bool:
     """Whether its variables only ever pick one of a family of unknown functions."""
     names = set(map(spelled, variables_under(optimum.children[0])))
-    holders = [
-        part
-        for part in subterms(*with_definitions(attempt).sides)
-        if any(arg.op == "symbol" and arg.data.name in names for arg in part.args)
-    ]
+    parts = list(subterms(*with_definitions(attempt).sides))
+    variables = {part for part in parts if part.op == "symbol" and part.data.name in names}
+    holders = [part for part in parts if not variables.isdisjoint(part.args)]
     return bool(holders) and all(
         part.op in ("apply", "named") or (part.op == "distribution" and part.data[1])
         for part in holders

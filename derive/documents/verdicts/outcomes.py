@@ -1,6 +1,6 @@
 """The inquiry into a step, and what comes of it.
 
-An inquiry is a generator that yields questions and is sent their answers, so that a whole page's
+An inquiry is a generator that yields each question and is sent its answer, so that a whole page's
 inquiries can be decided together.
 """
 
@@ -17,7 +17,7 @@ from derive.errors import InputError
 from derive.results import Result, Verdict
 
 Answer = TypeVar("Answer")
-Inquiry: TypeAlias = Generator[list[Question], list[Result | InputError], Answer]
+Inquiry: TypeAlias = Generator[Question, Result, Answer]
 
 ACCEPTED = (Verdict.PROVED, Verdict.CONDITIONAL)
 
@@ -37,19 +37,13 @@ class Outcome:
 
 
 def unknown(
-    code: Code, reason: str, attempt: Attempt | None = None, is_false: bool = False
+    code: Code, why: str, attempt: Attempt | None = None, is_false: bool = False
 ) -> Outcome:
-    return Outcome(Verdict.UNKNOWN, attempt, None, code, reason, is_false=is_false)
+    return Outcome(Verdict.UNKNOWN, attempt, None, code, why, is_false=is_false)
 
 
-def asked(attempt: Attempt, is_close: bool = False) -> Inquiry[Result]:
-    """A claim that cannot be judged is `unknown`."""
-    [answer] = yield [Question(attempt.claim, is_close)]
-    return (
-        answer
-        if isinstance(answer, Result)
-        else Result(attempt.claim, Verdict.UNKNOWN, str(answer))
-    )
+def refuted(attempt: Attempt, result: Result) -> Outcome:
+    return Outcome(Verdict.REFUTED, attempt, result, "false-step")
 
 
 def by_its_core(attempt: Attempt) -> Inquiry[tuple[Attempt, Result] | None]:
@@ -60,9 +54,7 @@ def by_its_core(attempt: Attempt) -> Inquiry[tuple[Attempt, Result] | None]:
         with suppress(InputError):
             guide = estimate((core := replace(attempt, depth=depth)).claim)
             if guide.holds is not False:
-                result = yield from asked(
-                    core, is_close=bool(guide.holds) and claim.relation == "="
-                )
+                result = yield Question(core.claim, bool(guide.holds) and claim.relation == "=")
                 return (core, result) if result.verdict in ACCEPTED else None
     return None
 
@@ -72,5 +64,5 @@ def with_fewer_facts(attempt: Attempt) -> Inquiry[tuple[Attempt, Result] | None]
     spare = replace(attempt, is_spare=True)
     if attempt.relation != "=" or spare.claim == attempt.claim or not estimate(spare.claim).holds:
         return None
-    result = yield from asked(spare)
+    result = yield Question(spare.claim)
     return (spare, result) if result.verdict in ACCEPTED else None

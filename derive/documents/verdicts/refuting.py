@@ -13,14 +13,14 @@ from derive.documents.claims.cancellation import uncancelled
 from derive.documents.claims.optima import is_optimum
 from derive.documents.claims.plans import with_all_that_is_given
 from derive.documents.claims.premises import Premise
-from derive.documents.claims.rewriting import count_of, head_of, names_in
+from derive.documents.claims.rewriting import count_of, head_of, names_in, parts_with
 from derive.documents.claims.steps import Step
-from derive.documents.findings import Change, Code
+from derive.documents.findings import Change, Code, Question
 from derive.documents.names.densities import is_divergence
 from derive.documents.names.ranks import averaged
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import all_names, arguments_of, factors_of, is_name, is_square
+from derive.documents.syntax.trees import all_names, factors_of, is_name, is_square, nodes_in
 from derive.documents.verdicts.corrections import Mend, mends_of
 from derive.documents.verdicts.estimates import Estimate, Estimator, Point, estimate
 from derive.documents.verdicts.explanations import (
@@ -39,14 +39,13 @@ from derive.documents.verdicts.outcomes import (
     ACCEPTED,
     Inquiry,
     Outcome,
-    asked,
     by_its_core,
+    refuted,
     unknown,
 )
 from derive.documents.verdicts.restrictions import restriction
 from derive.errors import InputError
-from derive.language.binding import contains, subterms
-from derive.language.claims import Claim
+from derive.language.binding import contains
 from derive.language.logic import MIRRORED
 from derive.language.terms import ZERO
 from derive.results import Result, Verdict
@@ -56,8 +55,7 @@ _MOST_WORK, _MOST_READING = 40_000, 3000  # parts estimated and read, for the me
 _OPERATORS = ("over", "integral", "derivative")
 _WORK = (*_OPERATORS, "bracket", "call", "apply", "fraction", "root", "transpose")
 _SIGNS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥"}
-
-
+_ROUNDED = "the sides agree only to the digits shown; write ≈"
 Candidate = tuple[Mend, bool, Attempt]  # whether it changes the left side, and the step after it
 
 
@@ -76,9 +74,7 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
     doubt = next(explanations_of(step, likeliest), "")
     is_false = not likeliest.loose and not opaque_in(likeliest)
     if is_rounded(step, likeliest):
-        return unknown(
-            "approximation", "the sides agree only to the digits shown; write ≈", likeliest
-        )
+        return unknown("approximation", _ROUNDED, likeliest)
     is_solved_for = is_name(step.trees[0]) and bool(likeliest.premises)
     is_open = step.is_consequence and not is_solved_for and not likeliest.followed
     if is_open or (step.has_optimum and not likeliest.reading.frame):
@@ -87,11 +83,8 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
     if excuse and (step.is_lone or never_refuted(step, likeliest, is_sign=True)):
         return unknown("equation", excuse, likeliest)
     hints = step.hints
-    is_aside = (
-        hints.is_aside
-        or (hints.is_naming and not step.entry.maths.is_display)
-        or bool(hints.doubt and not step.is_consequence)
-    )
+    is_aside = hints.is_aside or (hints.is_naming and not step.entry.maths.is_display)
+    is_aside |= bool(hints.doubt and not step.is_consequence)
     is_setting = hints.is_aside and all(is_name(t) or t.kind == "number" for t in step.trees)
     is_lone = step.is_lone and not likeliest.followed
     if is_setting or (is_lone and (is_aside or _may_be_to_solve(step, likeliest))):
@@ -101,12 +94,10 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
         return unknown("equation", excuse, likeliest)
     if repair is None and (doubt or not is_complete):
         reason = doubt or "it fails as first read, but another reading could not be decided"
-        return unknown(
-            "equation" if reason == SOLVING else "undeclared", reason, likeliest, is_false
-        )
-    full, result = yield from decided(
-        with_all_that_is_given(repair.attempt if repair else likeliest), True
-    )
+        code: Code = "equation" if reason == SOLVING else "undeclared"
+        return unknown(code, reason, likeliest, is_false)
+    full = with_all_that_is_given(repair.attempt if repair else likeliest)
+    full, result = yield from decided(full, is_close=True)
     is_undefined = result.verdict is Verdict.REFUTED and repair and all_names(*step.trees)
     if result.witness is None and not is_undefined:
         reason = result.reason or "it holds only by further equations of the page"
@@ -114,7 +105,7 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
     if special := (yield from restriction(step, full)):
         return unknown("restriction", f"it holds if {special}, but not in general", likeliest)
     stated = replace(full, extras=tuple(one for one in full.extras if isinstance(one[0], tuple)))
-    outcome = Outcome(Verdict.REFUTED, stated, replace(result, claim=stated.claim), "false-step")
+    outcome = refuted(stated, replace(result, claim=stated.claim))
     if repair is None:
         return outcome
     mended = repair.mended[0]
@@ -134,7 +125,7 @@ def undecided_role(step: Step) -> tuple[Code, str]:
 
 def _may_be_to_solve(step: Step, attempt: Attempt) -> bool:
     """Where both sides are multiplied out, as in 2x + 3 = x + 3, nothing is being derived."""
-    is_worked = any(node.kind in _WORK for tree in step.trees for node in tree.walk())
+    is_worked = nodes_in(step.trees, *_WORK)
     is_solved_for = is_name(step.trees[0]) and bool(attempt.premises)
     is_linear = not any(contains(side, "pow", "index") for side in attempt.sides)
     is_solved_for |= bool(attempt.premises) and not is_linear
@@ -151,7 +142,7 @@ def _repair(step: Step, failed: Sequence[Attempt]) -> Inquiry[Repair | None]:
             if attempt.reading is not failed[0].reading:
                 continue
             flipped = replace(attempt, relation=MIRRORED[attempt.relation])
-            result = None if estimate(flipped.claim).fails else (yield from asked(flipped))
+            result = None if estimate(flipped.claim).fails else (yield Question(flipped.claim))
             if result is not None and result.verdict in ACCEPTED:
                 at = step.entry.statement.links[step.link].start
                 old, new = (Node("sign", a.relation, (), at, at + 1) for a in (attempt, flipped))
@@ -166,14 +157,14 @@ def _is_far_fetched(step: Step, premise: Premise) -> bool:
     """A probability or a mean that some other case gave shows no step to be wrong."""
     said = premise.said
     is_case = said.role == "claim" and said.subject.kind != "sup" and not is_name(said.subject)
-    is_apart = said.entry.index > step.entry.index or said.subject in step.trees
+    is_apart = said.entry.index > step.at or said.subject in step.trees
     return is_case and is_apart and not all_names(said.value)
 
 
 def _mend(step: Step, attempt: Attempt, is_likeliest: bool) -> Inquiry[Repair | None]:
     undecided = 0
     for mend, is_left, mended in _promising(step, attempt, is_likeliest):
-        result = yield from asked(mended)
+        result = yield Question(mended.claim)
         if result.verdict in (Verdict.TESTED, Verdict.UNKNOWN):
             result = ((yield from by_its_core(mended)) or (mended, result))[1]
         if result.verdict in ACCEPTED and isinstance((yield from with_obligations(mended)), Unmet):
@@ -199,11 +190,7 @@ def _promising(step: Step, attempt: Attempt, is_likeliest: bool) -> Iterator[Can
     for mend, is_left, mended in _mended(step, attempt, is_thorough=can_tell and is_likeliest):
         with suppress(InputError):
             lhs, rhs = mended.sides
-            claim = (
-                mended.claim
-                if mended.leeway
-                else Claim(lhs, mended.relation, rhs, attempt.claim.given)
-            )
+            claim = replace(attempt.claim, lhs=lhs, rhs=rhs) if not mended.leeway else mended.claim
             guess = estimator.of(claim) if can_tell else Estimate(None)
             is_void = guess.holds is None and guide.holds is False  # as √(−x²) is
             is_open = len(blind) < most and not (mend.is_bold or guess.fails or is_void)
@@ -223,14 +210,11 @@ def _mended(step: Step, attempt: Attempt, is_thorough: bool) -> Iterator[Candida
     lhs, rhs = reading.written
     # A name that occurs just once cancels against nothing, so only that name can be the slip.
     is_sloped = any(contains(side, "derivative", "partial") for side in attempt.sides)
-    single = attempt.loose or [
-        use for use in strays if not is_sloped and count_of(use, *attempt.sides) == 1
-    ]
-    wiped = names_in(*(p for p in subterms(*attempt.sides) if p.op == "mul" and ZERO in p.args))
-    single = [use for use in single if head_of(use) not in wiped]
-    single = [use for use in single if not (use.op == "apply" and use.data.margin)]
-    single = [use for use in single if head_of(use) not in names_in(*attempt.followed)]
-    single = [] if reading.frame else single
+    once = (use for use in strays if not is_sloped and count_of(use, *attempt.sides) == 1)
+    wiped = (part for part in parts_with("mul", *attempt.sides) if ZERO in part.args)
+    excused = names_in(*wiped) | names_in(*attempt.followed)
+    single = [use for use in attempt.loose or once if head_of(use) not in excused]
+    single = [u for u in single if not (reading.frame or (u.op == "apply" and u.data.margin))]
     if single[1:] or (single and (single[0].op == "apply" or not is_thorough)):
         return
     above = [tree for said in step.antecedents for tree in (said.subject, said.value)]
@@ -242,13 +226,11 @@ def _mended(step: Step, attempt: Attempt, is_thorough: bool) -> Iterator[Candida
     if step.is_opening and is_name(lhs):  # it may be a new name for the right side
         options = [(m, is_left) for m, is_left in options if not is_left or lhs in m.whole.walk()]
     budget = _MOST_READING // (1 + 2 * bool(strays) + 3 * (not is_thorough))
-    for mend, is_left in sorted(
-        options, key=lambda option: option[0].rank + option[1] * (1.5 + 2 * option[0].rank)
-    ):
+    options.sort(key=lambda option: option[0].rank + option[1] * (1.5 + 2 * option[0].rank))
+    for mend, is_left in options:
         trees = (mend.whole, rhs) if is_left else (lhs, mend.whole)
-        if single and not (
-            mend.rank == 3 and is_name(mend.old) and str(single[0])[0] == spelled(mend.old)[0]
-        ):
+        is_renaming = mend.rank == 3 and is_name(mend.old)
+        if single and not (is_renaming and str(single[0])[0] == spelled(mend.old)[0]):
             continue
         if mend.is_bold and not (is_thorough and _is_fair(step, mend, trees)):
             continue
@@ -283,7 +265,7 @@ def _is_empty(step: Step, attempt: Attempt, mended: Attempt, is_bold: bool) -> b
 
 def _is_exchange(one: Node, other: Node) -> bool:
     """Of the two laws of a divergence, which nobody supposes to be symmetric."""
-    return arguments_of(one.children[1]) == arguments_of(other.children[1])[::-1]
+    return one.children[1].children == other.children[1].children[::-1]
 
 
 def _is_fair(step: Step, mend: Mend, trees: tuple[Node, Node]) -> bool:
@@ -294,19 +276,13 @@ def _is_fair(step: Step, mend: Mend, trees: tuple[Node, Node]) -> bool:
     before, after = (set(map(key, all_names(*pair))) for pair in (step.trees, trees))
     if mend.is_addition or step.is_implied:
         return True
-    if mend.old.kind == "product" == mend.new.kind and set(mend.old.children) == set(
-        mend.new.children
-    ):
+    if mend.old.kind == "product" == mend.new.kind and {*mend.old.children} == {*mend.new.children}:
         return True
     lost = set(factors_of(mend.old)) ^ set(factors_of(mend.new))
-    may_be_one = (n for part in lost for n in part.walk() if n.kind in _OPERATORS or averaged(n))
-    is_swap = mend.old.kind in ("call", "list") and mend.new.kind == mend.old.kind
-    is_density = any(
-        n.kind == "call" and n.children[0] in heads for t in step.trees for n in t.walk()
-    )
-    if any(may_be_one) or (
-        is_swap and is_density and (mend.old.kind == "list" or mend.old.children[0] in heads)
-    ):
+    may_be_one = any(node.kind in _OPERATORS or averaged(node) for node in nodes_in(lost))
+    is_density = any(call.children[0] in heads for call in nodes_in(step.trees, "call"))
+    is_swap = mend.old.kind in ("call", "list") and mend.new.kind == mend.old.kind and is_density
+    if may_be_one or (is_swap and (mend.old.kind == "list" or mend.old.children[0] in heads)):
         return False
     is_renamed = is_name(mend.old) and is_name(mend.new) and key(mend.old) != key(mend.new)
     if is_renamed and is_density and step.is_lone:  # it may be a change of variable

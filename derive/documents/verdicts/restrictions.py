@@ -12,10 +12,12 @@ from derive.documents.claims.attempts import Attempt
 from derive.documents.claims.cancellation import differing
 from derive.documents.claims.rewriting import Rule
 from derive.documents.claims.steps import Step
+from derive.documents.findings import Question
 from derive.documents.syntax.spelling import written
+from derive.documents.syntax.trees import nodes_in
 from derive.documents.verdicts.estimates import Point, estimate
-from derive.documents.verdicts.guesses import is_general, key_of
-from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry, asked
+from derive.documents.verdicts.guesses import is_general, is_rooted, key_of
+from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry
 from derive.errors import InputError
 from derive.language.binding import contains, free_symbols, subterms, transform
 from derive.language.calculus import Sum
@@ -33,15 +35,11 @@ def restriction(step: Step, attempt: Attempt) -> Inquiry[str]:
     parts = differing(*attempt.sides)
     symbols = [s for s in free_symbols(*parts) if not is_general(attempt, s)]
     symbols = [s for s in symbols if not (s.shape and s.data.indices) and key_of(attempt, s)]
-    for symbol in (
-        s for s in symbols if not s.shape and not s.data.indices and s.data.kind == "real"
-    ):
-        if symbol.data.name == "y" and all(
-            _gap(attempt, {symbol: value}) < 1e-9 for value in (0, 1)
-        ):
-            return "y is 0 or 1"
-        if symbol.data.name == "y" and all(_gap(attempt, {symbol: v}) < 1e-9 for v in (-1, 1)):
-            return "y is −1 or 1"
+    numbers = (s for s in symbols if not s.shape and not s.data.indices and s.data.kind == "real")
+    for symbol in numbers:
+        for low, words in ((0, "y is 0 or 1"), (-1, "y is −1 or 1")) * (symbol.data.name == "y"):
+            if all(_gap(attempt, {symbol: value}) < 1e-9 for value in (low, 1)):
+                return words
         if order := _order_in(attempt, symbol):
             return f"terms in {symbol} of order {order} and above are dropped"
     signs = (p for p in subterms(*parts) if p.op == "pow" and p.args[0].op == "neg")
@@ -52,7 +50,7 @@ def restriction(step: Step, attempt: Attempt) -> Inquiry[str]:
     for restricted, words in _restricted(step, attempt, parts, symbols):
         with suppress(InputError):
             if not estimate(restricted.claim).fails:
-                result = yield from asked(restricted)
+                result = yield Question(restricted.claim)
                 if result.verdict in (*ACCEPTED, Verdict.TESTED):
                     return words
     return ""
@@ -62,28 +60,19 @@ def _restricted(
     step: Step, attempt: Attempt, parts: list[Term], symbols: list[Term]
 ) -> Iterator[tuple[Attempt, str]]:
     stated = replace(attempt, extras=tuple(e for e in attempt.extras if not isinstance(e[0], Term)))
-    signs = {"abs", "pow", "min", "max"} if attempt.relation == "=" else {"symbol"}
+    is_kinked = any(contains(part, "abs", "min", "max") for part in parts) or is_rooted(*parts)
+    is_cut = any(contains(part, "piecewise", "density") for part in parts)
     declared = {p.args[0] for p in subterms(*stated.claim.given) if p.op == "relation"}
     for symbol in symbols[:4]:
         is_plain = not symbol.shape and not symbol.data.indices and symbol not in declared
-        if (
-            is_plain
-            and any(contains(part, *signs) for part in parts)
-            and _is_kinked(parts, attempt)
-        ):
+        if is_plain and (is_kinked or attempt.relation != "="):
             yield stated.guessing(symbol < 0, ""), f"{symbol} < 0"
-        if (
-            symbol.shape
-            and symbol.shape[0] is symbol.shape[1]
-            and unicodedata.normalize("NFKC", symbol.data.name)[0] in "OPQRUVW"
-        ):
-            yield (
-                attempt.guessing(Eq(symbol.T @ symbol, identity(symbol.shape[0])), ""),
-                f"{symbol} is orthogonal",
-            )
+        is_square = symbol.shape and symbol.shape[0] is symbol.shape[1]
+        if is_square and unicodedata.normalize("NFKC", symbol.data.name)[0] in "OPQRUVW":
+            fact = Eq(symbol.T @ symbol, identity(symbol.args[0]))
+            yield attempt.guessing(fact, ""), f"{symbol} is orthogonal"
         if "\u0304" in symbol.data.name and not symbol.shape:
             yield stated.guessing(Rule(symbol, ZERO, False, True), ""), f"{symbol} = 0"
-        is_cut = any(contains(part, "piecewise", "density") for part in parts)
         if is_plain and is_cut:
             yield attempt.guessing(within(symbol, ZERO, ONE, "<"), ""), f"0 < {symbol} < 1"
     vectors = [symbol for symbol in symbols if symbol.shape and symbol.shape[1] is ONE]
@@ -97,7 +86,7 @@ def _restricted(
             total = int(family.data.name in _WEIGHTS)
             fact = Eq(Sum(family[whole.args[1]], tuple(whole.args[1:])), total)
             yield attempt.guessing(fact, ""), written(fact)
-    logs = {n.text if n.kind == "function" else "" for tree in step.trees for n in tree.walk()}
+    logs = {node.text for node in nodes_in(step.trees, "function")}
     for base in (2, 10) if "log" in logs and "ln" not in logs else ():
         lhs, rhs = (_in_base(side, base) for side in attempt.sides)
         yield replace(attempt, sides=(lhs, rhs)), f"log is to base {base}"
@@ -105,14 +94,6 @@ def _restricted(
 
 def _in_base(term: Term, base: int) -> Term:
     return transform(term, lambda part: part / log(base) if part.op == "log" else part)
-
-
-def _is_kinked(parts: list[Term], attempt: Attempt) -> bool:
-    roots = (p.args[1] for p in subterms(*parts) if p.op == "pow")
-    is_rooted = any(power.op != "number" or power.data.denominator > 1 for power in roots)
-    return (
-        is_rooted or attempt.relation != "=" or any(contains(p, "abs", "min", "max") for p in parts)
-    )
 
 
 def _sides(attempt: Attempt, values: dict[Term, float]) -> list[float]:

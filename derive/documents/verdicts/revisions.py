@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from derive.documents.claims.steps import Step
 from derive.documents.document import Block, Position
@@ -253,12 +253,8 @@ class Revision:
             if not len(pairs) == len(set(lines)) == len(set(record.lines)):
                 return None  # lines were split or joined, so a number no longer says which is meant
             moves = {old: new for old, new in pairs if old != new}
-        return {
-            (section.entries[kept.number].index, kept.link): _moved(
-                kept, section.entries[kept.number], moves
-            )
-            for kept in record.findings
-        }
+        found = ((kept, section.entries[kept.number]) for kept in record.findings)
+        return {(entry.index, kept.link): _moved(kept, entry, moves) for kept, entry in found}
 
     def _inquire(self, steps: Mapping[Link, Step]) -> None:
         new = {key: step for key, step in steps.items() if key not in self._steps}
@@ -294,9 +290,7 @@ class Revision:
         faults = self._inquired.faults
         numbers = {entry.index: number for number, entry in enumerate(section.entries)}
         findings, grounds = section.findings or {}, self._grounds(section)
-        texts = (
-            text for f in findings.values() for text in (f.reason, *f.conditions, *f.conventions)
-        )
+        texts = (t for f in findings.values() for t in (f.reason, *f.conditions, *f.conventions))
         quoted = [e for one in grounds for e in one.entries] * any(map(_QUOTED_LINE.search, texts))
         kept = []
         for (index, link), finding in findings.items():
@@ -334,16 +328,8 @@ def _offsets(
 
 def _moved(kept: _Kept, entry: Entry, moves: Mapping[int, int]) -> Finding:
     finding = kept.finding
-    position, fault, suspect = (
-        entry.place(kept.offsets[name]) if name in kept.offsets else None for name in _PLACES
-    )
-    assert position is not None
     if moves:
-        moved = partial(_QUOTED_LINE.sub, lambda found: str(moves.get(int(found[0]), found[0])))
-        finding = replace(
-            finding,
-            reason=moved(finding.reason),
-            conditions=tuple(map(moved, finding.conditions)),
-            conventions=tuple(map(moved, finding.conventions)),
-        )
-    return replace(finding, position=position, fault=fault, suspect=suspect, chain=entry.index)
+        renumbered = partial(_QUOTED_LINE.sub, lambda line: str(moves.get(int(line[0]), line[0])))
+        finding = finding.reworded(renumbered)
+    places: dict[str, Any] = {name: entry.place(offset) for name, offset in kept.offsets.items()}
+    return replace(finding, chain=entry.index, **places)

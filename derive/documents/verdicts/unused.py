@@ -38,9 +38,8 @@ def unused_about(attempt: Attempt, key: Node, is_function: bool = False) -> Iter
     for said in (said for owner in owners for said in names.context.at("condition", owner, at)):
         if said.value.text == "in" and not _is_open(space := said.value.children[1], names, at):
             modulus = scripts_of(space)[1]
-            is_finite_field = stem(space).text in ("Z", "F") and (
-                is_name(modulus) or (modulus.kind == "number" and modulus.text != "0")
-            )
+            has_modulus = is_name(modulus) or (modulus.kind == "number" and modulus.text != "0")
+            is_finite_field = stem(space).text in ("Z", "F") and has_modulus
             if said not in stated or is_finite_field or is_group(said.subject):
                 yield said.words
     place = _place(names, at)
@@ -64,9 +63,8 @@ def _is_open(space: Node, names: Names, at: int) -> bool:
         return all(_is_open(part, names, at) for part in core.children)
     if core.kind == "letter" and has_style(space, "mathbb") and core.text != "S":
         return space.text == "mathbb" or not is_restricted_set(space)
-    is_sphere = (
-        core.text == "S" and scripts_of(space)[2] != EMPTY and not has_style(space, "mathcal")
-    )
+    has_dimension = scripts_of(space)[2] != EMPTY
+    is_sphere = core.text == "S" and has_dimension and not has_style(space, "mathcal")
     is_defined = bool(names.context.at("value", names.survey.key(space), at))
     return core.kind == "letter" and core.text != "Delta" and not (is_sphere or is_defined)
 

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 from derive.documents.claims.attempts import Attempt
 from derive.documents.claims.rewriting import unwrapped
-from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled, written
 from derive.documents.syntax.trees import is_name
 from derive.documents.terms.averaging import DRAW
-from derive.documents.terms.scope import HIDDEN
+from derive.documents.terms.scope import HIDDEN, symbol_named
 from derive.errors import InputError
 from derive.language.binding import contains, subterms
-from derive.language.terms import ONE, ZERO, Term, Variable, total
+from derive.language.terms import ONE, ZERO, Term, total
 from derive.language.unfold import unfold
 from derive.results import Result
 
@@ -36,18 +35,15 @@ def condition_in_words(attempt: Attempt, condition: Term) -> str:
     for term, node in (pair for reading in attempt.readings for pair in reading.sources.items()):
         with suppress(InputError):
             if term.op != "symbol" and (is_name(node) or unwrapped(term).op == "apply"):
-                names[unfold(term)] = Term("symbol", term.shape or (), _label(node, term))
+                names[unfold(term)] = symbol_named(spelled(node), term.shape)
 
     def put_back(part: Term) -> Term:
         if part in names or not part.args or part.op == "symbol":
             return names.get(part, part)
         # A derivative in one member leaves x + 0·δ behind.
         parts = [a for a in part.args if part.op != "add" or a.op != "mul" or a.args[0] is not ZERO]
-        return (
-            total([*map(put_back, parts)])
-            if part.op == "add"
-            else Term(part.op, tuple(map(put_back, parts)), part.data)
-        )
+        args = list(map(put_back, parts))
+        return total(args) if part.op == "add" else Term(part.op, tuple(args), part.data)
 
     with suppress(InputError):
         if not any(map(_is_made_up, subterms(plain := put_back(condition)))):
@@ -56,10 +52,6 @@ def condition_in_words(attempt: Attempt, condition: Term) -> str:
             return "its sums and integrals converge absolutely"
     is_mean = contains(condition, "finite") and DRAW.data.name in map(str, subterms(condition))
     return "its expectations are finite" if is_mean else DEFINED
-
-
-def _label(node: Node, term: Term) -> Variable:
-    return Variable(spelled(node), "matrix" if term.shape else "real")
 
 
 def _is_made_up(term: Term) -> bool:
@@ -76,12 +68,8 @@ def shape_in_words(term: Term) -> str:
 
 def in_authors_terms(result: Result | None) -> Result | None:
     """Without the facts about regularity that derive added."""
-
     if result is None:
         return None
-    given = tuple(
-        f
-        for f in result.claim.given
-        if f.op != "smooth" and not (f.op == "forall" and not f.free and "u_" in str(f))
-    )
+    facts = (fact for fact in result.claim.given if fact.op != "smooth")
+    given = tuple(f for f in facts if not (f.op == "forall" and not f.free and "u_" in str(f)))
     return replace(result, claim=replace(result.claim, given=given))

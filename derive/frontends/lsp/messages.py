@@ -56,7 +56,7 @@ def diagnostics(note: CheckedNote, rows: Rows, units: Units) -> dict[Path, list[
     for problem in note.source.problems:
         span = rows.token(Position(problem.path or path, *(problem.place or (1, 1))))
         add(span, Severity.Error, None, printable(problem.message))
-    for failure in dict.fromkeys(note.failures):
+    for failure in note.failures:
         words = f"internal error, please report it: {printable(failure)}"
         add(rows.token(Position(path, 1, 1)), Severity.Warning, "internal", words)
     for place, words in dict.fromkeys(document.skipped):
