@@ -8,7 +8,6 @@ from derive.checking import chains, documents, readers
 from derive.checking.documents import CheckedNote
 from derive.checking.sources import Note, Source
 from derive.checking.steps import Checked
-from derive.documents.formats import Project
 from derive.engine.dispatch import TIMEOUT
 
 # Given what is counted and perhaps how many there are, it is told how many of how many are done.
@@ -39,12 +38,7 @@ def check_paths(
 
 
 def check_text(
-    text: str,
-    path: Path,
-    given: Sequence[str] = (),
-    timeout: float | None = None,
-    project: Project | None = None,
+    text: str, path: Path, given: Sequence[str] = (), timeout: float | None = None
 ) -> CheckedNote:
     """A document that is in memory, as if it stood at `path`. Nothing is executed."""
-    note = readers.note_of(path, text.encode(errors="replace"), given, project)
-    return documents.check_one(note, timeout)
+    return documents.check_one(readers.note_at(path, given, text=text), timeout)

@@ -85,9 +85,8 @@ class Baseline:
         def is_stale(key: Key) -> bool:
             root = key if key.within in ("", DOCSTRINGS) else Key(key.within)
             place = Path(os.path.normpath(self.folder / root.path))
-            return key.within in roots or (
-                self.is_gone(root) and any(map(place.is_relative_to, folders))
-            )
+            has_left = self.is_gone(root) and any(map(place.is_relative_to, folders))
+            return has_left or key.within in roots
 
         # Read again, as the check may have taken minutes.
         stored = Baseline.load(self.path, may_be_new=True).files
@@ -120,9 +119,8 @@ def _read(path: Path) -> dict[Key, list[Entry]]:
     except OSError as error:
         raise InputError(f"cannot read the baseline {path}: {error.strerror}") from error
     except (ValueError, TypeError, KeyError, RecursionError) as error:
-        raise InputError(
-            f"{path} is not a baseline, or is damaged; move it away, or name another file"
-        ) from error
+        advice = "move it away, or name another file"
+        raise InputError(f"{path} is not a baseline, or is damaged; {advice}") from error
     raise InputError(
         f"the baseline {path} has format {top['format']!r}, and this derive reads only {FORMAT}"
     )

@@ -1,6 +1,7 @@
 """Documents side by side: threads read the pages, and the workers decide their claims."""
 
 import gc
+import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -10,13 +11,13 @@ from dataclasses import dataclass
 from derive.checking.cache import DAY, LONGEST, Cache, Kept
 from derive.checking.sources import Note
 from derive.documents.document import Maths
-from derive.documents.findings import Finding, Question
+from derive.documents.findings import ACCEPTED, Finding, Question
 from derive.engine.dispatch import TIMEOUT, Manner, ask
 from derive.engine.workers import Crew, WorkerError, cores
 from derive.errors import InputError, InternalError, explain
 from derive.results import Result, Verdict
 
-_SETTLED = (Verdict.PROVED, Verdict.CONDITIONAL, Verdict.REFUTED)
+_SETTLED = (*ACCEPTED, Verdict.REFUTED)
 # At Python's own thresholds, a fifth of the reader's time goes on looking for garbage.
 _COLLECTIONS = (100_000, 20, 50)
 
@@ -29,10 +30,16 @@ class CheckedNote:
 
 
 def check(
-    notes: Sequence[Note], timeout: float | None, progress: Callable[[int, int], None]
+    notes: Sequence[Note],
+    timeout: float | None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    limit: float = math.inf,
 ) -> list[CheckedNote]:
-    """`timeout`, if given, has each attempt at a step judged thoroughly, for so long."""
-    run, thresholds = Run(timeout), gc.get_threshold()
+    """`timeout`, if given, has each attempt at a step judged thoroughly, for so long.
+
+    After `limit` seconds in all, no further claim is decided.
+    """
+    run, thresholds = Run(timeout, limit), gc.get_threshold()
     gc.set_threshold(*_COLLECTIONS)
     # While one page is being read, others keep the workers supplied.
     pages = ThreadPoolExecutor(cores() + 1)
@@ -48,8 +55,8 @@ def check(
         pages.shutdown(wait=False, cancel_futures=True)
 
 
-def check_one(note: Note, timeout: float | None = None) -> CheckedNote:
-    return check([note], timeout, lambda done, total: None)[0]
+def check_one(note: Note, timeout: float | None = None, limit: float = math.inf) -> CheckedNote:
+    return check([note], timeout, limit=limit)[0]
 
 
 def judged(note: Note, answers: "Answers", judge: Callable[[], Iterable[Finding]]) -> CheckedNote:
@@ -98,8 +105,8 @@ class Answers:
 
 
 class Run:
-    def __init__(self, timeout: float | None) -> None:
-        self.cache, self._timeout = Cache(), timeout
+    def __init__(self, timeout: float | None = None, limit: float = math.inf) -> None:
+        self.cache, self._timeout, self._deadline = Cache(), timeout, time.monotonic() + limit
         self._crew, self._threads = Crew(), ThreadPoolExecutor(cores())
 
     def stop(self, grace: float = 0) -> None:
@@ -133,6 +140,8 @@ class Run:
         manner: Manner = "judge" if self._timeout else "look" if question.is_close else "glance"
         if kept := self.cache.get(key := (claim, manner, repr(self._timeout))):
             return kept
+        if time.monotonic() > self._deadline:
+            raise WorkerError("the time ran out for the whole document")
         try:
             result = ask(self._crew, claim, seconds, manner=manner)
         except InputError as error:

@@ -11,7 +11,6 @@ from derive.codegen.targets import target_named
 from derive.display.theorems import plain
 from derive.documents.equations import Equation, equation_of
 from derive.documents.findings import Finding, claiming, weakest
-from derive.documents.formats import Project
 from derive.errors import InputError
 from derive.report.remarks import outcome, suggestion
 from derive.results import Verdict
@@ -42,16 +41,12 @@ class Located:
         return " ".join([place, *sentences]).removesuffix(".")
 
 
-def located(
-    path: Path, label: str, given: Sequence[str] = (), project: Project | None = None
-) -> Located:
+def located(path: Path, label: str, given: Sequence[str] = ()) -> Located:
     """Nothing is executed. Raises `InputError`."""
     if path.suffix.lower() == ".py":
         raise InputError(f"{path} is a program, but a document is needed")
     readers.require_declarations(given)
-    note = readers.read(path, given, project)
-    assert isinstance(note, Note)
-    return located_in(note, label)
+    return located_in(readers.note_at(path, given), label)
 
 
 def located_in(note: Note, label: str) -> Located:
@@ -80,8 +75,11 @@ def with_verdict(equation: Equation, note: Note) -> Located:
     return Located(equation, worst.verdict if worst else "definition", steps)
 
 
-def emitted(found: Located, target: str = "numpy") -> Module:
-    """Whatever its verdict, which the docstring gives. An `InputError` says if it has no code."""
+def emitted(found: Located, target: str = "numpy", seconds: float = 0) -> Module:
+    """Whatever its verdict, which the docstring gives. An `InputError` says if it has no code.
+
+    A worker passes the `seconds` that it has, and keeps to them itself.
+    """
     equation = found.equation
     place = equation.position
     where = f"Equation {equation.label}" if equation.label else f"Line {place.line}"
@@ -98,8 +96,3 @@ def emitted(found: Located, target: str = "numpy") -> Module:
         )
     except InputError as error:
         raise InputError(f"{where} cannot be written as code: {error}") from None
-
-
-def emit_in_worker(found: Located, target: str, seconds: float) -> Module:
-    """There the search for accurate code has limits of time and memory."""
-    return emitted(found, target)

@@ -16,16 +16,11 @@ _CANDIDATES = 12  # for each unknown
 
 
 def choose(
-    chain: Chain,
-    arguments: Sequence[Term],
-    axes: Mapping[Term, tuple[int, Term]],
-    seconds: float,
+    chain: Chain, arguments: Sequence[Term], axes: Mapping[Term, tuple[int, Term]], seconds: float
 ) -> list[Point]:
     """`axes` gives each indexed argument its first index and the symbol for its length."""
     deadline = time.monotonic() + seconds
-    entries = {
-        x: [x[first + offset] for offset in range(_LENGTH)] for x, (first, _) in axes.items()
-    }
+    entries = {x: [x[first + n] for n in range(_LENGTH)] for x, (first, _) in axes.items()}
     unknowns = [entry for x in arguments if not x.shape for entry in entries.get(x, [x])]
     facts = [*chain.hypotheses, *(Eq(length, _LENGTH) for _, length in axes.values())]
     facts += [finite(x) for x in arguments if x.shape]  # so that the model gives them values

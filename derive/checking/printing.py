@@ -83,15 +83,7 @@ def document(outcome: Outcome, report: Report | None) -> str:
     counts = Counter[str](step.verdict for file in outcome.files for step in file.steps)
     found: dict[str, Any] = {
         "format": FORMAT,
-        "files": [
-            {
-                "path": str(file.source.path),
-                "steps": _steps(file, outcome),
-                "errors": [_error(problem) for problem in problems(file)],
-                "skipped": messages.skipped_fields(file) if isinstance(file, CheckedNote) else [],
-            }
-            for file in outcome.files
-        ],
+        "files": [_file(file, outcome) for file in outcome.files],
         "counts": {verdict: counts[verdict] for verdict in VERDICTS},
     }
     if outcome.comparison:
@@ -127,15 +119,16 @@ def _error(problem: Problem) -> dict[str, Any]:
     return {**path, **_fields(problem.place), "message": problem.message}
 
 
-def _steps(file: Checked, outcome: Outcome) -> list[dict[str, Any]]:
+def _file(file: Checked, outcome: Outcome) -> dict[str, Any]:
     if isinstance(file, CheckedNote):
-        found = [messages.fields(file, step) for step in file.steps]
+        steps = [messages.fields(file, step) for step in file.steps]
     else:
-        found = [_step(step) for step in file.steps]
-    if outcome.comparison:
-        for number, fields in enumerate(found):
-            fields["regression"] = outcome.fails(file.steps[number])
-    return found
+        steps = [_step(step) for step in file.steps]
+    for number, fields in enumerate(steps if outcome.comparison else ()):
+        fields["regression"] = outcome.fails(file.steps[number])
+    errors = list(map(_error, problems(file)))
+    skipped = messages.skipped_fields(file) if isinstance(file, CheckedNote) else []
+    return {"path": str(file.source.path), "steps": steps, "errors": errors, "skipped": skipped}
 
 
 def _fields(place: Place | None) -> dict[str, int]:

@@ -69,19 +69,21 @@ def named_paths(paths: Sequence[Path]) -> list[Path]:
 
 def read(path: Path, given: Sequence[str] = (), project: Project | None = None) -> Source | Note:
     """Whatever is wrong with the file is among the result's problems."""
+    if path.suffix.lower() != ".py":
+        return note_at(path, given, project)
     try:
         content = _content(path)
     except (OSError, InputError) as error:
         return _unread(path, error)
-    if path.suffix.lower() == ".py":
-        return python.read(path, content)
-    return note_of(path, content, given, project)
+    return python.read(path, content)
 
 
-def note_of(
-    path: Path, content: bytes, given: Sequence[str] = (), project: Project | None = None
+def note_at(
+    path: Path, given: Sequence[str] = (), project: Project | None = None, text: str | None = None
 ) -> Note:
-    return _note(path, partial(document_of, path, content, given, project))
+    """With `text`, as if the file held that."""
+    content = partial(_content, path) if text is None else partial(text.encode, errors="replace")
+    return _note(path, lambda: document_of(path, content(), given, project))
 
 
 def _docstrings(path: Path, given: Sequence[str], project: Project) -> list[Note]:
@@ -125,16 +127,18 @@ def is_report(path: Path) -> bool:
 
 def _unknown_codes(document: Document) -> Iterator[tuple[Position, str]]:
     """A misspelt `derive: ignore CODE` would silence nothing, and nobody would be told."""
-    for block in document.blocks:
-        if isinstance(block, Maths) and block.is_declaration:
-            first, *words = block.text.replace(",", " ").split() or [""]
-            codes = [word for word in words if word != "everywhere"]
-            unknown = [code for code in codes if code not in CODES]
-            if first == "ignore" and (unknown or not codes):
-                cause = (
-                    f"no message has the code {unknown[0]!r}" if codes else "name a code to ignore"
-                )
-                yield block.places[0], f"{cause}; choose from {', '.join(CODES)}"
+    for block in (one for one in document.blocks if isinstance(one, Maths) and one.is_declaration):
+        first, *words = block.text.replace(",", " ").split() or [""]
+        codes = [word for word in words if word != "everywhere"]
+        if first == "ignore" and (fault := fault_in_codes(codes or [""])):
+            yield block.places[0], fault
+
+
+def fault_in_codes(codes: Sequence[str]) -> str:
+    for code in (code for code in codes if code not in CODES):
+        cause = f"no message has the code {code!r}" if code else "name a code to ignore"
+        return f"{cause}; choose from {', '.join(CODES)}"
+    return ""
 
 
 def require_declarations(given: Sequence[str]) -> None:

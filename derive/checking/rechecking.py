@@ -72,7 +72,7 @@ class Rechecker:
                     show([])
             return revision.findings()
 
-        run = Run(None)
+        run = Run()
         answers = Answers(run, awaited)
         try:
             checked = judged(note, answers, judge)
@@ -100,7 +100,6 @@ def _as_before(blanks: list[Finding], before: Sequence[Finding]) -> list[Finding
             signs = (one.position for one in reversed(blanks) if one.chain == blank.chain)
             above = next((one for one in signs if one < place), place) if step.suspect else None
             suspect = place if step.suspect == step.position else above
-            found.append(
-                replace(step, position=place, chain=blank.chain, suspect=suspect, fault=None)
-            )
+            moved = replace(step, position=place, chain=blank.chain, fault=None)
+            found.append(replace(moved, suspect=suspect))
     return found

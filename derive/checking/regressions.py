@@ -10,11 +10,11 @@ from derive.checking.documents import CheckedNote
 from derive.checking.matching import Entry, squeezed, successors
 from derive.checking.sources import Place, Problem
 from derive.checking.steps import Checked, problems
+from derive.documents.findings import ACCEPTED
 from derive.documents.formats import Project, top_of
 from derive.documents.formats.project import FAILURES
 from derive.results import Verdict
 
-ACCEPTED = (Verdict.PROVED, Verdict.CONDITIONAL)
 _COMMENT = re.compile(r"<!--.*?-->|(?<!\\)%[^\n]*", re.DOTALL)
 _RELATION = r"(?:[=<>≤≥]|\\[A-Za-z]+?)"
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from derive.checking.readers import CODES, require_declarations
+from derive.checking.readers import fault_in_codes, require_declarations
 from derive.display.prose import printable
 from derive.documents.formats import Project, top_of
 from derive.documents.formats.project import FAILURES
@@ -74,8 +74,8 @@ def _settings(table: object, file: Path, top: Path) -> Settings:
     if unknown := [key for key in table if key not in _KEYS]:
         raise InputError(f"there is no setting {unknown[0]!r}; choose from {', '.join(_KEYS)}")
     names, given, ignore = (_strings(table, key) for key in ("paths", "given", "ignore"))
-    if unknown := [code for code in ignore if code not in CODES]:
-        raise InputError(f"no message has the code {unknown[0]!r}; choose from {', '.join(CODES)}")
+    if fault := fault_in_codes(ignore):
+        raise InputError(fault)
     _require_readable(given)
     paths = tuple(_within(name, file.parent, top) for name in names)
     if programs := [path for path in paths if path.suffix.lower() == ".py"]:

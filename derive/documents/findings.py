@@ -27,6 +27,7 @@ Code = Literal[
     "shapes",  # unread: the declared shapes do not fit
     "internal",
 ]
+ACCEPTED = (Verdict.PROVED, Verdict.CONDITIONAL)
 _STRONGEST_FIRST = ("proved", "conditional", "tested", "unknown", "unread", "refuted")
 
 

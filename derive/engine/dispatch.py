@@ -20,6 +20,7 @@ from derive.results import ChainResult, DerivationResult, Result, Verdict
 
 Manner = Literal["judge", "look", "glance"]  # from the largest budgets to the smallest
 
+_JUDGE = "derive.engine.judge"  # which only a worker imports
 TIMEOUT = 10  # seconds for one claim
 _LONGEST_TIMEOUT = 10**6  # the system's timers overflow on much more
 _LONGEST_RUN = 8  # steps of one chain that stay on one worker
@@ -129,9 +130,7 @@ def ask(
     if names := dict.fromkeys(foreign_names(claim.formula, *claim.given)):
         return Result(claim, Verdict.UNKNOWN, f"derive does not know SymPy's {', '.join(names)}")
     try:
-        result: Result = crew.call(
-            f"derive.engine.judge:{manner}", claim, timeout=timeout, since=since
-        )
+        result: Result = crew.call(f"{_JUDGE}:{manner}", claim, timeout=timeout, since=since)
     except TimeoutError:
         return Result(claim, Verdict.UNKNOWN, f"no answer within {timeout:g} s")
     except TooLargeError as error:

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import pytest
 
 from derive.checking.annotations import RULES
-from derive.checking.settings import CODES
+from derive.checking.readers import CODES
 
 NAME = "a, b: 100%\n::warning::é.md"
 TEXT = "𝐱 é $(y+1)^2 = y^2 + 1$\n\n$$A B = B A$$\n"

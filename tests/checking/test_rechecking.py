@@ -84,7 +84,7 @@ def edited(text, chance):
 
 
 def note_of(text):
-    return readers.note_of(Path("paper.tex"), text.encode())
+    return readers.note_at(Path("paper.tex"), text=text)
 
 
 def told(checked):
@@ -162,13 +162,13 @@ def test_the_edited_section_comes_first_and_the_rest_keep_their_verdicts_meanwhi
 def test_an_edited_row_is_shown_before_the_rest_of_its_section(monkeypatch):
     text = "$$(a + b)^2 = a^2 + 2ab + b^2$$\n\n$$(c + 1)^2 = c^2 + 2c + 1$$\n\n$$d + d = 2d$$"
     rechecker, events, inquire = Rechecker(), [], revisions.inquired_into
-    before = rechecker.check(readers.note_of(Path("a.md"), text.encode()))
+    before = rechecker.check(readers.note_at(Path("a.md"), text=text))
     monkeypatch.setattr(
         revisions,
         "inquired_into",
         lambda steps, *rest: events.append([*steps]) or inquire(steps, *rest),
     )
-    note = readers.note_of(Path("a.md"), text.replace("+ 2c", "- 2c").encode())
+    note = readers.note_at(Path("a.md"), text=text.replace("+ 2c", "- 2c"))
     after = rechecker.check(note, None, events.append, before)
     assert events[0] == [(1, 0)] and events[2:] == [[(0, 0), (2, 0)]]
     assert told(events[1]) == told(after) and after.steps[1].verdict == "refuted"

@@ -13,6 +13,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 import derive
+from derive.frontends.mcp import tools
 
 COMMAND = [sys.executable, "-m", "derive", "mcp"]
 SECRET = "$$(secret+1)^2 = secret^2 + 1$$\n"
@@ -215,3 +216,13 @@ def test_malformed_lines_do_not_end_the_server(folder, cache_folder):
         replies = map(json.loads, server.stdout)
         assert "result" in next(reply for reply in replies if reply["id"] == "last")
     assert server.returncode == 0
+
+
+def test_a_document_that_outlasts_its_limit_is_left_open_and_not_remembered(monkeypatch, tmp_path):
+    text, served = "$$(x + 1)^2 = x^2 + 2x + 1$$", tools.Tools(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(tools, "_DOCUMENT_LIMIT", -1)
+        late = served.check_text(text)
+    assert (late.verdict, late.timed_out) == ("unknown", True)
+    assert served.check_text(text).proved

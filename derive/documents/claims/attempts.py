@@ -27,7 +27,7 @@ from derive.documents.syntax.trees import made, mentions
 from derive.documents.terms.calculus import CONVERGENCE, is_abstract_series
 from derive.documents.terms.reading import Reading
 from derive.errors import InputError
-from derive.language.binding import contains, free_symbols, subterms
+from derive.language.binding import free_symbols, subterms
 from derive.language.claims import Claim
 from derive.language.logic import ForAll, all_of, conjuncts, finite, implies, relation
 from derive.language.matrices import zeros
@@ -48,7 +48,6 @@ class Attempt:
     uses: tuple[tuple[Premise, Use], ...] = ()
     extras: tuple[tuple[Term | Rule, str], ...] = ()  # guesses made on seeing it fail
     is_curved: bool = False  # it uses that a function is convex or smooth
-    is_spare: bool = False  # it does without the bounds between names
     depth: int = 0  # so many layers that the sides share are taken off them
 
     @staticmethod
@@ -78,7 +77,6 @@ class Attempt:
     @cached_property
     def claim(self) -> Claim:
         facts = dict.fromkeys(fact for reading in self.readings for fact in reading.facts)
-        facts = {fact: None for fact in facts if not (self.is_spare and _is_heavy(fact))}
         facts |= dict.fromkeys(self._curvatures)
         assumed = [_as_fact(one) for one, use in self.uses if use in ("assumed", "followed")]
         extras = [extra for extra, _ in self.extras if isinstance(extra, Term)]
@@ -214,12 +212,6 @@ class Attempt:
         """Whether it puts a number for a name that the author keeps, which may hide a slip."""
         is_kept = all(head_of(premise.lhs) in names_in(side) for side in self.reading.terms)
         return is_kept and not names_in(premise.rhs) and premise.said.relation == "="
-
-
-def _is_heavy(fact: Term) -> bool:
-    """An ordering of members, or of vectors, which an equation seldom needs."""
-    bounds = (part for part in parts_with("relation", fact) if part.data != "=")
-    return any(all(a.free for a in one.args) and contains(one, "index", "matmul") for one in bounds)
 
 
 def _differentiated(sides: tuple[Term, Term]) -> dict[object, Term]:

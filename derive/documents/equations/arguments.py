@@ -13,13 +13,14 @@ from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled, without_slots, written
 from derive.documents.syntax.trees import arguments_of, is_name
 from derive.documents.terms.reading import Reading
+from derive.documents.terms.scope import symbol_named
 from derive.errors import InputError
 from derive.language.activations import name_of
 from derive.language.binding import free_symbols, substitute, subterms, transform
 from derive.language.calculus import Sum
 from derive.language.logic import ForAll, conjuncts
 from derive.language.symbols import integer
-from derive.language.terms import BINDERS, ONE, RANGED, Kind, Term, Variable
+from derive.language.terms import BINDERS, ONE, RANGED, Shape, Term, Variable
 
 _PLACE = integer("ι″")  # for the index of any sum
 
@@ -174,13 +175,12 @@ class Arguments:
         runs = list({run.variable: run for run in bound if run.variable in term.free}.values())
         is_sample = term.op == "symbol" and any(run.law is not None for run in runs)
         is_member = term.op == "index" or (term.op == "entry" and term.args[0].op == "symbol")
-        if runs[1:] or not (
-            _core(term).op == "apply" or is_member or is_sample or _is_column(term)
-        ):
+        is_open = _core(term).op == "apply" or is_member or is_sample or _is_column(term)
+        if runs[1:] or not is_open:
             return None
         if not runs:
             is_fixed = term.op == "entry" and not any(place.free for place in term.args[1:])
-            return None if is_fixed else self._symbol(term, None, term.shape or ())
+            return None if is_fixed else self._symbol(term, None, term.shape)
         [(variable, index, count, law)] = runs
         if index is None:
             return None
@@ -197,14 +197,11 @@ class Arguments:
             running = [place for place in places if variable in place.free]
             if term.op == "entry" or not places[1:] or running != [variable]:
                 return None
-        return self._symbol(general, law, (), 1)[index]
+        return self._symbol(general, law, None, 1)[index]
 
-    def _symbol(
-        self, value: Term, law: Term | None, sizes: Sequence[Term], indices: int = 0
-    ) -> Term:
-        kind: Kind = "matrix" if sizes else "real"
-        label = Variable("", kind, indices=indices, serial=1 + len(self._stand_ins))
-        return self._stand_ins.setdefault((value, law), Term("symbol", tuple(sizes), label))
+    def _symbol(self, value: Term, law: Term | None, shape: Shape | None, indices: int = 0) -> Term:
+        symbol = symbol_named("", shape, indices=indices, serial=1 + len(self._stand_ins))
+        return self._stand_ins.setdefault((value, law), symbol)
 
     def _named(self, term: Term, first: Sequence[str]) -> dict[Term, Term]:
         values = {symbol: value for (value, _), symbol in self._stand_ins.items()}
@@ -216,9 +213,7 @@ class Arguments:
             if any(wish_of(one) == head for one in term.free if one not in values):
                 akin.append([])
             apart = [w for n, w in enumerate(items) if any(o[n : n + 1] != [w] for o in akin)]
-            is_twin = (
-                symbol.data.indices and items and items in akin
-            )  # sim(u, v) beside sim(u, v_k)
+            is_twin = symbol.data.indices and items and items in akin  # sim(u, v), sim(u, v_k)
             wishes[symbol] = identifier("_".join([head, *apart, *["each"] * bool(is_twin)]))
         names, found = Names(), dict[Term, Term]()
         for symbol in sorted(wishes, key=lambda s: (bool(s.args), wishes[s] not in first)):

@@ -14,6 +14,7 @@ from derive.errors import InputError
 
 SIGNS = (*EQUALITIES, "leftarrow", "<", "<=", ">", ">=", "approx", "propto")
 _DOCUMENT = re.compile(r"(.+?\.(?:tex|ltx|md|markdown|qmd|rmd|mdx|rst|txt|ipynb|py)):(.+)", re.I)
+_ANY_FILE = re.compile(r"((?:[A-Za-z]:[\\/])?+[^:]+):(.+)")
 _LAYOUT = re.compile(r"\\(?:begin|end)\b|\\\\")
 _ONE_NUMBER = re.compile(r"\s*\\begin\s*\{(equation|multline)")
 _MOST_LISTED = 5
@@ -31,9 +32,7 @@ def split_reference(reference: str) -> tuple[Path, str]:
     for colon in re.finditer(":(?=.)", reference):
         if os.path.isfile(reference[: colon.start()]):
             return Path(reference[: colon.start()]), reference[colon.end() :]
-    found = _DOCUMENT.fullmatch(reference) or re.fullmatch(
-        r"((?:[A-Za-z]:[\\/])?+[^:]+):(.+)", reference
-    )
+    found = _DOCUMENT.fullmatch(reference) or _ANY_FILE.fullmatch(reference)
     if found is None:
         raise InputError(f"{reference!r} names no equation; write DOCUMENT:LABEL or DOCUMENT:LINE")
     return Path(found[1]), found[2]
@@ -80,7 +79,7 @@ def _labelled(labelled: list[Entry], entries: Sequence[Entry], label: str) -> Ro
     if any(entry.maths is not maths for entry in labelled):
         lines = ", ".join(dict.fromkeys(str(line_of(entry)) for entry in labelled))
         raise InputError(f"the label {label!r} is used on the lines {lines}; give a line number")
-    tokens = (inner for token in tokens_of(maths.text)[0] for inner in (token, *token.rest))
+    tokens, _ = tokens_of(maths.text)
     place = next((t.start for t in tokens if (t.kind, t.text) == ("label", label)), None)
     own = [entry for entry in entries if entry.maths is maths]
     start, end = (0, len(maths.text)) if place is None else _row_round(maths.text, place)

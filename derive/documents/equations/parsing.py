@@ -8,6 +8,7 @@ from pathlib import Path
 
 from derive.codegen.names import Names
 from derive.documents.claims.attempts import Attempt
+from derive.documents.claims.rewriting import parts_with
 from derive.documents.document import Maths
 from derive.documents.equations.arguments import notation_of, plain, wish_of
 from derive.documents.equations.reading import defined
@@ -17,7 +18,7 @@ from derive.documents.names.sections import Page
 from derive.documents.outline import Entry, entries_of
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled, written
-from derive.documents.syntax.trees import EMPTY, all_names, has_style, stem
+from derive.documents.syntax.trees import EMPTY, all_names, has_style, nodes_in, stem
 from derive.documents.terms.reading import Passage
 from derive.errors import InputError
 from derive.language.binding import free_symbols, substitute, subterms
@@ -36,14 +37,12 @@ def parse(tex: str, given: str | Sequence[str] = ()) -> Term:
     given = [given] if isinstance(given, str) else given
     term, facts = _read(tex, given)
     # The n of Σ_{i=1}^n is the n of n(n + 1)/2, so only `given` may make it an integer.
-    ends = {
-        end for part in subterms(term) if part.op in ("sum", "product") for end in part.args[2:]
-    }
-    places = {
-        x for part in subterms(term) if part.op == "index" for p in part.args[1:] for x in p.free
-    }
+    ends = {end for op in ("sum", "product") for p in parts_with(op, term) for end in p.args[2:]}
+    places = free_symbols(*(p for member in parts_with("index", term) for p in member.args[1:]))
     whole = {x for end in ends for x in end.free if x in term.free and x.data.kind == "integer"}
-    return _carrying(term, facts, {x for x in whole - _sizes(term) - places if _is_real(x, given)})
+    return _carrying(
+        term, facts, {x for x in whole - {*_sizes(term), *places} if _is_real(x, given)}
+    )
 
 
 def _is_real(symbol: Term, given: Sequence[str]) -> bool:
@@ -70,23 +69,23 @@ def _read(tex: str, given: Sequence[str]) -> tuple[Term, list[Term]]:
     for guess in (g for reading in attempt.readings for g in reading.choices.meanings):
         warnings.warn(f"derive takes it that {guess}; say so in `given`", stacklevel=4)
     for said in _lost(attempt, entry):
-        words = (
-            f"what is said of {spelled(said.subject)}" if said.kind == "qualified" else said.words
-        )
+        is_vague = said.kind == "qualified"
+        words = f"what is said of {spelled(said.subject)}" if is_vague else said.words
         raise InputError(
             f"its symbols cannot carry {words}; give that to prove, emit or audit instead, "
             "as given=[...]"
         )
-    for said in (said for reading in attempt.readings for said in reading.declared()[1]):
+    declared = [reading.declared() for reading in attempt.readings]
+    for said in (said for _, unstated in declared for said in unstated):
         raise InputError(f"derive cannot state the declaration {said.words}")
-    facts = [attempt.rewritten(f) for reading in attempt.readings for f in reading.declared()[0]]
+    facts = [attempt.rewritten(fact) for stated, _ in declared for fact in stated]
     return term, [part for fact in facts for part in conjuncts(plain(fact))]
 
 
 def _lost(attempt: Attempt, own: Entry) -> Iterator[Said]:
     """What `given` says of the formula's names that no symbol can hold. It must not be lost."""
     trees = [tree for reading in attempt.readings for tree in reading.trees]
-    heads = {stem(n.children[0]) for tree in trees for n in tree.walk() if n.kind == "call"}
+    heads = {stem(call.children[0]) for call in nodes_in(trees, "call")}
     used = {said for reading in attempt.readings for said in reading.grounds}
     used |= {premise.said for premise in attempt.premises}
     told = [said for _, said in attempt.reading.view.names.context if said.entry is not own]
@@ -134,10 +133,8 @@ def _page(tex: str, given: Sequence[str]) -> tuple[Page, Entry]:
     for entry in page.entries:
         for node in (node for node in entry.operands if node.kind == "unread"):
             raise InputError(f"cannot read {' '.join(entry.maths.text.split())}: {node.text}")
-        is_idle = (
-            not entry.signs
-            and not page.declarations.get(entry)
-            and not page.hints[entry.index].topics
+        is_idle = not (
+            entry.signs or page.declarations.get(entry) or page.hints[entry.index].topics
         )
         if entry.maths.is_declaration and is_idle:
             raise InputError(

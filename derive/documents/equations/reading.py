@@ -106,10 +106,6 @@ def _has_code(premise: Premise) -> bool:
     )
 
 
-def facts_of(attempt: Attempt) -> list[Term]:
-    return [attempt.rewritten(fact) for one in attempt.readings for fact in one.facts]
-
-
 def _equation(names: Names, row: Row) -> Equation:
     entry, operand = row.entry, row.operand
     links = [(entry, link) for link in range(operand)]
@@ -134,7 +130,8 @@ def _equation(names: Names, row: Row) -> Equation:
         passage = Passage(names, entry.index, nodes, denied=frozenset(denied))
         attempt = defined(passage, parameters, chain)
         arguments = Arguments(attempt.sides[1], attempt.readings, first)
-        return attempt, arguments, arguments.facts(facts_of(attempt))
+        facts = (attempt.rewritten(fact) for one in attempt.readings for fact in one.facts)
+        return attempt, arguments, arguments.facts(facts)
 
     def matters(guess: str) -> bool:
         with suppress(InputError):
@@ -144,9 +141,8 @@ def _equation(names: Names, row: Row) -> Equation:
 
     # What an earlier sentence supposed for itself alone is no assumption of this row.
     sources = read(())[0].guesses.items()
-    lapsed = [
-        w for w, s in sources if s and s.kind == "condition" and s.entry.section == entry.section
-    ]
+    own = ((words, said) for words, said in sources if said and said.entry.section == entry.section)
+    lapsed = [words for words, said in own if said.kind == "condition"]
     attempt, arguments, given = read(lapsed)
     guesses = [*filter(matters, attempt.guesses), *_readings(attempt), *arguments.remarks]
     guesses += [f"it is the first equation there, not that of {e.source(0)}" for e in row.others]

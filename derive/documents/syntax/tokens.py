@@ -268,9 +268,8 @@ def _stacked(name: str, base: list[Token], script: list[Token], whole: Token) ->
     if not is_operator and len(base) != 1:
         return [replace(whole, kind="error", text=f"\\{name} on several symbols is not read")]
     sign = replace(whole, kind="_" if name == "underset" else "^", text="")
-    return _spanning(
-        [*base, sign, *_braced(script, whole.start, whole.end)], whole.start, whole.end
-    )
+    scripted = [*base, sign, *_braced(script, whole.start, whole.end)]
+    return _spanning(scripted, whole.start, whole.end)
 
 
 def _styled(style: str, tokens: list[Token]) -> list[Token]:

@@ -197,9 +197,8 @@ def meaning_of(lexeme: str) -> tuple[str, str]:
 
 def _name(text: str) -> tuple[str, str]:
     known = TOKENS.get(f"\\{text}", ("", ""))
-    return (
-        known if known[0] == "function" or (text.startswith("lim") and known[0]) else ("word", text)
-    )
+    is_operator = known[0] == "function" or (text.startswith("lim") and known[0])
+    return known if is_operator else ("word", text)
 
 
 def upright(font: str, content: str, is_sentence: bool) -> tuple[str, str] | None:

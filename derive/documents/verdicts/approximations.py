@@ -7,12 +7,12 @@ from itertools import islice
 from derive.documents.claims.attempts import Attempt
 from derive.documents.claims.plans import with_definitions
 from derive.documents.claims.steps import Step
-from derive.documents.findings import Question
+from derive.documents.findings import ACCEPTED, Question
 from derive.documents.syntax.spelling import written
 from derive.documents.terms.scope import HIDDEN
 from derive.documents.verdicts.estimates import estimate
 from derive.documents.verdicts.guesses import decided, without_needless
-from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, unknown
+from derive.documents.verdicts.outcomes import Inquiry, Outcome, unknown
 from derive.language.binding import free_symbols, substitute, subterms
 from derive.language.calculus import Derivative
 from derive.language.claims import Claim

@@ -10,7 +10,7 @@ from derive.documents.claims.cancellation import differing, is_multiple
 from derive.documents.claims.premises import arbitrary_in, premise_of
 from derive.documents.claims.rewriting import names_in
 from derive.documents.claims.steps import Step
-from derive.documents.findings import Finding
+from derive.documents.findings import ACCEPTED, Finding
 from derive.documents.names.context import Said
 from derive.documents.names.extents import is_left_out
 from derive.documents.names.roles import Link
@@ -18,7 +18,7 @@ from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import all_names, is_name, is_restricted_set, made, mentions
 from derive.documents.verdicts.guesses import commuting, is_signed
-from derive.documents.verdicts.outcomes import ACCEPTED, Outcome
+from derive.documents.verdicts.outcomes import Outcome
 from derive.documents.verdicts.wording import DEFINED, condition_in_words, in_authors_terms
 from derive.language.binding import contains
 from derive.language.terms import Term

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from derive.documents.claims.plans import with_all_that_is_given
 from derive.documents.claims.steps import Step, blanks_of, steps_of
 from derive.documents.document import Block, Maths
-from derive.documents.findings import Finding, Question
+from derive.documents.findings import ACCEPTED, Finding, Question
 from derive.documents.names.roles import Link
 from derive.documents.names.sections import Names, Page
 from derive.documents.outline import SILENCING, Entry, entries_of
@@ -21,7 +21,7 @@ from derive.documents.verdicts.dependencies import Dependencies
 from derive.documents.verdicts.explanations import never_refuted
 from derive.documents.verdicts.guesses import decided
 from derive.documents.verdicts.inquiry import inquire
-from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, refuted, unknown
+from derive.documents.verdicts.outcomes import Inquiry, Outcome, refuted, unknown
 from derive.errors import InputError, explain
 from derive.results import Result, Verdict
 

@@ -5,14 +5,14 @@ from itertools import combinations, permutations
 
 from derive.documents.claims.attempts import Attempt
 from derive.documents.claims.rewriting import head_of, parts_with
-from derive.documents.findings import Question
+from derive.documents.findings import ACCEPTED, Question
 from derive.documents.prose.hints import UNREAD
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled, written
 from derive.documents.syntax.trees import is_capital, stem
 from derive.documents.terms.facts import ends_of, in_support
 from derive.documents.verdicts.estimates import estimate
-from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry
+from derive.documents.verdicts.outcomes import Inquiry
 from derive.documents.verdicts.unused import unused_about
 from derive.language.binding import contains, free_symbols, subterms
 from derive.language.claims import Claim

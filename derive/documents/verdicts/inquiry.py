@@ -9,7 +9,7 @@ from itertools import chain, zip_longest
 from derive.documents.claims.attempts import Attempt
 from derive.documents.claims.plans import attempts_at, with_definitions
 from derive.documents.claims.steps import Step
-from derive.documents.findings import Question
+from derive.documents.findings import ACCEPTED, Question
 from derive.documents.names.choices import WEAKENINGS
 from derive.documents.prose.hints import UNREAD
 from derive.documents.syntax.spelling import written
@@ -26,13 +26,11 @@ from derive.documents.verdicts.guesses import (
 from derive.documents.verdicts.obligations import Unmet, with_converse, with_obligations
 from derive.documents.verdicts.optima import slip_in_optimum
 from derive.documents.verdicts.outcomes import (
-    ACCEPTED,
     Inquiry,
     Outcome,
     by_its_core,
     refuted,
     unknown,
-    with_fewer_facts,
 )
 from derive.documents.verdicts.refuting import refutation, undecided_role
 from derive.documents.verdicts.regularity import regularity_of
@@ -66,8 +64,7 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
         may_guess = bool(attempt.followed) or not step.is_consequence
         guessed, result = yield from decided(attempt, may_guess=may_guess)
         if result.verdict in (Verdict.TESTED, Verdict.UNKNOWN):
-            simpler = (yield from with_fewer_facts(guessed)) or (yield from by_its_core(guessed))
-            guessed, result = simpler or (guessed, result)
+            guessed, result = (yield from by_its_core(guessed)) or (guessed, result)
         if result.verdict in ACCEPTED:
             return (yield from _accepted(step, guessed, result))
         if result.verdict is Verdict.REFUTED:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from derive.documents.claims.attempts import Attempt
-from derive.documents.findings import Question
+from derive.documents.findings import ACCEPTED, Question
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled, written
 from derive.documents.syntax.trees import replaced
@@ -12,7 +12,7 @@ from derive.documents.terms.frames import Frame
 from derive.documents.verdicts.estimates import estimate
 from derive.documents.verdicts.explanations import opaque_in
 from derive.documents.verdicts.guesses import is_general
-from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry
+from derive.documents.verdicts.outcomes import Inquiry
 from derive.errors import InputError
 from derive.language.binding import contains, substitute, subterms
 from derive.language.calculus import Derivative

@@ -9,14 +9,14 @@ from derive.documents.claims.attempts import Attempt
 from derive.documents.claims.optima import is_optimum
 from derive.documents.claims.plans import with_all_that_is_given, with_definitions
 from derive.documents.claims.steps import Step
-from derive.documents.findings import Change, Question
+from derive.documents.findings import ACCEPTED, Change, Question
 from derive.documents.syntax.nodes import Node, UnreadError
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import all_names, replaced, stem, ungrouped, variables_under
 from derive.documents.verdicts.corrections import Mend, mends_of
 from derive.documents.verdicts.estimates import estimate
 from derive.documents.verdicts.explanations import never_refuted
-from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, refuted
+from derive.documents.verdicts.outcomes import Inquiry, Outcome, refuted
 from derive.errors import InputError
 from derive.language.binding import subterms
 from derive.language.claims import Claim

@@ -11,15 +11,13 @@ from typing import TypeAlias, TypeVar
 
 from derive.documents.claims.attempts import Attempt
 from derive.documents.claims.cancellation import layers
-from derive.documents.findings import Change, Code, Question
+from derive.documents.findings import ACCEPTED, Change, Code, Question
 from derive.documents.verdicts.estimates import estimate
 from derive.errors import InputError
 from derive.results import Result, Verdict
 
 Answer = TypeVar("Answer")
 Inquiry: TypeAlias = Generator[Question, Result, Answer]
-
-ACCEPTED = (Verdict.PROVED, Verdict.CONDITIONAL)
 
 
 @dataclass(frozen=True)
@@ -57,12 +55,3 @@ def by_its_core(attempt: Attempt) -> Inquiry[tuple[Attempt, Result] | None]:
                 result = yield Question(core.claim, bool(guide.holds) and claim.relation == "=")
                 return (core, result) if result.verdict in ACCEPTED else None
     return None
-
-
-def with_fewer_facts(attempt: Attempt) -> Inquiry[tuple[Attempt, Result] | None]:
-    """Accepted once the search is rid of the bounds that relate one name to another."""
-    spare = replace(attempt, is_spare=True)
-    if attempt.relation != "=" or spare.claim == attempt.claim or not estimate(spare.claim).holds:
-        return None
-    result = yield Question(spare.claim)
-    return (spare, result) if result.verdict in ACCEPTED else None

@@ -15,7 +15,7 @@ from derive.documents.claims.plans import with_all_that_is_given
 from derive.documents.claims.premises import Premise
 from derive.documents.claims.rewriting import count_of, head_of, names_in, parts_with
 from derive.documents.claims.steps import Step
-from derive.documents.findings import Change, Code, Question
+from derive.documents.findings import ACCEPTED, Change, Code, Question
 from derive.documents.names.densities import is_divergence
 from derive.documents.names.ranks import averaged
 from derive.documents.syntax.nodes import Node
@@ -36,7 +36,6 @@ from derive.documents.verdicts.explanations import (
 from derive.documents.verdicts.guesses import decided, without_needless
 from derive.documents.verdicts.obligations import Unmet, with_obligations
 from derive.documents.verdicts.outcomes import (
-    ACCEPTED,
     Inquiry,
     Outcome,
     by_its_core,

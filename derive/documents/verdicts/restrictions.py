@@ -12,12 +12,12 @@ from derive.documents.claims.attempts import Attempt
 from derive.documents.claims.cancellation import differing
 from derive.documents.claims.rewriting import Rule
 from derive.documents.claims.steps import Step
-from derive.documents.findings import Question
+from derive.documents.findings import ACCEPTED, Question
 from derive.documents.syntax.spelling import written
 from derive.documents.syntax.trees import nodes_in
 from derive.documents.verdicts.estimates import Point, estimate
 from derive.documents.verdicts.guesses import is_general, is_rooted, key_of
-from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry
+from derive.documents.verdicts.outcomes import Inquiry
 from derive.errors import InputError
 from derive.language.binding import contains, free_symbols, subterms, transform
 from derive.language.calculus import Sum
@@ -37,9 +37,9 @@ def restriction(step: Step, attempt: Attempt) -> Inquiry[str]:
     symbols = [s for s in symbols if not (s.shape and s.data.indices) and key_of(attempt, s)]
     numbers = (s for s in symbols if not s.shape and not s.data.indices and s.data.kind == "real")
     for symbol in numbers:
-        for low, words in ((0, "y is 0 or 1"), (-1, "y is −1 or 1")) * (symbol.data.name == "y"):
+        for low in (0, -1) if symbol.data.name == "y" else ():
             if all(_gap(attempt, {symbol: value}) < 1e-9 for value in (low, 1)):
-                return words
+                return f"y is {'−1' if low else '0'} or 1"
         if order := _order_in(attempt, symbol):
             return f"terms in {symbol} of order {order} and above are dropped"
     signs = (p for p in subterms(*parts) if p.op == "pow" and p.args[0].op == "neg")

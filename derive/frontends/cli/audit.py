@@ -7,67 +7,42 @@ from contextlib import contextmanager
 from typing import Annotated
 
 import typer
+from typer import Option
 
 from derive.engine.workers import warm
 from derive.errors import InputError
-from derive.frontends.cli.console import FAILED, Given, reporting_errors
+from derive.frontends.cli.console import FAILED, Given, repeated, reporting_errors
+
+_FUNCTION = typer.Argument(metavar="MODULE:FUNCTION", help="Or FILE.py:FUNCTION.")
+_AGAINST = (
+    "DOCUMENT:LABEL, FILE.py:NAME, or a name from `list --formulas`. "
+    "By default, the formula in its docstring."
+)
+_MAP = "A parameter, attribute, number or exp(logp) for a name of the formula."
+_SET = "A further argument or attribute."
+_OUTPUT = "The part to audit, of a tuple or a dict."
+_DTYPE = "Judge precision in this."
+_SHAPE = "The one shape to call it with."
+_LIBRARY = "numpy, torch or jax. By default, found."
+_CONSTANT = "A parameter that is meant to get no gradient."
+_SAMPLES = "Draws of an estimator at each input."
 
 
 def audit(
     context: typer.Context,
-    function: Annotated[
-        str, typer.Argument(metavar="MODULE:FUNCTION", help="Or FILE.py:FUNCTION.")
-    ],
-    against: Annotated[
-        str | None,
-        typer.Option(
-            metavar="FORMULA",
-            help="DOCUMENT:LABEL, FILE.py:NAME, or a name from `list --formulas`. "
-            "By default, the formula in its docstring.",
-        ),
-    ] = None,
-    pairs: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--map",
-            metavar="NAME=YOURS",
-            help="A parameter, attribute, number or exp(logp) for a name of the formula. "
-            "May be repeated.",
-        ),
-    ] = None,
+    function: Annotated[str, _FUNCTION],
+    against: Annotated[str | None, Option(metavar="FORMULA", help=_AGAINST)] = None,
+    pairs: Annotated[list[str] | None, repeated("--map", "NAME=YOURS", _MAP)] = None,
     given: Given = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--set", metavar="NAME=VALUE", help="A further argument or attribute. May be repeated."
-        ),
-    ] = None,
-    output: Annotated[
-        str | None, typer.Option(metavar="KEY", help="The part to audit, of a tuple or a dict.")
-    ] = None,
-    dtypes: Annotated[
-        list[str] | None,
-        typer.Option("--dtype", metavar="NAME", help="Judge precision in this. May be repeated."),
-    ] = None,
-    shape: Annotated[
-        str | None, typer.Option(metavar="N,N,...", help="The one shape to call it with.")
-    ] = None,
-    library: Annotated[
-        str | None, typer.Option(metavar="NAME", help="numpy, torch or jax. By default, found.")
-    ] = None,
-    constants: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--constant",
-            metavar="NAME",
-            help="A parameter that is meant to get no gradient. May be repeated.",
-        ),
-    ] = None,
-    samples: Annotated[
-        int | None, typer.Option(metavar="N", help="Draws of an estimator at each input.")
-    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the findings as JSON.")] = False,
+    strict: Annotated[bool, Option("--strict", help="Fail on warnings too.")] = False,
+    settings: Annotated[list[str] | None, repeated("--set", "NAME=VALUE", _SET)] = None,
+    output: Annotated[str | None, Option(metavar="KEY", help=_OUTPUT)] = None,
+    dtypes: Annotated[list[str] | None, repeated("--dtype", "NAME", _DTYPE)] = None,
+    shape: Annotated[str | None, Option(metavar="N,N,...", help=_SHAPE)] = None,
+    library: Annotated[str | None, Option(metavar="NAME", help=_LIBRARY)] = None,
+    constants: Annotated[list[str] | None, repeated("--constant", "NAME", _CONSTANT)] = None,
+    samples: Annotated[int | None, Option(metavar="N", help=_SAMPLES)] = None,
 ) -> None:
     """Run your NumPy, PyTorch or JAX function against a formula. Its module is executed."""
     warm()

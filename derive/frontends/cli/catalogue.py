@@ -14,19 +14,14 @@ from derive.language.derivations import Derivation
 from derive.results import Verdict
 
 DEFAULT_FOLDER = Path("reports")
+_NAMES = typer.Argument(metavar="NAME", help="Run only these derivations.")
+_OUT = "Where to write the report. By default `reports`; with names, nowhere."
+_FORMULAS = typer.Option("--formulas", help="Name their formulas, with the arguments.")
 
 
 def run_all(
-    names: Annotated[
-        list[str] | None, typer.Argument(metavar="NAME", help="Run only these derivations.")
-    ] = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR",
-            help="Where to write the report. By default `reports`; with names, nowhere.",
-        ),
-    ] = None,
+    names: Annotated[list[str] | None, _NAMES] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help=_OUT)] = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Seed of all sampling.")] = 0,
 ) -> None:
     """Prove, emit, cross-check and report the catalogue."""
@@ -46,11 +41,7 @@ def run_all(
     raise typer.Exit(0 if run.report.passed else FAILED)
 
 
-def list_derivations(
-    formulas: Annotated[
-        bool, typer.Option("--formulas", help="Name their formulas, with the arguments.")
-    ] = False,
-) -> None:
+def list_derivations(formulas: Annotated[bool, _FORMULAS] = False) -> None:
     """Name the derivations in the catalogue."""
     derivations = _from_catalogue(())
     if formulas:

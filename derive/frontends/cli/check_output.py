@@ -40,14 +40,13 @@ def write_report(folder: Path | None, files: Sequence[Checked], timeout: float |
         return written
     from derive.frontends.cli import check_report
 
+    seconds = timeout or TIMEOUT
     documents = [file for file in files if isinstance(file, CheckedNote)]
     programs = [file for file in files if not isinstance(file, CheckedNote)]
     try:
         if any(file.steps for file in programs):
             with status() as progress:
-                run, written.notes = check_report.write(
-                    programs, folder, timeout or TIMEOUT, progress
-                )
+                run, written.notes = check_report.write(programs, folder, seconds, progress)
             written.report = run.report
             written.folders.append((folder, run.written, run.no_pdf))
             folder /= check_report.BESIDE_PYTHON
@@ -70,9 +69,8 @@ def show(outcome: Outcome, written: Written, form: str, is_verbose: bool) -> Non
     elif form == "text":
         printing.show(Console(), outcome, is_verbose)
     else:
-        for line in (
-            annotations.github(outcome) if form == "github" else [annotations.sarif(outcome)]
-        ):
+        is_sarif = form == "sarif"
+        for line in [annotations.sarif(outcome)] if is_sarif else annotations.github(outcome):
             typer.echo(line)
         typer.echo(printing.summary(outcome), err=True)
     if written.report and form != "json":

@@ -22,6 +22,7 @@ from derive.report.notes import view
 from derive.results import ChainResult, DerivationResult, Verdict
 
 BESIDE_PYTHON = "documents"  # the subfolder for their report, if Python files have one too
+_CHOOSE = "derive.checking.points:choose"
 
 
 def prepare(paths: Sequence[Path], folder: Path, docstrings: bool) -> None:
@@ -66,9 +67,8 @@ def write(
         progress(f"choosing formulas for {name}")
         formulas = derivation.formulas or inference.formulas(file, derivation)
         chains = [file.results.get(chain, ChainResult(chain, ())) for chain in derivation.chains]
-        results[name] = DerivationResult(
-            replace(derivation, name=name, formulas=formulas), tuple(chains)
-        )
+        named = replace(derivation, name=name, formulas=formulas)
+        results[name] = DerivationResult(named, tuple(chains))
     emitted = [f.name for result in results.values() for f in codegen.proved_formulas(result)]
     inferred = set(emitted) - set(declared)
     run = pipeline.report_on([*results.values()], folder, progress=progress, inferred=inferred)
@@ -122,9 +122,7 @@ class _Inference:
         if set(arrays) == set(axes):
             ranges = {array: (axis.first, axis.length) for array, axis in axes.items()}
             with suppress(TimeoutError, WorkerError):
-                points = Crew().call(
-                    "derive.checking.points:choose", chain, arguments, ranges, timeout=self._timeout
-                )
+                points = Crew().call(_CHOOSE, chain, arguments, ranges, timeout=self._timeout)
                 return replace(formula, points=points)
         return formula
 

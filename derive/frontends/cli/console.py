@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
@@ -12,10 +12,13 @@ from rich.text import Text
 from derive.errors import InputError, InternalError
 
 FAILED, BAD_INPUT, INTERNAL_ERROR = 1, 2, 3
-Given = Annotated[
-    list[str] | None,
-    typer.Option(metavar="TEX", help="A declaration for the document. May be repeated."),
-]
+
+
+def repeated(flag: str, metavar: str, words: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=f"{words} May be repeated.")
+
+
+Given = Annotated[list[str] | None, repeated("--given", "TEX", "A declaration for the document.")]
 
 
 def say_what_was_written(

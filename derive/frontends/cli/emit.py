@@ -8,19 +8,15 @@ from derive.display.prose import printable
 from derive.frontends.cli.console import FAILED, Given, reporting_errors
 from derive.results import Verdict
 
+_REFERENCE = r"LABEL is a \label, a \tag or a line number."
+_ALLOW = "Write the code even if a step is refuted."
+
 
 def emit(
-    reference: Annotated[
-        str,
-        typer.Argument(
-            metavar="DOCUMENT:LABEL", help=r"LABEL is a \label, a \tag or a line number."
-        ),
-    ],
+    reference: Annotated[str, typer.Argument(metavar="DOCUMENT:LABEL", help=_REFERENCE)],
     target: Annotated[str, typer.Option(metavar="LIBRARY", help="numpy, torch or jax.")] = "numpy",
     given: Given = None,
-    allow_refuted: Annotated[
-        bool, typer.Option("--allow-refuted", help="Write the code even if a step is refuted.")
-    ] = False,
+    allow_refuted: Annotated[bool, typer.Option("--allow-refuted", help=_ALLOW)] = False,
 ) -> None:
     """Write an equation of a document as a module of accurate code, on standard output."""
     from derive.checking import equations

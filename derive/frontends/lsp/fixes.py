@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from derive.checking.documents import CheckedNote
-from derive.checking.regressions import ACCEPTED
 from derive.documents.document import Position
-from derive.documents.findings import Change, Finding
-from derive.documents.syntax.trees import with_children
+from derive.documents.findings import ACCEPTED, Change, Finding
+from derive.documents.syntax.trees import nodes_in, with_children
 from derive.frontends.lsp.rows import LINE_END, Row, Rows, Span
 from derive.frontends.lsp.tex import Spelling
 
@@ -62,10 +61,8 @@ def fixes_for(step: Finding, note: CheckedNote, rows: Rows, trial: Trial) -> lis
             return False
         left, before = (set(map(_unplaced, one.conditions)) for one in (after[number], step))
         is_better = step.verdict not in ACCEPTED or left < before
-        is_harmless = all(
-            new.verdict in ACCEPTED if old.verdict in ACCEPTED else True
-            for old, new in zip(note.steps, after, strict=True)
-        )
+        pairs = zip(note.steps, after, strict=True)
+        is_harmless = all(new.verdict in ACCEPTED for old, new in pairs if old.verdict in ACCEPTED)
         return after[number].verdict in ACCEPTED and is_better and is_harmless
 
     if step.change:
@@ -88,7 +85,7 @@ def _unplaced(condition: str) -> str:
 def _rewritings(change: Change, words: str, row: Row, rows: Rows) -> Iterator[Fix]:
     spelling = Spelling(rows, row.maths, change.sides)
     if (span := spelling.span(change.old)) is None:
-        for whole in (node for side in change.sides for node in side.walk()):
+        for whole in nodes_in(change.sides):
             if (whole.start, whole.children[:1]) == (change.old.start, (change.old,)):
                 changed = with_children(whole, change.new, *whole.children[1:])
                 yield from _rewritings(Change(whole, changed, change.sides), words, row, rows)
@@ -96,10 +93,8 @@ def _rewritings(change: Change, words: str, row: Row, rows: Rows) -> Iterator[Fi
     text = spelling.of(change.new, change.old)
     before = rows.line(span.start)[: span.start.column - 1]
     after = rows.line(span.end)[span.end.column - 1 :]
-    is_leading = change.old.kind != "signed" or any(
-        one.kind == "sum" and one.children[0].start == change.old.start
-        for one in (*row.left.walk(), *row.right.walk())
-    )
+    starts = (whole.children[0].start for whole in nodes_in((row.left, row.right), "sum"))
+    is_leading = change.old.kind != "signed" or change.old.start in starts
     if is_leading or re.search(r"[=({&,]\s*$", before):
         text = re.sub(r"^- ", "-", text.removeprefix("+ "))
     # Without braces, a script or a fraction would take only the first character.

@@ -48,10 +48,8 @@ def diagnostics(note: CheckedNote, rows: Rows, units: Units) -> dict[Path, list[
     def add(span: Span, severity: Severity, code: str | None, words: str) -> None:
         if span.start.path not in found:
             span, words = rows.token(Position(path, 1, 1)), f"{messages.where(span.start)}: {words}"
-        place = range_of(span, rows, units)
-        found[span.start.path].append(
-            types.Diagnostic(place, words, severity, code, source="derive")
-        )
+        one = types.Diagnostic(range_of(span, rows, units), words, severity, code, source="derive")
+        found[span.start.path].append(one)
 
     for problem in note.source.problems:
         span = rows.token(Position(problem.path or path, *(problem.place or (1, 1))))

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -55,9 +55,8 @@ class Report:
     @cached_property
     def shown(self) -> dict[Path, Path]:
         """The files whose steps it holds, by their real paths."""
-        return {
-            real(one): one for one in (self.note.source.path, *self.note.source.document.included)
-        }
+        source = self.note.source
+        return {real(one): one for one in (source.path, *source.document.included)}
 
     @cached_property
     def read(self) -> set[Path]:
@@ -91,13 +90,12 @@ class Checker:
         meanwhile: Callable[[Report], None],
     ) -> Report:
         note, project = self._read(path, buffers)
-        checked = self._rechecker.check(
-            note,
-            is_stale,
-            lambda part: meanwhile(Report(part, buffers, project, is_whole=False)),
-            earlier.note if earlier else None,
-        )
-        return Report(checked, buffers, project)
+
+        def show(part: CheckedNote) -> None:
+            meanwhile(Report(part, buffers, project, is_whole=False))
+
+        before = earlier.note if earlier else None
+        return Report(self._rechecker.check(note, is_stale, show, before), buffers, project)
 
     def fixes(self, report: Report, steps: list[Finding], is_stale: threading.Event) -> list[Fix]:
         """For the steps of one message."""
@@ -107,13 +105,11 @@ class Checker:
             buffers = {**report.buffers, real(file): fix.applied(report.rows.text_of(file))}
             return self._rechecker.check(self._read(report.note.source.path, buffers)[0], is_stale)
 
-        def found() -> Iterator[Fix]:
-            for step in steps:
-                if id(step) not in report.fixes:
-                    report.fixes[id(step)] = fixes_for(step, report.note, report.rows, trial)
-                yield from report.fixes[id(step)]
-
-        return list({(fix.span, fix.text): fix for fix in found()}.values())
+        for step in (step for step in steps if id(step) not in report.fixes):
+            report.fixes[id(step)] = fixes_for(step, report.note, report.rows, trial)
+        return list(
+            {(f.span, f.text): f for step in steps for f in report.fixes[id(step)]}.values()
+        )
 
     def _read(self, path: Path, buffers: Buffers) -> tuple[Note, Project]:
         project = self._projects.setdefault(top := top_of(path), _Unsaved(top))
@@ -122,6 +118,5 @@ class Checker:
             given, problems = settings_for(path).declarations, list[Problem]()
         except InputError as error:
             given, problems = (), [Problem(str(error))]
-        content = buffers[real(path)].encode(errors="replace")
-        note = readers.note_of(path, content, given, project)
+        note = readers.note_at(path, given, project, buffers[real(path)])
         return replace(note, problems=(*problems, *note.problems)), Project(top)

@@ -99,9 +99,7 @@ class Server(LanguageServer):
 
         @self.feature(types.TEXT_DOCUMENT_DID_SAVE)
         @self.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
-        def saved(
-            params: types.DidSaveTextDocumentParams | types.DidChangeWatchedFilesParams,
-        ) -> None:
+        def saved(params: object) -> None:
             self._checker.look_again()
             self._changed(*self._open)
 
@@ -148,9 +146,8 @@ class Server(LanguageServer):
                 self.report_server_error(error, None)
             if not is_stale.is_set():
                 self._due.pop(key, None)
-                self.protocol.notify(
-                    CHECKED, {"uri": self._open[key].uri, "version": self._open[key].version}
-                )
+                checked = self._open[key]
+                self.protocol.notify(CHECKED, {"uri": checked.uri, "version": checked.version})
             self._announce()
         self._announce()
 

@@ -10,7 +10,7 @@ from derive.documents.document import Maths
 from derive.documents.outline import statements_in
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import is_name, ungrouped
+from derive.documents.syntax.trees import is_name, nodes_in, ungrouped
 from derive.frontends.lsp.rows import Rows, Span
 from derive.language.names import COMMANDS
 
@@ -18,6 +18,7 @@ _ENCLOSING = ("bracket", "fraction", "binomial", "root", "styled", "accent", "ta
 _SCRIPTED = ("sub", "sup")
 _SCRIPT = re.compile(r"\s*(\^\s*(\{([^{}]|\{[^{}]*\})*\}|\\[A-Za-z]+(\{\w\})?|\w)|')")
 _SIGNS = {"<=": r"\le", ">=": r"\ge", "pm": r"\pm", "mp": r"\mp"}
+_SEPARATORS = {",": ", ", "|": r" \mid ", "‖": r" \| "}
 _BRACKETS = {"{": r"\{", "}": r"\}", "‖": r"\|", "<": r"\langle ", ">": r"\rangle"}
 _CHARACTERS = {"−": "-", "≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "ᵀ": r"^\top ", "²": "^2"}
 
@@ -26,9 +27,8 @@ class Spelling:
     def __init__(self, rows: Rows, maths: Maths, sides: Sequence[Node] = ()) -> None:
         self._rows, self._maths = rows, maths
         operands = (tree for one in statements_in(maths.text) for tree in one.operands)
-        self._parsed = [node for tree in operands for node in tree.walk() if node.end]
-        parts = [node for side in sides for node in side.walk() if node.end]
-        self._written = {node: node for node in reversed(parts)}
+        self._parsed = [node for node in nodes_in(operands) if node.end]
+        self._written = {node: node for node in reversed(nodes_in(sides)) if node.end}
 
     def span(self, node: Node) -> Span | None:
         """None for the x_i of x_i^2 too, whose scripts may stand in either order."""
@@ -75,9 +75,7 @@ class Spelling:
             case "apply":
                 return f"{parts[0]}({self.of(ungrouped(node.children[1]), old)})"
             case "list":
-                return {",": ", ", "|": r" \mid ", "‖": r" \| "}.get(node.text, node.text).join(
-                    parts
-                )
+                return _SEPARATORS.get(node.text, node.text).join(parts)
             case "integral":
                 return rf"{parts[0]} {parts[1]} \, d{''.join(parts[2:])}"
             case "derivative" if node.text == "nabla":

@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from derive.checking import messages, printing
 from derive.checking.documents import CheckedNote
 from derive.checking.outcome import Outcome
-from derive.documents.findings import Finding
+from derive.documents.findings import Finding, claiming
 from derive.report.notes import PASSING
 from derive.results import Verdict, weakest
 
@@ -67,7 +67,7 @@ def judgement(note: CheckedNote, has_every_step: bool, faults: Sequence[str] = (
     outcome = Outcome([note])
     errors = [printing.line(one) for one in (*outcome.errors(), *outcome.internal_errors())]
     errors += faults
-    claims = [step for step in note.steps if step.verdict not in ("definition", "assumption")]
+    claims = claiming(note.steps)
     verdicts = [s.verdict if isinstance(s.verdict, Verdict) else Verdict.UNKNOWN for s in claims]
     verdict = weakest(verdicts + [Verdict.UNKNOWN] * bool(errors))
     skipped = dict.fromkeys(note.source.document.skipped)
@@ -88,5 +88,4 @@ def _has_timed_out(step: Finding) -> bool:
 
 
 def _step(note: CheckedNote, step: Finding) -> Step:
-    fields: dict[str, Any] = messages.fields(note, step)
-    return Step(**fields, message="\n".join(messages.sentences([step])))
+    return Step(**messages.fields(note, step), message="\n".join(messages.sentences([step])))

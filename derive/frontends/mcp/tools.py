@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,6 +16,7 @@ from derive.checking.settings import settings_for
 from derive.checking.sources import Note
 from derive.display.prose import printable
 from derive.documents.document import Maths
+from derive.documents.findings import claiming
 from derive.documents.formats import GIVEN, Project
 from derive.documents.formats.limits import MAX_FORMULA, MAX_TEXT
 from derive.documents.syntax.statements import statements_of
@@ -24,25 +26,18 @@ from derive.frontends.mcp.results import Code, Judgement, judgement
 from derive.results import Verdict
 
 _LONGEST_TIMEOUT, _EMIT_TIMEOUT, _MOST_GIVEN = 600, 120, 200
+_DOCUMENT_LIMIT = 600  # seconds, after which no further claim is decided
 _DELIMITERS = re.compile(r"\A(?:\$\$?|\\[\[(])|(?:\$\$?|\\[\])])\Z")
 _SUFFIXES = {"markdown": ".md", "latex": ".tex", "rst": ".rst", "notebook": ".ipynb"}
 
 Tex = Annotated[str, Field(max_length=MAX_FORMULA, description="One formula in TeX.")]
 File = Annotated[str, Field(description="A document under the server's folder.")]
-Given = Annotated[
-    tuple[Annotated[str, Field(max_length=MAX_FORMULA)], ...],
-    Field(
-        max_length=_MOST_GIVEN,
-        description=r"Declarations in TeX, such as \sigma > 0 or X \sim \mathcal N(0, 1).",
-    ),
-]
-Timeout = Annotated[
-    float | None,
-    Field(gt=0, le=_LONGEST_TIMEOUT, description="Seconds for each attempt at a step."),
-]
-Seconds = Annotated[
-    float, Field(gt=0, le=_LONGEST_TIMEOUT, description="Seconds to search for accurate code.")
-]
+_GIVEN = r"Declarations in TeX, such as \sigma > 0 or X \sim \mathcal N(0, 1)."
+_Declaration = Annotated[str, Field(max_length=MAX_FORMULA)]
+Given = Annotated[tuple[_Declaration, ...], Field(max_length=_MOST_GIVEN, description=_GIVEN)]
+_seconds = partial(Field, gt=0, le=_LONGEST_TIMEOUT)
+Timeout = Annotated[float | None, _seconds(description="Seconds for each attempt at a step.")]
+Seconds = Annotated[float, _seconds(description="Seconds to search for accurate code.")]
 EveryStep = Annotated[bool, Field(description="List the proved steps and the definitions too.")]
 Target = Literal["numpy", "torch", "jax"]
 
@@ -62,13 +57,13 @@ class Tools:
         """Check every step of the derivations in a text. Lists the steps that are not proved."""
         path = Path(f"<text>{_SUFFIXES[format]}")
         note = self._note(path, (*self._declarations(path), *given), text)
-        return judgement(check_one(note, timeout), every_step)
+        return judgement(check_one(note, timeout, _DOCUMENT_LIMIT), every_step)
 
     def check_file(
         self, path: File, given: Given = (), timeout: Timeout = None, every_step: EveryStep = False
     ) -> Judgement:
         """Check every step of a Markdown, LaTeX or reStructuredText file, or of a notebook."""
-        return judgement(check_one(self._file(path, given), timeout), every_step)
+        return judgement(check_one(self._file(path, given), timeout, _DOCUMENT_LIMIT), every_step)
 
     def decide(self, claim: Tex, given: Given = (), timeout: Timeout = None) -> Judgement:
         """Prove or refute an equation or an inequality, for all the values that `given` allows."""
@@ -80,8 +75,7 @@ class Tools:
         links = statements[0].links
 
         def is_claimed(found: CheckedNote) -> bool:
-            are_claims = all(s.verdict not in ("definition", "assumption") for s in found.steps)
-            return are_claims and len(found.steps) >= len(links)
+            return len(claiming(found.steps)) == len(found.steps) >= len(links)
 
         checked = _own_steps(check_one(note, timeout))
         if not is_claimed(checked) or any(step.code == "equation" for step in checked.steps):
@@ -138,12 +132,7 @@ class Tools:
 
     def _note(self, path: Path, given: Sequence[str], text: str | None = None) -> Note:
         readers.require_declarations(given)
-        project = Project(self._top)  # a new one each time, as files change between calls
-        if text is None:
-            note = readers.read(path, given, project)
-        else:
-            note = readers.note_of(path, text.encode(errors="replace"), given, project)
-        assert isinstance(note, Note)
+        note = readers.note_at(path, given, Project(self._top), text)  # files change between calls
         if note.problems and not note.document.blocks:
             raise InputError(_errors(note)[0])
         return note
@@ -172,9 +161,7 @@ def _code(note: Note, label: str, target: str, allow_refuted: bool, timeout: flo
     if found.verdict == Verdict.REFUTED and not allow_refuted:
         raise InputError(f"{found.standing}. No code was written; allow_refuted writes it anyway")
     try:
-        module = Crew().call(
-            "derive.checking.equations:emit_in_worker", found, target, timeout=timeout
-        )
+        module = Crew().call("derive.checking.equations:emitted", found, target, timeout=timeout)
     except TimeoutError:
         raise InputError(f"the time ran out after {timeout:g} s, and no code was written") from None
     except WorkerError as error:
