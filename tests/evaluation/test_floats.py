@@ -29,3 +29,7 @@ def test_an_estimate_meets_equations_with_a_matrix_that_is_zero():
     A, B = matrix("A", n, n), matrix("B", n, n)
     point = Point(0, [Term("relation", (A - B, ZERO), "="), Eq(x + x**2, 1)])
     assert point.of(A - B).shape[0] > 1
+
+
+def test_an_estimate_gives_no_value_to_a_sum_whose_term_has_no_case():
+    assert Point(0).of(Sum(Piecewise((x, n > 5)), (n, 1, 3))) is None

@@ -5,7 +5,7 @@ No verdict rests on an estimate: it only chooses which claims are worth asking a
 
 import math
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial, reduce
 from itertools import product
@@ -246,7 +246,7 @@ class Point:
                 at = value(term.args[2])
                 return (body(at + _STEP) - body(at - _STEP)) / 2 / _STEP
             case "sum" | "product" | "integral" | "measure":
-                parts = list(self._weighted(body, self._nodes(term, value)))
+                parts = self._weighted(body, self._nodes(term, value))
                 return math.prod(parts) if term.op == "product" else sum(parts)
             case "greatest":
                 return max(body(x) for x, _ in self._nodes(term, value))
@@ -275,14 +275,16 @@ class Point:
                 return is_sign and all(part.data in (">", ">=") for part in relations)
         return {"finite": True, "smooth": True, "normalised": True}[term.op]
 
-    def _weighted(self, body: Callable[[float], Any], nodes: Nodes) -> Iterator[Any]:
+    def _weighted(self, body: Callable[[float], Any], nodes: Nodes) -> list[Any]:
         """It gives up once the second node shows that the rest would take too much work."""
+        parts = []
         for place, (x, weight) in enumerate(nodes):
             before = self.work
-            yield body(x) * weight
+            parts.append(body(x) * weight)
             if place == 1 and before + (self.work - before) * (len(nodes) - 1) > self._limit:
                 self.work = self._limit
                 raise OverflowError
+        return parts
 
     def _symbol(self, symbol: Term, sizes: list[float]) -> Any:
         name = symbol.data.name
