@@ -93,11 +93,8 @@ def decide_all(
         except InputError as error:
             return error
 
-    def attempt_run(run: list[Claim]) -> dict[Claim, Result | InputError]:
-        return {claim: attempt(claim) for claim in run}
-
     outcomes: dict[Claim, Result | InputError] = {}
-    for found in crew.map(attempt_run, _runs(distinct)):
+    for found in crew.map(lambda run: {one: attempt(one) for one in run}, _runs(distinct)):
         outcomes |= found
         progress(len(outcomes), len(distinct))
     return [outcomes[claim] for claim in listed]

@@ -109,12 +109,9 @@ def arbitrary_in(said: Said, names: Names) -> list[Node]:
     def is_arbitrary(name: Node) -> bool:
         spaces = [scripts_of(one.value.children[1]) for one in context.at("condition", name, at)]
         others = (one for one in context.at("equation", name, at) if one.role == "assumption")
-        is_real = (
-            spelled(s) == "ℝ" and low == EMPTY and up.kind != "mark" for s, low, up in spaces
-        )
         return (
             any(name in arguments_of(call.children[1]) for call in calls)
-            and all(is_real)
+            and all(spelled(s) == "ℝ" and a == EMPTY and b.kind != "mark" for s, a, b in spaces)
             and not any(context.at(kind, name, at) for kind in _RESTRICTING)
             and all(hints[one.entry.index].extent == "all" for one in others)
         )

@@ -35,16 +35,13 @@ def estimate_frames(trees: Sequence[Node], names: Names, at: int) -> list[Frame]
                     continue
                 said = names.context.latest("draw", names.survey.key(draw), at)
                 variable, body = draw.children[0], whole.children[1]
-                scripts = (law_script(one) for one in means if mentions(one, variable))
-                law = (
-                    made("relation", "sim", variable, said.value) if said else next(scripts, EMPTY)
-                )
+                laws = (law_script(one) for one in means if mentions(one, variable))
+                law = made("relation", "sim", variable, said.value) if said else next(laws, EMPTY)
                 others = {one for one in names.spoken_of if stem(one).text in ("p", "q", "pi")}
                 if law == EMPTY or not (said or others <= set(law.walk())):
                     continue  # the words may say that it is drawn from that other law
-                mean = replaced(
-                    made("call", "", made("sub", "", _MEAN, law), body), {draw: variable}
-                )
+                mean = made("call", "", made("sub", "", _MEAN, law), body)
+                mean = replaced(mean, {draw: variable})
                 new = replaced(sampled, {whole: with_children(whole, whole.children[0], mean)})
                 source = "" if said else f", if {spelled(draw)} is drawn as {spelled(variable)} is"
                 return [Frame((exact, new), "=", words=UNBIASED + source)]

@@ -138,9 +138,8 @@ class Step:
         options = variables_of(self.names, self.entry) if mark else []
         for place, variables in enumerate(options):
             is_far = place > (self.link == 0) and not set(variables) < set(options[0])
-            leeways.append(
-                Leeway(mark == "factor", variables, is_far or mark == "far", bool(place))
-            )
+            is_excuse = is_far or mark == "far"
+            leeways.append(Leeway(mark == "factor", variables, is_excuse, bool(place)))
         framings = self._framings()
         for framing, frame in framings:
             offset = Leeway(False, frame.variables, fixed=frame.positive)

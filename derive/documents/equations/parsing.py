@@ -40,9 +40,8 @@ def parse(tex: str, given: str | Sequence[str] = ()) -> Term:
     ends = {end for op in ("sum", "product") for p in parts_with(op, term) for end in p.args[2:]}
     places = free_symbols(*(p for member in parts_with("index", term) for p in member.args[1:]))
     whole = {x for end in ends for x in end.free if x in term.free and x.data.kind == "integer"}
-    return _carrying(
-        term, facts, {x for x in whole - {*_sizes(term), *places} if _is_real(x, given)}
-    )
+    whole -= {*_sizes(term), *places}
+    return _carrying(term, facts, {x for x in whole if _is_real(x, given)})
 
 
 def _is_real(symbol: Term, given: Sequence[str]) -> bool:
@@ -133,10 +132,8 @@ def _page(tex: str, given: Sequence[str]) -> tuple[Page, Entry]:
     for entry in page.entries:
         for node in (node for node in entry.operands if node.kind == "unread"):
             raise InputError(f"cannot read {' '.join(entry.maths.text.split())}: {node.text}")
-        is_idle = not (
-            entry.signs or page.declarations.get(entry) or page.hints[entry.index].topics
-        )
-        if entry.maths.is_declaration and is_idle:
+        declares = entry.signs or page.declarations.get(entry) or page.hints[entry.index].topics
+        if entry.maths.is_declaration and not declares:
             raise InputError(
                 f"`{entry.maths.text}` declares nothing; write a relation such as x > 0, "
                 "or words with the formulas between dollar signs"

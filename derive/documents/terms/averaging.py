@@ -130,10 +130,8 @@ def by_chance(scope: Scope, body: Node, build: Build) -> Term:
     keys = bases_of(scope, body)
     subjects = [said.subject for key in keys if (said := _own_law(scope, key))]
     held = frozenset(_law_names(scope, keys))
-    singles = (
-        n for n in subjects if n not in scope.survey.families and not scope.survey.split(n)[1]
-    )
-    if any(singles) and scope.knows_laws():
+    singles = (name for name in subjects if not scope.survey.split(name)[1])
+    if any(name not in scope.survey.families for name in singles) and scope.knows_laws():
         if (laws := named_laws(scope, keys)) is None:
             raise ReconsiderError(LAWS)
         items = [made("relation", "sim", key, law) for key, law in laws.items()]

@@ -250,9 +250,8 @@ def value_of(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
         arguments += [average.variable for average in scope.averages if average.held is not None]
     if inside.kind == "list" and inside.text == "|":
         label = Variable(f"{label.name}(·|·)", space=str(len(arguments_of(inside.children[0]))))
-    is_free = head.text in ("f", "g", "h") and not any(
-        is_name(i) and i.text.isupper() for i in items
-    )
+    has_capital = any(is_name(item) and item.text.isupper() for item in items)
+    is_free = head.text in ("f", "g", "h") and not has_capital
     is_free &= function_key(node) not in scope.context.kinds or scope.has("general", head)
     if len(arguments) == 1 and scope.sizes(inside) and _is_entrywise(scope, head):
         [x] = arguments
@@ -297,14 +296,12 @@ def _defined(scope: Scope, said: Said, node: Node, at: Term | None) -> Term:
     for parameter, item in zip(parameters, items, strict=True):
         if parameter == item and at is None:
             continue
-        values[parameter] = scope.read(item) if at is None else at
+        values[parameter] = value = scope.read(item) if at is None else at
         if at is None and scope.view.is_point(item) and scope.view.is_point(parameter):
             values[parameter] = scope.argument(item)
         if is_square(parameter):
-            root = functions.sqrt(values[parameter])
-            values[parameter.children[0]] = (
-                scope.read(item.children[0]) if is_square(item) else root
-            )
+            root = functions.sqrt(value) if not is_square(item) else scope.read(item.children[0])
+            values[parameter.children[0]] = root
         elif any(p.kind in ("sub", "accent") and stem(p) == parameter and p not in parameters
                  and scope.survey.split(p)[1] for p in said.value.walk()):  # fmt: skip
             raise UnknownError("the definition takes its argument apart")

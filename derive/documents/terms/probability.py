@@ -190,9 +190,7 @@ def _entropy(scope: Scope, node: Node) -> Term | None:
     if definition_of(scope, node):
         return None
     densities = scope.page.densities.heads
-    heads = (
-        item.children[0] if item.kind == "call" else item for item in items if not law_parts(item)
-    )
+    heads = (i.children[0] if i.kind == "call" else i for i in items if not law_parts(i))
     are_laws = all(head in densities for head in heads)
     named = named_laws(scope, {items[0]: None}) if len(items) == 1 and is_name(items[0]) else None
     if named and scope.has("draw", items[0]) and stem(head).text != "I":

@@ -115,12 +115,8 @@ class Reading:
         self.passage, self.choices, self.view = passage, scope.choices, scope.view
         self.written, self.trees, self.frame = written, trees, frame
         self._scope, self._others = scope, dict[tuple[Node, ...], Reading | None]()
-        self.grounds, self.unstated, self.regularity = (
-            scope.grounds,
-            scope.unstated,
-            scope.regularity,
-        )
-        self._is_variant = False
+        self.grounds, self.unstated = scope.grounds, scope.unstated
+        self.regularity, self._is_variant = scope.regularity, False
         variable = indefinite_variable(trees, passage.names.densities.heads)
         self.terms = tuple(_operand(scope, tree, variable) for tree in trees)
         # What stands for notation whose meaning is more than derive knows. A proof that treats it

@@ -99,10 +99,8 @@ class Scope:
         """The symbols in a value that is only put in for a name stay free."""
         terms = () if is_substitution else (*values.values(), *(one.variable for one in averages))
         symbols = self.bound_symbols.union(*(term.free for term in terms))
-        bound = {**self.bound, **values}
-        return self.changed(
-            bound=bound, averages=[*self.averages, *averages], bound_symbols=symbols
-        )
+        bound, inner = {**self.bound, **values}, [*self.averages, *averages]
+        return self.changed(bound=bound, averages=inner, bound_symbols=symbols)
 
     def relies_on(self, said: Said) -> bool:
         """What the page does not surely say here is a guess."""
@@ -201,20 +199,17 @@ class Scope:
         if sizes is None or (self.view.is_entrywise and sizes[1] == UNIT):
             return None
         with self.changed(bound={}, averages=[]):
-            rows, columns = (
-                self.symbol(n, "integer") if is_name(n) else self.read(n) for n in sizes
-            )
+            terms = [self.symbol(n, "integer") if is_name(n) else self.read(n) for n in sizes]
         self.used |= dict.fromkeys(filter(is_name, sizes))
-        return rows, columns
+        return terms[0], terms[1]
 
     def definition(self, name: Node) -> Said | None:
         """What an equation was solved for holds at one point only, and is none."""
         key = self.survey.key(name)
-        if key in self.expanding or not (found := self.sayings("value", key)):
+        if key in self.expanding or not self.has("value", key):
             return None
-        found = [
-            s for s in self.page.usable(found) if s.role != "solution" and s.subject.kind != "sup"
-        ]
+        usable = self.page.usable(self.sayings("value", key))
+        found = [said for said in usable if said.role != "solution" and said.subject.kind != "sup"]
         found = [said for said in found if len(said.links) == 1] or found
         return min(found, key=lambda said: said.words in self.choices.denied, default=None)
 

@@ -1,6 +1,6 @@
 """What a verdict rests on: the page's sure words, guesses, and earlier claims."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
@@ -34,21 +34,23 @@ class Needs(NamedTuple):
     flaw: str = ""  # why it cannot stand
 
     def __or__(self, other: "Needs") -> "Needs":
-        return Needs(
-            tuple(dict.fromkeys(self.guesses + other.guesses)),
-            tuple(dict.fromkeys(self.conditions + other.conditions)),
-            tuple(dict.fromkeys(self.grounds + other.grounds)),
-            self.flaw or other.flaw,
-        )
+        merged = (tuple(dict.fromkeys([*self[n], *other[n]])) for n in range(3))
+        return Needs._make([*merged, self.flaw or other.flaw])
 
 
 class Dependencies:
-    def __init__(self, steps: Mapping[Link, Step], outcomes: Mapping[Link, Outcome]) -> None:
-        self._steps, self._outcomes = steps, outcomes
+    def __init__(
+        self,
+        steps: dict[Link, Step],
+        outcomes: dict[Link, Outcome],
+        consult: Callable[[Link], None] = lambda key: None,
+    ) -> None:
+        """`consult` is called before the outcome of another statement is looked for."""
+        self.steps, self.outcomes, self._consult = steps, outcomes, consult
         self._known: dict[Link, Needs | None] = {}
 
     def finding(self, key: Link, blank: Finding) -> Finding:
-        outcome = self._outcomes[key]
+        outcome = self.outcomes[key]
         finding = replace(blank, verdict=outcome.verdict, code=outcome.code, reason=outcome.reason)
         if (attempt := outcome.attempt) is None:
             return finding
@@ -58,7 +60,7 @@ class Dependencies:
         notes += [attempt.leeway.words] if attempt.leeway else []
         finding = replace(finding, conventions=tuple(dict.fromkeys([*notes, *used])))
         if outcome.verdict is Verdict.REFUTED:
-            needs |= Needs(flaw=next(self._unsure_of(self._steps[key], attempt, outcome), ""))
+            needs |= Needs(flaw=next(self._unsure_of(self.steps[key], attempt, outcome), ""))
         if needs.flaw and outcome.verdict is not Verdict.UNKNOWN:
             return replace(finding, verdict=Verdict.UNKNOWN, code="premise", reason=needs.flaw)
         finding = replace(finding, result=in_authors_terms(outcome.result))
@@ -75,6 +77,10 @@ class Dependencies:
             reason=f"it is proved only if {'; '.join(needs.guesses)}" if needs.guesses else "",
         )
 
+    def _outcome(self, key: Link) -> Outcome | None:
+        self._consult(key)
+        return self.outcomes.get(key)
+
     def _unsure_of(self, step: Step, attempt: Attempt, outcome: Outcome) -> Iterator[str]:
         """The premises that a refutation depends on, and that may not be in force."""
         for said in (said for said in _bearing(attempt) if self._is_overruled(said, step)):
@@ -86,7 +92,7 @@ class Dependencies:
         """None while it is being worked out, as claims may rest on each other."""
         if key not in self._known:
             self._known[key] = None
-            step, outcome = self._steps[key], self._outcomes[key]
+            step, outcome = self.steps[key], self.outcomes[key]
             self._known[key] = self._of_attempt(step, outcome) if outcome.attempt else Needs()
         return self._known[key]
 
@@ -127,16 +133,15 @@ class Dependencies:
         needs = _at_other_members(said, step, attempt) if said.kind == "equation" else Needs()
         is_shown = bool(said.links) and said.kind != "draw"
         for key in ((said.entry.index, link) for link in said.links):
-            if key not in self._outcomes:
+            if (outcome := self._outcome(key)) is None:
                 role = step.names.page.roles.get(key)
                 is_shown &= role == "definition" or (role == "assumption" and at < said.reach.sure)
                 continue
-            outcome = self._outcomes[key]
             own = self._of_step(key) if outcome.verdict in ACCEPTED else None
             is_constraint = not all_names(said.value) and said.value.text != "0"
             # Under a row that follows from nothing, a row may belong to another case.
             is_loose = step.hints.follows == "column" and outcome.verdict not in ACCEPTED
-            is_loose &= self._outcomes[step.at, step.link].verdict is Verdict.REFUTED
+            is_loose &= self.outcomes[step.at, step.link].verdict is Verdict.REFUTED
             if is_loose and said.entry.index == step.at - 1:
                 return Needs(flaw=f"it contradicts {where}, but may be another case")
             if outcome.verdict is Verdict.REFUTED or (
@@ -167,8 +172,7 @@ class Dependencies:
         later = (one for one in alike if one.entry.index > said.entry.index)
         hints = step.names.page.hints
         return any(
-            (outcome := self._outcomes.get((one.entry.index, 0)))
-            and outcome.verdict not in ACCEPTED
+            (outcome := self._outcome((one.entry.index, 0))) and outcome.verdict not in ACCEPTED
             for one in later
             if one.subject == said.subject and one.role == "claim" and one.entry is not step.entry
             if not hints[one.entry.index].is_concluded

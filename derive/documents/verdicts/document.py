@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 from derive.documents.claims.plans import with_all_that_is_given
 from derive.documents.claims.steps import Step, blanks_of, steps_of
@@ -37,54 +36,37 @@ def judge_document(blocks: Sequence[Block], decide_all: DecideAll) -> list[Findi
         blanks, own = section_steps(section, page.names_of)
         findings |= blanks
         steps |= own
-    inquired = inquired_into(steps, decide_all)
-    dependencies = Dependencies(steps, inquired.outcomes)
-    return finished(blocks, page, judged(findings, steps, inquired, dependencies))
-
-
-class Inquired(NamedTuple):
-    outcomes: dict[Link, Outcome]
-    bridged: dict[Link, Outcome]  # of the step over a row, where both steps beside it fail
-    faults: dict[Link, UnreadError]
+    dependencies = Dependencies(steps, inquired_into(steps, decide_all))
+    return finished(blocks, page, judged(findings, dependencies))
 
 
 def inquired_into(
     steps: Mapping[Link, Step], decide_all: DecideAll, pause: Callable[[], None] = lambda: None
-) -> Inquired:
+) -> dict[Link, Outcome]:
     """`pause` is called between pieces of work, and may raise to end it."""
-    faults: dict[Link, UnreadError] = {}
     together = partial(_together, decide_all=decide_all, pause=pause)
-    outcomes = together({key: inquire(step) for key, step in steps.items()}, faults)
-    failing = {
-        key for key, one in outcomes.items() if one.is_false or one.verdict is Verdict.REFUTED
-    }
-    pairs = [(index, link) for index, link in sorted(failing) if (index, link - 1) in failing]
-    spans = {(i, k): replace(steps[i, k - 1], span=2) for i, k in pairs}
-    bridged = together({key: inquire(step, may_refute=False) for key, step in spans.items()}, {})
-    strays = {
-        (i, k - 1): _stray_row(steps[i, k - 1], outcomes[i, k - 1])
-        for i, k in pairs
-        if bridged[i, k].verdict in ACCEPTED and outcomes[i, k - 1].verdict is not Verdict.REFUTED
-    }
-    return Inquired(outcomes | together(strays, {}), bridged, faults)
+    outcomes = together({key: inquire(step) for key, step in steps.items()})
+    failing = {k for k, one in outcomes.items() if one.is_false or one.verdict is Verdict.REFUTED}
+    spans = {(i, k + 1): replace(steps[i, k], span=2) for i, k in failing if (i, k + 1) in failing}
+    bridges = together({key: inquire(spans[key], may_refute=False) for key in sorted(spans)})
+    spanned = ((i, k - 1) for (i, k), bridge in bridges.items() if bridge.verdict in ACCEPTED)
+    strays = (key for key in spanned if outcomes[key].verdict is not Verdict.REFUTED)
+    outcomes |= together({key: _stray_row(steps[key], outcomes[key]) for key in strays})
+    return outcomes | {key: replace(outcomes[key], bridge=one) for key, one in bridges.items()}
 
 
-def judged(
-    blanks: Mapping[Link, Finding],
-    steps: Mapping[Link, Step],
-    inquired: Inquired,
-    dependencies: Dependencies,
-) -> dict[Link, Finding]:
-    findings, (outcomes, bridged, faults) = dict(blanks), inquired
-    for key, step in steps.items():
+def judged(blanks: Mapping[Link, Finding], dependencies: Dependencies) -> dict[Link, Finding]:
+    findings = dict(blanks)
+    for key in (key for key in blanks if key in dependencies.steps):
+        step, outcome = dependencies.steps[key], dependencies.outcomes[key]
         try:
             findings[key] = dependencies.finding(key, findings[key])
         except Exception as error:
             findings[key] = replace(findings[key], code="internal", reason=explain(error))
-        if fault := faults.get(key):
-            findings[key] = _unread(findings[key], step, fault)
+        if outcome.fault:
+            findings[key] = _unread(findings[key], step, outcome.fault)
         if findings[key].verdict is Verdict.REFUTED:
-            findings[key] = _blamed(key, findings, outcomes[key], bridged.get(key))
+            findings[key] = _blamed(findings[key], findings.get((key[0], key[1] - 1)), outcome)
     return {key: _worded(finding) for key, finding in findings.items()}
 
 
@@ -98,10 +80,7 @@ def finished(
         place = maths.places[0]
         unread = Finding(place, "unread", -1, code="notation", reason=maths.fault, fault=place)
         found.append((maths, _worded(unread)))
-    return [
-        replace(finding, is_silenced=True) if finding.code in silenced[id(maths)] else finding
-        for maths, finding in found
-    ]
+    return [replace(one, is_silenced=one.code in silenced[id(maths)]) for maths, one in found]
 
 
 def _worded(finding: Finding) -> Finding:
@@ -146,10 +125,7 @@ def _failed(entry: Entry, error: Exception) -> Iterator[tuple[Link, Finding]]:
 
 
 def _together(
-    inquiries: Mapping[Link, Inquiry[Outcome]],
-    faults: dict[Link, UnreadError],
-    decide_all: DecideAll,
-    pause: Callable[[], None],
+    inquiries: Mapping[Link, Inquiry[Outcome]], decide_all: DecideAll, pause: Callable[[], None]
 ) -> dict[Link, Outcome]:
     """Run the inquiries in rounds, so that each round's claims are decided side by side."""
     outcomes: dict[Link, Outcome] = {}
@@ -162,7 +138,7 @@ def _together(
             except StopIteration as stop:
                 outcomes[key] = stop.value
             except UnreadError as error:
-                outcomes[key], faults[key] = unknown("notation", error.cause), error
+                outcomes[key] = replace(unknown("notation", error.cause), fault=error)
             except InputError as error:
                 outcomes[key] = unknown("undeclared", str(error))
             except Exception as error:
@@ -192,15 +168,12 @@ def _unread(finding: Finding, step: Step, fault: UnreadError) -> Finding:
     return replace(finding, verdict="unread", fault=place, code=code)
 
 
-def _blamed(
-    key: Link, findings: Mapping[Link, Finding], outcome: Outcome, bridge: Outcome | None
-) -> Finding:
+def _blamed(finding: Finding, before: Finding | None, outcome: Outcome) -> Finding:
     """A wrong row breaks the step into it and the step out of it, but not the bridge over it."""
-    finding, before = findings[key], findings.get((key[0], key[1] - 1))
-    if before is not None and bridge is not None and before.verdict is Verdict.REFUTED:
-        if not bridge.is_false and before.suspect == before.position:
+    if before and outcome.bridge and before.verdict is Verdict.REFUTED:
+        if not outcome.bridge.is_false and before.suspect == before.position:
             kept = finding if outcome.blames_left else replace(finding, suggestion="", change=None)
             return replace(kept, suspect=before.position)
-    elif before is not None and outcome.blames_left and before.verdict not in ACCEPTED:
+    elif before and outcome.blames_left and before.verdict not in ACCEPTED:
         return replace(finding, suspect=before.position)
     return replace(finding, suspect=finding.position)

@@ -112,9 +112,8 @@ class Estimator:
             return Estimate(None)
         if np.shape(lhs) != np.shape(rhs) and np.ndim(lhs) == np.ndim(rhs):
             return Estimate(None)
-        is_exact = not any(
-            occurs(one, unfold(claim.lhs), unfold(claim.rhs)) for one in point.truncated
-        )
+        sides = unfold(claim.lhs), unfold(claim.rhs)
+        is_exact = not any(occurs(part, *sides) for part in point.truncated)
         gap, size = lhs - rhs, np.max(np.abs(lhs) + np.abs(rhs)) + 1e-2
         is_ordered = claim.relation != "=" and np.all(gap > 0 if ">" in claim.relation else gap < 0)
         holds = is_ordered or np.max(np.abs(gap)) < size * (1e-5 if is_exact else 2e-3)
@@ -202,11 +201,7 @@ class Point:
     def _value(self, term: Term, bound: dict[Term, float]) -> Any:
         key: object = term
         if bound and not term.free.isdisjoint(bound):
-            is_simple = len(bound) == 1 or term.free.issuperset(bound)
-            key = (
-                term,
-                *(bound.items() if is_simple else [p for p in bound.items() if p[0] in term.free]),
-            )
+            key = term, *[pair for pair in bound.items() if pair[0] in term.free]
         if (found := self._known.get(key)) is None:
             self.work += 1
             if self.work > self._limit:
@@ -328,9 +323,8 @@ class Point:
 
     def _nodes(self, term: Term, value: Callable[[Term], float]) -> Nodes:
         """Where to take the body of a sum or an integral, and with what weights."""
-        ends = [
-            value(e) if not infinity_sign(e) else infinity_sign(e) * math.inf for e in term.args[2:]
-        ]
+        limits = term.args[2:]
+        ends = [infinity_sign(e) * math.inf if infinity_sign(e) else value(e) for e in limits]
         is_whole = ends == [-math.inf, math.inf]
         functions = (part.data for part in subterms(term) if part.op == "apply")
         if not ends or (is_whole and any(one.density_on or one.margin for one in functions)):

@@ -71,14 +71,10 @@ def differ_by_a_number(sides: Sequence[Term]) -> bool:
 
 def _is_only_passed(key: Node, step: Step) -> bool:
     """To functions, as it is or as one of its members."""
-    passed = [
-        one for call in nodes_in(step.trees, "call") for one in arguments_of(call.children[1])
-    ]
-    uses, arguments = (
-        [one for one in some if is_name(one) and step.names.survey.key(one) == key]
-        for some in (nodes_in(step.trees), passed)
-    )
-    return 0 < len(uses) == len(arguments)
+    nodes, survey = nodes_in(step.trees), step.names.survey
+    uses = [node for node in nodes if is_name(node) and survey.key(node) == key]
+    passed = (one for n in nodes if n.kind == "call" for one in arguments_of(n.children[1]))
+    return 0 < len(uses) == sum(one in uses for one in passed)
 
 
 def _is_only_sloped(head: Node, trees: Sequence[Node]) -> bool:

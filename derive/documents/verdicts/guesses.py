@@ -203,17 +203,15 @@ def without_needless(attempt: Attempt, result: Result) -> Inquiry[tuple[Attempt,
 
 def commuting(attempt: Attempt, among: Container[Node] | None = None) -> list[str]:
     """Capitals that nothing shows to be numbers may be matrices, whose order matters."""
-    view, names, capitals = attempt.reading.view, attempt.reading.view.names, set()
+    view, kinds, capitals = attempt.reading.view, attempt.reading.view.names.context.kinds, set()
     # So may small letters, in a step that does nothing but exchange them.
     is_exchange = all(s.op == "mul" and {a.op for a in s.args} == {"symbol"} for s in attempt.sides)
     for symbol in free_symbols(*attempt.sides):
         key = None if symbol.shape else key_of(attempt, symbol)
         if not key or (among is not None and key not in among) or stem(key).text == "I":
             continue
-        is_number = key in view.shapes.ranks.scalars or _NUMBERS & names.context.kinds.get(
-            key, set()
-        )
-        if not is_number and (is_capital(key) or (is_exchange and key in names.spoken_of)):
+        is_number = key in view.shapes.ranks.scalars or _NUMBERS & kinds.get(key, set())
+        if not is_number and (is_capital(key) or (is_exchange and key in view.names.spoken_of)):
             capitals.add(symbol)
     left, right = (set(_orders(side, capitals, False)) for side in attempt.sides)
     pairs = {tuple(sorted(map(str, pair))) for pair in left ^ right if pair[::-1] in left | right}

@@ -163,9 +163,8 @@ def _accepted(step: Step, attempt: Attempt, result: Result) -> Inquiry[Outcome]:
         return _only_if(pairs[0], attempt)
     if attempt.is_excuse:
         leeway = attempt.leeway.words if attempt.leeway else ""
-        return _only_if(
-            f"{next(iter(attempt.reading.choices.departures), leeway)}; say so", attempt
-        )
+        words = next(iter(attempt.reading.choices.departures), leeway)
+        return _only_if(f"{words}; say so", attempt)
     attempt, result = yield from _without_conditions(attempt, result)
     attempt, result = yield from without_needless(attempt, result)
     for bound in (one for one in result.conditions if one.op == "relation" and one.data != "!="):

@@ -48,12 +48,9 @@ def slip_in_optimum(
             return None
         for claim in _consequences(replace(step, changed=(mend.whole, rhs)), mend):
             if (result := (yield Question(claim, is_close=True))).witness is not None:
-                outcome = replace(
-                    refuted(attempt, result), reason=_REVERSED * (claim.relation != "=")
-                )
-                return replace(
-                    outcome, suggestion=words, change=Change(mend.old, mend.new, (lhs, rhs))
-                )
+                reason = _REVERSED * (claim.relation != "=")
+                outcome = replace(refuted(attempt, result), reason=reason, suggestion=words)
+                return replace(outcome, change=Change(mend.old, mend.new, (lhs, rhs)))
         return None
     return None
 

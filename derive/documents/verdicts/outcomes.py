@@ -12,6 +12,7 @@ from typing import TypeAlias, TypeVar
 from derive.documents.claims.attempts import Attempt
 from derive.documents.claims.cancellation import layers
 from derive.documents.findings import ACCEPTED, Change, Code, Question
+from derive.documents.syntax.nodes import UnreadError
 from derive.documents.verdicts.estimates import estimate
 from derive.errors import InputError
 from derive.results import Result, Verdict
@@ -32,6 +33,8 @@ class Outcome:
     is_false: bool = False  # as an identity, though it may have been meant otherwise
     change: Change | None = None
     mended: Attempt | None = None  # the step after that change, with what its proof needs
+    fault: UnreadError | None = None  # where reading stopped
+    bridge: "Outcome | None" = None  # of the step over its left row, if the step before fails too
 
 
 def unknown(

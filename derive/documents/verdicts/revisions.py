@@ -5,11 +5,11 @@ and so is that of the sections whose claims its steps rest on.
 """
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from derive.documents.claims.steps import Step
 from derive.documents.document import Block, Position
@@ -18,11 +18,10 @@ from derive.documents.names.context import Role
 from derive.documents.names.roles import Link
 from derive.documents.names.sections import Names, Page
 from derive.documents.outline import Entry, entries_of
-from derive.documents.syntax.nodes import Node, UnreadError
+from derive.documents.syntax.nodes import Node
 from derive.documents.verdicts.dependencies import Dependencies
 from derive.documents.verdicts.document import (
     DecideAll,
-    Inquired,
     finished,
     inquired_into,
     judged,
@@ -36,7 +35,6 @@ _BATCH = 4  # sections that are judged side by side, and are not lost if the nex
 _QUOTED_LINE = re.compile(r"(?:(?<=\(line )|(?<=rest on what line ))\d+")
 _OWN_LINE = re.compile(r"(?<![\\a-z])line(?![a-z])")  # in a formula, which a message may quote
 _PLACES = ("position", "fault", "suspect")
-Value = TypeVar("Value")
 
 
 class _Kept(NamedTuple):
@@ -93,24 +91,6 @@ class Memory:
             del self._records[key]
 
 
-class _OnDemand(Mapping[Link, Value]):
-    """`prepare` is called with a key before it is looked up."""
-
-    def __init__(self, prepare: Callable[[Link], None]) -> None:
-        self.known: dict[Link, Value] = {}
-        self._prepare = prepare
-
-    def __getitem__(self, key: Link) -> Value:
-        self._prepare(key)
-        return self.known[key]
-
-    def __iter__(self) -> Iterator[Link]:
-        return iter(self.known)
-
-    def __len__(self) -> int:
-        return len(self.known)
-
-
 class _NotYet(BaseException):
     """A finding rests on a step that has no outcome yet. An `Exception` would be reported."""
 
@@ -130,10 +110,7 @@ class Revision:
         self._pause, self._may_keep = pause, may_keep
         self._page = Page(entries_of(blocks))
         self._prints = Fingerprints(self._page)
-        self._steps: dict[Link, Step] = {}
-        self._outcomes = _OnDemand[Outcome](self._consult)
-        self._inquired = Inquired(self._outcomes.known, {}, {})
-        self._dependencies = Dependencies(self._steps, self._outcomes)
+        self._known = Dependencies({}, {}, self._consult)
         self._asking: list[_Section] = []  # the last is the one whose findings are being made
         self._sections = {own[0].section: self._surveyed(own) for own in self._page.sections()}
         memory.trim(len(self._sections))
@@ -162,11 +139,9 @@ class Revision:
             if key not in own and (key in steps or key[0] < section.own[0].index):
                 raise _NotYet
 
-        outcomes = _OnDemand[Outcome](require)
-        outcomes.known = self._inquired.outcomes
         blanks = {key: blank for key, blank in blanks.items() if key[0] in chosen}
         try:
-            found = judged(blanks, own, self._inquired, Dependencies(own, outcomes))
+            found = judged(blanks, Dependencies(own, self._known.outcomes, require))
         except _NotYet:
             return []
         return [one for one in finished(self._blocks, self._page, found) if one.chain in chosen]
@@ -257,12 +232,9 @@ class Revision:
         return {(entry.index, kept.link): _moved(kept, entry, moves) for kept, entry in found}
 
     def _inquire(self, steps: Mapping[Link, Step]) -> None:
-        new = {key: step for key, step in steps.items() if key not in self._steps}
-        outcomes, bridged, faults = inquired_into(new, self._decide_all, self._pause)
-        self._steps |= new
-        self._inquired.outcomes.update(outcomes)
-        self._inquired.bridged.update(bridged)
-        self._inquired.faults.update(faults)
+        new = {key: step for key, step in steps.items() if key not in self._known.steps}
+        self._known.outcomes |= inquired_into(new, self._decide_all, self._pause)
+        self._known.steps |= new
 
     def _judge(self, sections: list[_Section]) -> None:
         steps = {key: step for one in sections for key, step in self._read(one)[1].items()}
@@ -271,7 +243,7 @@ class Revision:
             section.is_judged, section.leans_on = True, {}
         for section in sections:
             self._asking.append(section)
-            section.findings = judged(*self._read(section), self._inquired, self._dependencies)
+            section.findings = judged(self._read(section)[0], self._known)
             self._asking.pop()
             grounds = self._grounds(section)
             section.is_spoilt = not self._may_keep() or any(one.is_spoilt for one in grounds)
@@ -287,14 +259,14 @@ class Revision:
                 self._judge([section])
 
     def _recorded(self, section: _Section) -> _Record:
-        faults = self._inquired.faults
         numbers = {entry.index: number for number, entry in enumerate(section.entries)}
         findings, grounds = section.findings or {}, self._grounds(section)
         texts = (t for f in findings.values() for t in (f.reason, *f.conditions, *f.conventions))
         quoted = [e for one in grounds for e in one.entries] * any(map(_QUOTED_LINE.search, texts))
         kept = []
         for (index, link), finding in findings.items():
-            offsets = _offsets(self._page.entries[index], link, finding, faults.get((index, link)))
+            outcome = self._known.outcomes.get((index, link))
+            offsets = _offsets(self._page.entries[index], link, finding, outcome)
             kept.append(_Kept(numbers[index], link, finding, offsets))
         return _Record(
             section.roles,
@@ -306,11 +278,10 @@ class Revision:
         )
 
 
-def _offsets(
-    entry: Entry, link: int, finding: Finding, fault: UnreadError | None
-) -> dict[str, int]:
+def _offsets(entry: Entry, link: int, finding: Finding, outcome: Outcome | None) -> dict[str, int]:
     """All that a macro stands for has one position, so the likeliest offset is tried first."""
     signs = [one.start for one in entry.statement.links[max(link - 1, 0) : link + 1]][::-1]
+    fault = outcome.fault if outcome else None
     unread = [node.start for node in entry.operands if node.kind == "unread"]
     likely = {
         "position": unread + signs if finding.relation == "" else signs,

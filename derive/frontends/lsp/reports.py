@@ -107,9 +107,8 @@ class Checker:
 
         for step in (step for step in steps if id(step) not in report.fixes):
             report.fixes[id(step)] = fixes_for(step, report.note, report.rows, trial)
-        return list(
-            {(f.span, f.text): f for step in steps for f in report.fixes[id(step)]}.values()
-        )
+        found = (fix for step in steps for fix in report.fixes[id(step)])
+        return list({(fix.span, fix.text): fix for fix in found}.values())
 
     def _read(self, path: Path, buffers: Buffers) -> tuple[Note, Project]:
         project = self._projects.setdefault(top := top_of(path), _Unsaved(top))
