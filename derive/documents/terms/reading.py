@@ -116,6 +116,7 @@ class Reading:
         self.written, self.trees, self.frame = written, trees, frame
         self._scope, self._others = scope, dict[tuple[Node, ...], Reading | None]()
         self.grounds, self.unstated = scope.grounds, scope.unstated
+        self._weaker: dict[frozenset[str], Reading] = {}  # by the guesses that each does without
         self.regularity, self._is_variant = scope.regularity, False
         variable = indefinite_variable(trees, passage.names.densities.heads)
         self.terms = tuple(_operand(scope, tree, variable) for tree in trees)
@@ -205,7 +206,9 @@ class Reading:
 
     def without(self, guesses: Iterable[str]) -> Reading | None:
         """Raises `UnreadError`."""
-        other = replace(self.passage, denied=self.passage.denied | set(guesses)).read()
+        if (denied := self.passage.denied | set(guesses)) not in self._weaker:
+            self._weaker[denied] = replace(self.passage, denied=denied).read()
+        other = self._weaker[denied]
         return other.variant(*self.written) if self._is_variant else other
 
     def beside(self, *trees: Node, own: Said | None = None) -> Reading | None:

@@ -174,10 +174,12 @@ def _usual_bound(symbol: Term, member: Term, value: Term, is_ordering: bool) -> 
 
 
 def without_guesses(attempt: Attempt) -> Attempt | None:
-    """If it seems to hold so. Most guesses are needless, and a proof with them would be wasted."""
+    """The same claim from fewer facts, if it seems to hold. Most guesses turn out needless."""
     bold = [words for words in attempt.guesses if words not in attempt.regularity]
     weaker = attempt.without(bold) if bold else None
-    return weaker if weaker and not weaker.is_hopeless and estimate(weaker.claim).holds else None
+    # With other sides it need not imply the step as it was read, and so cannot stand for it.
+    is_same = weaker and weaker.claim.formula is attempt.claim.formula
+    return weaker if weaker and is_same and estimate(weaker.claim).holds else None
 
 
 def without_needless(attempt: Attempt, result: Result) -> Inquiry[tuple[Attempt, Result]]:

@@ -27,6 +27,7 @@ from derive.frontends.lsp.rows import Span
 CHECKED = "$/derive/checked"  # sent when a document's diagnostics are complete
 _SUFFIXES = {"latex": ".tex", "tex": ".tex", "markdown": ".md", "restructuredtext": ".rst"}
 _LONGEST_ROW = 40  # lines, between a sign and a part of its step that is hovered over
+_FilesChanged = types.DidChangeWatchedFilesParams
 Diagnostics = dict[Path, list[types.Diagnostic]]
 
 
@@ -99,7 +100,7 @@ class Server(LanguageServer):
 
         @self.feature(types.TEXT_DOCUMENT_DID_SAVE)
         @self.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
-        def saved(params: object) -> None:
+        def saved(params: types.DidSaveTextDocumentParams | _FilesChanged) -> None:
             self._checker.look_again()
             self._changed(*self._open)
 
