@@ -1,6 +1,6 @@
 """What a verdict rests on: the page's sure words, guesses, and earlier claims."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
@@ -10,21 +10,15 @@ from derive.documents.claims.cancellation import differing, is_multiple
 from derive.documents.claims.premises import arbitrary_in, premise_of
 from derive.documents.claims.rewriting import names_in
 from derive.documents.claims.steps import Step
-from derive.documents.findings import Finding
+from derive.documents.findings import ACCEPTED, Finding
 from derive.documents.names.context import Said
 from derive.documents.names.extents import is_left_out
 from derive.documents.names.roles import Link
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import (
-    all_names,
-    is_name,
-    is_restricted_set,
-    made,
-    mentions,
-)
+from derive.documents.syntax.trees import all_names, is_name, is_restricted_set, made, mentions
 from derive.documents.verdicts.guesses import commuting, is_signed
-from derive.documents.verdicts.outcomes import ACCEPTED, Outcome
+from derive.documents.verdicts.outcomes import Outcome
 from derive.documents.verdicts.wording import DEFINED, condition_in_words, in_authors_terms
 from derive.language.binding import contains
 from derive.language.terms import Term
@@ -40,42 +34,37 @@ class Needs(NamedTuple):
     flaw: str = ""  # why it cannot stand
 
     def __or__(self, other: "Needs") -> "Needs":
-        return Needs(
-            tuple(dict.fromkeys(self.guesses + other.guesses)),
-            tuple(dict.fromkeys(self.conditions + other.conditions)),
-            tuple(dict.fromkeys(self.grounds + other.grounds)),
-            self.flaw or other.flaw,
-        )
+        merged = (tuple(dict.fromkeys([*self[n], *other[n]])) for n in range(3))
+        return Needs._make([*merged, self.flaw or other.flaw])
 
 
 class Dependencies:
-    def __init__(self, steps: Mapping[Link, Step], outcomes: Mapping[Link, Outcome]) -> None:
-        self._steps, self._outcomes = steps, outcomes
+    def __init__(
+        self,
+        steps: dict[Link, Step],
+        outcomes: dict[Link, Outcome],
+        consult: Callable[[Link], None] = lambda key: None,
+    ) -> None:
+        """`consult` is called before the outcome of another statement is looked for."""
+        self.steps, self.outcomes, self._consult = steps, outcomes, consult
         self._known: dict[Link, Needs | None] = {}
 
     def finding(self, key: Link, blank: Finding) -> Finding:
-        outcome = self._outcomes[key]
+        outcome = self.outcomes[key]
         finding = replace(blank, verdict=outcome.verdict, code=outcome.code, reason=outcome.reason)
         if (attempt := outcome.attempt) is None:
             return finding
         needs = self._of_step(key) or Needs()
-        used = [
-            f"{said.words} (line {said.line})"
-            for said in dict.fromkeys([*needs.grounds, *(p.said for p in attempt.premises)])
-        ]
+        used = map(_quoted, [*needs.grounds, *(premise.said for premise in attempt.premises)])
         notes = [words for reading in attempt.readings for words in reading.choices.conventions]
         notes += [attempt.leeway.words] if attempt.leeway else []
         finding = replace(finding, conventions=tuple(dict.fromkeys([*notes, *used])))
         if outcome.verdict is Verdict.REFUTED:
-            needs |= Needs(flaw=next(self._unsure_of(self._steps[key], attempt, outcome), ""))
+            needs |= Needs(flaw=next(self._unsure_of(self.steps[key], attempt, outcome), ""))
         if needs.flaw and outcome.verdict is not Verdict.UNKNOWN:
             return replace(finding, verdict=Verdict.UNKNOWN, code="premise", reason=needs.flaw)
-        finding = replace(
-            finding,
-            result=in_authors_terms(outcome.result),
-            suggestion=outcome.suggestion,
-            change=outcome.change,
-        )
+        finding = replace(finding, result=in_authors_terms(outcome.result))
+        finding = replace(finding, suggestion=outcome.suggestion, change=outcome.change)
         if outcome.verdict not in ACCEPTED:
             return finding
         meaning = (outcome.reason,) * (outcome.code == "approximation")
@@ -88,47 +77,41 @@ class Dependencies:
             reason=f"it is proved only if {'; '.join(needs.guesses)}" if needs.guesses else "",
         )
 
+    def _outcome(self, key: Link) -> Outcome | None:
+        self._consult(key)
+        return self.outcomes.get(key)
+
     def _unsure_of(self, step: Step, attempt: Attempt, outcome: Outcome) -> Iterator[str]:
         """The premises that a refutation depends on, and that may not be in force."""
         for said in (said for said in _bearing(attempt) if self._is_overruled(said, step)):
-            yield f"{said.words} (line {said.line}) may no longer hold"
+            yield f"{_quoted(said)} may no longer hold"
         for said in filter(step.is_unsure_of, _decisive(attempt, outcome)):
-            yield f"{said.words} (line {said.line}) may not hold here"
+            yield f"{_quoted(said)} may not hold here"
 
     def _of_step(self, key: Link) -> Needs | None:
         """None while it is being worked out, as claims may rest on each other."""
         if key not in self._known:
             self._known[key] = None
-            step, outcome = self._steps[key], self._outcomes[key]
+            step, outcome = self.steps[key], self.outcomes[key]
             self._known[key] = self._of_attempt(step, outcome) if outcome.attempt else Needs()
         return self._known[key]
 
     def _of_attempt(self, step: Step, outcome: Outcome) -> Needs:
         attempt, result = outcome.attempt, outcome.result
         assert attempt is not None
-        mild = {words for reading in attempt.readings for words in reading.regularity}
+        mild = attempt.regularity
         own = [words for words, source in attempt.guesses.items() if source is None]
         guesses = [words for reading in attempt.readings for words in reading.choices.departures]
         guesses += [words for words in own if words not in mild] + commuting(attempt)
         guesses += [words for _, words in attempt.extras if words]
         guesses += [attempt.leeway.words] if attempt.leeway and attempt.leeway.is_unusual else []
         conditions = [words for words in own if words in mild]
-        conditions += [
-            condition_in_words(attempt, one)
-            for one, words in attempt.extras
-            if isinstance(one, Term) and not words
-        ]
+        unworded = (one for one, words in attempt.extras if isinstance(one, Term) and not words)
+        conditions += [condition_in_words(attempt, one) for one in unworded]
         conditions += [DEFINED] * bool(attempt.depth)
-        needs = Needs(
-            tuple(guesses),
-            (
-                *conditions,
-                *(
-                    condition_in_words(attempt, one)
-                    for one in (() if result is None else result.conditions)
-                ),
-            ),
-        )
+        if result is not None:
+            conditions += [condition_in_words(attempt, one) for one in result.conditions]
+        needs = Needs(tuple(guesses), tuple(conditions))
         sources = [premise.said for premise in attempt.premises]
         sources += [said for said in attempt.guesses.values() if said]
         sources += [said for reading in attempt.readings for said in reading.grounds]
@@ -137,7 +120,7 @@ class Dependencies:
         return needs
 
     def _of_source(self, said: Said, step: Step, attempt: Attempt) -> Needs:
-        at, where = step.entry.index, f"{said.words} (line {said.line})"
+        at, where = step.at, _quoted(said)
         if said.role in ("definition", "assumption"):
             if (stretch := _at_other_members(said, step, attempt)) != Needs():
                 return stretch
@@ -150,17 +133,16 @@ class Dependencies:
         needs = _at_other_members(said, step, attempt) if said.kind == "equation" else Needs()
         is_shown = bool(said.links) and said.kind != "draw"
         for key in ((said.entry.index, link) for link in said.links):
-            if key not in self._outcomes:
+            if (outcome := self._outcome(key)) is None:
                 role = step.names.page.roles.get(key)
                 is_shown &= role == "definition" or (role == "assumption" and at < said.reach.sure)
                 continue
-            outcome = self._outcomes[key]
             own = self._of_step(key) if outcome.verdict in ACCEPTED else None
             is_constraint = not all_names(said.value) and said.value.text != "0"
             # Under a row that follows from nothing, a row may belong to another case.
             is_loose = step.hints.follows == "column" and outcome.verdict not in ACCEPTED
-            is_loose &= self._outcomes[step.entry.index, step.link].verdict is Verdict.REFUTED
-            if is_loose and said.entry.index == step.entry.index - 1:
+            is_loose &= self.outcomes[step.at, step.link].verdict is Verdict.REFUTED
+            if is_loose and said.entry.index == step.at - 1:
                 return Needs(flaw=f"it contradicts {where}, but may be another case")
             if outcome.verdict is Verdict.REFUTED or (
                 outcome.is_false and not (is_cited or is_constraint)
@@ -173,12 +155,9 @@ class Dependencies:
             rest = needs if is_shown else Needs(conditions=(where,))
             return rest | Needs(conditions=(f"{slope} = 0",) * is_shown)
         if is_shown:
-            for ground in (
-                one
-                for one in needs.grounds
-                if not one.is_sure(at) or at >= one.reach.until or at < one.reach.since
-            ):
-                needs |= Needs(guesses=(f"{ground.words} (line {ground.line})",))
+            for ground in needs.grounds:
+                if not (ground.is_sure(at) and ground.reach.since <= at < ground.reach.until):
+                    needs |= Needs(guesses=(_quoted(ground),))
             return needs._replace(grounds=tuple(g for g in needs.grounds if g.is_sure(at)))
         is_applied = bool(arbitrary_in(said, step.names)) and said.subject not in step.trees
         if not is_cited and not is_applied and _is_over_again(said, step, attempt):
@@ -189,20 +168,20 @@ class Dependencies:
         """A later equation for the name, which is not shown to agree, may give it a new meaning."""
         if said.kind not in ("value", "function", "equation") or said.role != "definition":
             return False
-        later = (
-            s
-            for s in step.names.sayings_like(said, step.entry.index)
-            if s.entry.index > said.entry.index
-        )
+        alike = step.names.sayings_like(said, step.at)
+        later = (one for one in alike if one.entry.index > said.entry.index)
         hints = step.names.page.hints
         return any(
-            (outcome := self._outcomes.get((one.entry.index, 0)))
-            and outcome.verdict not in ACCEPTED
+            (outcome := self._outcome((one.entry.index, 0))) and outcome.verdict not in ACCEPTED
             for one in later
             if one.subject == said.subject and one.role == "claim" and one.entry is not step.entry
             if not hints[one.entry.index].is_concluded
             if len(one.entry.signs) == 1 or not all_names(one.value)
         )
+
+
+def _quoted(said: Said) -> str:
+    return f"{said.words} (line {said.line})"
 
 
 def _decisive(attempt: Attempt, outcome: Outcome) -> list[Said]:
@@ -249,7 +228,7 @@ def _at_other_members(said: Said, step: Step, attempt: Attempt) -> Needs:
     is_recurrence = len(set(map(survey.key, members))) < len(members)
     is_size = said.value.text == "in" and not is_restricted_set(said.value.children[1])
     is_exempt = is_recurrence or is_size or said.kind == "equation" or said.entry is step.entry
-    where = f"{said.words} (line {said.line})"
+    where = _quoted(said)
     is_exempt |= members[0].kind != "sub"
     if not is_exempt and is_left_out(said.entry, hints, members[0], step.trees):
         return Needs(flaw=f"{where} is said of only some of the members that it has")
@@ -281,6 +260,6 @@ def _is_over_again(said: Said, step: Step, attempt: Attempt) -> bool:
     is_equation = said.kind != "draw" and said.relation == "="
     premise = premise_of(said, attempt.reading) if is_equation else None
     is_value = is_name(said.subject) and not step.is_opening  # to put in a value is a real step
-    return bool(
-        premise and not is_value and is_multiple(premise.reading.terms, attempt.reading.terms)
-    )
+    if premise is None or is_value:
+        return False
+    return is_multiple(premise.reading.terms, attempt.reading.terms)

@@ -1,15 +1,14 @@
 """Every step of a document: its verdict, and the row to blame."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 from derive.documents.claims.plans import with_all_that_is_given
 from derive.documents.claims.steps import Step, blanks_of, steps_of
 from derive.documents.document import Block, Maths
-from derive.documents.findings import Finding, Question
+from derive.documents.findings import ACCEPTED, Finding, Question
 from derive.documents.names.roles import Link
 from derive.documents.names.sections import Names, Page
 from derive.documents.outline import SILENCING, Entry, entries_of
@@ -21,12 +20,13 @@ from derive.documents.verdicts.dependencies import Dependencies
 from derive.documents.verdicts.explanations import never_refuted
 from derive.documents.verdicts.guesses import decided
 from derive.documents.verdicts.inquiry import inquire
-from derive.documents.verdicts.outcomes import ACCEPTED, Inquiry, Outcome, unknown
+from derive.documents.verdicts.outcomes import Inquiry, Outcome, refuted, unknown
 from derive.errors import InputError, explain
 from derive.results import Result, Verdict
 
 _PYTHON_HINT = re.compile(r"declare random_variable\(.*")
-DecideAll = Callable[[list[Question]], Sequence[Result | InputError]]
+# The questions are made as it takes them, so it may start on each at once.
+DecideAll = Callable[[Iterable[Question]], Sequence[Result]]
 
 
 def judge_document(blocks: Sequence[Block], decide_all: DecideAll) -> list[Finding]:
@@ -36,56 +36,37 @@ def judge_document(blocks: Sequence[Block], decide_all: DecideAll) -> list[Findi
         blanks, own = section_steps(section, page.names_of)
         findings |= blanks
         steps |= own
-    inquired = inquired_into(steps, decide_all)
-    dependencies = Dependencies(steps, inquired.outcomes)
-    return finished(blocks, page, judged(findings, steps, inquired, dependencies))
-
-
-class Inquired(NamedTuple):
-    outcomes: dict[Link, Outcome]
-    bridged: dict[Link, Outcome]  # of the step over a row, where both steps beside it fail
-    faults: dict[Link, UnreadError]
+    dependencies = Dependencies(steps, inquired_into(steps, decide_all))
+    return finished(blocks, page, judged(findings, dependencies))
 
 
 def inquired_into(
     steps: Mapping[Link, Step], decide_all: DecideAll, pause: Callable[[], None] = lambda: None
-) -> Inquired:
+) -> dict[Link, Outcome]:
     """`pause` is called between pieces of work, and may raise to end it."""
-    faults: dict[Link, UnreadError] = {}
     together = partial(_together, decide_all=decide_all, pause=pause)
-    outcomes = together({key: inquire(step) for key, step in steps.items()}, faults)
-    failing = {
-        key for key, one in outcomes.items() if one.is_false or one.verdict is Verdict.REFUTED
-    }
-    pairs = [(index, link) for index, link in sorted(failing) if (index, link - 1) in failing]
-    bridges = {
-        (i, k): inquire(replace(steps[i, k - 1], span=2), may_refute=False) for i, k in pairs
-    }
-    bridged = together(bridges, {})
-    strays = {
-        (i, k - 1): _stray_row(steps[i, k - 1], outcomes[i, k - 1])
-        for i, k in pairs
-        if bridged[i, k].verdict in ACCEPTED and outcomes[i, k - 1].verdict is not Verdict.REFUTED
-    }
-    return Inquired(outcomes | together(strays, {}), bridged, faults)
+    outcomes = together({key: inquire(step) for key, step in steps.items()})
+    failing = {k for k, one in outcomes.items() if one.is_false or one.verdict is Verdict.REFUTED}
+    spans = {(i, k + 1): replace(steps[i, k], span=2) for i, k in failing if (i, k + 1) in failing}
+    bridges = together({key: inquire(spans[key], may_refute=False) for key in sorted(spans)})
+    spanned = ((i, k - 1) for (i, k), bridge in bridges.items() if bridge.verdict in ACCEPTED)
+    strays = (key for key in spanned if outcomes[key].verdict is not Verdict.REFUTED)
+    outcomes |= together({key: _stray_row(steps[key], outcomes[key]) for key in strays})
+    return outcomes | {key: replace(outcomes[key], bridge=one) for key, one in bridges.items()}
 
 
-def judged(
-    blanks: Mapping[Link, Finding],
-    steps: Mapping[Link, Step],
-    inquired: Inquired,
-    dependencies: Dependencies,
-) -> dict[Link, Finding]:
-    findings, (outcomes, bridged, faults) = dict(blanks), inquired
-    for key, step in steps.items():
+def judged(blanks: Mapping[Link, Finding], dependencies: Dependencies) -> dict[Link, Finding]:
+    findings = dict(blanks)
+    for key in (key for key in blanks if key in dependencies.steps):
+        step, outcome = dependencies.steps[key], dependencies.outcomes[key]
         try:
             findings[key] = dependencies.finding(key, findings[key])
         except Exception as error:
             findings[key] = replace(findings[key], code="internal", reason=explain(error))
-        if fault := faults.get(key):
-            findings[key] = _unread(findings[key], step, fault)
+        if outcome.fault:
+            findings[key] = _unread(findings[key], step, outcome.fault)
         if findings[key].verdict is Verdict.REFUTED:
-            findings[key] = _blamed(key, findings, outcomes[key], bridged.get(key))
+            findings[key] = _blamed(findings[key], findings.get((key[0], key[1] - 1)), outcome)
     return {key: _worded(finding) for key, finding in findings.items()}
 
 
@@ -99,19 +80,12 @@ def finished(
         place = maths.places[0]
         unread = Finding(place, "unread", -1, code="notation", reason=maths.fault, fault=place)
         found.append((maths, _worded(unread)))
-    return [
-        replace(finding, is_silenced=True) if finding.code in silenced[id(maths)] else finding
-        for maths, finding in found
-    ]
+    return [replace(one, is_silenced=one.code in silenced[id(maths)]) for maths, one in found]
 
 
 def _worded(finding: Finding) -> Finding:
-    return replace(
-        finding,
-        reason=_PYTHON_HINT.sub("say which name is random", without_slots(finding.reason)),
-        conditions=tuple(dict.fromkeys(map(without_slots, finding.conditions))),
-        conventions=tuple(map(without_slots, finding.conventions)),
-    )
+    reason = _PYTHON_HINT.sub("say which name is random", finding.reason)
+    return replace(finding, reason=reason).reworded(without_slots)
 
 
 def _silenced(blocks: Sequence[Block]) -> dict[int, set[str]]:
@@ -151,30 +125,29 @@ def _failed(entry: Entry, error: Exception) -> Iterator[tuple[Link, Finding]]:
 
 
 def _together(
-    inquiries: Mapping[Link, Inquiry[Outcome]],
-    faults: dict[Link, UnreadError],
-    decide_all: DecideAll,
-    pause: Callable[[], None],
+    inquiries: Mapping[Link, Inquiry[Outcome]], decide_all: DecideAll, pause: Callable[[], None]
 ) -> dict[Link, Outcome]:
     """Run the inquiries in rounds, so that each round's claims are decided side by side."""
     outcomes: dict[Link, Outcome] = {}
-    answers: dict[Link, list[Result | InputError] | None] = dict.fromkeys(inquiries)
-    while answers:
-        asked: dict[Link, list[Question]] = {}
+
+    def questions(answers: Mapping[Link, Result | None]) -> Iterator[Question]:
         for key, answer in answers.items():
             pause()
             try:
-                asked[key] = next(inquiries[key]) if answer is None else inquiries[key].send(answer)
+                yield next(inquiries[key]) if answer is None else inquiries[key].send(answer)
             except StopIteration as stop:
                 outcomes[key] = stop.value
             except UnreadError as error:
-                outcomes[key], faults[key] = unknown("notation", error.cause), error
+                outcomes[key] = replace(unknown("notation", error.cause), fault=error)
             except InputError as error:
                 outcomes[key] = unknown("undeclared", str(error))
             except Exception as error:
                 outcomes[key] = unknown("internal", explain(error))
-        results = iter(decide_all([one for questions in asked.values() for one in questions]))
-        answers = {key: [next(results) for _ in questions] for key, questions in asked.items()}
+
+    answers: Mapping[Link, Result | None] = dict.fromkeys(inquiries)
+    while answers:
+        results = decide_all(questions(answers))
+        answers = dict(zip((key for key in answers if key not in outcomes), results, strict=True))
     return dict(sorted(outcomes.items()))
 
 
@@ -182,15 +155,10 @@ def _stray_row(step: Step, outcome: Outcome) -> Inquiry[Outcome]:
     """The rows above and below are equal, and this one differs, though it has no new name."""
     before, row, after = step.names.trees[step.entry][step.link : step.link + 3]
     is_new = not set(all_names(row)) <= set(all_names(before, after))
-    if (
-        outcome.attempt is None
-        or is_new
-        or step.sign != "="
-        or never_refuted(step, outcome.attempt)
-    ):
+    if not outcome.attempt or is_new or step.sign != "=" or never_refuted(step, outcome.attempt):
         return outcome
     attempt, result = yield from decided(with_all_that_is_given(outcome.attempt), is_close=True)
-    return Outcome(Verdict.REFUTED, attempt, result, "false-step") if result.witness else outcome
+    return refuted(attempt, result) if result.witness else outcome
 
 
 def _unread(finding: Finding, step: Step, fault: UnreadError) -> Finding:
@@ -200,15 +168,12 @@ def _unread(finding: Finding, step: Step, fault: UnreadError) -> Finding:
     return replace(finding, verdict="unread", fault=place, code=code)
 
 
-def _blamed(
-    key: Link, findings: Mapping[Link, Finding], outcome: Outcome, bridge: Outcome | None
-) -> Finding:
+def _blamed(finding: Finding, before: Finding | None, outcome: Outcome) -> Finding:
     """A wrong row breaks the step into it and the step out of it, but not the bridge over it."""
-    finding, before = findings[key], findings.get((key[0], key[1] - 1))
-    if before is not None and bridge is not None and before.verdict is Verdict.REFUTED:
-        if not bridge.is_false and before.suspect == before.position:
+    if before and outcome.bridge and before.verdict is Verdict.REFUTED:
+        if not outcome.bridge.is_false and before.suspect == before.position:
             kept = finding if outcome.blames_left else replace(finding, suggestion="", change=None)
             return replace(kept, suspect=before.position)
-    elif before is not None and outcome.blames_left and before.verdict not in ACCEPTED:
+    elif before and outcome.blames_left and before.verdict not in ACCEPTED:
         return replace(finding, suspect=before.position)
     return replace(finding, suspect=finding.position)
