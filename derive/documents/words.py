@@ -81,6 +81,9 @@ _ENGLISH = {
     # And one with these may leave all that was set before it.
     "contrast": r"remaining|the rest(?! of)|other (cases?|side|half|values)|opposite|converse"
     r"|instead(?! of)|otherwise|henceforth|hereafter|from (here|now) on|no longer|any ?more",
+    # Or give an earlier formula another form.
+    "alter": r"(add|subtract|doubl|halv|averag|negat|flipp?|rescal|scal|replac|modif|alter|clipp?)"
+    r"(es|s|ed|e|y|ies|ied)?(?= (the|an?|it|this|its|our|each|every) )|in place of|negated",
     # But one with these speaks of the calculation, and moves no bound.
     "working": r"(differentiat|integrat|simplif|cancel|vanish|denot)\w*",
     "version": "formula|version|definition|variant|draft|attempt|convention",
@@ -122,7 +125,7 @@ _ENGLISH = {
     r"|in (distribution|law)|absorb\w*|up to (normali[sz]ation|a (\w+ )?factor)|tempt(ed|ing)"
     r"|is it true|is (false|wrong)|mistake\w*|incorrect\w*|contradict\w+|absurd"
     r"|detach\w*|stop-gradient|straight-through|gradient reversal"
-    r"|semiring|wraps? (a)?round|overflows?|u?int\d+",
+    r"|(each|every) occurrence|semiring|wraps? (a)?round|overflows?|u?int\d+",
     # "In float32," or "(in %)" sets rules of its own, and these do not.
     "manner": r"general|particular|fact|summary|short|total|turn|addition|full|detail|practice"
     r"|other words|order|terms|(the|this|that|our|an?|each|both|all|either|which|any)(?= )"
@@ -155,7 +158,8 @@ _ENGLISH = {
     "|(grow|change|increase|decay|decrease)s? with|functions? of|determined by",
     "independent": r"(?<!linearly )(?<!conditionally )independent(ly)?(?! variable|,? given"
     r"|,? condition)|i\.?i\.?d|ind\.",
-    "varying": r"(not|never) (a )?(constant|fixed)|time-(varying|dependent)|non-?constant",
+    "varying": r"(not|never) (a )?(constant|fixed)|time-(varying|dependent)|non-?constant"
+    r"|(chang|evolv|vari|var|decay|grow|drift)(es|s|y|e)? (over|in) time|trajectory",
     "unnormalised": "un-?normali[sz]ed",
     "normaliser": r"normali[sz](ing|ation) (constant|factor|term)|normali[sz]er|partition function",
     "statistic": r"(batch|sample|empirical|layer|running) (mean|average|variance|statistics?)",
@@ -177,7 +181,14 @@ _ENGLISH = {
     "|depends?|var(y|ies)|uniformly",
     "mean": "mean|expect(ed|ations?|ancy)( value)?",
     "variance": "(?<!inverse )variance",
+    # What a customary letter is called when it has its customary meaning
+    "identity": "identity|unit(?= matri)|indicator",
+    "kronecker": "Kronecker|delta|indicator",
+    "gamma": "gamma",
+    "beta": r"beta|normali[sz]\w+",
+    "cumulative": r"c\.?d\.?f|cumulative|distribution function|probit",
     # These speak of whatever their sentence names
+    "computed": "predict(ion|s|ed)s?|outputs?|residuals?|activations?|logits?",
     "sigmoid": "sigmoid|logistic",
     "digamma": "digamma",
     "normal": "normal|Gaussian",
@@ -300,6 +311,12 @@ _OTHERS = {
     "degrees": "Grad|degrés|grados|градус\\w*",
     "rows": r"Zeilenvektor\w*|vecteurs? lignes?|行向量|行ベクトル",
     "convolution": r"Faltung|св[её]ртк\w+|卷积|畳み込み",
+    "identity": r"Einheits\w+|Identit\w+|identidad|единичн\w+|单位|単位",
+    "kronecker": r"Кронекера|克罗内克|クロネッカー",
+    "gamma": r"Gamma\w+|гамма|伽马|ガンマ",
+    "beta": r"Beta\w+|b[êé]ta|бета|贝塔|ベータ",
+    "cumulative": r"Verteilungsfunktion|répartition|функция распределения|分布函数|分布関数",
+    "computed": r"Ausgabe|Vorhersage|sortie|prédiction|выход\w*|предсказани\w+|输出|预测|出力",
     "sigmoid": "сигмоид\\w*|シグモイド",
 }
 # Chinese and Japanese set no spaces, so only a letter of an alphabet carries a word on.

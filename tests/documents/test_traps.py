@@ -59,3 +59,21 @@ def test_a_theorem_surely_bounds_the_variable_that_it_quantifies():
     theorem = "**Theorem:** The two maps agree up to rounding for any $x$ with $x > 0$."
     proof = r"**Proof:** We have $$y = \sqrt{x^2} = x$$"
     assert judged(f"{theorem}\n\n{proof}\n", "note.md")[-1].verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("words", "formula"),
+    [
+        (
+            r"Let $I$ be the $n \times n$ identity matrix and $v$ a vector.",
+            r"v^\top I v = v^\top v",
+        ),
+        (r"Sei $I$ die Einheitsmatrix und $v$ ein Vektor.", r"v^\top I v = v^\top v"),
+        (r"Let $\Gamma$ be the gamma function.", r"\Gamma(3) = 2\,\Gamma(2)"),
+        (r"Let $\sigma$ be the logistic function.", r"\sigma(-x) = 1 - \sigma(x)"),
+        (r"Let $x$ and $y$ be real numbers.", r"|x \cdot y| = |x| \, |y|"),
+        (r"The target output is $y$.", r"\frac{\partial}{\partial w} (w - y)^2 = 2 (w - y)"),
+    ],
+)
+def test_a_description_that_agrees_with_custom_costs_no_proof(words, formula):
+    assert judged(f"{words}\n\n$${formula}$$\n", "note.md")[-1].verdict == "proved"

@@ -110,7 +110,7 @@ class Usage:
             return True
         if head in self.functions and head not in self.near and bracket.text == "()":
             return True
-        is_value, is_called = head in self.values, head in self.called
+        is_value, is_called = head in self.values, head in self.called or head in self.functions
         # The σ of σ(a − b) may be a function here, though it is a number elsewhere.
         is_called |= is_value and head not in self.near and core.text in _FUNCTION_LETTERS
         if core.kind == "word" or (core.text in _OPERATOR_LETTERS and not is_value):
@@ -133,5 +133,6 @@ class Usage:
             f"call {name}",
             f"{name}(…) is a function's value",
             f"{name}(…) is a product",
-            usually=head not in self.near or core.text in _FUNCTION_LETTERS - {"sigma", "L"},
+            usually=head not in self.near - self.functions
+            or core.text in _FUNCTION_LETTERS - {"sigma", "L"},
         )

@@ -29,9 +29,13 @@ class Certainty:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self._entries = entries
         self._turns = [entry.index for entry in entries if self._is_after_a_turn(entry)]
-        self._openings = [n for n in self._turns if entries[n - 1].section != entries[n].section]
+        firsts = (one for one in entries[1:] if entries[one.index - 1].section != one.section)
+        self._openings = [one.index for one in firsts if self._opens_otherwise(one)]
         self._values: dict[tuple[int, Node], list[Node]] = defaultdict(list)  # by section
         self._shown: dict[Hashable, int] = {}
+        self._renamings: dict[Node, list[int]] = defaultdict(list)
+        for entry in filter(_is_renamed, entries):
+            self._renamings[entry.operands[0]].append(entry.index)
         for entry in filter(_is_equation, entries):
             self._values[entry.section, entry.operands[0]].append(entry.operands[1])
 
@@ -57,7 +61,8 @@ class Certainty:
         own = _first(self._turns, entry.sentence.end) if _is_setting(entry) else NEVER
         if own < entry.section_end:
             return own
-        return _first(self._openings, entry.section_end) if _is_equation(entry) else NEVER
+        changes = (self._openings, self._renamings.get(subject, [])) if _is_equation(entry) else ()
+        return min((_first(one, entry.section_end) for one in changes), default=NEVER)
 
     def is_local(self, entry: Entry) -> bool:
         """Whether it may be meant only for the remark that holds it."""
@@ -116,6 +121,11 @@ class Certainty:
             for words in self._sentences_before(entry)
         )
 
+    def _opens_otherwise(self, first: Entry) -> bool:
+        """Whether a section starts by changing something, as in "A ResNet adds the input"."""
+        is_altered = any(find("<alter>", words) for words in self._sentences_before(first))
+        return is_altered or self._is_after_a_turn(first)
+
     def _sentences_before(self, entry: Entry) -> list[str]:
         """Those that start between it and the formula before."""
         is_ending = bool(entry.index and self._entries[entry.index - 1].after.strip())
@@ -137,6 +147,12 @@ def _first(indices: Sequence[int], start: int) -> int:
 
 def _is_equation(entry: Entry) -> bool:
     return bool(entry.signs) and set(entry.signs) <= {*EQUALITIES}
+
+
+def _is_renamed(entry: Entry) -> bool:
+    """As by "L stands for the absolute error", but not in the legend of a formula."""
+    is_named = not entry.signs and find(r"^\s*(stands for|denotes|means|:)", entry.after)
+    return bool(is_named and not entry.previous and not find("<where>", entry.before))
 
 
 def is_number(entry: Entry) -> bool:

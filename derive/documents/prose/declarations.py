@@ -6,14 +6,20 @@ from itertools import combinations, product, takewhile
 from typing import NamedTuple
 
 from derive.documents.outline import Entry, Sentence, is_listed
+from derive.documents.syntax.trees import factors_of, stem
 from derive.documents.words import QUALITIES, find, split
 
 _NOUNS = "<number integer matrix vector function random density>"
 _KNOWN = f"<{QUALITIES} plain every independent>"
+_COLOURLESS = "<article matrix function harmless verb>|usual|standard|same|activation"
+_EACH = r"^\W*(<for>|at|in) <every>( \w+){0,2}\s*$"
 _HEDGES = r"(skew|anti|almost|only|\w+(?<!strict)ly|block|partly|near|pseudo|quasi)[- ]+"
 _PLURAL = re.compile(r"\w+(?<![su])s\s*$")  # as in "be fixed residuals", which names a role
 _CLAUSE = r"[.,;:。，；：(（]"
 _LONGEST_LIST = 12
+# The letters that have a customary meaning, each with the words for it.
+_CUSTOMS = {"I": "identity", "delta": "kronecker", "Gamma": "gamma", "B": "beta"}
+_CUSTOMS |= {"Phi": "cumulative", "psi": "digamma", "sigma": "sigmoid"}
 
 
 class Declaration(NamedTuple):
@@ -21,8 +27,9 @@ class Declaration(NamedTuple):
 
     Beside the qualities above there are "new" (introduced again), "general" (any of its sort),
     "independent" (the subjects, mutually), "described" (in any words), "optimal", "qualified" (in
-    words that derive does not know, which may restrict it), "denied" (it lacks some quality), and
-    with a `value`: "size", "values", "mean", "variance", "depends" and "linked" (in any words).
+    words that derive does not know, which may restrict it), "denied" (it lacks some quality), "own"
+    (a customary letter with another meaning), and with a `value`: "size", "values", "mean",
+    "variance", "depends" and "linked" (in any words).
     """
 
     subjects: tuple[Entry, ...]
@@ -80,8 +87,22 @@ def _described(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterato
     own = subjects if last.signs else tuple(one for one in subjects if not one.signs)
     yield from _qualities(own, predicate)
     yield from _unread(own, attribute, predicate)
+    named = attribute * bool(re.match(r"\s*(the|our)\b", attribute, re.IGNORECASE))
+    yield from (Declaration((one,), "own") for one in own if _is_own(one, f"{named} {predicate}"))
+    opening = first.sentence.entries[0]
+    if is_let and opening is not first and find(_EACH, opening.before) and not opening.signs:
+        yield Declaration(subjects, "linked", opening)  # "At each step t, let ρ be"
     if later:
         yield from _related(subjects, later)
+
+
+def _is_own(subject: Entry, phrase: str) -> bool:
+    """Whether it is a customary letter that a phrase describes, and not as custom has it."""
+    head, *rest = factors_of(subject.operands[0])
+    custom = _CUSTOMS.get(stem(head).text) if all(one.kind == "bracket" for one in rest) else None
+    if custom is None or find(f"<{custom}>", phrase + re.split(_CLAUSE, subject.after)[0]):
+        return False
+    return bool(re.search(r"[^\W\d]{2}", "".join(split(_COLOURLESS, phrase))))
 
 
 def _qualities(subjects: tuple[Entry, ...], phrase: str) -> Iterator[Declaration]:

@@ -25,7 +25,7 @@ _REMARK = re.compile(r"\\text\{([^}]*)")
 _TOPICS = "sigmoid digamma normal generating scale rate failures trials spread likelihood posterior"
 _TOPICS += (
     " variance update euler otherwise unbiased average independent finite densities bits nats"
-    " dependent directly mixing columns large first_order second_order"
+    " dependent directly mixing columns large first_order second_order computed"
 )
 
 

@@ -39,6 +39,7 @@ from derive.language.symbols import integer
 from derive.language.terms import ONE, TRUE, ZERO, Term, Variable, oo, product, total
 
 _LONGEST_NUMBER = 4000
+_OF_NUMBERS = ("number", "integer", "positive", "negative", "nonnegative", "condition")
 
 
 def read_number(scope: Scope, node: Node) -> Term:
@@ -94,7 +95,20 @@ def read_product(scope: Scope, node: Node) -> Term:
         if node.text == "times":
             raise UnknownError("derive does not know the cross product")
         return product([*(one for one in factors if not one.shape), shaped[0].T @ shaped[1]])
+    for name in node.children if not shaped and _may_be_dot_product(scope, node) else ():
+        if not scope.choices.guess(f"{spelled(name)} is a number"):
+            raise UnknownError("it may be a dot product")
     return multiplied(factors)
+
+
+def _may_be_dot_product(scope: Scope, node: Node) -> bool:
+    """(x·y) or |x·y|, where words that derive does not know say what x and y are."""
+    keys = [scope.survey.key(factor) for factor in node.children if is_name(factor)]
+    if node.text != "cdot" or not len(keys) == len(node.children) == 2:
+        return False
+    is_alone = any(one.children == (node,) for one in nodes_in(scope.view.trees, "bracket"))
+    is_number = any(scope.has(kind, key) for key in keys for kind in _OF_NUMBERS)
+    return is_alone and not is_number and all(scope.has("described", key) for key in keys)
 
 
 def read_mixed(scope: Scope, node: Node) -> Term:

@@ -280,7 +280,7 @@ def _standard(scope: Scope, head: Node, count: int) -> Callable[..., Term] | Non
             return activations.clip
         return STANDARD.get(name) if count == 1 else None
     words, function = _LETTERS.get((head.text, count), ("", None))
-    if head.text == "sigma" and not scope.knows_laws():
+    if scope.has("own", head) or (head.text == "sigma" and not scope.knows_laws()):
         return None
     topic = _TOPICS.get(head.text)
     if function is None or topic is None or scope.has(f"topic {topic}", head):
@@ -316,7 +316,7 @@ def read_delta(scope: Scope, node: Node) -> Term | None:
     pair = list(script.children) if script.kind in ("product", "list") else []
     if stem(node).text != "delta" or node.children[0].kind != "letter" or len(pair) != 2:
         return None
-    is_declared = scope.has("value", key) or scope.has("condition", key)
+    is_declared = any(scope.has(kind, key) for kind in ("value", "condition", "own"))
     if is_declared or not (indices or all(map(is_name, pair))):
         return None
     if not scope.choices.prefers("delta", "δ is Kronecker's delta", "δ is a family", is_fair=False):

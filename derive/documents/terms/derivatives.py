@@ -10,6 +10,7 @@ from derive.documents.syntax.trees import (
     all_names,
     is_name,
     is_square,
+    made,
     mentions,
     names_in,
     nodes_in,
@@ -78,6 +79,7 @@ def read_derivative(scope: Scope, node: Node) -> Term:
         for _ in range(int(order.text)):
             term = differentiate(term, member)
         return term
+    _require_constants(scope, body, name)
     variable, values = _varied(scope, name)
     point = point_of(scope, name)
     with scope.binding(values):
@@ -88,6 +90,17 @@ def read_derivative(scope: Scope, node: Node) -> Term:
     if variable not in term.free and (is_akin or is_name(ungrouped(body))):
         raise UnknownError("the page does not say how it depends on the variable")
     return _derivative(scope, differentiate, term, variable, point, int(order.text))
+
+
+def _require_constants(scope: Scope, body: Node, variable: Node) -> None:
+    """A term without the variable drops out. If it holds a model's output, that is a guess."""
+    inner = ungrouped(body)
+    terms = inner.children if inner.kind == "sum" else (inner,)
+    for name in names_in(made("list", ",", *(t for t in terms if not mentions(t, variable)))):
+        is_open = scope.has("topic computed", scope.survey.key(name)) and not scope.definition(name)
+        words = f"{spelled(name)} does not vary with {spelled(variable)}"
+        if is_open and name not in scope.survey.depends and not scope.choices.guess(words):
+            raise UnknownError("the page does not say how it depends on the variable")
 
 
 def _unwritten_variable(scope: Scope, body: Node) -> Node:

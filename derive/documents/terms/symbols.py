@@ -188,7 +188,8 @@ def random_member(scope: Scope, name: Node, drivers: list[Term]) -> Term:
 
 def _constant(scope: Scope, name: Node) -> Term | None:
     if is_identity(name) and (sizes := scope.sizes(name)):
-        return identity(sizes[0])
+        is_own = scope.has("own", scope.survey.key(name))
+        return scope.arbitrary(name) if is_own else identity(sizes[0])
     if (name.kind, name.text) == ("word", "e"):
         return exp(ONE)
     if name.kind != "letter" or name.text not in ("pi", "e") or name in scope.view.varied:
@@ -284,6 +285,16 @@ def _linked(scope: Scope, name: Node, variables: Sequence[Node]) -> list[Node]:
     return found if _may_vary(scope, name, found[0]) else []
 
 
+def _run_over(scope: Scope, name: Node) -> list[Node]:
+    """The i of a sum, for "the weight w of example i"; the t of an integral, if it is "varying"."""
+    key, variables = scope.survey.key(name), [v for v in scope.bound if v not in scope.view.varied]
+    if not variables or key in scope.page.integers or name != key or scope.has("constant", key):
+        return []
+    linked = {said.value for said in scope.sayings("linked", key)} & scope.survey.indices
+    found = [v for v in variables if v in linked or (v.text == "t" and scope.has("varying", key))]
+    return found if found and _may_vary(scope, name, found[0]) else []
+
+
 def _depended_on(scope: Scope, name: Node) -> list[Node]:
     """From dy/dx, "y depends on x" or an equation that ties them, for a y with no definition."""
     key, depends = scope.survey.key(name), scope.survey.depends
@@ -294,7 +305,7 @@ def _depended_on(scope: Scope, name: Node) -> list[Node]:
     found = [v for v in depends.get(name, ()) if name not in depends.get(v, ()) and is_name(v)]
     found = [v for v in found if not scope.sizes(name) and not scope.sizes(v)]
     found += [v for said in scope.sayings("depends", key) for v in all_names(said.value)]
-    found += [*_linked(scope, name, varied), *akin]
+    found += [*_linked(scope, name, varied), *akin, *_run_over(scope, name)]
     for variable, said in zip(varied, map(scope.definition, varied), strict=True):
         is_source = said and set(names_in(said.value)) == {name}  # Σ, after Λ = Σ⁻¹
         found += [variable] if is_source and _may_vary(scope, name, variable) else []
