@@ -85,16 +85,17 @@ def _denied_by(fact: Term) -> Iterator[Term]:
 
 def verify(claim: Claim, proof: Proof, guide: Guide | None = None) -> Theorem:
     """Check a proof from nothing but the claim and the proof's hints, or raise `RejectedError`."""
-    conditions = conditions_of(proof)
-    convergent: tuple[Term, ...] = ()
+    conditions: list[Term] = []  # each is noted where it is assumed, so none can go unreported
     rest = proof
     if proof.rule == "convergence":
-        convergent, rest = proof.arguments, proof.premises[0]
-    goal = goal_of(claim, guide or Guide(proof.hints), convergent)
+        conditions, rest = list(proof.arguments), proof.premises[0]
+    goal = goal_of(claim, guide or Guide(proof.hints), conditions)
     # Conditions speak of the whole claim, so they come before any step that narrows it.
     while rest.rule in ("condition", "have"):
         if rest.rule == "condition":
-            goal = under_condition(goal, *rest.arguments)
+            [condition] = rest.arguments
+            goal = under_condition(goal, condition)
+            conditions.append(condition)
         else:
             side, goal = subgoals(goal, "have", *rest.arguments)
             replay(side, rest.premises[0])
@@ -107,16 +108,6 @@ def verify(claim: Claim, proof: Proof, guide: Guide | None = None) -> Theorem:
     return Theorem(
         claim, proof, kept, tuple(rules), tuple(sorted(lemmas, key=attrgetter("name"))), _SEAL
     )
-
-
-def conditions_of(proof: Proof) -> list[Term]:
-    """Those that it starts by assuming."""
-    found: list[Term] = []
-    while proof.rule in ("convergence", "condition", "have"):
-        check_data(proof.arguments)  # an iterator could be assumed and then not be reported
-        found += proof.arguments if proof.rule != "have" else ()
-        proof = proof.premises[0 if proof.rule == "convergence" else -1]
-    return found
 
 
 def independent(root: Scope, claim: Claim, conditions: list[Term]) -> tuple[Term, ...]:

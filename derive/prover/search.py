@@ -14,7 +14,6 @@ from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
 from derive.kernel.signs.entailment import normal
 from derive.kernel.verify import (
-    conditions_of,
     context_of,
     goal_of,
     independent,
@@ -199,8 +198,15 @@ def find_proof(claim: Claim, deadline: float, depth: int = _MAX_DEPTH, tries: in
     if convergent:
         proof = with_fewest(claim, convergent, proof, explorer)
     with at_most(math.inf):  # the proof is found, and only the check's hints are wanted
-        independent(scope, claim, conditions_of(proof))
+        independent(scope, claim, _conditions_of(proof))
     return replace(proof, hints=explorer.hints)
+
+
+def _conditions_of(proof: Proof) -> list[Term]:
+    """Those that it starts by assuming."""
+    if proof.rule not in ("convergence", "condition", "have"):
+        return []
+    return [*(proof.arguments if proof.rule != "have" else ()), *_conditions_of(proof.premises[-1])]
 
 
 def _prove(search: Search, goal: Goal) -> Proof:

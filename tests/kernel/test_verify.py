@@ -3,6 +3,7 @@
 import pytest
 
 from derive import Eq, ForAll, exp, integer, log, real
+from derive.kernel import verify
 from derive.kernel.proofs import Proof, RejectedError
 from derive.language.claims import Claim
 from derive.language.logic import Ne, implies
@@ -109,5 +110,5 @@ def test_a_theorem_lists_its_lemmas_and_no_others():
 def test_a_condition_cannot_be_assumed_and_go_unreported():
     claim = Claim.of(x / x, "=", 1)
     assert certify(claim, rule("condition", Ne(x, 0))).conditions == (Ne(x, 0),)
-    with pytest.raises(RejectedError):
-        certify(claim, Proof("condition", iter([Ne(x, 0)]), (DONE,)))
+    once = Proof("condition", iter([Ne(x, 0)]), (DONE,))
+    assert verify(claim, once).conditions == (Ne(x, 0),)

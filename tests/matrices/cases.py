@@ -157,6 +157,9 @@ ENTRIES = {
         Product(factors[i], (i, 1, n)) * factors[n + 1] * u,
         Product(factors[i], (i, 1, n)) * factors[n] * u,
     ),
+    "a transpose that is the inverse": Case(
+        squared_norm(A @ u), "=", squared_norm(u), 2 * squared_norm(u), (Eq(A.T, inverse(A)),)
+    ),
     "an equation between rows": Case(v, "=", A.T @ u, A @ u, (Eq(u.T @ A, v.T),)),
     "product": Case(
         (U @ V)[1, 1], "=", Sum(U[1, j] * V[j, 1], (j, 1, k)), Sum(U[1, j] * V[1, 1], (j, 1, k))

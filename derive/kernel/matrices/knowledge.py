@@ -8,7 +8,7 @@ from itertools import product
 
 from derive.kernel.algebra.factors import inverse
 from derive.kernel.matrices import algebra, indices
-from derive.kernel.matrices.forms import UNITY, Form, Word, rotations
+from derive.kernel.matrices.forms import UNITY, Form, Word, bare, rotations
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
 from derive.language.binding import free_symbols, subterms
@@ -77,10 +77,23 @@ def _equation(scope: Scope, lhs: Term, rhs: Term) -> Knowledge:
             if rest is not None and not _mentions(rest.term, symbol):
                 return Knowledge(solved={symbol: rest.term})
     known = Knowledge()
-    for equation in equations:
-        if equation and (rest := _isolated(scope, equation, equation.words[-1])) is not None:
-            known.rules |= dict.fromkeys(_turns(scope, equation.words[-1], rest), rest)
+    for equation in (_cleared(scope, one) for one in equations):
+        if (
+            equation
+            and (rest := _isolated(scope, equation, word := equation.words[-1])) is not None
+        ):
+            is_circular = len(word) == 1 and any(bare(word[0]) in c.free for _, c in rest.terms)
+            known.rules |= {} if is_circular else dict.fromkeys(_turns(scope, word, rest), rest)
     return known
+
+
+def _cleared(scope: Scope, zero: Form) -> Form:
+    """Aᵀ = A⁻¹ as AAᵀ = I. To replace A by a form that holds its inverse would never end."""
+    letters = [word[0] for word in zero.words if len(word) == 1]
+    for letter in (letter for letter in letters if letter.op == "inverse"):
+        if any(bare(other) in letter.free for other in letters):
+            return algebra.times(scope, algebra.form(scope, letter.args[0]), zero)
+    return zero
 
 
 def _mentions(term: Term, unknown: Term) -> bool:
