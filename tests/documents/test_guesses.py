@@ -11,10 +11,15 @@ def test_an_undeclared_sign_is_a_condition():
     assert verdicts("Let $s < 0$. $$\\sqrt{4 s^2} = 2 s$$") == ["refuted"]
 
 
-def test_a_step_is_not_accepted_by_a_reading_in_which_its_index_is_random():
-    bound = r"\log \frac{1}{k} \sum_{l=1}^{k} \frac{p(x, z_l)}{q(z_l \mid x)}"
+def test_the_number_of_draws_is_not_drawn():
+    bound = r"\log(\frac{1}{k} \sum_{l=1}^{k} \frac{p(x, z_l)}{q(z_l \mid x)})"
     definition = rf"$$L_k = \mathbb{{E}}_{{z_1 \dots z_k \sim q}}\left[{bound}\right]$$"
     assert verdicts(definition + r" Then $$L_{k+1} \le L_k$$")[-1] not in ACCEPTED
+
+
+def test_a_condition_keeps_the_name_of_the_variable_that_it_sums_over():
+    [finding] = judged(r"$$\sum_x 2 x \, p(x) = 2 \sum_x x \, p(x)$$")
+    assert any("dx is finite" in condition for condition in finding.conditions)
 
 
 def test_an_exponent_may_be_the_size_of_a_matrix():

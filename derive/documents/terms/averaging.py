@@ -278,7 +278,8 @@ def given_others(scope: Scope, given: Node, body: Node, build: Build) -> Term | 
 def _variables_of(scope: Scope, item: Node) -> list[Node]:
     densities = scope.page.densities
     if item.kind == "relation":
-        return list(names_in(item.children[0]))
+        draws = item.children[0]  # of z_1 … z_k, the k only says how many there are
+        return list(names_in(draws.children[1] if draws.kind == "over" else draws))
     if item.kind == "call":
         is_family = item.children[0] not in densities.heads and not use_of(item)[1]
         return [] if is_family else [name for part in use_of(item)[0] for name in names_in(part)]

@@ -35,7 +35,10 @@ def condition_in_words(attempt: Attempt, condition: Term) -> str:
     for term, node in (pair for reading in attempt.readings for pair in reading.sources.items()):
         with suppress(InputError):
             if term.op != "symbol" and (is_name(node) or unwrapped(term).op == "apply"):
-                names[unfold(term)] = symbol_named(spelled(node), term.shape)
+                meaning, label = unfold(term), symbol_named(spelled(node), term.shape)
+                # The value of the point x prints as that point, which an integral may bind.
+                points = (x for x in meaning.free if x.data.kind == "point" and not term.shape)
+                names[meaning] = next((x for x in points if x.data.name == spelled(node)), label)
 
     def put_back(part: Term) -> Term:
         if part in names or not part.args or part.op == "symbol":
