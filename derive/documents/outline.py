@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -21,7 +21,7 @@ _BREAK = re.compile(
 _FULL_STOP = re.compile(r"\.\s*(\\end\{\w+\*?\}\s*)*$")
 SILENCING = re.compile(r"ignore\s+([a-z\s,-]+)")
 _END_OF_PROOF = re.compile(r"(∎|□|■|◻|\\(black)?square|\\Box|\bQ\.?E\.?D\.?|证毕)\W*$")
-_KINDS = ("theorem", "proof", "definition", "assumption", "example", "branch")
+_KINDS = ("theorem", "proof", "definition", "remark", "assumption", "example", "branch")
 _LONGEST_WORDS = 400  # characters beside a formula that may speak of it
 _LONGEST_LEAD_IN = 4000
 _MOST_KEPT = 1 << 13
@@ -47,6 +47,14 @@ class Sentence:
     words: str = ""
     entries: list[Entry] = field(default_factory=list)
 
+    @property
+    def start(self) -> int:
+        return self.entries[0].index
+
+    @property
+    def end(self) -> int:
+        return self.entries[-1].index + 1
+
 
 @dataclass(eq=False)
 class Entry:
@@ -56,7 +64,7 @@ class Entry:
     maths: Maths
     statement: Statement
     sentence: Sentence
-    parts: tuple[Part, ...]  # those that hold it, the outermost first
+    parts: tuple[Part, ...]  # those that hold it: boxes, and then from the outermost in
     section: int  # the count of headings before it
     before: str  # the words of its sentence since the statement before
     after: str = ""  # and up to the next
@@ -76,8 +84,15 @@ class Entry:
         return f"{self.lead_in}${own}${self.after}"
 
     @property
+    def section_end(self) -> int:
+        return next(part.end for part in reversed(self.parts) if part.kind == "section")
+
+    @property
     def signs(self) -> list[str]:
         return [link.sign for link in self.statement.links]
+
+    def is_in(self, kind: str, surely: bool = False) -> bool:
+        return any(p.kind == kind and not (surely and self.index >= p.sure_end) for p in self.parts)
 
     def source(self, operand: int) -> str:
         if operand == 0 and self.continues:
@@ -139,6 +154,7 @@ class _Outline:
         self._sentence = Sentence(Part("paragraph", 0))
         self._gap = self._title = self._words = self._lead_in = ""
         self._section = 0
+        self._boxes: dict[int, Part] = {}
         self._theorem: Part | None = None  # the last, while it awaits its proof
 
     def prose(self, block: Prose) -> None:
@@ -165,7 +181,6 @@ class _Outline:
     def formula(self, maths: Maths) -> None:
         if maths.is_declaration and SILENCING.fullmatch(maths.text):
             return
-        self._lead_in = (self._lead_in + self._gap)[-_LONGEST_LEAD_IN:]
         self._read_gap(maths.is_display)
         for statement in () if maths.fault else statements_in(maths.text):
             self._add(maths, statement)
@@ -174,16 +189,14 @@ class _Outline:
 
     def finish(self) -> None:
         self._gap += "\n\n"
-        self._lead_in = (self._lead_in + self._gap)[-_LONGEST_LEAD_IN:]
         self._read_gap(False)
         self._new_sentence(is_new_paragraph=True)
 
     def _add(self, maths: Maths, statement: Statement) -> None:
         self._say(f" {statement.lead} " if statement.lead else "")
         sentence, before = self._sentence, self._words[-_LONGEST_WORDS:]
-        entry = Entry(
-            len(self.entries), maths, statement, sentence, tuple(self._open), self._section, before
-        )
+        parts = (*self._remarks(maths), *self._open)
+        entry = Entry(len(self.entries), maths, statement, sentence, parts, self._section, before)
         entry.previous = sentence.entries[-1] if sentence.entries else None
         entry.lead_in, self._lead_in = self._lead_in, ""
         if statement.operands[0].kind == "empty":
@@ -194,6 +207,14 @@ class _Outline:
         sentence.entries.append(entry)
         self.entries.append(entry)
 
+    def _remarks(self, maths: Maths) -> Iterator[Part]:
+        """A box is one, unless it only frames a theorem, a definition or the like."""
+        for number in maths.boxes:
+            box = self._boxes.setdefault(number, Part("remark", len(self.entries)))
+            box.end = len(self.entries) + 1
+            if self._open[-1].kind == "section" or self._open[-1].start < box.start:
+                yield box
+
     def _say(self, words: str) -> None:
         self._words += words
         sentence = self._sentence
@@ -203,6 +224,7 @@ class _Outline:
 
     def _read_gap(self, is_before_display: bool) -> None:
         """A display stands within its paragraph, whatever blank lines are round it."""
+        self._lead_in = (self._lead_in + self._gap)[-_LONGEST_LEAD_IN:]
         gap, self._gap = self._gap.rstrip() if is_before_display else self._gap, ""
         last = self._sentence.entries[-1].maths if self._sentence.entries else None
         if last and last.is_display:
@@ -214,12 +236,8 @@ class _Outline:
         for words, ending in _sentences(gap):
             is_opening = not self._sentence.entries and not self._sentence.words.strip()
             kind, inner = _kind_of(words) if is_opening else "", self._open[-1]
-            is_title = (inner.kind, inner.start, inner.is_run_in) == (
-                kind,
-                len(self.entries),
-                False,
-            )
-            if kind and not is_title:
+            is_title = inner.kind == kind and inner.start == len(self.entries)
+            if kind and (inner.is_run_in or not is_title):
                 self._start(kind, is_run_in=True)
             self._say(words.replace("\n", " "))
             if _END_OF_PROOF.search(words[-40:]):

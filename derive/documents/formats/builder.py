@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 from derive.documents.document import Block, Maths, Position, Prose
@@ -23,11 +24,8 @@ _WORD = re.compile(
     rf"|(?P<bare>{_NAME})(?!\()|[A-Za-z]+"
 )
 _OPERATORS = ("min", "max", "log", "exp", "sum", "det")
-_GREEK = re.findall(
-    r"\w+",
-    "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi chi psi "
-    "omega",
-)
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi chi"
+_GREEK += " psi omega"
 _PUNCTUATION = re.compile(r"\\.|[(\[{]|[)\]}]|;|$", re.DOTALL)
 
 
@@ -53,6 +51,8 @@ class Builder:
         self.names: frozenset[str] = frozenset()  # of the code that the document describes
         self.level = 0  # of the heading that is being read
         self._parts: list[str] = []
+        self._boxes: list[int] = []
+        self._numbers = count()
         self._words: list[str] = []
         self._skips = False
         self._inputs, self._within = 0, list[Path]()
@@ -85,6 +85,14 @@ class Builder:
         yield path, text
         self._within.pop()
 
+    def included(self, name: str, folders: Sequence[Path], offset: int) -> Iterator[Excerpt]:
+        """The text of a file for a directive. A name with a leading slash is sought upwards."""
+        here = self.atlas.position(offset).path
+        own = self.project.folders(here) if name[0] == "/" else [here.parent]
+        for path, text in self.include([name.lstrip("/")], [*own, *folders], offset):
+            self.document.included.append(path)
+            yield self.atlas.excerpt(path, text)
+
     def prose(self, text: str) -> None:
         self._words.append(text)
 
@@ -98,21 +106,29 @@ class Builder:
         self.level = level
 
     def open(self, kind: str) -> None:
-        """Start a part. One of no kind only sets its prose off."""
+        """Start a part. One of no kind is a box."""
+        if not kind:
+            self.box(True)
         self._parts.append(kind)
         self._mark(Prose("", opens=kind))
 
     def close(self) -> None:
         if self._parts:
+            if not self._parts[-1]:
+                self.box(False)
             self._mark(Prose("", closes=self._parts.pop()))
+
+    def box(self, is_opening: bool) -> None:
+        """Start or end a passage that is set off from the running text."""
+        self._boxes = [*self._boxes, next(self._numbers)] if is_opening else self._boxes[:-1]
 
     def skip(self, offset: int, what: str) -> None:
         self.document.skipped.append((self.atlas.position(offset), what))
 
     def maths(self, source: Excerpt, is_display: bool, fault: str = "") -> None:
         for found in _DIRECTIVE.finditer(source.text):
-            self.directive(source[found.start(1) : found.end(1)])
-        if self._add(source.sub(_DIRECTIVE, lambda _: ""), fault, is_display, False, self._skips):
+            self.directive(source.part(found, 1))
+        if self._add(source.sub(_DIRECTIVE, lambda _: ""), fault, is_display):
             self._skips = False
 
     def directive(self, source: Excerpt) -> None:
@@ -144,7 +160,7 @@ class Builder:
         else:  # words and formulas, as on the page
             for number, found in enumerate(re.finditer(r"([^$]*)(\$+|$)", source.text)):
                 if number % 2:
-                    self._add(source[found.start() : found.end(1)], is_declaration=True)
+                    self._add(source.part(found, 1), is_declaration=True)
                 else:
                     self.prose(found[1])
 
@@ -154,7 +170,6 @@ class Builder:
         fault: str = "",
         is_display: bool = False,
         is_declaration: bool = False,
-        is_skipped: bool = False,
     ) -> bool:
         source = source.strip().sub(_WORD, self._named) if self.names else source.strip()
         if not source.text:
@@ -169,8 +184,9 @@ class Builder:
         offsets.append(offsets[-1] + 1)
         places = Places(self.atlas, offsets)
         self._flush()
+        is_skipped, boxes = self._skips and not is_declaration, tuple(self._boxes[-MAX_DEPTH:])
         self.document.blocks.append(
-            Maths(source.text, places, is_display, is_declaration, is_skipped, fault)
+            Maths(source.text, places, is_display, is_declaration, is_skipped, fault, boxes)
         )
         return True
 
@@ -181,7 +197,7 @@ class Builder:
             return f"{name[0]}_{name[1]}"
         if name not in self.names or name in _OPERATORS or not re.search("[a-z]{2}", name):
             return found[0]
-        if name in _GREEK:
+        if name in _GREEK.split():
             return rf"\{name} "
         return found[0] if len(name) < 3 else r"\mathrm{" + name.replace("_", r"\_") + "}"
 

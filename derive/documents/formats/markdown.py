@@ -6,7 +6,6 @@ from bisect import bisect_right
 from collections import defaultdict
 from functools import cache
 from itertools import accumulate
-from pathlib import Path
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -44,6 +43,7 @@ _SPECIAL = re.compile(
     rf"(?P<opener>\$\$?|\\\\?[(\[]|{BEGIN})|(?P<hider>{_HIDER})|(?P<code>`+)"
     r"|(?:\{|(?<!\w):)(?P<role>[a-z][a-z:]{0,20})[}:]`(?P<target>[^`]+)`|(?<!\w)@(?P<cited>eq-[\w-]+)"
     rf"|(?P<definer>{DEFINERS.pattern})|\\(?P<escaped>[^A-Za-z])|\]\([^\s()]*\)|https?://[!-~]+"
+    r"|(?P<box></?(?:details|aside|blockquote)\b[^<>]*>)"
 )
 _LINE_PIECES = re.compile(
     rf"(?P<opener>\$\$|\\\\?\[(?![\d.]+[a-z]{{2}}\])|{BEGIN}|{_HIDER})"
@@ -79,13 +79,14 @@ _OF_PROSE = re.compile(  # MyST's directives that hold Markdown, as against code
     r"|(tab|grid|exercise|solution)[\w-]*)\}"
 )
 _TABLE = re.compile(r"^(?=.*\|)[ |:]*-[ |:-]*$", re.MULTILINE)
+_FOOTNOTE = re.compile(r"\[\^[^\]]+\]:")
 _CELL = re.compile(r"</?(?:li|t[dhr]|p)\b[^<>]*>")
 _RELATION = re.compile(r"[=<>≤≥≈∝∼∈]|\\(?:[lg]eq?|in|sim)\b")
 
 
 def read(source: Excerpt, builder: Builder, is_plain: bool = False) -> None:
     """In plain text, indentation is not code, and a line of symbols alone is a formula."""
-    source = _with_includes(source, builder.path, builder)
+    source = _with_includes(source, builder)
     lines = source.text.split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
 
@@ -109,6 +110,8 @@ def read(source: Excerpt, builder: Builder, is_plain: bool = False) -> None:
             builder.open(_kind(token.info))
         elif token.type in ("part_close", "admonition_close"):
             builder.close()
+        elif token.tag == "blockquote":
+            builder.box(token.nesting > 0)
         elif token.type == "list_item_open":
             previous_end = -1
         elif token.type == "front_matter":
@@ -116,7 +119,11 @@ def read(source: Excerpt, builder: Builder, is_plain: bool = False) -> None:
         elif token.type == "inline" and token.map and token.content.strip():
             if not builder.level:
                 builder.prose("\n" if token.map[0] == previous_end else "\n\n")
+            if is_note := bool(_FOOTNOTE.match(token.content)):
+                builder.box(True)
             (_plain if is_plain else read_inline)(content(token, token.map[0]), builder)
+            if is_note:
+                builder.box(False)
             previous_end = token.map[1]
         elif token.type in ("fence", "code_block") and token.map:
             body = (
@@ -126,17 +133,13 @@ def read(source: Excerpt, builder: Builder, is_plain: bool = False) -> None:
     builder.prose("\n\n")
 
 
-def _with_includes(source: Excerpt, path: Path, builder: Builder) -> Excerpt:
-    parts, done = [], 0
-    for found in _INCLUDE.finditer(source.text):
-        parts.append(source[done : found.start()])
-        name, done = found["quarto"] or found["myst"], found.end()
-        folders = builder.project.folders(path) if name[0] == "/" else [path.parent]
-        names, offset = [name.lstrip("/")], source.offsets[found.start()]
-        for part, text in builder.include(names, [*folders, builder.path.parent], offset):
-            builder.document.included.append(part)
-            parts.append(_with_includes(builder.atlas.excerpt(part, text), part, builder))
-    return Excerpt.join([*parts, source[done:]])
+def _with_includes(source: Excerpt, builder: Builder) -> Excerpt:
+    def included(found: re.Match[str]) -> Excerpt:
+        name, offset = found["quarto"] or found["myst"], source.offsets[found.start()]
+        texts = builder.included(name, [builder.path.parent], offset)
+        return Excerpt.join(_with_includes(text, builder) for text in texts)
+
+    return source.sub(_INCLUDE, included)
 
 
 def _fenced(token: Token, body: Excerpt, offset: int, builder: Builder) -> None:
@@ -185,8 +188,8 @@ def _part(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     if not info:
         is_part = bool(fences) and fence.startswith(":::" if fences[-1][0] == ":" else fences[-1])
     else:
-        is_part = fence[0] == ":" or bool(
-            _OF_PROSE.match(info) or (info[0] == "{" and kind_of(info))
+        is_part = bool(
+            fence[0] == ":" or _OF_PROSE.match(info) or (info[0] == "{" and kind_of(info))
         )
     if not is_part or silent:
         return is_part
@@ -255,7 +258,7 @@ def _plain(source: Excerpt, builder: Builder) -> None:
     if re.search(rf"\$|\\[(\[]|\\begin|{_HIDER}", source.text):
         return read_inline(source, builder)
     for line in re.finditer(r".+\n?", source.text):
-        part = source[line.start() : line.end()]
+        part = source.part(line)
         if _RELATION.search(line[0]) and re.search(r"\w", line[0]) and not has_words(line[0]):
             read_maths(part, builder, is_display=True)
             builder.prose("\n")
@@ -275,11 +278,13 @@ def read_inline(source: Excerpt, builder: Builder) -> None:
         if found["opener"]:
             cursor = _formula(source, found, builder)
         elif found["role"] == "math":
-            read_maths(source[slice(*found.span("target"))], builder, is_display=False)
+            read_maths(source.part(found, "target"), builder, is_display=False)
         elif found["role"] in ("eq", "eqref") or found["cited"]:
             builder.prose(rf"\eqref{{{found['cited'] or found['target']}}}")
         elif found["definer"]:
             cursor = builder.macros.use(source, found.start())[1]
+        elif found["box"]:
+            builder.box(found[0][1] != "/")
         elif found["escaped"]:
             builder.prose(found["escaped"])
         elif found["code"]:

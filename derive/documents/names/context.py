@@ -85,13 +85,9 @@ class Context:
         found = list(self._reaching(kind, key, at))
         if kind == "value" and (change := next(self._reaching("changed", key, at), None)):
             found = [said for said in found if said.entry.index >= change.entry.index]
-        if found and (start := self.introduction(key, at)):
-            return [
-                said
-                for said in found
-                if said.entry.index >= start.entry.sentence.entries[0].index
-                or said.entry.maths.is_declaration
-            ]
+        if found and (new := self.introduction(key, at)):
+            start = new.entry.sentence.start
+            return [s for s in found if s.entry.index >= start or s.entry.maths.is_declaration]
         return found
 
     def latest(self, kind: str, key: Node, at: int) -> Said | None:
@@ -104,8 +100,15 @@ class Context:
     def has_dropped(self, key: Node, at: int) -> bool:
         """Whether a plain "let" put an end to something that its author may still mean."""
         start = self.introduction(key, at)
-        kinds = self.kinds.get(key, set()) - _VAGUE if start and start.kind == "let" else ()
-        return any(len(self.at(k, key, at)) < len([*self._reaching(k, key, at)]) for k in kinds)
+        if not start or start.kind != "let":
+            return False
+        return any(
+            said not in self.at(kind, key, at)
+            for kind in self.kinds[key] - _VAGUE
+            for said in self._reaching(kind, key, at)
+            # The topic of a sentence in another section says nothing of the name.
+            if said.entry.section == start.entry.section or not kind.startswith("topic")
+        )
 
     def every(self, kind: str, key: Node) -> list[Said]:
         return self._said.get((kind, key), [])
