@@ -11,10 +11,13 @@ def test_an_undeclared_sign_is_a_condition():
     assert verdicts("Let $s < 0$. $$\\sqrt{4 s^2} = 2 s$$") == ["refuted"]
 
 
-def test_the_number_of_draws_is_not_drawn():
-    bound = r"\log(\frac{1}{k} \sum_{l=1}^{k} \frac{p(x, z_l)}{q(z_l \mid x)})"
-    definition = rf"$$L_k = \mathbb{{E}}_{{z_1 \dots z_k \sim q}}\left[{bound}\right]$$"
-    assert verdicts(definition + r" Then $$L_{k+1} \le L_k$$")[-1] not in ACCEPTED
+@pytest.mark.parametrize(
+    ("body", "sign"),
+    [("k + z_1^2", "="), (r"\log \frac{1}{k} \sum_{l=1}^k \frac{p(x, z_l)}{q(z_l | x)}", r"\ge")],
+)
+def test_means_over_different_numbers_of_draws_are_not_compared(body, sign):
+    definition = rf"$$L_k = \mathbb{{E}}_{{z_1 \dots z_k \sim q}}[{body}]$$"
+    assert verdicts(definition + rf" Then $$L_{{k+1}} {sign} L_k$$")[-1] == "unknown"
 
 
 def test_a_condition_keeps_the_name_of_the_variable_that_it_sums_over():

@@ -21,8 +21,10 @@ from derive.documents.syntax.trees import (
     made,
     mentions,
     names_in,
+    nodes_in,
     raised,
     replaced,
+    scripts_of,
     squared,
     stem,
     variables_under,
@@ -230,6 +232,8 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
     outside = [name for name in outside if scope.may_move(name) or scope.drivers(name)]
     values = [scope.read(item.children[-1]) for item in conditions if item.text == "="]
     values = [value for value in values if not value.shape] + [scope.moving(n) for n in outside]
+    counts = (scripts_of(draws.children[0])[2] for draws in nodes_in([script], "over"))
+    values += [scope.read(count) for count in counts if count != EMPTY]  # k draws have another law
     moved = [sorted(v.free & scope.bound_symbols, key=repr) if v.shape else [v] for v in values]
     values = [value for own in moved for value in own]
     if any(value.shape for value in values):
