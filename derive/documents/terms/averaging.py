@@ -21,8 +21,10 @@ from derive.documents.syntax.trees import (
     made,
     mentions,
     names_in,
+    nodes_in,
     raised,
     replaced,
+    scripts_of,
     squared,
     stem,
     variables_under,
@@ -230,6 +232,8 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
     outside = [name for name in outside if scope.may_move(name) or scope.drivers(name)]
     values = [scope.read(item.children[-1]) for item in conditions if item.text == "="]
     values = [value for value in values if not value.shape] + [scope.moving(n) for n in outside]
+    counts = (scripts_of(draws.children[0])[2] for draws in nodes_in([script], "over"))
+    values += [scope.read(count) for count in counts if count != EMPTY]  # k draws have another law
     moved = [sorted(v.free & scope.bound_symbols, key=repr) if v.shape else [v] for v in values]
     values = [value for own in moved for value in own]
     if any(value.shape for value in values):
@@ -278,7 +282,8 @@ def given_others(scope: Scope, given: Node, body: Node, build: Build) -> Term | 
 def _variables_of(scope: Scope, item: Node) -> list[Node]:
     densities = scope.page.densities
     if item.kind == "relation":
-        return list(names_in(item.children[0]))
+        draws = item.children[0]  # of z_1 … z_k, the k only says how many there are
+        return list(names_in(draws.children[1] if draws.kind == "over" else draws))
     if item.kind == "call":
         is_family = item.children[0] not in densities.heads and not use_of(item)[1]
         return [] if is_family else [name for part in use_of(item)[0] for name in names_in(part)]
