@@ -111,3 +111,12 @@ def test_a_generous_reading_excuses_no_slip(chain, right, wrong):
 def test_customary_shorthand_is_followed_but_excuses_no_slip(chain, right, wrong):
     assert verdicts(chain % right)[-1] in ACCEPTED
     assert verdicts(chain % wrong)[-1] not in ACCEPTED
+
+
+def test_a_guessed_law_whose_shapes_do_not_fit_is_dropped():
+    page = r"""Let $X \in \mathbb{R}^{n \times p}$ and $w \in \mathbb{R}^p$.
+Textbooks say that $\mathbf y \mid X, w \sim \mathcal N(X^T w, I_n)$.
+$$\sqrt{\sigma^2} + 0 \cdot p(\mathbf y | X, w) = \sigma$$"""
+    [finding] = judged(page)
+    assert finding.verdict == "conditional"
+    assert "σ > 0" in finding.conditions
