@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from derive.documents.outline import NEVER, Entry, is_listed
 from derive.documents.prose.sentences import BARE, PREMISE, RELATION, is_understood, may_confine
@@ -36,6 +36,10 @@ class Certainty:
         self._renamings: dict[Node, list[int]] = defaultdict(list)
         for entry in filter(_is_renamed, entries):
             self._renamings[entry.operands[0]].append(entry.index)
+        self._rewordings: dict[tuple[Node, Node], list[int]] = defaultdict(list)
+        for entry, other in pairwise(entries):
+            if _is_reworded(entry, other):
+                self._rewordings[entry.operands[0], other.operands[0]].append(entry.index)
         for entry in filter(_is_equation, entries):
             self._values[entry.section, entry.operands[0]].append(entry.operands[1])
 
@@ -59,10 +63,13 @@ class Certainty:
             return self._end_of_sentence(entry)
         # A setting may change in its own section, and any definition where another one opens.
         own = _first(self._turns, entry.sentence.end) if _is_setting(entry) else NEVER
-        if own < entry.section_end:
-            return own
-        changes = (self._openings, self._renamings.get(subject, [])) if _is_equation(entry) else ()
-        return min((_first(one, entry.section_end) for one in changes), default=NEVER)
+        ends = [own if own < entry.section_end else NEVER]
+        if _is_equation(entry):
+            changes = (self._openings, self._renamings.get(subject, []))
+            ends += [_first(one, entry.section_end) for one in changes]
+            for name in all_names(*entry.operands[1:]):
+                ends.append(_first(self._rewordings.get((subject, name), []), entry.sentence.end))
+        return min(ends)
 
     def is_local(self, entry: Entry) -> bool:
         """Whether it may be meant only for the remark that holds it."""
@@ -153,6 +160,14 @@ def _is_renamed(entry: Entry) -> bool:
     """As by "L stands for the absolute error", but not in the legend of a formula."""
     is_named = not entry.signs and find(r"^\s*(stands for|denotes|means|:)", entry.after)
     return bool(is_named and not entry.previous and not find("<where>", entry.before))
+
+
+def _is_reworded(entry: Entry, other: Entry) -> bool:
+    """Whether words give it in terms of the next name: "r is b over a", or so in a table's row."""
+    is_subject = not entry.previous and not entry.before.strip() and not other.maths.is_display
+    is_told = not entry.after.strip() or (other.previous and find(r"^\s*<is>", entry.after))
+    is_bare = is_subject and not entry.signs and not other.signs
+    return bool(is_bare and is_told and not is_understood(_words_round(other)))
 
 
 def is_number(entry: Entry) -> bool:
