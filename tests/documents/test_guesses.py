@@ -20,6 +20,11 @@ def test_means_over_different_numbers_of_draws_are_not_compared(body, sign):
     assert verdicts(definition + rf" Then $$L_{{k+1}} {sign} L_k$$")[-1] == "unknown"
 
 
+def test_unknown_notation_is_not_the_same_at_another_index():
+    assert verdicts(r"$$L_k = \|x\|_k$$ Then $$L_{k+1} = L_k$$")[-1] == "unknown"
+    assert verdicts(r"$$L_k = \|x\|_k$$ Then $$L_k + L_k = 2 \|x\|_k$$")[-1] in ACCEPTED
+
+
 def test_a_condition_keeps_the_name_of_the_variable_that_it_sums_over():
     [finding] = judged(r"$$\sum_x 2 x \, p(x) = 2 \sum_x x \, p(x)$$")
     assert any("dx is finite" in condition for condition in finding.conditions)

@@ -129,6 +129,7 @@ class Attempt:
             old, new = (premise.lhs, premise.rhs)[:: -1 if use == "backwards" else 1]
             new = _shaped_like(old, self.rewritten(new))
             is_general = use == "unrolled" or (said.role != "solution" and not premise.is_recursive)
+            is_general &= not (old.op == "index" and premise.hides_an_index)
             rule = Rule(old, new, is_general, said.role == "definition")
             lhs = rewrite(self.sides[0], rule)
             rhs = self.sides[1] if use == "unrolled" else rewrite(self.sides[1], rule)
@@ -233,7 +234,7 @@ def _as_fact(premise: Premise) -> Term:
     places = (p for part in subterms(fact) if part.op == "index" for p in part.args[1:])
     ends = {p for part in subterms(fact) if part.op in ("sum", "product") for p in part.args[2:]}
     free = [p for p in dict.fromkeys(places) if p in fact.free - ends]
-    if len(free) != 1 or premise.said.role == "solution":
+    if len(free) != 1 or premise.said.role == "solution" or premise.hides_an_index:
         return fact
     is_given = premise.said.role == "assumption"  # a claim was shown only under what was known
     known = [] if is_given else [one for one in premise.reading.facts if free[0] in one.free]

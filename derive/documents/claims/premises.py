@@ -15,6 +15,7 @@ from derive.documents.syntax.trees import (
     EMPTY,
     all_names,
     arguments_of,
+    mentions,
     nodes_in,
     scripts_of,
     subjects_of,
@@ -36,6 +37,13 @@ class Premise(NamedTuple):
     @property
     def is_recursive(self) -> bool:
         return head_of(self.lhs) in names_in(self.rhs)
+
+    @property
+    def hides_an_index(self) -> bool:
+        """In unknown notation such as ‖x‖_k, which would stay the same at another k."""
+        reading, indices = self.reading, self.reading.view.names.survey.indices
+        unknown = (n for n, term in reading.parts if term.op == "symbol" and term in reading.opaque)
+        return any(mentions(node, index) for node in unknown for index in indices)
 
 
 def premise_of(said: Said, reading: Reading) -> Premise | None:

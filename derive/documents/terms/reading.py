@@ -68,7 +68,7 @@ class Passage:
         except MisfitError:
             if not choices.guesses:
                 raise
-            return replace(self, denied=self.denied | choices.guesses.keys()).read()
+            return replace(self, denied=self.denied.union(choices.guesses)).read()
         except ReconsiderError as error:
             return replace(self, taken={**self.taken, error.point: 1}).read()
         return reading
