@@ -169,6 +169,8 @@ def test_the_samples_spare_z3_a_question_that_fails_only_at_a_plain_number():
     assert not is_asked(Ne(x, 0)) and not is_asked(x**2 * y**2 > 0) and not is_asked(Ne(x, 1))
     assert not is_asked(n > 2, n >= 2) and not is_asked(is_integer(x), x > 0)
     assert is_asked(Ne(x, 0), x * y > 1) and is_asked(x**2 - x + 1 > 0)
+    f = Function("f")
+    assert is_asked(f(n) >= f(1), n >= 1, n < 2) and not is_asked(f(n) >= f(1), n >= 1, n < 3)
 
 
 def test_a_condition_is_dropped_only_if_the_others_imply_it():

@@ -61,6 +61,7 @@ class Samples:
         self._signs, self._solved = signs, solved
         self._atoms: dict[Term, Any] = {}
         self._truths: dict[Term, Any] = {}
+        self._calls: dict[object, list[Term]] = {}
 
     def satisfy(self, formulas: Iterable[Term]) -> bool:
         """Whether some sample clearly satisfies all these formulas in normal form."""
@@ -132,7 +133,20 @@ class Samples:
         if atom.op == "apply" and atom.data.density_on:
             lower = np.maximum(lower, 0)
         is_fixed = isinstance(lower, float) and isinstance(upper, float)
-        return (_between_numbers if is_fixed else _between)(atom, lower, upper)
+        value = (_between_numbers if is_fixed else _between)(atom, lower, upper)
+        return self._consistent(atom, value) if atom.op in ("apply", "index") else value
+
+    def _consistent(self, atom: Term, value: Any) -> Any:
+        """A function has one value at equal arguments, as z3 knows: f(n) is f(1) where n is 1."""
+        earlier = self._calls.setdefault(atom.args[0] if atom.op == "index" else atom.data, [])
+        for other in earlier:
+            pairs = [pair for pair in zip(atom.args, other.args, strict=False) if len({*pair}) > 1]
+            is_same: Any = True
+            for own, theirs in pairs:
+                is_same = is_same & (self._poly(read(own))[0] == self._poly(read(theirs))[0])
+            value = np.where(is_same, self._atoms[other], value)
+        earlier.append(atom)
+        return value
 
     def _bounds(self, atom: Term) -> tuple[Any, Any]:
         """From the facts that are linear in the atom, and speak otherwise of earlier symbols."""
