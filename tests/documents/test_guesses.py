@@ -125,3 +125,21 @@ $$\sqrt{\sigma^2} + 0 \cdot p(\mathbf y | X, w) = \sigma$$"""
     [finding] = judged(page)
     assert finding.verdict == "conditional"
     assert "σ > 0" in finding.conditions
+
+
+@pytest.mark.parametrize(
+    ("step", "verdict"),
+    [
+        (r"\log \frac1k \sum_{i=1}^k w_i \ge 0", "proved"),
+        (r"\log \frac1k \sum_{i=1}^k w_i \le 0", "conditional"),
+        (r"\log \frac2k \sum_{i=1}^k w_i = \sum_{i=1}^k w_i \log \frac2k", "proved"),
+        (r"\log \frac2k \sum_{i=1}^k w_i > 0", "conditional"),
+    ],
+)
+def test_a_log_may_take_the_sum_after_its_fraction(step, verdict):
+    assert verdicts(rf"Let $w_i \ge 1$. $${step}$$") == [verdict]
+
+
+def test_the_other_reach_of_a_log_excuses_no_slip():
+    step = r"Let $w_i > 0$. $$\log \frac1k \sum_{i=1}^k w_i = \log \sum_{i=1}^k w_i + \log k$$"
+    assert verdicts(step) == ["refuted"]

@@ -271,8 +271,7 @@ class Structure:
                 return self._rescripted(rest[0], applied), rest[1:]
         argument, rest = self._unit(rest)
         more, after = self._adjacent(rest)
-        is_kernel = after[1:] and stem(after[0]).text in ("exp", "prod")  # log (1/Z) exp(−E)
-        if is_log and is_kernel and self._takes_kernel(name, argument, more):
+        if is_log and after[1:] and self._takes_next(name, joined([argument, *more]), after[0]):
             last, after = self._unit(after)
             return made("apply", "", self.of(head), joined([argument, *more, last])), after
         if after[1:] and after[0].text == "/" and stem(after[1]).kind != "function":
@@ -290,10 +289,17 @@ class Structure:
             argument, rest = wide, after
         return made("apply", "", self.of(head), argument), rest
 
-    def _takes_kernel(self, name: str, argument: Node, more: Run) -> bool:
-        whole = f"{name} applies to the whole product after it"
-        alone = f"{name} applies to {spelled(joined([argument, *more]))} alone"
-        return self.choices.prefers(f"kernel {spelled(argument)}", whole, alone)
+    def _takes_next(self, name: str, argument: Node, following: Node) -> bool:
+        """log (1/Z) exp(−E) and log (1/k) Σ w are mostly logs of products, unlike log (a/b) Σ w."""
+        is_kernel = stem(following).text in ("exp", "prod")
+        if not is_kernel and stem(following).text not in ("sum", "int"):
+            return False
+        return self.choices.prefers(
+            f"kernel {spelled(argument)}",
+            f"{name} applies to the whole product after it",
+            f"{name} applies to {spelled(argument)} alone",
+            usually=is_kernel or (argument.kind == "fraction" and argument.children[0] == UNIT),
+        )
 
     def _big(self, head: Node, rest: Run) -> tuple[Node, Run]:
         name, (_, below, above) = stem(head).text, scripts_of(head)
