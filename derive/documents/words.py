@@ -84,6 +84,12 @@ _ENGLISH = {
     # Or give an earlier formula another form.
     "alter": r"(add|subtract|doubl|halv|averag|negat|flipp?|rescal|scal|replac|modif|alter|clipp?)"
     r"(es|s|ed|e|y|ies|ied)?(?= (the|an?|it|this|its|our|each|every) )|in place of|negated",
+    "rescale": r"(doubl|halv|negat|averag|rescal|scal|multipl|divid)(es|ed?|y|ies|ied)"
+    r"(?= (the|our|its) (?!(\w+ )?(equation|side|term|numerator|denominator|expression|inequal)))"
+    r"|(doubl|halv|negat)e[sd]?(?= it\b)",
+    # Or widen what a name may be.
+    "lift": r"(for|to|with) (an? )?(general|arbitrary)|(either|any) sign|without(?! loss)|allow\w*"
+    r"|relax\w*|(same|also) holds?|holds? (also|even)|even (if|for|when)|generali[sz]\w+",
     # But one with these speaks of the calculation, and moves no bound.
     "working": r"(differentiat|integrat|simplif|cancel|vanish|denot)\w*",
     "version": "formula|version|definition|variant|draft|attempt|convention",
@@ -125,12 +131,14 @@ _ENGLISH = {
     r"|in (distribution|law)|absorb\w*|up to (normali[sz]ation|a (\w+ )?factor)|tempt(ed|ing)"
     r"|is it true|is (false|wrong)|mistake\w*|incorrect\w*|contradict\w+|absurd"
     r"|detach\w*|stop-gradient|straight-through|gradient reversal"
+    r"|at (the|an?) (optimum|maximum|minimum)(?=,)"
     r"|(each|every) occurrence|semiring|wraps? (a)?round|overflows?|u?int\d+",
     # "In float32," or "(in %)" sets rules of its own, and these do not.
     "manner": r"general|particular|fact|summary|short|total|turn|addition|full|detail|practice"
     r"|other words|order|terms|(the|this|that|our|an?|each|both|all|either|which|any)(?= )"
     r"|\w+ (form|notation)|nats|bits|components|symbols|words|step|equation|section|chapter",
     # What a name is
+    "layer": "layers?",
     "symmetric": r"symmetric(?! (about|around))|(covariance|precision) matri\w+",
     "positive_definite": "positive[- ]definite|SPD",
     "positive_semidefinite": "positive[- ]semi-?definite|PSD",
@@ -237,6 +245,7 @@ _ENGLISH = {
     "truncation": r"(integer|floor) division|round\w* (down|up)|truncat\w+",
     "binary": r"(zero|0|pass|true|yes)\W+or\W+(one|1|fail|false|no)"
     r"|binary (\w+s|mask|label|reward)",
+    "alike": r"equal(ly)?(?! to)|the same|identical(?!ly)|tied|shared?|balanced|fair|symmetr\w+",
     "generic": "from line to line|(generic|universal|absolute) constants?",
     "centred": r"cent(re|er)(e?d|ing)?(?= the| our| each| data)|cent(re|er)(e?d|ing)(?=[,.])"
     r"|standardi[sz]\w+|whiten\w+",

@@ -143,3 +143,31 @@ def test_a_log_may_take_the_sum_after_its_fraction(step, verdict):
 def test_the_other_reach_of_a_log_excuses_no_slip():
     step = r"Let $w_i > 0$. $$\log \frac1k \sum_{i=1}^k w_i = \log \sum_{i=1}^k w_i + \log k$$"
     assert verdicts(step) == ["refuted"]
+
+
+@pytest.mark.parametrize(
+    ("step", "verdict"),
+    [
+        (r"\mathbb E(X-\mu)^2 = 1", "proved"),
+        (r"E(X-\mu)^2 = 0", "conditional"),
+        (r"\mathbb E(X-\mu)^2 = 2", "refuted"),
+        (r"\mathbb E(X-\mu)(X + 1) = 1", "proved"),
+        (r"\mathbb E[X-\mu]^2 = 0", "proved"),
+    ],
+)
+def test_a_mean_may_take_the_power_or_the_product_of_its_bracket(step, verdict):
+    assert verdicts(rf"Let $X \sim \mathcal N(\mu, 1)$. $${step}$$")[-1] == verdict
+
+
+def test_a_name_varies_with_an_index_that_its_definition_leaves_free():
+    slope = r"$$\frac{\partial}{\partial w} \sum_{i=1}^n r^2 = -2 \sum_{i=1}^n r x_i$$"
+    assert verdicts(r"Let $r = y_i - w x_i$. " + slope)[-1] == "proved"
+    total = r"$$\sum_{i=1}^n s = n s$$"
+    assert verdicts(r"Let $r = y_i - w x_i$ and $s = r^2$. " + total)[-1] == "unknown"
+    assert verdicts(r"Let $s = \sum_{i=1}^n x_i$. " + total)[-1] == "proved"
+
+
+def test_words_for_equal_things_excuse_only_what_their_equality_mends():
+    page = r"The groups have equal sizes $n_1$ and $n_2$. $$n_1 m + n_2 m = (n_1+n_2)m = %s$$"
+    assert verdicts(page % "2 n_1 m")[-1] == "unknown"
+    assert verdicts(page % "n_1 m - n_2 m")[-1] == "refuted"

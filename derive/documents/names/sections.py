@@ -132,6 +132,8 @@ class Names:
         self.usage = Usage((tree for e in self.entries for tree in e.operands), self._functions())
         described = (entry for entry in self.entries if "described" in page.qualities(entry))
         self.usage.described = {e.operands[0] for e in described if not e.signs}
+        for entry in (one for one in self.entries if not one.signs):
+            self.usage.hear_of(entry.operands[0], page.hints[entry.index].is_of_layers)
         self.trees = {e: self.structured(e.operands, Choices()) for e in self.entries}
         ranges = {
             trees[0]: limits

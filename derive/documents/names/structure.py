@@ -225,7 +225,12 @@ class Structure:
         is_mean = stem(first).text == "E" and (
             has_style(first, "mathbb") or stem(first).kind == "word" or _has_law(first)
         )
-        if is_group(bracket) and (is_mean or self.usage.is_call(first, bracket, self.choices)):
+        is_call = is_group(bracket) and (
+            is_mean or self.usage.is_call(first, bracket, self.choices)
+        )
+        if is_call and stem(first).text == "E" and self._is_averaged_whole(rest):
+            is_mean = True
+        elif is_call:
             inside = self.of(bracket.children[0])
             if stem(first).text in ("p", "P", "Pr", "H"):
                 inside = _without_capitals(inside)
@@ -239,6 +244,17 @@ class Structure:
             more, rest = self._adjacent(rest)
             return _call(self.of(first), joined([body, *more])), rest
         return self.of(first), rest
+
+    def _is_averaged_whole(self, rest: Run) -> bool:
+        """Statisticians write E(X − μ)² and E(X − μ)(Y − ν) for the means of the products."""
+        bracket, script = unscripted(rest[0]), scripts_of(rest[0])[2]
+        following = unscripted(rest[1]) if rest[1:] else EMPTY
+        is_product = is_group(following) and following.text == bracket.text
+        is_power = script.kind == "number" or (script.kind == "letter" and script.text != "T")
+        if bracket.children[0].kind != "sum" or not (is_product or is_power):
+            return False
+        ways = "E applies to the whole power or product", "E applies to its bracket alone"
+        return self.choices.prefers(f"mean {spelled(bracket)}", *ways, usually=bracket.text == "()")
 
     def _rescripted(self, scripted: Node, core: Node) -> Node:
         """The scripts of a bracket, put on `core`."""

@@ -69,6 +69,14 @@ class Usage:
         view.near = Usage(operands).values
         return view
 
+    def hear_of(self, node: Node, is_of_layers: bool) -> None:
+        """A name in prose: "the inputs x¹ and x²", or "z² is the output of the second layer"."""
+        if node.kind == "sup" and is_name(node.children[0]) and node.children[1].kind == "number":
+            base, script = node.children
+            is_first = script.text == "1" and not is_capital(base) and base.text != "ell"
+            if is_first or (is_of_layers and stem(base).text in _LAYERS):
+                self.layered.add(base)
+
     def _look(self, node: Node) -> None:
         if is_name(node):
             self.values.add(node)

@@ -31,6 +31,8 @@ class Certainty:
         self._turns = [entry.index for entry in entries if self._is_after_a_turn(entry)]
         firsts = (one for one in entries[1:] if entries[one.index - 1].section != one.section)
         self._openings = [one.index for one in firsts if self._opens_otherwise(one)]
+        self._lifts = [one.index for one in entries if self._is_after_a_lift(one)]
+        self._rescalings = [one.index for one in entries if self._follows(one, "<rescale>")]
         self._values: dict[tuple[int, Node], list[Node]] = defaultdict(list)  # by section
         self._shown: dict[Hashable, int] = {}
         self._renamings: dict[Node, list[int]] = defaultdict(list)
@@ -62,7 +64,13 @@ class Certainty:
         if not is_said or self._is_revisited(entry, is_firm):
             return self._end_of_sentence(entry)
         # A setting may change in its own section, and any definition where another one opens.
-        own = _first(self._turns, entry.sentence.end) if _is_setting(entry) else NEVER
+        is_quality = _is_property(entry, "in") or not set(entry.signs).isdisjoint(ORDERINGS)
+        local = (
+            self._turns if _is_setting(entry) else [],
+            self._lifts if is_quality else [],
+            self._rescalings if _is_equation(entry) or entry.signs == ["sim"] else [],
+        )
+        own = min(_first(one, entry.sentence.end) for one in local)
         ends = [own if own < entry.section_end else NEVER]
         if _is_equation(entry):
             changes = (self._openings, self._renamings.get(subject, []))
@@ -128,10 +136,17 @@ class Certainty:
             for words in self._sentences_before(entry)
         )
 
+    def _is_after_a_lift(self, entry: Entry) -> bool:
+        """As after "Without symmetry," or "For x of either sign,"."""
+        return self._follows(entry, "<lift>") or bool(find("<lift>", entry.before))
+
+    def _follows(self, entry: Entry, pattern: str) -> bool:
+        """Whether such words stand in a new sentence before it."""
+        return any(find(pattern, words) for words in self._sentences_before(entry))
+
     def _opens_otherwise(self, first: Entry) -> bool:
         """Whether a section starts by changing something, as in "A ResNet adds the input"."""
-        is_altered = any(find("<alter>", words) for words in self._sentences_before(first))
-        return is_altered or self._is_after_a_turn(first)
+        return self._follows(first, "<alter>") or self._is_after_a_turn(first)
 
     def _sentences_before(self, entry: Entry) -> list[str]:
         """Those that start between it and the formula before."""
@@ -183,10 +198,10 @@ def _is_setting(entry: Entry) -> bool:
     return _is_function(entry) or is_number(entry) or not set(entry.signs).isdisjoint(ORDERINGS)
 
 
-def _is_property(entry: Entry) -> bool:
+def _is_property(entry: Entry, *signs: str) -> bool:
     """A law, or what a name may lose while it keeps its meaning."""
     is_told = find("<independent symmetric orthogonal diagonal>", entry.sentence.words)
-    return entry.signs == ["sim"] or bool(is_told and not entry.signs)
+    return entry.signs == ["sim"] or bool(is_told and set(entry.signs) <= {*signs})
 
 
 def _leads_up(words: str, entry: Entry) -> bool:

@@ -10,11 +10,12 @@ from derive.documents.words import find
 
 class Custom(NamedTuple):
     meaning: str  # of the words that raise the matter
-    notation: str  # a pattern for the formulas that it bears on
+    notation: str  # a pattern for the formulas that it bears on, unless only special cases heed it
     is_local: bool = False  # to its section
     is_lenient: bool = False  # it allows more steps, and forbids none
 
 
+ALIKE = Custom("alike", "", is_local=True)  # "equal sizes", which may make n₁ and n₂ equal
 _CUSTOMS = (
     Custom("summation", "_"),
     Custom("parameters", r"\b(Var|Cov|E|N|KL)\b|[𝔼𝕍𝓝]"),
@@ -29,6 +30,7 @@ _CUSTOMS = (
     Custom("generic", r"\b[CcK]|[CcK]\b", is_lenient=True),
     Custom("binary", "(?<![∇∂])²", is_local=True, is_lenient=True),
     Custom("centred", "\u0304|[Σ𝔼E]", is_local=True, is_lenient=True),
+    ALIKE,
 )
 
 
@@ -61,4 +63,5 @@ class Customs:
 
     def about(self, entry: Entry, formula: str) -> list[Mention]:
         """Those that bear on a formula, given both as written and as printed."""
-        return [one for one in self.reaching(entry) if re.search(one.custom.notation, formula)]
+        found = (one for one in self.reaching(entry) if one.custom.notation)
+        return [one for one in found if re.search(one.custom.notation, formula)]

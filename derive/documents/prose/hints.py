@@ -60,6 +60,7 @@ class Hints:
     is_bounded: bool = False  # words or figures after it may give it a range
     is_close: bool = False  # few words stand between it and the formula before
     is_throughout: bool = False  # it may be meant for earlier formulas too
+    is_of_layers: bool = False  # its sentence speaks of a network's layers
     is_general: bool = False  # "for all" stands before it
     is_plain: bool = False  # its sentence speaks of nothing but working it out
     is_derived: bool = False  # it is a result, though its left side may be a new name
@@ -342,6 +343,7 @@ def _with_caveats(entry: Entry, entries: Sequence[Entry], hints: Hints) -> Hints
         has_rest=bool(find(r"<otherwise>|elsewhere", sentence.words)),
         is_bounded=bool(find(r"^\W*(\w+ ){0,2}<bounded>", after)),
         is_close=len(entry.lead_in[-200:].split()) < 4,
+        is_of_layers=bool(find("<layer>", sentence.words)),
         is_throughout=bool(find("<throughout>", sentence.words)),
     )
 

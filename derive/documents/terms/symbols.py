@@ -16,6 +16,7 @@ from derive.documents.syntax.trees import (
     is_capital,
     is_name,
     made,
+    mentions,
     names_in,
     nodes_in,
     replaced,
@@ -225,14 +226,17 @@ def _through_definition(scope: Scope, name: Node, indices: list[Node]) -> Term |
         return None
     hidden = survey.indices - (scope.view.summed - set(own)) if own else set()
     with scope.changed(bound={n: term for n, term in scope.bound.items() if n not in hidden}):
-        if not scope.varies(said.value, frozenset({name})):
-            return None
+        is_varying = scope.varies(said.value, frozenset({name}))
+    ways = f"{spelled(name)} varies as defined", f"{spelled(name)} is held fixed"
+    if not is_varying and any(_hides(scope, name, i) for i in survey.indices & scope.bound.keys()):
+        is_varying = scope.choices.prefers(f"index {spelled(key)}", *ways, is_fair=False)
+    if not is_varying:
+        return None
     # Data are given, though a model such as y_i = μ + ε_i writes them in terms of a parameter.
     is_noisy = any(scope.has("draw", survey.key(one)) for one in all_names(said.value))
     is_data = is_noisy and key in survey.families
     is_sloped = not scope.view.varied.isdisjoint({*scope.bound, *scope.varied_members})
     if is_sloped and name not in survey.depends:
-        ways = f"{spelled(name)} varies as defined", f"{spelled(name)} is held fixed"
         is_fair = is_data or name in survey.varied
         if not scope.choices.prefers(f"held {spelled(key)}", *ways, is_fair=is_fair):
             return None
@@ -240,6 +244,15 @@ def _through_definition(scope: Scope, name: Node, indices: list[Node]) -> Term |
         return scope.arbitrary(name)
     values = {old: scope.read(new) for old, new in zip(own, indices, strict=True) if old != new}
     return shown_as(label_of(name), scope.expanded(said, key, values))
+
+
+def _hides(scope: Scope, name: Node, index: Node, seen: frozenset[Node] = frozenset()) -> bool:
+    """As the r of r = y_i − w x_i hides i."""
+    said = None if name in seen or mentions(name, index) else scope.definition(name)
+    if said is None or said.subject != name:
+        return False
+    parts = set(names_in(said.value))
+    return mentions(said.value, index) or any(_hides(scope, p, index, seen | {name}) for p in parts)
 
 
 def _entries(scope: Scope, name: Node) -> list[Node]:

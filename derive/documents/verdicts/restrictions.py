@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import combinations
 from math import comb
 
 import numpy as np
@@ -13,6 +14,7 @@ from derive.documents.claims.cancellation import differing
 from derive.documents.claims.rewriting import Rule
 from derive.documents.claims.steps import Step
 from derive.documents.findings import ACCEPTED, Question
+from derive.documents.prose.customs import ALIKE
 from derive.documents.syntax.spelling import written
 from derive.documents.syntax.trees import nodes_in
 from derive.documents.verdicts.estimates import Point, estimate
@@ -24,7 +26,7 @@ from derive.language.calculus import Sum
 from derive.language.functions import log
 from derive.language.logic import Eq, within
 from derive.language.matrices import identity, squared_norm
-from derive.language.terms import ONE, ZERO, Term
+from derive.language.terms import ONE, ZERO, Term, half
 from derive.results import Verdict
 
 _WEIGHTS = ("p", "q", "w", "π", "θ", "ϕ", "φ", "γ", "α", "r", "y", "λ")
@@ -75,6 +77,8 @@ def _restricted(
             yield stated.guessing(Rule(symbol, ZERO, False, True), ""), f"{symbol} = 0"
         if is_plain and is_cut:
             yield attempt.guessing(within(symbol, ZERO, ONE, "<"), ""), f"0 < {symbol} < 1"
+    if any(one.custom is ALIKE for one in step.names.page.customs.reaching(step.entry)):
+        yield from _alike(attempt, [one for one in symbols if not one.data.indices][:6])
     vectors = [symbol for symbol in symbols if symbol.shape and symbol.shape[1] is ONE]
     for group in [*([one] for one in vectors[:3]), *[vectors] * (len(vectors) > 1)]:
         unit = attempt
@@ -90,6 +94,16 @@ def _restricted(
     for base in (2, 10) if "log" in logs and "ln" not in logs else ():
         lhs, rhs = (_in_base(side, base) for side in attempt.sides)
         yield replace(attempt, sides=(lhs, rhs)), f"log is to base {base}"
+
+
+def _alike(attempt: Attempt, symbols: list[Term]) -> Iterator[tuple[Attempt, str]]:
+    """What "the same variance" or "a fair coin" may say of the names."""
+    for one, other in combinations(symbols, 2):
+        names = (symbol.data.name.partition("_") for symbol in (one, other))
+        if len({name[:2] for name in names}) == 1 and one.shape == other.shape:
+            yield attempt.guessing(Eq(one, other), ""), f"{one} = {other}"
+    for symbol in (one for one in symbols if one.data.name in ("p", "q", "π") and not one.shape):
+        yield attempt.guessing(Eq(symbol, half), ""), f"{symbol} = 1/2"
 
 
 def _in_base(term: Term, base: int) -> Term:
