@@ -171,3 +171,16 @@ def test_words_for_equal_things_excuse_only_what_their_equality_mends():
     page = r"The groups have equal sizes $n_1$ and $n_2$. $$n_1 m + n_2 m = (n_1+n_2)m = %s$$"
     assert verdicts(page % "2 n_1 m")[-1] == "unknown"
     assert verdicts(page % "n_1 m - n_2 m")[-1] == "refuted"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        r"$$\int_0^1 (z^1 + z^2) dz = z^1 + z^2$$",
+        r"Consider the monomials $x^1$ and $x^2$. $$\int_0^1 x^2 dx = x^2$$",
+        r"Let $w^2$ be the penalty on the last layer. $$\frac{d}{dw} (w^2 + w) = 1$$",
+        r"Let $w^2$ be the penalty on the last layer. $$\sum_{w=1}^3 w^2 = 3w^2$$",
+    ],
+)
+def test_a_name_that_also_stands_alone_has_powers(page):
+    assert verdicts(page)[-1] not in ACCEPTED

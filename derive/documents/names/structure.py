@@ -108,7 +108,7 @@ class Structure:
         if (word := "".join(one.text for one in factors_of(script))) in _TAGS:
             script = Node("word", word, (), script.start, script.end)
         first, *rest = factors_of(script)
-        if base in self.usage.layered and self._is_layer(script):
+        if base in self.usage.layered and self._is_layer(base, script):
             return made("label", "", base, script)
         if is_name(base) and base != letter("e") and self._is_label(first):
             named = made("label", "", base, first)
@@ -126,11 +126,12 @@ class Structure:
         is_rate = stem(base).text in ("gamma", "rho", "lambda", "alpha")
         return self.choices.prefers("T", "^T transposes", "^T is a power", usually=not is_rate)
 
-    def _is_layer(self, script: Node) -> bool:
+    def _is_layer(self, base: Node, script: Node) -> bool:
         first = script.children[0] if script.kind == "sum" else script
         is_count = first.kind == "number" or first.text in ("l", "ell", "L")
         ways = "a superscript is a label", "a superscript is a power"
-        return is_count and self.choices.prefers("layer", *ways, is_fair=False)
+        is_usual = base not in self.usage.unraised
+        return is_count and self.choices.prefers("layer", *ways, usually=is_usual, is_fair=False)
 
     def _is_label(self, script: Node) -> bool:
         if script.kind != "bracket" or script.text not in ("()", "[]"):

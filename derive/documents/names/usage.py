@@ -1,6 +1,6 @@
 """Which names a page calls, and which it uses as values."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import copy
 
 from derive.documents.names.choices import Choices
@@ -48,6 +48,12 @@ def _is_joint(node: Node) -> bool:
     return is_density and script.text == "," and all(map(is_capital, script.children))
 
 
+def _is_unraised(name: Node, node: Node) -> bool:
+    """Whether the name stands there with no superscript, so that it can have powers."""
+    is_raised = node.kind == "sup" and node.children[0] == name
+    return node == name or any(_is_unraised(name, child) for child in node.children[is_raised:])
+
+
 class Usage:
     def __init__(self, operands: Iterable[Node], functions: Iterable[Node] = ()) -> None:
         self.functions = set(functions)  # said to be so
@@ -56,6 +62,7 @@ class Usage:
         self.near: set[Node] = set()  # the values of the statement in hand
         self.values: set[Node] = set()
         self.layered: set[Node] = set()  # nobody writes w¹ or w^l for a power
+        self.unraised: set[Node] = set()  # those of them that the statement in hand has alone too
         self.has_lognormal = False  # written ln N(μ, σ²)
         self.joints: set[Node] = set()  # the f of f_{X,Y}, of which f_X is a marginal
         for operand in operands:
@@ -64,8 +71,9 @@ class Usage:
             if not is_name(operand):  # alone, a function is as likely to be meant
                 self._look(operand)
 
-    def within(self, operands: Iterable[Node]) -> "Usage":
+    def within(self, operands: Sequence[Node]) -> "Usage":
         view = copy(self)
+        view.unraised = {n for n in self.layered if any(_is_unraised(n, one) for one in operands)}
         view.near = Usage(operands).values
         return view
 

@@ -246,13 +246,16 @@ def _through_definition(scope: Scope, name: Node, indices: list[Node]) -> Term |
     return shown_as(label_of(name), scope.expanded(said, key, values))
 
 
-def _hides(scope: Scope, name: Node, index: Node, seen: frozenset[Node] = frozenset()) -> bool:
+def _hides(scope: Scope, name: Node, index: Node) -> bool:
     """As the r of r = y_i − w x_i hides i."""
-    said = None if name in seen or mentions(name, index) else scope.definition(name)
-    if said is None or said.subject != name:
-        return False
-    parts = set(names_in(said.value))
-    return mentions(said.value, index) or any(_hides(scope, p, index, seen | {name}) for p in parts)
+    reached = [name]
+    for one in reached:  # it grows
+        said = None if mentions(one, index) else scope.definition(one)
+        if said is not None and said.subject == one:
+            if mentions(said.value, index):
+                return True
+            reached += [part for part in dict.fromkeys(names_in(said.value)) if part not in reached]
+    return False
 
 
 def _entries(scope: Scope, name: Node) -> list[Node]:
