@@ -247,4 +247,4 @@ def _economised(
         if not (allowed := allowed - abs(multiple)) > 0:
             break
         rest -= multiple * wave
-    return tuple(map(float, rest.coeffs()[::stride]))
+    return tuple(int(c.p) / int(c.q) for c in rest.coeffs()[::stride])
