@@ -164,7 +164,7 @@ class Grounding:
 
     def _forall(self, term: Term) -> Term:
         body, variable = term.args
-        if _says_a_marginal_is_positive(term):
+        if _says_a_density_is_positive(term):
             return TRUE
         if variable.data.kind == "point":
             return all_of(self._each(body, variable, self._space(variable)))
@@ -326,13 +326,16 @@ class Grounding:
         yield from self._table(head, formula, points)
 
 
-def _says_a_marginal_is_positive(fact: Term) -> bool:
-    """It is, at every index, if each factor is an example of an abstract density."""
+def _says_a_density_is_positive(fact: Term) -> bool:
+    """Every example of an abstract density is, and so is a marginal of a process made of such."""
     match unquantified(fact):
-        case Term("relation", (Term("apply", args, Marginal(process=process) as data), zero), ">"):
-            laws = (law for own in process.sequences for law in (own.initial, own.step))
-            is_plain = data.is_density and zero is ZERO and all(x.op == "symbol" for x in args)
-            return is_plain and all(law is None or law.data[0].is_abstract for law in laws)
+        case Term("relation", (Term("apply", args, data), zero), ">") if zero is ZERO:
+            if not data.is_density or any(x.op != "symbol" for x in args):
+                return False
+            if not isinstance(data, Marginal):
+                return type(data) is Signature and data != CHANCE(OUTCOME).data
+            laws = (law for own in data.process.sequences for law in (own.initial, own.step))
+            return all(law is None or law.data[0].is_abstract for law in laws)
     return False
 
 

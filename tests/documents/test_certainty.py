@@ -86,3 +86,29 @@ def test_an_assumption_holds_within_its_box():
 
 def test_a_sentence_about_the_calculation_moves_no_bound():
     assert last("Let $x > 0$. The cross term vanishes.\n\n$$y = \\sqrt{x^2} = x$$") == "proved"
+
+
+def test_a_property_beside_a_size_is_unsure_after_unknown_words():
+    page = r"Let $A \in \mathbb R^{n \times n}$ be symmetric. %s $$B = A + A^\top = 2A$$"
+    assert last(page % "Then") == "proved"
+    assert last(page % "Training soon destroys that.") == "conditional"
+
+
+@pytest.mark.parametrize(
+    ("doubt", "apart", "involved"),
+    [
+        (
+            "Let $f(x) = x^3$. Blah frobnicates it.",
+            r"a - b + f(x) - f(x) \cdot 1 = a + b",
+            "a + f(x) = a + f(-x)",
+        ),
+        (
+            "Let $m = u^2$.\n\n$$m = v + 1$$\n\n",
+            "m^2 + 2m + 1 + a - b = (m + 1)^2 + a + b",
+            "(a + m)^2 = a^2 - 2am + m^2",
+        ),
+    ],
+)
+def test_a_doubtful_meaning_excuses_only_a_slip_that_involves_it(doubt, apart, involved):
+    assert last(f"{doubt} $$g = {apart}$$") == "refuted"
+    assert last(f"{doubt} $$g = {involved}$$") == "unknown"

@@ -86,3 +86,13 @@ def test_one_optimum_of_equal_bodies_is_equal():
     text += r" $$\max_{a : a \ge 0} g(a) = \max_{a : a \ge %s} \min_w L(w, a)$$"
     assert last(text % "0") in ACCEPTED
     assert last(text % "1") not in ACCEPTED
+
+
+def test_a_wrong_sign_deep_in_an_objective_is_refuted():
+    page = (
+        r"Here $\theta$ is learnable. $$\arg\max_{\theta,\phi} \mathbb E_{q_\phi(z|x)}"
+        r"\left[\log \frac{p_\theta(x|z) p(z)}{q_\phi(z|x)}\right] = \arg\max_{\theta,\phi}"
+        r" \mathbb E_{q_\phi(z|x)}[\log p_\theta(x|z)] %s \mathrm{KL}(q_\phi(z|x) \| p(z))$$"
+    )
+    assert last(page % "-") in ACCEPTED
+    assert last(page % "+") == "refuted"

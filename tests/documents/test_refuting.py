@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.documents.pages import judged, verdicts
+from tests.documents.pages import ACCEPTED, judged, last, verdicts
 
 
 @pytest.mark.parametrize(
@@ -136,3 +136,11 @@ def test_a_step_that_holds_in_a_standard_special_case_is_shown_so():
     assert (finding.verdict, finding.code) == ("unknown", "restriction")
     assert "y is 0 or 1" in finding.reason
     assert verdicts(step + " using $y^2 = y$.")[1] == "conditional"
+
+
+def test_a_slip_is_found_where_each_observation_has_its_own_density():
+    mixture = r"\sum_{z_n=1}^K p(x_n, z_n \mid \theta)"
+    page = rf"$$\log p(\theta) + \log \prod_{{n=1}}^N {mixture}"
+    page += rf" = \log p(\theta) %s \sum_{{n=1}}^N \log {mixture}$$"
+    assert last(page % "+") in ACCEPTED
+    assert last(page % "-") == "refuted"

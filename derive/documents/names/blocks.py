@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from derive.documents.names.choices import Choices
-from derive.documents.names.forms import bracketed, nodes_in, plus
+from derive.documents.names.forms import bracketed, plus
 from derive.documents.names.ranks import SCALAR, Ranks
 from derive.documents.names.sections import Names
 from derive.documents.syntax.nodes import Node
@@ -14,6 +14,7 @@ from derive.documents.syntax.trees import (
     factors_of,
     joined,
     made,
+    nodes_in,
     ungrouped,
     with_children,
 )

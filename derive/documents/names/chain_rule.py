@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from derive.documents.names.choices import Choices
-from derive.documents.names.forms import all_replaced, bracketed, nodes_in, over, plus
+from derive.documents.names.forms import all_replaced, bracketed, over, plus
 from derive.documents.names.instances import at_member
 from derive.documents.names.ranks import COLUMN, ROW, SCALAR
 from derive.documents.names.sections import Names
@@ -19,6 +19,7 @@ from derive.documents.syntax.trees import (
     letter,
     made,
     mentions,
+    nodes_in,
     replaced,
 )
 

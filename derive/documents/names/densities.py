@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from derive.documents.names.context import Context
-from derive.documents.names.forms import called, callee, nodes_in, number
+from derive.documents.names.forms import called, callee, number
 from derive.documents.names.laws import is_law, is_statistic
 from derive.documents.names.ranks import averaged
 from derive.documents.syntax.nodes import Node
@@ -20,6 +20,7 @@ from derive.documents.syntax.trees import (
     letter,
     lowered,
     made,
+    nodes_in,
     scripts_of,
     stem,
     weights_of,

@@ -1,15 +1,6 @@
 """Simple dots: x_1 + … + x_n is a sum, and x_1 ⋯ x_n a product."""
 
-from derive.documents.names.forms import (
-    INFINITY,
-    bracketed,
-    is_alike,
-    minus,
-    nodes_in,
-    number,
-    over,
-    plus,
-)
+from derive.documents.names.forms import INFINITY, bracketed, is_alike, minus, number, over, plus
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.trees import (
     DOTS,
@@ -18,6 +9,7 @@ from derive.documents.syntax.trees import (
     joined,
     letter,
     made,
+    nodes_in,
     replaced,
     with_children,
 )

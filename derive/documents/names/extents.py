@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from derive.documents.names.forms import Range, minus, nodes_in, offset_of, plus
+from derive.documents.names.forms import Range, minus, offset_of, plus
 from derive.documents.names.indices import listed_range, range_of
 from derive.documents.outline import Entry
 from derive.documents.prose import Hints
@@ -18,6 +18,7 @@ from derive.documents.syntax.trees import (
     items_of,
     made,
     mentions,
+    nodes_in,
 )
 
 _LONGEST_SENTENCE = 12  # statements

@@ -56,11 +56,6 @@ def all_replaced(trees: Iterable[Node], values: Values) -> list[Node]:
     return [replaced(tree, values) if values else tree for tree in trees]
 
 
-def nodes_in(trees: Iterable[Node], *kinds: str) -> list[Node]:
-    """All their parts, or only those of these kinds."""
-    return [node for tree in trees for node in tree.walk() if not kinds or node.kind in kinds]
-
-
 def callee(node: Node) -> str:
     """The p of p_θ(x); empty for what is no call."""
     return stem(node.children[0]).text if node.kind == "call" else ""

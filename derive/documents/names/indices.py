@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from derive.documents.names.forms import INFINITY, Range, bracketed, minus, nodes_in, offset_of
+from derive.documents.names.forms import INFINITY, Range, bracketed, minus, offset_of
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.trees import (
     DOTS,
@@ -19,6 +19,7 @@ from derive.documents.syntax.trees import (
     items_of,
     made,
     names_in,
+    nodes_in,
     parts_under,
     raised,
     scripts_of,

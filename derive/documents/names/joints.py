@@ -6,7 +6,7 @@ from typing import NamedTuple
 from derive.documents.names.chain_rule import sources_of
 from derive.documents.names.choices import LAWS, Choices
 from derive.documents.names.densities import call_of, is_regular, law_script, span_of, use_of
-from derive.documents.names.forms import all_replaced, bracketed, called, minus, nodes_in
+from derive.documents.names.forms import all_replaced, bracketed, called, minus
 from derive.documents.names.indices import listed_range, range_of
 from derive.documents.names.ranks import averaged
 from derive.documents.names.sections import Names
@@ -27,6 +27,7 @@ from derive.documents.syntax.trees import (
     joined,
     made,
     mentions,
+    nodes_in,
     replaced,
     scripts_of,
     stem,

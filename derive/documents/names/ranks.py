@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from derive.documents.names.forms import PRIME, callee, nodes_in, unsigned
+from derive.documents.names.forms import PRIME, callee, unsigned
 from derive.documents.names.indices import Survey
 from derive.documents.names.laws import is_statistic, law_parts
 from derive.documents.syntax.nodes import Node
@@ -22,6 +22,7 @@ from derive.documents.syntax.trees import (
     is_slope_of_name,
     is_square,
     letter,
+    nodes_in,
     scripts_of,
     stem,
     ungrouped,

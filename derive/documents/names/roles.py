@@ -7,7 +7,7 @@ from itertools import pairwise, product
 
 from derive.documents.names.context import Context, Role, Said
 from derive.documents.names.extents import domain_of
-from derive.documents.names.forms import INVERSE, PRIME, called, callee, nodes_in
+from derive.documents.names.forms import INVERSE, PRIME, called, callee
 from derive.documents.names.indices import Survey
 from derive.documents.names.laws import is_law, is_statistic
 from derive.documents.names.ranks import is_identity
@@ -34,6 +34,7 @@ from derive.documents.syntax.trees import (
     made,
     mentions,
     names_in,
+    nodes_in,
     replaced,
     scripts_of,
     stem,

@@ -9,7 +9,7 @@ from functools import cached_property
 from derive.documents.names.choices import Choices
 from derive.documents.names.context import Context, Role, Said
 from derive.documents.names.densities import Densities
-from derive.documents.names.forms import minus, nodes_in
+from derive.documents.names.forms import minus
 from derive.documents.names.indices import Survey, listed_range
 from derive.documents.names.laws import is_law
 from derive.documents.names.randomness import random_names
@@ -38,6 +38,7 @@ from derive.documents.syntax.trees import (
     made,
     mentions,
     names_in,
+    nodes_in,
     subjects_of,
     with_children,
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from derive.documents.names.forms import Range, nodes_in, number, plus
+from derive.documents.names.forms import Range, number, plus
 from derive.documents.names.indices import DIAGONALS, UNSTATED, Survey, wholes_of
 from derive.documents.names.laws import law_parts
 from derive.documents.names.ranks import (
@@ -32,6 +32,7 @@ from derive.documents.syntax.trees import (
     is_name,
     items_of,
     names_in,
+    nodes_in,
     scripts_of,
     stem,
     ungrouped,

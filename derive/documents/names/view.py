@@ -12,7 +12,7 @@ from derive.documents.names.densities import (
     use_of,
     variables_of,
 )
-from derive.documents.names.forms import Range, nodes_in
+from derive.documents.names.forms import Range
 from derive.documents.names.indices import Survey, range_of, wholes_of
 from derive.documents.names.laws import is_law, is_statistic
 from derive.documents.names.ranks import MATRIX, is_filled, is_identity
@@ -31,6 +31,7 @@ from derive.documents.syntax.trees import (
     lowered,
     mentions,
     names_in,
+    nodes_in,
     scripts_of,
     stem,
 )

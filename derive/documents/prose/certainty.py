@@ -7,8 +7,9 @@ further on. From there it is a guess.
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from itertools import pairwise, takewhile
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import takewhile
+from typing import Literal
 
 from derive.documents.outline import NEVER, Entry, is_listed
 from derive.documents.prose.sentences import BARE, PREMISE, RELATION, is_understood, may_confine
@@ -23,27 +24,21 @@ _WORKING = r"^(?!.*(tive|sign)\b)[\s\S]*<working>"  # and not of a sign
 _TURN = r"<contrast>|\bnow,? (we )?(?!<we is harmless algebra reason>)"
 # A short phrase with no verb, such as "At test time,".
 _SCENE = r"^\s*(?!by |from |in <manner>|\w+ing |[^,]*(<then we>|\b(is|are)\b))(\S+ ){1,5}\S+,\s*$"
+# What words may change: a kind of premise, a name's meaning, or how one name rests on another.
+Changed = Literal["settings", "qualities", "formulas", "definitions"] | Node | tuple[Node, Node]
 
 
 class Certainty:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self._entries = entries
-        self._turns = [entry.index for entry in entries if self._is_after_a_turn(entry)]
-        firsts = (one for one in entries[1:] if entries[one.index - 1].section != one.section)
-        self._openings = [one.index for one in firsts if self._opens_otherwise(one)]
-        self._lifts = [one.index for one in entries if self._is_after_a_lift(one)]
-        self._rescalings = [one.index for one in entries if self._follows(one, "<rescale>")]
-        self._values: dict[tuple[int, Node], list[Node]] = defaultdict(list)  # by section
         self._shown: dict[Hashable, int] = {}
-        self._renamings: dict[Node, list[int]] = defaultdict(list)
-        for entry in filter(_is_renamed, entries):
-            self._renamings[entry.operands[0]].append(entry.index)
-        self._rewordings: dict[tuple[Node, Node], list[int]] = defaultdict(list)
-        for entry, other in pairwise(entries):
-            if _is_reworded(entry, other):
-                self._rewordings[entry.operands[0], other.operands[0]].append(entry.index)
-        for entry in filter(_is_equation, entries):
-            self._values[entry.section, entry.operands[0]].append(entry.operands[1])
+        self._changes: dict[Changed, list[int]] = defaultdict(list)  # the entries that follow one
+        self._values: dict[tuple[int, Node], list[Node]] = defaultdict(list)  # by section
+        for entry in entries:
+            for changed in self._changed_at(entry):
+                self._changes[changed].append(entry.index)
+            if _is_equation(entry):
+                self._values[entry.section, entry.operands[0]].append(entry.operands[1])
 
     def end(self, entry: Entry, is_case: bool, is_marked: bool) -> int:
         """The first entry at which it is a guess. `is_marked` if "let" or the like opens it."""
@@ -63,21 +58,32 @@ class Certainty:
         is_firm = bool(is_clear or is_own or entry.parts[-1].proof)
         if not is_said or self._is_revisited(entry, is_firm):
             return self._end_of_sentence(entry)
-        # A setting may change in its own section, and any definition where another one opens.
-        is_quality = _is_property(entry, "in") or not set(entry.signs).isdisjoint(ORDERINGS)
-        local = (
-            self._turns if _is_setting(entry) else [],
-            self._lifts if is_quality else [],
-            self._rescalings if _is_equation(entry) or entry.signs == ["sim"] else [],
-        )
-        own = min(_first(one, entry.sentence.end) for one in local)
-        ends = [own if own < entry.section_end else NEVER]
-        if _is_equation(entry):
-            changes = (self._openings, self._renamings.get(subject, []))
-            ends += [_first(one, entry.section_end) for one in changes]
-            for name in all_names(*entry.operands[1:]):
-                ends.append(_first(self._rewordings.get((subject, name), []), entry.sentence.end))
-        return min(ends)
+        ends = (self._first(changed, span) for changed, span in _open_to_change(entry))
+        return min(ends, default=NEVER)
+
+    def _first(self, changed: Changed, span: range) -> int:
+        indices = self._changes.get(changed, [])
+        found = indices[bisect_left(indices, span.start) :][:1]
+        return found[0] if found and found[0] in span else NEVER
+
+    def _changed_at(self, entry: Entry) -> Iterator[Changed]:
+        """What the words before it, or its own, may have changed."""
+        sentences = self._sentences_before(entry)
+        is_turned = any(_is_turn(words, entry) for words in sentences)
+        if is_turned:
+            yield "settings"
+        if any(find("<lift>", words) for words in (*sentences, entry.before)):  # "Without symmetry"
+            yield "qualities"
+        if any(find("<rescale>", words) for words in sentences):  # "We halve the loss"
+            yield "formulas"
+        is_opening = entry.index and self._entries[entry.index - 1].section != entry.section
+        if is_opening and (is_turned or any(find("<alter>", words) for words in sentences)):
+            yield "definitions"  # "A ResNet adds the input"
+        if _is_renamed(entry):
+            yield entry.operands[0]
+        for other in self._entries[entry.index + 1 : entry.index + 2]:
+            if _is_reworded(entry, other):
+                yield entry.operands[0], other.operands[0]
 
     def is_local(self, entry: Entry) -> bool:
         """Whether it may be meant only for the remark that holds it."""
@@ -128,26 +134,6 @@ class Certainty:
             if not one.signs and one.operands[0] in head and find(r"^\s*<is>", one.after)
         )
 
-    def _is_after_a_turn(self, entry: Entry) -> bool:
-        """As after "For the remaining values," or "The map now squares its input"."""
-        return any(
-            (find(_TURN, words) or (entry.maths.is_display and find(_SCENE, words)))
-            and not is_understood(words)
-            for words in self._sentences_before(entry)
-        )
-
-    def _is_after_a_lift(self, entry: Entry) -> bool:
-        """As after "Without symmetry," or "For x of either sign,"."""
-        return self._follows(entry, "<lift>") or bool(find("<lift>", entry.before))
-
-    def _follows(self, entry: Entry, pattern: str) -> bool:
-        """Whether such words stand in a new sentence before it."""
-        return any(find(pattern, words) for words in self._sentences_before(entry))
-
-    def _opens_otherwise(self, first: Entry) -> bool:
-        """Whether a section starts by changing something, as in "A ResNet adds the input"."""
-        return self._follows(first, "<alter>") or self._is_after_a_turn(first)
-
     def _sentences_before(self, entry: Entry) -> list[str]:
         """Those that start between it and the formula before."""
         is_ending = bool(entry.index and self._entries[entry.index - 1].after.strip())
@@ -162,9 +148,26 @@ class Certainty:
         return [last, *shown][-1].index + 1
 
 
-def _first(indices: Sequence[int], start: int) -> int:
-    place = bisect_left(indices, start)
-    return indices[place] if place < len(indices) else NEVER
+def _open_to_change(entry: Entry) -> Iterator[tuple[Changed, range]]:
+    """The changes that would end its certainty, each with the entries at which it would."""
+    rest_of_section = range(entry.sentence.end, entry.section_end)
+    if _is_setting(entry):
+        yield "settings", rest_of_section
+    if _is_property(entry) or not set(entry.signs).isdisjoint(ORDERINGS):
+        yield "qualities", rest_of_section
+    if _is_equation(entry) or entry.signs == ["sim"]:
+        yield "formulas", rest_of_section
+    if _is_equation(entry):
+        subject, later_sections = entry.operands[0], range(entry.section_end, NEVER)
+        yield from (("definitions", later_sections), (subject, later_sections))
+        for name in all_names(*entry.operands[1:]):
+            yield (subject, name), range(entry.sentence.end, NEVER)
+
+
+def _is_turn(words: str, entry: Entry) -> bool:
+    """As "For the remaining values," or "The map now squares its input" is."""
+    is_marked = find(_TURN, words) or (entry.maths.is_display and find(_SCENE, words))
+    return bool(is_marked) and not is_understood(words)
 
 
 def _is_equation(entry: Entry) -> bool:
@@ -198,10 +201,10 @@ def _is_setting(entry: Entry) -> bool:
     return _is_function(entry) or is_number(entry) or not set(entry.signs).isdisjoint(ORDERINGS)
 
 
-def _is_property(entry: Entry, *signs: str) -> bool:
+def _is_property(entry: Entry) -> bool:
     """A law, or what a name may lose while it keeps its meaning."""
     is_told = find("<independent symmetric orthogonal diagonal>", entry.sentence.words)
-    return entry.signs == ["sim"] or bool(is_told and set(entry.signs) <= {*signs})
+    return entry.signs == ["sim"] or bool(is_told and set(entry.signs) <= {"in"})
 
 
 def _leads_up(words: str, entry: Entry) -> bool:

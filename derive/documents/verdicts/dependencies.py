@@ -16,7 +16,14 @@ from derive.documents.names.extents import is_left_out
 from derive.documents.names.roles import Link
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import all_names, is_name, is_restricted_set, made, mentions
+from derive.documents.syntax.trees import (
+    all_names,
+    is_name,
+    is_restricted_set,
+    made,
+    mentions,
+    nodes_in,
+)
 from derive.documents.verdicts.guesses import commuting, is_signed
 from derive.documents.verdicts.outcomes import Outcome
 from derive.documents.verdicts.wording import DEFINED, condition_in_words, in_authors_terms
@@ -83,8 +90,9 @@ class Dependencies:
 
     def _unsure_of(self, step: Step, attempt: Attempt, outcome: Outcome) -> Iterator[str]:
         """The premises that a refutation depends on, and that may not be in force."""
-        for said in (said for said in _bearing(attempt) if self._is_overruled(said, step)):
-            yield f"{_quoted(said)} may no longer hold"
+        for said in _touching(attempt, outcome):
+            if self._is_overruled(said, step):
+                yield f"{_quoted(said)} may no longer hold"
         for said in filter(step.is_unsure_of, _decisive(attempt, outcome)):
             yield f"{_quoted(said)} may not hold here"
 
@@ -193,11 +201,22 @@ def _decisive(attempt: Attempt, outcome: Outcome) -> list[Said]:
         old, new = change.old.walk(), change.new.walk()
         changed = {n for n in all_names(change.old, change.new) if old.count(n) != new.count(n)}
         needed = [*_bearing(mended), *filter(None, mended.guesses.values())]
-        needed += [said for said in meanings if said.kind == "function"]  # at another argument
+        round_it = (call for call in nodes_in(change.sides, "call") if change.old in call.walk())
+        if any(round_it) or nodes_in((change.old, change.new), "call"):  # at another argument
+            needed += [said for said in meanings if said.kind == "function"]
         return needed + [one for one in meanings if not changed.isdisjoint(all_names(one.subject))]
     if contains(attempt.claim.formula, "expectation"):
         return meanings + guessed
     return meanings + [said for said in guessed if said.kind != "draw" and is_signed(attempt.claim)]
+
+
+def _touching(attempt: Attempt, outcome: Outcome) -> list[Said]:
+    """Its bearing premises, less those that neither the mend's proof nor its change involves."""
+    if not (outcome.mended and (change := outcome.change)):
+        return _bearing(attempt)
+    near = set(all_names(change.old, change.new, *(one.said.value for one in attempt.premises)))
+    needed = [premise.said for premise in outcome.mended.premises]
+    return [one for one in _bearing(attempt) if one in needed or near & {*all_names(one.subject)}]
 
 
 def _bearing(attempt: Attempt) -> list[Said]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from derive.documents.claims.attempts import Attempt
 from derive.documents.claims.cancellation import differing, uncancelled
+from derive.documents.claims.optima import optima_in
 from derive.documents.claims.premises import in_force
 from derive.documents.claims.rewriting import head_of, names_in
 from derive.documents.claims.steps import Step
@@ -18,10 +19,12 @@ from derive.documents.syntax.trees import (
     all_names,
     arguments_of,
     is_name,
+    items_of,
     mentions,
     nodes_in,
     scripts_of,
     subjects_of,
+    variables_under,
 )
 from derive.documents.verdicts.estimates import Point
 from derive.documents.verdicts.guesses import key_of
@@ -70,10 +73,14 @@ def differ_by_a_number(sides: Sequence[Term]) -> bool:
 
 
 def _is_only_passed(key: Node, step: Step) -> bool:
-    """To functions, as it is or as one of its members."""
+    """To functions, as it is or as one of its members, or to densities as their parameter."""
     nodes, survey = nodes_in(step.trees), step.names.survey
     uses = [node for node in nodes if is_name(node) and survey.key(node) == key]
-    passed = (one for n in nodes if n.kind == "call" for one in arguments_of(n.children[1]))
+    calls = [node.children for node in nodes if node.kind == "call"]
+    laws = (head for head, _ in calls if head in step.names.densities.heads)
+    passed = [one for _, inside in calls for one in arguments_of(inside)]
+    passed += [one for head in laws for one in items_of(scripts_of(head)[1])]
+    passed += [one for best in optima_in(*step.trees) for one in variables_under(best.children[0])]
     return 0 < len(uses) == sum(one in uses for one in passed)
 
 

@@ -27,7 +27,7 @@ _REVERSED = (
     "The two sides rank these two points in opposite order: "
     "the product of their changes, which is the left value shown, is negative"
 )
-_MOST_MENDS, _MOST_FRAMES = 6, 4
+_MOST_MENDS, _MOST_FRAMES = 12, 4
 
 
 def slip_in_optimum(
