@@ -7,6 +7,8 @@ import pytest
 # The tests fill every core already, and a library's own threads would spin while they wait.
 for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(name, "1")
+# They start hundreds of processes, and each would otherwise compile the package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(scope="session")
