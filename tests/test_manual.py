@@ -200,7 +200,7 @@ def test_configuration_loads(block):
         assert settings_for(Path()).file
     if '"derive baseline"' in block.text:
         Path("baseline.json").write_text(block.text, "utf-8")
-        assert Baseline.load(Path("baseline.json")).files
+        assert Baseline(Path("baseline.json")).files
 
 
 def test_shown_lines_must_all_appear_in_order():

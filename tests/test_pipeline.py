@@ -39,7 +39,7 @@ def test_a_derivation_from_outside_the_catalogue_gets_the_whole_run(first_run):
 def test_the_seed_decides_the_bytes(first_run, tmp_path):
     pipeline.run([OWN], tmp_path, seed=3)
     assert contents(tmp_path) == contents(first_run[1])
-    assert pipeline.run([OWN], seed=4).report.sections != first_run[0].report.sections
+    assert pipeline.run([OWN], seed=4).report.checks != first_run[0].report.checks
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from derive.auditing.findings import Example, Finding
+from derive.auditing.findings import DeadEndError, Example
 from derive.auditing.libraries import FORMATS, Format, Library, as_floats, library_of
 from derive.auditing.outputs import NoSuchOutputError
 from derive.auditing.reference import Floats, Point, Reference
@@ -38,6 +38,10 @@ class Outcome:
     def failed(self) -> bool:
         return self.raised is not None or self.unusable is not None
 
+    @property
+    def is_finite(self) -> bool:
+        return not self.failed and bool(np.isfinite(self.values).all())
+
     def example(self, inputs: dict[str, Any], shape: Shape) -> Example:
         return Example(inputs, raised=self.raised, unusable=self.unusable, shape=shape)
 
@@ -64,7 +68,6 @@ class Subject:
     With one entry in them, no sum or mean changes the value. Otherwise `weight` undoes the sum.
     """
 
-    function: Callable[..., Any]
     binding: Binding
     reference: Reference
     library: Library
@@ -83,16 +86,14 @@ class Subject:
             )
         return found
 
-    def filled(self, point: Point, shape: Shape | None = None) -> Floats:
-        return np.broadcast_to(point, (*(self.shape if shape is None else shape), len(point)))
-
-    def call(self, arrays: dict[str, Any]) -> Any:
-        return self.binding.call(self.function, arrays)
+    def filled(self, point: Point | Floats, shape: Shape | None = None) -> Floats:
+        leading = self.shape if shape is None else shape
+        return np.broadcast_to(point, (*leading, len(self.reference.symbols)))
 
     def on(self, points: Floats, dtype: str) -> Outcome:
         with self.library.computing_in(dtype):
             arrays = self.arrays(points, dtype)
-            return attempt(lambda: self.call(arrays))
+            return attempt(lambda: self.binding.call(arrays))
 
     def whole(self, point: Point, shape: Shape | None = None) -> Outcome:
         """All that it returns for arrays that are filled with one point."""
@@ -147,7 +148,7 @@ def shortest(value: float, kind: Format) -> float:
 
 def discover(
     template: Subject, libraries: Iterable[Library], trials: Sequence[Point], shape: Shape | None
-) -> Subject | Finding:
+) -> Subject:
     """The first library, dtype and rank with which a call succeeds."""
     ranks = (0, *_RANKS[:-1]) if template.reference.formula.has_arrays else _RANKS
     shapes = [*((1,) * rank for rank in ranks), *_UNSQUEEZED] if shape is None else [shape]
@@ -166,7 +167,7 @@ def discover(
                 if shape is None and each == (1, 1):
                     named = _fixed_shapes(failures[-1][2].raised or failures[-1][2].unusable)
                     tried[len(ranks) : len(ranks)] = [x for x in named if x not in tried]
-    return failure(failures)
+    raise failure(failures)
 
 
 def tied(subject: Subject, point: Point) -> Subject:
@@ -195,7 +196,7 @@ def is_worth_trying(library: Library, failures: Sequence[tuple[Library, str, Exa
     return not failures or is_promising
 
 
-def failure(attempts: Sequence[tuple[Library, str, Example]]) -> Finding:
+def failure(attempts: Sequence[tuple[Library, str, Example]]) -> DeadEndError:
     """The most telling of the failures: the wrong library gives a `TypeError`, or its like."""
 
     def weakness(raised: str) -> int:
@@ -205,14 +206,13 @@ def failure(attempts: Sequence[tuple[Library, str, Example]]) -> Finding:
     message = f"No call succeeded. This one was with {library.title} arrays of {dtype}."
     if re.search(r"shape|size|dim|axis|unpack|^AssertionError$", example.raised or "", re.I):
         message += " If the function needs one shape, give it with --shape."
-    return Finding("error", "exception", message, example, dtype)
+    return DeadEndError("exception", message, example, dtype)
 
 
 def _in_own_library(subject: Subject, outcome: Outcome, trials: Sequence[Point]) -> Subject:
     """JAX accepts NumPy's arrays, but computes with them in its own way."""
-    if outcome.library in (None, subject.library) or subject.library.name != "numpy":
+    if not outcome.library or outcome.library is subject.library or subject.library.name != "numpy":
         return subject
-    assert outcome.library is not None
     other = replace(subject, library=outcome.library)
     return other if any(not other.at(point).failed for point in trials) else subject
 

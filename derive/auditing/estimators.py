@@ -14,7 +14,7 @@ from fractions import Fraction
 import numpy as np
 
 from derive.auditing.explaining import scaling
-from derive.auditing.findings import Example, Finding, Measurement, assignments, shown
+from derive.auditing.findings import DeadEndError, Example, Finding, Measurement, assignments, shown
 from derive.auditing.gradients import Gradients, detached, gradients_of
 from derive.auditing.libraries import FORMATS
 from derive.auditing.options import Options
@@ -62,13 +62,11 @@ def check_estimator(
     for point in chosen:
         size = np.maximum(np.abs(reference.value(point)), typical)
         wanted = _GROSS * np.where(size > 0, size, size.max() or 1)
-        tests = _tests(samplers, point, wanted, seeds, critical, options.samples)
-        if isinstance(tests, Finding):
-            return [*findings, tests], measurements
-        own = [
-            replace(test.measurement, draws=each.draws if samplers[1:] else None)
-            for test, each in zip(tests, samplers, strict=True)
-        ]
+        try:
+            tests = _tests(samplers, point, wanted, seeds, critical, options.samples)
+        except DeadEndError as error:
+            return [*findings, error.finding], measurements
+        own = [x.measurement if tests[1:] else replace(x.measurement, draws=None) for x in tests]
         measurements += own
         findings.append(Finding("note", "variance", _summary(own)))
         heavy += [test.measurement for test in tests if test.is_heavy]
@@ -94,31 +92,24 @@ def _tests(
     seeds: Iterator[int],
     critical: float,
     samples: int | None,
-) -> list[_Test] | Finding:
+) -> list[_Test]:
     """One for each size of call. If none has the power, the best is run again for longer."""
 
-    def tested(sampler: Sampler, calls: int, seconds: float) -> _Test | Finding:
+    def tested(sampler: Sampler, calls: int, seconds: float) -> _Test:
         own = range(first := next(seeds), first + calls)
-        return _measured(
-            sampler, point, own if samples else _for_at_most(own, seconds), critical, wanted
-        )
+        timed = own if samples else _for_at_most(own, seconds)
+        return _measured(sampler, point, timed, critical, wanted)
 
-    tests, sizes = [], [max(each.draws_used, len(each.draw(point, 0).values)) for each in samplers]
-    for each, size in zip(samplers, sizes, strict=True):
-        calls = max(_LEAST_CALLS, (samples or _SAMPLES) // max(size, _COST_OF_A_CALL))
-        if isinstance(test := tested(each, calls, _SECONDS), Finding):
-            return test
-        tests.append(test)
+    sizes = [max(each.draws_used, len(each.draw(point, 0).values)) for each in samplers]
+    calls = [max(_LEAST_CALLS, (samples or _SAMPLES) // max(x, _COST_OF_A_CALL)) for x in sizes]
+    tests = [tested(each, count, _SECONDS) for each, count in zip(samplers, calls, strict=True)]
     i = int(np.argmin([test.shortfall for test in tests]))
     best, most = tests[i], (samples or _LONGER * _SAMPLES) // sizes[i]
     needed = best.calls * best.shortfall**2
     # Where the variance is in doubt, so is the number of calls that it would take.
     is_in_reach = best.calls < most and (needed < most or best.is_heavy)
     if best.shortfall > 1 and is_in_reach and not any(x.measurement.biased for x in tests):
-        again = tested(samplers[i], math.ceil(min(2 * needed, most)), _LONGER * _SECONDS)
-        if isinstance(again, Finding):
-            return again
-        tests[i] = again
+        tests[i] = tested(samplers[i], math.ceil(min(2 * needed, most)), _LONGER * _SECONDS)
     return tests
 
 
@@ -151,7 +142,7 @@ def _critical(checks: int, calls: int) -> float:
 
 def _measured(
     sampler: Sampler, point: Point, seeds: Iterable[int], critical: float, wanted: Floats
-) -> _Test | Finding:
+) -> _Test:
     subject, inputs = sampler.subject, sampler.subject.inputs(point)
     expected = subject.reference.value(point)
     means, squares, largest, count = [], np.zeros_like(expected), np.zeros_like(expected), 0
@@ -160,10 +151,10 @@ def _measured(
         outcome = sampler.draw(point, seed)
         if outcome.failed:
             example = sampler.failing(point, seed)
-            return Finding("error", "exception", f"It fails for the draws of seed {seed}.", example)
-        if not np.isfinite(outcome.values).all():
+            raise DeadEndError("exception", f"It fails for the draws of seed {seed}.", example)
+        if not outcome.is_finite:
             message = f"It is not finite for the draws of seed {seed}, so it has no mean."
-            return Finding("error", "value", message, sampler.failing(point, seed))
+            raise DeadEndError("value", message, sampler.failing(point, seed))
         means.append(outcome.values.mean(axis=0))
         if centre is None:
             centre = means[0]  # near the mean, so that squares do not cancel
@@ -187,7 +178,7 @@ def _measured(
         stderr=float(stderr[i]),
         variance=float(variance[i]),
         samples=count,
-        draws=None,
+        draws=sampler.draws,
         biased=bool(gap[i] > tolerance[i]),
         detectable_bias=float(tolerance[i] + _POWER * stderr[i]),
     )
@@ -222,7 +213,7 @@ def _biased_gradient(
         slopes, expected = [], gradients.expected(point)
         for seed in range(_LEAST_CALLS):
             with subject.library.computing_in(subject.dtype):
-                outcome = gradients.of(sampler.seeded(subject.filled(point), seed), is_pure)
+                outcome = gradients.of(sampler.seeded(point, seed, None), is_pure)
             if outcome.failed:
                 return [gradients.refused(outcome, point)]
             slopes.append(outcome.values.sum(axis=0) / rows)
@@ -235,7 +226,7 @@ def _biased_gradient(
         wrong = (np.abs(gaps.mean(axis=0)) > allowed) | (np.isfinite(expected) & ~np.isfinite(mean))
         if wrong.any():
             i = int(wrong.argmax())
-            message = f"Its mean gradient in {gradients.name(i)} is wrong.{detached(mean[i])}"
+            message = f"Its mean gradient in {gradients.owners[i]} is wrong.{detached(mean[i])}"
             inputs = subject.inputs(point)
             example = Example(inputs, float(mean[i]), float(expected[i]), of="gradient")
             return [Finding(gradients.severity, "gradient", message, example)]

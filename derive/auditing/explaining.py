@@ -35,7 +35,7 @@ class Explanation:
 def explanation(comparison: Comparison, held: Sequence[str | None]) -> Explanation | None:
     """Each hypothesis is fitted with a free factor and offset, and then with free terms."""
     generic = comparison.points.generic
-    points = [x for x in generic if np.isfinite(comparison.subject.at(x).values).all()]
+    points = [x for x in generic if comparison.subject.at(x).is_finite]
     if len(points) < min(_LEAST_POINTS, len(generic)) or not np.ptp(comparison.got(points)):
         return None
     fitting = _Fitting(comparison, Sized.at(comparison.reference, points), comparison.got(points))

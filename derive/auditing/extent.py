@@ -34,7 +34,7 @@ def edges_of(comparison: Comparison) -> list[Edge]:
 
 def _edge(comparison: Comparison, ray: Ray) -> Edge | None:
     subject, kind, points = comparison.subject, FORMATS[comparison.subject.dtype], ray.points
-    finite = [x for x in points if np.isfinite(subject.at(x).values).all()]
+    finite = [x for x in points if subject.at(x).is_finite]
     if not (wrong := comparison.differing(finite, grossly=True)):
         return None
 
@@ -71,7 +71,7 @@ def check_extent(comparison: Comparison, edges: Sequence[Edge]) -> list[Finding]
     lines = rays(subject.reference, points.ordinary[0], FORMATS[subject.dtype])
     moderate = [*free, *(x for ray in lines for x in ray.points if points.is_moderate(x))]
     if subject.dtype == "float16":  # there, an overflow is to be expected
-        free, moderate = [x for x in free if np.isfinite(subject.at(x).values).all()], []
+        free, moderate = [x for x in free if subject.at(x).is_finite], []
     if failed := [x for x in moderate if subject.at(x).failed]:
         message = "It fails at an input of moderate size that the formula allows."
         example = subject.example(min(failed, key=intricacy))

@@ -62,6 +62,13 @@ class Finding:
     dtype: str | None = None
 
 
+class DeadEndError(Exception):
+    """The function fails in a way that leaves nothing more to try."""
+
+    def __init__(self, kind: str, message: str, example: Example, dtype: str | None = None) -> None:
+        self.finding = Finding("error", kind, message, example, dtype)
+
+
 @dataclass(frozen=True)
 class Reduction:
     """What the function does with each axis of arrays of one shape."""

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
@@ -22,15 +21,17 @@ _LABEL = re.compile(r"(?<![^_])(targets?|labels?|true|teacher)(?![^_\d])", re.IG
 _NUDGE = 2.0**-8  # of the way to another point: off a kink, and still an allowed input
 
 
-@dataclass(frozen=True)
 class Gradients:
     """In the arguments that are named. `severity` is that of a fault which training would meet."""
 
-    subject: Subject
-    points: Points
-    names: tuple[str, ...]
-    severity: Severity
-    _known: dict[tuple[Any, ...], Gradient] = field(default_factory=dict, repr=False)
+    def __init__(
+        self, subject: Subject, points: Points, names: list[str], severity: Severity
+    ) -> None:
+        self.subject, self.points, self.names, self.severity = subject, points, names, severity
+        # The argument that each entry of a point belongs to.
+        self.owners = [x.name for x in subject.reference.formula.arguments for _ in x.entries]
+        self._is_named = [name in names for name in self.owners]
+        self._known: dict[tuple[Any, ...], Gradient] = {}
 
     def check(self, comparison: Comparison, scans: Sequence[Scan]) -> list[Finding]:
         point = self.points.generic[0]
@@ -81,16 +82,13 @@ class Gradients:
         slopes = [self.expected(point) for point in self.points.ordinary]
         return np.asarray(np.abs(np.nan_to_num(slopes)).mean(axis=0))
 
-    def name(self, column: int) -> str:
-        arguments = self.subject.reference.formula.arguments
-        return [each.name for each in arguments for _ in each.entries][column]
-
     def refused(self, outcome: Outcome, point: Point) -> Finding:
         example = outcome.example(self.subject.inputs(point), self.subject.shape)
         return Finding(self.severity, "gradient", "Its gradient cannot be taken.", example)
 
     def _call(self, counts: dict[str, int], arrays: Sequence[Any], others: dict[str, Any]) -> Any:
-        return self.subject.call(counts | others | dict(zip(self.names, arrays, strict=True)))
+        varied = dict(zip(self.names, arrays, strict=True))
+        return self.subject.binding.call(counts | others | varied)
 
     def _laid_out(self, gradients: Sequence[Any]) -> Floats:
         reference, found = self.subject.reference, dict(zip(self.names, gradients, strict=True))
@@ -108,10 +106,6 @@ class Gradients:
     def _copies(self) -> int:
         result = self.subject.whole(self.points.generic[0])
         return max(1, result.values.size // len(self.subject.reference.formula.values))
-
-    @cached_property
-    def _is_named(self) -> list[bool]:
-        return [self.name(i) in self.names for i in range(len(self.subject.reference.symbols))]
 
     @cached_property
     def _projection(self) -> Floats:
@@ -150,7 +144,7 @@ class Gradients:
         faults = ((x, column) for x in points if (column := column_at(x)) is not None)
         isolated = []
         for point, column in faults:
-            message = f"Its value is right, but its gradient in {self.name(column)} is not"
+            message = f"Its value is right, but its gradient in {self.owners[column]} is not"
             if not is_isolated(point):
                 message += f".{detached(self.at(point, dtype).values[column])}"
                 return [self._finding(self.severity, "gradient", message, point, column, dtype)]
@@ -162,7 +156,7 @@ class Gradients:
         limit = min(FORMATS[scan.dtype].largest, scan.format.largest) / _HEADROOM
         for point in sorted(scan.points, key=lambda x: (not scan.is_met(x), scan.plainness(x))):
             outcome = self.at(point, scan.dtype)
-            if outcome.failed or np.isfinite(outcome.values).all():
+            if outcome.failed or outcome.is_finite:
                 continue
             slopes = np.abs(self.expected(point))
             broken = ~np.isfinite(outcome.values) & (slopes < limit)
@@ -170,7 +164,7 @@ class Gradients:
                 column = int(broken.argmax())
                 what = "NaN" if np.isnan(outcome.values[column]) else "infinite"
                 message = (
-                    f"In {scan.dtype} its gradient in {self.name(column)} is {what} "
+                    f"In {scan.dtype} its gradient in {self.owners[column]} is {what} "
                     "where its value and the true gradient are finite."
                 )
                 is_met = scan.is_met(point) and (slopes < math.sqrt(limit)).all()
@@ -204,11 +198,11 @@ def gradients_of(
         """By its name, or because the library takes it for one."""
         if _LABEL.search(name) or subject.binding.source or subject.library.name != "torch":
             return bool(_LABEL.search(name))
-        alone = Gradients(subject, points, (name,), "note").at(points.generic[0], subject.dtype)
+        alone = Gradients(subject, points, [name], "note").at(points.generic[0], subject.dtype)
         return "not differentiable with respect to" in (alone.raised or "")
 
     groups: dict[Severity, list[str]] = {"error": [], "warning": []}
     for name in reals:
         is_trained = formula.role != "gradient" and not is_label(name)
         groups["error" if is_trained else "warning"].append(name)
-    return [Gradients(subject, points, tuple(x), severity) for severity, x in groups.items() if x]
+    return [Gradients(subject, points, x, severity) for severity, x in groups.items() if x]

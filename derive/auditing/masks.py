@@ -42,7 +42,7 @@ def check_masks(scan: Scan, points: Points, gradients: Sequence[Gradients]) -> l
                 i = int(broken.argmax())
                 message = (
                     f"In {scan.dtype} its value is right for a masked logit, "
-                    f"but its gradient in {each.name(i)} is not finite."
+                    f"but its gradient in {each.owners[i]} is not finite."
                 )
                 got, true = float(slopes.values[i]), float(each.expected(far)[i])
                 example = Example(inputs, got, true, of="gradient")

@@ -3,8 +3,8 @@
 import inspect
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import reduce, wraps
+from dataclasses import dataclass
+from functools import partial, reduce, wraps
 from inspect import Parameter
 from types import MethodType
 from typing import Any
@@ -16,10 +16,11 @@ from derive.errors import InputError
 
 @dataclass(frozen=True)
 class Prepared:
+    label: str
+    given: Mapping[str, Any]  # all the settings
     function: Callable[..., Any]
     settings: Mapping[str, Any]  # those that are left for its own parameters
     note: str = ""
-    given: Mapping[str, Any] = field(default_factory=dict)  # all the settings
 
     @property
     def owner(self) -> Any:
@@ -32,6 +33,7 @@ class Prepared:
 
 def prepared(found: Any, owner: Any, label: str, settings: Mapping[str, Any]) -> Prepared:
     """A setting goes to the method if that takes it, else to `__init__`, else to an attribute."""
+    made = partial(Prepared, label, settings)
     if inspect.isclass(found):
         owner, found = found, getattr(found, "forward", found.__call__)
         if not inspect.isfunction(found):
@@ -39,7 +41,7 @@ def prepared(found: Any, owner: Any, label: str, settings: Mapping[str, Any]) ->
     elif not callable(found):
         raise InputError(f"{label} is of type {type(found).__name__}, not a function")
     elif not inspect.isfunction(found) or list(parameters_of(found))[:1] != ["self"]:
-        return Prepared(found, settings)
+        return made(found, settings)
     kind = owner if inspect.isclass(owner) else _class_of(found, label)
     own, initial = dict(list(parameters_of(found).items())[1:]), parameters_of(kind)
     left = {name: value for name, value in settings.items() if name in own}
@@ -48,7 +50,7 @@ def prepared(found: Any, owner: Any, label: str, settings: Mapping[str, Any]) ->
     missing = required_of(initial, passed)
     if missing and not required_of(own, left):
         note = f"Its inputs go to {kind.__name__}(…), and then {found.__name__}() is called."
-        return Prepared(_through_constructor(kind, found, left), passed | attributes, note)
+        return made(_through_constructor(kind, found, left), passed | attributes, note)
     if missing:
         with as_bad_input(f"cannot make a {kind.__name__}"):
             instance: Any = object.__new__(kind)
@@ -57,14 +59,14 @@ def prepared(found: Any, owner: Any, label: str, settings: Mapping[str, Any]) ->
             f"{kind.__name__}.__init__ was not run, since it needs {listed(missing)}. "
             "Give those with --set, or any attribute that the method reads."
         )
-        return Prepared(MethodType(found, instance), left, note)
+        return made(MethodType(found, instance), left, note)
     with as_bad_input(f"cannot make a {kind.__name__}"):
         instance = kind(**passed)
     for name, value in attributes.items():
         with as_bad_input(f"{kind.__name__} has no parameter or attribute {name}", AttributeError):
             getattr(instance, name)
             setattr(instance, name, value)
-    return Prepared(MethodType(found, instance), left)
+    return made(MethodType(found, instance), left)
 
 
 def _through_constructor(

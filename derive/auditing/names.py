@@ -1,4 +1,4 @@
-"""What a parameter's name says that it holds: a mean, or a scale in one of four conventions."""
+"""What a parameter's name says that it holds: noise, a mean, or a scale in some convention."""
 
 import re
 import unicodedata
@@ -36,6 +36,14 @@ CONVERSIONS: dict[tuple[str, str], Callable[[Term], Term]] = {
     (LOG_SD, VARIANCE): lambda x: exp(2 * x),
     (SD, LOG_VARIANCE): lambda x: 2 * log(x),
     (VARIANCE, LOG_SD): lambda x: log(x) / 2,
+}
+
+# The parameters through which an estimator is handed its randomness.
+SOURCES = {
+    **dict.fromkeys(("eps", "epsilon", "noise", "ε"), "normal"),
+    **dict.fromkeys(("u", "uniform"), "uniform"),
+    **dict.fromkeys(("rng", "generator", "key"), "generator"),
+    "seed": "seed",
 }
 
 

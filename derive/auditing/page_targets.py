@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from derive.auditing.findings import Finding
+from derive.auditing.methods import Prepared
 from derive.auditing.names import spelled
 from derive.auditing.targets import Target, role_of
 from derive.checking.equations import with_verdict
@@ -56,19 +57,17 @@ def _page_at(path: Path, label: str, given: Sequence[str]) -> Note:
     raise InputError("that line holds no formula of a docstring")
 
 
-def from_docstring(
-    function: Any, label: str, given: Sequence[str], facts: Sequence[Term]
-) -> Iterator[Target]:
+def from_docstring(ready: Prepared, given: list[str], facts: Sequence[Term]) -> Iterator[Target]:
     """Its equations, the likeliest first. There is at least one, or else an `InputError`."""
     require_readable(given)
-    documented = list(_documented(function))
+    documented = list(_documented(ready.function))
     pages = [page for one in documented if (page := _page_of(one, given)).document.has_maths]
     if not pages:
-        raise InputError(f"{label} has no formula in its docstring; {_OR_AGAINST}")
+        raise InputError(f"{ready.label} has no formula in its docstring; {_OR_AGAINST}")
     names = {spelled(getattr(one, "__name__", "")).lower() for one in documented}
     found = [(page, x) for page in pages for x in _wholes(page)]
     if not found:
-        raise InputError(f"the docstring of {label} {_fault(pages[0])}; {_OR_AGAINST}")
+        raise InputError(f"the docstring of {ready.label} {_fault(pages[0])}; {_OR_AGAINST}")
     named = [pair for pair in found if spelled(pair[1].name).lower() in names]
     for page, equation in named or found:
         name = f"{page.path}:{equation.position.line}"

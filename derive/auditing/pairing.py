@@ -13,9 +13,8 @@ from typing import Any
 from derive.auditing.conversions import converted, is_expression
 from derive.auditing.findings import listed, shown
 from derive.auditing.methods import Prepared, parameters_of, required_of
-from derive.auditing.names import spelled
+from derive.auditing.names import SOURCES, spelled
 from derive.auditing.reference import holds
-from derive.auditing.signatures import SOURCES, Pairs
 from derive.auditing.targets import Target
 from derive.errors import InputError
 from derive.language.binding import substitute
@@ -23,60 +22,53 @@ from derive.language.logic import conjuncts
 from derive.language.terms import Term, as_term
 
 
-@dataclass(frozen=True)
-class Paired:
-    target: Target  # with the numbers put in
-    pairs: Pairs
-    note: str
+class Pairs:
+    """What is settled before names are matched."""
 
-
-def paired(target: Target, ready: Prepared, label: str, mapping: Mapping[str, Any]) -> Paired:
-    parameters = {k: p for k, p in parameters_of(ready.forward).items() if k not in ready.settings}
-    inputs = [x for x in required_of(parameters, {}) if x not in SOURCES]
-    mapped = {_argument(target, key): value for key, value in mapping.items()}
-    texts = {x: mapped.pop(x) for x in list(mapped) if is_expression(mapped[x])}
-    if texts:
-        before, target = target.arguments, converted(target, texts, parameters)
-        mapped |= {x: x.data.name for x in target.arguments if x not in before}
-    chosen = {x: to for x, to in mapped.items() if isinstance(to, str) and to in parameters}
-    if len(set(chosen.values())) < len(chosen):
-        raise InputError("--map gives two of the formula's names to one parameter")
-    fixed = {x: _mapped(ready, label, to) for x, to in mapped.items() if x not in chosen}
-    taken = set(map(spelled, parameters))
-    unused = [x for x in target.spare if x not in mapped and spelled(x.data.name) not in taken]
-    left = len(target.arguments) - len(fixed)
-    if left == len(inputs) and not target.is_written:
-        unused = []  # it takes them all, under other names
-    left -= len(unused)
-    for x in target.arguments:
-        is_open = x not in mapped and x not in unused and spelled(x.data.name) not in taken
-        is_wanted = target.is_written or left > len(inputs)
-        if is_open and is_wanted and (held := _held(ready, x.data.name)):
-            fixed[x], left = held, left - 1
-    narrowed = _with_numbers(target, fixed)
-    # One that the last line lacks is still drawn, if an assumption bounds another by it.
-    facts = [part for fact in narrowed.facts for part in conjuncts(fact)]
-    needed = set(narrowed.arguments) - set(unused)
-    for _ in unused:
-        needed |= {x for fact in facts if fact.free & needed for x in fact.free}
-    pairs = Pairs(
-        {x.data.name: name for x, name in chosen.items()},
-        frozenset(x.data.name for x in unused if x in needed),
-        not target.is_written,
-        mapping,
-        tuple(name for name in _numbers(ready) if all(name != x.name for x in fixed.values())),
-    )
-    arguments = tuple(x for x in narrowed.arguments if x in needed)
-    members = tuple(
-        (x.data.name, whole.data.name)
-        for x, whole in permutations(arguments if target.is_written else (), 2)
-        if (whole.shape or whole.data.indices) and not (x.shape or x.data.indices)
-        if re.fullmatch(rf"{whole.data.name}_[cijkn](_1)?", x.data.name)
-        if x not in mapped and spelled(x.data.name) not in taken
-    )
-    return Paired(
-        replace(narrowed, arguments=arguments, members=members), pairs, _note(fixed, texts)
-    )
+    def __init__(self, target: Target, ready: Prepared, mapping: Mapping[str, Any]) -> None:
+        every = parameters_of(ready.forward)
+        parameters = {name: p for name, p in every.items() if name not in ready.settings}
+        inputs = [x for x in required_of(parameters, {}) if x not in SOURCES]
+        mapped = {_argument(target, key): value for key, value in mapping.items()}
+        texts = {x: mapped.pop(x) for x in list(mapped) if is_expression(mapped[x])}
+        if texts:
+            before, target = target.arguments, converted(target, texts, parameters)
+            mapped |= {x: x.data.name for x in target.arguments if x not in before}
+        chosen = {x: to for x, to in mapped.items() if isinstance(to, str) and to in parameters}
+        if len(set(chosen.values())) < len(chosen):
+            raise InputError("--map gives two of the formula's names to one parameter")
+        fixed = {x: _mapped(ready, to) for x, to in mapped.items() if x not in chosen}
+        taken = set(map(spelled, parameters))
+        unused = [x for x in target.spare if x not in mapped and spelled(x.data.name) not in taken]
+        left = len(target.arguments) - len(fixed)
+        if left == len(inputs) and not target.is_written:
+            unused = []  # it takes them all, under other names
+        left -= len(unused)
+        for x in target.arguments:
+            is_open = x not in mapped and x not in unused and spelled(x.data.name) not in taken
+            is_wanted = target.is_written or left > len(inputs)
+            if is_open and is_wanted and (held := _held(ready, x.data.name)):
+                fixed[x], left = held, left - 1
+        narrowed = _with_numbers(target, fixed)
+        # One that the last line lacks is still drawn, if an assumption bounds another by it.
+        facts = [part for fact in narrowed.facts for part in conjuncts(fact)]
+        needed = set(narrowed.arguments) - set(unused)
+        for _ in unused:
+            needed |= {x for fact in facts if fact.free & needed for x in fact.free}
+        arguments = tuple(x for x in narrowed.arguments if x in needed)
+        members = tuple(
+            (x.data.name, whole.data.name)
+            for x, whole in permutations(arguments if target.is_written else (), 2)
+            if (whole.shape or whole.data.indices) and not (x.shape or x.data.indices)
+            if re.fullmatch(rf"{whole.data.name}_[cijkn](_1)?", x.data.name)
+            if x not in mapped and spelled(x.data.name) not in taken
+        )
+        self.target = replace(narrowed, arguments=arguments, members=members)
+        self.mapping, self.note = mapping, _note(fixed, texts)
+        # The parameter that --map gives an argument, and the attributes that it could still name.
+        self.chosen = {x.data.name: name for x, name in chosen.items()}
+        self.numbers = [x for x in _numbers(ready) if all(x != n.name for n in fixed.values())]
+        self.unused = {x.data.name for x in unused if x in needed}  # only the assumptions hold them
 
 
 @dataclass(frozen=True)
@@ -95,7 +87,7 @@ def _argument(target: Target, key: str) -> Term:
     raise InputError(f"--map names {key}, but {target.name} takes ({names})")
 
 
-def _mapped(ready: Prepared, label: str, to: Any) -> _Number:
+def _mapped(ready: Prepared, to: Any) -> _Number:
     if (value := _as_number(to)) is not None:
         return _Number(value)
     with suppress(Exception):  # a property may raise anything
@@ -104,8 +96,8 @@ def _mapped(ready: Prepared, label: str, to: Any) -> _Number:
             return _Number(value, to)
     choices = ", ".join([*parameters_of(ready.forward), *_numbers(ready)])
     raise InputError(
-        f"--map takes a number, or a parameter or numeric attribute of {label}, not {to!r}; "
-        f"choose from {choices}"
+        f"--map takes a number, or a parameter or numeric attribute of {ready.label}, "
+        f"not {to!r}; choose from {choices}"
     )
 
 

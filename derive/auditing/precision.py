@@ -71,7 +71,7 @@ class Scan:
         return bool((np.abs(self.reference.value(point)) <= self.format.largest / headroom).all())
 
     def _is_finite(self, point: Point) -> bool:
-        return bool(np.isfinite(self.subject.at(point, self.dtype).values).all())
+        return self.subject.at(point, self.dtype).is_finite
 
     def _onset(self, ray: Ray) -> Point | None:
         """The first point without a finite value, if it ought to have one."""

@@ -5,14 +5,14 @@ The values that are reduced are the function's own, so this holds even if its fo
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from derive.auditing.axes import described, left_axis
-from derive.auditing.calling import Outcome, Shape, subsets
+from derive.auditing.calling import Shape, subsets
 from derive.auditing.comparing import Comparison
 from derive.auditing.findings import Example, Finding, Reduction, listed
 from derive.auditing.hypotheses import terms_of, written
@@ -24,13 +24,35 @@ SHAPES = ((3, 5), (3, 5, 7), (3, 4, 5, 7), (3, 4, 2, 5, 7))
 _VECTOR = (7,)
 
 
-@dataclass(frozen=True)
 class _Trial:
-    shape: Shape
-    points: Floats
-    values: Floats  # the function's own, point by point
-    outcome: Outcome
-    reduction: Reduction | None
+    """One call, on arrays that hold the palette's point of each of these places."""
+
+    def __init__(self, comparison: Comparison, palette: Sequence[Point], places: Any) -> None:
+        self.shape: Shape = places.shape
+        self.points = np.array(palette)[places]
+        self.values = comparison.got(palette)[places]  # the function's own, point by point
+        self.outcome = comparison.subject.on(self.points, comparison.subject.dtype)
+        allowed = 4 * comparison.unit * (comparison.sizes(palette)[places] + np.abs(self.values))
+        self.reduction = self._fitting(allowed, comparison.subject.weight)
+
+    def _fitting(self, errors: Floats, weight: float) -> Reduction | None:
+        shape, got = self.shape, self.outcome.values.ravel()
+        for reduced in () if self.outcome.failed else sorted(subsets(len(shape)), key=self._misfit):
+            total, allowed = (x.sum(axis=reduced).ravel() for x in (self.values, errors))
+            if total.size != got.size:
+                continue
+            for chosen in subsets(len(reduced)):
+                averaged = tuple(reduced[i] for i in chosen)
+                count = math.prod(shape[i] for i in averaged)
+                is_weighed = weight == 1 or count * weight * total.size == self.values.size
+                if is_weighed and (np.abs(got * count - total) <= allowed).all():
+                    return _reduction(shape, reduced, averaged)
+        return None
+
+    def _misfit(self, reduced: Shape) -> bool:
+        """With axes of length 1, only the result's shape tells which are reduced."""
+        kept = tuple(size for axis, size in enumerate(self.shape) if axis not in reduced)
+        return kept != self.outcome.values.shape
 
 
 def check_reductions(
@@ -40,9 +62,7 @@ def check_reductions(
     palette = palette_of(comparison, comparison.points.generic)[:16]
     if len(palette) < 2 or not subject.reference.symbols:
         return [], []
-    trials = [
-        _tried(comparison, palette, shape) for shape in (SHAPES if fixed is None else [fixed])
-    ]
+    trials = [_tried(comparison, palette, x) for x in (SHAPES if fixed is None else [fixed])]
     if not is_fixed and not any(trial.reduction for trial in trials):
         trials.append(_tried(comparison, palette, _VECTOR))
     found = [trial.reduction for trial in trials if trial.reduction]
@@ -88,45 +108,15 @@ def palette_of(comparison: Comparison, points: Sequence[Point]) -> list[Point]:
     """Points with a value that share their integers, since those are passed as one number."""
     shared = (comparison.reference.with_integers(point, points[0]) for point in points)
     allowed = (x for x in dict.fromkeys(shared) if comparison.reference.allows(x))
-    return [x for x in allowed if np.isfinite(comparison.subject.at(x).values).all()]
+    return [x for x in allowed if comparison.subject.at(x).is_finite]
 
 
 def places_in(palette: Sequence[Point], shape: Shape) -> Any:
     return np.random.default_rng(0).integers(len(palette), size=shape)
 
 
-def _tried(
-    comparison: Comparison, palette: Sequence[Point], shape: Shape, picks: Any = None
-) -> _Trial:
-    subject = comparison.subject
-    places = places_in(palette, shape) if picks is None else picks
-    points, values = np.array(palette)[places], comparison.got(palette)[places]
-    sizes = (comparison.sizes(palette) + np.abs(comparison.got(palette)))[places]
-    outcome = subject.on(points, subject.dtype)
-    if not outcome.failed:
-        for reduced in sorted(subsets(len(shape)), key=lambda axes: _misfit(shape, axes, outcome)):
-            total, allowed = (
-                x.sum(axis=reduced).ravel() for x in (values, 4 * comparison.unit * sizes)
-            )
-            if total.size != outcome.values.size:
-                continue
-            for chosen in subsets(len(reduced)):
-                averaged = tuple(reduced[i] for i in chosen)
-                count = math.prod(shape[i] for i in averaged)
-                is_weighed = (
-                    subject.weight == 1 or count * subject.weight * total.size == values.size
-                )
-                if is_weighed and (np.abs(outcome.values.ravel() * count - total) <= allowed).all():
-                    return _Trial(
-                        shape, points, values, outcome, _reduction(shape, reduced, averaged)
-                    )
-    return _Trial(shape, points, values, outcome, None)
-
-
-def _misfit(shape: Shape, reduced: Shape, outcome: Outcome) -> bool:
-    """With axes of length 1, only the result's shape tells which are reduced."""
-    kept = tuple(size for axis, size in enumerate(shape) if axis not in reduced)
-    return kept != outcome.values.shape[: len(kept)] or len(kept) < outcome.values.ndim
+def _tried(comparison: Comparison, palette: Sequence[Point], shape: Shape) -> _Trial:
+    return _Trial(comparison, palette, places_in(palette, shape))
 
 
 def _reduction(shape: Shape, reduced: Shape, averaged: Shape) -> Reduction:
@@ -185,7 +175,7 @@ def _smallest(comparison: Comparison, trial: _Trial, is_fixed: bool) -> Example 
     for axis in () if is_fixed else reversed(range(rank)):
         shape = tuple(2 if i == axis else 1 for i in range(rank))
         for pair in combinations(range(len(palette)), 2):
-            small = _tried(comparison, palette, shape, np.reshape(pair, shape))
+            small = _Trial(comparison, palette, np.reshape(pair, shape))
             if not small.reduction and not small.outcome.failed:
                 values = small.values.reshape(2, *subject.reference.formula.shape)
                 expected = (

@@ -3,8 +3,9 @@
 import math
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
+from copy import copy
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
@@ -15,21 +16,19 @@ from derive.auditing import estimators, sampling
 from derive.auditing.calling import Subject, attempt, discover, narrowed, tied, weighted
 from derive.auditing.comparing import Comparison
 from derive.auditing.extent import Edge, check_extent, clamps, edges_of
-from derive.auditing.findings import SEVERITIES, Audit, Finding, listed
+from derive.auditing.findings import SEVERITIES, Audit, DeadEndError, Finding, listed
 from derive.auditing.gradients import Gradients, gradients_of
 from derive.auditing.libraries import LIBRARIES, as_floats
 from derive.auditing.loading import attribute, imported
 from derive.auditing.masks import check_masks
 from derive.auditing.methods import Prepared, prepared
 from derive.auditing.options import Options, require_among
-from derive.auditing.outputs import Output
-from derive.auditing.pairing import Paired, paired
+from derive.auditing.pairing import Pairs
 from derive.auditing.points import Points
 from derive.auditing.precision import Scan
 from derive.auditing.reductions import check_reductions
 from derive.auditing.reference import Point, Reference
-from derive.auditing.scalars import Scalars, in_scalars
-from derive.auditing.signatures import Binding, UnmatchedError, bind, reading, reordering, restated
+from derive.auditing.signatures import Binding, UnmatchedError, reading, reordering, restated
 from derive.auditing.sizes import check_axes, check_vectors
 from derive.auditing.targets import Target, is_on_page, target_of
 from derive.auditing.values import check_values
@@ -51,26 +50,23 @@ def run(function: Any, against: Any, given: Iterable[Operand | str], options: Op
             owner = attribute(module, name.rpartition(".")[0]) if "." in name else None
         with _undisturbed():
             ready = prepared(function, owner, label, options.settings)
-        ready = replace(ready, given=options.settings)
-        targets = _targets(ready.function, label, against, given)
-        pairing, formula, binding = _fitted(targets, ready, label, options)
+        binding = _fitted(_targets(ready, against, given), ready, options)
         for name in options.constants:
             require_among("parameter", name, binding.names)
-        target = pairing.target
-        blank = Audit(label, target.name, target.proved, None, (), (), verdict=target.verdict)
         with _undisturbed():
-            audit = _by_name_or_not(blank, ready.function, formula, binding, options)
+            audit = _by_name_or_not(binding, options)
+    target = binding.pairs.target
+    findings = [*target.findings, *audit.findings]
     if target.verdict == "refuted" and not audit.errors:
-        audit = _with(audit, [Finding("note", "equation", "The code is that equation as written.")])
-    audit = replace(audit, findings=(*target.findings, *audit.findings))
-    order = "" if target.is_written else reordering(formula, binding)
-    notes = ready.note, pairing.note, order, binding.output.note
-    audit = _with(audit, [Finding("note", "arguments", note) for note in notes if note])
-    findings = sorted(audit.findings, key=lambda finding: SEVERITIES.index(finding.severity))
+        findings.append(Finding("note", "equation", "The code is that equation as written."))
+    order = "" if target.is_written else reordering(binding)
+    notes = ready.note, binding.pairs.note, order, binding.output.note
+    findings += [Finding("note", "arguments", note) for note in notes if note]
+    findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
     return replace(audit, findings=tuple(findings))
 
 
-def _targets(function: Any, label: str, against: Any, given: Iterable[Any]) -> Iterable[Target]:
+def _targets(ready: Prepared, against: Any, given: Iterable[Any]) -> Iterable[Target]:
     is_several = isinstance(given, Iterable) and not isinstance(given, str | Term)
     given = list(given) if is_several else [given]
     texts, facts = ([x for x in given if isinstance(x, str) == side] for side in (True, False))
@@ -81,21 +77,16 @@ def _targets(function: Any, label: str, against: Any, given: Iterable[Any]) -> I
     from derive.auditing import page_targets  # the reader takes long to load
 
     if against is None:
-        return page_targets.from_docstring(function, label, texts, as_assumptions(facts))
+        return page_targets.from_docstring(ready, texts, as_assumptions(facts))
     return [page_targets.from_document(against, texts, as_assumptions(facts))]
 
 
-def _fitted(
-    targets: Iterable[Target], ready: Prepared, label: str, options: Options
-) -> tuple[Paired, Scalars, Binding]:
+def _fitted(targets: Iterable[Target], ready: Prepared, options: Options) -> Binding:
     """The first whose names fit. The function's values play no part in the choice."""
     errors = []
     for target in targets:
         try:
-            pairing = paired(target, ready, label, options.mapping)
-            formula, output = in_scalars(pairing.target), Output(options.output, target.name)
-            names = formula, target.name, ready.settings, output, pairing.pairs
-            return pairing, formula, bind(ready.function, label, *names)
+            return Binding(ready, Pairs(target, ready, options.mapping), options.output)
         except InputError as error:
             errors.append(error)
     raise next((x for x in errors if isinstance(x, UnmatchedError)), errors[0])
@@ -118,19 +109,21 @@ def _undisturbed() -> Iterator[None]:
         yield
 
 
-def _by_name_or_not(
-    blank: Audit, function: Callable[..., Any], formula: Scalars, binding: Binding, options: Options
-) -> Audit:
+def _by_name_or_not(binding: Binding, options: Options) -> Audit:
     """A name such as log_sigma is believed, unless the function is right only without that."""
 
     def audited(convert: bool) -> Audit:
         held = binding.held if convert else binding.wanted
-        held = tuple(own or theirs for own, theirs in zip(held, binding.wanted, strict=True))
-        reference = _reference(restated(formula, binding, convert))
-        template = Subject(function, binding, reference, LIBRARIES["numpy"], "float64", ())
-        audit = _audited(blank, template, held, options)
-        note = reading(formula, binding, convert)
-        return _with(audit, [Finding("note", "arguments", note)] if note else [])
+        held = [own or theirs for own, theirs in zip(held, binding.wanted, strict=True)]
+        reference = _reference(restated(binding, convert))
+        template = Subject(binding, reference, LIBRARIES["numpy"], "float64", ())
+        try:
+            audit = _audited(template, held, options)
+        except DeadEndError as error:
+            audit = replace(_audit_of(template, [], [error.finding]), library=None)
+        note = reading(binding, convert)
+        notes = [Finding("note", "arguments", note)] if note else []
+        return replace(audit, findings=(*audit.findings, *notes))
 
     named = audited(convert=True)
     if not named.errors or not binding.converted or (plain := audited(convert=False)).errors:
@@ -147,26 +140,23 @@ def _by_name_or_not(
     return replace(plain, findings=(*misnamed, *plain.findings))
 
 
-def _audited(
-    blank: Audit, template: Subject, held: Sequence[str | None], options: Options
-) -> Audit:
+def _audited(template: Subject, held: Sequence[str | None], options: Options) -> Audit:
     points = _points(template.reference)
-    libraries = options.libraries(template.function)
+    libraries = options.libraries(template.binding.ready.function)
     if template.binding.source is not None:
         sampler = sampling.find_sampler(template, libraries, points.generic[0], options.shape)
-        if isinstance(sampler, Finding) or not sampling.ignores_source(sampler, points):
-            return _estimator(blank, sampler, points, options)
-        template = replace(template, binding=replace(template.binding, source=None))
+        if not sampling.ignores_source(sampler, points):
+            return _estimator(sampler, points, options)
+        template = replace(template, binding=copy(template.binding))
+        template.binding.source = None
         libraries = [sampler.subject.library]
     highest = max(points.generic, key=lambda point: min(point, default=0))
     trials = [points.ordinary[0], *points.generic[:2], highest]
     subject = discover(template, libraries, trials, options.shape)
-    if isinstance(subject, Finding):
-        return _with(blank, [subject])
     if sampling.is_random(subject, points):
         shape = subject.shape if math.prod(subject.shape) > 1 else options.shape
         sampler = sampling.find_sampler(template, [subject.library], points.generic[0], shape)
-        return _estimator(blank, sampler, points, replace(options, shape=shape))
+        return _estimator(sampler, points, replace(options, shape=shape))
     if options.shape is None:
         subject = tied(subject, points.generic[0])
     is_fixed = options.shape is not None or math.prod(subject.shape) > 1
@@ -188,8 +178,7 @@ def _audited(
     elif findings[-1].kind == "value":
         findings = _clamped(comparison) or findings
     findings += [*about_axes, *_mutation(subject, points.generic[0]), *about_dtypes]
-    audit = replace(blank, library=subject.library.name, dtypes=tuple(dtypes))
-    return replace(audit, findings=tuple(findings), reductions=tuple(reductions))
+    return replace(_audit_of(subject, dtypes, findings), reductions=tuple(reductions))
 
 
 def _in_each_dtype(
@@ -235,7 +224,7 @@ def _clamped(comparison: Comparison) -> list[Finding]:
 def _mutation(subject: Subject, point: Point) -> list[Finding]:
     with subject.library.computing_in(subject.dtype):
         used, fresh = (subject.arrays(subject.filled(point), subject.dtype) for _ in range(2))
-        attempt(lambda: subject.call(used))
+        attempt(lambda: subject.binding.call(used))
         after = {name: attempt(partial(used.get, name)) for name in used}
     changed = [
         x
@@ -246,23 +235,17 @@ def _mutation(subject: Subject, point: Point) -> list[Finding]:
     return [Finding("warning", "mutation", message)] if changed else []
 
 
-def _estimator(
-    blank: Audit, sampler: sampling.Sampler | Finding, points: Points, options: Options
-) -> Audit:
-    if isinstance(sampler, Finding):
-        return _with(blank, [sampler])
-    findings, measurements = estimators.check_estimator(sampler, points, options)
-    return replace(
-        _with(blank, findings),
-        library=sampler.subject.library.name,
-        dtypes=(sampler.subject.dtype,),
-        measurements=tuple(measurements),
-        false_alarm_rate=estimators.FALSE_ALARM_RATE,
-    )
+def _estimator(sampler: sampling.Sampler, points: Points, options: Options) -> Audit:
+    findings, measured = estimators.check_estimator(sampler, points, options)
+    audit = _audit_of(sampler.subject, [sampler.subject.dtype], findings)
+    rate = estimators.FALSE_ALARM_RATE
+    return replace(audit, measurements=tuple(measured), false_alarm_rate=rate)
 
 
-def _with(audit: Audit, findings: Sequence[Finding]) -> Audit:
-    return replace(audit, findings=(*audit.findings, *findings))
+def _audit_of(subject: Subject, dtypes: Sequence[str], findings: Sequence[Finding]) -> Audit:
+    label, target = subject.binding.ready.label, subject.binding.pairs.target
+    found = subject.library.name, tuple(dtypes), tuple(findings)
+    return Audit(label, target.name, target.proved, *found, verdict=target.verdict)
 
 
 def _has_error(findings: Sequence[Finding]) -> bool:

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from derive.auditing.calling import Outcome, Shape, Subject, attempt, failure, is_worth_trying
-from derive.auditing.findings import Example, Finding, listed
+from derive.auditing.findings import Example, listed
 from derive.auditing.libraries import FORMATS, Library
+from derive.auditing.names import SOURCES
 from derive.auditing.points import Points
 from derive.auditing.reference import Floats, Point
-from derive.auditing.signatures import SOURCES
 
 _SMALL, _LARGER = 8, (32, 512, 4096)  # entries in a call
 _AFFORDABLE = 0.005  # seconds of the processor for a call
@@ -30,9 +30,18 @@ class Sampler:
     noise: Shape
     compiled: Callable[[dict[str, Any]], Any] | None = None
 
-    def draw(self, point: Point, seed: int, points: Floats | None = None) -> Outcome:
-        """A row for each value that it returns."""
-        return self._called(self.subject.filled(point) if points is None else points, seed, None)
+    def draw(self, points: Point | Floats, seed: int, noise: Floats | None = None) -> Outcome:
+        """A row for each value that it returns. A single point fills the arguments."""
+        subject = self.subject
+        with subject.library.computing_in(subject.dtype):
+            arrays = self.seeded(points, seed, noise)
+            outcome = attempt(lambda: (self.compiled or subject.binding.call)(arrays))
+        count = len(subject.reference.formula.values)
+        if outcome.failed:
+            return outcome
+        if outcome.values.size % count or not outcome.values.size:
+            return replace(outcome, unusable=f"the result has shape {outcome.values.shape}")
+        return replace(outcome, values=outcome.values.reshape(-1, count) / subject.weight)
 
     def failing(self, point: Point, seed: int) -> Example:
         """The input of a call that fails or is not finite, with a few draws that still show it."""
@@ -43,12 +52,11 @@ class Sampler:
         noise = self._noise(seed)
         for count in (1, 2, _SMALL) if self.noise else ():
             small = self.sized(count)
-            if not _is_finite(small.draw(point, 0)):
+            if not small.draw(point, 0).is_finite:
                 continue  # it does not take so few
             for start in range(0, len(noise) - count + 1, count):
                 part = noise[start : start + count]
-                found = small._called(small.subject.filled(point), seed, part)
-                if not _is_finite(found):
+                if not (found := small.draw(point, seed, part)).is_finite:
                     return found.example(inputs | {str(name): part.tolist()}, small.subject.shape)
         listing = {str(name): noise.tolist()} if noise.size <= 4 * _SMALL else {}
         return outcome.example(inputs | listing, subject.shape)
@@ -66,29 +74,17 @@ class Sampler:
     def is_handed_noise(self) -> bool:
         return SOURCES.get(self.subject.binding.source or "") in ("normal", "uniform")
 
-    def seeded(self, points: Floats, seed: int, noise: Floats | None = None) -> dict[str, Any]:
+    def seeded(self, points: Point | Floats, seed: int, noise: Floats | None) -> dict[str, Any]:
         """The arguments of a call, whose other sources of randomness are seeded too."""
         subject, name = self.subject, self.subject.binding.source
         seed_globally(seed)
-        arrays = subject.arrays(points, subject.dtype)
+        arrays = subject.arrays(subject.filled(points), subject.dtype)
         if name and self.is_handed_noise:
             noise = self._noise(seed) if noise is None else noise
             arrays[name] = subject.library.array(noise, subject.dtype)
         elif name:
             arrays[name] = seed if name == "seed" else subject.library.generator(seed)
         return arrays
-
-    def _called(self, points: Floats, seed: int, noise: Floats | None) -> Outcome:
-        subject = self.subject
-        with subject.library.computing_in(subject.dtype):
-            arrays = self.seeded(points, seed, noise)
-            outcome = attempt(lambda: (self.compiled or subject.call)(arrays))
-        count = len(subject.reference.formula.values)
-        if outcome.failed:
-            return outcome
-        if outcome.values.size % count or not outcome.values.size:
-            return replace(outcome, unusable=f"the result has shape {outcome.values.shape}")
-        return replace(outcome, values=outcome.values.reshape(-1, count) / subject.weight)
 
     def sized(self, count: int) -> "Sampler":
         shape, noise = (
@@ -103,10 +99,6 @@ class Sampler:
             return source.standard_normal(shape)
         below_one = 1 - FORMATS[self.subject.dtype].eps / 2  # rounding must not reach 0 or 1
         return np.clip(source.random(shape), 2.0**-53, below_one)
-
-
-def _is_finite(outcome: Outcome) -> bool:
-    return not outcome.failed and bool(np.isfinite(outcome.values).all())
 
 
 def ignores_source(sampler: Sampler, points: Points) -> bool:
@@ -133,7 +125,7 @@ def is_random(subject: Subject, points: Points) -> bool:
 
 def find_sampler(
     template: Subject, libraries: Iterable[Library], point: Point, shape: Shape | None
-) -> Sampler | Finding:
+) -> Sampler:
     """Arguments and noise of one shape if it takes that; else single arguments."""
     layouts: list[tuple[Shape, Shape]] = [
         ((_SMALL,),) * 2,
@@ -154,12 +146,12 @@ def find_sampler(
                 if not (outcome := Sampler(subject, noise).draw(point, 0)).failed:
                     return _compiled(Sampler(subject, noise), point)
                 failures.append((library, dtype, outcome.example(subject.inputs(point), own)))
-    return failure(failures)
+    raise failure(failures)
 
 
 def _compiled(sampler: Sampler, point: Point) -> Sampler:
     """Only if it gives the same values: compiling freezes any noise that is not handed to it."""
-    fast = replace(sampler, compiled=sampler.subject.library.compiled(sampler.subject.call))
+    fast = replace(sampler, compiled=sampler.subject.library.compiled(sampler.subject.binding.call))
     if fast.compiled is None:
         return sampler
     pairs = ((fast.draw(point, seed), sampler.draw(point, seed)) for seed in range(3))
@@ -227,7 +219,7 @@ def _is_entrywise(sampler: Sampler, points: Points, power: int) -> bool:
     if subject.shape:
         moved = subject.filled(points.generic[-1]).copy()
         moved[0] = point
-        pairs = [(sampler.draw(point, seed), sampler.draw(point, seed, moved)) for seed in range(4)]
+        pairs = [(sampler.draw(point, seed), sampler.draw(moved, seed)) for seed in range(4)]
         return all(np.allclose(a.values[0], b.values[0], 1e-5, 0) for a, b in pairs)
     doubled = sampler.sized(2 * _SMALL)
     pairs = [(sampler.draw(point, seed), doubled.draw(point, seed)) for seed in range(4)]

@@ -100,7 +100,7 @@ def _long_vectors(comparison: Comparison, size: int) -> Finding | None:
                     joined = _joined(blocks, size, length // size)[_stepped(each.shape, size, step)]
                     whole = np.broadcast_to(joined, subject.shape + joined.shape)
                     arrays[each.name] = subject.library.array(whole, subject.dtype)
-            return attempt(lambda: subject.call(arrays))
+            return attempt(lambda: subject.binding.call(arrays))
 
     has_matrices = len(formula.shape) > 1 or any(len(x.shape) > 1 for x in formula.arguments)
     for length in _affordable(call, _LENGTHS[0 if has_matrices else 1]):
@@ -128,7 +128,7 @@ def _long_draws(sampler: Sampler, points: Points, base: Shape, axis: int) -> Fin
         inputs = subject.filled(point, shape).copy()
         np.moveaxis(inputs, axis, 0)[place] = other
         sized = replace(sampler, subject=replace(subject, shape=shape), noise=shape)
-        return sized.draw(point, 0, inputs)
+        return sized.draw(inputs, 0)
 
     def matters(length: int, place: slice) -> Iterator[bool]:
         plain = drawn(length).values
@@ -200,7 +200,7 @@ def _untrained(
     row, column = wrong[0]
     entry = tuple(map(int, np.unravel_index(row, shape)))
     message = (
-        f"Its gradient in {gradients.name(column)} is right for one entry, but not for entry "
+        f"Its gradient in {gradients.owners[column]} is right for one entry, but not for entry "
         f"{entry} of a large array.{detached(got[row, column])}"
     )
     slope, true = (float(x[row, column]) / count for x in (got, expected))

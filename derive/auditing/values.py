@@ -45,11 +45,10 @@ def _weight(comparison: Comparison) -> str:
     """A factor that is a default, a setting or an attribute of the function, or a unit."""
     subject, points = comparison.subject, comparison.points.generic
     got, expected = comparison.got(points), comparison.expected(points)
-    owner = getattr(subject.function, "__self__", subject.function)
     sources = {
-        "setting": subject.binding.settings,
+        "setting": subject.binding.ready.settings,
         "default": {p.name: p.default for p in subject.binding.parameters},
-        "attribute": getattr(owner, "__dict__", {}),
+        "attribute": getattr(subject.binding.ready.owner, "__dict__", {}),
     }
     for source, values in sources.items():
         for name, weight in values.items():

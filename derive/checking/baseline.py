@@ -38,24 +38,15 @@ class Part:
     entries: list[Entry] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
 class Baseline:
-    path: Path
-    files: dict[Key, list[Entry]]
-
-    @staticmethod
-    def load(path: Path, may_be_new: bool = False) -> "Baseline":
-        if os.path.lexists(path):
-            return Baseline(path, _read(path))
-        if not may_be_new:
+    def __init__(self, path: Path, may_be_new: bool = False) -> None:
+        is_new = not os.path.lexists(path)
+        if is_new and not may_be_new:
             raise InputError(f"there is no baseline {path}; write it with --update-baseline")
-        if not os.path.isdir(path.parent):
+        if is_new and not os.path.isdir(path.parent):
             raise InputError(f"cannot write the baseline {path}: there is no such folder")
-        return Baseline(path, {})
-
-    @property
-    def folder(self) -> Path:
-        return Path(os.path.realpath(self.path)).parent
+        self.files = {} if is_new else _read(path)
+        self.path, self.folder = path, Path(os.path.realpath(path)).parent
 
     def parts(self, files: Sequence[Checked]) -> dict[Key, Part]:
         """These files, and those that they include."""
@@ -89,7 +80,7 @@ class Baseline:
             return has_left or key.within in roots
 
         # Read again, as the check may have taken minutes.
-        stored = Baseline.load(self.path, may_be_new=True).files
+        stored = Baseline(self.path, may_be_new=True).files
         kept = {key: steps for key, steps in stored.items() if not is_stale(key)}
         kept |= {key: part.entries for key, part in self.parts(files).items()}
         _write(self.path, _text({key: steps for key, steps in kept.items() if steps}))

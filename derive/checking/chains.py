@@ -1,7 +1,7 @@
 """The verdict on each located step, and the row to blame for each that is refuted."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -30,9 +30,8 @@ class CheckedStep:
 
 @dataclass(frozen=True)
 class CheckedFile:
-    source: Source
+    source: Source  # with the problems of deciding its steps too
     steps: tuple[CheckedStep, ...]  # in source order
-    problems: tuple[Problem, ...]
     results: Mapping[Chain, ChainResult]
 
 
@@ -53,15 +52,12 @@ def _is_refuted(outcome: Result | InputError) -> bool:
 
 def _bridges(chain: Chain, outcomes: Outcomes) -> dict[int, Claim]:
     """For a refuted step that follows another: the claim that leaves out the row between them."""
-    return {
-        position: Claim(first.lhs, _combined(first.relation, then.relation), then.rhs, chain.given)
-        for position, (first, then) in enumerate(pairwise(chain.claims), start=1)
-        if _is_refuted(outcomes[first]) and _is_refuted(outcomes[then])
-    }
-
-
-def _combined(first: str, second: str) -> str:
-    return first if second == "=" or first in ("<", ">") else second
+    bridges = {}
+    for position, (first, then) in enumerate(pairwise(chain.claims), start=1):
+        if _is_refuted(outcomes[first]) and _is_refuted(outcomes[then]):
+            relation = replace(chain, steps=chain.steps[position - 1 : position + 1]).relation
+            bridges[position] = Claim(first.lhs, relation, then.rhs, chain.given)
+    return bridges
 
 
 def _file(source: Source, outcomes: Outcomes) -> CheckedFile:
@@ -77,7 +73,8 @@ def _file(source: Source, outcomes: Outcomes) -> CheckedFile:
                 errors.setdefault(str(outcomes[claim]), place)
         problems += [Problem(message, place) for message, place in errors.items()]
     ordered = sorted(steps.values(), key=lambda step: step.place)
-    return CheckedFile(source, tuple(ordered), tuple(dict.fromkeys(problems)), results)
+    source = replace(source, problems=tuple(dict.fromkeys(problems)))
+    return CheckedFile(source, tuple(ordered), results)
 
 
 def _steps(located: LocatedChain, outcomes: Outcomes) -> Iterator[CheckedStep]:

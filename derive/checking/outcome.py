@@ -10,7 +10,7 @@ from derive.checking.documents import CheckedNote
 from derive.checking.readers import named_paths
 from derive.checking.regressions import Comparison, shown
 from derive.checking.sources import Problem
-from derive.checking.steps import Checked, Step, file_of, problems
+from derive.checking.steps import Checked, Step, file_of
 from derive.documents.findings import Finding
 from derive.report.notes import PASSING
 from derive.results import Verdict
@@ -56,14 +56,15 @@ class Outcome:
 
     def errors(self) -> Iterator[Problem]:
         for file in self.files:
-            yield from (one._replace(path=one.path or file_of(file)) for one in problems(file))
+            for problem in file.source.problems:
+                yield problem._replace(path=problem.path or file_of(file))
 
     def omissions(self) -> Iterator[Problem]:
         """Early exits and, if strict, each named file or folder that has no step."""
         for file in self.files:
             if isinstance(file, CheckedFile) and (leaving := file.source.early_exit):
                 yield leaving._replace(path=file.source.path)
-        checked = [file_of(file) for file in self.files if file.steps or problems(file)]
+        checked = [file_of(file) for file in self.files if file.steps or file.source.problems]
         for path in named_paths(self.named if self.is_strict else ()):
             if not any(_is_in(one, path) for one in checked):
                 yield Problem("--strict found no step to check", path=path)
@@ -76,6 +77,9 @@ class Outcome:
                     places[step.reason] = Problem.at(step.position, "")
             for failure, place in places.items():
                 yield place._replace(message=f"internal error, please report it: {failure}")
+
+    def all_errors(self) -> list[Problem]:
+        return [*self.errors(), *self.internal_errors()]
 
     def _is_news(self, step: Step) -> bool:
         return not step.is_silenced and not (self.comparison and id(step) in self.comparison.known)

@@ -14,7 +14,7 @@ from derive.checking.chains import CheckedStep
 from derive.checking.documents import CheckedNote
 from derive.checking.outcome import Outcome
 from derive.checking.sources import Place, Problem
-from derive.checking.steps import Checked, Step, file_of, is_docstring, problems
+from derive.checking.steps import Checked, Step, file_of, is_docstring
 from derive.display.maths import Maths
 from derive.display.prose import counted, printable
 from derive.display.text import styled
@@ -42,7 +42,7 @@ def show(console: Console, outcome: Outcome, is_verbose: bool = False) -> None:
     for file in outcome.files:
         path = file.source.path
         is_expected = is_docstring(file) and path not in outcome.named  # most code has no maths
-        if not file.steps and not problems(file) and not is_expected:
+        if not file.steps and not file.source.problems and not is_expected:
             is_bare = isinstance(file, CheckedNote) and not file.source.document.has_maths
             say(Text(f"{_where(path, None)}: no {'maths' if is_bare else 'steps'} found"))
         if not isinstance(file, CheckedNote):
@@ -90,7 +90,7 @@ def document(outcome: Outcome, report: Report | None) -> str:
         unchecked = list(map(_error, outcome.unchecked))
         found["baseline"] = {"regressions": outcome.faults, "unchecked": unchecked}
     if report is not None:
-        found["checks"] = [check_fields(c) for part in report.sections for c in part.checks]
+        found["checks"] = list(map(check_fields, report.checks))
     return json.dumps(found, indent=2)
 
 
@@ -122,12 +122,12 @@ def _error(problem: Problem) -> dict[str, Any]:
 def _file(file: Checked, outcome: Outcome) -> dict[str, Any]:
     if isinstance(file, CheckedNote):
         steps = [messages.fields(file, step) for step in file.steps]
+        skipped = messages.skipped_fields(file)
     else:
-        steps = [_step(step) for step in file.steps]
+        steps, skipped = [_step(step) for step in file.steps], []
     for number, fields in enumerate(steps if outcome.comparison else ()):
         fields["regression"] = outcome.fails(file.steps[number])
-    errors = list(map(_error, problems(file)))
-    skipped = messages.skipped_fields(file) if isinstance(file, CheckedNote) else []
+    errors = list(map(_error, file.source.problems))
     return {"path": str(file.source.path), "steps": steps, "errors": errors, "skipped": skipped}
 
 

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from derive.checking.baseline import DOCSTRINGS, Baseline, Key, Part
 from derive.checking.documents import CheckedNote
 from derive.checking.matching import Entry, squeezed, successors
 from derive.checking.sources import Place, Problem
-from derive.checking.steps import Checked, problems
+from derive.checking.steps import Checked
 from derive.documents.findings import ACCEPTED
 from derive.documents.formats import Project, top_of
 from derive.documents.formats.project import FAILURES
@@ -19,41 +18,35 @@ _COMMENT = re.compile(r"<!--.*?-->|(?<!\\)%[^\n]*", re.DOTALL)
 _RELATION = r"(?:[=<>≤≥]|\\[A-Za-z]+?)"
 
 
-@dataclass
 class Comparison:
     """Steps are held by their identity, as equal ones may stand in two files."""
 
-    known: set[int] = field(default_factory=set)  # the baseline has them, with the same verdict
-    lost: dict[int, Entry] = field(default_factory=dict)  # no longer accepted: what each was
-    unchecked: list[Problem] = field(default_factory=list)  # accepted, and now not even read
-    is_current: bool = True
+    def __init__(self, baseline: Baseline, files: Sequence[Checked]) -> None:
+        self.known: set[int] = set()  # the baseline has them, with the same verdict
+        self.lost: dict[int, Entry] = {}  # no longer accepted: what each was
+        self.unchecked: list[Problem] = []  # accepted, and now not even read
+        self.is_current = True
+        for key, part in baseline.parts(files).items():
+            self._add(baseline, key, part)
 
-
-def compare(baseline: Baseline, files: Sequence[Checked]) -> Comparison:
-    comparison = Comparison()
-    for key, part in baseline.parts(files).items():
-        _compare(baseline, key, part, comparison)
-    return comparison
-
-
-def _compare(baseline: Baseline, key: Key, part: Part, found: Comparison) -> None:
-    steps, new = part.steps, part.entries
-    stored = _stored_as(baseline, key, new)
-    old = baseline.files.get(stored, [])
-    # Apart from its root, a chapter lacks what the other chapters say, and so proves less.
-    is_out_of_context = stored.within != key.within and not baseline.is_gone(Key(stored.within))
-    found.is_current &= old == new or is_out_of_context
-    heirs = successors(old, new)
-    deleted = [step for i, step in enumerate(old) if step.verdict in ACCEPTED and i not in heirs]
-    for i, j in [(one, heir) for one in heirs for heir in heirs[one]]:
-        is_same = old[i].text == new[j].text
-        is_excused = is_same and is_out_of_context and new[j].verdict != Verdict.REFUTED
-        if is_excused or (is_same and old[i].verdict == new[j].verdict):
-            found.known.add(id(steps[j]))
-        elif old[i].verdict in ACCEPTED and new[j].verdict not in ACCEPTED:
-            found.lost[id(steps[j])] = old[i]
-    if deleted and not problems(part.checked):
-        found.unchecked += _unchecked(part, deleted)
+    def _add(self, baseline: Baseline, key: Key, part: Part) -> None:
+        steps, new = part.steps, part.entries
+        stored = _stored_as(baseline, key, new)
+        old = baseline.files.get(stored, [])
+        # Apart from its root, a chapter lacks what the other chapters say, and so proves less.
+        is_out_of_context = stored.within != key.within and not baseline.is_gone(Key(stored.within))
+        self.is_current &= old == new or is_out_of_context
+        heirs = successors(old, new)
+        deleted = [one for i, one in enumerate(old) if one.verdict in ACCEPTED and i not in heirs]
+        for i, j in [(one, heir) for one in heirs for heir in heirs[one]]:
+            is_same = old[i].text == new[j].text
+            is_excused = is_same and is_out_of_context and new[j].verdict != Verdict.REFUTED
+            if is_excused or (is_same and old[i].verdict == new[j].verdict):
+                self.known.add(id(steps[j]))
+            elif old[i].verdict in ACCEPTED and new[j].verdict not in ACCEPTED:
+                self.lost[id(steps[j])] = old[i]
+        if deleted and not part.checked.source.problems:
+            self.unchecked += _unchecked(part, deleted)
 
 
 def _stored_as(baseline: Baseline, key: Key, steps: Sequence[Entry]) -> Key:

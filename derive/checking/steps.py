@@ -7,7 +7,6 @@ from pathlib import Path
 from derive.checking.chains import CheckedFile, CheckedStep
 from derive.checking.documents import CheckedNote
 from derive.checking.matching import Entry
-from derive.checking.sources import Problem
 from derive.documents.findings import Finding
 from derive.language.text import to_text
 
@@ -25,10 +24,6 @@ def file_of(file: Checked) -> Path:
 
 def is_docstring(file: Checked) -> bool:
     return isinstance(file, CheckedNote) and file_of(file).suffix.lower() == ".py"
-
-
-def problems(file: Checked) -> tuple[Problem, ...]:
-    return file.problems if isinstance(file, CheckedFile) else file.source.problems
 
 
 def path_of(file: Checked, step: Step) -> Path:

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from derive.display.mathml import to_mathml
@@ -13,26 +13,32 @@ from derive.display.theorems import ResultView, theorem_view
 from derive.language.chains import Chain
 from derive.language.names import COMMANDS
 
+_HERE = "derive.display"
 _UNBROKEN = '<span style="white-space: nowrap">{}</span>'
 _PUNCTUATED = re.compile(r"<math(?:(?!<math).)*</math>[,.;:]")  # a line could start with the comma
 
 
 def fragment(result: ResultView) -> str:
     """The result step by step, with styles that reach nothing outside it."""
-    return environment().get_template("fragment.html").render(result=result)
+    return render(_HERE, "fragment.html", result=result)
 
 
 def unchecked(chain: Chain) -> str:
     """A chain as it was written, with no verdict."""
     view = theorem_view(chain, ())
     steps = [(Maths.sign(step.relation), Maths.of(step.rhs), step.reason) for step in chain.steps]
-    return environment().get_template("chain.html").render(view=view, steps=steps)
+    return render(_HERE, "chain.html", view=view, steps=steps)
+
+
+def render(package: str, template: str, **values: object) -> str:
+    """A template of the package, which may use those that are here too."""
+    return _environment(package).get_template(template).render(values)
 
 
 @cache
-def environment() -> Environment:
+def _environment(package: str) -> Environment:
     made = Environment(
-        loader=PackageLoader("derive.display"),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader(_HERE)]),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,

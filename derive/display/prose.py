@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 # A letter that stands alone, but not in "it's" or "e.g.", and not an article or "I" before a word.
@@ -18,12 +18,14 @@ _SCRIPT = re.compile(rf"(?<=[^\s_^`\\])([_^])({_NESTED}|[^\W_]+[\u0300-\u036f]?|
 REFERENCE = re.compile(r"(\()?\\(?:eq)?ref\{([^{}]*)\}(?(1)\))")
 
 
-def scripts(text: str) -> Iterator[tuple[str, str]]:
-    """The runs of a message such as `x_i^{n+1} > 0`, each with "_", "^" or "" for its height."""
+def with_scripts(text: str, word: Callable[[str], str], below: str, above: str) -> str:
+    """Typeset a message such as `x_i^{n+1} > 0`. `below` and `above` format its scripts."""
     parts = _SCRIPT.split(text)
-    yield "", parts[0]
+    made = [word(parts[0])]
     for sign, script, rest in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-        yield from ((sign, script[1:-1] if script[0] == "{" else script), ("", rest))
+        inner = with_scripts(script[1:-1] if script[0] == "{" else script, word, below, above)
+        made += [(below if sign == "_" else above).format(inner), word(rest)]
+    return "".join(made)
 
 
 def printable(text: str) -> str:

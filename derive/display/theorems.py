@@ -24,18 +24,13 @@ class Citation(NamedTuple):
     title: str
 
 
-@dataclass(frozen=True)
 class StepView:
-    relation: Maths
-    rhs: Maths
-    reason: str
-    findings: tuple[Sentence, ...]  # what comes with a verdict short of `proved`
-    result: Decision
-    cites: tuple[Citation, ...]
-
-    @property
-    def verdict(self) -> Verdict:
-        return self.result.verdict
+    def __init__(self, step: Step, result: Decision, numbers: Mapping[Chain, str]) -> None:
+        self.relation, self.rhs = Maths.sign(step.relation), Maths.of(step.rhs)
+        self.reason, self.result, self.verdict = printable(step.reason), result, result.verdict
+        self.findings = tuple(findings(result))  # what comes with a verdict short of `proved`
+        cited = (Citation(numbers.get(chain, ""), printable(chain.title)) for chain in step.using)
+        self.cites = tuple(dict.fromkeys(filter(any, cited)))
 
 
 @dataclass(frozen=True)
@@ -181,7 +176,7 @@ def theorem_view(
         hypotheses=tuple(map(Maths.of, chain.hypotheses)),
         statement=_statement(chain),
         start=Maths.of(chain.start),
-        steps=tuple(_step(*pair, numbers) for pair in zip(chain.steps, steps, strict=False)),
+        steps=tuple(StepView(*pair, numbers) for pair in zip(chain.steps, steps, strict=False)),
     )
 
 
@@ -191,13 +186,6 @@ def _statement(chain: Chain) -> Maths:
     steps = ends if chain.start.free | chain.end.free else chain.steps
     rest = [part for step in steps for part in (Maths.sign(step.relation), Maths.of(step.rhs))]
     return Maths.join(Maths.of(chain.start), *rest)
-
-
-def _step(step: Step, result: Decision, numbers: Mapping[Chain, str]) -> StepView:
-    relation, rhs = Maths.sign(step.relation), Maths.of(step.rhs)
-    cited = (Citation(numbers.get(chain, ""), printable(chain.title)) for chain in step.using)
-    cites = tuple(dict.fromkeys(filter(any, cited)))
-    return StepView(relation, rhs, printable(step.reason), tuple(findings(result)), result, cites)
 
 
 def findings(result: Decision) -> Iterator[Sentence]:

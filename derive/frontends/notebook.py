@@ -15,14 +15,13 @@ from derive import service
 from derive.checking import printing
 from derive.checking.documents import CheckedNote
 from derive.checking.outcome import Outcome
-from derive.checking.sources import Problem
 from derive.display import html
 from derive.documents.findings import Finding
 from derive.engine.dispatch import as_timeout
 from derive.errors import InputError
 from derive.language.chains import Chain
 from derive.report import note_html
-from derive.report.notes import view
+from derive.report.notes import NoteView
 
 _CELL = Path("<cell>")  # with no suffix, the text itself tells LaTeX from Markdown
 
@@ -37,22 +36,19 @@ class CheckedCell:
 
     def __bool__(self) -> bool:
         """As `derive check --strict`, so that an assertion cannot pass by accident."""
-        return not (Outcome([self.note], [_CELL], is_strict=True).has_failed or self._errors())
+        outcome = Outcome([self.note], [_CELL], is_strict=True)
+        return not (outcome.has_failed or outcome.all_errors())
 
     def __repr__(self) -> str:
-        text = io.StringIO()
+        text, outcome = io.StringIO(), Outcome([self.note])
         console = Console(file=text, force_jupyter=False, color_system=None)
-        printing.show(console, Outcome([self.note]), is_verbose=True)
-        errors = (printing.line(problem, "error: ") for problem in self._errors())
+        printing.show(console, outcome, is_verbose=True)
+        errors = (printing.line(problem, "error: ") for problem in outcome.all_errors())
         return "\n".join([*errors, text.getvalue().rstrip()])
 
     def _repr_html_(self) -> str:
-        errors = [problem.message for problem in self._errors()]
-        return note_html.fragment(view(_CELL, self.note.source.document, self.steps, errors))
-
-    def _errors(self) -> list[Problem]:
-        outcome = Outcome([self.note])
-        return [*outcome.errors(), *outcome.internal_errors()]
+        errors = [problem.message for problem in Outcome([self.note]).all_errors()]
+        return note_html.fragment(NoteView(_CELL, self.note.source.document, self.steps, errors))
 
 
 def load_ipython_extension(shell: Any) -> None:

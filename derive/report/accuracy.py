@@ -1,7 +1,5 @@
 """The view of the emitted functions' rounding errors: a row per function."""
 
-from dataclasses import dataclass
-
 from derive.codegen.accuracy.outcomes import DTYPES, LENGTHS, PROMISED_ULPS, loses_all
 from derive.crosscheck.outcomes import Accuracy, Worst
 from derive.display.maths import Maths
@@ -18,26 +16,19 @@ METHOD = (
 )
 
 
-@dataclass(frozen=True)
 class AccuracyRow:
-    name: str
-    points: int
-    cells: tuple[Sentence, ...]  # for each dtype, the emitted function and then lambdify
-    notes: tuple[str, ...]
-
-
-def accuracy_row(accuracy: Accuracy) -> AccuracyRow:
-    by_dtype = {rounding.dtype: rounding for rounding in accuracy.roundings}
-    cells: list[Sentence] = []
-    for dtype in DTYPES:
-        own = by_dtype.get(dtype)
-        cells += [_cell(own.emitted, dtype), _cell(own.lambdify, dtype)] if own else [("–",)] * 2
-    notes = [f"Not measured: {accuracy.failure}."] * bool(accuracy.failure)
-    notes += [f"Falls short. {shortfall}" for shortfall in accuracy.shortfalls]
-    points = sum(rounding.points for rounding in accuracy.roundings)
-    return AccuracyRow(
-        printable(accuracy.formula), points, tuple(cells), tuple(map(printable, notes))
-    )
+    def __init__(self, accuracy: Accuracy) -> None:
+        self.name = printable(accuracy.formula)
+        self.points = sum(rounding.points for rounding in accuracy.roundings)
+        self.cells: list[Sentence] = []  # for each dtype, the emitted function and then lambdify
+        by_dtype = {rounding.dtype: rounding for rounding in accuracy.roundings}
+        for dtype in DTYPES:
+            own = by_dtype.get(dtype)
+            pair = (own.emitted, own.lambdify) if own else (None, None)
+            self.cells += [_cell(worst, dtype) if worst else ("–",) for worst in pair]
+        notes = [f"Not measured: {accuracy.failure}."] * bool(accuracy.failure)
+        notes += [f"Falls short. {shortfall}" for shortfall in accuracy.shortfalls]
+        self.notes = list(map(printable, notes))
 
 
 def _cell(worst: Worst, dtype: str) -> Sentence:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from derive.crosscheck.outcomes import Check
@@ -16,45 +15,39 @@ SHOWN_DIGITS = 8
 _LONGEST_VALUE = 24  # characters of a vector or matrix in a point
 
 
-@dataclass(frozen=True)
-class Row:
-    """The cells of a route that was not taken are empty."""
-
-    point: str
-    symbolic: Maths | str
-    sampled: Maths | str
-    detectable: Maths | str
-    precise: Maths | str
-    route: str
-    digits: str
-    failures: tuple[str, ...]
-    warnings: tuple[str, ...]
-
-
-@dataclass(frozen=True)
 class Table:
-    name: str
-    arguments: Maths
-    summary: str
-    theorem: str  # the number of the theorem whose last line it is, if that is listed
-    extent: str  # how much was checked
-    rows: tuple[Row, ...]
-    selected: tuple[Row, ...]  # those of one point, and of each with a failure or a warning
+    def __init__(self, formula: Formula, theorem: str, checks: Sequence[Check]) -> None:
+        self.name, self.summary = printable(formula.name), _typeset_summary(formula)
+        self.theorem = theorem  # the number of the theorem whose last line it is, if that is listed
+        arguments = [Maths.of(argument) for argument in formula.arguments]
+        latex, text = ", ".join(a.latex for a in arguments), ", ".join(a.text for a in arguments)
+        self.arguments = Maths(f"({latex})", f"({text})")
+        own = [check for check in checks if check.formula == formula.name]
+        self.extent = _extent(own)  # how much was checked
+        self.rows = list(_rows(own))
+        # Those of one point, and of each with a failure or a warning.
+        self.selected = list(_rows(_selection(own)))
 
 
-def table(formula: Formula, theorem: str, checks: Sequence[Check]) -> Table:
-    arguments = [Maths.of(argument) for argument in formula.arguments]
-    latex, text = ", ".join(a.latex for a in arguments), ", ".join(a.text for a in arguments)
-    own = [check for check in checks if check.formula == formula.name]
-    summary = _typeset_summary(formula)
-    listed = Maths(f"({latex})", f"({text})")
-    rows, selected = tuple(_rows(own)), tuple(_rows(_selection(own)))
-    return Table(printable(formula.name), listed, summary, theorem, _extent(own), rows, selected)
+class Row:
+    """The cells of a route that was not taken are empty. Only a point's first row names it."""
+
+    def __init__(self, sampled: Check | None, precise: Check | None, is_first: bool) -> None:
+        present = [check for check in (sampled, precise) if check]
+        self.point = _label(present[0]) if is_first else ""
+        self.symbolic = rounded(present[-1].symbolic, SHOWN_DIGITS) if is_first else ""
+        self.sampled = estimate(sampled.measured, sampled.stderr, SHOWN_DIGITS) if sampled else ""
+        self.detectable = rounded(sampled.detectable, 2) if sampled else ""
+        self.precise = _precise(precise) if precise else ""
+        self.route = precise.route if precise else ""
+        self.digits = "" if precise is None or precise.digits is None else str(precise.digits)
+        self.failures = tuple(failure(check) for check in present if not check.passed)
+        self.warnings = tuple(printable(check.warning) for check in present if check.warning)
 
 
 def _selection(checks: Sequence[Check]) -> list[Check]:
     """The first point whose value is not 0 stands for those that passed."""
-    typical = min(checks, key=lambda check: str(rounded(check.symbolic, 1)) == "0", default=None)
+    typical = min(checks, key=_is_zero, default=None)
     points = {one.point for one in checks if one is typical or not one.passed or one.warning}
     return [check for check in checks if check.point in points]
 
@@ -105,28 +98,13 @@ def _rows(checks: Sequence[Check]) -> Iterator[Row]:
         sampled = [check for check in here if check.method == "monte-carlo"]
         precise = [check for check in here if check.method != "monte-carlo"]
         for position, pair in enumerate(zip_longest(sampled, precise)):
-            row = _row(*pair, label=_label(here[0]))
-            yield replace(row, point="", symbolic="") if position else row
-
-
-def _row(sampled: Check | None, precise: Check | None, label: str) -> Row:
-    present = [check for check in (sampled, precise) if check]
-    return Row(
-        point=label,
-        symbolic=rounded(present[-1].symbolic, SHOWN_DIGITS),
-        sampled=estimate(sampled.measured, sampled.stderr, SHOWN_DIGITS) if sampled else "",
-        detectable=rounded(sampled.detectable, 2) if sampled else "",
-        precise=_precise(precise) if precise else "",
-        route=precise.route if precise else "",
-        digits="" if precise is None or precise.digits is None else str(precise.digits),
-        failures=tuple(failure(check) for check in present if not check.passed),
-        warnings=tuple(printable(check.warning) for check in present if check.warning),
-    )
+            yield Row(*pair, is_first=position == 0)
 
 
 def _precise(check: Check) -> Maths | str:
     """Beside an exact zero stands only a remainder, whose size alone matters."""
-    return rounded(
-        check.measured,
-        1 if str(rounded(check.symbolic, 1)) == "0" and check.passed else SHOWN_DIGITS,
-    )
+    return rounded(check.measured, 1 if _is_zero(check) and check.passed else SHOWN_DIGITS)
+
+
+def _is_zero(check: Check) -> bool:
+    return str(rounded(check.symbolic, 1)) == "0"

@@ -26,25 +26,16 @@ class Row:
     sampled: Maths | str
 
 
-@dataclass(frozen=True)
 class ExperimentView:
-    number: str
-    figure: int  # the number of its picture in the report, if it has one
-    outcome: Outcome
-    name: str
-    title: str
-    note: str
-    failure: str
-    caption: str
-
-    @staticmethod
-    def of(experiment: Experiment, outcome: Outcome, number: str, figure: int) -> "ExperimentView":
-        words = experiment.name, experiment.title, experiment.note, outcome.failure, outcome.caption
-        return ExperimentView(number, figure, outcome, *map(printable, words))
-
-    @property
-    def file(self) -> str:
-        return PICTURE_FILE.format(self.figure)
+    def __init__(self, experiment: Experiment, outcome: Outcome, number: str, figure: int) -> None:
+        self.number, self.outcome = number, outcome
+        self.figure = figure  # the number of its picture in the report, if it has one
+        self.file = PICTURE_FILE.format(figure)
+        self.name, self.title = printable(experiment.name), printable(experiment.title)
+        self.note, self.caption = printable(experiment.note), printable(outcome.caption)
+        self.failure = printable(outcome.failure)
+        self.has_exact = any(quantity.exact is not None for quantity in outcome.quantities)
+        self.has_sampled = any(quantity.sampled is not None for quantity in outcome.quantities)
 
     @property
     def image(self) -> str:
@@ -55,14 +46,6 @@ class ExperimentView:
     @property
     def rows(self) -> list[Row]:
         return [row for quantity in self.outcome.quantities for row in self._rows(quantity)]
-
-    @property
-    def has_exact(self) -> bool:
-        return any(quantity.exact is not None for quantity in self.outcome.quantities)
-
-    @property
-    def has_sampled(self) -> bool:
-        return any(quantity.sampled is not None for quantity in self.outcome.quantities)
 
     def _rows(self, quantity: Measured) -> list[Row]:
         """With nothing sampled to stand beside them, the entries of a short vector share a line."""

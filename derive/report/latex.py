@@ -3,7 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from derive.display.maths import SHORT, Maths, pieces
-from derive.display.prose import printable, scripts, with_variables
+from derive.display.prose import printable, with_scripts, with_variables
 from derive.display.theorems import Sentence
 from derive.language.latex import width
 from derive.report.tex_text import declarations, escape
@@ -60,12 +60,7 @@ def _message(part: str | Maths | Sentence) -> _Latex:
         return _Latex("".join(map(_message, part)))
     if isinstance(part, Maths):
         return _Latex(_typeset(part))
-    commands = {"_": "textsubscript", "^": "textsuperscript"}
-    runs = (
-        f"\\{commands[sign]}{{{_message(run)}}}" if sign else _typeset(run)
-        for sign, run in scripts(part)
-    )
-    return _Latex("".join(runs))
+    return _Latex(with_scripts(part, _typeset, r"\textsubscript{{{}}}", r"\textsuperscript{{{}}}"))
 
 
 def _prose(text: str) -> _Latex:

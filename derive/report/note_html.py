@@ -8,12 +8,13 @@ from functools import partial
 
 from markupsafe import Markup, escape
 
+from derive.display.html import render
 from derive.display.mathml import to_mathml
 from derive.display.maths import Maths
-from derive.display.prose import REFERENCE, printable, scripts
+from derive.display.prose import REFERENCE, printable, with_scripts
 from derive.display.theorems import Sentence
 from derive.documents.findings import Finding
-from derive.report import html, retypesetting
+from derive.report import retypesetting
 from derive.report.authored import authored
 from derive.report.notes import NoteView
 from derive.report.passages import Formula, Row
@@ -43,7 +44,8 @@ def fragment(note: NoteView) -> str:
 
 
 def _render(template: str, notes: Sequence[NoteView]) -> str:
-    return html.render(
+    return render(
+        "derive.report",
         template,
         notes=notes,
         counts=Counter(step.kind for note in notes for step in note.steps),
@@ -90,16 +92,10 @@ def _message(part: str | Maths | Sentence) -> Markup:
     if isinstance(part, Maths):
         with suppress(Exception):  # the converter's errors have no common base
             return Markup(to_mathml(part.latex, False))
-    return Markup().join(
-        Markup("<code>{}</code>").format(text.strip("`")) if number % 2 else _scripted(text)
-        for number, text in enumerate(_COMMAND.split(str(part)))
-    )
-
-
-def _scripted(text: str) -> Markup:
-    tags = {"_": Markup("<sub>{}</sub>"), "^": Markup("<sup>{}</sup>")}
-    runs = scripts(text)
-    return Markup().join(tags[sign].format(_scripted(run)) if sign else run for sign, run in runs)
+    runs = _COMMAND.split(str(part))
+    runs[::2] = [with_scripts(text, escape, "<sub>{}</sub>", "<sup>{}</sup>") for text in runs[::2]]
+    runs[1::2] = [f"<code>{escape(text.strip('`'))}</code>" for text in runs[1::2]]
+    return Markup("".join(runs))
 
 
 def _tag(row: Row) -> Markup:

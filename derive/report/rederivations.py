@@ -1,7 +1,5 @@
 """The view of what SymPy made of a derivation's results."""
 
-from dataclasses import dataclass
-
 from derive.crosscheck.outcomes import Check, Line, Rederivation
 from derive.display.maths import Maths
 from derive.display.prose import printable
@@ -18,30 +16,13 @@ METHOD = (
 )
 
 
-@dataclass(frozen=True)
 class RederivationView:
-    theorem: str  # its number; empty if the derivation does not list the chain
-    found: Rederivation
-
-    @property
-    def outcome(self) -> str:
-        return self.found.outcome
-
-    @property
-    def formula(self) -> str:
-        return printable(self.found.formula)
-
-    @property
-    def reason(self) -> str:
-        return printable(self.found.reason)
-
-    @property
-    def operations(self) -> str:
-        return ", ".join(self.found.operations)
-
-    @property
-    def working(self) -> list[Sentence]:
-        return list(map(_sentence, self.found.working))
+    def __init__(self, found: Rederivation, theorem: str) -> None:
+        self.found, self.outcome = found, found.outcome
+        self.theorem = theorem  # its number; empty if the derivation does not list the chain
+        self.formula, self.reason = printable(found.formula), printable(found.reason)
+        self.operations = ", ".join(found.operations)
+        self.working = list(map(_sentence, found.working))
 
     @property
     def check(self) -> Check:

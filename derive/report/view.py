@@ -1,9 +1,9 @@
 """The view model of a whole run, from which every format is written."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count, starmap
+from itertools import count
 
 from derive.crosscheck.outcomes import Accuracy, Check, Outcome, Rederivation
 from derive.display.definitions import notation
@@ -13,8 +13,8 @@ from derive.display.theorems import Sentence, StepView, TheoremView, explained, 
 from derive.evidence import Lemma
 from derive.language.chains import Chain
 from derive.report import rederivations
-from derive.report.accuracy import METHOD, AccuracyRow, accuracy_row
-from derive.report.checks import Table, table
+from derive.report.accuracy import METHOD, AccuracyRow
+from derive.report.checks import Table
 from derive.report.experiments import ExperimentView
 from derive.report.rederivations import RederivationView
 from derive.results import DerivationResult, Verdict
@@ -39,47 +39,58 @@ class Settings:
     false_alarm_rate: float
 
 
-@dataclass(frozen=True)
 class Section:
-    """One derivation."""
+    """One derivation. `numbers` are those of the run's chains; `figures` numbers its pictures."""
 
-    number: int
-    name: str
-    title: str
-    motivation: str
-    verdict: Verdict
-    main: str  # the number of the main theorem
-    headline: Sentence  # the main statement, with the names in its last line defined
-    theorems: tuple[TheoremView, ...]
-    tables: tuple[Table, ...]
-    checks: tuple[Check, ...]
-    references: tuple[str, ...]
-    remarks: tuple[str, ...]
-    experiments: tuple[ExperimentView, ...]
-    accuracies: tuple[Accuracy, ...]
-    attempts: tuple[RederivationView, ...]  # SymPy's; those with an outcome are among `checks`
+    def __init__(
+        self,
+        number: int,
+        result: DerivationResult,
+        numbers: Mapping[Chain, str],
+        figures: Iterator[int],
+        checks: Sequence[Check],
+        outcomes: Sequence[Outcome],
+        accuracies: Sequence[Accuracy],
+        by_sympy: Sequence[Rederivation],
+    ) -> None:
+        derivation = result.derivation
+        self.number, self.verdict = number, result.verdict
+        self.name = printable(derivation.name)
+        self.title = printable(derivation.title or derivation.name)
+        self.motivation = printable(derivation.motivation)
+        self.references = list(map(printable, derivation.references))
+        self.remarks = list(map(printable, derivation.remarks))
 
-    @property
-    def rederived(self) -> list[RederivationView]:
-        return [view for view in self.attempts if view.outcome != "could not"]
+        self.theorems = result.view(f"{number}.", numbers).theorems
+        self.steps = [step for theorem in self.theorems for step in theorem.steps]
+        self.steps_proved = sum(step.verdict is Verdict.PROVED for step in self.steps)
+        views = {one.chain: view for one, view in zip(result.chains, self.theorems, strict=True)}
+        own: dict[Chain | None, str] = {chain: view.number for chain, view in views.items()}
+        main = derivation.headline if derivation.headline in own else next(iter(own), None)
+        self.main = own.get(main, "")  # the number of the main theorem
+        self.headline = _headline(main, views[main]) if main is not None else ()
+
+        self.attempts = [RederivationView(one, own.get(one.chain, "")) for one in by_sympy]
+        self.rederived = [view for view in self.attempts if view.outcome != "could not"]
+        self.sympy_derived = sum(view.outcome == "derived" for view in self.attempts)
+
+        self.tables = [Table(f, own.get(f.chain, ""), checks) for f in derivation.formulas]
+        self.checks = [*checks, *(view.check for view in self.rederived)]
+        self.checks_passed = sum(check.passed for check in self.checks)
+        self.checks_failed = len(self.checks) - self.checks_passed
+        self.accuracies, self.accuracy_rows = accuracies, list(map(AccuracyRow, accuracies))
+
+        self.experiments = [
+            ExperimentView(one, seen, f"{number}.{n}", next(figures) if seen.picture else 0)
+            for n, (one, seen) in enumerate(zip(derivation.experiments, outcomes, strict=False), 1)
+        ]
+        self.experiments_failed = sum(bool(view.failure) for view in self.experiments)
 
     @property
     def excuses(self) -> list[tuple[str, list[RederivationView]]]:
         """Those that SymPy could not derive, by reason."""
         left = [view for view in self.attempts if view.outcome == "could not"]
         return list({x.reason: [y for y in left if y.reason == x.reason] for x in left}.items())
-
-    @property
-    def sympy_derived(self) -> int:
-        return sum(view.outcome == "derived" for view in self.attempts)
-
-    @property
-    def accuracy_rows(self) -> list[AccuracyRow]:
-        return list(map(accuracy_row, self.accuracies))
-
-    @property
-    def steps(self) -> list[StepView]:
-        return [step for theorem in self.theorems for step in theorem.steps]
 
     @property
     def tally(self) -> str:
@@ -89,72 +100,55 @@ class Section:
         return ", ".join(counted(number, kind) for kind, number in kinds.items() if number)
 
     @property
-    def steps_proved(self) -> int:
-        return sum(step.verdict is Verdict.PROVED for step in self.steps)
-
-    @property
-    def checks_passed(self) -> int:
-        return sum(check.passed for check in self.checks)
-
-    @property
-    def checks_failed(self) -> int:
-        return len(self.checks) - self.checks_passed
-
-    @property
-    def experiments_failed(self) -> int:
-        return sum(bool(experiment.failure) for experiment in self.experiments)
-
-    @property
     def passed(self) -> bool:
         has_failed = self.checks_failed or self.experiments_failed
         return self.verdict is Verdict.PROVED and not has_failed
 
 
-@dataclass(frozen=True)
 class Report:
-    sections: tuple[Section, ...]
-    settings: Settings
-    lemmas: tuple[Lemma, ...]  # those used, in order of first use
-    references: tuple[str, ...]
-
-    @property
-    def passed(self) -> bool:
-        return all(section.passed for section in self.sections)
+    def __init__(self, sections: Sequence[Section], settings: Settings) -> None:
+        self.sections, self.settings = sections, settings
+        self.passed = all(section.passed for section in sections)
+        self.theorems = [theorem for section in sections for theorem in section.theorems]
+        self.steps = [step for section in sections for step in section.steps]
+        self.checks = [check for section in sections for check in section.checks]
+        self.attempts = [view for section in sections for view in section.attempts]
+        self.experiments = [view for section in sections for view in section.experiments]
+        self.rules = explained(self.theorems)
+        # Those used, in order of first use.
+        self.lemmas = list(dict.fromkeys(x for theorem in self.theorems for x in theorem.lemmas))
+        self.references = list(dict.fromkeys(x for one in sections for x in one.references))
+        # How to read the tables of accuracy and SymPy's derivations, if there are any.
+        self.accuracy_method = METHOD if any(section.accuracies for section in sections) else ""
+        self.sympy_method = rederivations.METHOD if self.attempts else ""
 
     @property
     def outcome(self) -> str:
-        steps = sum(len(section.steps) for section in self.sections)
         proved = sum(section.steps_proved for section in self.sections)
-        summary = f"{proved} of {counted(steps, 'step')} proved; {self.checks_outcome}."
+        summary = f"{proved} of {counted(len(self.steps), 'step')} proved; {self.checks_outcome}."
         return summary if self.passed else f"Failed: {summary}"
 
     @property
     def checks_outcome(self) -> str:
-        checks = sum(len(section.checks) for section in self.sections)
         passed = sum(section.checks_passed for section in self.sections)
-        checked = f"{passed} of {counted(checks, 'cross-check')} passed"
-        checked = checked if checks else "nothing was cross-checked"
-        if attempts := sum(len(section.attempts) for section in self.sections):
+        checked = f"{passed} of {counted(len(self.checks), 'cross-check')} passed"
+        checked = checked if self.checks else "nothing was cross-checked"
+        if self.attempts:
             derived = sum(section.sympy_derived for section in self.sections)
-            checked += f"; SymPy derived {derived} of {counted(attempts, 'result')}"
+            checked += f"; SymPy derived {derived} of {counted(len(self.attempts), 'result')}"
         failed = sum(section.experiments_failed for section in self.sections)
         return f"{checked}; {counted(failed, 'experiment')} failed" if failed else checked
 
     @property
     def pictures(self) -> dict[str, bytes]:
         """The files that the LaTeX includes."""
-        views = [view for section in self.sections for view in section.experiments]
-        return {view.file: view.outcome.picture.pdf for view in views if view.outcome.picture}
+        return {x.file: x.outcome.picture.pdf for x in self.experiments if x.outcome.picture}
 
     @property
     def legend(self) -> list[tuple[Verdict, str]]:
         """The meaning of each verdict that occurs."""
-        used = {step.verdict for section in self.sections for step in section.steps}
+        used = {step.verdict for step in self.steps}
         return [(verdict, meaning) for verdict, meaning in MEANINGS.items() if verdict in used]
-
-    @property
-    def rules(self) -> dict[str, str]:
-        return explained(theorem for section in self.sections for theorem in section.theorems)
 
     def citations(self, section: Section) -> list[int]:
         """The numbers of a section's references in the bibliography."""
@@ -165,19 +159,7 @@ class Report:
 
     def uses(self, lemma: Lemma) -> list[str]:
         """The numbers of the theorems whose proofs rest on it."""
-        return [
-            t.number for section in self.sections for t in section.theorems if lemma in t.lemmas
-        ]
-
-    @property
-    def accuracy_method(self) -> str:
-        """How to read the tables of accuracy, if there are any."""
-        return METHOD if any(section.accuracies for section in self.sections) else ""
-
-    @property
-    def sympy_method(self) -> str:
-        """How to read SymPy's derivations, if there are any."""
-        return rederivations.METHOD if any(section.attempts for section in self.sections) else ""
+        return [theorem.number for theorem in self.theorems if lemma in theorem.lemmas]
 
     @property
     def method(self) -> Sentence:
@@ -213,43 +195,16 @@ def build_report(
     numbers: dict[Chain, str] = {}
     for number, result in numbered:
         numbers = numbering((one.chain for one in result.chains), f"{number}.") | numbers
-
-    def section(number: int, result: DerivationResult) -> Section:
-        derivation, name = result.derivation, result.derivation.name
-        views, checked = result.view(f"{number}.", numbers).theorems, checks.get(name, ())
-        by_chain = {one.chain: view for one, view in zip(result.chains, views, strict=True)}
-        own: dict[Chain | None, str] = {chain: view.number for chain, view in by_chain.items()}
-        main = derivation.headline if derivation.headline in own else next(iter(own), None)
-        attempts = [RederivationView(own.get(one.chain, ""), one) for one in by_sympy.get(name, ())]
-        performed = enumerate(zip(derivation.experiments, outcomes.get(name, ()), strict=False), 1)
-        return Section(
-            number=number,
-            name=printable(name),
-            title=printable(derivation.title or name),
-            motivation=printable(derivation.motivation),
-            verdict=result.verdict,
-            main=own.get(main, ""),
-            headline=_headline(main, by_chain[main]) if main is not None else (),
-            theorems=views,
-            tables=tuple(table(f, own.get(f.chain, ""), checked) for f in derivation.formulas),
-            checks=(*checked, *(view.check for view in attempts if view.outcome != "could not")),
-            attempts=tuple(attempts),
-            accuracies=tuple(accuracies.get(name, ())),
-            references=tuple(map(printable, derivation.references)),
-            remarks=tuple(map(printable, derivation.remarks)),
-            experiments=tuple(
-                ExperimentView.of(one, seen, f"{number}.{n}", next(figures) if seen.picture else 0)
-                for n, (one, seen) in performed
-            ),
-        )
-
-    sections = tuple(starmap(section, numbered))
-    lemmas = dict.fromkeys(x for s in sections for theorem in s.theorems for x in theorem.lemmas)
-    references = dict.fromkeys(x for s in sections for x in s.references)
-    return Report(sections, settings, tuple(lemmas), tuple(references))
+    sections = []
+    for number, result in numbered:
+        name = result.derivation.name
+        found = checks.get(name, ()), outcomes.get(name, ()), accuracies.get(name, ())
+        sections.append(Section(number, result, numbers, figures, *found, by_sympy.get(name, ())))
+    return Report(sections, settings)
 
 
 def _headline(chain: Chain, view: TheoremView) -> Sentence:
+    """The main statement, with the names in its last line defined."""
     names = [name.equation for name in notation([chain.end], deep=False)]
     if not names or sum(part.width for part in (view.statement, *names)) > _LONGEST_HEADLINE:
         return (view.statement,)

@@ -26,7 +26,11 @@ def all_proved(derivation):
 @pytest.fixture
 def report_on():
     """A report in which every step of these derivations is proved."""
-    return lambda *derivations: build_report(list(map(all_proved, derivations)), {}, SETTINGS)
+
+    def report(*derivations, checks=None):
+        return build_report(list(map(all_proved, derivations)), checks or {}, SETTINGS)
+
+    return report
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from derive.documents.formats import document_of
 from derive.documents.syntax.statements import statements_of
 from derive.report import note_html, note_latex
 from derive.report.authored import authored
-from derive.report.notes import VERDICTS, view
+from derive.report.notes import VERDICTS, NoteView
 from derive.report.pdf import compile_pdf
 from derive.results import Verdict
 
@@ -32,7 +32,7 @@ def viewed(text, *verdicts, name="note.md", **fields):
         Finding(place, verdict, 0, "u", "=", "v", **fields)
         for place, verdict in zip(places, verdicts, strict=False)
     ]
-    return view(Path(name), document, steps, [])
+    return NoteView(Path(name), document, steps, [])
 
 
 def body(note):
@@ -74,7 +74,7 @@ def test_each_row_has_its_own_mark(formula):
 def test_a_step_that_no_formula_holds_is_still_shown():
     document = document_of(Path("note.md"), b"Words.")
     step = Finding(Position(Path("note.md"), 1, 1), Verdict.REFUTED, 0, "u", "=", "v")
-    assert '<label class="mark refuted"' in body(view(Path("note.md"), document, [step], []))
+    assert '<label class="mark refuted"' in body(NoteView(Path("note.md"), document, [step], []))
 
 
 def test_refuted_rows_come_first_and_link_to_their_places():

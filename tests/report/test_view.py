@@ -3,7 +3,7 @@ from dataclasses import replace
 from derive import Chain, Derivation, Formula, Verdict, define, named, real
 from derive.crosscheck import Check
 from derive.report import html, latex
-from derive.report.checks import table
+from derive.report.checks import Table
 from derive.report.view import build_report
 
 x, y = real("x"), real("y")
@@ -39,12 +39,10 @@ def test_only_a_proved_chain_is_called_a_theorem(report_on, mixed_report):
 
 
 def test_a_failed_check_fails_a_proved_derivation(report_on, mixed_report):
-    report = report_on(Derivation("d", "D", [Chain(x).eq(x)]))
-    section = replace(report.sections[0], checks=mixed_report.sections[0].checks)
-    assert report.passed
-    assert replace(report, sections=(section,)).outcome == (
-        "Failed: 1 of 1 step proved; 2 of 3 cross-checks passed."
-    )
+    derivation = Derivation("d", "D", [Chain(x).eq(x)])
+    assert report_on(derivation).passed
+    failed = report_on(derivation, checks={"d": mixed_report.checks})
+    assert failed.outcome == "Failed: 1 of 1 step proved; 2 of 3 cross-checks passed."
 
 
 def test_a_step_short_of_proved_fails_the_run(mixed_result, mixed_report):
@@ -91,7 +89,7 @@ def test_a_table_keeps_one_typical_point_and_every_failure():
     matrix = str([[0.125] * 3] * 4)
     checks = [check("0", "0.0", True), check(matrix, "1", True), check("2", "2", True)]
     formula = Formula("f", [real("y")], Chain(0))
-    shown = table(formula, "", [*checks, check("3", "3", False)])
+    shown = Table(formula, "", [*checks, check("3", "3", False)])
     assert [row.point for row in shown.selected] == ["[4×3]", "3"]
     assert (len(shown.rows), shown.extent) == (4, "4 points")
-    assert table(formula, "", checks).extent == "3 points, each to 50 digits"
+    assert Table(formula, "", checks).extent == "3 points, each to 50 digits"

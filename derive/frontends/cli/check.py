@@ -43,7 +43,7 @@ def check(
     """Decide every step in your notes and files. A Python file that you name is executed."""
     warm()
     from derive.checking.outcome import Outcome
-    from derive.checking.regressions import compare
+    from derive.checking.regressions import Comparison
     from derive.frontends.cli import check_input, check_output
 
     with reporting_errors():
@@ -57,7 +57,7 @@ def check(
 
             check_report.prepare(paths, report, docstrings)
         files = check_input.checked(paths, given or (), seconds, docstrings)
-    comparison = compare(stored, files) if stored and not update else None
+    comparison = Comparison(stored, files) if stored and not update else None
     outcome = Outcome(files, paths, strict, comparison)
     written = check_output.write_report(report, files, seconds)
     check_output.show(outcome, written, "json" if as_json else output_format, verbose)

@@ -28,7 +28,7 @@ def baseline_for(paths: Sequence[Path], named: Path | None, is_updated: bool) ->
         raise InputError("--update-baseline needs --baseline FILE, or a baseline in the settings")
     if is_updated and Path("-") in paths:
         raise InputError("a baseline records files, and not standard input")
-    return Baseline.load(found.pop(), may_be_new=is_updated) if found else None
+    return Baseline(found.pop(), may_be_new=is_updated) if found else None
 
 
 def checked(

@@ -25,7 +25,7 @@ from derive.report.folder import (
     require_replaceable,
     write_files,
 )
-from derive.report.notes import view
+from derive.report.notes import NoteView
 from derive.results import ChainResult, DerivationResult, Verdict
 
 BESIDE_PYTHON = "documents"  # the subfolder for their report, if Python files have one too
@@ -52,7 +52,7 @@ def prepare(paths: Sequence[Path], folder: Path, docstrings: bool) -> None:
 
 def write_documents(notes: Sequence[CheckedNote], folder: Path) -> tuple[list[str], str]:
     views = [
-        view(n.source.path, n.source.document, n.steps, [p.message for p in n.source.problems])
+        NoteView(n.source.path, n.source.document, n.steps, [p.message for p in n.source.problems])
         for n in notes
     ]
     ensure_writable(folder, PAGES)
@@ -81,7 +81,7 @@ def write(
     emitted = [f.name for result in results.values() for f in codegen.proved_formulas(result)]
     inferred = set(emitted) - set(declared)
     run = pipeline.report_on([*results.values()], folder, progress=progress, inferred=inferred)
-    checked = {check.formula for section in run.report.sections for check in section.checks}
+    checked = {check.formula for check in run.report.checks}
     notes = [f"{name} is emitted, but not cross-checked" for name in emitted if name not in checked]
     return run, [*inference.notes, *notes]
 

@@ -4,8 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 
 from derive.checking import readers
@@ -40,33 +39,21 @@ class _Unsaved(Project):
         return decode(text.encode(errors="replace"))
 
 
-@dataclass(eq=False)
 class Report:
-    note: CheckedNote
-    buffers: Buffers
-    project: Project
-    is_whole: bool = True  # or else some sections still have their earlier verdicts
-    fixes: dict[int, list[Fix]] = field(default_factory=dict)  # by the identity of a step
-
-    @cached_property
-    def rows(self) -> Rows:
-        return Rows(self.note.source.document, self._text_of)
-
-    @cached_property
-    def shown(self) -> dict[Path, Path]:
-        """The files whose steps it holds, by their real paths."""
-        source = self.note.source
-        return {real(one): one for one in (source.path, *source.document.included)}
-
-    @cached_property
-    def read(self) -> set[Path]:
-        """Those too that only give it macros."""
-        return {*self.shown, *map(real, self.note.source.document.atlas.paths)}
+    def __init__(self, note: CheckedNote, buffers: Buffers, top: Path, is_whole: bool) -> None:
+        self.note, self.buffers, self._project = note, buffers, Project(top)
+        self.is_whole = is_whole  # or else some sections still have their earlier verdicts
+        self.fixes: dict[int, list[Fix]] = {}  # by the identity of a step
+        document = note.source.document
+        self.rows = Rows(document, self._text_of)
+        # The files whose steps it holds, by their real paths; and those too that only give macros.
+        self.shown = {real(one): one for one in (note.source.path, *document.included)}
+        self.read = {*self.shown, *map(real, document.atlas.paths)}
 
     def _text_of(self, path: Path) -> str:
         with suppress(*FAILURES):
             text = self.buffers.get(real(path))
-            return self.project.read(path) if text is None else text
+            return self._project.read(path) if text is None else text
         return ""
 
 
@@ -89,13 +76,14 @@ class Checker:
         earlier: Report | None,
         meanwhile: Callable[[Report], None],
     ) -> Report:
-        note, project = self._read(path, buffers)
+        note, top = self._read(path, buffers), top_of(path)
 
         def show(part: CheckedNote) -> None:
-            meanwhile(Report(part, buffers, project, is_whole=False))
+            meanwhile(Report(part, buffers, top, is_whole=False))
 
         before = earlier.note if earlier else None
-        return Report(self._rechecker.check(note, is_stale, show, before), buffers, project)
+        checked = self._rechecker.check(note, is_stale, show, before)
+        return Report(checked, buffers, top, is_whole=True)
 
     def fixes(self, report: Report, steps: list[Finding], is_stale: threading.Event) -> list[Fix]:
         """For the steps of one message."""
@@ -103,14 +91,14 @@ class Checker:
         def trial(fix: Fix) -> CheckedNote:
             file = fix.span.start.path
             buffers = {**report.buffers, real(file): fix.applied(report.rows.text_of(file))}
-            return self._rechecker.check(self._read(report.note.source.path, buffers)[0], is_stale)
+            return self._rechecker.check(self._read(report.note.source.path, buffers), is_stale)
 
         for step in (step for step in steps if id(step) not in report.fixes):
             report.fixes[id(step)] = fixes_for(step, report.note, report.rows, trial)
         found = (fix for step in steps for fix in report.fixes[id(step)])
         return list({(fix.span, fix.text): fix for fix in found}.values())
 
-    def _read(self, path: Path, buffers: Buffers) -> tuple[Note, Project]:
+    def _read(self, path: Path, buffers: Buffers) -> Note:
         project = self._projects.setdefault(top := top_of(path), _Unsaved(top))
         project.buffers = buffers
         try:
@@ -118,4 +106,4 @@ class Checker:
         except InputError as error:
             given, problems = (), [Problem(str(error))]
         note = readers.note_at(path, given, project, buffers[real(path)])
-        return replace(note, problems=(*problems, *note.problems)), Project(top)
+        return replace(note, problems=(*problems, *note.problems))

@@ -64,9 +64,7 @@ class Code(_Answer):
 
 
 def judgement(note: CheckedNote, has_every_step: bool, faults: Sequence[str] = ()) -> Judgement:
-    outcome = Outcome([note])
-    errors = [printing.line(one) for one in (*outcome.errors(), *outcome.internal_errors())]
-    errors += faults
+    errors = [*map(printing.line, Outcome([note]).all_errors()), *faults]
     claims = claiming(note.steps)
     verdicts = [s.verdict if isinstance(s.verdict, Verdict) else Verdict.UNKNOWN for s in claims]
     verdict = weakest(verdicts + [Verdict.UNKNOWN] * bool(errors))
