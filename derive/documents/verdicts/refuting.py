@@ -1,9 +1,10 @@
 """Whether a step that has a counterexample is refuted."""
 
+import heapq
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -205,7 +206,7 @@ def _promising(step: Step, attempt: Attempt, is_likeliest: bool) -> Iterator[Can
 
 
 def _mended(step: Step, attempt: Attempt, is_thorough: bool) -> Iterator[Candidate]:
-    reading, survey, strays = attempt.reading, step.names.survey, unexplained(attempt)
+    reading, strays = attempt.reading, unexplained(attempt)
     lhs, rhs = reading.written
     # A name that occurs just once cancels against nothing, so only that name can be the slip.
     is_sloped = any(contains(side, "derivative", "partial") for side in attempt.sides)
@@ -216,17 +217,8 @@ def _mended(step: Step, attempt: Attempt, is_thorough: bool) -> Iterator[Candida
     single = [u for u in single if not (reading.frame or (u.op == "apply" and u.data.margin))]
     if single[1:] or (single and (single[0].op == "apply" or not is_thorough)):
         return
-    above = [tree for said in step.antecedents for tree in (said.subject, said.value)]
-    options = [(mend, False) for mend in islice(mends_of(rhs, lhs, survey, above), _MOST_MENDS)]
-    # To make `… = 0` an identity by a change on its left shows nothing: it may be set to 0.
-    if all_names(rhs) or not all_names(lhs) or attempt.followed:
-        options += [(mend, True) for mend in islice(mends_of(lhs, rhs, survey), _MOST_MENDS)]
-    options = [(m, is_left) for m, is_left in options if not is_optimum(lhs if is_left else rhs)]
-    if step.is_opening and is_name(lhs):  # it may be a new name for the right side
-        options = [(m, is_left) for m, is_left in options if not is_left or lhs in m.whole.walk()]
     budget = _MOST_READING // (1 + 2 * bool(strays) + 3 * (not is_thorough))
-    options.sort(key=lambda option: option[0].rank + option[1] * (1.5 + 2 * option[0].rank))
-    for mend, is_left in options:
+    for mend, is_left in _options(step, attempt):
         trees = (mend.whole, rhs) if is_left else (lhs, mend.whole)
         is_renaming = mend.rank == 3 and is_name(mend.old)
         if single and not (is_renaming and str(single[0])[0] == spelled(mend.old)[0]):
@@ -239,6 +231,23 @@ def _mended(step: Step, attempt: Attempt, is_thorough: bool) -> Iterator[Candida
         with suppress(InputError):
             if other and other.terms[0].shape == reading.terms[0].shape:
                 yield mend, is_left, attempt.under(other)
+
+
+def _options(step: Step, attempt: Attempt) -> Iterator[tuple[Mend, bool]]:
+    """Each change, and whether it is on the left. Most are never needed, so none is made early."""
+    (lhs, rhs), survey = attempt.reading.written, step.names.survey
+    above = [tree for said in step.antecedents for tree in (said.subject, said.value)]
+    right = islice(mends_of(rhs, lhs, survey, above), _MOST_MENDS * (not is_optimum(rhs)))
+    # To make `… = 0` an identity by a change on its left shows nothing: it may be set to 0.
+    is_open = bool(all_names(rhs) or not all_names(lhs) or attempt.followed) and not is_optimum(lhs)
+    left: Iterator[Mend] = islice(mends_of(lhs, rhs, survey), _MOST_MENDS * is_open)
+    if step.is_opening and is_name(lhs):  # it may be a new name for the right side
+        left = (mend for mend in left if lhs in mend.whole.walk())
+    return heapq.merge(
+        zip(right, repeat(False)),
+        zip(left, repeat(True)),
+        key=lambda option: option[0].rank + option[1] * (1.5 + 2 * option[0].rank),
+    )
 
 
 def _is_empty(step: Step, attempt: Attempt, mended: Attempt, is_bold: bool) -> bool:
