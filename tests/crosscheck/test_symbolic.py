@@ -148,6 +148,7 @@ def test_the_lines_between_play_no_part():
     [
         Chain(Integral(x * exp(-s * x), (x, 0, oo))).eq(1 / s**2),
         Chain(E(Uniform(x, 0, s), x**2)).eq(s**2 / 3),
+        Chain(E(Normal(x, 0, sd=1), sin(s * x) ** 2)).eq((1 - exp(-2 * s**2)) / 2),
         Chain(Sum(k, (k, 1, n)), [n >= 0]).eq(n * (n + 1) / 2),
         Chain(Limit(sin(x) / x, x, 0)).eq(1),
         Chain(Derivative(x**3, x, at=y + 1)).eq(3 * (y + 1) ** 2),

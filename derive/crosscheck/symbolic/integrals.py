@@ -6,9 +6,11 @@ from typing import TypeAlias
 
 import sympy
 from sympy.core.function import AppliedUndef
+from sympy.simplify.fu import TR8
 
 from derive.crosscheck.nodes import Expression, degree
 from derive.crosscheck.symbolic.context import BeyondSympyError
+from derive.crosscheck.symbolic.relations import KINKS
 
 # The coefficient of each part that depends on a variable.
 Terms: TypeAlias = dict[Expression, Expression]
@@ -69,6 +71,9 @@ def _gaussian(body: Expression, x: Expression) -> Expression | None:
     height = sympy.factor(sympy.expand(exponent.subs(x, 0) + curvature * peak**2 / 2))
     width = 1 / sympy.sqrt(curvature)
     rest = (body / sympy.Mul(*waves)).xreplace({x: peak + width * _U})
+    ripples = dict.fromkeys(rest.atoms(sympy.sin, sympy.cos), sympy.Dummy())
+    if ripples and rest.xreplace(ripples).is_polynomial(_U, *ripples.values()):
+        rest = TR8(rest)  # products of sines and cosines as sums, each of whose terms converges
     moments = (
         coefficient * _integrate(part * sympy.exp(-(_U**2) / 2), _U, -sympy.oo, sympy.oo)
         for part, coefficient in termwise(rest, _U).items()
@@ -86,17 +91,30 @@ def _integrate(body: Expression, x: Expression, lower: Expression, upper: Expres
 def _closed_form(
     body: Expression, x: Expression, lower: Expression, upper: Expression
 ) -> Expression | None:
-    # SymPy searches long and in vain on two symbolic powers, as in xᵃ(1 − x)ᵇ, on the exponential
-    # of a cubic with lower terms, and by its other methods.
+    if _is_hopeless(body, x):
+        return None
+    # By its other methods it is slow to give up.
+    method = {"meijerg": True} if sympy.oo in (-lower, upper) else {"heurisch": False}
+    found = sympy.integrate(body, (x, lower, upper), **method)
+    return None if found.has(sympy.Integral, sympy.meijerg, sympy.hyper, sympy.nan) else found
+
+
+def _is_hopeless(body: Expression, x: Expression) -> bool:
+    """Whether SymPy would search long and in vain.
+
+    It does on two symbolic powers, as in xᵃ(1 − x)ᵇ, on the exponential of a cubic with lower
+    terms, and on a condition that it cannot solve for x, such as log x < t.
+    """
     powers = [one for one in body.atoms(sympy.Pow) if one.base.has(x) and not one.exp.is_number]
     exponent = sympy.Add(*(one.exp for one in sympy.Mul.make_args(body) if one.func == sympy.exp))
     degrees = {degree(part, x) or 0 for part in termwise(exponent, x)} - {0}
     is_cubic = len(degrees) > 1 and max(degrees) > 2
-    if sympy.count_ops(body) > _LARGEST_INTEGRAND or len(powers) > 1 or is_cubic:
-        return None
-    method = {"meijerg": True} if sympy.oo in (-lower, upper) else {"heurisch": False}
-    found = sympy.integrate(body, (x, lower, upper), **method)
-    return None if found.has(sympy.Integral, sympy.meijerg, sympy.hyper, sympy.nan) else found
+    gaps = (condition.lhs - condition.rhs for condition in body.atoms(sympy.Rel))
+    is_implicit = any(
+        gap.free_symbols > {x} and not gap.has(*KINKS) and not gap.is_rational_function(x)
+        for gap in gaps
+    )
+    return sympy.count_ops(body) > _LARGEST_INTEGRAND or len(powers) > 1 or is_cubic or is_implicit
 
 
 def series(body: Expression, k: Expression, first: Expression, last: Expression) -> Expression:

@@ -1,6 +1,6 @@
 """The greatest stationary value of an objective, by `diff` and `solve`."""
 
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import TypeAlias
 
 import sympy
@@ -79,8 +79,9 @@ def _stationary_places(objective: Expression, variables: tuple[Expression, ...])
     pieces = [objective.xreplace({kinks[0]: side}) for side in sides]
     places = [place for piece in pieces for place in _stationary(piece, variables)]
     gap, multiplier = sides[1] - sides[0], sympy.Symbol("Lagrange multiplier", real=True)
+    solve = cache(partial(sympy.solve, simplify=False))  # mirror images give the same equation
     for place in _stationary(pieces[0] - multiplier * gap, variables):
-        for root in sympy.solve(normal(gap.xreplace(place)), multiplier, simplify=False):
+        for root in solve(normal(gap.xreplace(place)), multiplier):
             places.append({x: value.xreplace({multiplier: root}) for x, value in place.items()})
     return places
 
@@ -109,8 +110,12 @@ def _best(
     """Which place is highest at these parameters, and the values of the variables there."""
     winner, highest, point = None, -sympy.oo, dict(parameters)
     for place in _stationary_places(objective, variables):
-        values = {x: number(value, point) for x, value in place.items()}
-        if all(v is not None and (v > 0 or not x.is_positive) for x, v in values.items()):
+        values = {}
+        for x, formula in place.items():
+            if (value := number(formula, point)) is None or (x.is_positive and value <= 0):
+                break
+            values[x] = value
+        else:
             height = number(objective, point | values)
             if height is not None and height > highest + _TIE:
                 winner, highest = (place, values), height

@@ -96,6 +96,7 @@ def _is_evident(difference: Expression, sign: str) -> bool:
     return is_worth_it and sympy.simplify(expanded) == 0
 
 
+@lru_cache(maxsize=1024)
 def _has_sign(value: Expression, sign: str) -> bool:
     quality = "is_positive" if sign == ">" else "is_nonnegative"
     if value.has(sympy.log):
@@ -144,6 +145,7 @@ def _truth(fact: Expression) -> bool | None:
     return False if _has_sign(-excess, ">=" if sign == ">" else ">") else None
 
 
+@lru_cache(maxsize=256)
 def _built_in(fact: Expression) -> dict[Expression, Expression]:
     """SymPy knows only the signs of symbols. So a ≥ b becomes a = b + d, with a symbol d ≥ 0."""
     if (found := _excess(fact)) is None or fact.has(*KINKS, *_OPAQUE) or _truth(fact):
