@@ -171,8 +171,9 @@ class Reference:
         parameters = "".join(f"{symbol}, " for symbol in symbols)
         code = f"lambda known, larger, {parameters}: {_Printer(kinks=True).doprint(expr)}"
         self.is_costly = "integrate(" in code or "add_up(" in code
+        compiled = compile(code, "<definition>", "eval")
         self._precise, self._rough = (
-            eval(code, {**namespace, "defined": _defined, "recall": _recall})
+            eval(compiled, {**namespace, "defined": _defined, "recall": _recall})
             for namespace in (_PRECISE, _ROUGH)
         )
 

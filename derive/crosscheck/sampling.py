@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import sympy
 from scipy.special import logsumexp
+from sympy.printing.numpy import SciPyPrinter
 
 from derive.crosscheck.nodes import (
     INTEGRALS,
@@ -108,11 +110,13 @@ class Sampler:
             return self._estimator(sympy.Mul(*[expr.base] * int(expr.exp), evaluate=False))
 
     def _draw(self, function: Expression) -> tuple[Expression, Expression]:
-        """A new variable, and the function at it."""
+        """A variable that is not drawn yet, and the function at it."""
         x, body = opened(function)
-        drawn = sympy.Symbol(f"draw{len(self._draws)}", **x.assumptions0)
-        self._draws[drawn] = None
-        return drawn, body.xreplace({x: drawn})
+        if x in self._draws:  # another integral has this variable, and must be independent
+            other = sympy.Symbol(f"draw{len(self._draws)}", **x.assumptions0)
+            x, body = other, body.xreplace({x: other})
+        self._draws[x] = None
+        return x, body
 
     def _weighted(self, expr: Expression) -> Expression:
         y, weight = self._draw(expr.args[0])
@@ -175,9 +179,24 @@ def _exactly(expr: Expression) -> Expression:
     return sympy.Add(*(weight * body.xreplace({x: node}) for node, weight in rule))
 
 
+class _Printer(SciPyPrinter):  # type: ignore[misc]
+    """It spends no time on sorting terms."""
+
+    def __init__(self) -> None:
+        plain = {"fully_qualified_modules": False, "allow_unknown_functions": True}
+        super().__init__({"order": "none", **plain})
+
+    def _print_Pow(self, expr: Expression, rational: bool = False) -> str:
+        """NumPy's power of a negative number takes as long as a hundred products."""
+        if expr.exp.is_Integer and 2 < expr.exp <= _MAX_INNER_DEGREE:
+            return f"(lambda u: {'*'.join('u' * int(expr.exp))})({self._print(expr.base)})"
+        return str(super()._print_Pow(expr, rational))
+
+
 def _compile(symbols: Sequence[Expression], expr: Expression) -> Callable[..., Any]:
+    cse = partial(sympy.cse, order="none", list=False)
     function: Callable[..., Any] = sympy.lambdify(
-        symbols, expr, ["scipy", "numpy"], use_imps=False, docstring_limit=0, cse=True
+        symbols, expr, ["scipy", "numpy"], _Printer(), use_imps=False, docstring_limit=0, cse=cse
     )
     return function
 

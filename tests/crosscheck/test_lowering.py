@@ -67,6 +67,11 @@ CASES = {
         {a: 0.3},
     ),
     "a square of a mean": (E(q, x**2) - E(q, x) ** 2, b**2, {a: 1, b: 2}),
+    "one inner mean in two factors": (
+        E(standard, E(Normal(y, x, sd=1), y) * (1 + E(Normal(y, x, sd=1), y)) + a),
+        1 + a,
+        {a: 1},
+    ),
     "a sample": (E(draws, (Sum(draws[j], (j, 1, n)) / n - a) ** 2), b**2 / n, {a: 1, b: 2, n: 4}),
     "a bell that is not normalised": (E(Doubled(x, a), x), 2 * a, {a: 3}),
 }
