@@ -103,8 +103,6 @@ def run_experiments(
     crew: Crew | None = None,
 ) -> dict[str, tuple[Outcome, ...]]:
     """Keyed by derivation. `source` holds the formulas of `results`; `borrowed` adds others."""
-    from derive.crosscheck.experiments import perform
-
     crew = crew or Crew()
     emitted = {f.name for result in (*results, *borrowed) for f in proved_formulas(result)}
     source += module_source(borrowed) if borrowed else ""
@@ -120,12 +118,14 @@ def run_experiments(
             return None
         return _ask(crew, "experiments:perform_pickled", arguments, EXPERIMENT_TIMEOUT, Outcome)
 
+    def here(experiment: Experiment) -> Outcome:
+        from derive.crosscheck.experiments import perform  # which loads NumPy
+
+        return perform(experiment.run, source, seed)
+
     listed = {result.derivation.name: result.derivation.experiments for result in results}
     found = iter(list(crew.map(attempt, [one for own in listed.values() for one in own])))
-    return {
-        name: tuple(next(found) or perform(experiment.run, source, seed) for experiment in own)
-        for name, own in listed.items()
-    }
+    return {name: tuple(next(found) or here(one) for one in own) for name, own in listed.items()}
 
 
 def _ask(

@@ -22,25 +22,27 @@ class _Estimators:
     def __init__(self, formulas: Any, case: Instance, noise: Any) -> None:
         import numpy as np
 
-        s, step = case.s, case.s * noise
+        # A row for each coordinate, since NumPy is slow along a short last axis.
+        s, noise = case.s, np.ascontiguousarray(noise.T)
         f0 = formulas.linear_gaussian_log_likelihood(*case.model, case.m)
         g, A = formulas.linear_gaussian_gradient_m(*case), case.W.T @ case.W / case.sigma2
         self.gradient, self.best = g, formulas.best_score_baseline(f0, g, A, s)
-        self.values = f0 + step @ g - np.vecdot(step @ A, step) / 2
-        self.scores, slopes = np.hstack([noise / s, noise**2 - 1]), g - step @ A
+        step = s[:, None] * noise
+        self.values = f0 + g @ step - (A @ step * step).sum(axis=0) / 2
+        self.scores, slopes = np.vstack([noise / s[:, None], noise**2 - 1]), g[:, None] - A @ step
         self.exact = {"pathwise": formulas.pathwise_variance(g, A, s)}
-        self.draws = {"pathwise": np.hstack([slopes, step * slopes])}
+        self.draws = {"pathwise": np.vstack([slopes, step * slopes])}
         mean = formulas.quadratic_mean(f0, g, A, s)
         for name, c in (("score", 0), ("mean_baseline", mean), ("best_baseline", self.best)):
             self.exact[name] = formulas.score_variance(f0, g, A, s, c)
-            self.draws[name] = (self.values - c)[:, None] * self.scores
+            self.draws[name] = (self.values - c) * self.scores
 
     def squares(self, name: str) -> Any:
         """Their mean is the sampled total variance."""
-        return ((self.draws[name] - self.draws[name].mean(axis=0)) ** 2).sum(axis=1)
+        return sum((row - row.mean()) ** 2 for row in self.draws[name])
 
     def best_baseline(self) -> Quantity:
-        weights = (self.scores**2).sum(axis=1)
+        weights = (self.scores**2).sum(axis=0)
         ratio = weights @ self.values / weights.sum()
         linearised = ratio + weights * (self.values - ratio) / weights.mean()
         return averaged("best_baseline", "The best baseline", self.best, linearised)
@@ -59,7 +61,7 @@ def _draw_distributions(axes: Any, found: _Estimators) -> None:
     import numpy as np
 
     for name in _DRAWN:
-        counts, edges = np.histogram(found.draws[name][:, 1], 80, (-60, 70))
+        counts, edges = np.histogram(found.draws[name][1], 80, (-60, 70))
         axes.stairs(counts / (_DRAWS * np.diff(edges)), edges, baseline=None, linewidth=1.3)
     axes.axvline(found.gradient[1], color="black", linestyle=":", linewidth=0.9)
     axes.set(yscale="log", xlabel="estimate of the gradient in $m_2$", ylabel="density")

@@ -68,12 +68,13 @@ def _run(formulas: Any, seed: int) -> Observations:
     in_log_s = formulas.linear_gaussian_gradient_log_s(*case.model, case.m, np.log(case.s))
 
     noise = np.random.default_rng(seed).standard_normal((_DRAWS, len(case.m)))
-    parts = np.array_split(case.m + case.s * noise, 20)  # to bound the memory
+    noise = np.asfortranarray(noise)  # NumPy is slow along a short contiguous axis
+    parts = np.array_split(case.m + case.s * noise, 100)  # each fits in the cache
     fits = np.concatenate([formulas.linear_gaussian_log_likelihood(*case.model, z) for z in parts])
     weights = np.concatenate([formulas.linear_gaussian_log_weight(*case, z) for z in parts])
     one_sample, centred = fits - exact["kl_to_prior"], (fits - exact["reconstruction"])[:, None]
-    shortfalls = {k: _shortfalls(np.exp(weights - evidence), k) for k in _SIZES}
-    mean_weight, deviation = np.exp(weights).mean(), fits.std(ddof=1)
+    ratios, deviation = np.exp(weights - evidence), fits.std(ddof=1)
+    shortfalls = {k: _shortfalls(ratios, k) for k in _SIZES}
 
     def draw(figure: Any) -> None:
         left, middle, right = figure.subplots(1, 3, width_ratios=(1.3, 1, 1))
@@ -86,8 +87,8 @@ def _run(formulas: Any, seed: int) -> Observations:
             "log_evidence",
             "log p(x)",
             float(evidence),
-            float(np.log(mean_weight)),
-            float(np.exp(weights).std() / mean_weight / _DRAWS**0.5),
+            float(evidence + np.log(ratios.mean())),
+            float(ratios.std() / ratios.mean() / _DRAWS**0.5),
         ),
         averaged("elbo", "ELBO", exact["elbo"], weights),
         averaged("reconstruction", "Reconstruction term", exact["reconstruction"], fits),
