@@ -32,15 +32,13 @@ CALLS = {
     "digamma_tail": "_digamma_tail",
 }
 # Calls that stand for no one operator. One in `helpers` goes by its own name.
-_OTHER_CALLS = {
-    "float": "float",
-    "where": "numpy.where",
-    "inv": "numpy.linalg.inv",
-    "det": "numpy.linalg.det",
-    "solve": "numpy.linalg.solve",
-    "matrix_power": "numpy.linalg.matrix_power",
-}
 _TEMPLATES = {
+    "float": "float({})",
+    "where": "np.where({}, {}, {})",
+    "inv": "np.linalg.inv({})",
+    "det": "np.linalg.det({})",
+    "solve": "np.linalg.solve({}, {})",
+    "matrix_power": "np.linalg.matrix_power({}, {})",
     "identity": "np.identity({}, {}.dtype)",
     "ones": "np.ones({}, {}.dtype)",
     "zeros": "np.zeros({}, {}.dtype)",
@@ -78,8 +76,7 @@ class ArrayPrinter(SciPyPrinter):  # type: ignore[misc]
         if isinstance(expr, sympy.core.function.AppliedUndef):
             if expr.name in self._templates:
                 return self._templates[expr.name].format(*map(self._print, expr.args))
-            function = CALLS.get(expr.name, _OTHER_CALLS.get(expr.name))
-            function = expr.name if expr.name.startswith("_") else function  # a helper
+            function = expr.name if expr.name.startswith("_") else CALLS.get(expr.name)
             if function is None:
                 return str(getattr(self, f"_print_{expr.name}")(expr))
             arguments = ", ".join(map(self._print, expr.args))

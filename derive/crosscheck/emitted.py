@@ -116,7 +116,6 @@ def _inv(matrix: Any) -> Any:
 _LINALG = SimpleNamespace(
     det=_det,
     inv=_inv,
-    cholesky=lambda matrix: np.array(mpmath.cholesky(_matrix(matrix)).tolist(), object),
     solve=lambda matrix, right: _inv(matrix) @ right,
     slogdet=lambda matrix: (mpmath.sign(_det(matrix)), mpmath.log(abs(_det(matrix)))),
     matrix_power=lambda x, n: np.linalg.matrix_power(x if n >= 0 else _inv(x), abs(n)),

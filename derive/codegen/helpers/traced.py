@@ -180,11 +180,6 @@ def _solve_each(matrix: Floats, columns: Floats) -> Floats:
     return torch.linalg.solve(matrix, columns[(None,) * (matrix.ndim - columns.ndim)])
 
 
-def _solve(matrix: Floats, vector: Floats) -> Floats:
-    """The inverse of `matrix` times `vector`, where both may have leading axes."""
-    return _solve_each(matrix, vector[..., None])[..., 0]
-
-
 def _unit(size: int, index: ArrayLike, like: Floats) -> Floats:
     """The vector with a single 1, at an index counted from 1."""
     return _like(torch.arange(1, size + 1, **_kind(like)) == _like(index, like)[..., None], like)
