@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.documents.pages import ACCEPTED, judged, verdicts
+from tests.documents.pages import ACCEPTED, judged, last, verdicts
 
 
 def test_an_undeclared_sign_is_a_condition():
@@ -184,3 +184,10 @@ def test_words_for_equal_things_excuse_only_what_their_equality_mends():
 )
 def test_a_name_that_also_stands_alone_has_powers(page):
     assert verdicts(page)[-1] not in ACCEPTED
+
+
+def test_the_size_of_a_traced_identity_is_an_integer_without_a_guess():
+    matrices = r"Let $A \in \mathbb R^{d \times d}$. "
+    assert last(matrices + r"$$a = \mathrm{tr}[I_n] = n$$") == "proved"
+    for factor in ("I_t", "1_{t > 0}"):
+        assert last(matrices + rf"$$a = {factor} \sin(\pi t) = 0$$") != "proved"
