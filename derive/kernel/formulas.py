@@ -4,7 +4,7 @@ from derive.kernel.scope import Scope
 from derive.kernel.tables import GAPS, PREDICATES
 from derive.language.binding import instantiate
 from derive.language.logic import all_of, implies, negate
-from derive.language.terms import Term
+from derive.language.terms import TRUE, Term
 
 
 def for_all(variable: Term, condition: Term, gaps: list[Term]) -> list[Term]:
@@ -35,13 +35,15 @@ def _always_defined(scope: Scope, formula: Term) -> list[Term]:
 @GAPS.on("forall")
 def _forall_gaps(scope: Scope, formula: Term) -> list[Term]:
     x = scope.fresh(formula.args[1], formula)
-    return for_all(x, all_of([]), scope.about(x).gaps(instantiate(formula, x)))
+    return for_all(x, TRUE, scope.about(x).gaps(instantiate(formula, x)))
 
 
 @PREDICATES.on("forall")
 def _forall(scope: Scope, formula: Term) -> bool:
     x = scope.fresh(formula.args[1], formula)
-    return scope.about(x).holds(instantiate(formula, x))
+    body = instantiate(formula, x)
+    premise, conclusion = body.args if body.op == "implies" else (TRUE, body)
+    return scope.about(x, premise).holds(conclusion)
 
 
 @PREDICATES.on("finite")

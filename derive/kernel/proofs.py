@@ -12,6 +12,7 @@ from derive.evidence import Hint, Hints, Proof, Question
 
 __all__ = ["Guide", "Hint", "Proof", "Question", "RejectedError", "Work", "require"]
 
+Errors: TypeAlias = tuple[type[Exception], ...]
 Work: TypeAlias = Literal["word", "monomial", "normal form", "sign", "fact", "solver"]
 
 
@@ -33,6 +34,8 @@ class Guide:
     """Suggests the hints of a finished proof. The prover's subclass searches for new ones."""
 
     solver_milliseconds = 0  # after which z3 gives up; 0 leaves that to z3's count of its work
+    # What Python raises for arguments of the wrong number or kind. A stored proof may hold any.
+    malformed: Errors = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
     def __init__(self, hints: Hints) -> None:
         self.hints = hints

@@ -42,9 +42,9 @@ def _arithmetic(goal: Goal, effort: int = 1) -> list[Goal]:
     if effort == 1:
         goal.establish(formula)
     else:
+        require(effort in range(1, MAX_EFFORT + 1), "the effort is out of range")
         goal.establish(finite(formula))
-        holds = entails(scope, normal(scope, formula), min(effort, MAX_EFFORT))
-        require(holds, "could not show that {}", formula)
+        require(entails(scope, normal(scope, formula), effort), "could not show that {}", formula)
     return []
 
 

@@ -6,7 +6,7 @@ import copy
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import lru_cache
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from derive.errors import InputError, TooLargeError
 from derive.kernel.algebra.factors import whole_power
@@ -33,6 +33,7 @@ from derive.language.sorts import check_sorts
 from derive.language.terms import BINDERS, ONE, TRUE, ZERO, Term, infinity_sign, oo
 
 Answer = TypeVar("Answer")
+Ways: TypeAlias = Mapping[str, Callable[..., Answer | None]]  # by the name that a hint gives
 
 _POLYNOMIAL = frozenset({"relation", "symbol", "number", "decimal", "add", "neg", "mul"})
 _FINISHED = _POLYNOMIAL | {"constant", "exp", "log", "group", "radicand"}
@@ -87,18 +88,29 @@ class Scope:
 
     # Hints
 
-    def first(self, question: Question, ways: Mapping[str, Callable[..., Answer]]) -> Answer | None:
+    def first(self, question: Question, ways: Ways[Answer], *before: object) -> Answer | None:
         """The answer by the first hint that passes. A way says no by `None`, `False` or refusal."""
         for hint in self.guide.suggest(question, self):
-            answer = attempt(ways, hint)
-            if answer is not None and answer is not False:
+            if (answer := self.follow(hint, ways, *before)) is not None:
                 self.guide.keep(question, hint)
-                self.uses(hint[0])
                 return answer
         return None
 
-    def guided(self, question: Question, ways: Mapping[str, Callable[..., bool]]) -> bool:
-        return bool(self.first(question, ways))
+    def follow(self, hint: Hint, ways: Ways[Answer], *before: object) -> Answer | None:
+        """The way that a hint names is given `before`, and then the hint's own arguments."""
+        try:
+            check_data(hint)
+            answer = ways[hint[0]](*before, *hint[1:]) if hint[0] in ways else None
+        except TooLargeError:
+            raise
+        except (RejectedError, InputError):
+            return None
+        except self.guide.malformed:
+            return None
+        if answer is None or answer is False:
+            return None
+        self.uses(hint[0])
+        return answer
 
     # Growing
 
@@ -344,29 +356,13 @@ class Scope:
         return any(map(is_whole, candidates))
 
 
-def attempt(
-    ways: Mapping[str, Callable[..., Answer]], hint: Hint, *before: object
-) -> Answer | None:
-    """Follow a hint, whose terms come from outside the kernel and may be ill formed."""
-    try:
-        check_data(hint)
-        return ways[hint[0]](*before, *hint[1:]) if hint[0] in ways else None
-    except TooLargeError:
-        raise
-    except (RejectedError, InputError):
-        return None
-
-
 def check_data(item: object) -> None:
     """That a hint, or an argument of a rule, is plain data whose terms are well formed."""
     if isinstance(item, tuple):
         for part in item:
             check_data(part)
     elif isinstance(item, Term):
-        try:
-            check_sorts(item)
-        except InputError as error:
-            raise RejectedError(str(error)) from error
+        check_sorts(item)
     elif not isinstance(item, Poly | str | int | None):
         raise RejectedError("a proof cannot hold a {}", type(item).__name__)
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import TypeAlias
 
-from derive.errors import InputError
 from derive.kernel.instances import may_stand_for
 from derive.kernel.proofs import RejectedError, require
 from derive.kernel.rules import RULES, Goal
@@ -40,16 +39,13 @@ def _applied_to(goal: Goal, name: str, values: Iterable[Value]) -> tuple[Term, T
     """What must be shown, and what then follows."""
     require(name in STATEMENTS, "there is no lemma named {!r}", name)
     statement, scope = STATEMENTS[name], goal.scope
-    try:
-        at = substitution(statement, values)
-        for x in statement.symbols:
-            variable = Term("symbol", tuple(map(at, x.args)), x.data)
-            require(may_stand_for(scope, at(x), variable), "`{}` is out of range", at(x))
-        conclusion = at(unfold(statement.conclusion))
-        needed = all_of([*(at(unfold(fact)) for fact in statement.hypotheses), finite(conclusion)])
-        check_sorts(needed)
-    except InputError as error:
-        raise RejectedError(str(error)) from error
+    at = substitution(statement, values)
+    for x in statement.symbols:
+        variable = Term("symbol", tuple(map(at, x.args)), x.data)
+        require(may_stand_for(scope, at(x), variable), "`{}` is out of range", at(x))
+    conclusion = at(unfold(statement.conclusion))
+    needed = all_of([*(at(unfold(fact)) for fact in statement.hypotheses), finite(conclusion)])
+    check_sorts(needed)
     scope.uses(statement)
     return needed, conclusion
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import InitVar, dataclass
-from functools import partial
 from operator import attrgetter
 
+from derive.errors import InputError, TooLargeError
 from derive.kernel.assumptions import admit
 from derive.kernel.lemmas import Lemma
-from derive.kernel.proofs import Guide, Proof, require
+from derive.kernel.proofs import Guide, Proof, RejectedError, require
 from derive.kernel.rules import RULES, Goal
 from derive.kernel.scope import Scope, check_data
 from derive.language.binding import transform
@@ -54,8 +54,13 @@ def context_of(claim: Claim, guide: Guide) -> tuple[Scope, list[Term]]:
 
 def subgoals(goal: Goal, rule: str, *arguments: object) -> list[Goal]:
     require(rule in RULES, "there is no rule named {!r}", rule)
-    check_data(arguments)
-    return RULES[rule](goal, *arguments)
+    try:
+        check_data(arguments)
+        return RULES[rule](goal, *arguments)
+    except TooLargeError:
+        raise
+    except InputError as error:  # a term is ill sorted, or its shapes do not fit
+        raise RejectedError(str(error)) from error
 
 
 def under_condition(goal: Goal, condition: Term) -> Goal:
@@ -85,11 +90,21 @@ def _denied_by(fact: Term) -> Iterator[Term]:
 
 def verify(claim: Claim, proof: Proof, guide: Guide | None = None) -> Theorem:
     """Check a proof from nothing but the claim and the proof's hints, or raise `RejectedError`."""
+    guide = guide or Guide(proof.hints)
+    try:
+        return _theorem(claim, proof, guide)
+    except InputError:  # the claim is ill formed, or too large
+        raise
+    except guide.malformed as error:
+        raise RejectedError("the proof is malformed: {}", error) from error
+
+
+def _theorem(claim: Claim, proof: Proof, guide: Guide) -> Theorem:
     conditions: list[Term] = []  # each is noted where it is assumed, so none can go unreported
     rest = proof
     if proof.rule == "convergence":
         conditions, rest = list(proof.arguments), proof.premises[0]
-    goal = goal_of(claim, guide or Guide(proof.hints), conditions)
+    goal = goal_of(claim, guide, conditions)
     # Conditions speak of the whole claim, so they come before any step that narrows it.
     while rest.rule in ("condition", "have"):
         if rest.rule == "condition":
@@ -119,7 +134,7 @@ def independent(root: Scope, claim: Claim, conditions: list[Term]) -> tuple[Term
         return admit(root, [*claim.facts, *others])[0].establishes(condition)
 
     for condition in conditions if len(conditions) > 1 else ():
-        if root.guided(("implied", condition), {"condition": partial(is_implied, condition)}):
+        if root.first(("implied", condition), {"condition": is_implied}, condition):
             kept = [other for other in kept if other is not condition]
     return tuple(kept)
 

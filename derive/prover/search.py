@@ -4,27 +4,22 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from functools import wraps
+from typing import Any, Literal, TypeAlias
 
 from derive.budget import at_most, is_exhausted, remaining
 from derive.errors import ShapeError, TooLargeError
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
 from derive.kernel.signs.entailment import normal
-from derive.kernel.verify import (
-    context_of,
-    goal_of,
-    independent,
-    plain,
-    subgoals,
-    under_condition,
-)
+from derive.kernel.verify import context_of, goal_of, independent, plain, subgoals, under_condition
 from derive.language.binding import contains
 from derive.language.claims import Claim
 from derive.language.matrix_meaning import has_matrices
-from derive.language.terms import BINDERS, Term
+from derive.language.terms import BINDERS, ZERO, Term
 from derive.language.unfold import unfold
 from derive.prover.convergence import assumable, with_fewest
 from derive.prover.hints.explorer import Explorer
@@ -35,6 +30,8 @@ _MAX_GAPS = 24
 _GAP_SHARE = 0.2
 
 ORIENTATION = {">=": 1, ">": 1, "<=": -1, "<": -1}  # the sign of lhs - rhs in an inequality
+INEQUALITIES = frozenset(ORIENTATION)
+RELATIONS = INEQUALITIES | {"=", "!="}
 
 Step: TypeAlias = tuple[Any, ...]  # a rule and its arguments
 Then: TypeAlias = Callable[[Goal], Proof | None]
@@ -46,15 +43,52 @@ class NoProofError(Exception):
     """The message says what was missing."""
 
 
-def tactic(order: int) -> Callable[[Tactic], Tactic]:
-    """Tactics are tried in rising order. One that does not apply should say so quickly."""
+def tactic(
+    order: int,
+    on: Collection[str] = (),
+    when: Callable[[Search, Goal], object] | None = None,
+    once: Literal["a branch", "a goal", ""] = "",
+) -> Callable[[Tactic], Tactic]:
+    """Tactics are tried in rising order. One that does not apply should say so quickly.
+
+    It is for goals that pass `when`, and whose relation or else whose operator is in `on`. On each
+    branch of the search it may be limited to one use, or to one for each goal.
+    """
 
     def register(function: Tactic) -> Tactic:
-        _TACTICS.append((order, function))
+        @wraps(function)
+        def guarded(search: Search, goal: Goal) -> Proof | None:
+            formula = goal.formula
+            if on and (formula.data if formula.op == "relation" else formula.op) not in on:
+                return None
+            mark = (guarded, formula) if once == "a goal" else guarded
+            if mark in search.used or (when and not when(search, goal)):
+                return None
+            return function(search.after(mark) if once else search, goal)
+
+        _TACTICS.append((order, guarded))
         _TACTICS.sort(key=lambda entry: (entry[0], entry[1].__name__))
-        return function
+        return guarded
 
     return register
+
+
+def is_defined(search: Search, goal: Goal) -> bool:
+    return not goal.scope.gaps(goal.formula)
+
+
+def mentions(*ops: str) -> Callable[[Search, Goal], bool]:
+    return lambda search, goal: contains(goal.formula, *ops)
+
+
+def difference(goal: Goal) -> Poly:
+    """The normal form of lhs - rhs, or of what is to be shown finite."""
+    lhs, rhs = (goal.formula.args[0], ZERO) if goal.formula.op == "finite" else goal.formula.args
+    return goal.scope.value(lhs) - goal.scope.value(rhs)
+
+
+def gaps_in(goal: Goal) -> list[Term]:
+    return goal.scope.gaps(goal.formula.args[0] if goal.formula.op == "finite" else goal.formula)
 
 
 @dataclass(frozen=True)
@@ -97,25 +131,53 @@ class Search:
         except (RejectedError, TooLargeError):
             return None
 
-    def apply(self, goal: Goal, rule: str, *values: Any, then: Then | None = None) -> Proof | None:
-        """Apply a rule, and prove what it leaves by `then`, or else by the whole search."""
+    def apply(
+        self,
+        goal: Goal,
+        rule: str,
+        *values: Any,
+        then: Then | None = None,
+        side: Then | None = None,
+    ) -> Proof | None:
+        """Apply a rule, and prove what it leaves by `then`, or else by the whole search.
+
+        If there is a `side`, that proves all the goals but the last.
+        """
         if (remaining := self.goals_after(goal, (rule, *values))) is None:
             return None
         premises = []
         for subgoal in remaining:
-            if (premise := (then or self.solve)(subgoal)) is None:
+            prove = side if side and subgoal is not remaining[-1] else then or self.solve
+            if (premise := prove(subgoal)) is None:
                 return None
             premises.append(premise)
         return Proof(rule, values, tuple(premises))
 
+    def apart(self, then: Then) -> Then:
+        """Takes a compound goal apart, and proves each part by `then`."""
+
+        def prove(goal: Goal) -> Proof | None:
+            is_compound = goal.formula.op in ("and", "implies", "forall")
+            return self.apply(goal, "introduce", then=prove) if is_compound else then(goal)
+
+        return prove
+
     def chain(self, goal: Goal, steps: Iterable[Step], then: Then | None = None) -> Proof | None:
-        """Apply, in turn, those steps that apply. Each leaves one goal."""
+        """Apply, in turn, those steps that apply and whose side goals are plain."""
         taken = []
         for step in steps:
-            if (remaining := self.goals_after(goal, step)) is not None:
-                [goal] = remaining
-                taken.append(Proof(step[0], step[1:]))
+            if (outcome := self._take(goal, step, self.directly)) is not None:
+                link, goal = outcome
+                taken.append(link)
         return _prefixed(taken, (then or self.solve)(goal)) if taken else None
+
+    def _take(self, goal: Goal, step: Step, side: Then) -> tuple[Proof, Goal] | None:
+        """The step with a proof of each goal that it leaves but the last, and that last goal."""
+        if (remaining := self.goals_after(goal, step)) is None:
+            return None
+        shown = tuple(filter(None, map(side, remaining[:-1])))
+        is_taken = len(shown) == len(remaining) - 1
+        return (Proof(step[0], step[1:], shown), remaining[-1]) if is_taken else None
 
     def gather(
         self,
@@ -130,16 +192,12 @@ class Search:
         """
         taken = []
         for choice in choices:
-            for step in choice:
-                if (remaining := self.goals_after(goal, step)) is None:
-                    continue
-                shown = tuple(filter(None, map(side or self.directly, remaining[:-1])))
-                if len(shown) == len(remaining) - 1:
-                    goal = remaining[-1]
-                    taken.append(Proof(step[0], step[1:], shown))
-                    if (proof := self.directly(goal)) is not None:
-                        return _prefixed(taken, proof)
-                    break
+            outcomes = (self._take(goal, step, side or self.directly) for step in choice)
+            if (outcome := next(filter(None, outcomes), None)) is not None:
+                link, goal = outcome
+                taken.append(link)
+                if (proof := self.directly(goal)) is not None:
+                    return _prefixed(taken, proof)
         return _prefixed(taken, then(goal)) if taken and then is not None else None
 
 

@@ -1,4 +1,4 @@
-"""The greatest term of a range, and one term beside a sum."""
+"""The greatest term of a range, and a sum of bounded terms."""
 
 from derive.language.calculus import Sum
 from derive.language.functions import Max
@@ -19,11 +19,6 @@ ATTAINED = {
     )
     for sign, kind in (("=", "equation"), ("<=", "inequality"), ("<", "strict inequality"))
 }
-ONE_TERM = state(
-    "One nonnegative term is at most the sum",
-    u[i] <= Sum(u[k], (k, m, n)),
-    given=[m <= i, i <= n, ForAll(u[k] >= 0, (k, m, n))],
-)
 BOUNDED_TERMS = state(
     "A weighted sum of bounded terms",
     Sum(w[k] * u[k], (k, m, n)) <= a * Sum(w[k], (k, m, n)),

@@ -34,7 +34,7 @@ class Elementary:
 
     slope: Term  # undefined wherever the function is defined but not differentiable
     domain: Term = TRUE  # exactly where it is defined
-    meaning: Term | None = None  # in other functions, and with the same domain
+    meaning: Term | None = None  # in other functions; with the same domain, unless `expand`ed
     continuous_on: Literal["open", "closed", ""] = "open"  # its domain, if it is continuous
     increases: bool = False  # strictly, on its whole domain
     is_odd: bool = False
@@ -70,6 +70,6 @@ FUNCTIONS = {
     "erf": Elementary(bell, increases=True, is_odd=True),
     "erfc": Elementary(-bell, meaning=1 - erf(u)),
     "gamma": Elementary(gamma(u) * digamma(u), off_poles(u)),
-    "loggamma": Elementary(digamma(u), u > 0),
+    "loggamma": Elementary(digamma(u), u > 0, log(gamma(u))),
     "factorial": Elementary(factorial(u) * digamma(u + 1), off_poles(u + 1), gamma(u + 1)),
 }

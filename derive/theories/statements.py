@@ -11,8 +11,8 @@ from derive.evidence import Lemma
 from derive.language.binding import contains, free_symbols, subterms
 from derive.language.claims import declarations
 from derive.language.latex import to_latex
-from derive.language.logic import all_of, conjuncts
-from derive.language.terms import Term
+from derive.language.logic import Eq, all_of, conjuncts
+from derive.language.terms import ZERO, Term
 from derive.language.text import to_text
 from derive.language.unfold import unfold
 
@@ -81,9 +81,20 @@ class Entry(Statement):
         return super().notes + [f"Both sides may be differentiated in {names}."] * bool(names)
 
 
+@dataclass(frozen=True, eq=False)
+class Expansion(Statement):
+    """Wherever the hypotheses are true and the value is defined, so is the call, and near it."""
+
+    call: Term
+    value: Term
+    error: Term
+    at: str  # it is used if the last argument tends to "∞", "−∞" or "0", or else always
+
+
 STATEMENTS: dict[str, Statement] = {}  # for the rules `theorem` and `lemma`
 TABLE: dict[str, Entry] = {}  # for the normal form of sums and integrals
 AXIOMS: dict[str, list[Statement]] = {}  # for z3, by the operator that they describe
+EXPANSIONS: dict[str, list[Expansion]] = {}  # for limits, by operator; the first that fits is used
 _NAMES: set[str] = set()
 
 
@@ -115,6 +126,15 @@ def describe(call: Term, name: str, *facts: Term) -> None:
     They must stay true if the call is given some suitable value where it is undefined.
     """
     AXIOMS.setdefault(call.op, []).append(_checked(Statement(name, all_of(facts), (), (call,))))
+
+
+def expand(
+    name: str, call: Term, value: Term, given: Iterable[Term] = (), at: str = "", error: Term = ZERO
+) -> None:
+    """Enter a function's value in simpler functions, exactly or to within an error."""
+    conclusion = Eq(call, value) if error is ZERO else abs(call - value) <= error
+    record = Expansion(name, conclusion, tuple(given), (), call, value, error, at)
+    EXPANSIONS.setdefault(call.op, []).append(_checked(record))
 
 
 def _checked(statement: Record) -> Record:

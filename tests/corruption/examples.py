@@ -41,7 +41,7 @@ from derive.catalogue import CATALOGUE
 from derive.evidence import Proof
 from derive.language.binding import contains, substitute
 from derive.language.claims import Claim
-from derive.language.terms import ONE, as_term, call
+from derive.language.terms import as_term, call
 from tests.kernel.probability_cases import DENSITIES, MOMENTS, SAMPLES
 from tests.matrices.cases import CASES
 from tests.theories.probability_cases import TRUE as CONDITIONING
@@ -153,6 +153,8 @@ X, Y = d.random_variable("X"), d.random_variable("Y")
 draws = d.Sample(d.Exponential(x, 1), n)
 spread = E(draws, sqrt(total(f(draws[i]) ** 2)))
 A, shares = d.matrix("A", n, n), Product(u[i], (i, 1, n))
+field = d.VectorFunction("g", n)
+outer = field(z) @ field(z).T
 OTHERS = [
     (acos(0), "=", pi / 2),
     (sinh(asinh(x)), "=", x),
@@ -200,6 +202,8 @@ OTHERS = [
     (Derivative(Sum(x * k, (k, 1, n)), x), "=", n * (n + 1) / 2, [n >= 1]),
     (Derivative(Integral(x * t, (t, 0, 2)), x), "=", 2),
     (Integral(line(x), x), "=", 1),
+    (E(q, A @ field(z)), "=", A @ E(q, field(z)), [finite(E(q, field(z)))]),
+    (E(q, 2 * outer), "=", 2 * E(q, outer), [finite(E(q, outer))]),
     given_finite(
         Integral(f(x), (x, 0, 2)), "=", Integral(f(x), (x, 0, 1)) + Integral(f(x), (x, 1, 2))
     ),
@@ -363,8 +367,6 @@ def having(fact, proof, given=()):
 # What the search seldom needs comes with its proof.
 PROVED = [
     (Claim.of(x, "=", 1, [x < 0, x > 0]), by("contradiction")),
-    (Claim.of(x**2 + x + 1, ">", 0), by("discriminant", ONE, ONE, ONE, x, premises=3)),
-    (Claim.of(a * x**2, ">=", 0), by("factor out", a, x**2)),
     (Claim.of(a + 2, ">", 0), by("transitivity", a, premises=2)),
     having(ramp.is_normalised(), by("normalisation", premises=3)),
     having(d.Implies(a > 1, finite(1 / a)), Proof("arithmetic")),

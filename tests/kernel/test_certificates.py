@@ -5,6 +5,8 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from functools import cache
+from itertools import chain, product
 
 import pytest
 
@@ -51,6 +53,11 @@ CLAIMS = [
 ]
 
 
+@cache
+def stored(claim):
+    return certificate(claim)
+
+
 def certificate(claim):
     return find_proof(claim, time.monotonic() + PATIENCE)
 
@@ -81,8 +88,8 @@ print(*{"derive.prover", "derive.refuter", "numpy", "sympy", "mpmath"} & sys.mod
 
 
 def test_another_process_checks_certificates_with_no_search_clock_or_floats():
-    stored = pickle.dumps([(claim, certificate(claim)) for claim in CLAIMS])
-    run = subprocess.run([sys.executable, "-c", CHECKER], input=stored, capture_output=True)
+    pickled = pickle.dumps([(claim, certificate(claim)) for claim in CLAIMS])
+    run = subprocess.run([sys.executable, "-c", CHECKER], input=pickled, capture_output=True)
     assert run.returncode == 0 and not run.stdout.strip(), run
 
 
@@ -118,6 +125,54 @@ class Insistent(Guide):
 
 def told(facts, *hints):
     return Scope(Insistent(hints)).anew(facts)
+
+
+@pytest.mark.parametrize(
+    "hint",
+    [
+        (),
+        None,
+        "factoring",
+        ([],),
+        ("no such way",),
+        ("z3", 1),
+        ("z3", (x,), (x,)),
+        ("adding bounds",),
+        ("adding bounds", 1, x),
+        ("additivity", "half"),
+        ("table",),
+        ("table", (ONE, "Gaussian integral", (1, 2), ())),
+        ("substitution", x),
+        ("change of index", 1, None),
+    ],
+    ids=str,
+)
+def test_a_malformed_hint_leaves_its_question_open(hint):
+    for claim in CLAIMS:
+        proof = stored(claim)
+        first = {question: [hint, *own] for question, own in proof.hints.items()}
+        assert not verify(claim, replace(proof, hints=first)).conditions
+        with pytest.raises(RejectedError, match="could not show"):
+            verify(claim, replace(proof, hints=dict.fromkeys(first, (hint,))))
+
+
+@pytest.mark.parametrize("rule", [*RULES, "condition", "convergence"])
+def test_a_rule_with_any_arguments_proves_nothing_false(rule):
+    claim, done = Claim.of(Sum(k, (k, 1, n)), "<", x, [n >= 1]), Proof("arithmetic")
+    junk = [x, x > 0, claim.lhs, -3, "text", None, (), (x, 1), 0.5]
+    for arguments in chain(*(product(junk, repeat=count) for count in range(3)), [(x,) * 5]):
+        for premises in ((), (done,), (None,), None):
+            with pytest.raises(RejectedError):
+                verify(claim, Proof(rule, arguments, premises))
+
+
+@pytest.mark.parametrize(("table", "name"), [(WAYS, "factoring"), (RULES, "arithmetic")])
+def test_a_search_does_not_hide_a_fault_in_the_kernel(table, name, monkeypatch):
+    monkeypatch.setitem(table, name, lambda *_: len(None))
+    with pytest.raises(TypeError):
+        certificate(CLAIMS[3])
+    with pytest.raises(TypeError):
+        certify(CLAIMS[3], Proof("arithmetic"))
 
 
 def test_bounds_must_be_known_whole_and_enough():

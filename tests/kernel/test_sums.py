@@ -32,6 +32,9 @@ from derive.language.functions import binomial, cases_of
 from derive.language.logic import ALLOWED_SIGNS
 from derive.language.terms import FALSE, ONE, ZERO, number
 from derive.prover import scope_of
+from derive.prover.matching import lemma
+from derive.theories import Lambda
+from derive.theories.rearranging import MAGNITUDE, TELESCOPING_SUM
 from tests.claims import assert_conditional, assert_not_accepted, assert_proved
 
 i, j, k, m, n = map(integer, "ijkmn")
@@ -148,8 +151,8 @@ def test_sympy_deltas_and_derivatives():
         ("termwise", S(x[i]), "!=", S(y[i])),
         ("termwise", S(1 / i, i, 1, math.inf), ">=", S(ZERO, i, 1, math.inf)),
         ("cauchy-schwarz", P(x[i] ** 2), P(ONE), P(x[i])),
-        ("telescope", S(x[i]), i, 1 / (i - 1)),
-        ("magnitude", P(x[i])),
+        lemma(TELESCOPING_SUM, u=Lambda((i,), x[i]), g=Lambda((i,), 1 / (i - 1)), m=ONE, n=n),
+        lemma(MAGNITUDE, u=Lambda((i,), x[i]), m=ONE, n=n),
         ("induction", m, ZERO),
         ("induction", n, ONE / 2),
         ("instance", LINE, ONE),
@@ -158,6 +161,11 @@ def test_sympy_deltas_and_derivatives():
 def test_rules_check_their_arguments(step):
     with pytest.raises(RejectedError):
         subgoals(Goal(scope_of([SOME]), FALSE), *step)
+
+
+def test_the_logarithm_of_a_product_is_that_of_its_size():
+    given = [SOME, ForAll(Ne(x[i], 0), (i, 1, n)), P(x[i]) > 0]
+    assert MAGNITUDE.lemma in assert_proved(log(P(x[i])), "=", S(log(abs(x[i]))), given).lemmas
 
 
 def evaluate(term, point):

@@ -25,6 +25,7 @@ from derive.prover import certify
 from derive.prover.matching import lemma
 from derive.theories import Lambda
 from derive.theories.convexity import MEANS
+from derive.theories.polynomials import POSITIVE_QUADRATIC, PRODUCT, QUADRATIC
 from tests.claims import assert_not_accepted, assert_proved
 
 x, y, z = map(real, "xyz")
@@ -127,14 +128,20 @@ def test_increasing_maps_need_their_signs():
     assert not accepts(x - 1, ">", [x < -2], "compare", ONE, x, ONE, 2)
     assert not accepts(x - 1, ">", [x < -2], "compare", -ONE, ONE, x, 1)
     assert not accepts(x - 1, ">", [x < -2], "compare", ONE, x, ONE, "log")
-    assert not accepts(x**2, ">", [], "factor out", x**2, ONE)
+    assert not accepts(x**2, ">", [], *lemma(PRODUCT, a=x**2, b=ONE))
 
 
-def test_the_discriminant_rule():
-    assert accepts(x**2 + 2 * x + 1, ">=", [], "discriminant", ONE, 2 * ONE, ONE, x)
-    assert not accepts(x**2 + 2 * x + 1, ">", [], "discriminant", ONE, 2 * ONE, ONE, x)
-    assert not accepts(x**2 + 3 * x + 1, ">=", [], "discriminant", ONE, 3 * ONE, ONE, x)
-    assert not accepts(-(x**2) - 1, ">=", [], "discriminant", -ONE, ZERO, -ONE, x)
+def test_the_sign_of_a_quadratic():
+    def by_discriminant(statement, relation, *coefficients):
+        a, b, c = map(number, coefficients)
+        step = lemma(statement, a=a, b=b, c=c, u=x)
+        return accepts(a * x**2 + b * x + c, relation, [], *step)
+
+    assert by_discriminant(QUADRATIC, ">=", 1, 2, 1)
+    assert by_discriminant(POSITIVE_QUADRATIC, ">", 1, 1, 1)
+    assert not by_discriminant(POSITIVE_QUADRATIC, ">", 1, 2, 1)
+    assert not by_discriminant(QUADRATIC, ">=", 1, 3, 1)
+    assert not by_discriminant(QUADRATIC, ">=", -1, 0, -1)
 
 
 def test_the_means_lemma_needs_signs_and_the_right_mean():

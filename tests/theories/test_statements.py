@@ -11,7 +11,8 @@ from derive import Eq, ForAll, Sum, finite, log
 from derive.evidence import Proof
 from derive.kernel.lemmas import LEMMAS
 from derive.kernel.proofs import RejectedError
-from derive.language.binding import contains, subterms
+from derive.kernel.statements import substitution
+from derive.language.binding import contains, subterms, transform
 from derive.language.claims import Claim
 from derive.language.logic import NEGATED, conjuncts, relation
 from derive.language.terms import BINDERS, Term
@@ -20,16 +21,27 @@ from derive.prover.matching import step
 from derive.refuter import probe
 from derive.theories import AXIOMS, STATEMENTS, Lambda
 from derive.theories.convexity import JENSEN_FOR_LOG
-from derive.theories.statements import state
+from derive.theories.rearranging import TELESCOPING_SERIES
+from derive.theories.statements import EXPANSIONS, state
 from tests.claims import PATIENCE, assert_not_accepted, assert_proved
 from tests.grid import fails, points
 
 
 def claims_of(statement):
     conclusion, given = statement.conclusion, statement.hypotheses
+    if statement is TELESCOPING_SERIES:  # no random sequence meets its hypothesis
+        rising, step = k / (k + 1), 1 / ((k + 1) * (k + 2))
+        values = {"g": Lambda((k,), rising), "u": Lambda((k,), step), "m": d.as_term(2)}
+        at = substitution(statement, values.items())
+        conclusion, given = transform(at(conclusion), without_conditions), ()
     if conclusion.op == "implies":
         conclusion, given = conclusion.args[1], (*given, conclusion.args[0])
-    return [Claim.of(c.args[0], c.data, c.args[1], given) for c in conjuncts(conclusion)]
+    parts = (abs(c.args[0] - c.args[1]) > 0 if c.data == "!=" else c for c in conjuncts(conclusion))
+    return [Claim.of(c.args[0], c.data, c.args[1], given) for c in parts]
+
+
+def without_conditions(term):
+    return term.args[0] if term.op == "provided" else term
 
 
 def examined(claim):
@@ -38,7 +50,7 @@ def examined(claim):
 
 SCALAR = {
     statement.name: statement
-    for statement in chain(STATEMENTS.values(), *AXIOMS.values())
+    for statement in chain(STATEMENTS.values(), *AXIOMS.values(), *EXPANSIONS.values())
     for parts in [list(subterms(statement.conclusion, *statement.given))]
     if not any(part.shape or part.op in BINDERS for part in parts)
 }
@@ -82,6 +94,7 @@ def test_a_lemma_holds_at_probes_and_its_opposite_does_not(name):
         finding = examined(claim)
         assert finding.witness is None and finding.agreed
         opposite = replace(claim, relation=">" if "<" in claim.relation else "<")
+        opposite = replace(claim, rhs=claim.rhs + 1) if claim.relation == "=" else opposite
         assert examined(opposite).witness is not None
 
 

@@ -1,6 +1,20 @@
 import pytest
 
-from derive import Function, InputError, Min, Sum, integer, matrix, real, vector
+from derive import (
+    Density,
+    E,
+    Function,
+    InputError,
+    Min,
+    Sum,
+    Var,
+    finite,
+    integer,
+    matrix,
+    point,
+    real,
+    vector,
+)
 from derive.language.latex import to_latex
 from derive.language.vectors import Jacobian, gradient, inner, norm, vectors
 from tests.claims import assert_conditional, assert_not_accepted, assert_proved, assert_refuted
@@ -32,6 +46,21 @@ def test_a_true_claim_is_proved(name):
 def test_a_near_miss_is_rejected_and_has_a_witness(name):
     assert_not_accepted(*FALSE[name])
     assert assert_refuted(*FALSE[name]).witness is not None
+
+
+def test_a_fixed_matrix_comes_out_of_a_mean():
+    z = point("z")
+    q, M = Density("q", z), matrix("M", d, g.size)
+    mean, moved = E(q, g(z)), E(q, M @ g(z))
+    assert_proved(moved, "=", M @ mean, [finite(mean)])
+    assert_proved(E(q, g(z).T @ A + x.T), "=", mean.T @ A + x.T, [finite(mean)])
+    assert len(assert_conditional(moved, "=", M @ mean)) == 1
+    assert_conditional(Var(q, M @ g(z)), "=", M @ Var(q, g(z)) @ M.T)
+    assert_conditional(moved, "=", M @ mean, [finite(moved)])
+    assert_not_accepted(moved, "=", 2 * M @ mean, [finite(mean)])
+    assert_not_accepted(E(q, f(z) * M @ g(z)), "=", E(q, f(z)) * M @ mean)
+    square = matrix("S", g.size, g.size)
+    assert_not_accepted(E(q, square @ g(z)), "=", square.T @ mean, [finite(mean)])
 
 
 def test_a_gradient_needs_smoothness():

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from derive.kernel.algebra.poly import Poly, constant, of, read, to_term
 from derive.kernel.algebra.powers import magnitude_power
-from derive.kernel.algebra.ring import opaque
+from derive.kernel.algebra.ring import argument
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
 from derive.kernel.signs.axioms import polys_of, well_formed
@@ -47,7 +47,7 @@ def _sign(scope: Scope, term: Term) -> Poly:
     for relation, sign in ((">", 1), ("<", -1), ("=", 0)):
         if scope.has_sign(value, relation):
             return constant(sign)
-    return opaque(scope, term)
+    return of(Term("sign", (argument(scope, term.args[0]),)))
 
 
 def _branches(scope: Scope, term: Term) -> Iterator[tuple[Scope, Term, Term]]:

@@ -18,7 +18,6 @@ from derive.kernel.algebra.poly import (
     read,
     to_term,
 )
-from derive.kernel.algebra.powers import logarithm
 from derive.kernel.lemmas import Lemma, lemma
 from derive.kernel.proofs import RejectedError
 from derive.kernel.scope import Scope
@@ -139,11 +138,6 @@ def _gamma(scope: Scope, term: Term) -> Poly:
     return gamma_of(scope, scope.value(term.args[0]))
 
 
-@VALUES.on("loggamma")
-def _loggamma(scope: Scope, term: Term) -> Poly:
-    return logarithm(scope, scope.value(gamma(term.args[0])))
-
-
 @VALUES.on("beta")
 def _beta(scope: Scope, term: Term) -> Poly:
     a, b = term.args
@@ -174,10 +168,6 @@ def _binomial(scope: Scope, term: Term) -> Poly:
     return of(binomial(top, bottom))
 
 
-def _gamma_argument(term: Term) -> Term:
-    return term.args[0] + 1 if term.op == "factorial" else term.args[-1]
-
-
 DOMAINS.on("polygamma")(lambda term: off_poles(term.args[1]))
 DOMAINS.on("beta")(lambda term: (term.args[0] > 0) & (term.args[1] > 0))
 
@@ -202,7 +192,8 @@ def _pole_gaps(scope: Scope, u: Term) -> list[Term]:
 def _gamma_gaps(scope: Scope, term: Term) -> list[Term]:
     if term.op == "polygamma":
         order_of(term)
-    return scope.gaps_of(term.args) or _pole_gaps(scope, _gamma_argument(term))
+    u = term.args[0] + 1 if term.op == "factorial" else term.args[-1]
+    return scope.gaps_of(term.args) or _pole_gaps(scope, u)
 
 
 @GAPS.on("binomial")

@@ -13,11 +13,6 @@ def argument(scope: Scope, term: Term) -> Term:
     return to_term(canonical(scope.value(term)))
 
 
-def opaque(scope: Scope, term: Term) -> Poly:
-    """A function as an atom of its normalised arguments."""
-    return of(Term(term.op, tuple(argument(scope, arg) for arg in term.args), term.data))
-
-
 def power_of(scope: Scope, term: Term, exponent: int) -> Poly:
     """Products are raised factor by factor, which spares expanding and factoring them again."""
     match term:

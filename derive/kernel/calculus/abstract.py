@@ -1,6 +1,5 @@
 """Abstract functions and densities."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -10,17 +9,17 @@ from derive.kernel.algebra.ring import argument
 from derive.kernel.calculus.derivatives import NO_RULE
 from derive.kernel.instances import may_stand_for, prenex
 from derive.kernel.integrals.ranges import Piece, closed_form
-from derive.kernel.lemmas import Lemma, lemma
+from derive.kernel.lemmas import lemma
 from derive.kernel.matrices import algebra
 from derive.kernel.matrices.derivatives import slope
 from derive.kernel.scope import Scope
-from derive.kernel.tables import AXIOMS, DERIVATIVES, PREDICATES, SIGNS, VALUES
+from derive.kernel.tables import DERIVATIVES, PREDICATES, SIGNS, VALUES
 from derive.language.abstract import Signature, Smoothness
 from derive.language.binding import substitute
 from derive.language.functions import provided
 from derive.language.matrix_meaning import matmul, tabulate
 from derive.language.processes import initial_density
-from derive.language.terms import ONE, ZERO, Term, Variable, call, total
+from derive.language.terms import ONE, Term, Variable, call, total
 from derive.language.unfold import DEFINITIONS
 
 DENSITY = lemma(
@@ -74,28 +73,14 @@ def _is_assumed_positive(scope: Scope, atom: Term) -> bool:
     """By a fact `forall z: q(z) > 0`. Every weight of a sample asks, so z3 would be too slow."""
     for before, fact in scope.universals:
         variables, body = prenex(fact)
-        if body.op != "relation" or body.data != ">" or body.args[1] is not ZERO:
-            continue
-        pattern = body.args[0]
-        if pattern.op != "apply" or pattern.data != atom.data:
-            continue
-        values = dict(zip(pattern.args, atom.args, strict=True))
-        if not all(variable in values for variable in variables):
-            continue
-        values = {variable: values[variable] for variable in variables}
-        # An earlier scope, so that the check cannot ask this question again.
-        if substitute(pattern, values) is atom and all(
-            may_stand_for(before, value, variable) for variable, value in values.items()
-        ):
-            return True
+        if body.op == "relation" and body.args[0].data == atom.data:
+            pairs = zip(body.args[0].args, atom.args, strict=True)
+            values = {variable: value for variable, value in pairs if variable in variables}
+            is_instance = len(values) == len(variables) and substitute(body, values) is (atom > 0)
+            # An earlier scope, so that the check cannot ask this question again.
+            if is_instance and all(may_stand_for(before, values[x], x) for x in variables):
+                return True
     return False
-
-
-@AXIOMS.on("apply")
-def _density_sign(atom: Term) -> Iterator[Term | Lemma]:
-    if is_density(atom):
-        yield DENSITY
-        yield atom >= 0
 
 
 @closed_form("total mass", "measure", "integral", "sum", by=DENSITY)

@@ -1,4 +1,4 @@
-"""Rules for inequalities: increasing maps, quadratics, the mean value theorem and concavity."""
+"""Rules for inequalities: increasing maps, the mean value theorem and concavity."""
 
 from derive.kernel.algebra.functions import CONTINUOUS
 from derive.kernel.calculus.derivatives import derivative
@@ -20,11 +20,6 @@ CONCAVITY = lemma(
     "A concave function lies above its chords",
     r"f'' \le 0 \implies f(x) \ge \min(f(a), f(b))",
     "For a ≤ x ≤ b, if f is twice differentiable between a and b and continuous at both.",
-)
-DISCRIMINANT = lemma(
-    "Sign of a quadratic",
-    r"a u^2 + b u + c \ge 0",
-    "For real u, if a ≥ 0, c ≥ 0 and b² ≤ 4ac.",
 )
 WEAK = {"<": "<=", "<=": "<=", "=": "=", ">=": ">=", ">": ">="}
 
@@ -51,24 +46,6 @@ def _compare(goal: Goal, scale: Term, left: Term, right: Term, by: str | int = 1
         one, other = (side if by == 1 else side**by for side in sides)
         needed = [] if int(by) % 2 else [side >= 0 for side in sides]
     return [Goal(goal.scope, formula) for formula in [*needed, relation(one, sign, other)]]
-
-
-@RULES.on("factor out")
-def _factor_out(goal: Goal, factor: Term, rest: Term) -> list[Goal]:
-    """A factor that is not negative keeps a weak inequality."""
-    sign = _sign_of(goal, factor * rest)
-    require(sign in WEAK.values(), "the relation is strict")
-    goal.establish(factor >= 0)
-    return [Goal(goal.scope, relation(rest, sign, ZERO))]
-
-
-@RULES.on("discriminant")
-def _discriminant(goal: Goal, a: Term, b: Term, c: Term, u: Term) -> list[Goal]:
-    sign = _sign_of(goal, a * u**2 + b * u + c)
-    require(sign not in ("=", "!="), "it is not an inequality")
-    goal.scope.uses(DISCRIMINANT)
-    roots = relation(b**2, "<=" if "=" in sign else "<", 4 * a * c)
-    return [Goal(goal.scope, part) for part in (relation(a, sign, 0), relation(c, sign, 0), roots)]
 
 
 def is_continuous(body: Term, x: Term) -> bool:

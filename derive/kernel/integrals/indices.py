@@ -1,10 +1,8 @@
 """Changes of a sum's index: shifts, mirrors and cuts."""
 
-from functools import partial
-
 from derive.kernel.algebra.poly import single, to_term
 from derive.kernel.algebra.ring import argument
-from derive.kernel.integrals.ranges import Piece, closed_form
+from derive.kernel.integrals.ranges import Piece, closed_form, cut_at
 from derive.kernel.lemmas import lemma
 from derive.kernel.proofs import require
 from derive.kernel.scope import Scope
@@ -27,7 +25,7 @@ ADJACENT = lemma(
 
 def reindexed(scope: Scope, atom: Term) -> Term:
     """A sum or product with the index that its shifts and mirrors share, if a hint names one."""
-    shifted = scope.first(("index", atom), {"change of index": partial(_shifted, scope, atom)})
+    shifted = scope.first(("index", atom), {"change of index": _shifted}, scope, atom)
     return atom if shifted is None else shifted
 
 
@@ -56,12 +54,11 @@ def _cut(piece: Piece, border: Term, is_point: bool) -> Term | None:
 
 
 def _halves(piece: Piece, border: Term) -> Term | None:
-    (first, last), body = piece.ends, to_term(single(piece.monomial))
+    first, last = piece.ends
     ends = ((first, border < first), (last, border >= last))
     if any(not infinity_sign(end) and piece.scope.holds(outside) for end, outside in ends):
         return None
-    below, above = ((body, piece.variable, *own) for own in ((first, border), (border + 1, last)))
-    return Term("sum", below) + Term("sum", above)
+    return cut_at(piece.atom, border)
 
 
 def _apart(piece: Piece, index: Term) -> Term | None:

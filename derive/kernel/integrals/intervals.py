@@ -1,13 +1,12 @@
 """Integrals over an interval or a whole measure space. Only absolute convergence counts."""
 
-from functools import partial
-
 from derive.kernel.algebra.poly import Poly
 from derive.kernel.integrals.ranges import (
     Piece,
     body_gaps,
     closed_form,
     convergence_gaps,
+    cut_at,
     enter,
     is_backwards,
     is_forwards,
@@ -15,7 +14,7 @@ from derive.kernel.integrals.ranges import (
 )
 from derive.kernel.lemmas import lemma
 from derive.kernel.proofs import RejectedError, require
-from derive.kernel.scope import Scope
+from derive.kernel.scope import Scope, Ways
 from derive.kernel.tables import GAPS, VALUES
 from derive.language.binding import contains, substitute, transform
 from derive.language.functions import Piecewise
@@ -70,16 +69,9 @@ def cut(scope: Scope, integral: Term) -> Term | None:
         e for e in integral.args[2:] if not infinity_sign(e)
     ):
         return None
-    ways = {
-        "additivity": partial(_at, scope, integral),
-        "threshold": partial(_solved, scope, integral),
-    }
-    return scope.remember(("cut", integral), lambda: scope.first(("cut", integral), ways))
-
-
-def cut_at(integral: Term, point: Term) -> Term:
-    body, x, lower, upper = integral.args
-    return Term("integral", (body, x, lower, point)) + Term("integral", (body, x, point, upper))
+    ways: Ways[Term] = {"additivity": _at, "threshold": _solved}
+    question = "cut", integral
+    return scope.remember(question, lambda: scope.first(question, ways, scope, integral))
 
 
 def _at(scope: Scope, integral: Term, point: Term) -> Term:

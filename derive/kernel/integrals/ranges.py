@@ -7,7 +7,7 @@ So an atom may be given an axiom, such as a sign, only if `Scope.gaps` finds it 
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 from derive.kernel.algebra.factors import is_zero, reduced, together
@@ -24,9 +24,10 @@ from derive.kernel.algebra.poly import (
 from derive.kernel.algebra.powers import merge_exponentials
 from derive.kernel.algebra.ring import argument
 from derive.kernel.formulas import for_all
+from derive.kernel.instances import same_sort
 from derive.kernel.lemmas import Lemma, lemma
 from derive.kernel.proofs import Hint
-from derive.kernel.scope import Scope, attempt
+from derive.kernel.scope import Scope
 from derive.kernel.tables import Table
 from derive.kernel.underway import Underway
 from derive.language.binding import contains, instantiate, substitute, subterms
@@ -70,7 +71,7 @@ CLOSED_FORMS: Table[Callable[..., Term | None]] = Table()
 # Each gives sums and integrals that the facts of a scope imply to converge absolutely.
 CONVERGENT: Table[Callable[[Scope], Iterable[Term]]] = Table(stated=lambda scope: scope.defined)
 # Each may tell that a sum or an integral, whose body is defined, converges absolutely.
-CONVERGENCE_TESTS: Table[Callable[[Scope, Term], bool]] = Table()
+CONVERGENCE_TESTS: Table[Callable[..., bool]] = Table()
 
 
 def closed_form(name: str, *ops: str, by: Lemma | None = None) -> Callable[[Way], Way]:
@@ -90,9 +91,7 @@ def closed_form(name: str, *ops: str, by: Lemma | None = None) -> Callable[[Way]
 
 
 def evaluate(piece: Piece, hint: Hint) -> Term | None:
-    if (term := attempt(CLOSED_FORMS, hint, piece)) is not None:
-        piece.scope.uses(hint[0])
-    return term
+    return piece.scope.follow(hint, CLOSED_FORMS, piece)
 
 
 def convergent(scope: Scope) -> list[Term]:
@@ -103,6 +102,11 @@ def range_of(binder: Term, x: Term) -> Term:
     if binder.op == "measure":
         return TRUE
     return within(x, binder.args[2], binder.args[3], "<" if binder.op == "integral" else "<=")
+
+
+def same_range(one: Term, other: Term) -> bool:
+    same_ends = one.args[2:] == other.args[2:]
+    return one.op == other.op and same_ends and same_sort(one.args[1], other.args[1])
 
 
 def nonempty(binder: Term) -> Term:
@@ -136,6 +140,14 @@ def seal(op: str, body: Term, x: Term, *rest: Term, data: object = None) -> Term
     name = Variable("_", sort.kind, indices=sort.indices, space=sort.space, serial=serial)
     standard = Term("symbol", x.args, name)
     return Term(op, (substitute(body, {x: standard}), standard, *rest), data)
+
+
+def cut_at(binder: Term, point: Term) -> Term:
+    """The part up to the point, with the part after it."""
+    body, x, lower, upper = binder.args
+    after = point if binder.op == "integral" else point + 1
+    below, above = (Term(binder.op, (body, x, *ends)) for ends in ((lower, point), (after, upper)))
+    return below * above if binder.op == "product" else below + above
 
 
 def body_gaps(scope: Scope, binder: Term) -> list[Term]:
@@ -236,10 +248,7 @@ def known_to_converge(scope: Scope, op: str) -> list[Vector]:
 def convergence_gaps(scope: Scope, binder: Term) -> list[Term]:
     """For a range that is not empty and a body that is defined on it."""
     parts = split(scope, binder)
-    if not parts.left:
-        return []
-    tests = {name: partial(test, scope, binder) for name, test in CONVERGENCE_TESTS.items()}
-    if scope.guided(("convergence", binder), tests):
+    if not parts.left or scope.first(("convergence", binder), CONVERGENCE_TESTS, scope, binder):
         return []
     can_hold = not any(scope.establishes(negate(gap)) for gap in parts.wanted)
     return parts.wanted if parts.wanted and can_hold else [finite(binder)]

@@ -1,8 +1,8 @@
 """Rules that add an equation between integrals. A tactic suggests what they check."""
 
 from derive.kernel.calculus.limits import diverges
-from derive.kernel.integrals.intervals import ADDITIVITY, cut_at
-from derive.kernel.integrals.ranges import enter, is_forwards
+from derive.kernel.integrals.intervals import ADDITIVITY
+from derive.kernel.integrals.ranges import cut_at, enter, is_forwards
 from derive.kernel.lemmas import lemma
 from derive.kernel.proofs import RejectedError, require
 from derive.kernel.rules import RULES, Goal
@@ -45,10 +45,6 @@ def has_one_sign(scope: Scope, integral: Term) -> bool:
     return inside.holds(body >= 0) or inside.holds(body <= 0)
 
 
-def _adding(goal: Goal, lhs: Term, rhs: Term) -> list[Goal]:
-    return [goal.assuming(Eq(lhs, rhs))]
-
-
 @RULES.on("antiderivative")
 def _antiderivative(goal: Goal, integral: Term, primitive: Term) -> list[Goal]:
     """`primitive` is written in the integral's own variable."""
@@ -57,7 +53,7 @@ def _antiderivative(goal: Goal, integral: Term, primitive: Term) -> list[Goal]:
     of_primitive = Term("integral", (primitive, *integral.args[1:]))
     inside, x, body = enter(scope, integral, primitive)
     function = instantiate(of_primitive, x)
-    Goal(inside, goal.formula).establish(Eq(Term("derivative", (function, x, x), "d"), body))
+    inside.establish(Eq(Term("derivative", (function, x, x), "d"), body))
     converges = scope.establishes(finite(integral))
     require(converges or has_one_sign(scope, integral), "could not show that {}", finite(integral))
     values = []
@@ -69,7 +65,7 @@ def _antiderivative(goal: Goal, integral: Term, primitive: Term) -> list[Goal]:
         else:
             raise RejectedError("could not show that {}", finite(limit))
     scope.uses(FUNDAMENTAL)
-    return _adding(goal, integral, values[1] - values[0])
+    return [goal.assuming(Eq(integral, values[1] - values[0]))]
 
 
 def _tends_to(scope: Scope, limit: Term, end: Term) -> bool:
@@ -98,7 +94,7 @@ def _substitution(goal: Goal, integral: Term, change: Term) -> list[Goal]:
     if not goal.scope.establishes(finite(other)):
         goal.establish(finite(integral))
     goal.scope.uses(SUBSTITUTION)
-    return _adding(goal, integral, other)
+    return [goal.assuming(Eq(integral, other))]
 
 
 @RULES.on("additivity")
@@ -109,4 +105,4 @@ def _additivity(goal: Goal, integral: Term, point: Term) -> list[Goal]:
     if not goal.scope.establishes(finite(parts)):
         goal.establish(finite(integral))
     goal.scope.uses(ADDITIVITY)
-    return _adding(goal, integral, parts)
+    return [goal.assuming(Eq(integral, parts))]

@@ -15,8 +15,7 @@ from derive.kernel.signs.inspection import evident_signs
 from derive.kernel.tables import FACTS, SIGNS
 from derive.kernel.underway import Underway
 from derive.language.binding import instantiate, subterms
-from derive.language.functions import log
-from derive.language.logic import ALLOWED_SIGNS, Eq, Ne, finite, implies, relation
+from derive.language.logic import ALLOWED_SIGNS, Ne, finite, implies, relation
 from derive.language.terms import Term
 
 TERMWISE = lemma(
@@ -91,11 +90,6 @@ def _sum_facts(scope: Scope, atom: Term) -> Iterator[Term]:
         yield fact if "=" in sign else implies(normal(scope, nonempty(atom)), fact)
 
 
-@FACTS.on("product")
-def _product_facts(scope: Scope, atom: Term) -> Iterator[Term]:
-    yield from (relation(atom, sign, 0) for sign in _signs_of_terms(scope, atom))
-
-
 @FACTS.on("index")
 def _member_facts(scope: Scope, member: Term) -> Iterator[Term]:
     """One of some nonnegative numbers is at most their sum."""
@@ -111,11 +105,6 @@ def _member_facts(scope: Scope, member: Term) -> Iterator[Term]:
 def _sums_of_members(scope: Scope) -> list[Term]:
     sums = (part for part in outside_binders(*scope.known) if part.op == "sum")
     return [s for s in sums if s.args[0].op == "index" and s.args[1] in s.args[0].args]
-
-
-def for_each(scope: Scope, binder: Term, k: Term, formula: Term) -> Goal:
-    """That a formula in a fresh k is defined and true throughout the binder's range."""
-    return Goal(scope.about(k, range_of(binder, k)), formula)
 
 
 @RULES.on("termwise")
@@ -135,13 +124,4 @@ def _termwise(goal: Goal, left: Term, sign: str, right: Term) -> list[Goal]:
     if sign == ">" and not scope.holds(nonempty(left)):
         fact = (left >= right) & implies(nonempty(left), fact)
     scope.uses(TERMWISE)
-    return [for_each(scope, left, k, each), goal.assuming(fact)]
-
-
-@RULES.on("magnitude")
-def _magnitude(goal: Goal, term: Term) -> list[Goal]:
-    """Add that a product of factors that are not 0 has the logarithm of their sizes."""
-    require(term.op == "product", "`{}` is not a product", term)
-    logs = Term("sum", (log(abs(term.args[0])), *term.args[1:]))
-    goal.establish(finite(logs))
-    return [Goal(goal.scope.assume(Ne(term, 0)).assume(Eq(logs, log(abs(term)))), goal.formula)]
+    return [Goal(scope.about(k, range_of(left, k)), each), goal.assuming(fact)]

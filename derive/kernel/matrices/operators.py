@@ -1,6 +1,6 @@
 """Where matrices are defined, what scalars made of them come to, and when they are equal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from derive.kernel.algebra.poly import Poly
 from derive.kernel.formulas import for_all
@@ -10,13 +10,14 @@ from derive.kernel.matrices import algebra, contraction, definiteness, indices, 
 from derive.kernel.matrices.definiteness import Sign
 from derive.kernel.matrices.forms import Form
 from derive.kernel.scope import Scope
+from derive.kernel.signs.entailment import sign_facts
 from derive.kernel.tables import DOMAINS, FACTS, GAPS, PREDICATES, SIGNS, VALUES
 from derive.kernel.underway import Underway
-from derive.language.binding import instantiate, transform
-from derive.language.logic import Ne, all_of, is_integer, within
+from derive.language.binding import contains, instantiate, transform
+from derive.language.logic import Ne, all_of, finite, implies, is_integer, within
 from derive.language.matrix_meaning import entry
 from derive.language.shapes import shape
-from derive.language.terms import ONE, ZERO, Term, call
+from derive.language.terms import ONE, TRUE, ZERO, Term, call
 
 PRODUCT = lemma(
     "Matrix product",
@@ -65,6 +66,14 @@ def _entry_domain(term: Term) -> Term:
     return all_of([*_in_range(i, rows), *_in_range(j, columns)])
 
 
+@DOMAINS.on("diagonal", "table")
+def _entries_converge(term: Term) -> Term:
+    """Of all that it takes, this alone is worth assuming: a finite mean has finite entries."""
+    body, i, size = term.args
+    each = Term("forall", (implies(within(i, ONE, size, "<="), finite(body)), i))
+    return each if contains(body, "measure", "integral") and i not in size.free else TRUE
+
+
 @DOMAINS.on("inverse")
 def _inverse_domain(term: Term) -> Term:
     return Ne(call("det", term.args[0]), 0)
@@ -108,10 +117,9 @@ def _signs(scope: Scope, atom: Term) -> set[int]:
 
 
 @FACTS.on("det", "trace", "entry")
-def _sign_facts(scope: Scope, atom: Term) -> list[Term]:
-    if _signing:  # finding one sign asks questions, which would ask for all signs again
-        return []
-    return [[], [atom >= 0], [atom > 0]][_signing.asking(atom, definiteness.of_scalar, scope, atom)]
+def _sign_facts(scope: Scope, atom: Term) -> Iterable[Term]:
+    # Finding one sign asks questions, which would ask for all signs again.
+    return [] if _signing else _signing.asking(atom, sign_facts, scope, atom)
 
 
 @PREDICATES.on("definite")

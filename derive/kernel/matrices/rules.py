@@ -3,7 +3,7 @@
 from derive.kernel.algebra.poly import to_term
 from derive.kernel.matrices import definiteness, indices
 from derive.kernel.matrices.definiteness import Sign
-from derive.kernel.proofs import require
+from derive.kernel.proofs import RejectedError, require
 from derive.kernel.rules import RULES, Goal
 from derive.language.binding import contains, subterms, transform
 from derive.language.entrywise import written_out
@@ -82,9 +82,9 @@ def _traces_and_determinants(goal: Goal) -> list[Goal]:
 def _write_out(goal: Goal) -> list[Goal]:
     """Matrices whose sizes are small numbers, entry by entry, in the goal and in the facts."""
     scope, formula = goal.scope, written_out(goal.formula)
-    require(formula is not None, "the sizes are not small numbers")
+    if formula is None:
+        raise RejectedError("the sizes are not small numbers")
     for fact in goal.scope.facts:
         if has_matrices(fact) and (written := written_out(fact)) is not None:
             scope = scope.assume(written)
-    assert formula is not None
     return [Goal(scope, formula)]

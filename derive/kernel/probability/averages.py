@@ -1,14 +1,14 @@
 """Comparisons of integrals, sums and expectations that converge."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from derive.kernel.algebra.poly import read
 from derive.kernel.calculus.abstract import is_density
-from derive.kernel.instances import same_sort
-from derive.kernel.integrals.ranges import LINEARITY, is_backwards, nonempty, range_of
+from derive.kernel.integrals.ranges import LINEARITY, is_backwards, nonempty, range_of, same_range
+from derive.kernel.integrals.sums import is_infinite
 from derive.kernel.lemmas import lemma
 from derive.kernel.probability.densities import weight_and_product
 from derive.kernel.probability.samples import in_support
@@ -16,14 +16,14 @@ from derive.kernel.proofs import RejectedError, require
 from derive.kernel.rules import RULES, Goal
 from derive.kernel.scope import Scope
 from derive.kernel.signs.inspection import evident_signs
-from derive.kernel.tables import FACTS, SIGNS
+from derive.kernel.tables import SIGNS
 from derive.kernel.underway import Underway
 from derive.language.binding import instantiate, substitute
 from derive.language.calculus import Derivative
 from derive.language.functions import log
 from derive.language.logic import Eq, all_of, finite, is_integer, relation, within
 from derive.language.symbols import real
-from derive.language.terms import FALSE, ONE, ZERO, Term, infinity_sign, oo, total
+from derive.language.terms import FALSE, ONE, ZERO, Term, oo, total
 
 MONOTONICITY = lemma(
     "Monotonicity of the integral",
@@ -52,11 +52,6 @@ _ANY = {-1, 0, 1}
 _examined = Underway()
 
 Combination: TypeAlias = Sequence[tuple[Term, Term]]  # coefficients, and integrals over one range
-
-
-def same_range(one: Term, other: Term) -> bool:
-    same_ends = one.args[2:] == other.args[2:]
-    return one.op == other.op and same_ends and same_sort(one.args[1], other.args[1])
 
 
 def _is_forwards(scope: Scope, binder: Term) -> bool:
@@ -128,12 +123,6 @@ def _or_any(scope: Scope, atom: Term) -> set[int]:
     return _ANY
 
 
-@FACTS.on("measure", "integral", "sample_expectation")
-def _sign_facts(scope: Scope, atom: Term) -> Iterator[Term]:
-    if -1 not in (signs := _signs(scope, atom)):
-        yield relation(atom, ">=" if 0 in signs else ">", 0)
-
-
 def _evident(scope: Scope, atom: Term) -> set[int] | None:
     """By inspection of the integrand. A finer argument is the business of the rules below."""
     factors = (pair for monomial in read(atom.args[0]).terms for pair in monomial)
@@ -179,8 +168,7 @@ def _term_of_sum(goal: Goal, whole: Term, index: Term) -> list[Goal]:
     goal.establish(is_integer(index) & range_of(whole, index) & finite(one))
     require(frame.inside.establishes(frame.integrand >= 0), "a term may be negative")
     goal.scope.uses(MONOTONICITY)
-    lower, upper = whole.args[2:]
-    has_others = infinity_sign(lower) or infinity_sign(upper) or goal.scope.holds(lower < upper)
+    has_others = is_infinite(whole) or goal.scope.holds(whole.args[2] < whole.args[3])
     is_strict = has_others and frame.inside.holds(frame.integrand > 0)
     return [goal.assuming(relation(whole, ">" if is_strict else ">=", one))]
 
@@ -218,9 +206,7 @@ def _convexity(goal: Goal, function: Term, t: Term, side: int, ends: tuple[Term,
             return t >= 0
     interval = within(t, *ends, "<")
     bend = Derivative(Derivative(function, t), t) * side >= 0
-    Goal(goal.scope.about(t, interval), goal.formula).establish(
-        finite(function) if _bends(function, t, side) else bend
-    )
+    goal.scope.about(t, interval).establish(finite(function) if _bends(function, t, side) else bend)
     return interval
 
 
@@ -241,7 +227,7 @@ def _jensen(
     function = substitute(curve[1], {curve[0]: t})
     interval = _convexity(goal, function, t, side, ends)
     pointwise = substitute(interval & Eq(frame.integrand, weight * function), {t: inner})
-    Goal(frame.inside, pointwise).establish((weight >= 0) & pointwise)
+    frame.inside.establish((weight >= 0) & pointwise)
     mass = frame.over(weight)
     mean = frame.over(weight * inner) / mass
     goal.establish((mass > 0) & finite(mean))

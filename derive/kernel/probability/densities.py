@@ -24,13 +24,8 @@ def _being_a_density(outer: Scope, law: Law) -> list[Goal]:
     inside = within(x, lower, upper, "<=" if x.data.kind == "integer" else "<")
     signs = Term("forall", (implies(inside, fill(law.density, member, x) >= 0), x))
     mass = Eq(average(member, lambda _: ONE, member.free), 1)
-    return [Goal(scope, part) for part in (signs, lower <= upper, mass) if not _is_open(part)]
-
-
-def _is_open(formula: Term) -> bool:
-    return (
-        formula.op == "relation" and formula.data == "<=" and any(map(infinity_sign, formula.args))
-    )
+    ordered = [] if infinity_sign(lower) or infinity_sign(upper) else [lower <= upper]
+    return [Goal(scope, part) for part in (signs, *ordered, mass)]
 
 
 @PREDICATES.on("normalised")

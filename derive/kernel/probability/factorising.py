@@ -29,6 +29,6 @@ def _product_of_draws(goal: Goal, mean: Term, index: Term, factor: Term) -> list
     factored = Term("product", (marginal, j, *ends))
     goal.establish(finite(Term(mean.op, (ONE, *mean.args[1:]))) & finite(factored))
     inside = scope.about(draws, in_support(scope, draws, coordinates))
-    Goal(inside, goal.formula).establish(Eq(instantiate(mean, draws), whole))
+    inside.establish(Eq(instantiate(mean, draws), whole))
     scope.uses(INDEPENDENCE)
     return [goal.assuming(Eq(mean, factored))]

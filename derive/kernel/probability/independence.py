@@ -80,13 +80,9 @@ class Draws(ABC):
         parts = []
         for monomial, coefficient in scope.value(body).split(self.variable).items():
             mean = self.reduced(scope, monomial, apart)
-            parts.append(
-                to_term(coefficient) * (self._as_it_is(monomial) if mean is None else mean)
-            )
+            mean = self.whole(to_term(single(monomial))) if mean is None else mean
+            parts.append(to_term(coefficient) * mean)
         return total(parts)
-
-    def _as_it_is(self, monomial: Monomial) -> Term:
-        return self.whole(to_term(single(monomial)))
 
     def reduced(self, scope: Scope, monomial: Monomial, apart: Pairs = frozenset()) -> Term | None:
         """The mean in terms of simpler ones, or None if some factor ties draws together."""

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from derive.kernel.algebra.factors import factored
 from derive.kernel.algebra.poly import Rational, constant, from_powers, of, read, single, to_term
-from derive.kernel.instances import same_sort
+from derive.kernel.algebra.ring import argument
 from derive.kernel.integrals.ranges import (
     CONVERGENCE_TESTS,
     LINEARITY,
@@ -21,17 +21,20 @@ from derive.kernel.integrals.ranges import (
     known_to_converge,
     nonempty,
     range_of,
+    same_range,
     split,
 )
 from derive.kernel.lemmas import lemma
-from derive.kernel.probability.independence import first_sum, is_finite_sum, new_index
+from derive.kernel.matrices import indices
+from derive.kernel.probability.independence import is_finite_sum, new_index
 from derive.kernel.proofs import RejectedError, require
 from derive.kernel.rules import RULES, Goal
 from derive.kernel.scope import Scope
 from derive.kernel.underway import Underway
 from derive.language.binding import contains, instantiate
 from derive.language.logic import Eq, finite
-from derive.language.terms import ZERO, Term, infinity_sign, product
+from derive.language.matrix_meaning import basis, entry, matmul
+from derive.language.terms import ONE, ZERO, Term, infinity_sign, product
 
 YOUNG = lemma(
     "Integrability of a geometric mean",
@@ -49,17 +52,29 @@ Powers: TypeAlias = dict[Term, Rational]
 
 
 @closed_form("term by term", *LINEAR, by=LINEARITY)
-def _term_by_term(piece: Piece) -> Term | None:
-    """A finite sum comes out of an integral or a series."""
-    x = piece.variable
-    if piece.op == "sum" and not any(map(infinity_sign, piece.ends)):
-        return None
-    if (atom := first_sum(piece.monomial, x)) is None:
-        return None
+def _term_by_term(piece: Piece, atom: Term) -> Term | None:
+    """A factor that is a finite sum comes out of an integral or a series."""
+    require(piece.op != "sum" or any(map(infinity_sign, piece.ends)), "it is itself a finite sum")
+    require(dict(piece.monomial).get(atom, 0) > 0, "`{}` is not a factor", atom)
+    require(is_finite_sum(whole := _as_sum(piece, atom), piece.variable), "it is no finite sum")
     rest = to_term(single(piece.monomial) * of(atom, -1))
-    k = new_index(piece.inside, rest, atom, *piece.ends)
-    inner = Term(piece.op, (rest * instantiate(atom, k), x, *piece.ends))
-    return Term("sum", (inner, k, *atom.args[2:]))
+    k = new_index(piece.inside, rest, whole, *piece.ends)
+    inner = Term(piece.op, (rest * instantiate(whole, k), piece.variable, *piece.ends))
+    value = Term("sum", (inner, k, *whole.args[2:]))
+    # The mean of A·v may be finite though that of v is not, so no condition comes of it.
+    return None if whole is not atom and piece.scope.gaps(value) else value
+
+
+def _as_sum(piece: Piece, atom: Term) -> Term:
+    """An entry of A·v is a sum over the entries of v, which stands as a diagonal matrix."""
+    word = atom.args[0].args if atom.op == "entry" and atom.args[0].op == "matmul" else ()
+    for place, letter in enumerate(word):
+        if letter.op == "diagonal" and piece.variable in letter.free:
+            size = letter.args[2]
+            inside, k = indices.over(piece.inside, size, atom)
+            through = matmul(*word[: place + 1], basis((size, size), k, k), *word[place + 1 :])
+            return Term("sum", (argument(inside, entry(through, *atom.args[1:])), k, ONE, size))
+    return atom
 
 
 def as_written(scope: Scope, mean: Term) -> Term | None:
@@ -155,11 +170,7 @@ def _is_dominated(scope: Scope, atom: Term, integrable: list[Term]) -> bool:
         ]
         if not scope.gaps(over(product(signed))):
             return True
-    others = [
-        _powers(other, x)
-        for other in integrable
-        if other.args[2:] == atom.args[2:] and same_sort(other.args[1], x)
-    ]
+    others = [_powers(other, x) for other in integrable if same_range(atom, other)]
     pairs = cartesian(others, repeat=2)
     if any(_lies_between(_size(own), _size(one), _size(other)) for one, other in pairs):
         return True
@@ -202,15 +213,10 @@ def _absolute_versions(scope: Scope, double: Term, swapped: Term) -> Iterator[Te
 
 def _assumed_bounds(scope: Scope, order: Term) -> Iterator[Term]:
     """The integrands of the double integrals in this order that the facts take to be finite."""
-
-    def is_like(one: Term, other: Term) -> bool:
-        same_ends = one.op == other.op and one.args[2:] == other.args[2:]
-        return same_ends and same_sort(one.args[1], other.args[1])
-
-    for known in (known for known in scope.defined if is_like(known, order)):
+    for known in (known for known in scope.defined if same_range(order, known)):
         body = instantiate(known, order.args[1])
         *weight, inner = body.args if body.op == "mul" else (body,)
-        if is_like(inner, order.args[0]):
+        if same_range(order.args[0], inner):
             yield product([*weight, instantiate(inner, order.args[0].args[1])])
 
 

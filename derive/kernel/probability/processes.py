@@ -22,7 +22,7 @@ from derive.language.processes import (
     law_of,
     marginal_of,
 )
-from derive.language.terms import ONE, TRUE, Term, Variable, number, product
+from derive.language.terms import ONE, Term, Variable, number, product
 from derive.language.unfold import DEFINITIONS, average
 
 LAST_DRAW = lemma(
@@ -78,7 +78,7 @@ class PathMean:
         is_fixed = all(path not in other.free for other in weight.args[1:])
         require(weight.args[0] is path and process.density_on == sort and is_fixed, "not its law")
         goal.establish(is_integer(last := weight.args[1]) & (last >= process.first - 1))
-        Goal(inside, goal.formula).establish(finite(product(rest)))
+        inside.establish(finite(product(rest)))
         body, draws = argument(inside, product(rest)), {}
         bare = body
         for draw in (p for p in subterms(body) if isinstance(p.data, Draw) and p.args[0] is path):
@@ -119,7 +119,7 @@ class PathMean:
         if draws[1:]:
             law = _law(self.inside, self.weight, self.last())
             step = DEFINITIONS["density"](Term("density", (law, self.last())))
-            Goal(self.inside, TRUE).establish(finite(step))
+            self.inside.establish(finite(step))
             body *= argument(self.inside, step)
         for draw in draws:
             sort = Variable("u", draw.data.kind, space=draw.data.space)

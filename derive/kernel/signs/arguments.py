@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING
 
 from derive.kernel.algebra.factors import factored, is_zero
@@ -29,8 +28,7 @@ def has_sign(scope: Scope, poly: Poly, sign: str) -> bool:
         return signs <= allowed
     if is_zero(poly):
         return 0 in allowed
-    ways = {name: partial(way, scope, poly, sign) for name, way in WAYS.items()}
-    return scope.guided(("sign", poly, sign), ways)
+    return bool(scope.first(("sign", poly, sign), WAYS, scope, poly, sign))
 
 
 @WAYS.on("adding bounds")

@@ -14,7 +14,7 @@ from derive.kernel.proofs import require
 from derive.kernel.signs import smt
 from derive.kernel.signs.axioms import well_formed
 from derive.kernel.signs.inspection import atom_signs, evident_signs
-from derive.kernel.tables import FACTS, PREDICATES
+from derive.kernel.tables import FACTS, PREDICATES, SIGNS
 from derive.language.binding import substitute
 from derive.language.logic import ALLOWED_SIGNS, all_of, any_of, is_integer, negate, relation
 from derive.language.terms import FALSE, TRUE, Term
@@ -64,7 +64,7 @@ def entails(scope: Scope, goal: Term, effort: int = 1) -> bool:
     if goal is TRUE:
         return True
     scope.guide.spend("sign")
-    return scope.guided(("entailment", goal, effort), {"z3": partial(_by_z3, scope, goal, effort)})
+    return bool(scope.first(("entailment", goal, effort), {"z3": _by_z3}, scope, goal, effort))
 
 
 def _by_z3(
@@ -92,6 +92,12 @@ def instance(scope: Scope, fact: Term, values: tuple[Term, ...]) -> Term:
         return normal(earlier[0], substitute(body, dict(zip(variables, values, strict=True))))
 
     return earlier[0].remember(("instance", fact, values), simplified)
+
+
+@FACTS.on("apply", "product", "measure", "integral", "sample_expectation")
+def sign_facts(scope: Scope, atom: Term) -> list[Term]:
+    signs = SIGNS[atom.op](scope, atom)
+    return [relation(atom, sign, 0) for sign, allowed in ALLOWED_SIGNS.items() if allowed == signs]
 
 
 def denial(scope: Scope, goal: Term, premises: list[Term]) -> list[Term]:

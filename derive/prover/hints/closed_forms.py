@@ -2,9 +2,13 @@
 
 from collections.abc import Iterator
 
+from derive.kernel.algebra.poly import single
+from derive.kernel.instances import heads_in
 from derive.kernel.integrals.ranges import Piece
+from derive.kernel.probability.independence import first_sum
 from derive.kernel.proofs import Hint
 from derive.language.binding import contains
+from derive.language.shapes import is_vector
 from derive.language.terms import Term
 from derive.prover.hints import base_integrals, indices, reciprocals, series, substitutions, waves
 from derive.prover.hints.entries import Finder
@@ -15,8 +19,23 @@ def _named(name: str, *needed: str) -> Finder:
     return lambda piece: [(name,)] if contains(piece.atom, *needed) else []
 
 
+def _term_by_term(piece: Piece) -> Iterator[Hint]:
+    if (atom := first_sum(piece.monomial, piece.variable)) is not None:
+        yield "term by term", atom
+    elif entries := [atom for atom in single(piece.monomial).atoms if _may_open(piece, atom)]:
+        yield "term by term", entries[0]
+
+
+def _may_open(piece: Piece, atom: Term) -> bool:
+    """To write out A·v is slow, and of use only if the facts speak of the mean of v without A."""
+    if atom.op != "entry" or not contains(atom, "diagonal"):
+        return False
+    means = (fact for fact in piece.scope.facts if {"finite", piece.op} <= fact.ops)
+    bare = [fact for fact in means if all(is_vector(x) for x in fact.free if x.shape)]
+    return bool(bare) and heads_in(atom.args[0]) - atom.free <= heads_in(*bare)
+
+
 _DENSITIES = [_named("total mass", "apply"), _named("marginal", "apply")]
-_TERM_BY_TERM = _named("term by term", "sum")
 _ORDER: dict[str, list[Finder]] = {
     "integral": [
         *_DENSITIES,
@@ -24,14 +43,14 @@ _ORDER: dict[str, list[Finder]] = {
         _named("cutting at kinks", "abs", "sign", "piecewise"),
         *substitutions.FINDERS,
         *waves.FINDERS,
-        _TERM_BY_TERM,
+        _term_by_term,
     ],
     "sum": [
         *_DENSITIES,
         *series.FINDERS,
         indices.cuts,
         _named("matrix product", "entry"),
-        _TERM_BY_TERM,
+        _term_by_term,
         *reciprocals.FINDERS,
     ],
     "measure": [
@@ -39,7 +58,7 @@ _ORDER: dict[str, list[Finder]] = {
         *_DENSITIES,
         _named("taking out what is known", "apply"),
         _named("independence of what is given", "apply"),
-        _TERM_BY_TERM,
+        _term_by_term,
     ],
 }
 

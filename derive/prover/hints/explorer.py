@@ -55,6 +55,7 @@ class Explorer(Guide):
     """It keeps the search to its budget, and records each hint that was of use."""
 
     solver_milliseconds = 400  # z3 does not count all its work
+    malformed = ()  # in a search, such an error is a fault in derive, and must be seen
 
     def __init__(self, hints: Hints | None = None) -> None:
         self._kept = {question: list(own) for question, own in (hints or {}).items()}

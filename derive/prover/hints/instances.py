@@ -34,6 +34,15 @@ def targets_in(*roots: Term) -> list[Term]:
     return [term for term in outside_binders(*roots) if term.op in TRIGGERS]
 
 
+def values_in(formula: Term, law: Term, *ops: str) -> Iterator[tuple[Term, ...]]:
+    """Values at which a law speaks of the formula's parts with these operators, bound or not."""
+    variables, body = prenex(law)
+    targets = [part for part in subterms(formula) if part.op in ops]
+    for found in islice(matches(variables, body, targets, {}), _MAX_INSTANCES):
+        if all(value.free <= formula.free for value in found.values()):
+            yield tuple(found[variable] for variable in variables)
+
+
 def matches(
     variables: tuple[Term, ...], body: Term, targets: list[Term], values: dict[Term, Term]
 ) -> Iterator[dict[Term, Term]]:

@@ -3,14 +3,7 @@
 from dataclasses import dataclass, field
 
 from derive.kernel.algebra.factors import canonical, exponent_of, is_zero
-from derive.kernel.algebra.poly import (
-    Monomial,
-    Poly,
-    constant,
-    read,
-    single,
-    to_term,
-)
+from derive.kernel.algebra.poly import Monomial, Poly, constant, read, single, to_term
 from derive.kernel.scope import Scope
 from derive.language.terms import Term
 

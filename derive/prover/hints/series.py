@@ -12,12 +12,7 @@ from derive.kernel.algebra.ring import argument
 from derive.kernel.integrals.ranges import Piece
 from derive.kernel.proofs import Hint, RejectedError
 from derive.language.binding import substitute
-from derive.language.functions import (
-    binomial,
-    exp,
-    factorial,
-    sqrt,
-)
+from derive.language.functions import binomial, exp, factorial, sqrt
 from derive.language.logic import Eq, Ne
 from derive.language.terms import ONE, ZERO, Operand, Term, infinity_sign, product, total
 from derive.prover.hints.entries import Finder, infinite_ends, part, table

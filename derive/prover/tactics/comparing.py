@@ -4,40 +4,38 @@ import math
 from collections.abc import Iterator
 
 from derive.kernel.algebra.factors import factored, inverse, together
-from derive.kernel.algebra.poly import (
-    Poly,
-    constant,
-    from_powers,
-    of,
-    primitive,
-    read,
-    single,
-    to_term,
-)
+from derive.kernel.algebra.poly import Poly, from_powers, of, primitive, read, single, to_term
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.kernel.scope import Scope
 from derive.kernel.signs.inspection import evident_signs
 from derive.language.binding import contains
 from derive.language.functions import Piecewise
-from derive.language.logic import relation
 from derive.language.symbols import integer
 from derive.language.terms import BINDERS, ONE, ZERO, Term, number
-from derive.prover.matching import lemma
-from derive.prover.search import Search, Step, seems_false, tactic
+from derive.prover.matching import lemma, step
+from derive.prover.search import (
+    INEQUALITIES,
+    ORIENTATION,
+    RELATIONS,
+    Search,
+    Step,
+    difference,
+    is_defined,
+    seems_false,
+    tactic,
+)
 from derive.theories import Lambda
 from derive.theories.convexity import MEANS
+from derive.theories.polynomials import POSITIVE_QUADRATIC, PRODUCT, QUADRATIC
 
 _MAX_POWER = 6
 _MAX_TERMS = 200
 
 
-def difference(goal: Goal) -> Poly | None:
-    """lhs - rhs, for a relation that is defined."""
-    formula = goal.formula
-    if formula.op != "relation" or goal.scope.gaps(formula):
-        return None
-    return goal.scope.value(formula.args[0]) - goal.scope.value(formula.args[1])
+def coefficient_of(poly: Poly, atom: Term, degree: int = 1) -> Poly:
+    rows = poly.terms.items()
+    return Poly({m - {(atom, degree)}: v for m, v in rows if dict(m).get(atom, 0) == degree})
 
 
 def divided(scope: Scope, poly: Poly, divisor: Poly) -> Step | None:
@@ -78,12 +76,10 @@ def in_logs(goal: Goal, poly: Poly) -> Step | None:
     return None
 
 
-@tactic(45)
+@tactic(45, RELATIONS, is_defined)
 def exponentiate(search: Search, goal: Goal) -> Proof | None:
     """Logs with rational coefficients, beside other terms, become a product."""
     poly = difference(goal)
-    if poly is None or "exponentiate" in search.used:
-        return None
     logs = Poly({m: v for m, v in poly.terms.items() if any(a.op == "log" for a, _ in m)})
     sources = [to_term(logs), *goal.scope.known]
     if not logs or not any(contains(source, "exp") for source in sources):
@@ -93,27 +89,25 @@ def exponentiate(search: Search, goal: Goal) -> Proof | None:
     scale = abs(primitive(logs)[0])
     if logs.height > _MAX_POWER * scale:
         return None
-    step = to_term(constant(scale)), to_term(poly * (1 / scale)), ZERO, "exp"
-    return search.apply(goal, "compare", *step, then=search.directly)
+    sides = to_term(poly * (1 / scale)), ZERO
+    return search.apply(goal, "compare", number(scale), *sides, "exp", then=search.directly)
 
 
-@tactic(48)
+@tactic(48, RELATIONS, is_defined, once="a branch")
 def take_logs(search: Search, goal: Goal) -> Proof | None:
     """For powers with symbolic exponents."""
     poly = difference(goal)
-    if poly is None or "logs" in search.used:
-        return None
     if not any(atom.op == "exp" and contains(atom, "log") for atom in poly.atoms):
         return None
-    if len(together(poly)[0].terms) > 2 or (step := in_logs(goal, poly)) is None:
+    if len(together(poly)[0].terms) > 2 or (chosen := in_logs(goal, poly)) is None:
         return None
-    return search.after("logs").apply(goal, *step)
+    return search.apply(goal, *chosen)
 
 
-@tactic(46)
+@tactic(46, RELATIONS, is_defined)
 def raise_sides(search: Search, goal: Goal) -> Proof | None:
     poly = difference(goal)
-    if poly is None or ("raised", 2) in search.used:
+    if ("raised", 2) in search.used:
         return None
     if any(atom.op == "log" and atom.free for atom in poly.atoms) or contains(to_term(poly), "erf"):
         return None  # its powers would only be harder
@@ -130,13 +124,10 @@ def raise_sides(search: Search, goal: Goal) -> Proof | None:
     return None
 
 
-@tactic(44)
+@tactic(44, ("<=", ">="), is_defined)
 def compare_means(search: Search, goal: Goal) -> Proof | None:
     """A sum of positive terms against one more term, their geometric mean."""
-    poly = difference(goal)
-    if poly is None or goal.formula.data not in ("<=", ">="):
-        return None
-    poly = poly if goal.formula.data == ">=" else -poly
+    poly = difference(goal) * ORIENTATION[goal.formula.data]
     terms = [single(monomial) * value for monomial, value in poly.terms.items()]
     others = [term for term in terms if -1 in evident_signs(goal.scope, term)]
     if len(others) != 1 or len(terms) < 4:
@@ -150,27 +141,21 @@ def compare_means(search: Search, goal: Goal) -> Proof | None:
     k = goal.scope.fresh(integer("k"), goal.formula)
     cases = [(value, k <= place) for place, value in enumerate(values[:-1], 1)]
     listed = Lambda((k,), Piecewise(*cases, (values[-1], True)))
-    step = lemma(MEANS, t=mean, n=number(len(values)), u=listed)
-    return search.chain(goal, [step], then=search.directly)
+    chosen = lemma(MEANS, t=mean, n=number(len(values)), u=listed)
+    return search.chain(goal, [chosen], then=search.directly)
 
 
-def _coefficient(poly: Poly, atom: Term, degree: int) -> Term:
-    rows = poly.terms.items()
-    return to_term(
-        Poly({m - {(atom, degree)}: v for m, v in rows if dict(m).get(atom, 0) == degree})
-    )
-
-
-@tactic(47)
+@tactic(47, INEQUALITIES, is_defined)
 def complete_square(search: Search, goal: Goal) -> Proof | None:
     """One variable at a time, for polynomials in more variables than z3 manages."""
-    poly = difference(goal)
-    if poly is None or goal.formula.data in ("=", "!=") or len(poly.terms) > _MAX_TERMS:
+    scope, poly = goal.scope, difference(goal) * ORIENTATION[goal.formula.data]
+    if len(poly.terms) > _MAX_TERMS or len(poly.atoms) < 3:
         return None
-    if len(poly.atoms) < 3 or contains(to_term(poly), "exp", "log", *BINDERS):
+    if contains(to_term(poly), "exp", "log", *BINDERS):
         return None
-    scope, sign = goal.scope, ">=" if ">" in goal.formula.data else "<="
+    is_weak = "=" in goal.formula.data
 
+    @search.apart
     def prove(part: Goal) -> Proof | None:
         return search.directly(part) or complete_square(search, part)
 
@@ -181,25 +166,24 @@ def complete_square(search: Search, goal: Goal) -> Proof | None:
     }
     open_ = {atom: 1 for atom, power in powers if power % 2 and -1 in signs[atom]}
     core = to_term(from_powers(open_) * coefficient)
-    if read(core) != poly and "=" in goal.formula.data:
+    if read(core) != poly and is_weak:
         rest = from_powers({atom: power - open_.get(atom, 0) for atom, power in powers})
-        return search.apply(goal, "factor out", to_term(rest), core, then=prove)
+        chosen = step(PRODUCT, a=to_term(rest), b=core)
+        return search.apply(goal, *chosen, side=prove, then=search.directly)
     for atom in poly.atoms:
         if {0, 2} <= {dict(monomial).get(atom, 0) for monomial in poly.terms} <= {0, 1, 2}:
-            a, b, c = (_coefficient(poly, atom, degree) for degree in (2, 1, 0))
-            needed = (relation(a, sign, 0), relation(c, sign, 0), b**2 <= 4 * a * c)
+            a, b, c = (to_term(coefficient_of(poly, atom, degree)) for degree in (2, 1, 0))
+            needed = (a >= 0, c >= 0, b**2 <= 4 * a * c)
             if not any(seems_false(Goal(scope, part)) for part in needed):
-                return search.apply(goal, "discriminant", a, b, c, atom, then=prove)
+                chosen = step(QUADRATIC if is_weak else POSITIVE_QUADRATIC, a=a, b=b, c=c, u=atom)
+                return search.apply(goal, *chosen, side=prove, then=search.directly)
     return None
 
 
-@tactic(53)
+@tactic(53, RELATIONS - {"="}, is_defined)
 def sign_denominators(search: Search, goal: Goal) -> Proof | None:
     """Find first the sign of a denominator that seems to keep one."""
-    poly = difference(goal)
-    if poly is None or goal.formula.data == "=":
-        return None
-    scope = goal.scope
+    scope, poly = goal.scope, difference(goal)
     below = [atom.args[0] for atom in poly.atoms if atom.op == "group"]
     for factor in (part for part in below if part not in search.used):
         signs = [fact for fact in (factor > 0, factor < 0) if not seems_false(Goal(scope, fact))]
@@ -208,18 +192,15 @@ def sign_denominators(search: Search, goal: Goal) -> Proof | None:
     return None
 
 
-@tactic(60)
+@tactic(60, ("=", "!="), once="a branch")
 def by_order(search: Search, goal: Goal) -> Proof | None:
     """≠ from a strict inequality, and = from two weak ones, of which one is plain."""
-    formula = goal.formula
-    if formula.op != "relation" or formula.data not in ("=", "!=") or "order" in search.used:
-        return None
-    lhs, rhs = formula.args
-    if formula.data == "!=":
+    lhs, rhs = goal.formula.args
+    if goal.formula.data == "!=":
         wanted = [
             fact for fact in (lhs > rhs, lhs < rhs) if not seems_false(Goal(goal.scope, fact))
         ]
     else:
         pairs = ((lhs <= rhs, lhs >= rhs), (lhs >= rhs, lhs <= rhs))
         wanted = [other for one, other in pairs if goal.scope.establishes(one)]
-    return search.after("order").apply(goal, "have", wanted[0]) if len(wanted) == 1 else None
+    return search.apply(goal, "have", wanted[0]) if len(wanted) == 1 else None

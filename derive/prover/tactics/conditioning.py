@@ -21,10 +21,10 @@ from derive.language.binding import (
 from derive.language.processes import Factorisation, Marginal, is_about_paths
 from derive.language.random_variables import Conditioning, is_chance
 from derive.language.terms import TRUE, ZERO, Term, number, product
-from derive.prover.hints.instances import matches
-from derive.prover.search import Search, Step, Then, tactic
+from derive.prover.hints.instances import values_in
+from derive.prover.search import RELATIONS, Search, Step, difference, tactic
 from derive.prover.tactics.expectations import change_order
-from derive.prover.tactics.rearranging import align_ranges, difference, outermost
+from derive.prover.tactics.rearranging import align_ranges, outermost
 
 _MAX_STEPS, _MAX_ROUNDS = 8, 4
 
@@ -48,9 +48,7 @@ def _weight_first(mean: Term, goal: Goal) -> Term | None:
 
 def _left(goal: Goal) -> list[Term]:
     """The expectations that the normal form of the goal still has."""
-    formula = goal.formula
-    term = formula.args[0] if formula.op == "finite" else formula.args[0] - formula.args[1]
-    found = (_weight_first(mean, goal) for mean in _means(to_term(goal.scope.value(term))))
+    found = (_weight_first(mean, goal) for mean in _means(to_term(difference(goal))))
     return [mean for mean in found if mean is not None]
 
 
@@ -75,11 +73,9 @@ def _towers(goal: Goal, densities: list[Term]) -> Iterator[Step]:
         yield from (("tower", mean, density) for density in densities)
 
 
-@tactic(12)
+@tactic(12, RELATIONS | {"finite"}, once="a goal")
 def condition_first(search: Search, goal: Goal) -> Proof | None:
-    formula, mark = goal.formula, ("tower", goal.formula)
-    if formula.op not in ("relation", "finite") or mark in search.used:
-        return None
+    formula = goal.formula
     parts = subterms(formula, *goal.scope.facts)
     densities = {(p.data, p.args[2:]): p for p in parts if isinstance(p.data, Conditioning)}
     if not densities:
@@ -87,38 +83,28 @@ def condition_first(search: Search, goal: Goal) -> Proof | None:
     # A fact about every member of a sequence speaks of those that the goal names.
     known = [p for p in densities.values() if all(i.free <= formula.free for i in p.args[2:])]
     steps = islice(dict.fromkeys(_towers(goal, known)), _MAX_STEPS)
-    brief = search.after(mark).within(2)
+    brief = search.within(2)
     return search.chain(goal, steps, search.directly if formula.op == "finite" else brief.solve)
 
 
 def _dominated_here(search: Search, goal: Goal) -> Proof | None:
     """Use what is assumed of a density at all its arguments, at those that the goal has."""
-    targets = [part for part in subterms(goal.formula) if part.op == "apply"]
-    steps: list[Step] = []
-    for _, fact in goal.scope.universals:
-        variables, body = prenex(fact)
-        for found in matches(variables, body, targets, {}) if contains(body, "dominated") else ():
-            if all(value.free <= goal.formula.free for value in found.values()):
-                steps.append(("instance", fact, *(found[x] for x in variables)))
+    laws = (law for _, law in goal.scope.universals if contains(law, "dominated"))
+    steps = [("instance", law, *at) for law in laws for at in values_in(goal.formula, law, "apply")]
     return search.chain(goal, steps[:_MAX_STEPS]) if steps else search.solve(goal)
 
 
 def _vanishing(search: Search, goal: Goal, whole: Term) -> Proof | None:
     """A score has mean zero given the past, which arithmetic alone does not see."""
-
-    def then(part: Goal) -> Proof | None:
-        if part.formula is not goal.formula:
-            return _dominated_here(replace(search, depth=2), part)
-        return _onward(search, part)
-
     parts = subterms(whole)
     if not any(p.op == "derivative" or (p.op == "apply" and any(p.data.orders)) for p in parts):
         return None
-    return search.apply(goal, "last draw", whole, ZERO, then=then)
+    side = partial(_dominated_here, replace(search, depth=2))
+    return search.apply(goal, "last draw", whole, ZERO, side=side, then=partial(_onward, search))
 
 
 def _shorter(search: Search, goal: Goal, whole: Term) -> Proof | None:
-    mean = PathMean.of(goal, whole)
+    mean, onward = PathMean.of(goal, whole), partial(_onward, search)
     if not mean.draws:
         return None
     terms = (goal.formula, *goal.scope.facts)
@@ -128,20 +114,13 @@ def _shorter(search: Search, goal: Goal, whole: Term) -> Proof | None:
         if proof := search.apply(goal, "unused draws", whole, end, then=search.directly):
             return proof
     has_marginal = any(isinstance(p.data, Marginal) for p in densities)
-    if len(mean.draws) <= 2 and (has_marginal or goal.formula.op == "finite"):
-        proof = search.apply(goal, "unused draws", whole, then=_either(search, goal))
-        if proof is not None:
-            return proof
+    is_wanted = len(mean.draws) <= 2 and (has_marginal or goal.formula.op == "finite")
+    if is_wanted and (proof := search.apply(goal, "unused draws", whole, then=onward)):
+        return proof
     if goal.formula.op == "finite" and whole in _means(goal.formula):
         return None
     value = substitute(mean.over_last(), {mean.path: whole.args[1]})
-    return search.apply(goal, "last draw", whole, value, then=_either(search, goal))
-
-
-def _either(search: Search, goal: Goal) -> Then:
-    return lambda part: (
-        _onward(search, part) if part.formula is goal.formula else search.directly(part)
-    )
+    return search.apply(goal, "last draw", whole, value, side=search.directly, then=onward)
 
 
 def _onward(search: Search, goal: Goal) -> Proof | None:
@@ -149,21 +128,20 @@ def _onward(search: Search, goal: Goal) -> Proof | None:
     return search.directly(goal) or follow_paths(search, goal) or change_order(search, goal)
 
 
-@tactic(10)
+def _concerns_paths(search: Search, goal: Goal) -> bool:
+    return is_about_paths(goal.formula)
+
+
+@tactic(10, RELATIONS, _concerns_paths, once="a branch")
 def rearrange_means(search: Search, goal: Goal) -> Proof | None:
     """Sums under an expectation over paths, whose terms may be finite only as they are written."""
-    formula = goal.formula
-    if formula.op != "relation" or not is_about_paths(formula) or "rearranged" in search.used:
-        return None
-    search = search.after("rearranged")
-    means = [mean for mean in _means(formula) if contains(mean, "sum", "product")]
+    means = [mean for mean in _means(goal.formula) if contains(mean, "sum", "product")]
 
-    def then(part: Goal) -> Proof | None:
-        if part.formula is formula:
-            return search.directly(part)
+    def side(part: Goal) -> Proof | None:
         return align_ranges(search, part) or search.directly(part)
 
-    if len(means) == 2 and (proof := search.apply(goal, "equal integrands", *means, then=then)):
+    equate = partial(search.apply, goal, "equal integrands", side=side, then=search.directly)
+    if len(means) == 2 and (proof := equate(*means)):
         return proof
     return search.chain(goal, [("term by term", mean) for mean in means], search.directly)
 
@@ -190,62 +168,43 @@ def _about_the_index(goal: Goal, index: Term) -> Iterator[Step]:
                 yield "cut", atom, index - 1
 
 
-def _with_domains(search: Search, goal: Goal, then: Then) -> Proof | None:
+def _signs_of_denominators(goal: Goal) -> list[Step]:
     """Signs are easier to find before the hypothesis of an induction has burdened z3."""
     below = (part.args[1] for part in subterms(goal.formula) if part.op == "div")
-    wanted = (part > 0 for part in below if part.free and part.free <= goal.formula.free)
-    signs = [sign for sign in wanted if goal.scope.establishes(sign)]
-
-    def having(rest: Goal, left: list[Term]) -> Proof | None:
-        def either(part: Goal) -> Proof | None:
-            return search.directly(part) if part.formula is left[0] else having(part, left[1:])
-
-        return search.apply(rest, "have", left[0], then=either) if left else then(rest)
-
-    return having(goal, signs)
+    return [("have", part > 0) for part in below if part.free and part.free <= goal.formula.free]
 
 
-@tactic(10)
+@tactic(10, ("=",), once="a branch")
 def find_marginal(search: Search, goal: Goal) -> Proof | None:
     """By induction on the index, for all values of the draw at once."""
     formula = goal.formula
-    if formula.op != "relation" or formula.data != "=" or "marginal" in search.used:
-        return None
     if not (marginals := _marginals(goal)) or goal.scope.gaps(formula):
         return None
-    search, (value, index, *_), data = (
-        search.after("marginal"),
-        marginals[0].args,
-        marginals[0].data,
-    )
+    (value, index, *_), data = marginals[0].args, marginals[0].data
     if (proof := _one_step_back(search, goal)) or not value.op == index.op == "symbol":
         return proof
     law = Term("forall", (Term("implies", (TRUE, formula)), value))
     base = number(data.process.sequences[data.place].lowest)
+    at_any_value = search.apart(partial(_one_step_back, search))
 
-    def at_any_value(part: Goal) -> Proof | None:
-        if part.formula.op in ("forall", "implies"):
-            return search.apply(part, "introduce", then=at_any_value)
-        return _one_step_back(search, part)
+    def finish(part: Goal) -> Proof | None:
+        return search.chain(part, _signs_of_denominators(part), at_any_value) or at_any_value(part)
 
     def case(part: Goal) -> Proof | None:
         at = next(p for p in subterms(part.formula) if p.data == data).args[1]
-        finish = partial(_with_domains, search, then=at_any_value)
         return search.chain(part, _about_the_index(part, at), finish) or finish(part)
 
     def general(part: Goal) -> Proof | None:
-        if part.formula is TRUE:
-            return search.directly(part)
         return search.apply(part, "induction", index, base, then=case)
 
-    return search.apply(goal, "generalise", law, value, then=general)
+    return search.apply(goal, "generalise", law, value, side=search.directly, then=general)
 
 
 def _worth_following(goal: Goal) -> list[Term]:
     """The goal's means that do not cancel or, to show that one is finite, the likest known one."""
     scope, own = goal.scope, _means(goal.formula)
     if goal.formula.op == "relation":
-        left = set(subterms(difference(goal)))
+        left = set(subterms(to_term(difference(goal))))
         return [
             *(mean for mean in own if not left.isdisjoint(scope.value(mean).atoms)),
             *_left(goal),
@@ -259,14 +218,11 @@ def _functions(term: Term) -> set[object]:
     return {part.data.label for part in applied if not part.data.is_random}
 
 
-@tactic(11)
+@tactic(11, RELATIONS | {"finite"}, _concerns_paths)
 def follow_paths(search: Search, goal: Goal) -> Proof | None:
-    formula = goal.formula
-    if formula.op not in ("relation", "finite") or ("rounds", _MAX_ROUNDS) in search.used:
+    if ("rounds", _MAX_ROUNDS) in search.used:
         return None
-    if not is_about_paths(formula):
-        return None
-    if formula.op == "relation" and goal.scope.gaps(formula):
+    if goal.formula.op == "relation" and goal.scope.gaps(goal.formula):
         return None
     done = sum(("rounds", count) in search.used for count in range(1, _MAX_ROUNDS))
     # What an earlier round gained is gone on with first.

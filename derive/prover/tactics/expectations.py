@@ -5,9 +5,10 @@ from functools import partial
 from itertools import chain, combinations, islice
 
 from derive.errors import TooLargeError
-from derive.kernel.algebra.poly import Poly, of, single, to_term
+from derive.kernel.algebra.poly import Poly, of, to_term
 from derive.kernel.instances import same_sort
-from derive.kernel.probability.averages import AVERAGES, Combination, Frame, same_range
+from derive.kernel.integrals.ranges import same_range
+from derive.kernel.probability.averages import AVERAGES, Combination, Frame
 from derive.kernel.probability.densities import weight_and_product
 from derive.kernel.probability.independence import is_finite_sum
 from derive.kernel.proofs import Proof, RejectedError
@@ -18,7 +19,16 @@ from derive.language.logic import FORMULAS, is_integer
 from derive.language.processes import is_about_paths
 from derive.language.symbols import real
 from derive.language.terms import BINDERS, ONE, ZERO, Term, oo, product, total
-from derive.prover.search import ORIENTATION, Search, Step, tactic
+from derive.prover.search import (
+    INEQUALITIES,
+    ORIENTATION,
+    RELATIONS,
+    Search,
+    Step,
+    difference,
+    tactic,
+)
+from derive.prover.tactics.comparing import coefficient_of
 
 _MAX_TRIES, _DEPTH = 24, 4
 _INTERVALS = ((-oo, oo), (ZERO, oo), (ZERO, ONE))
@@ -171,16 +181,13 @@ def _collect(search: Search, goal: Goal, choices: Iterable[Sequence[Step]]) -> P
     return search.gather(goal, islice(choices, _MAX_TRIES), then=search.within(_DEPTH - 1).solve)
 
 
-@tactic(16)
+@tactic(16, RELATIONS, once="a goal")
 def bound_averages(search: Search, goal: Goal) -> Proof | None:
     formula = goal.formula
-    if formula.op != "relation" or ("averages", formula) in search.used:
-        return None
     own = outermost_averages(formula)
     if not own or not _is_abstract(*own) or goal.scope.gaps(formula):
         return None
     assumed = outermost_averages(*(fact for fact in goal.scope.facts if fact.op == "relation"))
-    search = search.after(("averages", formula))
     if formula.data == "=":  # the case of equality, where an assumption says that it arises
         return _collect(search, goal, _log_sums(goal, assumed)) if assumed else None
     sources = [_log_sums(goal, own), _cauchy_schwarz(goal, own), _jensen(goal, own)]
@@ -198,21 +205,13 @@ def compare_samples(search: Search, goal: Goal) -> Proof | None:
     return compare_integrands(search, goal) if len(set(ranges)) < len(ranges) else None
 
 
-@tactic(17)
+@tactic(17, INEQUALITIES, once="a goal")
 def compare_integrands(search: Search, goal: Goal) -> Proof | None:
     formula = goal.formula
-    if formula.op != "relation" or formula.data not in ORIENTATION:
-        return None
-    if ("integrands", formula) in search.used:
-        return None
-    own = [
-        binder
-        for binder in outermost_averages(formula)
-        if not is_finite_sum(binder, binder.args[1])
-    ]
+    own = [one for one in outermost_averages(formula) if not is_finite_sum(one, one.args[1])]
     if not own or not _is_abstract(*own) or goal.scope.gaps(formula):
         return None
-    search = search.after(("integrands", formula)).within(_DEPTH)
+    search = search.within(_DEPTH)
     for parts, rest in _groups(goal, ORIENTATION[formula.data]):
         first = parts[0][1]
         x = goal.scope.fresh(first.args[1], formula)
@@ -242,21 +241,14 @@ def compare_cases_of_integrands(search: Search, goal: Goal) -> Proof | None:
     if formula.data != "=" or len(own) < 2 or contains(formula, "supported", "sum"):
         return None
     lhs, rhs = formula.args
-
-    def then(part: Goal) -> Proof | None:
-        if part.formula is formula:
-            return search.directly(part)
-        return search.apply(part, "introduce", then=partial(compare_integrands, search))
-
-    return search.apply(goal, "have", (lhs >= rhs) & (lhs <= rhs), then=then)
+    both, side = (lhs >= rhs) & (lhs <= rhs), search.apart(partial(compare_integrands, search))
+    return search.apply(goal, "have", both, side=side, then=search.directly)
 
 
-@tactic(13)
+@tactic(13, RELATIONS - {"="}, once="a goal")
 def bound_by_one_term(search: Search, goal: Goal) -> Proof | None:
     """As in Σ w_l - w_j > 0, for the mean that leaves one draw out."""
     formula = goal.formula
-    if formula.op != "relation" or formula.data == "=" or ("one term", formula) in search.used:
-        return None
     sums = [term for term in outermost_averages(formula) if term.op == "sum" and _is_abstract(term)]
     indices = [
         part.args[1]
@@ -265,7 +257,7 @@ def bound_by_one_term(search: Search, goal: Goal) -> Proof | None:
         if goal.scope.establishes(is_integer(part.args[1]))
     ]
     steps = [("term of a sum", whole, j) for whole in sums for j in dict.fromkeys(indices)]
-    return search.after(("one term", formula)).chain(goal, steps[:_MAX_TRIES], then=search.directly)
+    return search.chain(goal, steps[:_MAX_TRIES], then=search.directly)
 
 
 def _doubles(goal: Goal, poly: Poly) -> Iterator[Term]:
@@ -285,7 +277,7 @@ def _doubles(goal: Goal, poly: Poly) -> Iterator[Term]:
     for model in dict.fromkeys(_shape(double) for _, double, _ in singles):
         group = [entry for entry in singles if _shape(entry[1]) == model]
         if len(group) > 1:
-            body_ = total([_coefficient(poly, atom) * integrand for atom, _, integrand in group])
+            body_ = total([to_term(coefficient_of(poly, atom)) * own for atom, _, own in group])
             outer = group[0][1]
             yield Term(outer.op, (Term(outer.args[0].op, (body_, *model[1])), *model[0]))
     yield from (double for _, double, _ in singles)
@@ -304,33 +296,23 @@ def _shape(double: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
     return double.args[1:], double.args[0].args[1:]
 
 
-def _coefficient(poly: Poly, atom: Term) -> Term:
-    rows = (single(m - {(atom, 1)}) * value for m, value in poly.terms.items() if (atom, 1) in m)
-    return total([to_term(row) for row in rows])
-
-
-@tactic(14)
+@tactic(14, RELATIONS | {"finite"}, once="a goal")
 def change_order(search: Search, goal: Goal) -> Proof | None:
-    formula = goal.formula
-    if formula.op not in ("relation", "finite") or ("fubini", formula) in search.used:
+    if not any(contains(one.args[0], *AVERAGES[:3]) for one in outermost_averages(goal.formula)):
         return None
-    if not any(contains(binder.args[0], *AVERAGES[:3]) for binder in outermost_averages(formula)):
-        return None
-    term = formula.args[0] if formula.op == "finite" else formula.args[0] - formula.args[1]
-    doubles = chain(_doubles(goal, goal.scope.value(term)), _written_doubles(goal))
-    choices = ([("fubini", double)] for double in doubles)
-    return _collect(search.after(("fubini", formula)), goal, choices)
+    doubles = chain(_doubles(goal, difference(goal)), _written_doubles(goal))
+    return _collect(search, goal, ([("fubini", double)] for double in doubles))
 
 
-@tactic(11)
+@tactic(11, ("normalised",))
 def normalise(search: Search, goal: Goal) -> Proof | None:
-    return search.apply(goal, "normalisation") if goal.formula.op == "normalised" else None
+    return search.apply(goal, "normalisation")
 
 
-@tactic(9)
+@tactic(9, once="a branch")
 def name_members(search: Search, goal: Goal) -> Proof | None:
     """Use what is assumed of every X[i] at the members that the goal names."""
-    if "members" in search.used or not goal.scope.universals or is_about_paths(goal.formula):
+    if not goal.scope.universals or is_about_paths(goal.formula):
         return None
     indices = [i for i in _members(goal.formula) if i.free <= goal.formula.free]
     steps = [
@@ -339,7 +321,7 @@ def name_members(search: Search, goal: Goal) -> Proof | None:
         if fact.args[1] in _members(fact)
         for index in indices
     ]
-    return search.after("members").chain(goal, steps[:_MAX_TRIES])
+    return search.chain(goal, steps[:_MAX_TRIES])
 
 
 def _members(term: Term) -> list[Term]:

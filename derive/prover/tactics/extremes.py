@@ -7,35 +7,28 @@ from itertools import chain
 from derive.kernel.integrals.ranges import range_of
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
-from derive.language.binding import contains, free_symbols, substitute, subterms
+from derive.language.binding import closed_parts, contains, free_symbols, substitute
 from derive.language.logic import MIRRORED
 from derive.language.terms import ONE, Term, product
 from derive.prover.matching import step
-from derive.prover.search import Search, Step, Then, tactic
+from derive.prover.search import INEQUALITIES, RELATIONS, Search, Step, Then, tactic
 from derive.prover.tactics.comparing import exponentiate
+from derive.prover.tactics.induction import induct
 from derive.prover.tactics.rearranging import NO_SUMS
 from derive.prover.tactics.theorems import by_theorems
 from derive.theories import Lambda
-from derive.theories.extremes import ATTAINED, BOUNDED_TERMS, ONE_TERM
+from derive.theories.extremes import ATTAINED, BOUNDED_TERMS
 
 _DEPTH = 3  # of the search once the sums are bounded
 
 
 def _outermost(op: str, *terms: Term) -> Iterator[Term]:
-    free = frozenset().union(*(term.free for term in terms))
-    return (part for part in subterms(*terms) if part.op == op and part.free <= free)
+    return (part for part in closed_parts(*terms) if part.op == op)
 
 
-def _range(binder: Term) -> dict[str, Term | Lambda]:
-    body, index, first, last = binder.args
-    return {"u": Lambda((index,), body), "m": first, "n": last}
-
-
-@tactic(11)
+@tactic(11, RELATIONS - {"!="})
 def attain_maximum(search: Search, goal: Goal) -> Proof | None:
     formula = goal.formula
-    if formula.op != "relation" or formula.data == "!=":
-        return None
     stated = (fact for fact in goal.scope.facts if fact.op == "relation")
     found = _outermost("greatest", formula, *stated)
     if (greatest := next((one for one in found if one not in search.used), None)) is None:
@@ -43,15 +36,14 @@ def attain_maximum(search: Search, goal: Goal) -> Proof | None:
     is_mirrored = formula.data not in ATTAINED
     a, b = formula.args[:: -1 if is_mirrored else 1]
     lemma = ATTAINED[MIRRORED[formula.data] if is_mirrored else formula.data]
-    chosen = step(lemma, a=a, b=b, **_range(greatest))
-    inner = search.after(greatest).after("induction")
-    return search.apply(goal, *chosen, then=partial(_at_the_place, inner))
+    body, index, first, last = greatest.args
+    chosen = step(lemma, a=a, b=b, u=Lambda((index,), body), m=first, n=last)
+    inner = search.after(greatest).after(induct)
+    return search.apply(goal, *chosen, then=inner.apart(partial(_at_the_place, inner)))
 
 
 def _at_the_place(search: Search, goal: Goal) -> Proof | None:
-    """Take the lemma's hypothesis apart. A sum may then be bounded by its term at the maximum."""
-    if goal.formula.op in ("and", "implies", "forall"):
-        return search.apply(goal, "introduce", then=partial(_at_the_place, search))
+    """A sum may be bounded by its term at the maximum."""
     is_least = any(one.args[0].op == "neg" for one in _outermost("greatest", goal.formula))
     placed = ((one, place) for one, place in _terms(goal) if place.data.serial)
     steps = (each for one, place in placed for each in _bounds(one, place, is_least))
@@ -85,7 +77,7 @@ def _terms(goal: Goal) -> Iterator[tuple[Term, Term]]:
 def _single_terms(goal: Goal) -> Iterator[Step]:
     for one, place in _terms(goal) if contains(goal.formula, "exp") else ():
         if one.args[0].op == "exp":
-            yield step(ONE_TERM, i=place, **_range(one))
+            yield "term of a sum", one, place
 
 
 def _without_sums(search: Search) -> Then:
@@ -93,9 +85,9 @@ def _without_sums(search: Search) -> Then:
     return lambda goal: exponentiate(brief, goal) or brief.solve(goal)
 
 
-@tactic(21)
+@tactic(21, INEQUALITIES)
 def bound_by_a_term(search: Search, goal: Goal) -> Proof | None:
     """A sum of exponentials is at least any one of them."""
-    if goal.formula.data not in ("<", "<=", ">=", ">") or NO_SUMS in search.used:
+    if NO_SUMS in search.used:
         return None
     return by_theorems(search, goal, _single_terms(goal), then=_without_sums(search))

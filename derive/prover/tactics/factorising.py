@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.kernel.scope import needed_parts
-from derive.language.binding import contains, subterms, transform
+from derive.language.binding import subterms, transform
 from derive.language.terms import Term
-from derive.prover.search import Search, tactic
+from derive.prover.search import Search, mentions, tactic
 
 
 def _factors(mean: Term) -> Iterator[tuple[str, Term, Term, Term]]:
@@ -21,10 +21,7 @@ def _factors(mean: Term) -> Iterator[tuple[str, Term, Term, Term]]:
         yield "product of draws", mean, index, factor
 
 
-@tactic(11)
+@tactic(11, when=mentions("sample_expectation"), once="a branch")
 def factorise_means(search: Search, goal: Goal) -> Proof | None:
-    if "factorise" in search.used or not contains(goal.formula, "sample_expectation"):
-        return None
     means = [part for part in needed_parts(goal.formula) if part.op == "sample_expectation"]
-    steps = [step for mean in means for step in _factors(mean)]
-    return search.after("factorise").chain(goal, steps)
+    return search.chain(goal, [step for mean in means for step in _factors(mean)])

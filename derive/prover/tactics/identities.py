@@ -11,8 +11,7 @@ from derive.language.logic import Eq
 from derive.language.terms import Term
 from derive.prover.matching import lemma
 from derive.prover.roots import roots
-from derive.prover.search import Search, Step, tactic
-from derive.prover.tactics.comparing import difference
+from derive.prover.search import RELATIONS, Search, Step, difference, is_defined, tactic
 from derive.theories.special_functions import DIGAMMA_BOUNDS, PASCAL, REFLECTION, SMALL_ANGLE
 
 _MAX_INSTANCES = 6
@@ -41,12 +40,9 @@ def _instances(goal: Goal, poly: Poly) -> Iterator[Step]:
         yield lemma(SMALL_ANGLE, u=to_term(poly / primitive(angles)[0]))
 
 
-@tactic(28)
+@tactic(28, RELATIONS, is_defined)
 def use_identities(search: Search, goal: Goal) -> Proof | None:
-    poly = difference(goal)
-    if poly is None:
-        return None
-    steps = list(dict.fromkeys(_instances(goal, poly)))[:_MAX_INSTANCES]
+    steps = list(dict.fromkeys(_instances(goal, difference(goal))))[:_MAX_INSTANCES]
     return search.chain(goal, steps, then=search.directly)
 
 

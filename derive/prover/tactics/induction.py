@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from derive.kernel.instances import outside_binders
+from derive.kernel.instances import head_of, outside_binders
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.language.binding import contains, free_symbols, subterms
 from derive.language.logic import relation
 from derive.language.terms import Term, number
-from derive.prover.search import Search, tactic
+from derive.prover.search import RELATIONS, Search, tactic
 
 _LOWEST, _HIGHEST = -1, 12  # of a numeric base
 _RECURSIVE = {"sum": 2, "product": 2, "pow": 1, "index": 1} | dict.fromkeys(
@@ -50,22 +50,20 @@ def _bases(goal: Goal, n: Term) -> Iterator[Term]:
         yield number(base)
 
 
-@tactic(23)
+@tactic(23, ("=",))
 def induct_early(search: Search, goal: Goal) -> Proof | None:
     """Little else helps with a recurrence, or with a sum over a triangle."""
-    if goal.formula.op != "relation" or goal.formula.data != "=":
-        return None
     bounds = (b for part in subterms(goal.formula) if part.op == "sum" for b in part.args[2:])
     is_triangular = any(not bound.free <= goal.formula.free for bound in bounds)
     has_recurrence = any(_is_recurrence(fact) for _, fact in goal.scope.universals)
     return induct(search, goal) if is_triangular or has_recurrence else None
 
 
-@tactic(10)
+@tactic(10, RELATIONS)
 def solve_recurrence(search: Search, goal: Goal) -> Proof | None:
     """A late member against a power, a sum or a product that runs up to its index."""
     formula = goal.formula
-    if formula.op != "relation" or not goal.scope.universals:
+    if not goal.scope.universals:
         return None
     parts = list(subterms(formula))
     ends = (p.args[-1] for p in parts if p.op in ("pow", "sum", "product"))
@@ -77,39 +75,30 @@ def solve_recurrence(search: Search, goal: Goal) -> Proof | None:
         if any(not counted.isdisjoint(index.free) for index in p.args[1:])
     }
     laws = (fact for _, fact in goal.scope.universals if not late.isdisjoint(fact.free))
-    return (
-        induct(search, goal)
-        if any(_is_recurrence(law, ("=", "<=", ">=")) for law in laws)
-        else None
-    )
+    has_recurrence = any(_is_recurrence(law, ("=", "<=", ">=")) for law in laws)
+    return induct(search, goal) if has_recurrence else None
 
 
 def _is_recurrence(fact: Term, signs: tuple[str, ...] = ("=",)) -> bool:
     equations = (part for part in subterms(fact) if part.op == "relation" and part.data in signs)
     members = [part for part in subterms(*equations) if part.op in ("index", "apply")]
-    return len(
-        {member.args[0] if member.data is None else member.data for member in members}
-    ) < len(members)
+    return len(set(map(head_of, members))) < len(members)
 
 
-@tactic(70)
+@tactic(70, RELATIONS, once="a branch")
 def induct(search: Search, goal: Goal) -> Proof | None:
-    if goal.formula.op != "relation" or "induction" in search.used:
-        return None
     for n in _counters(goal)[:2]:
         for base in () if goal.scope.gaps(goal.formula) else _bases(goal, n):
-            then = partial(_step, search.after("induction"), goal)
-            if (proof := search.apply(goal, "induction", n, base, then=then)) is not None:
+            then = partial(_step, search)
+            if proof := search.apply(goal, "induction", n, base, side=search.solve, then=then):
                 return proof
     return None
 
 
-def _step(search: Search, whole: Goal, case: Goal) -> Proof | None:
+def _step(search: Search, case: Goal) -> Proof | None:
     """An inequality often lasts because the margin between its sides does not shrink."""
-    (lhs, rhs), sign = case.formula.args, case.formula.data
-    if case.scope is whole.scope or sign in ("=", "!="):
-        return search.solve(case)
-    if (before := case.scope.facts[-1]).op != "relation" or not contains(before, "sum"):
+    (lhs, rhs), sign, before = case.formula.args, case.formula.data, case.scope.facts[-1]
+    if sign in ("=", "!=") or before.op != "relation" or not contains(before, "sum"):
         return search.solve(case)
     growth = relation(lhs - before.args[0], sign[0] + "=", rhs - before.args[1])
     return search.apply(case, "have", growth) or search.solve(case)

@@ -7,9 +7,8 @@ from derive.kernel.algebra.factors import inverse, reduced
 from derive.kernel.algebra.poly import Poly, constant, of, to_term
 from derive.kernel.calculus.derivatives import derivative
 from derive.kernel.calculus.leibniz import is_concrete
-from derive.kernel.integrals.ranges import enter, is_forwards
+from derive.kernel.integrals.ranges import enter, is_forwards, same_range
 from derive.kernel.integrals.rules import has_one_sign
-from derive.kernel.probability.averages import same_range
 from derive.kernel.proofs import Proof, RejectedError
 from derive.kernel.rules import Goal
 from derive.kernel.scope import Scope, needed_parts
@@ -17,7 +16,8 @@ from derive.language.binding import contains, instantiate, substitute, subterms
 from derive.language.functions import exp, log, sqrt
 from derive.language.terms import TRUE, Term, infinity_sign, total
 from derive.prover.antiderivatives import antiderivatives, by_raising_powers
-from derive.prover.search import Search, Step, tactic
+from derive.prover.search import Search, Step, difference, gaps_in, mentions, tactic
+from derive.prover.tactics.comparing import coefficient_of
 
 _MAX_PAIRS = 12  # of integrals, between which a substitution is sought
 
@@ -37,9 +37,7 @@ def _written(goal: Goal) -> list[Term]:
 
 
 def _difference(goal: Goal) -> Poly:
-    if goal.formula.op != "relation":
-        return constant(0)
-    return goal.scope.value(goal.formula.args[0] - goal.formula.args[1])
+    return difference(goal) if goal.formula.op == "relation" else constant(0)
 
 
 def _left_over(goal: Goal) -> list[Term]:
@@ -49,46 +47,38 @@ def _left_over(goal: Goal) -> list[Term]:
 
 def _combined(goal: Goal) -> Iterator[Term]:
     """For each range, the integrals that the goal adds up over it, as one."""
-    scope, difference = goal.scope, _difference(goal)
+    scope, poly = goal.scope, _difference(goal)
     ranges: dict[tuple[Term, ...], dict[Term, Poly]] = {}
-    for atom in (atom for atom in difference.atoms if atom.op == "integral"):
-        terms = {m: value for m, value in difference.terms.items() if (atom, 1) in m}
-        if terms:
-            ranges.setdefault(atom.args[2:], {})[atom] = Poly(terms) * of(atom, -1)
+    for atom in (atom for atom in poly.atoms if atom.op == "integral"):
+        if weight := coefficient_of(poly, atom):
+            ranges.setdefault(atom.args[2:], {})[atom] = weight
     for ends, weights in ranges.items():
         if len(weights) > 1:
-            x = scope.fresh(next(iter(weights)).args[1], to_term(difference))
+            x = scope.fresh(next(iter(weights)).args[1], to_term(poly))
             unit = next((w for w in weights.values() if scope.has_sign(w, "!=")), constant(1))
             parts = [to_term(w * inverse(unit)) * instantiate(a, x) for a, w in weights.items()]
             yield Term("integral", (total(parts), x, *ends))
 
 
-def _gaps(goal: Goal) -> list[Term]:
-    formula = goal.formula
-    return goal.scope.gaps(formula.args[0] if formula.op == "finite" else formula)
-
-
 def _first(search: Search, goal: Goal, steps: Iterator[Step]) -> Proof | None:
     """Each step only adds a true equation, so there is no need to go back on one."""
-    gaps = _gaps(goal)
+    gaps = gaps_in(goal)
     for step in steps:
         for after in search.goals_after(goal, step) or ():
-            if {*after.scope.known} - {*goal.scope.known, TRUE} or _gaps(after) != gaps:
+            if {*after.scope.known} - {*goal.scope.known, TRUE} or gaps_in(after) != gaps:
                 proof = search.solve(after)
                 return proof and Proof(step[0], step[1:], (proof,))
     return None
 
 
-@tactic(12)
+@tactic(12, ("=",), mentions("infinity"))
 def diverge(search: Search, goal: Goal) -> Proof | None:
-    if any(map(infinity_sign, goal.formula.args)):
-        return search.apply(goal, "divergence")
-    return None
+    return search.apply(goal, "divergence")
 
 
-@tactic(13)
+@tactic(13, when=mentions("integral"))
 def relate_integrals(search: Search, goal: Goal) -> Proof | None:
-    if not contains(goal.formula, "integral") or not (wanted := _written(goal)):
+    if not (wanted := _written(goal)):
         return None
     known = [term for term in _open(goal.scope, list(goal.scope.defined)) if term not in wanted]
     pairs = [pair for pair in permutations(wanted + known, 2) if set(pair) & set(wanted)]
@@ -100,16 +90,16 @@ def relate_integrals(search: Search, goal: Goal) -> Proof | None:
     return _first(search, goal, steps)
 
 
-@tactic(13)
+@tactic(13, ("=",), mentions("integral"), once="a branch")
 def compare_inner_integrals(search: Search, goal: Goal) -> Proof | None:
     """Two iterated integrals that differ by a step on the inner one, or in their order."""
-    if goal.formula.data != "=" or not contains(goal.formula, "integral") or _gaps(goal):
+    if gaps_in(goal):
         return None
     nested = [term for term in _written(goal) if contains(term.args[0], "integral")]
-    if len(nested) != 2 or "inner" in search.used:
+    if len(nested) != 2:
         return None
     if same_range(*nested):
-        return search.after("inner").apply(goal, "equal integrands", *nested)
+        return search.apply(goal, "equal integrands", *nested)
     return search.chain(goal, [("fubini", term) for term in nested[:1]], then=search.directly)
 
 
@@ -169,12 +159,10 @@ def _changes(scope: Scope, one: Term, other: Term, u: Term) -> Iterator[Term]:
     yield from (-u, 1 / u, u**2, sqrt(u), exp(u), exp(-u), log(u))
 
 
-@tactic(59)
+@tactic(59, when=mentions("integral"), once="a branch")
 def reflect(search: Search, goal: Goal) -> Proof | None:
-    if "reflect" in search.used or not contains(goal.formula, "integral"):
-        return None
     steps = [step for integral in _written(goal) for step in _mirrors(goal.scope, integral)]
-    return search.after("reflect").chain(goal, steps, then=search.directly)
+    return search.chain(goal, steps, then=search.directly)
 
 
 def _mirrors(scope: Scope, integral: Term) -> Iterator[Step]:
@@ -185,10 +173,8 @@ def _mirrors(scope: Scope, integral: Term) -> Iterator[Step]:
         yield "substitution", integral, Term("integral", (old, u, lower, upper))
 
 
-@tactic(60)
+@tactic(60, when=mentions("integral"))
 def find_antiderivative(search: Search, goal: Goal) -> Proof | None:
-    if not contains(goal.formula, "integral"):
-        return None
     written = _written(goal)
     unsure = [integral for integral in written if goal.scope.gaps(integral)]
     if unsure:
@@ -203,7 +189,7 @@ def _claimed_primitives(goal: Goal, integrals: list[Term]) -> Iterator[Step]:
     """A claim about an integral up to a symbol names its antiderivative."""
     for integral in dict.fromkeys(integrals):
         body, x, _, end = integral.args
-        if end.op == "symbol" and end not in body.free and not _gaps(goal):
+        if end.op == "symbol" and end not in body.free and not gaps_in(goal):
             terms = _difference(goal).terms.items()
             rest = to_term(Poly({m: c for m, c in terms if all(a.op != "integral" for a, _ in m)}))
             if end in rest.free and x not in rest.free:

@@ -10,31 +10,27 @@ from derive.kernel.verify import subgoals
 from derive.language.binding import substitute, subterms
 from derive.language.processes import is_about_paths
 from derive.language.terms import Term
-from derive.prover.hints.instances import matches, targets_in
-from derive.prover.search import ORIENTATION, Search, Step, tactic
+from derive.prover.hints.instances import targets_in, values_in
+from derive.prover.search import ORIENTATION, RELATIONS, Search, Step, tactic
 
 _MAX_TRIES = 8
 
 
 def _hidden_instances(goal: Goal) -> Iterator[Step]:
-    targets = [part for part in subterms(goal.formula) if part.op in ("apply", "index")]
     for _, fact in goal.scope.universals:
         variables, body = prenex(fact)
         if any(not part.free.isdisjoint(variables) for part in targets_in(body)):
             continue
-        for found in islice(matches(variables, body, targets, {}), _MAX_TRIES):
-            values = [found[variable] for variable in variables]
-            is_new = substitute(body, found) not in goal.scope.facts
-            if is_new and all(value.free <= goal.formula.free for value in values):
-                yield ("instance", fact, *values)
+        for values in values_in(goal.formula, fact, "apply", "index"):
+            if substitute(body, dict(zip(variables, values, strict=True))) not in goal.scope.facts:
+                yield "instance", fact, *values
 
 
-@tactic(8)
+@tactic(8, RELATIONS | {"finite"})
 def look_inside_integrals(search: Search, goal: Goal) -> Proof | None:
     """As for `forall a: E[f(z, a)] <= c`, where the variable occurs only under a binder."""
-    if not goal.scope.universals or goal.formula.op not in ("relation", "finite"):
-        return None
-    if is_about_paths(goal.formula):  # every index of a draw would be tried
+    # On a path, every index of a draw would be tried.
+    if not goal.scope.universals or is_about_paths(goal.formula):
         return None
     return search.chain(goal, islice(_hidden_instances(goal), _MAX_TRIES), then=search.directly)
 

@@ -19,13 +19,8 @@ from derive.language.logic import all_of, finite, relation
 from derive.language.symbols import real
 from derive.language.terms import BINDERS, Term, oo
 from derive.prover.roots import roots
-from derive.prover.search import Search, Step, seems_false, tactic
-from derive.prover.tactics.comparing import (
-    difference,
-    divided,
-    in_logs,
-    without_signed_factors,
-)
+from derive.prover.search import RELATIONS, Search, Step, difference, seems_false, tactic
+from derive.prover.tactics.comparing import coefficient_of, divided, in_logs, without_signed_factors
 
 _TRANSCENDENTAL = ("exp", "log", "sin", "cos", "atan", "asin", "erf", "gamma", "polygamma")
 _ROUNDS = ((1, 6), (2, 12), (3, 16), (6, 24))  # how deep a search goes, and over how many goals
@@ -107,14 +102,8 @@ def _far_walks(goal: Goal, curve: _Curve) -> Iterator[Step]:
     for end, side in ((oo, 1), (-oo, -1)):
         wanted = relation(to_term(curve.slope(1) * -side), WEAK[goal.formula.data], 0)
         if curve.x is curve.at and not seems_false(Goal(goal.scope, wanted)):
-            yield (
-                "mean value",
-                to_term(curve.poly),
-                curve.x,
-                curve.at,
-                end,
-                "=" not in goal.formula.data,
-            )
+            strictly = "=" not in goal.formula.data
+            yield "mean value", to_term(curve.poly), curve.x, curve.at, end, strictly
 
 
 def _splits(goal: Goal, curve: _Curve) -> Iterator[Step]:
@@ -131,9 +120,7 @@ def _forms(goal: Goal, poly: Poly) -> Iterator[Step | None]:
     yield in_logs(goal, poly)
     yield without_signed_factors(scope, poly)
     for atom in (atom for atom in poly.atoms if atom.op in _TRANSCENDENTAL and atom.free):
-        pair = (atom, 1)
-        factor = Poly({m - {pair}: value for m, value in poly.terms.items() if pair in m})
-        if factor:
+        if factor := coefficient_of(poly, atom):
             yield divided(scope, poly, factor * of(atom) if atom.op == "exp" else factor)
 
 
@@ -154,8 +141,9 @@ class _Walker:
         return self._search.directly(goal) or self.explore(goal, depth, reforms)
 
     def explore(self, goal: Goal, depth: int, reforms: int = _MAX_REFORMS) -> Proof | None:
-        poly = difference(goal)
-        if poly is None or self._left <= 0 or not _is_suitable(poly):
+        if self._left <= 0 or goal.scope.gaps(goal.formula):
+            return None
+        if not _is_suitable(poly := difference(goal)):
             return None
         if not depth:
             self.was_cut_short = True
@@ -212,10 +200,8 @@ def _is_suitable(poly: Poly) -> bool:
     return is_plain and any(map(_is_transcendental, poly.atoms))
 
 
-@tactic(55)
+@tactic(55, RELATIONS - {"!="})
 def follow_slopes(search: Search, goal: Goal) -> Proof | None:
-    if goal.formula.op != "relation" or goal.formula.data == "!=":
-        return None
     for depth, goals in _ROUNDS[: 1 if goal.formula.data == "=" else None]:
         walker = _Walker(search, goals)
         if (proof := walker.explore(goal, depth)) or not walker.was_cut_short:

@@ -8,22 +8,17 @@ from derive.kernel.matrices import algebra
 from derive.kernel.probability.gaussian_vectors import quadratic_parts
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
-from derive.language.binding import contains, free_symbols, subterms
+from derive.language.binding import closed_parts, contains, free_symbols, subterms
 from derive.language.degrees import degree
 from derive.language.logic import finite
 from derive.language.matrix_meaning import definite, entry, has_matrices, matmul, unit
 from derive.language.shapes import shape, side
 from derive.language.terms import ONE, Term, call
 from derive.prover.matching import lemma
-from derive.prover.search import Search, Step, tactic
+from derive.prover.search import RELATIONS, Search, Step, difference, mentions, tactic
 from derive.theories.definite_matrices import HADAMARD, LOG_DET_TANGENT, WEIGHTED_CAUCHY_SCHWARZ
 
 _MAX_PAIRS = 8
-
-
-def _scalars(*terms: Term) -> list[Term]:
-    free = frozenset().union(*(term.free for term in terms))
-    return [p for p in subterms(*terms) if p.op in ("entry", "trace", "det") and p.free <= free]
 
 
 def _complements(scalars: list[Term]) -> Iterator[Term]:
@@ -33,11 +28,12 @@ def _complements(scalars: list[Term]) -> Iterator[Term]:
             yield entry(call("identity", side(matrix)) - matrix, *places)
 
 
-def _squares(goal: Goal, difference: Term) -> Iterator[Term]:
+def _squares(goal: Goal) -> Iterator[Term]:
     """For each vector in which it is quadratic, the square that completing it sets apart."""
-    for z in free_symbols(difference):
-        if z.shape and z.shape[1] is ONE and degree(difference, z) == 2:
-            gradient, hessian = quadratic_parts(goal.scope, difference, z)
+    whole = to_term(difference(goal))
+    for z in free_symbols(whole):
+        if z.shape and z.shape[1] is ONE and degree(whole, z) == 2:
+            gradient, hessian = quadratic_parts(goal.scope, whole, z)
             for signed in (hessian, algebra.form(goal.scope, -hessian).term):
                 if goal.scope.holds(definite(signed)):
                     yield entry(matmul(gradient.T, call("inverse", signed), gradient))
@@ -73,21 +69,18 @@ def _inner_products(scalars: list[Term]) -> Iterator[Step]:
         yield lemma(WEIGHTED_CAUCHY_SCHWARZ, A=middle, U=u, V=v)
 
 
-@tactic(18)
+@tactic(18, RELATIONS - {"="}, once="a branch")
 def use_definiteness(search: Search, goal: Goal) -> Proof | None:
     scope, formula = goal.scope, goal.formula
-    if formula.op != "relation" or formula.data == "=" or not has_matrices(formula):
+    if not has_matrices(formula) or not scope.establishes(finite(formula)):
         return None
-    if "definiteness" in search.used or not scope.establishes(finite(formula)):
-        return None
-    search, scalars = search.after("definiteness"), _scalars(formula)
+    scalars = [part for part in closed_parts(formula) if part.op in ("entry", "trace", "det")]
     signs: list[Step] = [("definiteness", value) for value in scalars]
     signs += (("definiteness", value) for value in _complements(scalars))
     if (proof := search.chain(goal, signs, search.directly)) is not None:
         return proof
-    difference = to_term(scope.value(formula.args[0] - formula.args[1]))
     squares: list[Step] = []
-    for square in _squares(goal, difference):
+    for square in _squares(goal):
         squares.append(("definiteness", square))
         if (proof := search.chain(goal, squares, search.directly)) is not None:
             return proof
@@ -100,26 +93,20 @@ def use_definiteness(search: Search, goal: Goal) -> Proof | None:
     return proof
 
 
-@tactic(16)
+@tactic(16, once="a branch")
 def forget_sizes(search: Search, goal: Goal) -> Proof | None:
     """Sums over a known number of terms are written out, which hides the products in them."""
-    if "any size" in search.used or not has_matrices(goal.formula):
-        return None
-    return search.after("any size").within(2).apply(goal, "any size")
+    return search.within(2).apply(goal, "any size") if has_matrices(goal.formula) else None
 
 
-@tactic(17)
+@tactic(17, RELATIONS | {"truth"}, lambda _, goal: goal.scope.matrix_facts)
 def take_traces_and_determinants(search: Search, goal: Goal) -> Proof | None:
-    if not goal.scope.matrix_facts or goal.formula.op not in ("relation", "truth"):
-        return None
     return search.apply(goal, "traces and determinants", then=search.directly)
 
 
-@tactic(20)
+@tactic(20, when=mentions("sum", "product", "piecewise", "abs", "min", "max"))
 def compare_entries(search: Search, goal: Goal) -> Proof | None:
     """The tactics for sums and for cases work on numbers."""
-    if not contains(goal.formula, "sum", "product", "piecewise", "abs", "min", "max"):
-        return None
     return search.within(3).apply(goal, "entry by entry")
 
 
@@ -128,17 +115,15 @@ def _without_square(search: Search, goal: Goal, square: Term) -> Proof | None:
     rhs, sign = goal.formula.args[1], goal.formula.data
     middle = rhs + square / 2 if ">" in sign else rhs - square / 2
 
-    def either(part: Goal) -> Proof | None:
-        if part.formula.args[0] is middle:
-            return search.chain(part, [("definiteness", square)], search.directly)
-        return search.solve(part)
+    def by_the_square(part: Goal) -> Proof | None:
+        return search.chain(part, [("definiteness", square)], search.directly)
 
-    return search.apply(goal, "transitivity", middle, then=either)
+    return search.apply(goal, "transitivity", middle, side=search.solve, then=by_the_square)
 
 
 @tactic(19)
 def write_out(search: Search, goal: Goal) -> Proof | None:
-    if search.used & {"written out", "any size"}:
+    if search.used & {"written out", forget_sizes}:
         return None
     parts = subterms(goal.formula, *goal.scope.facts)
     if not any(part.shape and not part.shape[0].free | part.shape[1].free for part in parts):

@@ -9,10 +9,10 @@ from derive.kernel.algebra.poly import of, read, to_term
 from derive.kernel.algebra.ring import argument
 from derive.kernel.integrals.ranges import enter, is_backwards, nonempty, split
 from derive.kernel.integrals.sums import is_infinite
-from derive.kernel.proofs import Proof, RejectedError
+from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.kernel.tables import SIGNS
-from derive.kernel.verify import plain, subgoals
+from derive.kernel.verify import plain
 from derive.language.binding import (
     closed_parts,
     contains,
@@ -23,8 +23,12 @@ from derive.language.binding import (
 )
 from derive.language.logic import negate
 from derive.language.terms import Term, infinity_sign
+from derive.prover import matching
 from derive.prover.asking_sympy import suggestion
-from derive.prover.search import Search, Step, tactic
+from derive.prover.search import Search, Step, difference, tactic
+from derive.prover.tactics.induction import induct
+from derive.theories import Lambda
+from derive.theories.rearranging import TELESCOPING_SERIES, TELESCOPING_SUM
 
 NO_SUMS = "no sums"  # marks a search in which sums are taken as they stand
 _MAX_CUTS = 8
@@ -37,8 +41,9 @@ def outermost(*roots: Term) -> list[Term]:
     return [part for part in parts if part.op in ("sum", "product") and not is_backwards(part)]
 
 
-def difference(goal: Goal) -> Term:
-    return to_term(goal.scope.value(goal.formula.args[0] - goal.formula.args[1]))
+def sums_left(goal: Goal) -> list[Term]:
+    """The sums and products in the goal's normal form."""
+    return outermost(to_term(difference(goal)))
 
 
 def concerns_sums(search: Search, goal: Goal) -> bool:
@@ -50,9 +55,8 @@ def concerns_sums(search: Search, goal: Goal) -> bool:
 
 def atoms_of(goal: Goal) -> list[Term]:
     """The sums and products left in the normal forms of the goal and of the facts."""
-    scope = goal.scope
-    known = [fact for fact in scope.known if fact.op == "relation"]
-    return list(dict.fromkeys(outermost(difference(goal), *known)))
+    known = [fact for fact in goal.scope.known if fact.op == "relation"]
+    return list(dict.fromkeys([*sums_left(goal), *outermost(*known)]))
 
 
 def _borders(goal: Goal, atom: Term) -> list[Term]:
@@ -71,7 +75,7 @@ def _shared_cuts(goal: Goal) -> Iterator[tuple[Term, Term]]:
 
 def _cuts_round_terms(goal: Goal) -> Iterator[tuple[Term, Term]]:
     """Single out the terms of which the goal or a fact speaks."""
-    roots = [difference(goal), *(fact for fact in goal.scope.known if fact.op == "relation")]
+    roots = [to_term(difference(goal)), *(f for f in goal.scope.known if f.op == "relation")]
     members = [p for root in roots for p in subterms(root) if p.op in ("index", "apply")]
     free = frozenset().union(*(root.free for root in roots))
     for atom in atoms_of(goal):
@@ -97,32 +101,26 @@ def _cut_all(search: Search, goal: Goal, round_terms: bool) -> Proof | None:
             if (atom, middle) in tried or middle in _borders(current, atom):
                 continue
             tried.add((atom, middle))
-            try:
-                [current] = subgoals(current, "cut", atom, middle)
-            except RejectedError:
-                continue
-            steps.append(("cut", atom, middle))
-            break
+            if remaining := search.goals_after(current, ("cut", atom, middle)):
+                [current] = remaining
+                steps.append(("cut", atom, middle))
+                break
         else:
             break
     if round_terms:
         depth = 0 if goal.formula.data == "=" else min(search.depth, 2)
-        search = replace(search, depth=depth).after(NO_SUMS).after("induction")
+        search = replace(search, depth=depth).after(NO_SUMS).after(induct)
     return search.chain(goal, steps)
 
 
-@tactic(21)
+@tactic(21, when=concerns_sums, once="a goal")
 def align_ranges(search: Search, goal: Goal) -> Proof | None:
-    if ("align", goal.formula) in search.used or not concerns_sums(search, goal):
-        return None
-    return _cut_all(search.after(("align", goal.formula)), goal, round_terms=False)
+    return _cut_all(search, goal, round_terms=False)
 
 
-@tactic(24)
+@tactic(24, when=concerns_sums, once="a branch")
 def single_out_terms(search: Search, goal: Goal) -> Proof | None:
-    if "single out" in search.used or not concerns_sums(search, goal):
-        return None
-    return _cut_all(search.after("single out"), goal, round_terms=True)
+    return _cut_all(search, goal, round_terms=True)
 
 
 def _flattened(goal: Goal, atom: Term) -> tuple[Term, list[tuple[Term, ...]]]:
@@ -165,28 +163,23 @@ def _exchanges(goal: Goal, atom: Term) -> Iterator[Step]:
         yield from (("exchange", term, _nested(body, new), (1, 0)) for new in _triangles(ranges))
 
 
-@tactic(21)
+@tactic(21, when=concerns_sums)
 def exchange_sums(search: Search, goal: Goal) -> Proof | None:
-    if not concerns_sums(search, goal):
-        return None
-    nested = [atom for atom in outermost(difference(goal)) if contains(atom.args[0], "sum")]
+    nested = [atom for atom in sums_left(goal) if contains(atom.args[0], "sum")]
     steps = [step for atom in nested[:_MAX_CUTS] for step in _exchanges(goal, atom)]
     if (proof := search.chain(goal, steps, then=search.directly)) is not None or not steps:
         return proof
     turned = transform(goal.formula, _lower_triangle)
     if turned is goal.formula or "turned" in search.used:
         return None
+    search = search.after("turned")
 
     def then(case: Goal) -> Proof | None:
-        if case.formula is turned:
-            return search.after("turned").solve(case)
         nested = (atom for atom in atoms_of(case) if contains(atom.args[0], "sum"))
         again = [step for atom in nested for step in _exchanges(case, atom)]
-        return search.chain(case, again, then=search.directly) or align_ranges(
-            search.after("turned"), case
-        )
+        return search.chain(case, again, then=search.directly) or align_ranges(search, case)
 
-    return search.apply(goal, "have", turned, then=then)
+    return search.apply(goal, "have", turned, side=search.solve, then=then)
 
 
 def _lower_triangle(term: Term) -> Term:
@@ -200,13 +193,11 @@ def _lower_triangle(term: Term) -> Term:
     return term
 
 
-@tactic(32)
+@tactic(32, when=concerns_sums)
 def split_degenerate(search: Search, goal: Goal) -> Proof | None:
     """A ratio of 1 and an empty range are cases of their own."""
-    if not concerns_sums(search, goal):
-        return None
     scope = goal.scope
-    for atom in outermost(difference(goal)):
+    for atom in sums_left(goal):
         if not scope.holds(nonempty(atom)):
             conditions = [nonempty(atom)]
         else:
@@ -226,18 +217,18 @@ def _by_gosper(term: Any, k: Any) -> Any:
     return None if ratio is None else factor(gammasimp(ratio * term))
 
 
-@tactic(75)
+@tactic(75, ("=",), concerns_sums, once="a branch")
 def telescope(search: Search, goal: Goal) -> Proof | None:
-    if "telescope" in search.used or "induction" in search.used or not concerns_sums(search, goal):
-        return None
-    if goal.formula.data != "=" or not contains(difference(goal), "sum"):
+    if induct in search.used or not contains(to_term(difference(goal)), "sum"):
         return None
     for term in outermost(goal.formula):
         if term.op != "sum" or contains(term.args[0], "index", "apply", "sum", "piecewise"):
             continue
         _, k, body = enter(goal.scope, term)
         if (guess := suggestion(_by_gosper, plain(body), k)) is not None:
-            proof = search.after("telescope").apply(goal, "telescope", term, k, guess)
-            if proof is not None:
+            lemma = TELESCOPING_SERIES if is_infinite(term) else TELESCOPING_SUM
+            u, g, (m, n) = Lambda((k,), body), Lambda((k,), guess), term.args[2:]
+            chosen = matching.step(lemma, u=u, g=g, m=m, n=n)
+            if proof := search.apply(goal, *chosen, side=search.apart(search.solve)):
                 return proof
     return None

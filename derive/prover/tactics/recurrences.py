@@ -8,15 +8,15 @@ from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.language.binding import substitute
 from derive.prover.hints.instances import matches, targets_in
-from derive.prover.search import Search, Step, tactic
+from derive.prover.search import RELATIONS, Search, Step, difference, is_defined, tactic
+from derive.prover.tactics.induction import induct
 
 _MAX_ROUNDS = 5
 _MAX_STEPS = 6  # in one round
 
 
 def _instances(goal: Goal) -> Iterator[Step]:
-    scope, (lhs, rhs) = goal.scope, goal.formula.args
-    targets = targets_in(to_term(scope.value(lhs - rhs)))
+    scope, targets = goal.scope, targets_in(to_term(difference(goal)))
     for _, fact in scope.universals:
         variables, body = prenex(fact)
         law = body
@@ -30,13 +30,11 @@ def _instances(goal: Goal) -> Iterator[Step]:
                     yield "instance", fact, *(values[variable] for variable in variables)
 
 
-@tactic(24)
+@tactic(24, RELATIONS, is_defined, once="a branch")
 def unroll(search: Search, goal: Goal) -> Proof | None:
-    if goal.formula.op != "relation" or not goal.scope.universals or "unroll" in search.used:
+    if not goal.scope.universals:
         return None
-    if goal.scope.gaps(goal.formula):
-        return None
-    brief = search.within(2).after("unroll").after("induction")
+    brief = search.within(2).after(induct)
 
     def again(current: Goal, rounds: int) -> Proof | None:
         def then(rest: Goal) -> Proof | None:

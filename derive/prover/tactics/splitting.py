@@ -11,7 +11,7 @@ from derive.language.binding import subterms
 from derive.language.functions import cases_of
 from derive.language.logic import Eq, finite, negate
 from derive.language.terms import Term
-from derive.prover.search import Search, tactic
+from derive.prover.search import RELATIONS, Search, difference, tactic
 
 
 def _conditions(scope: Scope, term: Term) -> Iterator[Term]:
@@ -42,15 +42,15 @@ def _sources(goal: Goal) -> Iterator[Term]:
     scope, formula = goal.scope, goal.formula
     yield formula
     if formula.op == "relation" and not scope.gaps(formula):
-        yield to_term(scope.value(formula.args[0] - formula.args[1]))
+        yield to_term(difference(goal))
     yield from (fact for fact in scope.facts if fact.free & formula.free or not formula.free)
 
 
-@tactic(19)
+@tactic(19, RELATIONS)
 def split_stated_cases(search: Search, goal: Goal) -> Proof | None:
     """A side that is given by cases is proved by those cases."""
     is_by_cases = any(side.op == "piecewise" for side in goal.formula.args)
-    return split_cases(search, goal) if goal.formula.op == "relation" and is_by_cases else None
+    return split_cases(search, goal) if is_by_cases else None
 
 
 @tactic(30)

@@ -3,7 +3,7 @@
 from derive.kernel.proofs import Proof
 from derive.kernel.rules import Goal
 from derive.language.terms import FALSE
-from derive.prover.search import Search, tactic
+from derive.prover.search import Search, gaps_in, tactic
 
 
 @tactic(10)
@@ -14,19 +14,16 @@ def introduce(search: Search, goal: Goal) -> Proof | None:
 @tactic(15)
 def close_gap(search: Search, goal: Goal) -> Proof | None:
     """Show first that the goal is defined, where that takes more than arithmetic."""
-    formula = goal.formula
-    gaps = goal.scope.gaps(formula.args[0] if formula.op == "finite" else formula)
-    if not gaps or gaps[0] in search.used or gaps[0] in (formula, *goal.scope.facts):
+    gaps = gaps_in(goal)
+    if not gaps or gaps[0] in search.used or gaps[0] in (goal.formula, *goal.scope.facts):
         return None
     return search.after(gaps[0]).apply(goal, "have", gaps[0])
 
 
-@tactic(20)
+@tactic(20, once="a branch")
 def differentiate_under_integrals(search: Search, goal: Goal) -> Proof | None:
-    if "leibniz" in search.used:
-        return None
     steps = [("leibniz", fact.args[0]) for fact in goal.scope.facts if fact.op == "dominated"]
-    return search.after("leibniz").chain(goal, steps)
+    return search.chain(goal, steps)
 
 
 @tactic(80)

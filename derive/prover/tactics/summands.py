@@ -19,17 +19,15 @@ from derive.language.logic import conjuncts
 from derive.language.processes import is_about_paths
 from derive.language.symbols import real
 from derive.language.terms import ONE, ZERO, Term, number, total
+from derive.prover import matching
 from derive.prover.hints.signs import looks_false
-from derive.prover.search import Search, Step, tactic
+from derive.prover.search import RELATIONS, Search, Step, difference, tactic
 from derive.prover.tactics.expectations import linear_parts, outermost_averages
-from derive.prover.tactics.rearranging import (
-    NO_SUMS,
-    atoms_of,
-    concerns_sums,
-    difference,
-    outermost,
-)
+from derive.prover.tactics.induction import induct
+from derive.prover.tactics.rearranging import NO_SUMS, atoms_of, concerns_sums, outermost, sums_left
 from derive.prover.tactics.vectors import vector_laws
+from derive.theories import Lambda
+from derive.theories.rearranging import MAGNITUDE
 
 _MAX_TRIES, _DEPTH = 10, 3
 _ORIENTATION = {"=": ("=", 1), ">=": (">=", 1), ">": (">", 1), "<=": (">=", -1), "<": (">", -1)}
@@ -53,7 +51,7 @@ def _each_term(search: Search, goal: Goal, each: Goal) -> Proof | None:
         each.scope, normal(each.scope, each.formula)
     ):
         return None
-    return search.after(NO_SUMS).after("induction").solve(each)
+    return search.after(NO_SUMS).after(induct).solve(each)
 
 
 def _gather(
@@ -74,7 +72,7 @@ def _nonnegative(term: Term, sign: str = ">=") -> Step:
     return "termwise", term, sign, _over(term, term.args[1], ZERO)
 
 
-def _as_one_sum(goal: Goal, poly: Poly, model: Term, k: Term) -> tuple[Term, Term]:
+def _as_one_sum(poly: Poly, model: Term, k: Term) -> tuple[Term, Term]:
     """A term and a rest, such that the polynomial is the sum of that term, plus the rest."""
     terms, rest = [], []
     for monomial, value in poly.terms.items():
@@ -89,7 +87,7 @@ def _as_one_sum(goal: Goal, poly: Poly, model: Term, k: Term) -> tuple[Term, Ter
 
 def _spread(goal: Goal, poly: Poly, model: Term, k: Term) -> Term:
     """A term whose sum is the polynomial, if the range is finite."""
-    body, rest = _as_one_sum(goal, poly, model, k)
+    body, rest = _as_one_sum(poly, model, k)
     first, last = model.args[2:]
     is_countable = not is_infinite(model) and goal.scope.holds(nonempty(model))
     return body + rest / (last - first + 1) if is_countable else body
@@ -106,7 +104,7 @@ def _comparisons(goal: Goal) -> Iterator[Step]:
     scope, formula = goal.scope, goal.formula
     sign, side = _ORIENTATION.get(formula.data, (">", 1))
     written = outermost(formula)
-    poly = scope.value(formula.args[0] - formula.args[1])
+    poly = difference(goal)
     models = {term.args[2:]: term for term in [*poly.atoms, *written] if term.op == "sum"}
     for model in models.values():
         k = scope.fresh(model.args[1], formula)
@@ -126,11 +124,11 @@ def _comparisons(goal: Goal) -> Iterator[Step]:
             yield "termwise", one, sign, other
 
 
-@tactic(13)
+@tactic(13, RELATIONS - {"!="}, concerns_sums)
 def compare_written_terms(search: Search, goal: Goal) -> Proof | None:
     """Multiples of sums over one range, before the normal form has telescoped any of them."""
     formula = goal.formula
-    if not goal.scope.universals or formula.data == "!=" or not concerns_sums(search, goal):
+    if not goal.scope.universals:
         return None
     sign, side = _ORIENTATION[formula.data]
     parts, rest = linear_parts(formula.args[0] - formula.args[1], number(side))
@@ -143,20 +141,16 @@ def compare_written_terms(search: Search, goal: Goal) -> Proof | None:
         return None
     k = goal.scope.fresh(parts[0][1].args[1], formula)
     body = total([factor * instantiate(term, k) for factor, term in parts])
-    return _gather(
-        search.after("induction"), goal, [_nonnegative(_over(parts[0][1], k, body), sign)]
-    )
+    return _gather(search.after(induct), goal, [_nonnegative(_over(parts[0][1], k, body), sign)])
 
 
 def _is_like(term: Term, model: Term) -> bool:
     return term.op == "sum" and term.args[2:] == model.args[2:] and not is_infinite(term)
 
 
-@tactic(22)
+@tactic(22, when=concerns_sums)
 def compare_terms(search: Search, goal: Goal) -> Proof | None:
-    if not concerns_sums(search, goal):
-        return None
-    return _gather(search.after("induction"), goal, _comparisons(goal))
+    return _gather(search.after(induct), goal, _comparisons(goal))
 
 
 def _factors(term: Term) -> list[Term]:
@@ -182,7 +176,7 @@ def _curved(factor: Term, k: Term, hole: Term) -> Iterator[tuple[Term, Term]]:
 def _tangents(goal: Goal) -> Iterator[Step]:
     """Jensen's inequality: each term lies on one side of the tangent at the weighted mean."""
     scope = goal.scope
-    sums = [term for term in outermost(goal.formula, difference(goal)) if term.op == "sum"]
+    sums = [term for term in [*outermost(goal.formula), *sums_left(goal)] if term.op == "sum"]
     for term in dict.fromkeys(term for term in sums if contains(term, "index", "apply")):
         k = scope.fresh(term.args[1], goal.formula)
         hole = scope.fresh(real("u"), goal.formula, k)
@@ -211,7 +205,7 @@ def _bounds(goal: Goal) -> Iterator[Step]:
         for bound in conjuncts(law) if len(variables) == 1 else ():
             if bound.op != "relation" or bound.data in ("=", "!="):
                 continue
-            for atom in outermost(difference(goal)):
+            for atom in sums_left(goal):
                 k = goal.scope.fresh(atom.args[1], atom, fact)
                 body = instantiate(atom, k)
                 for old, new in permutations(substitute(bound, {variables[0]: k}).args):
@@ -225,7 +219,7 @@ def _bounds(goal: Goal) -> Iterator[Step]:
 
 def _known_sums(goal: Goal) -> Iterator[Step]:
     """Compare the goal's sums with those of which a fact speaks."""
-    own = outermost(difference(goal))
+    own = sums_left(goal)
     for other in (atom for atom in atoms_of(goal) if atom not in own):
         for atom in (atom for atom in own if atom.args[2:] == other.args[2:]):
             yield from (("termwise", a, ">=", b) for a, b in permutations((atom, other)))
@@ -248,21 +242,20 @@ def _cauchy_schwarz(goal: Goal) -> Iterator[Step]:
                 yield "cauchy-schwarz", terms[a], terms[b], terms[c]
 
 
-@tactic(23)
+@tactic(23, RELATIONS - {"="}, concerns_sums)
 def bound_sums(search: Search, goal: Goal) -> Proof | None:
-    if goal.formula.data == "=" or not concerns_sums(search, goal):
-        return None
-    search = search.after("induction")
+    search = search.after(induct)
     for steps in (_cauchy_schwarz, _bounds, _tangents, _known_sums):
         if (proof := _gather(search, goal, steps(goal), finish=True)) is not None:
             return proof
     return None
 
 
-@tactic(21)
+@tactic(21, when=concerns_sums, once="a branch")
 def take_magnitudes(search: Search, goal: Goal) -> Proof | None:
-    if "magnitude" in search.used or not concerns_sums(search, goal):
-        return None
-    logs = [part for part in subterms(difference(goal)) if part.op == "log"]
-    steps = [("magnitude", term) for term in outermost(*logs) if term.op == "product"]
-    return search.after("magnitude").chain(goal, steps)
+    logs = [part for part in subterms(to_term(difference(goal))) if part.op == "log"]
+    steps = []
+    for term in (term for term in outermost(*logs) if term.op == "product"):
+        k, (m, n) = goal.scope.fresh(term.args[1], term), term.args[2:]
+        steps.append(matching.step(MAGNITUDE, u=Lambda((k,), instantiate(term, k)), m=m, n=n))
+    return search.chain(goal, steps)

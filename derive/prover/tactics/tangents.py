@@ -26,7 +26,8 @@ from derive.language.functions import exp
 from derive.language.logic import finite, negate
 from derive.language.terms import Term
 from derive.prover.matching import lemma
-from derive.prover.search import Search, Step, tactic
+from derive.prover.search import Search, Step, difference, is_defined, tactic
+from derive.prover.tactics.comparing import coefficient_of
 from derive.theories.convexity import EXP_TANGENT, LOG_TANGENT
 
 _MAX_POINTS = 12
@@ -48,9 +49,7 @@ def _logarithms(poly: Poly) -> Iterator[Poly]:
     """Its logarithms, gathered into one for each distinct coefficient."""
     gathered: dict[Poly, Poly] = {}
     for atom in (atom for atom in poly.atoms if atom.op == "log"):
-        pair = (atom, 1)
-        coefficient = Poly({m - {pair}: value for m, value in poly.terms.items() if pair in m})
-        if coefficient:
+        if coefficient := coefficient_of(poly, atom):
             scale, key = primitive(coefficient)
             gathered[key] = gathered.get(key, constant(0)) + of(atom) * scale
     for combined in gathered.values():
@@ -74,7 +73,7 @@ def _points(goal: Goal) -> Iterator[Poly]:
     """Values u for e^u ≥ 1 + u, which at u = log v is log v ≤ v − 1."""
     scope, formula = goal.scope, goal.formula
     polys = [read(part.args[0]) for part in subterms(*scope.known) if part.op == "relation"]
-    own = [scope.value(formula.args[0] - formula.args[1])] if formula.op == "relation" else []
+    own = [difference(goal)] if formula.op == "relation" else []
     for poly in own:
         yield from _logarithms(poly)
     written = _written(scope, formula)
@@ -127,10 +126,8 @@ def _has_model(goal: Goal) -> bool:
     return Query(problem.script, 1, scope.guide.solver_milliseconds).answer() == "sat"
 
 
-@tactic(50)
+@tactic(50, when=is_defined)
 def take_tangents(search: Search, goal: Goal) -> Proof | None:
-    if "tangents" in search.used or goal.scope.gaps(goal.formula):
-        return None
     pairs = [[_instance(u), _instance(-u)] for u in _candidates(goal)]
     groups = [*pairs, *(a + b for a, b in islice(combinations(pairs, 2), _MAX_POINTS))]
     together = [step for pair in pairs for step in pair]

@@ -8,15 +8,15 @@ from derive.kernel.rules import Goal
 from derive.kernel.signs.entailment import normal
 from derive.language.logic import relation
 from derive.prover.hints.signs import looks_false
-from derive.prover.search import Search, seems_false, tactic
+from derive.prover.search import INEQUALITIES, Search, difference, is_defined, seems_false, tactic
 
 _MAX_TRIES = 3
 
 
-def _parts(difference: Poly) -> Iterator[Poly]:
-    for atom in (atom for atom in difference.atoms if atom.op == "symbol"):
-        with_it = Poly({m: value for m, value in difference.terms.items() if atom in dict(m)})
-        rest = difference - with_it
+def _parts(poly: Poly) -> Iterator[Poly]:
+    for atom in (atom for atom in poly.atoms if atom.op == "symbol"):
+        with_it = Poly({m: value for m, value in poly.terms.items() if atom in dict(m)})
+        rest = poly - with_it
         if rest and atom not in rest.free and len(with_it.terms) > 1:
             yield from (with_it, rest)
 
@@ -28,20 +28,15 @@ def _is_unlikely(goal: Goal) -> bool:
     return seems_false(goal)
 
 
-@tactic(40)
+@tactic(40, INEQUALITIES, is_defined, once="a branch")
 def split_terms(search: Search, goal: Goal) -> Proof | None:
-    scope, formula = goal.scope, goal.formula
-    if formula.op != "relation" or formula.data in ("=", "!=") or scope.gaps(formula):
-        return None
-    if "termwise" in search.used:
-        return None
-    (lhs, rhs), sign = formula.args, formula.data
+    scope, (lhs, rhs), sign = goal.scope, goal.formula.args, goal.formula.data
     tries = 0
-    for part in _parts(scope.value(lhs - rhs)):
+    for part in _parts(difference(goal)):
         middle = lhs - to_term(part)
         halves = (relation(lhs, sign, middle), relation(middle, sign, rhs))
         if tries < _MAX_TRIES and not any(_is_unlikely(Goal(scope, half)) for half in halves):
             tries += 1
-            if (proof := search.after("termwise").apply(goal, "transitivity", middle)) is not None:
+            if (proof := search.apply(goal, "transitivity", middle)) is not None:
                 return proof
     return None

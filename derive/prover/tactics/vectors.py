@@ -13,9 +13,9 @@ from derive.kernel.scope import Scope
 from derive.language.binding import closed_parts, contains, instantiate, substitute, subterms
 from derive.language.matrix_meaning import matmul
 from derive.language.terms import Term, half
-from derive.prover.hints.instances import matches
+from derive.prover.hints.instances import values_in
 from derive.prover.matching import step
-from derive.prover.search import Search, Step, tactic
+from derive.prover.search import RELATIONS, Search, Step, is_defined, tactic
 from derive.prover.tactics.theorems import by_theorems
 from derive.theories import Lambda
 from derive.theories.calculus import INTEGRAL_OF_A_SLOPE
@@ -59,16 +59,13 @@ def _norm_bounds(goal: Goal) -> Iterator[Step]:
     yield from (step(CAUCHY_SCHWARZ, u=u, v=v) for u, v in dict.fromkeys(products + pairs))
 
 
-@tactic(13)
+@tactic(13, RELATIONS - {"="}, once="a branch")
 def bound_norms(search: Search, goal: Goal) -> Proof | None:
     formula = goal.formula
-    if formula.op != "relation" or formula.data == "=" or "norms" in search.used:
-        return None
     if len(_normed(formula, roots=True)) < 2:
         facts = (prenex(fact)[1] for fact in goal.scope.facts)
         if not (_inner_products(formula) and any(_normed(fact, roots=True) for fact in facts)):
             return None
-    search = search.after("norms")
     return by_theorems(search, goal, _norm_bounds(goal), then=lambda g: use_vector_laws(search, g))
 
 
@@ -103,11 +100,8 @@ def _points(goal: Goal, law: Term, variable: Term) -> list[Term]:
 
 
 def _at_members(goal: Goal, law: Term) -> Iterator[tuple[Term, ...]]:
-    variables, body = prenex(law)
-    targets = [part for part in subterms(goal.formula) if part.op == "index"]
-    for found in islice(matches(variables, body, targets, {}), _MAX_INSTANCES):
-        if all(value.free <= goal.formula.free for value in found.values()):
-            yield tuple(to_term(goal.scope.value(found[x])) for x in variables)
+    for values in values_in(goal.formula, law, "index"):
+        yield tuple(to_term(goal.scope.value(value)) for value in values)
 
 
 def _instances(goal: Goal, over_vectors: bool) -> Iterator[Step]:
@@ -125,15 +119,10 @@ def _instances(goal: Goal, over_vectors: bool) -> Iterator[Step]:
                 yield "instance", law, *values
 
 
-@tactic(14)
+@tactic(14, RELATIONS, is_defined, once="a branch")
 def use_vector_laws(search: Search, goal: Goal) -> Proof | None:
     """Recurrences come first, as they only rewrite. A bound is tried alone, then with the rest."""
-    if goal.formula.op != "relation" or "vector laws" in search.used:
-        return None
-    if not vector_laws(goal.scope) or goal.scope.gaps(goal.formula):
-        return None
     bounds = list(islice(_instances(goal, over_vectors=True), _MAX_INSTANCES))
-    search = search.after("vector laws")
 
     def finish(rest: Goal) -> Proof | None:
         return search.directly(rest) or _by_signs(search, rest)
@@ -169,10 +158,8 @@ def _primitives(goal: Goal, integral: Term) -> Iterator[Step]:
                 yield step(INTEGRAL_OF_A_SLOPE, g=Lambda((s,), function), a=a, b=b)
 
 
-@tactic(13)
+@tactic(13, RELATIONS, once="a branch")
 def integrate_slopes(search: Search, goal: Goal) -> Proof | None:
-    if goal.formula.op != "relation" or "slopes" in search.used:
-        return None
     if goal.formula.data != "=" and all(contains(side, "integral") for side in goal.formula.args):
         return None  # their integrands are to be compared
     integrals = [
@@ -182,4 +169,4 @@ def integrate_slopes(search: Search, goal: Goal) -> Proof | None:
         if not contains(part.args[2] + part.args[3], "infinity")
     ]
     steps = (found for integral in integrals for found in _primitives(goal, integral))
-    return by_theorems(search.after("slopes"), goal, dict.fromkeys(steps))
+    return by_theorems(search, goal, dict.fromkeys(steps))
