@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from functools import lru_cache
+from functools import lru_cache, wraps
 from itertools import chain
 from typing import Any, TypeAlias, TypeVar
 
@@ -354,6 +354,19 @@ class Scope:
         stated = [read(fact.args[0]) for fact in self.known if fact.op == "is_integer"]
         candidates = [poly, *(poly + other * sign for other in stated for sign in (1, -1))]
         return any(map(is_whole, candidates))
+
+
+def remembered(compute: Callable[..., Answer]) -> Callable[..., Answer]:
+    """For a function of a scope and more: the scope keeps each answer."""
+
+    @wraps(compute)
+    def recall(scope: Scope, *arguments: Hashable) -> Answer:
+        if (key := (compute, *arguments)) not in scope._memo:
+            scope._memo[key] = compute(scope, *arguments)
+        answer: Answer = scope._memo[key]
+        return answer
+
+    return recall
 
 
 def check_data(item: object) -> None:

@@ -6,7 +6,7 @@ from derive.kernel.algebra.ring import argument
 from derive.kernel.calculus.derivatives import derivative_at
 from derive.kernel.integrals.ranges import seal
 from derive.kernel.proofs import RejectedError
-from derive.kernel.scope import Scope
+from derive.kernel.scope import Scope, remembered
 from derive.kernel.tables import GAPS, VALUES
 from derive.language.binding import instantiate, substitute, subterms
 from derive.language.logic import finite
@@ -68,12 +68,9 @@ def _smoothed(near: Scope, term: Term, x: Term) -> Term:
     return Term(term.op, tuple(_smoothed(near, arg, x) for arg in term.args), term.data)
 
 
+@remembered
 def expansion(scope: Scope, term: Term) -> Term:
     """A term that, where it is defined, shows that the derivative exists and gives it."""
-    return scope.remember(("expansion", term), lambda: _expand(scope, term))
-
-
-def _expand(scope: Scope, term: Term) -> Term:
     x, at = scope.fresh(term.args[1], term), term.args[2]
     body = instantiate(term, x)
     plain = derivative_at(body, x, at)

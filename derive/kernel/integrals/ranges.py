@@ -27,7 +27,7 @@ from derive.kernel.formulas import for_all
 from derive.kernel.instances import same_sort
 from derive.kernel.lemmas import Lemma, lemma
 from derive.kernel.proofs import Hint
-from derive.kernel.scope import Scope
+from derive.kernel.scope import Scope, remembered
 from derive.kernel.tables import Table
 from derive.kernel.underway import Underway
 from derive.language.binding import contains, instantiate, substitute, subterms
@@ -190,12 +190,9 @@ class Split:
         return add_all([self.closed, *(of(atom) * factor for atom, factor in self.left.items())])
 
 
+@remembered
 def split(scope: Scope, binder: Term) -> Split:
     """The part that has a closed form, and the rest. The range must not be empty."""
-    return scope.remember(("split", binder), lambda: _split(scope, binder))
-
-
-def _split(scope: Scope, binder: Term) -> Split:
     scope.uses(LINEARITY, "linearity")
     result = _split_into(pieces(scope, binder))
     if binder.op == "integral" and any(contains(atom, "group") for atom in result.left):

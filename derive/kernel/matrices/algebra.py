@@ -13,7 +13,7 @@ from derive.kernel.algebra.ring import argument
 from derive.kernel.matrices import contraction, indices, inverses, knowledge
 from derive.kernel.matrices.forms import UNITY, Form, Word, bare, identity, order, spelled
 from derive.kernel.proofs import RejectedError
-from derive.kernel.scope import Scope
+from derive.kernel.scope import Scope, remembered
 from derive.language.matrix_meaning import basis, entry, matmul, tabulate, unit
 from derive.language.shapes import shape
 from derive.language.terms import ONE, Shape, Term, number
@@ -22,10 +22,10 @@ _MAX_STEPS = 20_000  # words met while one product is reduced
 
 
 def form(scope: Scope, term: Term) -> Form:
-    scope = scope.widest_for(term)
-    return scope.remember(("form", term), lambda: _form(scope, term))
+    return _form(scope.widest_for(term), term)
 
 
+@remembered
 def _form(scope: Scope, term: Term) -> Form:
     scope.uses("matrix algebra")
     size, args = shape(term), term.args

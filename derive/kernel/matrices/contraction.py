@@ -13,7 +13,7 @@ from derive.kernel.algebra.ring import argument
 from derive.kernel.integrals.ranges import Piece
 from derive.kernel.matrices import algebra, indices, knowledge
 from derive.kernel.matrices.forms import UNITY, Form, Word, bare, order, rotations, spelled
-from derive.kernel.scope import Scope
+from derive.kernel.scope import Scope, remembered
 from derive.language.binding import substitute, subterms
 from derive.language.matrix_meaning import entry, matmul, unit
 from derive.language.shapes import shape
@@ -43,12 +43,9 @@ def _opened(scope: Scope, word: Word, place: int, close: Callable[[Term], Term])
     return scope.value(Term("sum", (body, i, ONE, size)))
 
 
+@remembered
 def closed(scope: Scope, word: Word) -> Poly:
     """A reduced word from a row to a column, with neither in between."""
-    return scope.remember(("closed", word), lambda: _closed(scope, word))
-
-
-def _closed(scope: Scope, word: Word) -> Poly:
     first, middle, last = bare(word[0]), word[1:-1], word[-1]
     if not middle:
         return _inner_product(scope, first, last)
@@ -91,11 +88,8 @@ def trace(scope: Scope, matrix: Form) -> Poly:
     )
 
 
+@remembered
 def _word_trace(scope: Scope, word: Word) -> Poly:
-    return scope.remember(("trace", word), lambda: _cyclic(scope, word))
-
-
-def _cyclic(scope: Scope, word: Word) -> Poly:
     for turned in rotations(word):
         whole = spelled(*turned)
         simpler = algebra.normalised(scope, whole.shape, whole.terms)

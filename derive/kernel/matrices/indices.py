@@ -11,7 +11,7 @@ from derive.kernel.algebra.ring import argument
 from derive.kernel.integrals.ranges import seal
 from derive.kernel.matrices import algebra
 from derive.kernel.matrices.forms import UNITY, Form, Word, bare, identity, spelled
-from derive.kernel.scope import Scope
+from derive.kernel.scope import Scope, remembered
 from derive.language.binding import instantiate, subterms
 from derive.language.logic import within
 from derive.language.matrix_meaning import column, entry, matmul, tabulate, unit
@@ -160,9 +160,10 @@ def merged(scope: Scope, left: Term, right: Term) -> Form | None:
     """The product of two letters, if one of them is given entry by entry and it simplifies."""
     if left.op not in ("diagonal", "table") and right.op not in ("diagonal", "table"):
         return None
-    return scope.remember(("merged", left, right), lambda: _merged(scope, left, right))
+    return _merged(scope, left, right)
 
 
+@remembered
 def _merged(scope: Scope, left: Term, right: Term) -> Form | None:
     match left.op, right.op:
         case "diagonal", "diagonal":

@@ -11,7 +11,7 @@ from derive.kernel.lemmas import lemma
 from derive.kernel.matrices import algebra, definiteness, indices
 from derive.kernel.matrices.forms import UNITY, Form, Word, identity, order, rotations, spelled
 from derive.kernel.proofs import RejectedError
-from derive.kernel.scope import Scope
+from derive.kernel.scope import Scope, remembered
 from derive.language.binding import instantiate
 from derive.language.shapes import shape
 from derive.language.terms import ONE, Term, call, total
@@ -34,11 +34,8 @@ SYLVESTER = lemma(
 )
 
 
+@remembered
 def inverted(scope: Scope, matrix: Form) -> Form:
-    return scope.remember(("inverse", matrix), lambda: _inverted(scope, matrix))
-
-
-def _inverted(scope: Scope, matrix: Form) -> Form:
     size = matrix.shape[0]
     if not matrix:
         raise RejectedError("it inverts a matrix of zeros")
@@ -57,11 +54,8 @@ def _inverted(scope: Scope, matrix: Form) -> Form:
     return spelled(call("inverse", matrix.term))
 
 
+@remembered
 def determinant(scope: Scope, matrix: Form) -> Poly:
-    return scope.remember(("det", matrix), lambda: _determinant(scope, matrix))
-
-
-def _determinant(scope: Scope, matrix: Form) -> Poly:
     size = matrix.shape[0]
     if not matrix:
         return constant(0)

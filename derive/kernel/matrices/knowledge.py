@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import product
 
 from derive.kernel.algebra.factors import inverse
 from derive.kernel.matrices import algebra, indices
 from derive.kernel.matrices.forms import UNITY, Form, Word, bare, rotations
 from derive.kernel.proofs import RejectedError
-from derive.kernel.scope import Scope
+from derive.kernel.scope import Scope, remembered
 from derive.language.binding import free_symbols, subterms
 from derive.language.shapes import shape
 from derive.language.terms import Term
@@ -24,14 +23,11 @@ class Knowledge:
     definite: list[tuple[Form, bool]] = field(default_factory=list)  # and whether strictly
 
 
+@remembered
 def knowledge(scope: Scope) -> Knowledge:
-    return scope.remember("matrix knowledge", lambda: _gather(scope))
-
-
-def _gather(scope: Scope) -> Knowledge:
     known = Knowledge()
     for before, fact in scope.matrix_facts:
-        part = before.remember(("matrix fact", fact), partial(_read, before, fact))
+        part = _read(before, fact)
         known.symmetric |= part.symmetric
         known.solved |= part.solved
         known.rules |= part.rules
@@ -39,6 +35,7 @@ def _gather(scope: Scope) -> Knowledge:
     return known
 
 
+@remembered
 def _read(scope: Scope, fact: Term) -> Knowledge:
     matrix = fact.args[0]
     try:

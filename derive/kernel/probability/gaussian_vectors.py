@@ -9,7 +9,7 @@ from derive.kernel.integrals.ranges import seal
 from derive.kernel.lemmas import lemma
 from derive.kernel.matrices import algebra
 from derive.kernel.matrices.derivatives import along, slope
-from derive.kernel.scope import Scope
+from derive.kernel.scope import Scope, remembered
 from derive.kernel.tables import DERIVATIVES, GAPS, VALUES
 from derive.language.binding import fresh, instantiate, substitute
 from derive.language.degrees import degree
@@ -89,7 +89,8 @@ def _volume(scope: Scope, monomial: Monomial, z: Term) -> Poly | None:
     return scope.value(mass) * moment
 
 
-def _closed(scope: Scope, term: Term) -> Poly | None:
+@remembered
+def closed(scope: Scope, term: Term) -> Poly | None:
     """The value, if each monomial of the body converges absolutely and has a closed form."""
     z = scope.fresh(term.args[1], term)
     body, parts = instantiate(term, z), []
@@ -105,10 +106,6 @@ def _closed(scope: Scope, term: Term) -> Poly | None:
             return None
         parts.append(part * coefficient)
     return add_all(parts)
-
-
-def closed(scope: Scope, term: Term) -> Poly | None:
-    return scope.remember(("closed", term), lambda: _closed(scope, term))
 
 
 @VALUES.on("gaussian", "volume")
