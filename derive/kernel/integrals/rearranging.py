@@ -21,7 +21,6 @@ def _equating(goal: Goal, term: Term, value: Term, by: Lemma) -> list[Goal]:
     goal.establish(finite(term) & finite(value))
     goal.scope.uses(by)
     return [goal.assuming(Eq(term, value))]
-    return goal.assuming(Eq(term, value))
 
 
 @RULES.on("cut")
