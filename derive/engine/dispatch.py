@@ -40,10 +40,6 @@ def prove(
     return _decide(Crew(), claim, as_timeout(timeout), start)
 
 
-def decide(claim: Claim, timeout: float = TIMEOUT) -> Result:
-    return _decide(Crew(), claim, as_timeout(timeout), time.monotonic())
-
-
 def check_chain(chain: Chain, timeout: float = TIMEOUT) -> ChainResult:
     """Decide each step of a chain. `timeout` is for one step."""
     _require(chain, Chain)

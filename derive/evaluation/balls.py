@@ -227,16 +227,12 @@ def evaluate_node(term: Term, value: Callable[[Term], Any]) -> Any:
     raise Undecided
 
 
-def _evaluate(term: Term) -> Number:
-    value: Callable[[Term], Any] = cache(lambda part: evaluate_node(part, value))
-    return value(term)
-
-
 def enclose(term: Term, bits: int) -> Any:
     """A ball around a closed, unfolded, binder-free term. If finite, the term is defined."""
+    value: Callable[[Term], Any] = cache(lambda part: evaluate_node(part, value))
     with precision(bits):
         try:
-            return arb(_evaluate(term))
+            return arb(value(term))
         except (Undefined, Undecided):
             return arb.nan()
 

@@ -1,8 +1,9 @@
 """Traversal and capture-free substitution."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 
 from derive.language.terms import BINDERS, Term, Variable
 
@@ -22,7 +23,17 @@ def subterms(*roots: Term) -> Iterator[Term]:
 def free_symbols(*roots: Term) -> list[Term]:
     """The free symbols, in the order written."""
     free = frozenset().union(*(root.free for root in roots))
-    return [term for term in subterms(*roots) if term in free]
+    return [x for x in dict.fromkeys(chain(*map(_symbols, roots))) if x in free]
+
+
+def all_symbols(*roots: Term) -> frozenset[Term]:
+    """Free or bound. A symbol that is none of these can be captured by no binder in the terms."""
+    return frozenset(chain(*map(_symbols, roots)))
+
+
+@lru_cache(maxsize=1 << 11)  # the same sides and facts are asked about again and again
+def _symbols(root: Term) -> tuple[Term, ...]:
+    return tuple(part for part in subterms(root) if part.op == "symbol")
 
 
 def closed_parts(*roots: Term) -> list[Term]:
@@ -34,17 +45,29 @@ def contains(term: Term, *ops: str) -> bool:
     return not term.ops.isdisjoint(ops)
 
 
-def transform(term: Term, change: Callable[[Term], Term]) -> Term:
-    """Apply `change` to every subterm, children first. It must not add free symbols."""
-    return _transformed(term, change, {})
+def transform(term: Term, change: Callable[[Term], Term], ops: Collection[str] = ()) -> Term:
+    """Apply `change`, children first, to the subterms of these operators, or else to all.
+
+    It must not add free symbols.
+    """
+    return _transformed(term, change, ops, {})
 
 
 # An inner function that calls itself would leave a cycle for the garbage collector at each use.
-def _transformed(term: Term, change: Callable[[Term], Term], done: dict[Term, Term]) -> Term:
+def _transformed(
+    term: Term, change: Callable[[Term], Term], ops: Collection[str], done: dict[Term, Term]
+) -> Term:
+    if ops and term.ops.isdisjoint(ops):
+        return term
     if term not in done:
-        args = tuple([_transformed(arg, change, done) for arg in term.args])
-        done[term] = change(term if args == term.args else Term(term.op, args, term.data))
+        new = term.with_args(tuple([_transformed(arg, change, ops, done) for arg in term.args]))
+        done[term] = change(new) if not ops or term.op in ops else new
     return done[term]
+
+
+def like(name: str, term: Term) -> Term:
+    """A real symbol of the term's shape."""
+    return Term("symbol", term.shape or (), Variable(name, "matrix" if term.shape else "real"))
 
 
 def fresh(variable: Term, taken: frozenset[Term]) -> Term:
@@ -80,7 +103,7 @@ class _Substitution:
         body, variable, *rest = binder.args
         inner = {x: new for x, new in self.values.items() if x in body.free and x is not variable}
         incoming = frozenset().union(*(new.free for new in inner.values()))
-        renamed = Term("symbol", tuple(map(self.of, variable.args)), variable.data)
+        renamed = variable.with_args(tuple(map(self.of, variable.args)))
         if renamed in incoming | (body.free - {variable}):
             renamed = fresh(renamed, incoming | body.free)
         if renamed is not variable:
@@ -96,6 +119,6 @@ def instantiate(binder: Term, value: Term) -> Term:
 
 def replaced(term: Term, old: Term, new: Term) -> Term:
     """`old` may use no symbol that `term` binds. A binder that would capture `new` is renamed."""
-    like = Term("symbol", old.shape or (), Variable("hole", "matrix" if old.shape else "real"))
-    hole = fresh(like, frozenset(part for part in subterms(term) if part.op == "symbol"))
-    return substitute(transform(term, lambda part: hole if part is old else part), {hole: new})
+    hole = fresh(like("hole", old), all_symbols(term))
+    holed = transform(term, lambda part: hole if part is old else part, [old.op])
+    return substitute(holed, {hole: new})

@@ -3,7 +3,7 @@
 from functools import cache
 
 from derive.errors import InputError
-from derive.language.binding import fresh, substitute, subterms
+from derive.language.binding import all_symbols, fresh, substitute
 from derive.language.functions import Piecewise, provided
 from derive.language.logic import Eq, finite, rebind
 from derive.language.symbols import as_symbol, integer
@@ -87,7 +87,7 @@ def along_member(partial: Term) -> Term:
 
 def _along(body: Term, member: Term, style: str) -> Term:
     family, *indices = member.args
-    taken = frozenset(part for part in subterms(body, member) if part.op == "symbol")
+    taken = all_symbols(body, member)
     t = fresh(Term("symbol", family.args, Variable("t", family.data.kind)), taken)
     # These stand for k until the end, as a sum in the body may have an index of the same name.
     holes = [fresh(integer(f"k{place}"), taken) for place in range(len(indices))]
@@ -100,7 +100,7 @@ def _along(body: Term, member: Term, style: str) -> Term:
             raise InputError(f"cannot differentiate in `{member}`, as `{family}` is used whole")
         is_member = part.op == "index" and part.args[0] is family
         kept = 2 if part.op in BINDERS and part.args[1] is family else int(is_member)
-        same = Term(part.op, (*part.args[:kept], *map(moved, part.args[kept:])), part.data)
+        same = part.with_args((*part.args[:kept], *map(moved, part.args[kept:])))
         return same + t * product(list(map(kronecker, same.args[1:], holes))) if is_member else same
 
     shifted = substitute(moved(body), dict(zip(holes, indices, strict=True)))

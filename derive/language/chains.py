@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from derive.errors import InputError
-from derive.language.claims import Claim, as_assumptions, as_value, declarations
+from derive.language.claims import Claim, as_assumptions, as_value, facts_about
 from derive.language.random_variables import require_chance
 from derive.language.recording import announce
 from derive.language.terms import Operand, Term
@@ -103,7 +103,7 @@ class Chain:
     @property
     def hypotheses(self) -> tuple[Term, ...]:
         """The assumptions, with those that the symbols were declared with."""
-        return tuple(dict.fromkeys([*declarations(*self.lines, *self.given), *self.given]))
+        return facts_about(self.lines, self.given)
 
     @property
     def claims(self) -> tuple[Claim, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import chain
 
 from derive.errors import InputError
@@ -49,12 +49,12 @@ class Claim:
     @property
     def facts(self) -> tuple[Term, ...]:
         """What the free symbols were declared to be, and then the assumptions."""
-        return _facts(self.formula, *self.given)
+        return facts_about((self.formula,), self.given)
 
 
 @lru_cache(maxsize=256)
-def _facts(formula: Term, *given: Term) -> tuple[Term, ...]:
-    return tuple(dict.fromkeys([*declarations(formula, *given), *given]))
+def facts_about(terms: tuple[Term, ...], given: tuple[Term, ...]) -> tuple[Term, ...]:
+    return tuple(dict.fromkeys([*declarations(*terms, *given), *given]))
 
 
 def as_value(value: Operand) -> Term:
@@ -128,21 +128,19 @@ def _check_names(*terms: Term) -> None:
             )
 
 
-def _free_sizes(*terms: Term) -> list[Term]:
+@lru_cache(maxsize=1 << 12)
+def _free_sizes(term: Term) -> tuple[Term, ...]:
     """The sizes that use no bound variable, though a free symbol may share its name."""
-    sizes: dict[Term, dict[Term, None]] = {}
-    for part in sorted(subterms(*terms), key=lambda part: part.depth):
-        inner = [list(sizes[arg]) for arg in part.args]
-        if part.op in BINDERS:
-            inner[0] = [size for size in inner[0] if part.args[1] not in size.free]
-        sizes[part] = dict.fromkeys(chain(part.shape or (), *inner))
-    return list(dict.fromkeys(size for term in terms for size in sizes[term]))
+    inner = list(map(_free_sizes, term.args))
+    if term.op in BINDERS:
+        inner[0] = tuple(size for size in inner[0] if term.args[1] not in size.free)
+    return tuple(dict.fromkeys(chain(term.shape or (), *inner)))
 
 
 def _size_facts(terms: tuple[Term, ...]) -> list[Term]:
     """The size of a matrix is a positive integer."""
     facts = []
-    for size in _free_sizes(*filter(has_matrices, terms)):
+    for size in dict.fromkeys(chain(*map(_free_sizes, filter(has_matrices, terms)))):
         if size.free:
             is_plain = size.op == "symbol" and size.data.kind == "integer"
             facts += [size >= 1] if is_plain else [is_integer(size), size >= 1]
@@ -160,6 +158,4 @@ def _declared(symbol: Term, quality: str) -> Term:
         fact = relation(member, SIGNS[quality], 0)
     else:
         fact = is_integer(member / 2 if quality == "even" else (member - 1) / 2)
-    for index in reversed(indices):
-        fact = ForAll(fact, index)
-    return fact
+    return reduce(ForAll, reversed(indices), fact)

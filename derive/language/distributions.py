@@ -1,7 +1,5 @@
 """Families of distributions, named or abstract."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import reduce
@@ -11,7 +9,7 @@ from derive.language.abstract import Signature, smooth
 from derive.language.binding import fresh
 from derive.language.logic import ForAll, all_of, as_formula, is_integer, rebind
 from derive.language.symbols import as_arguments, as_parameters, as_symbol, integer
-from derive.language.terms import Kind, Operand, Term, Variable, as_term, oo
+from derive.language.terms import TRUE, Kind, Operand, Term, Variable, as_term, oo
 
 
 @dataclass(frozen=True)
@@ -48,6 +46,18 @@ class Distribution:
 
     def __repr__(self) -> str:
         return f"{self.variable} ~ {self.term}"
+
+    def bind(self, body: Term) -> tuple[Term, Term]:
+        """The body and the variable of an expectation, the variable being of the law's kind."""
+        kind = self.term.data[0].variable.data.kind
+        return (body, self.variable) if kind == "point" else rebind(body, self.variable, kind)
+
+
+def abstract_law(density: Term, values: tuple[Term, ...] | None = None) -> Term:
+    """The `distribution` of an abstract density of symbols, perhaps with values for the later."""
+    x, *others = density.args
+    law = Law(density.data.label, x, tuple(others), density, (-oo, oo), TRUE)
+    return Term("distribution", law.parameters if values is None else values, (law, law.name))
 
 
 def _is_whole(symbol: Term) -> Term:
@@ -122,11 +132,9 @@ class Density(Distribution):
         others = tuple(map(as_symbol, [*given, *parameters]))
         if len({bound, *others}) <= len(others):
             raise InputError(f"the density {name} names one of its arguments twice")
-        label, space = Variable(name, latex=latex), (bound.data.kind, bound.data.space)
+        label, space = Variable(name, latex=latex), bound.data.sort
         signature = Signature(label, (0,) * (1 + len(others)), len(parameters), len(given), space)
-        density = Term("apply", (bound, *others), signature)
-        law = Law(label, bound, others, density, (-oo, oo), all_of([]))
-        super().__init__(bound, Term("distribution", others, (law, label)))
+        super().__init__(bound, abstract_law(Term("apply", (bound, *others), signature)))
 
     def __call__(self, x: Operand, given: Sequence[Operand] | None = None) -> Term:
         """The density at `x`. `given` has other values for the variables after the bar."""
@@ -139,22 +147,11 @@ class Density(Distribution):
 
     def is_positive(self) -> Term:
         """The hypothesis that its support is the whole space, whatever the parameters."""
-        formula = self(self.variable) > 0
-        for symbol in (*self.term.args, self.variable):
-            formula = ForAll(formula, symbol)
-        return formula
+        return reduce(ForAll, (*self.term.args, self.variable), self(self.variable) > 0)
 
     def is_smooth_in(self, *variables: Operand, order: int = 1) -> Term:
         """The assumption that it is `order` times continuously differentiable in `variables`."""
         return smooth(self(self.variable), list(variables), order)
-
-
-def bind(body: Term, distribution: Distribution) -> tuple[Term, Term]:
-    """The body and the variable of an expectation, the variable being of the law's kind."""
-    template = distribution.term.data[0].variable
-    if template.data.kind != "point":
-        return rebind(body, distribution.variable, template.data.kind)
-    return body, distribution.variable
 
 
 def variable_for(distribution: Term, taken: frozenset[Term]) -> Term:

@@ -3,26 +3,25 @@
 The result is defined at the same points, and equal there.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from derive.errors import TooLargeError
 from derive.language.binding import instantiate
 from derive.language.functions import Piecewise
 from derive.language.logic import Eq, all_of, finite
-from derive.language.matrix_meaning import entry, has_matrices
+from derive.language.matrix_meaning import entry, has_matrices, matmul
 from derive.language.shapes import shape
 from derive.language.terms import ONE, ZERO, Term, number, product, total
 
 MAX_SIZE = 10
 _MAX_EXPANDED = 4  # the size of a determinant whose entries are not all numbers
 Rows: TypeAlias = list[list[Term]]
+_FOLDS: dict[str, Callable[..., Any]] = {"add": sum, "mul": math.prod, "neg": lambda x: -sum(x)}
 
 
 class NotConcreteError(Exception):
@@ -70,29 +69,22 @@ def transposed(rows: Rows) -> Rows:
 
 
 def times(left: Rows, right: Rows) -> Rows:
-    return [
-        [
-            add([multiply([*pair]) for pair in zip(row, col, strict=True)])
-            for col in transposed(right)
-        ]
-        for row in left
-    ]
+    columns = transposed(right)
+    return [[_dot(row, column) for column in columns] for row in left]
+
+
+def _dot(row: list[Term], column: list[Term]) -> Term:
+    return add([multiply([x, y]) for x, y in zip(row, column, strict=True)])
 
 
 def constant_of(term: Term) -> Fraction | None:
     """The value of a sum or product of numbers."""
-    if term.op == "number":
-        return Fraction(term.data)
-    if term.op not in ("add", "mul", "neg"):
-        return None
-    values = [value for arg in term.args if (value := constant_of(arg)) is not None]
-    if len(values) < len(term.args):
-        return None
-    return (
-        -values[0]
-        if term.op == "neg"
-        else Fraction((sum if term.op == "add" else math.prod)(values))
-    )
+    return _constant(term) if term.ops <= {"number", *_FOLDS} else None
+
+
+def _constant(term: Term) -> Fraction:
+    value: Fraction = _FOLDS[term.op](map(_constant, term.args)) if term.args else term.data
+    return value
 
 
 def count(size: Term) -> int:
@@ -125,17 +117,13 @@ class Writer:
             self.matrices[term] = self._rows(term)
         return self.matrices[term]
 
-    def over_vectors(self, term: Term) -> Term:
-        """An expectation or integral whose variable is a vector."""
-        raise NotConcreteError
-
     def _scalar(self, term: Term) -> Term:
         if term.op in ("gaussian", "volume"):
-            return self.over_vectors(term)
+            raise NotConcreteError
         if term.op in ("sum", "product") and (parts := self._terms_of(term)) is not None:
             return add(parts) if term.op == "sum" else multiply(parts)
         if not any(arg.shape for arg in term.args):
-            return Term(term.op, tuple(map(self.scalar, term.args)), term.data)
+            return term.with_args(tuple(map(self.scalar, term.args)))
         rows = self.rows(term.args[0])
         cells = [x for row in rows for x in row]
         match term.op:
@@ -189,9 +177,7 @@ class Writer:
             case "stop_gradient":
                 return [[Term(term.op, (x,)) for x in row] for row in rows(args[0])]
             case "matmul":
-                return times(
-                    rows(args[0]), rows(args[1] if len(args) == 2 else Term("matmul", args[1:]))
-                )
+                return times(rows(args[0]), rows(matmul(*args[1:])))
             case "transpose":
                 return transposed(rows(args[0]))
             case "inverse":
@@ -210,9 +196,9 @@ class Writer:
         parts = [self.rows(arg)[i][j] if arg.shape else self.scalar(arg) for arg in term.args]
         if term.op == "div":
             return divide(*parts)
-        return (
-            add(parts) if term.op == "add" else multiply([number(-1)] * (term.op == "neg") + parts)
-        )
+        if term.op == "neg":
+            parts.insert(0, number(-1))
+        return add(parts) if term.op == "add" else multiply(parts)
 
 
 def _risky(cells: list[Term]) -> list[Term]:

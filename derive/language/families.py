@@ -1,7 +1,8 @@
 """The named families. Each is defined as a user would define one: by density and support."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from inspect import signature
 from typing import Any
 
 from derive.errors import InputError
@@ -21,19 +22,32 @@ from derive.language.logic import Eq, ForAll, between, is_integer
 from derive.language.symbols import as_symbol, indexed, integer, real
 from derive.language.terms import Operand, Term, as_term, oo, pi, total
 
-_x, _k = real("x"), integer("k")
-_mean, _variance, _rate, _p = real("mean"), real("variance"), real("rate"), real("p")
+_k, _n, _p, _a, _b = integer("k"), real("n"), real("p"), real("a"), real("b")
+_variance, _rate, _shape, _scale = real("variance"), real("rate"), real("shape"), real("scale")
 _lower, _upper = real("lower"), real("upper")
-_shape, _scale, _location = real("shape"), real("scale"), real("location")
-_a, _b, _n = real("a"), real("b"), real("n")
 
 
 class _Known(Family):
     """A family that the tests prove to be normalised, so that no claim has to."""
 
-    def __init__(self, *arguments: Any, may_vanish: bool = False, **options: Any) -> None:
-        super().__init__(*arguments, **options)
+    def __init__(
+        self, name: str, x: Term, *formula: Any, may_vanish: bool = False, **options: Any
+    ) -> None:
+        super().__init__(name, x, *formula, discrete=x is _k, **options)
         self.law = replace(self.law, is_unchecked=False, may_vanish=may_vanish)
+
+
+def _family(*requires: Term, **options: Any) -> Callable[[Callable[..., Term]], Family]:
+    """The family with a function's name and formula. Its first parameter is x, or a count k."""
+
+    def declare(density: Callable[..., Term]) -> Family:
+        x, *parameters = (_k if s == "k" else real(s) for s in signature(density).parameters)
+        name = density.__name__.removeprefix("_")
+        family = _Known(name, x, parameters, density(x, *parameters), requires=requires, **options)
+        family.__doc__ = density.__doc__
+        return family
+
+    return declare
 
 
 def _variance_of(family: str, sd: Operand, variance: Operand) -> Operand:
@@ -42,14 +56,9 @@ def _variance_of(family: str, sd: Operand, variance: Operand) -> Operand:
     return as_term(sd) ** 2 if variance is None else variance
 
 
-_NORMAL = _Known(
-    "Normal",
-    _x,
-    [_mean, _variance],
-    exp(-((_x - _mean) ** 2) / (2 * _variance)) / sqrt(2 * pi * _variance),
-    requires=[_variance > 0],
-    latex=r"\mathcal{N}",
-)
+@_family(_variance > 0, latex=r"\mathcal{N}")
+def _Normal(x: Term, mean: Term, variance: Term) -> Term:
+    return exp(-((x - mean) ** 2) / (2 * variance)) / sqrt(2 * pi * variance)
 
 
 def Normal(
@@ -61,78 +70,54 @@ def Normal(
     name: str | None = None,
 ) -> Distribution:
     """The normal distribution. Give `sd=` or `variance=`, so that σ cannot be taken for σ²."""
-    return _NORMAL(variable, mean, _variance_of("Normal", sd, variance), name=name)
+    return _Normal(variable, mean, _variance_of("Normal", sd, variance), name=name)
 
 
-Exponential = _Known(
-    "Exponential", _x, [_rate], _rate * exp(-_rate * _x), support=(0, oo), requires=[_rate > 0]
-)
-Exponential.__doc__ = "The exponential distribution, as `Exponential(x, rate)`."
-Uniform = _Known(
-    "Uniform",
-    _x,
-    [_lower, _upper],
-    1 / (_upper - _lower),
-    support=(_lower, _upper),
-    requires=[_lower < _upper],
-)
-Uniform.__doc__ = "The uniform distribution on an interval, as `Uniform(x, lower, upper)`."
-Bernoulli = _Known(
-    "Bernoulli",
-    _k,
-    [_p],
-    _p**_k * (1 - _p) ** (1 - _k),
-    support=(0, 1),
-    requires=[between(0, _p, 1)],
-    discrete=True,
-)
-Bernoulli.__doc__ = "The distribution on 0 and 1 with mean p, as `Bernoulli(k, p)`."
-Laplace = _Known(
-    "Laplace",
-    _x,
-    [_location, _scale],
-    exp(-abs(_x - _location) / _scale) / (2 * _scale),
-    requires=[_scale > 0],
-)
-Laplace.__doc__ = "The Laplace distribution, as `Laplace(x, location, scale)`."
-Beta = _Known(
-    "Beta",
-    _x,
-    [_a, _b],
-    _x ** (_a - 1) * (1 - _x) ** (_b - 1) / beta_function(_a, _b),
-    support=(0, 1),
-    requires=[_a > 0, _b > 0],
-)
-Beta.__doc__ = "The beta distribution on (0, 1), as `Beta(x, a, b)`."
-Binomial = _Known(
-    "Binomial",
-    _k,
-    [_n, _p],
-    binomial(_n, _k) * _p**_k * (1 - _p) ** (_n - _k),
-    support=(0, _n),
-    requires=[is_integer(_n), _n >= 0, between(0, _p, 1)],
-    discrete=True,
-)
-Binomial.__doc__ = "The distribution of successes in n trials, as `Binomial(k, n, p)`."
-Poisson = _Known(
-    "Poisson",
-    _k,
-    [_rate],
-    _rate**_k * exp(-_rate) / factorial(_k),
-    support=(0, oo),
-    requires=[_rate > 0],
-    discrete=True,
-)
-Poisson.__doc__ = "The Poisson distribution, as `Poisson(k, rate)`."
+@_family(_rate > 0, support=(0, oo))
+def Exponential(x: Term, rate: Term) -> Term:
+    """The exponential distribution, as `Exponential(x, rate)`."""
+    return rate * exp(-rate * x)
 
-_LOG_NORMAL = _Known(
-    "LogNormal",
-    _x,
-    [_mean, _variance],
-    exp(-((log(_x) - _mean) ** 2) / (2 * _variance)) / (_x * sqrt(2 * pi * _variance)),
-    support=(0, oo),
-    requires=[_variance > 0],
-)
+
+@_family(_lower < _upper, support=(_lower, _upper))
+def Uniform(x: Term, lower: Term, upper: Term) -> Term:
+    """The uniform distribution on an interval, as `Uniform(x, lower, upper)`."""
+    return 1 / (upper - lower)
+
+
+@_family(between(0, _p, 1), support=(0, 1))
+def Bernoulli(k: Term, p: Term) -> Term:
+    """The distribution on 0 and 1 with mean p, as `Bernoulli(k, p)`."""
+    return p**k * (1 - p) ** (1 - k)
+
+
+@_family(_scale > 0)
+def Laplace(x: Term, location: Term, scale: Term) -> Term:
+    """The Laplace distribution, as `Laplace(x, location, scale)`."""
+    return exp(-abs(x - location) / scale) / (2 * scale)
+
+
+@_family(_a > 0, _b > 0, support=(0, 1))
+def Beta(x: Term, a: Term, b: Term) -> Term:
+    """The beta distribution on (0, 1), as `Beta(x, a, b)`."""
+    return x ** (a - 1) * (1 - x) ** (b - 1) / beta_function(a, b)
+
+
+@_family(is_integer(_n), _n >= 0, between(0, _p, 1), support=(0, _n))
+def Binomial(k: Term, n: Term, p: Term) -> Term:
+    """The distribution of successes in n trials, as `Binomial(k, n, p)`."""
+    return binomial(n, k) * p**k * (1 - p) ** (n - k)
+
+
+@_family(_rate > 0, support=(0, oo))
+def Poisson(k: Term, rate: Term) -> Term:
+    """The Poisson distribution, as `Poisson(k, rate)`."""
+    return rate**k * exp(-rate) / factorial(k)
+
+
+@_family(_variance > 0, support=(0, oo))
+def _LogNormal(x: Term, mean: Term, variance: Term) -> Term:
+    return exp(-((log(x) - mean) ** 2) / (2 * variance)) / (x * sqrt(2 * pi * variance))
 
 
 def LogNormal(
@@ -144,17 +129,12 @@ def LogNormal(
     name: str | None = None,
 ) -> Distribution:
     """The log-normal distribution, with the parameters of the variable's logarithm."""
-    return _LOG_NORMAL(variable, mean, _variance_of("LogNormal", sd, variance), name=name)
+    return _LogNormal(variable, mean, _variance_of("LogNormal", sd, variance), name=name)
 
 
-_GAMMA = _Known(
-    "Gamma",
-    _x,
-    [_shape, _rate],
-    _rate**_shape * _x ** (_shape - 1) * exp(-_rate * _x) / gamma(_shape),
-    support=(0, oo),
-    requires=[_shape > 0, _rate > 0],
-)
+@_family(_shape > 0, _rate > 0, support=(0, oo))
+def _Gamma(x: Term, shape: Term, rate: Term) -> Term:
+    return rate**shape * x ** (shape - 1) * exp(-rate * x) / gamma(shape)
 
 
 def Gamma(
@@ -168,24 +148,20 @@ def Gamma(
     """The gamma distribution. Give `rate=` or `scale=`; it prints with its rate."""
     if (rate is None) == (scale is None):
         raise InputError("Gamma takes exactly one of rate= and scale=")
-    return _GAMMA(variable, shape, 1 / as_term(scale) if rate is None else rate, name=name)
+    return _Gamma(variable, shape, 1 / as_term(scale) if rate is None else rate, name=name)
 
 
-_GEOMETRIC = {
-    counts: _Known(
-        name,
-        _k,
-        [_p],
-        _p * (1 - _p) ** failures,
-        support=(first, oo),
-        requires=[between(0, _p, 1)],
-        discrete=True,
-    )
-    for counts, name, first, failures in (
-        ("failures", "Geometric0", 0, _k),
-        ("trials", "Geometric1", 1, _k - 1),
-    )
-}
+@_family(between(0, _p, 1), support=(0, oo))
+def _Geometric0(k: Term, p: Term) -> Term:
+    return p * (1 - p) ** k
+
+
+@_family(between(0, _p, 1), support=(1, oo))
+def _Geometric1(k: Term, p: Term) -> Term:
+    return p * (1 - p) ** (k - 1)
+
+
+_GEOMETRIC = {"failures": _Geometric0, "trials": _Geometric1}
 
 
 def Geometric(
@@ -199,14 +175,7 @@ def Geometric(
 
 def _categorical(parameters: Sequence[Term], mass: Term, size: Term, *requires: Term) -> Family:
     return _Known(
-        "Categorical",
-        _k,
-        parameters,
-        mass,
-        support=(1, size),
-        requires=requires,
-        discrete=True,
-        may_vanish=True,
+        "Categorical", _k, parameters, mass, support=(1, size), requires=requires, may_vanish=True
     )
 
 

@@ -13,12 +13,13 @@ from sympy.tensor.array.array_derivatives import ArrayDerivative
 from derive.errors import InputError, TooLargeError
 from derive.language import calculus
 from derive.language.abstract import Function
+from derive.language.binding import substitute
 from derive.language.foreign import foreign
-from derive.language.functions import Piecewise, exp, sqrt
+from derive.language.functions import Piecewise, exp, log, sqrt
 from derive.language.logic import relation
 from derive.language.operators import spellings
 from derive.language.symbols import SIGNS
-from derive.language.sympy_matrices import MATRIX_NODES
+from derive.language.sympy_matrices import MATRIX_NODES, MATRIX_OPERATORS, Convert
 from derive.language.terms import (
     FALSE,
     MAX_DEPTH,
@@ -34,7 +35,7 @@ from derive.language.terms import (
     product,
 )
 
-_CONSTANTS = {
+CONSTANTS = {
     sympy.pi: pi,
     sympy.E: exp(1),
     sympy.EulerGamma: euler_gamma,
@@ -52,8 +53,6 @@ NODES: dict[Any, str] = {getattr(sympy, own): op for op, own in spellings("sympy
     sympy.Implies: "implies",
 }
 _UNSUPPORTED_QUALITIES = ("prime", "composite", "irrational", "transcendental", "noninteger")
-
-Convert = Callable[[Any], Term]
 
 
 def from_sympy(expression: Any) -> Term:
@@ -79,14 +78,14 @@ def _node(node: Any, convert: Convert) -> Term:
         return Term("decimal", (), _shortest_decimal(node))
     if isinstance(node, sympy.Symbol):
         return _symbol(node)
-    if isinstance(node, sympy.Basic) and not node.args and node in _CONSTANTS:
-        return _CONSTANTS[node]
+    if isinstance(node, sympy.Basic) and not node.args and node in CONSTANTS:
+        return CONSTANTS[node]
     if isinstance(node, sympy.core.relational.Relational):
         return relation(convert(node.lhs), node.rel_op.replace("==", "="), convert(node.rhs))
     if isinstance(node, AppliedUndef):
         return _function(node)(*map(convert, node.args))
-    if isinstance(node, sympy.log) and len(node.args) == 2:
-        return Term("log", (convert(node.args[0]),)) / Term("log", (convert(node.args[1]),))
+    if type(node) in _OPERATORS:
+        return _OPERATORS[type(node)](*map(convert, node.args))
     if type(node) in NODES:
         return Term(NODES[type(node)], tuple(map(convert, node.args)))
     if type(node) in _COMPOUND:
@@ -164,8 +163,7 @@ def _product(node: Any, convert: Convert) -> Term:
     return -quotient if negative else quotient
 
 
-def _power(node: Any, convert: Convert) -> Term:
-    base, exponent = map(convert, node.args)
+def _power(base: Term, exponent: Term) -> Term:
     if exponent.op == "number" and exponent.data < 0:
         return 1 / (base if exponent.data == -1 else base ** number(-exponent.data))
     return base**exponent
@@ -194,8 +192,6 @@ def _derivative(node: Any, convert: Convert) -> Term:
 
 
 def _substitution(node: Any, convert: Convert) -> Term:
-    from derive.language.binding import substitute
-
     pairs = zip(map(convert, node.variables), map(convert, node.point), strict=True)
     return substitute(convert(node.expr), dict(pairs))
 
@@ -205,10 +201,15 @@ def _indexed(node: Any, convert: Convert) -> Term:
     return _symbol(base, len(node.indices))[tuple(map(convert, node.indices))]
 
 
+_OPERATORS: dict[Any, Callable[..., Term]] = {
+    **MATRIX_OPERATORS,
+    sympy.Pow: _power,
+    sympy.log: lambda x, base=None: log(x) if base is None else log(x) / log(base),
+    sympy.UnevaluatedExpr: lambda x: x,
+}
 _COMPOUND: dict[Any, Callable[[Any, Convert], Term]] = {
     **MATRIX_NODES,
     sympy.Mul: _product,
-    sympy.Pow: _power,
     sympy.Piecewise: lambda node, convert: Piecewise(
         *((convert(value), convert(condition)) for value, condition in node.args)
     ),
@@ -219,10 +220,9 @@ _COMPOUND: dict[Any, Callable[[Any, Convert], Term]] = {
     ArrayDerivative: _derivative,
     sympy.Subs: _substitution,
     sympy.Limit: lambda node, convert: calculus.Limit(
-        convert(node.args[0]), convert(node.args[1]), convert(node.args[2]), str(node.args[3])
+        *map(convert, node.args[:3]), str(node.args[3])
     ),
     sympy.Indexed: _indexed,
     sympy.KroneckerDelta: lambda node, convert: calculus.kronecker(*map(convert, node.args[:2])),
     sympy.Idx: _index,
-    sympy.UnevaluatedExpr: lambda node, convert: convert(node.args[0]),
 }

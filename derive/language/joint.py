@@ -1,15 +1,16 @@
 """A joint density, whose marginals and conditionals follow from it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import combinations
 
 from derive.errors import InputError
 from derive.language.abstract import Margin, Signature, smooth
-from derive.language.distributions import Distribution, Law
+from derive.language.distributions import Distribution, abstract_law
 from derive.language.logic import ForAll, all_of
 from derive.language.probability import KL, E, Statistic
 from derive.language.symbols import as_symbol
-from derive.language.terms import TRUE, Operand, Term, Variable, as_term, oo
+from derive.language.terms import Operand, Term, Variable, as_term
 
 MAX_VARIABLES = 6
 
@@ -48,7 +49,7 @@ class Joint:
                 f"{self.label.name} takes some of {listed}, each once; use at= for values"
             )
         members = tuple(map(self.variables.index, symbols))
-        sorts = tuple((variable.data.kind, variable.data.space) for variable in self.variables)
+        sorts = tuple(variable.data.sort for variable in self.variables)
         arguments = [as_term((at or {}).get(s, s)) for s in (*symbols, *self.parameters)]
         signature = Signature(
             self.label,
@@ -63,9 +64,7 @@ class Joint:
     def law(self, variable: Operand, given: Operand = ()) -> Distribution:
         """The marginal or conditional distribution of one variable."""
         density = self(variable, given=given)
-        bound, *others = density.args
-        law = Law(self.label, bound, tuple(others), density, (-oo, oo), TRUE)
-        return Distribution(bound, Term("distribution", tuple(others), (law, self.label)))
+        return Distribution(density.args[0], abstract_law(density))
 
     def information(self, one: Operand, other: Operand) -> Term:
         """The mutual information I(one; other) = E_{p(one)}[KL(p(other | one) ‖ p(other))]."""
@@ -79,13 +78,7 @@ class Joint:
 
     def is_positive(self) -> Term:
         """The hypothesis that it is positive everywhere, and so are its marginals."""
-        formulas = []
-        for density in self._marginals():
-            formula = density > 0
-            for symbol in density.args:
-                formula = ForAll(formula, symbol)
-            formulas.append(formula)
-        return all_of(formulas)
+        return all_of(reduce(ForAll, density.args, density > 0) for density in self._marginals())
 
     def is_smooth_in(self, *parameters: Operand, order: int = 1) -> Term:
         """The hypothesis that it and its marginals are smooth in these parameters."""

@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from derive.language.functions import cases_of
-from derive.language.matrix_printing import MATRIX_LATEX, with_matrices
+from derive.language.matrix_printing import MATRIX_RULES, or_entrywise, rows_of
 from derive.language.names import latex_name
 from derive.language.operators import OPERATORS
 from derive.language.printing import (
@@ -19,14 +19,11 @@ from derive.language.printing import (
     Rule,
     digits,
     flat_quotient,
-    is_whole_line,
-    over_outcomes,
     prefixed,
     ranged,
-    repeated_derivative,
     signed,
 )
-from derive.language.terms import ONE, TRUE, ZERO, Term, Variable, half, infinity_sign
+from derive.language.terms import ONE, TRUE, ZERO, Term, Variable, half
 
 # A fraction, root or exponent cannot break across lines, so past this width it is written flat.
 MAX_UNBROKEN = 44
@@ -38,12 +35,19 @@ def _words(text: str) -> str:
 
 SIGNS = {
     **{sign: f" {sign} " for sign in ("+", "-", "/", "=", "<", ">")},
-    **{word: _words(word) for word in ("and", "or", "with")},
+    **{word: _words(word) for word in ("and", "or", "with", "is", "in")},
     **{"<=": r" \le ", ">=": r" \ge ", "!=": r" \ne ", "|": r" \mid ", "||": r"\,\|\,"},
     **{"~": r" \sim ", "neg": "-", "...": r"\cdots", "prime": "'", "partial": r"\partial"},
     **{"pi": r"\pi", "euler_gamma": r"\gamma", "infinity": r"\infty"},
     **{"true": r"\text{true}", "false": r"\text{false}", "not": r"\text{not}\ "},
     **{"E": r"\mathbb{E}", "KL": r"\mathrm{KL}", "implies": r" \Rightarrow "},
+    **{"sum": r"\sum", "product": r"\prod", "greatest": r"\max", "least": r"\min"},
+    **{"integral": r"\int", "dx": r"\,\mathrm{d}", "limit": r"\lim", "to": r" \to "},
+    **{"d": r"\mathrm{d}", "d/dx": r"\frac{{{d}{order}}}{{{d} {x}{order}}}"},
+    **{"nabla": r"\nabla_{x}{order}", "at": r"\left.{}\right|", "independent": r"\bigotimes"},
+    **{"matmul": " ", "hadamard": r" \odot ", "transpose": r"^{\top}", "inverse": "^{-1}"},
+    **{"identity": "I", "unit": "e", "ones": r"\mathbf{1}", "gaussian": r"\mathcal{N}"},
+    **{"squared_norm": r"\lVert {} \rVert^{{2}}", "property": r"\ \text{{is {}}}"},
     "before primes": "{}",  # the name may have a superscript already
     "forall": _words("for all"),
     "is_integer": r" \in \mathbb{Z}",
@@ -55,13 +59,14 @@ SIGNS = {
 }
 _DELIMITERS = {"⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ", "⌉": r"\rceil "}
 _FUNCTION_NAMES = {name: operator.latex for name, operator in OPERATORS.items()}
-_FUNCTION_NAMES["stop_gradient"] = r"\operatorname{sg}"
+_FUNCTION_NAMES |= {op: rf"\operatorname{{{op}}}" for op in ("det", "diag", "columns")}
+_FUNCTION_NAMES |= {"stop_gradient": r"\operatorname{sg}", "trace": r"\operatorname{tr}"}
 TALL = re.compile(r"\\(?:frac|sum|prod|int|binom|begin|bigotimes)(?![a-z])")
 _INVISIBLE = re.compile(r"\\(?:left|right|math[a-z]+|operatorname|text|frac|[,!])|[{}_^ ]")
 
 
 def to_latex(term: Term) -> str:
-    return _LatexPrinter().render(term)
+    return _LatexPrinter(RULES, SIGNS).render(term)
 
 
 def width(latex: str) -> int:
@@ -73,10 +78,6 @@ def width(latex: str) -> int:
 
 class _LatexPrinter(Printer):
     is_latex = True
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.rules, self.signs = RULES, SIGNS
 
     def name(self, label: Variable) -> Printed:
         text = latex_name(label)
@@ -100,9 +101,11 @@ class _LatexPrinter(Printer):
         # The empty group stops TeX from dropping the braces around an accented letter.
         return ("{{}" + base + "}" if "_" in _outermost(base) else base) + "_{" + script + "}"
 
-    def fallback(self, term: Term) -> Printed:
-        head = _FUNCTION_NAMES.get(term.op) or latex_name(Variable(term.op.replace("_", " ")))
-        return Printed(self.call(head, self.listed(term.args)))
+    def raised(self, mark: str | int) -> str:
+        return f"^{{{mark}}}"
+
+    def function(self, op: str) -> str:
+        return _FUNCTION_NAMES.get(op) or latex_name(Variable(op.replace("_", " ")))
 
 
 def _outermost(latex: str) -> str:
@@ -193,19 +196,21 @@ def _piecewise(p: Printer, term: Term) -> Printed:
     return Printed(r"\begin{cases} " + r" \\ {}".join(rows) + r" \end{cases}", Level.NEGATIVE)
 
 
-def _integral(p: Printer, term: Term) -> Printed:
-    body, variable, *ends = term.args
-    limits = "_{{{}}}^{{{}}}".format(*map(p, ends)) if ends and not is_whole_line(term) else ""
-    text = rf"\int{limits} {p(body, Level.QUOTIENT)}\,\mathrm{{d}}{p(variable)}"
-    return Printed(text, Level.PREFIXED)
+def _extreme(p: Printer, term: Term) -> Printed:
+    body, index, first, last = term.args
+    span = r" \le ".join(map(p, (first, index, last)))
+    return prefixed(p, p.subscript(p.signs[term.op], span), body)
 
 
-def _extreme(sign: str) -> Rule:
-    def show(p: Printer, term: Term) -> Printed:
-        body, index, first, last = term.args
-        return prefixed(p, p.subscript(sign, r" \le ".join(map(p, (first, index, last)))), body)
+def _index(p: Printer, term: Term) -> Printed:
+    family, *indices = term.args
+    text = p.subscript(p(family, Level.POWER), p.listed(indices))
+    return Printed(text, max(Level.POWER, p.show(family).level))
 
-    return show
+
+def _explicit(p: Printer, term: Term) -> Printed:
+    rows = r" \\ {}".join(" & ".join(row) for row in rows_of(p, term))
+    return Printed(rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}")
 
 
 def _independent(p: Printer, term: Term) -> Printed:
@@ -214,50 +219,15 @@ def _independent(p: Printer, term: Term) -> Printed:
     law, index, first, last = term.args
     if index not in law.free and first is ONE:
         return Printed(rf"{p(law, Level.ATOM)}^{{\otimes {p(last, Level.ATOM)}}}", Level.POWER)
-    return ranged(r"\bigotimes")(p, term)
+    return ranged(p, term)
 
 
-def _limit(p: Printer, term: Term) -> Printed:
-    body, variable, target = term.args
-    two_sided = infinity_sign(target) or term.data == "+-"
-    end = p(target) if two_sided else f"{p(target, Level.ATOM)}^{{{term.data}}}"
-    return prefixed(p, rf"\lim_{{{p(variable)} \to {end}}}", body)
-
-
-def _partial(p: Printer, term: Term) -> Printed:
-    body, member = term.args
-    fraction = _fraction(r"\partial", rf"\partial {p(member)}").text
-    return prefixed(p, rf"\nabla_{{{p(member)}}}" if term.data == "nabla" else fraction, body)
-
-
-def _derivative(p: Printer, term: Term) -> Printed:
-    _, variable, at = term.args
-    body, order = repeated_derivative(term)
-    raised = f"^{{{order}}}" if order > 1 else ""
-    d = r"\partial" if body.free - {variable} else r"\mathrm{d}"
-    if term.data == "nabla":
-        head = rf"\nabla_{{{p(variable)}}}{raised}"
-    else:
-        below = p(variable, Level.ATOM if raised else Level.POWER)
-        head = _fraction(d + raised, f"{d} {below}{raised}").text
-    printed = prefixed(p, head, body)
-    if at is variable:
-        return printed
-    return Printed(rf"\left.{printed.text}\right|_{{{p(variable)}={p(at)}}}", Level.PREFIXED)
-
-
-def _smooth(p: Printer, term: Term) -> Printed:
-    data = term.data
-    function = p(Term("apply", data.shown, data.function))
-    variables = p.listed(data.shown[position] for position in data.positions)
-    text = f"{function}{_words('is')}C^{{{data.order}}}{_words('in')}{variables}"
-    return Printed(text, Level.RELATION)
-
-
-RULES: dict[str, Rule] = SHARED_RULES | {
+RULES: dict[str, Rule] = {
+    **SHARED_RULES,
+    **MATRIX_RULES,
     "number": signed(_number),
     "decimal": signed(lambda p, term: _decimal(term.data)),
-    "mul": signed(_product),
+    "mul": or_entrywise(signed(_product)),
     "div": signed(_quotient),
     "pow": _power,
     "exp": _exp,
@@ -265,16 +235,9 @@ RULES: dict[str, Rule] = SHARED_RULES | {
     "binomial": lambda p, term: Printed(r"\binom{{{}}}{{{}}}".format(*map(p, term.args))),
     "polygamma": _polygamma,
     "piecewise": _piecewise,
-    "integral": _integral,
-    "measure": lambda p, term: over_outcomes(p, term) or _integral(p, term),
-    "sum": ranged(r"\sum"),
-    "product": ranged(r"\prod"),
-    "greatest": _extreme(r"\max"),
-    "least": _extreme(r"\min"),
+    "greatest": _extreme,
+    "least": _extreme,
     "independent": _independent,
-    "limit": _limit,
-    "derivative": _derivative,
-    "partial": _partial,
-    "smooth": _smooth,
+    "index": _index,
+    "explicit": _explicit,
 }
-RULES |= with_matrices(dict(RULES), MATRIX_LATEX)

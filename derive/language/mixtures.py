@@ -8,7 +8,7 @@ from derive.language.calculus import Integral, Sum
 from derive.language.distributions import Distribution, Law
 from derive.language.functions import log
 from derive.language.logic import Eq, ForAll, all_of
-from derive.language.probability import KL, E, Statistic
+from derive.language.probability import KL, E, notation
 from derive.language.symbols import as_symbol
 from derive.language.terms import TRUE, Operand, Term, Variable, as_term, oo, total
 
@@ -50,11 +50,7 @@ def Mixture(
         raise InputError("Mixture takes a list of (weight, law), such as [(w, p), (1 - w, q)]")
     x, weights = _variable(pairs[0][1].variable), [as_term(weight) for weight, _ in pairs]
     for weight, (_, law) in zip(weights, pairs, strict=True):
-        sort = law.term.data[0].variable.data
-        if (sort.kind, sort.space) != (
-            x.data.kind,
-            x.data.space,
-        ) or x in weight.free | law.term.free:
+        if law.term.data[0].variable.data.sort != x.data.sort or x in weight.free | law.term.free:
             raise InputError(f"`{law}` and its weight must give a law of `{x}`, and not use it")
     density = total([weight * law(x) for weight, (_, law) in zip(weights, pairs, strict=True)])
     signs, mass = all_of(weight >= 0 for weight in weights), total(weights)
@@ -71,4 +67,4 @@ def JS(p: Distribution, q: Distribution) -> Term:
     x = fresh(p.term.data[0].variable, p.term.free | q.term.free)
     halves = [E(Distribution(x, law.term), log(2 * law(x) / (p(x) + q(x)))) for law in (p, q)]
     forms = "JS(%s ‖ %s)", r"\mathrm{JS}(%s\,\|\,%s)"
-    return Term("statistic", (total(halves) / 2, p.term, q.term), Statistic("JS", forms=forms))
+    return notation("JS", total(halves) / 2, (p.term, q.term), *forms)

@@ -1,7 +1,7 @@
 """What plain text and LaTeX share: precedence, brackets, signs and logic.
 
-A notation is a table of rules by operator. To print a new operator, add an entry to `RULES` in
-`text` and in `latex`; until then it prints as a call.
+A notation is a table of signs and a table of rules, by operator. To print a new operator, add a
+rule to `SHARED_RULES`, or to `RULES` in `text` and in `latex`; until then it prints as a call.
 """
 
 from __future__ import annotations
@@ -15,10 +15,11 @@ from fractions import Fraction
 from itertools import chain, count
 from typing import NamedTuple, TypeAlias
 
-from derive.language.binding import contains, substitute, subterms, transform
+from derive.language.binding import substitute, subterms, transform
+from derive.language.names import SUPERSCRIPTS
 from derive.language.processes import Factorisation, as_written
 from derive.language.random_variables import CHANCE, OUTCOME, is_chance, known_under
-from derive.language.terms import BINDERS, ONE, Term, Variable, infinity_sign, product
+from derive.language.terms import BINDERS, ONE, RANGED, Term, Variable, infinity_sign, product
 
 # Shared subterms make a small term print exponentially long, so a longer part is elided.
 MAX_LENGTH = 20_000
@@ -51,33 +52,42 @@ Rule: TypeAlias = Callable[["Printer", Term], Printed]
 
 
 class Printer(ABC):
-    rules: Mapping[str, Rule]
-    signs: Mapping[str, str]  # each with the space around it
+    """Brackets and scripts are those of plain text, unless a notation has its own."""
+
     is_latex = False
 
-    def __init__(self) -> None:
+    def __init__(self, rules: Mapping[str, Rule], signs: Mapping[str, str]) -> None:
+        self.rules = rules
+        self.signs = signs  # each with the space around it; some are templates
         self._done: dict[Term, Printed] = {}
 
     @abstractmethod
     def name(self, label: Variable) -> Printed: ...
 
     @abstractmethod
-    def bracket(self, text: str, pair: str = "()") -> str: ...
+    def function(self, op: str) -> str: ...
 
-    @abstractmethod
-    def call(self, head: str, inside: str, pair: str = "()") -> str: ...
+    def bracket(self, text: str, pair: str = "()") -> str:
+        return pair[0] + text + pair[1]
 
-    @abstractmethod
-    def script(self, text: str) -> str: ...
+    def call(self, head: str, inside: str, pair: str = "()") -> str:
+        return head + self.bracket(inside, pair)
 
-    @abstractmethod
-    def subscript(self, base: str, script: str) -> str: ...
+    def script(self, text: str) -> str:
+        return text if text.isalnum() or text == "∞" else "{" + text + "}"
 
-    @abstractmethod
-    def fallback(self, term: Term) -> Printed: ...
+    def subscript(self, base: str, script: str) -> str:
+        return f"{base}_{self.script(script)}"
+
+    def raised(self, mark: str | int) -> str:
+        """A whole number or a sign, as a superscript."""
+        return str(mark).translate(SUPERSCRIPTS).replace("+", "⁺")
+
+    def fallback(self, term: Term) -> Printed:
+        return Printed(self.call(self.function(term.op), self.listed(term.args)))
 
     def render(self, term: Term) -> str:
-        term = transform(term, _unshadowed) if contains(term, *BINDERS) else term
+        term = transform(term, _unshadowed, BINDERS)
         # Children first, so that a deep term needs no deep recursion.
         for part in sorted(subterms(term), key=lambda part: part.depth):
             self.show(part)
@@ -109,8 +119,6 @@ class Printer(ABC):
 
 def _unshadowed(term: Term) -> Term:
     """A binder under another name, if its variable would print as another symbol in its body."""
-    if term.op not in BINDERS:
-        return term
     body, old, *rest = term.args
     if all(x is old or x.data.name != old.data.name or x.data.indices for x in body.free):
         return term
@@ -154,17 +162,8 @@ def digits(value: Fraction | int) -> tuple[str, str]:
     return mantissa + cut, exponent.lstrip("+")
 
 
-def is_whole_line(binder: Term) -> bool:
+def _is_whole_line(binder: Term) -> bool:
     return [infinity_sign(end) for end in binder.args[2:]] == [-1, 1]
-
-
-def repeated_derivative(term: Term) -> tuple[Term, int]:
-    """The body under a run of derivatives in one variable, and their number."""
-    body, variable, _ = term.args
-    order = 1
-    while body.op == "derivative" and body.args[1:] == (variable, variable):
-        body, order = body.args[0], order + 1
-    return body, order
 
 
 def prefixed(p: Printer, head: str, body: Term) -> Printed:
@@ -176,14 +175,59 @@ def flat_quotient(p: Printer, term: Term) -> Printed:
     return Printed(p(above, Level.PRODUCT) + p.signs["/"] + p(below, Level.POWER), Level.QUOTIENT)
 
 
-def ranged(sign: str) -> Rule:
-    def show(p: Printer, term: Term) -> Printed:
-        body, index, first, last = term.args
-        if is_whole_line(term):
-            return prefixed(p, p.subscript(sign, p(index)), body)
-        return prefixed(p, f"{sign}_{{{p(index)}={p(first)}}}^{p.script(p(last))}", body)
+def ranged(p: Printer, term: Term) -> Printed:
+    (body, index, first, last), sign = term.args, p.signs[term.op]
+    if _is_whole_line(term):
+        return prefixed(p, p.subscript(sign, p(index)), body)
+    return prefixed(p, f"{sign}_{{{p(index)}={p(first)}}}^{p.script(p(last))}", body)
 
-    return show
+
+def _integral(p: Printer, term: Term) -> Printed:
+    (body, variable, *ends), head = term.args, p.signs["integral"]
+    if ends and not _is_whole_line(term):
+        head += "_{}^{}".format(*(p.script(p(end)) for end in ends))
+    return Printed(f"{head} {p(body, Level.QUOTIENT)}{p.signs['dx']}{p(variable)}", Level.PREFIXED)
+
+
+def _limit(p: Printer, term: Term) -> Printed:
+    body, variable, target = term.args
+    two_sided = infinity_sign(target) or term.data == "+-"
+    end = p(target) if two_sided else p(target, Level.ATOM) + p.raised(term.data)
+    return prefixed(p, p.subscript(p.signs["limit"], p(variable) + p.signs["to"] + end), body)
+
+
+def _partial(p: Printer, term: Term) -> Printed:
+    body, x = term.args[0], p(term.args[1])
+    if term.data == "nabla":
+        return prefixed(p, p.signs["nabla"].format(x=p.script(x), order=""), body)
+    return prefixed(p, p.signs["d/dx"].format(d=p.signs["partial"], x=x, order=""), body)
+
+
+def _derivative(p: Printer, term: Term) -> Printed:
+    """A run of derivatives in one variable prints as one, with its order."""
+    (body, variable, at), count = term.args, 1
+    while body.op == "derivative" and body.args[1:] == (variable, variable):
+        body, count = body.args[0], count + 1
+    order = p.raised(count) if count > 1 else ""
+    if term.data == "nabla":
+        head = p.signs["nabla"].format(x=p.script(p(variable)), order=order)
+    else:
+        d = p.signs["partial" if body.free - {variable} else "d"]
+        x = p(variable, Level.POWER if p.is_latex and not order else Level.ATOM)
+        head = p.signs["d/dx"].format(d=d, x=x, order=order)
+    printed = prefixed(p, head, body)
+    if at is variable:
+        return printed
+    text = p.signs["at"].format(printed.text) + f"_{{{p(variable)}={p(at)}}}"
+    return Printed(text, Level.PREFIXED if p.is_latex else Level.POWER)
+
+
+def _smooth(p: Printer, term: Term) -> Printed:
+    data = term.data
+    function = p(Term("apply", data.shown, data.function))
+    variables = p.listed(data.shown[position] for position in data.positions)
+    text = f"{function}{p.signs['is']}C{p.raised(data.order)}{p.signs['in']}{variables}"
+    return Printed(text, Level.RELATION)
 
 
 def _negative(p: Printer, rest: Term) -> Printed:
@@ -333,7 +377,7 @@ def _expectation(p: Printer, term: Term) -> Printed:
     return Printed(p.call(_averaging(p, p.signs["E"], [term]), p(term.args[0]), "[]"))
 
 
-def over_outcomes(p: Printer, term: Term) -> Printed | None:
+def _over_outcomes(p: Printer, term: Term) -> Printed | None:
     """An integral over the hidden outcome, as the expectation that it was written as."""
     body, variable = term.args[:2]
     if body.op == "mul" and isinstance(body.args[0].data, Factorisation):
@@ -382,16 +426,20 @@ SHARED_RULES: dict[str, Rule] = {
     "constant": lambda p, term: Printed(p.signs[term.data]),
     "infinity": lambda p, term: Printed(p.signs["infinity"]),
     "truth": lambda p, term: Printed(p.signs["true" if term.data else "false"]),
-    "index": lambda p, term: Printed(
-        p.subscript(p(term.args[0], Level.POWER), p.listed(term.args[1:])),
-        max(Level.POWER, p.show(term.args[0]).level),
-    ),
     "add": _sum,
     "neg": lambda p, term: _negative(p, term.args[0]),
     "abs": lambda p, term: Printed(p.bracket(p(term.args[0]), "||")),
     "floor": lambda p, term: Printed(p.bracket(p(term.args[0]), "⌊⌋")),
     "ceiling": lambda p, term: Printed(p.bracket(p(term.args[0]), "⌈⌉")),
     "factorial": lambda p, term: Printed(p(term.args[0], Level.ATOM) + "!", Level.POWER),
+    **dict.fromkeys(RANGED, ranged),
+    "integral": _integral,
+    "measure": lambda p, term: _over_outcomes(p, term) or _integral(p, term),
+    "volume": _integral,
+    "limit": _limit,
+    "derivative": _derivative,
+    "partial": _partial,
+    "smooth": _smooth,
     "relation": _relation,
     "and": _and,
     "or": _connective(Level.OR),
@@ -417,4 +465,5 @@ SHARED_RULES: dict[str, Rule] = {
     "group": _first_argument,
     "radicand": _first_argument,
     "provided": _first_argument,
+    "scalar": _first_argument,
 }

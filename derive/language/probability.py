@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from derive.errors import InputError
 from derive.language.binding import fresh, instantiate
-from derive.language.distributions import Distribution, bind
+from derive.language.distributions import Distribution
 from derive.language.functions import log
 from derive.language.logic import rebind
 from derive.language.random_variables import CHANCE, conditioned_on
@@ -45,6 +45,7 @@ class Averaging(ABC):
 
 
 Source: TypeAlias = Distribution | Independent
+_LAWS = (Distribution, Independent, Averaging, Sequence)
 
 
 def _listed(over: Operand) -> Sequence[Operand]:
@@ -54,9 +55,7 @@ def _listed(over: Operand) -> Sequence[Operand]:
 def _given(name: str, statistic: Callable[..., Term], given: Operand, *values: Operand) -> Term:
     """A statistic of random variables, given others. It is a random variable itself."""
     listed = [value for value in values if value is not None]
-    if any(
-        isinstance(value, Distribution | Independent | Averaging | Sequence) for value in listed
-    ):
+    if any(isinstance(value, _LAWS) for value in listed):
         raise InputError("given= is for random variables; under a Joint, use p.law(z, given=x)")
     known = [as_term(x) for x in (given if isinstance(given, list | tuple) else [given])]
     shown = list(map(as_term, listed))
@@ -65,8 +64,7 @@ def _given(name: str, statistic: Callable[..., Term], given: Operand, *values: O
     left, right = (", ".join(["%s"] * len(terms)) for terms in (shown, known))
     head = r"\mathbb{E}" if name == "E" else rf"\operatorname{{{name}}}"
     forms = f"{name}[{left} | {right}]", rf"{head}[{left} \mid {right}]"
-    meaning = statistic(conditioned_on(known), *shown)
-    return Term("statistic", (meaning, *shown, *known), Statistic(name, forms=forms))
+    return notation(name, statistic(conditioned_on(known), *shown), (*shown, *known), *forms)
 
 
 def E(over: Operand, body: Operand = None, *, given: Operand = None) -> Term:
@@ -77,7 +75,7 @@ def E(over: Operand, body: Operand = None, *, given: Operand = None) -> Term:
     if given is not None:
         return _given("E", E, given, over, body)
     if body is None:
-        if isinstance(over, Distribution | Independent | Averaging | Sequence):
+        if isinstance(over, _LAWS):
             raise InputError("an expectation takes a distribution and then the body")
         over, body = CHANCE, over
     term = as_term(body)
@@ -87,7 +85,7 @@ def E(over: Operand, body: Operand = None, *, given: Operand = None) -> Term:
         elif isinstance(source, Averaging):
             term = source.mean(term)
         elif isinstance(source, Distribution):
-            term = Term("expectation", (*bind(term, source), source.term))
+            term = Term("expectation", (*source.bind(term), source.term))
         else:
             raise InputError(f"E takes a distribution and then the body; `{source}` is not one")
     return term
@@ -96,8 +94,7 @@ def E(over: Operand, body: Operand = None, *, given: Operand = None) -> Term:
 def _space(law: Term) -> tuple[object, ...]:
     if law.op == "independent":
         return (*_space(law.args[0]), *law.args[2:])
-    template = law.data[0].variable.data
-    return template.kind, template.space
+    return tuple(law.data[0].variable.data.sort)
 
 
 def KL(q: Source, p: Source) -> Term:
@@ -115,6 +112,11 @@ class Statistic:
     layers: int = 0  # if any, it shows the bodies of its arguments, which are expectations
     labels: tuple[Variable, ...] = ()  # bound variables that it shows
     forms: tuple[str, ...] = ()  # if any, how it prints as text and as LaTeX, with a %s for each
+
+
+def notation(name: str, meaning: Term, shown: tuple[Term, ...], text: str, latex: str) -> Term:
+    """`meaning`, printed by a template with a %s for each of `shown`."""
+    return Term("statistic", (meaning, *shown), Statistic(name, forms=(text, latex)))
 
 
 def Var(over: Operand, body: Operand = None, *, given: Operand = None) -> Term:

@@ -13,15 +13,23 @@ from operator import mul
 
 from derive.errors import InputError
 from derive.language.abstract import Signature
-from derive.language.binding import free_symbols, fresh, substitute, subterms, transform
+from derive.language.binding import (
+    all_symbols,
+    free_symbols,
+    fresh,
+    like,
+    substitute,
+    subterms,
+    transform,
+)
 from derive.language.calculus import Product
-from derive.language.distributions import Distribution, Law
+from derive.language.distributions import Distribution, abstract_law
 from derive.language.entrywise import constant_of
 from derive.language.functions import Piecewise, provided
 from derive.language.logic import ForAll, all_of, is_integer, within
 from derive.language.mixtures import law_with_density
 from derive.language.names import latex_name
-from derive.language.probability import Averaging, Statistic
+from derive.language.probability import Averaging, notation
 from derive.language.symbols import as_symbol, integer
 from derive.language.terms import (
     BINDERS,
@@ -32,7 +40,6 @@ from derive.language.terms import (
     Variable,
     as_term,
     number,
-    oo,
     total,
 )
 from derive.language.unfold import fill, unfold, unfold_part
@@ -233,19 +240,19 @@ class Process(Averaging):
             raise InputError(f"`{law}` comes before the steps, so it cannot use `{self.time}`")
 
         def given(part: Term) -> Term:
-            if part.op != "index" or part.args[0] not in order:
+            if part.args[0] not in order:
                 return part
             other, (source, index) = self._families[part.args[0]], part.args
             if (fixed := _whole(index)) is not None and fixed < other.lowest:
                 return part
             lag = self._lag(index) if fixed is None else fixed - self._first + is_initial
-            is_timed = lag is not None and (fixed is None or is_initial)
-            if not is_timed or ((lag or 0) - other.offset, order.index(source)) >= (
-                0,
-                order.index(family),
+            if (
+                lag is None
+                or (fixed is not None and not is_initial)
+                or (lag - other.offset, order.index(source)) >= (0, order.index(family))
             ):
                 raise InputError(f"`{part}` is not drawn before the member that it is given to")
-            if fixed is not None or self._first + (lag or 0) >= other.lowest:
+            if fixed is not None or self._first + lag >= other.lowest:
                 return other.draw(PATH, index)
             return Piecewise((other.draw(PATH, index), index >= other.lowest), (part, True))
 
@@ -255,7 +262,7 @@ class Process(Averaging):
             part.args[1:2] == (self.time,) and part.op in BINDERS for part in subterms(*arguments)
         ):
             raise InputError(f"`{law}` binds `{self.time}`, which counts the steps")
-        drawn = Term(law.op, tuple(transform(x, given) for x in arguments), law.data)
+        drawn = law.with_args(tuple(transform(x, given, ["index"]) for x in arguments))
         return substitute(drawn, {self.time: _INDEX - own.offset if own.offset else _INDEX})
 
     def _refuse_whole_use(self, *terms: Term) -> None:
@@ -281,30 +288,25 @@ class Process(Averaging):
     def mean(self, body: Term) -> Term:
         inner = unfold_part(body)
         self._refuse_whole_use(inner)
-        taken = frozenset(part for part in subterms(inner, self._weight) if part.op == "symbol")
+        taken = all_symbols(inner, self._weight)
         # These are new to the body, so none of its binders can capture them.
         path, last = fresh(PATH, taken), fresh(integer("last"), taken)
 
         def drawn(part: Term) -> Term:
-            if part.op != "index" or (own := self._families.get(part.args[0])) is None:
+            if (own := self._families.get(part.args[0])) is None:
                 return part
-            index = part.args[1]
-            is_drawn = is_integer(index) & within(
-                index, number(own.lowest), last + own.offset, "<="
-            )
+            index, lowest = part.args[1], number(own.lowest)
+            is_drawn = is_integer(index) & within(index, lowest, last + own.offset, "<=")
             return Piecewise((own.draw(path, index), is_drawn), (part, True))
 
-        weighted = substitute(self._weight, {PATH: path}) * transform(inner, drawn)
+        weighted = substitute(self._weight, {PATH: path}) * transform(inner, drawn, ["index"])
         meaning = Term("measure", (substitute(weighted, {last: self.last}), path))
         exists = is_integer(self.last) & (self.last >= self._first - 1) & self._requires
         meaning = provided(1, exists) * meaning if body.shape else provided(meaning, exists)
         label = self._weight.data.label
-        forms = f"E_{label.name}", rf"\mathbb{{E}}_{{{latex_name(label)}}}"
-        forms = (
-            forms[0].replace("%", "%%") + "[%s]",
-            forms[1].replace("%", "%%") + r"\!\left[%s\right]",
-        )
-        return Term("statistic", (meaning, body), Statistic("E", forms=forms))
+        text, latex = (name.replace("%", "%%") for name in (label.name, latex_name(label)))
+        forms = f"E_{text}[%s]", rf"\mathbb{{E}}_{{{latex}}}\!\left[%s\right]"
+        return notation("E", meaning, (body,), *forms)
 
     def _draw(self, member: Operand) -> Term:
         term = as_term(member)
@@ -315,13 +317,9 @@ class Process(Averaging):
     def law(self, member: Operand, variable: Operand) -> Distribution:
         """The marginal distribution of one member, as the law of `variable`."""
         density = marginal_of(self._weight, self._draw(member), x := as_symbol(variable))
-        if (x.data.kind, x.data.space) != density.data.density_on or x.data.indices:
+        if x.data.sort != density.data.density_on or x.data.indices:
             raise InputError(f"`{x}` does not range over what `{member}` does")
-        slots = _slots(density.args[1:])
-        law = Law(
-            density.data.label, x, slots, Term("apply", (x, *slots), density.data), (-oo, oo), TRUE
-        )
-        return Distribution(x, Term("distribution", density.args[1:], (law, law.name)))
+        return Distribution(x, _law_of_variable(x, density))
 
     def posterior(
         self, member: Operand, variable: Operand, later: Operand, name: str | None = None
@@ -363,21 +361,18 @@ def _member(factor: Term) -> Term:
     raise InputError(f"`{factor}` is not the density of one member of a sequence, as q(x[t]) is")
 
 
-def _slots(values: Sequence[Term]) -> tuple[Term, ...]:
-    """A parameter for each value."""
-    return tuple(
-        Term("symbol", x.shape or (), Variable(f"slot {place}", "matrix" if x.shape else "real"))
-        if x.op != "symbol" or not x.data.indices
-        else x
-        for place, x in enumerate(values)
+def _law_of_variable(x: Term, density: Term) -> Term:
+    """The `distribution` of an abstract density, with a parameter for each of its other values."""
+    slots = (
+        value if value.op == "symbol" and value.data.indices else like(f"slot {place}", value)
+        for place, value in enumerate(density.args[1:])
     )
+    return abstract_law(density.with_args((x, *slots)), density.args[1:])
 
 
 def _law(factor: Term) -> Term:
     """The `distribution` whose density it is."""
     if factor.op == "density":
         return factor.args[0]
-    (kind, space), label = factor.data.density_on, factor.data.label
-    x, slots = Term("symbol", (), Variable("x", kind, space=space)), _slots(factor.args[1:])
-    law = Law(label, x, slots, Term("apply", (x, *slots), factor.data), (-oo, oo), TRUE)
-    return Term("distribution", factor.args[1:], (law, label))
+    kind, space = factor.data.density_on
+    return _law_of_variable(Term("symbol", (), Variable("x", kind, space=space)), factor)

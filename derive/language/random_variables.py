@@ -7,9 +7,9 @@ from itertools import islice
 from derive.errors import InputError
 from derive.language.abstract import Signature
 from derive.language.binding import free_symbols, subterms
-from derive.language.distributions import Density, Distribution, Law
+from derive.language.distributions import Density, Distribution, abstract_law
 from derive.language.symbols import real
-from derive.language.terms import TRUE, Operand, Term, Variable, as_term, oo
+from derive.language.terms import Operand, Term, Variable, as_term
 
 OUTCOME = Term("symbol", (), Variable("omega", "point", space="outcomes of chance"))
 CHANCE = Density("P", OUTCOME)
@@ -73,9 +73,7 @@ def conditioned_on(variables: Sequence[Term]) -> Distribution:
         density_on=plain.density_on,
         known=tuple(variable.data for variable in ordered),
     )
-    density = Term("apply", (OUTCOME, *slots), signature)
-    law = Law(plain.label, OUTCOME, tuple(slots), density, (-oo, oo), TRUE)
-    return Distribution(OUTCOME, Term("distribution", values, (law, plain.label)))
+    return Distribution(OUTCOME, abstract_law(Term("apply", (OUTCOME, *slots), signature), values))
 
 
 def is_chance(term: Term, outcome: Term) -> bool:

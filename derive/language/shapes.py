@@ -131,10 +131,7 @@ def _distribution(args: Args, data: Any) -> None:
 
 
 def _density(args: Args, data: Any) -> None:
-    _same_space(args[1], args[0].data[0].variable)
-
-
-def _same_space(point: Term, variable: Term) -> None:
+    point, variable = args[1], args[0].data[0].variable
     if point.shape != variable.shape:
         raise _misfit("evaluate the density there", point, variable)
 
@@ -197,20 +194,14 @@ _RULES: dict[str, Callable[[Args, Any], Shape | None]] = {
     "inverse": lambda args, data: (side(args[0], "invert it"),) * 2,
     "hadamard": lambda args, data: _common("multiply them entry by entry", args),
     "diag": _diag,
-    "neg": lambda args, data: args[0].shape,
-    "stop_gradient": lambda args, data: args[0].shape,
-    "named": lambda args, data: args[0].shape,
-    "statistic": lambda args, data: args[0].shape,
+    **dict.fromkeys(("neg", "stop_gradient", "named", "statistic"), lambda args, _: args[0].shape),
     "trace": _square("take its trace"),
     "det": _square("take its determinant"),
     "definite": _square("call it definite"),
     "property": _property,
     "index": _member,
     "apply": lambda args, data: None,
-    "entry": _indices,
-    "scalar": _indices,
-    "squared_norm": _indices,
-    "finite": _indices,
+    **dict.fromkeys(("entry", "scalar", "squared_norm", "finite"), _indices),
     "same": _same,
     "relation": _relation,
     "distribution": _distribution,

@@ -5,7 +5,7 @@ and no rule ever sees one. Each derivative, innermost first, holds the variable 
 every stop_gradient of its body. After the last, stop_gradient(u) is u.
 """
 
-from derive.language.binding import fresh, instantiate, substitute, subterms, transform
+from derive.language.binding import all_symbols, fresh, instantiate, substitute, subterms, transform
 from derive.language.terms import Term
 
 
@@ -15,16 +15,13 @@ def held(derivative: Term) -> Term:
     if not any(part.op == "stop_gradient" and variable in part.free for part in subterms(body)):
         return derivative
     # Both are new to the whole term, so no inner binder can be taken for them.
-    moving = fresh(variable, frozenset(x for x in subterms(derivative) if x.op == "symbol"))
+    moving = fresh(variable, all_symbols(derivative))
     fixed = fresh(variable, frozenset({moving}))
-
-    def hold(part: Term) -> Term:
-        return substitute(part, {moving: fixed}) if part.op == "stop_gradient" else part
-
-    body = substitute(transform(instantiate(derivative, moving), hold), {fixed: at})
-    return Term("derivative", (body, moving, at), derivative.data)
+    body = instantiate(derivative, moving)
+    body = transform(body, lambda part: substitute(part, {moving: fixed}), ["stop_gradient"])
+    return Term("derivative", (substitute(body, {fixed: at}), moving, at), derivative.data)
 
 
 def released(term: Term) -> Term:
     """The value of a term whose derivatives are all `held`."""
-    return transform(term, lambda part: part.args[0] if part.op == "stop_gradient" else part)
+    return transform(term, lambda part: part.args[0], ["stop_gradient"])

@@ -97,50 +97,31 @@ def named(name: str, value: Operand, latex: str | None = None) -> Term:
     return Term("named", (body,), Definition(Variable(name, latex=latex), (), body))
 
 
-def _with_bound_slope(term: Term) -> Term:
-    """A derivative in x[k] binds nothing as written, so an argument that uses x would move too."""
-    from derive.language.unfold import unfold_part
-
-    return unfold_part(term) if term.op == "partial" else term
-
-
-def _averaged(body: Term) -> frozenset[Term]:
-    """The symbols that stand under an expectation of random variables."""
-    from derive.language.random_variables import CHANCE
-
-    means = (part for part in subterms(body) if part.op == "expectation")
-    return body.free & {x for mean in means if mean.args[2] is CHANCE.term for x in mean.free}
-
-
-def _require_constant(name: str, term: Term) -> None:
-    """Under E, the random argument might be meant to be averaged, or to be held fixed."""
-    from derive.language.random_variables import OUTCOME
-
-    if OUTCOME in term.free:
-        raise InputError(
-            f"{name} has its parameter under an expectation, so it cannot take the random "
-            f"`{term}`; write it as a Python function"
-        )
-
-
 def define(
     name: str, parameters: Sequence[Operand], value: Operand, latex: str | None = None
 ) -> Callable[..., Term]:
     """A function whose calls mean `value` and print as `name(arguments)`."""
+    from derive.language.random_variables import CHANCE, OUTCOME  # these two import this module
+    from derive.language.unfold import unfold_part
+
     symbols, body = as_parameters(name, parameters), as_term(value)
     definition = Definition(Variable(name, latex=latex), symbols, body)
-    averaged = _averaged(body)
+    means = (part for part in subterms(body) if part.op == "expectation")
+    averaged = body.free & {x for mean in means if mean.args[2] is CHANCE.term for x in mean.free}
 
     def apply(*arguments: Operand) -> Term:
         if len(arguments) != len(symbols):
             raise InputError(f"{name} takes {len(symbols)} argument(s), not {len(arguments)}")
-        terms = as_arguments(name, symbols, arguments)
-        for symbol, term in zip(symbols, terms, strict=True):
-            if symbol in averaged:
-                _require_constant(name, term)
-        meaning = substitute(
-            transform(body, _with_bound_slope), dict(zip(symbols, terms, strict=True))
-        )
-        return Term("named", (meaning, *terms), definition)
+        values = dict(zip(symbols, as_arguments(name, symbols, arguments), strict=True))
+        for symbol, term in values.items():
+            # Under E, a random argument might be meant to be averaged, or to be held fixed.
+            if symbol in averaged and OUTCOME in term.free:
+                raise InputError(
+                    f"{name} has its parameter under an expectation, so it cannot take the random "
+                    f"`{term}`; write it as a Python function"
+                )
+        # A derivative in x[k] binds nothing as written, so an argument that uses x would move too.
+        meaning = substitute(transform(body, unfold_part, ["partial"]), values)
+        return Term("named", (meaning, *values.values()), definition)
 
     return apply

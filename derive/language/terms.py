@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 import numbers
 import threading
+import weakref
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, lru_cache
-from typing import Any, ClassVar, Literal, TypeAlias
-from weakref import WeakValueDictionary
+from typing import Any, Literal, TypeAlias
 
 from derive.errors import InputError, TooLargeError
 
@@ -53,6 +53,27 @@ class Variable:
     assumed: tuple[Term, ...] = field(default=(), repr=False)
     is_parsed: bool = field(default=False, repr=False)  # a family from TeX, where x_1 is its member
 
+    @property
+    def sort(self) -> tuple[str, str]:
+        """What it ranges over."""
+        return self.kind, self.space
+
+
+class _Entry(weakref.ref["Term"]):
+    __slots__ = ("key",)
+    key: tuple[Any, ...]
+
+
+# The live terms, by their fields. A WeakValueDictionary would cost a Python call at each use.
+_interned: dict[tuple[Any, ...], _Entry] = {}
+_dead: list[_Entry] = []  # they wait, so that freeing a term takes no lock
+_lock = threading.RLock()  # for writing to the table
+
+
+def _forget(entry: _Entry) -> None:
+    if _interned.get(entry.key) is entry:  # or else the term has been built anew
+        del _interned[entry.key]
+
 
 class Term:
     """An expression or a condition. Equal terms are the same object."""
@@ -60,8 +81,6 @@ class Term:
     __slots__ = ("__hash__", "__weakref__", "args", "data", "depth", "free", "op", "ops", "shape")
     __match_args__ = ("op", "args", "data")
     __array_ufunc__ = None  # NumPy scalars defer to the reflected operators
-    _interned: ClassVar[WeakValueDictionary[Any, Term]] = WeakValueDictionary()
-    _lock: ClassVar = threading.RLock()
 
     op: str
     args: tuple[Term, ...]
@@ -74,12 +93,19 @@ class Term:
     __hash__: Callable[[], int]
 
     def __new__(cls, op: str, args: tuple[Term, ...] = (), data: Any = None) -> Term:
-        term = cls._interned.get(key := (op, args, data))
-        if term is None:
-            term = super().__new__(cls)
-            term._fill(op, args, data)
-            with cls._lock:
-                term = cls._interned.setdefault(key, term)
+        key = op, args, data
+        if (known := _interned.get(key)) is not None and (term := known()) is not None:
+            return term
+        term = object.__new__(cls)
+        term._fill(op, args, data)
+        entry = _Entry(term, _dead.append)
+        entry.key = key
+        with _lock:
+            while _dead:
+                _forget(_dead.pop())
+            if (first := _interned.setdefault(key, entry)()) is not None:
+                return first  # this one, unless another thread was quicker
+            _interned[key] = entry
         return term
 
     def _fill(self, op: str, args: tuple[Term, ...], data: Any) -> None:
@@ -87,7 +113,10 @@ class Term:
         depth, has_shape = 0, False
         ops, free = _alone(op), _NO_SYMBOLS
         for arg in args:  # a part's own set serves where it can, which saves memory and time
-            depth, has_shape = max(depth, arg.depth), has_shape or arg.shape is not None
+            if arg.depth > depth:
+                depth = arg.depth
+            if arg.shape is not None:
+                has_shape = True
             if not arg.ops <= ops:
                 ops = _together(ops, arg.ops)
             if not arg.free <= free:
@@ -110,6 +139,10 @@ class Term:
             from derive.language.shapes import shape_of
 
             self.shape = shape_of(op, args, data)
+
+    def with_args(self, args: tuple[Term, ...]) -> Term:
+        """The same operator on other arguments."""
+        return self if args == self.args else Term(self.op, args, self.data)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Term, (self.op, self.args, self.data)

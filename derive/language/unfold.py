@@ -13,9 +13,6 @@ from derive.language.matrix_meaning import matrix_meaning
 from derive.language.stopping import held, released
 from derive.language.terms import BINDERS, TRUE, Term
 
-# By operator: the meaning of a term whose arguments are already unfolded.
-DEFINITIONS: dict[str, Callable[[Term], Term]] = {}
-
 
 @lru_cache(maxsize=4096)
 def unfold(term: Term) -> Term:
@@ -150,7 +147,8 @@ def _kl(term: Term) -> Term:
     return Term("sample_expectation", (log(ratio), draws, q))
 
 
-DEFINITIONS |= {
+# By operator: the meaning of a term whose arguments are already unfolded.
+DEFINITIONS: dict[str, Callable[[Term], Term]] = {
     "named": lambda term: term.args[0],
     "statistic": lambda term: term.args[0],
     "apply": _application,

@@ -2,26 +2,17 @@
 
 from derive.errors import InputError, ShapeError
 from derive.language.abstract import Function, smooth
-from derive.language.binding import fresh, substitute, subterms
+from derive.language.binding import all_symbols, fresh, like, substitute
 from derive.language.calculus import Derivative, Grad
 from derive.language.functions import sqrt
 from derive.language.logic import ForAll
 from derive.language.matrices import settled, squared_norm, trace, vector
 from derive.language.matrix_meaning import basis, column, entry, tabulate
 from derive.language.names import latex_name
-from derive.language.probability import Statistic
+from derive.language.probability import notation
 from derive.language.shapes import described
 from derive.language.symbols import as_symbol, integer, real
 from derive.language.terms import ONE, ZERO, Operand, Term, Variable, as_term
-
-
-def notation(name: str, meaning: Term, shown: tuple[Term, ...], text: str, latex: str) -> Term:
-    """`meaning`, printed by a template with a %s for each of `shown`."""
-    return Term("statistic", (meaning, *shown), Statistic(name, forms=(text, latex)))
-
-
-def _symbols(*terms: Term) -> frozenset[Term]:
-    return frozenset(part for part in subterms(*terms) if part.op == "symbol")
 
 
 def norm(value: Operand) -> Term:
@@ -63,7 +54,7 @@ class VectorFunction:
 
     def __call__(self, *arguments: Operand) -> Term:
         shown, label = tuple(map(as_term, arguments)), self.component.label
-        i = fresh(integer("i"), _symbols(self.size, *shown))
+        i = fresh(integer("i"), all_symbols(self.size, *shown))
         meaning = settled(column(self.component(*shown, i), i, self.size))
         return _call(meaning, shown, label.name, latex_name(label))
 
@@ -78,13 +69,9 @@ def gradient(function: Function, at: Operand) -> Term:
     if not isinstance(function, Function):
         raise InputError(f"gradient takes a Function; for `{function}`, write Grad(..., x)")
     point, label = as_term(at), function.label
-    x = fresh(Term("symbol", point.shape or (), _like(point)), _symbols(point))
+    x = fresh(like("x", point), all_symbols(point))
     meaning = Grad(function(x), x, at=point)
     return _call(meaning, (point,), f"∇{label.name}", rf"\nabla {latex_name(label)}")
-
-
-def _like(point: Term) -> Variable:
-    return Variable("x", "matrix" if point.shape else "real")
 
 
 def Jacobian(value: Operand, variable: Operand, at: Operand = None) -> Term:
@@ -98,7 +85,7 @@ def Jacobian(value: Operand, variable: Operand, at: Operand = None) -> Term:
     if body.shape[1] is not ONE or x.shape[1] is not ONE or point.shape != x.shape:
         parts = " and ".join(map(described, dict.fromkeys((body, x, point))))
         raise ShapeError(f"a Jacobian is that of a column, in a column and at its like: {parts}")
-    size, taken = x.shape, _symbols(body, x, point)
+    size, taken = x.shape, all_symbols(body, x, point)
     t = fresh(real("t"), taken)
 
     def slope(i: Term, j: Term) -> Term:

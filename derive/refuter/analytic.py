@@ -4,22 +4,18 @@ A step gives None unless it is certain that the real formula is defined on the r
 ball and, where Arb asks for it, that the continuation is holomorphic on the whole ball.
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import acb
 
-from derive.evaluation.balls import OPERATIONS, Undecided, Undefined, satisfies
+from derive.evaluation.balls import OPERATIONS, Undecided, satisfies
 from derive.language.functions import gamma
 from derive.language.terms import Term
 from derive.refuter.differentiation import gamma_quotient
-
-if TYPE_CHECKING:
-    from derive.refuter.evaluator import Evaluator
+from derive.refuter.values import Values
 
 _EITHER = "either"  # a condition that is defined, but may be true at some points and not at others
 
@@ -134,7 +130,7 @@ def _apply(term: Term, args: list[Any], holomorphic: bool) -> Any:
 class Integrand:
     """A flattened term as the function (z, holomorphic) that `acb.integral` calls."""
 
-    def __init__(self, body: Term, x: Term, value: Evaluator) -> None:
+    def __init__(self, body: Term, x: Term, value: Values) -> None:
         self._x, self._value = x, value
         self._slots: list[Any] = [None]
         self._places = {x: 0}
@@ -144,7 +140,8 @@ class Integrand:
     def _place(self, term: Term) -> int:
         if term not in self._places:
             if self._x not in term.free:
-                self._slots.append(self._constant(term))
+                found = self._value.or_none(term)
+                self._slots.append(found if isinstance(found, bool | None) else acb(found))
             elif term.op in _REWRITES:
                 return self._place(_REWRITES[term.op](term))
             elif term.op in {*_SMOOTH, *_KINKED, "piecewise", "and", "or", "not", "relation"}:
@@ -155,13 +152,6 @@ class Integrand:
                 raise Undecided
             self._places[term] = len(self._slots) - 1
         return self._places[term]
-
-    def _constant(self, term: Term) -> Any:
-        try:
-            found = self._value(term)
-        except (Undefined, Undecided):
-            return None
-        return found if isinstance(found, bool) else acb(found)
 
     def __call__(self, z: Any, holomorphic: bool) -> Any:
         slots = self._slots

@@ -1,14 +1,12 @@
 """A point and its two values, as the reader sees them."""
 
-from contextlib import suppress
-
 from flint import arb, fmpq
 
-from derive.evaluation.balls import Number, Undecided, Undefined, precision
+from derive.evaluation.balls import Number, precision
 from derive.language.binding import substitute, transform
 from derive.language.terms import ONE, ZERO, Term, product, total
-from derive.refuter.budget import BITS, Budget
-from derive.refuter.evaluator import Evaluator
+from derive.refuter.budget import BITS
+from derive.refuter.evaluator import at_once
 from derive.refuter.examples import COINS
 from derive.refuter.problems import Problem
 from derive.refuter.roots import rational
@@ -31,10 +29,8 @@ def assignment(problem: Problem, point: Point) -> tuple[tuple[Term, Term], ...]:
 
 
 def _tidy(term: Term) -> Term:
-    if term.args and not term.free:
-        with suppress(Undefined, Undecided):
-            if type(number := Evaluator({}, Budget(0, 0))(term)) is fmpq:
-                return rational(number)
+    if term.args and not term.free and type(number := at_once(term)) is fmpq:
+        return rational(number)
     if term.op == "neg" and term.args[0].op == "neg":
         return term.args[0].args[0]
     if term.op == "provided":

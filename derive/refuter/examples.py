@@ -116,7 +116,7 @@ def random_variable(member: Term, rank: int, shares: bool) -> Term:
 
 def for_examples(term: Term) -> Term:
     """Example densities are positive, and `families` examines each family beforehand."""
-    return transform(term, _for_examples)
+    return transform(term, _for_examples, ("supported", "provided", "normalised"))
 
 
 def _for_examples(term: Term) -> Term:

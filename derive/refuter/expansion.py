@@ -1,11 +1,9 @@
 """The germ of a formula as its variable tends to ∞."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import reduce
 from math import factorial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import arb, fmpq
 
@@ -24,9 +22,7 @@ from derive.refuter.flattening import whole
 from derive.refuter.germs import Algebra, Divergent, Germ, constant
 from derive.refuter.roots import rational_near
 from derive.refuter.scales import UNIT, Atom, Scale
-
-if TYPE_CHECKING:
-    from derive.refuter.evaluator import Evaluator
+from derive.refuter.values import Values
 
 FAR = 2**20000  # a horizon beyond every constant that is worth probing
 _COST = 5  # steps of the budget for each term of each germ
@@ -77,7 +73,7 @@ _AT_ZERO: dict[str, _Rewrite] = {
 class Expansion(Algebra):
     """Germs of flattened terms in `t`, valid for every t ≥ start (every integer, if t is one)."""
 
-    def __init__(self, t: Term, start: int, value: Evaluator) -> None:
+    def __init__(self, t: Term, start: int, value: Values) -> None:
         super().__init__(start)
         self._t, self._value = t, value
         self.has_waves = False  # if so, a coefficient may wander in its ball for ever

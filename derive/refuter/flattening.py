@@ -1,10 +1,7 @@
 """A body as a plain formula in its variable, ready for quadrature or expansion."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
@@ -14,21 +11,19 @@ from derive.language.functions import exp, log
 from derive.language.terms import BINDERS, ONE, ZERO, Term, number, product, total
 from derive.refuter.differentiation import formula_for, needs_neighbourhood
 from derive.refuter.moments import by_moments, gathered
-
-if TYPE_CHECKING:
-    from derive.refuter.evaluator import Evaluator
+from derive.refuter.values import Values
 
 _LONGEST = 40
 
 
-def whole(term: Term, value: Evaluator) -> int:
+def whole(term: Term, value: Values) -> int:
     found = value(term)
     if type(found) is not fmpq or found.q != 1:
         raise Undecided
     return int(found.p)
 
 
-def index_range(first: Term, last: Term, value: Evaluator, longest: int) -> range:
+def index_range(first: Term, last: Term, value: Values, longest: int) -> range:
     """Conventions differ on a range that runs backwards, so nothing is said of one."""
     start, stop = whole(first, value), whole(last, value) + 1
     if not 0 <= stop - start <= longest:
@@ -36,14 +31,14 @@ def index_range(first: Term, last: Term, value: Evaluator, longest: int) -> rang
     return range(start, stop)
 
 
-def written_out(term: Term, value: Evaluator) -> Term:
+def written_out(term: Term, value: Values) -> Term:
     """A short finite sum or product, term by term."""
     indices = index_range(term.args[2], term.args[3], value, _LONGEST)
     value.budget.spend(len(indices))
     return (total if term.op == "sum" else product)([instantiate(term, number(i)) for i in indices])
 
 
-def flatten(body: Term, x: Term, value: Evaluator) -> Term:
+def flatten(body: Term, x: Term, value: Values) -> Term:
     """No binder in the result mentions x. Where the result is defined, it equals `body`."""
 
     @cache
@@ -67,7 +62,7 @@ def flatten(body: Term, x: Term, value: Evaluator) -> Term:
             exponent, rest = _exponential_part(args[0])
             if exponent is not ZERO:
                 return exp(exponent * args[1]) * rest ** args[1]
-        return Term(term.op, args, term.data)
+        return term.with_args(args)
 
     try:
         return visit(body)

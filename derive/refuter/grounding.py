@@ -8,7 +8,15 @@ from itertools import product as cartesian
 
 from derive.evaluation.balls import Undecided
 from derive.language.abstract import Margin, Signature
-from derive.language.binding import contains, fresh, instantiate, substitute, subterms, transform
+from derive.language.binding import (
+    all_symbols,
+    contains,
+    fresh,
+    instantiate,
+    substitute,
+    subterms,
+    transform,
+)
 from derive.language.functions import Piecewise
 from derive.language.logic import Eq, all_of
 from derive.language.processes import PATH, Draw, Factorisation, Marginal, is_drawn_or_free, law_of
@@ -32,6 +40,7 @@ from derive.refuter.flattening import index_range, whole
 from derive.refuter.hypotheses import bounded_range
 
 ABSTRACT = ("index", "apply", "measure", "sample_expectation")
+_CHANCE = CHANCE(OUTCOME).data
 _LONGEST = 24
 _MAX_NODES = 20000
 
@@ -65,7 +74,7 @@ class Grounding:
         return self._done[term]
 
     def _inside(self, term: Term) -> Term:
-        return Term(term.op, tuple(map(self, term.args)), term.data) if term.args else term
+        return term.with_args(tuple(map(self, term.args)))
 
     def _each(self, body: Term, variable: Term, indices: range) -> list[Term]:
         return [self(substitute(body, {variable: number(i)})) for i in indices]
@@ -116,13 +125,9 @@ class Grounding:
 
     def _averaged(self, law: Term, draw: Term, body: Term) -> Term:
         """The body is ground already. Going through it again for every draw would be slow."""
-        taken = frozenset(part for part in subterms(body) if part.op == "symbol")
-        mean = average(law, lambda x: Term("body at", (x,)), taken)
-
-        def filled(part: Term) -> Term:
-            return substitute(body, {draw: part.args[0]}) if part.op == "body at" else part
-
-        return transform(self(examples.for_examples(mean)), filled)
+        mean = average(law, lambda x: Term("body at", (x,)), all_symbols(body))
+        ground = self(examples.for_examples(mean))
+        return transform(ground, lambda at: substitute(body, {draw: at.args[0]}), ["body at"])
 
     def _cases(self, term: Term) -> Term:
         """A member is either drawn or free, and the other must not become an unknown."""
@@ -142,7 +147,7 @@ class Grounding:
     def _marginal(self, term: Term) -> Term:
         """The mean, over the earlier draws, of this draw's density."""
         (value, index, *parameters), data = term.args, term.data
-        path = fresh(PATH, frozenset(part for part in subterms(term) if part.op == "symbol"))
+        path = fresh(PATH, all_symbols(term))
         own, place = data.process.sequences[data.place], whole(self(index), self.value)
         if place < own.lowest:
             raise Undecided
@@ -221,7 +226,7 @@ class Grounding:
             if any(term.data.orders) or type(term.data) not in _STRUCTURED:
                 raise Undecided
             return _STRUCTURED[type(term.data)](self, term)
-        if term.data.is_random or term.data == CHANCE(OUTCOME).data:
+        if term.data.is_random or term.data == _CHANCE:
             return self._random(term)
         plain: Signature = replace(term.data, orders=(0,) * len(term.args))
         name = plain.label.name + (str(plain.margin.members) if plain.margin else "")
@@ -333,7 +338,7 @@ def _says_a_density_is_positive(fact: Term) -> bool:
             if not data.is_density or any(x.op != "symbol" for x in args):
                 return False
             if not isinstance(data, Marginal):
-                return type(data) is Signature and data != CHANCE(OUTCOME).data
+                return type(data) is Signature and data != _CHANCE
             laws = (law for own in data.process.sequences for law in (own.initial, own.step))
             return all(law is None or law.data[0].is_abstract for law in laws)
     return False

@@ -1,11 +1,9 @@
 """Assumptions that one point cannot settle: `forall`, `finite` and `dominated`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache, reduce
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from flint import arb, fmpq
 
@@ -17,9 +15,7 @@ from derive.refuter.expansion import Expansion
 from derive.refuter.flattening import flatten, index_range
 from derive.refuter.limits import slope_nearby
 from derive.refuter.quadratics import holds_everywhere
-
-if TYPE_CHECKING:
-    from derive.refuter.evaluator import Evaluator
+from derive.refuter.values import Values
 
 Signs: TypeAlias = frozenset[int]
 ANY, POSITIVE = frozenset({-1, 0, 1}), frozenset({1})
@@ -46,7 +42,7 @@ _KEEPS_SIGN = ("sign", "sinh", "tanh", "atan", "asinh", "erf")
 _FOLDS = {"add": _plus, "mul": _times, "div": _over}
 
 
-def signs(term: Term, variables: Mapping[Term, Signs], value: Evaluator) -> Signs:
+def signs(term: Term, variables: Mapping[Term, Signs], value: Values) -> Signs:
     """The signs that a term can take as `variables` take theirs. It is defined throughout."""
 
     @cache
@@ -85,7 +81,7 @@ def bounded_range(quantified: Term) -> tuple[Term, Term, Term] | None:
     return None
 
 
-def forall(term: Term, value: Evaluator) -> bool:
+def forall(term: Term, value: Values) -> bool:
     body, x = term.args
     if bounds := bounded_range(term):
         indices = index_range(bounds[1], bounds[2], value, value.budget.longest_sum)
@@ -103,7 +99,7 @@ def forall(term: Term, value: Evaluator) -> bool:
     return _by_covering(flatten(body, x, value), x, value)
 
 
-def _by_signs(formula: Term, variables: dict[Term, Signs], value: Evaluator) -> bool:
+def _by_signs(formula: Term, variables: dict[Term, Signs], value: Values) -> bool:
     match formula:
         case Term("forall", (body, x)):
             return _by_signs(body, variables | {x: ANY}, value)
@@ -123,7 +119,7 @@ def _is_entire(part: Term) -> bool:
     return part.op in ("and", "relation", "number", "symbol", "add", "neg", "mul", "derivative")
 
 
-def _by_covering(condition: Term, x: Term, value: Evaluator) -> bool:
+def _by_covering(condition: Term, x: Term, value: Values) -> bool:
     """Cover the line with two tails and finitely many balls, on each of which it holds."""
     for tail in (condition, substitute(condition, {x: -x})):
         if not Expansion(x, _HORIZON, value).holds(tail):
@@ -143,7 +139,7 @@ def _by_covering(condition: Term, x: Term, value: Evaluator) -> bool:
     raise Undecided
 
 
-def finite(term: Term, value: Evaluator) -> bool:
+def finite(term: Term, value: Values) -> bool:
     try:
         value.absolute(term)(term.args[0])
     except Undefined:
@@ -153,7 +149,7 @@ def finite(term: Term, value: Evaluator) -> bool:
     return True
 
 
-def dominated(term: Term, value: Evaluator) -> bool:
+def dominated(term: Term, value: Values) -> bool:
     derivative = term.args[0]
     body, parameter, at = derivative.args
     for part in subterms(body):

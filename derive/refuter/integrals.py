@@ -1,14 +1,12 @@
 """Definite integrals: Arb's quadrature between the breakpoints, and germs at the bad ends."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import acb, arb, ctx, fmpq
 
-from derive.evaluation.balls import Number, Undecided, Undefined, settle
+from derive.evaluation.balls import Number, Undecided, settle
 from derive.language.binding import contains, fresh, substitute, transform
 from derive.language.terms import Term, infinity_sign
 from derive.refuter.analytic import Integrand
@@ -19,16 +17,14 @@ from derive.refuter.germs import Divergent
 from derive.refuter.moments import KINKS
 from derive.refuter.roots import exact_landmarks, rational, rational_function, rational_near, split
 from derive.refuter.series import member
-
-if TYPE_CHECKING:
-    from derive.refuter.evaluator import Evaluator
+from derive.refuter.values import Values
 
 _EVALUATIONS_PER_BIT = 16
 _MOST_WAVES = 256  # quadrature must follow each one, so a loose tail is the lesser evil
 _HORIZONS = tuple(2**k for k in (4, 6, 8, 12, 20, 40, 80))
 
 
-def _position(end: Term, value: Evaluator) -> Any:
+def _position(end: Term, value: Values) -> Any:
     sign = infinity_sign(end)
     if sign:
         return sign * arb.pos_inf()
@@ -38,7 +34,7 @@ def _position(end: Term, value: Evaluator) -> Any:
         raise Undecided from None
 
 
-def by_quadrature(term: Term, value: Evaluator) -> Number:
+def by_quadrature(term: Term, value: Values) -> Number:
     body, x, lower, upper = term.args
     a, b = _position(lower, value), _position(upper, value)
     if a == b and not infinity_sign(lower):
@@ -52,28 +48,23 @@ def by_quadrature(term: Term, value: Evaluator) -> Number:
     pieces = [_Piece(flat, x, ends, value) for ends in pairwise([lower, *breaks, upper])]
     for piece in pieces:
         with suppress(Undecided):  # undefined on a whole interval, however short, is undefined
-            _evaluate_around(body, x, piece.inside, value)
+            radius = arb(2) ** -100 * (abs(piece.inside) + arb(2) ** -100)
+            member(body, value.bind(x, piece.inside + arb(0, radius)))
     directions = [direction for piece in pieces for direction in piece.divergences()]
     if any(directions):  # an end of unknown behaviour, 0, might diverge the other way
         raise Divergent(directions[0] if len(set(directions)) == 1 else 0)
     return settle(sum(piece.enclosure() for piece in pieces))
 
 
-def _evaluate_around(body: Term, x: Term, centre: Number, value: Evaluator) -> None:
-    radius = arb(2) ** -100
-    inner = value.bind(x, centre + arb(0, radius * arb(centre).abs_upper() + radius**2))
-    member(body, inner)
-
-
 class _Piece:
     """The integral over an interval that has no rational breakpoint inside."""
 
-    def __init__(self, body: Term, x: Term, ends: tuple[Term, Term], value: Evaluator) -> None:
+    def __init__(self, body: Term, x: Term, ends: tuple[Term, Term], value: Values) -> None:
         self._x, self._ends, self._value = x, ends, value
         self._t = fresh(x, body.free | ends[0].free | ends[1].free)
         self._a, self._b = (_position(end, value) for end in ends)
         self.inside = self._interior_point()
-        self._body = transform(body, self._resolved)
+        self._body = transform(body, self._resolved, KINKS)
         self._integrand = Integrand(self._body, x, value)
         self._is_bad = [
             bool(infinity_sign(end)) or not self._integrand(acb(at), True).is_finite()
@@ -101,14 +92,12 @@ class _Piece:
         roots, others = split(above * below)
         if others or not all(p <= self._a or p >= self._b for p in roots) or below == 0:
             return None
-        with suppress(Undefined, Undecided):
-            there = self._value.bind(self._x, self.inside)(term)
-            return int(there > 0) - int(there < 0)
-        return None
+        there = self._value.bind(self._x, self.inside).or_none(term)
+        return None if there is None else int(there > 0) - int(there < 0)
 
     def _resolved(self, term: Term) -> Term:
         """The branch that is in force here, so that a kink at an end does not slow quadrature."""
-        if self._x not in term.free or term.op not in KINKS or len(term.args) > 2:
+        if self._x not in term.free or len(term.args) > 2:
             return term
         first, *others = term.args
         sign = self._constant_sign(first - others[0] if others else first)

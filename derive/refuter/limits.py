@@ -1,9 +1,6 @@
 """Limits and derivatives at a point."""
 
-from __future__ import annotations
-
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from flint import arb, ctx, fmpq
 
@@ -14,23 +11,17 @@ from derive.refuter.differentiation import differentiate, needs_neighbourhood
 from derive.refuter.expansion import FAR, Expansion
 from derive.refuter.flattening import flatten
 from derive.refuter.germs import Divergent
+from derive.refuter.values import Values
 from derive.refuter.zeros import is_zero
 
-if TYPE_CHECKING:
-    from derive.refuter.evaluator import Evaluator
 
-
-def may_alternate(body: Term, index: Term, value: Evaluator) -> bool:
+def may_alternate(body: Term, index: Term, value: Values) -> bool:
     """Whether a base that may be negative is raised to a power that moves with `index`."""
-    for part in subterms(body):
-        if part.op == "pow" and index in part.args[1].free:
-            with suppress(Undefined, Undecided):
-                if value.bind(index, fmpq(1001))(part.args[0] < 0):
-                    return True
-    return False
+    powers = (part for part in subterms(body) if part.op == "pow" and index in part.args[1].free)
+    return any(value.bind(index, fmpq(1001)).or_none(part.args[0] < 0) for part in powers)
 
 
-def limit(term: Term, value: Evaluator) -> Number:
+def limit(term: Term, value: Values) -> Number:
     body, x, target = term.args
     t = fresh(x, term.free | body.free)
     direction = infinity_sign(target)
@@ -56,7 +47,7 @@ def _is_partial_sum(body: Term, n: Term) -> bool:
     return n not in (body.args[0].free - {body.args[1]}) | body.args[2].free
 
 
-def _by_lhopital(term: Term, value: Evaluator) -> Number:
+def _by_lhopital(term: Term, value: Values) -> Number:
     """For 0/0 between smooth terms, where balls cannot show that the constants cancel."""
     body, x, target = term.args
     value.budget.spend(200)
@@ -71,7 +62,7 @@ def _by_lhopital(term: Term, value: Evaluator) -> Number:
         raise Undecided from None
 
 
-def _common_limit(bodies: list[Term], t: Term, value: Evaluator) -> Number:
+def _common_limit(bodies: list[Term], t: Term, value: Values) -> Number:
     expansion = Expansion(t, FAR, value)
     finite, infinite = [], []
     for body in bodies:
@@ -95,7 +86,7 @@ def _common_limit(bodies: list[Term], t: Term, value: Evaluator) -> Number:
     return ball
 
 
-def slope_nearby(term: Term, value: Evaluator) -> Number:
+def slope_nearby(term: Term, value: Values) -> Number:
     """The derivative's formula on a whole neighbourhood of the point.
 
     That it is finite there is the uniform bound which lets ∇ pass under ∫ and Σ.
@@ -109,7 +100,7 @@ def slope_nearby(term: Term, value: Evaluator) -> Number:
         raise Undecided from None
 
 
-def derivative(term: Term, value: Evaluator) -> Number:
+def derivative(term: Term, value: Values) -> Number:
     body, x, at = term.args
     there = value.bind(x, value(at))
     try:

@@ -1,7 +1,5 @@
 """A claim about matrices as claims about scalars: small sizes, and rational entries."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -17,7 +15,7 @@ from derive.budget import is_exhausted
 from derive.errors import ShapeError, TooLargeError
 from derive.evaluation.balls import Undecided, Undefined, precision
 from derive.language.binding import contains, free_symbols, substitute, subterms
-from derive.language.claims import Claim, declarations
+from derive.language.claims import Claim, facts_about
 from derive.language.entrywise import NotConcreteError, Rows, Writer, add, count, multiply
 from derive.language.logic import conjuncts
 from derive.language.matrix_meaning import has_matrices
@@ -80,7 +78,11 @@ def probe(claim: Claim, deadline: float, effort: EffortName = "full") -> Finding
             found = search.probe(scalar, deadline, effort=effort if is_close else "quick")
             if found.witness is not None:
                 return Finding(_witness(found.witness, example, lhs, rhs))
-            total = _merged(total, found, example)
+            if total.undefined_at is None and found.undefined_at is not None:
+                total.undefined_at = example.assignment(found.undefined_at)
+            total.agreed += found.agreed
+            total.doubtful += found.doubtful
+            total.error = max(total.error, found.error)
     return total
 
 
@@ -90,15 +92,6 @@ def _summary(rows: Rows, relation: str, place: int) -> Term:
     places = range(len(cells))
     weights = [k**3 + 7**k if relation == "=" else int(k == place % len(cells)) for k in places]
     return add([multiply([number(weight), x]) for weight, x in zip(weights, cells, strict=True)])
-
-
-def _merged(total: Finding, found: Finding, example: _Example) -> Finding:
-    undefined = total.undefined_at
-    if undefined is None and found.undefined_at is not None:
-        undefined = example.assignment(found.undefined_at)
-    accuracy = max(total.precision, found.precision, key=len)
-    agreed, doubtful = total.agreed + found.agreed, total.doubtful + found.doubtful
-    return Finding(None, "", undefined, agreed, doubtful, accuracy)
 
 
 def _witness(found: Witness, example: _Example, lhs: Rows, rhs: Rows) -> Witness:
@@ -139,7 +132,7 @@ def find_model(
     """Values at which all the facts, and their symbols' declarations, certainly hold."""
     if not has_matrices(*facts):
         return search.find_model(facts, deadline, effort)
-    stated = [unfold(fact) for fact in dict.fromkeys([*declarations(*facts), *facts])]
+    stated = [unfold(fact) for fact in facts_about((), tuple(facts))]
     for example in islice(_examples((), stated, deadline, effort), _EXAMPLES[effort]):
         if (model := search.find_model(example.facts, deadline, effort)) is not None:
             return dict(example.assignment(tuple(model.items())))

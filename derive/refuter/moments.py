@@ -7,6 +7,7 @@ or summation has to decide. Nothing is simplified away, so an undefined body lea
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache, reduce
@@ -56,16 +57,8 @@ class Shape(NamedTuple):
     square: Term = ZERO
 
     def times(self, other: Shape) -> Shape:
-        return Shape(
-            self.degree + other.degree,
-            self.logs + other.logs,
-            self.cologs + other.cologs,
-            self.factorials + other.factorials,
-            _plus(self.power, other.power),
-            _plus(self.copower, other.copower),
-            _plus(self.linear, other.linear),
-            _plus(self.square, other.square),
-        )
+        counts = map(operator.add, self[:4], other[:4])
+        return Shape._make([*counts, *map(_plus, self[4:], other[4:])])
 
     def has_only(self, *fields: str) -> bool:
         return self == Shape(**{field: getattr(self, field) for field in fields})
@@ -138,7 +131,7 @@ def _cut_at_a_kink(integral: Term) -> Term:
 
     def piece(sign: int, *ends: Term) -> Term:
         branch = KINKS[kink.op](kink, sign)
-        smooth = transform(body, lambda part: branch if part is kink else part)
+        smooth = transform(body, lambda part: branch if part is kink else part, [kink.op])
         return _formula(Term("integral", (smooth, x, *ends)))
 
     value = piece(-slope, lower, cut) + piece(slope, cut, upper)

@@ -1,7 +1,5 @@
 """Where to look. Nothing here is trusted: every point goes to a trial."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -66,19 +64,15 @@ class Sampler:
     def _value(self, point: Point) -> Evaluator:
         return Evaluator(point, Budget(self._budget.deadline, steps=50))
 
-    def _holds(self, facts: Sequence[Term], value: Evaluator) -> bool:
-        try:
-            return all(map(value, facts))
-        except (Undefined, Undecided):
-            return False
-
     def _allowed(self, x: Term, values: Sequence[Number]) -> list[Number]:
         """The values that the facts about x alone allow."""
         own, value = [fact for fact in self._cheap_facts if fact.free == {x}], self._value({})
         if x.data.kind == "integer":
             values = [fmpq(n) for v in values for n in (v.floor(), v.ceil())]
         with precision(BITS):
-            return [v for v in distinct(values) if not own or self._holds(own, value.bind(x, v))]
+            return [
+                v for v in distinct(values) if not own or all(map(value.bind(x, v).or_none, own))
+            ]
 
     def _pool(self, x: Term, name: str) -> list[Number]:
         if (x, name) not in self._pools:
@@ -130,14 +124,14 @@ class Sampler:
         """The point, with unknowns moved one by one until the facts hold."""
         facts, value = self._cheap_facts, self._value(point)
         with precision(BITS):
-            if self._holds(facts, value):
+            if all(map(value.or_none, facts)):
                 return point
             self._repairs_left -= 1
             if self._repairs_left <= 0:
                 return None
             self._misses += _REPAIR_COST
             for count, fact in enumerate(facts, 1):
-                if not self._holds([fact], value):
+                if not value.or_none(fact):
                     if (move := self._move(facts[:count][::-1], value)) is None:
                         return None
                     point = point | move
@@ -152,7 +146,7 @@ class Sampler:
             for v in self._remedies(facts[0], x, value):
                 if self._budget.is_spent:
                     return None
-                if self._holds(facts, value.bind(x, v)):  # what x is not in keeps its value
+                if all(map(value.bind(x, v).or_none, facts)):  # what x is not in keeps its value
                     return {x: v}
         return None
 

@@ -19,7 +19,7 @@ from derive.language.processes import Factorisation, Marginal
 from derive.language.terms import BINDERS, ONE, ZERO, Term, Variable, number, pi
 from derive.refuter.budget import BITS, Budget
 from derive.refuter.equations import is_affine, positive_root, solve
-from derive.refuter.evaluator import Evaluator
+from derive.refuter.evaluator import Evaluator, at_once
 from derive.refuter.examples import for_examples
 from derive.refuter.grounding import ABSTRACT, Grounding, is_about_every_index, unquantified
 from derive.refuter.hypotheses import bounded_range
@@ -44,8 +44,13 @@ class Problem:
         return self.lhs, self.rhs, *self.facts
 
     @cached_property
+    def parts(self) -> list[Term]:
+        return list(subterms(*self.terms))
+
+    @cached_property
     def unknowns(self) -> list[Term]:
-        return free_symbols(*self.terms)
+        free = frozenset().union(*(term.free for term in self.terms))
+        return [part for part in self.parts if part in free]
 
     @cached_property
     def has_binders(self) -> bool:
@@ -58,12 +63,9 @@ class Problem:
     @cached_property
     def constants(self) -> dict[Term, Number]:
         """The parts that are plain arithmetic on numbers, with the value they have at any point."""
-        value, found = Evaluator({}, Budget(0, 0)), {}
-        parts = subterms(*self.terms) if self.unknowns else ()
+        value, parts = Evaluator({}, Budget(0, 0)), self.parts if self.unknowns else ()
         with at_most(math.inf):  # a search has paid for each part already
-            for part in (part for part in parts if part.ops <= _ARITHMETIC):
-                with suppress(Undefined, Undecided):
-                    found[part] = value(part)
+            found = {part: value.or_none(part) for part in parts if part.ops <= _ARITHMETIC}
         return {part: x for part, x in found.items() if type(x) is fmpq}
 
     def with_values(self, values: dict[Term, Term]) -> Problem:
@@ -93,7 +95,7 @@ def with_exact_zeros_at(point: dict[Term, Number], problem: Problem, budget: Bud
     def exact(term: Term) -> Term:
         if term.op in BINDERS:  # inside, a symbol may not have the point's value
             return term
-        term = Term(term.op, tuple(map(exact, term.args)), term.data)
+        term = term.with_args(tuple(map(exact, term.args)))
         if term.op == "relation" and is_zero(term.args[0] - term.args[1], value):
             return Term("relation", (ZERO, ZERO), term.data)
         return ZERO if term.op in ("add", "sin", "cos", "log") and is_zero(term, value) else term
@@ -109,14 +111,14 @@ def is_abstract(problem: Problem) -> bool:
     return any(
         part.op in (*ABSTRACT, "smooth", "mutually_independent")
         or (part.op == "symbol" and part.data.kind == "point")
-        for part in subterms(*problem.terms)
+        for part in problem.parts
     )
 
 
 def _sizes(problem: Problem) -> list[Term]:
     """The symbols that must be numbers before tables can be written out."""
     deciding = set()
-    for part in subterms(*problem.terms):
+    for part in problem.parts:
         ends: Sequence[Term] = ()
         if part.op == "index" or (part.op == "apply" and part.data.is_random):
             ends = part.args[1:]
@@ -133,7 +135,7 @@ def _sizes(problem: Problem) -> list[Term]:
 
 def _counts(problem: Problem) -> frozenset[Term]:
     """The tables of integers that bound a sum over other tables."""
-    ranges = (part for part in subterms(*problem.terms) if part.op in _WRITTEN_OUT)
+    ranges = (part for part in problem.parts if part.op in _WRITTEN_OUT)
     bounding = (x for part in ranges for end in part.args[2:] for x in end.free)
     return frozenset(x for x in bounding if x.data.indices and x.data.kind == "integer")
 
@@ -152,7 +154,7 @@ def examples_of(problem: Problem, count: int, budget: Budget) -> Iterator[Proble
     """Concrete instances of an abstract problem, the smallest first."""
     choices = size_choices(_sizes(problem), problem.facts, budget)
     places = frozenset(x for x in problem.unknowns if x.data.indices and x.data.kind == "point")
-    said = (part for part in subterms(*problem.terms) if part.op == "mutually_independent")
+    said = (part for part in problem.parts if part.op == "mutually_independent")
     independent = frozenset(variable for part in said for variable in part.data)
     known = _counts(problem), places, _positive(problem), independent
     for variant in range(count if choices else 0):
@@ -183,7 +185,7 @@ def _grounded(problem: Problem, sizes: dict[Term, int], grounding: Grounding) ->
 
 def at_irrationals(problem: Problem) -> Iterator[Problem]:
     """The problem with one unknown at an irrational constant, or zero, of the claim."""
-    parts = list(subterms(*problem.terms))
+    parts = problem.parts
     places = [
         part for part in parts if not part.free and part.op in ("constant", "exp", "log", "pow")
     ]
@@ -197,9 +199,8 @@ def at_irrationals(problem: Problem) -> Iterator[Problem]:
 
 
 def _is_inexact(constant: Term) -> bool:
-    with precision(64), suppress(Undefined, Undecided):
-        return type(Evaluator({}, Budget(0, 0))(constant)) is arb
-    return False
+    with precision(64):
+        return type(at_once(constant)) is arb
 
 
 def _only_reads(term: Term) -> bool:

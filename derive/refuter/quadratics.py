@@ -3,10 +3,8 @@
 So a quadratic function can stand for one that is assumed convex, or to have a Lipschitz gradient.
 """
 
-from __future__ import annotations
-
 from functools import cache, reduce
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
 
@@ -15,14 +13,12 @@ from derive.evaluation.balls import Undecided
 from derive.language.binding import subterms
 from derive.language.terms import Term, half, number, product
 from derive.refuter.differentiation import formula_for
-
-if TYPE_CHECKING:
-    from derive.refuter.evaluator import Evaluator
+from derive.refuter.values import Values
 
 Polynomial: TypeAlias = Any  # an fmpq_mpoly in the quantified variables
 
 
-def holds_everywhere(formula: Term, value: Evaluator) -> bool:
+def holds_everywhere(formula: Term, value: Values) -> bool:
     """For P ≤ Q and c·√P ≤ d·√Q under `forall`s. Raises `Undecided` for anything else."""
     variables: list[Term] = []
     while formula.op == "forall" and formula.args[1].data.kind == "real":
@@ -40,7 +36,7 @@ def holds_everywhere(formula: Term, value: Evaluator) -> bool:
     return _is_nonnegative(upper - lower)
 
 
-def _as_root(side: Term, variables: list[Term], value: Evaluator) -> Polynomial | None:
+def _as_root(side: Term, variables: list[Term], value: Values) -> Polynomial | None:
     """The square of c·√P or c·|P|, if the side is defined and not negative everywhere."""
     factors = side.args if side.op == "mul" else (side,)
     moving = [factor for factor in factors if not factor.free.isdisjoint(variables)]
@@ -58,13 +54,13 @@ def _as_root(side: Term, variables: list[Term], value: Evaluator) -> Polynomial 
     return scale * scale * radicand
 
 
-def _exact(term: Term, value: Evaluator) -> fmpq:
+def _exact(term: Term, value: Values) -> fmpq:
     if type(found := value(term)) is not fmpq:
         raise Undecided
     return found
 
 
-def _expanded(term: Term, variables: list[Term], value: Evaluator) -> Polynomial:
+def _expanded(term: Term, variables: list[Term], value: Values) -> Polynomial:
     ring = fmpq_mpoly_ctx.get(("x", len(variables)))
 
     @cache

@@ -1,7 +1,5 @@
 """The places where a formula changes its behaviour, as one variable moves."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """The search for a counterexample."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -11,8 +9,7 @@ from typing import Literal
 
 from derive import budget as work
 from derive.errors import TooLargeError
-from derive.language.binding import subterms
-from derive.language.claims import Claim, declarations
+from derive.language.claims import Claim, facts_about
 from derive.language.terms import ZERO, Term
 from derive.language.unfold import unfold
 from derive.refuter.budget import BITS, Budget
@@ -33,14 +30,20 @@ from derive.refuter.trials import FIFTY_DIGITS, Point, Status, Trial, is_modest,
 from derive.verdicts import Witness
 
 
-@dataclass(frozen=True)
+@dataclass
 class Finding:
     witness: Witness | None = None  # certified: the facts hold, both sides exist, the claim fails
     nowhere_defined: str = ""  # why a side has a value at no allowed point
     undefined_at: tuple[tuple[Term, Term], ...] | None = None  # an allowed point without a value
     agreed: int = 0  # probes at which the relation held, within `precision`
     doubtful: int = 0  # probes that speak against the claim, short of a certificate
-    precision: str = ""
+    error: float = 0.0  # the largest at any of the agreements
+
+    @property
+    def precision(self) -> str:
+        if self.error <= FIFTY_DIGITS:
+            return "to 50 digits"
+        return f"to within 1e{math.ceil(math.log10(self.error))}"
 
 
 @dataclass(frozen=True)
@@ -77,16 +80,17 @@ _EFFORTS = {
 def probe(claim: Claim, deadline: float, effort: EffortName = "full") -> Finding:
     """Seek a point where the claim fails, until `deadline` on `time.monotonic` at the latest."""
     search = _Search(_EFFORTS[effort], deadline)
+    found = search.found
     with suppress(TooLargeError, TimeoutError):
         facts = [unfold(fact) for fact in claim.facts]
         whole = problem_of(unfold(claim.lhs), claim.relation, unfold(claim.rhs), facts)
         for problem, count in search.problems(whole):
             search.run(problem, count)
-            if search.witness is not None:
+            if found.witness is not None:
                 break
-        if search.witness is None and search.undefined_at is not None and not search.agreed:
-            search.nowhere_defined = why_nowhere_defined(whole, search.undefined_side, deadline)
-    return search.finding()
+        if found.witness is None and found.undefined_at is not None and not found.agreed:
+            found.nowhere_defined = why_nowhere_defined(whole, search.undefined_side, deadline)
+    return found
 
 
 def find_model(
@@ -95,7 +99,7 @@ def find_model(
     """Values at which all the facts, and their symbols' declarations, certainly hold."""
     search = _Search(_EFFORTS[effort], deadline)
     with suppress(TooLargeError, TimeoutError):
-        stated = [unfold(fact) for fact in dict.fromkeys([*declarations(*facts), *facts])]
+        stated = [unfold(fact) for fact in facts_about((), tuple(facts))]
         for problem, count in search.problems(problem_of(ZERO, "=", ZERO, stated)):
             for point in Sampler(problem, search.budget, count).points():
                 if search.budget.is_spent:
@@ -108,11 +112,7 @@ def find_model(
 class _Search:
     def __init__(self, effort: Effort, deadline: float) -> None:
         self.effort, self.budget = effort, Budget(deadline, effort.steps + effort.reserve)
-        self.witness: Witness | None = None
-        self.nowhere_defined = self.undefined_side = ""
-        self.undefined_at: tuple[tuple[Term, Term], ...] | None = None
-        self.agreed = self.doubtful = 0
-        self._error = 0.0
+        self.found, self.undefined_side = Finding(), ""
         self._second_looks = effort.second_looks
         self._seen: dict[tuple[object, ...], Trial] = {}
 
@@ -131,14 +131,14 @@ class _Search:
                 yield from ((pinned, 3) for pinned in islice(at_irrationals(reduced), 6))
 
     def run(self, problem: Problem, count: int) -> None:
-        work.count(work.Cost.PART * sum(1 for _ in subterms(*problem.terms)))
+        work.count(work.Cost.PART * len(problem.parts))
         self.budget.longest_sum = 300 if problem.unknowns else 20000
         held = []
         for point in Sampler(problem, self.budget, count).points():
             if self.budget.is_spent:
                 return
             outcome = self._attempt(problem, point)
-            if self.witness is not None:
+            if self.found.witness is not None:
                 return
             if outcome.status is Status.AGREES:
                 held.append((point, outcome))
@@ -151,7 +151,7 @@ class _Search:
         modest = [pair for pair in held if is_modest(pair[0])]
         starts = [(modest, False), (held, True), (held[:1], False), (modest, True)]
         for pairs, is_relative in starts:
-            if pairs and self.witness is None and not self.budget.is_spent:
+            if pairs and self.found.witness is None and not self.budget.is_spent:
                 start = min(pairs, key=lambda pair: margin(pair[1], is_relative))[0]
                 descend(start, lambda point: self._attempt(problem, point), is_relative, tries)
 
@@ -160,7 +160,7 @@ class _Search:
         outcome = trial(problem, point, self.budget, [BITS])
         if problem.has_binders:
             return self._second_look(problem, point, outcome)
-        is_early = self.agreed < self.effort.close_looks
+        is_early = self.found.agreed < self.effort.close_looks
         if outcome.is_open or outcome.error > (0 if is_early else FIFTY_DIGITS):
             outcome = trial(problem, point, self.budget, [self.effort.most_bits])
         if outcome.is_open and is_modest(point):
@@ -169,7 +169,7 @@ class _Search:
 
     def _second_look(self, problem: Problem, point: Point, outcome: Trial) -> Trial:
         """It is dear, so it is kept for the first agreement and a few open points."""
-        is_first = outcome.error > 0 and not self.agreed and self.effort.close_looks > 0
+        is_first = outcome.error > 0 and not self.found.agreed and self.effort.close_looks > 0
         if not self._second_looks or not (outcome.is_open or is_first):
             return outcome
         self._second_looks -= 1
@@ -192,18 +192,18 @@ class _Search:
 
     def _record(self, problem: Problem, point: Point, outcome: Trial) -> None:
         if outcome.status is Status.AGREES:
-            self.agreed += 1
-            self.budget.steps -= self.effort.reserve if self.agreed == 2 else 0
-            self._error = max(self._error, outcome.error)
+            self.found.agreed += 1
+            self.budget.steps -= self.effort.reserve if self.found.agreed == 2 else 0
+            self.found.error = max(self.found.error, outcome.error)
         elif outcome.status is Status.DOUBTFUL:
-            self.doubtful += 1
-        elif outcome.status is Status.UNDEFINED and self.undefined_at is None:
+            self.found.doubtful += 1
+        elif outcome.status is Status.UNDEFINED and self.found.undefined_at is None:
             point, outcome = self._simplest(problem, point, outcome)
-            self.undefined_at, self.undefined_side = assignment(problem, point), outcome.side
-        elif outcome.status is Status.FAILS and self.witness is None:
+            self.found.undefined_at, self.undefined_side = assignment(problem, point), outcome.side
+        elif outcome.status is Status.FAILS and self.found.witness is None:
             point, outcome = self._simplest(problem, point, outcome)
             values = both_values(outcome.lhs, outcome.rhs)
-            self.witness = Witness(assignment(problem, point), *values)
+            self.found.witness = Witness(assignment(problem, point), *values)
 
     def _simplest(self, problem: Problem, point: Point, outcome: Trial) -> tuple[Point, Trial]:
         latest = outcome
@@ -219,17 +219,3 @@ class _Search:
             return found is latest
 
         return simplified(point, is_alike, 9 if problem.has_binders else 24), latest
-
-    def finding(self) -> Finding:
-        if self._error <= FIFTY_DIGITS:
-            accuracy = "to 50 digits"
-        else:
-            accuracy = f"to within 1e{math.ceil(math.log10(self._error))}"
-        return Finding(
-            self.witness,
-            self.nowhere_defined,
-            self.undefined_at,
-            self.agreed,
-            self.doubtful,
-            accuracy if self.agreed else "",
-        )

@@ -1,11 +1,8 @@
 """Sums and products: finite ones term by term, infinite ones with a certified tail."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import product as cartesian
-from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
 
@@ -19,14 +16,12 @@ from derive.refuter.flattening import flatten, index_range, whole
 from derive.refuter.germs import Divergent
 from derive.refuter.limits import may_alternate
 from derive.refuter.roots import exact_landmarks
-
-if TYPE_CHECKING:
-    from derive.refuter.evaluator import Evaluator
+from derive.refuter.values import Values
 
 _HORIZONS = (64, 256, 2048)
 
 
-def member(body: Term, value: Evaluator) -> Number:
+def member(body: Term, value: Values) -> Number:
     """The value of a summand or an integrand."""
     try:
         return value(body)
@@ -39,7 +34,7 @@ def member(body: Term, value: Evaluator) -> Number:
         raise
 
 
-def _terms(term: Term, indices: Iterable[int], value: Evaluator) -> list[Number]:
+def _terms(term: Term, indices: Iterable[int], value: Values) -> list[Number]:
     found = []
     for i in indices:
         value.budget.spend(1)
@@ -47,7 +42,7 @@ def _terms(term: Term, indices: Iterable[int], value: Evaluator) -> list[Number]
     return found
 
 
-def by_terms(term: Term, value: Evaluator) -> Number:
+def by_terms(term: Term, value: Values) -> Number:
     body, index, first, last = term.args
     if not infinity_sign(first) and not infinity_sign(last):
         indices = index_range(first, last, value, value.budget.longest_sum)
@@ -62,7 +57,7 @@ def by_terms(term: Term, value: Evaluator) -> Number:
     return value(Term("sum", (body, index, ZERO, oo)) + Term("sum", (mirrored, index, ONE, oo)))
 
 
-def product(term: Term, value: Evaluator) -> Number:
+def product(term: Term, value: Values) -> Number:
     body, index, first, last = term.args
     if not infinity_sign(first) and not infinity_sign(last):
         indices = index_range(first, last, value, value.budget.longest_sum)
@@ -73,7 +68,7 @@ def product(term: Term, value: Evaluator) -> Number:
         raise Undecided from None
 
 
-def _series(term: Term, value: Evaluator) -> Number:
+def _series(term: Term, value: Values) -> Number:
     body, index, start, _ = term.args
     first = whole(start, value)
     suspects = [int(x.p) for x in exact_landmarks(body, index, value) if x.q == 1 and x >= first]

@@ -1,12 +1,11 @@
 """Small integers for symbolic sizes and indices."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import islice, product
 
 from flint import fmpq
 
-from derive.evaluation.balls import Undecided, Undefined, precision
+from derive.evaluation.balls import precision
 from derive.language.binding import subterms
 from derive.language.terms import Term
 from derive.refuter.budget import Budget
@@ -36,14 +35,8 @@ def size_choices(
     with precision(64):
         for numbers in dict.fromkeys(_candidates(len(sizes), extra)):
             value = Evaluator(dict(zip(sizes, map(fmpq, numbers), strict=True)), budget)
-            if not any(_fails(fact, value) for fact in own):
+            if False not in map(value.or_none, own):
                 found.append(dict(zip(sizes, numbers, strict=True)))
                 if len(found) == _WANTED:
                     break
     return found
-
-
-def _fails(fact: Term, value: Evaluator) -> bool:
-    with suppress(Undefined, Undecided):
-        return not value(fact)
-    return False

@@ -1,7 +1,5 @@
 """The verdict at one point. This is the only place where a witness is certified."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -130,7 +128,7 @@ def _overlapping(problem: Problem, point: Point, lhs: Number, rhs: Number) -> Tr
 def _fails_beyond_rounding(problem: Problem, point: Point, budget: Budget) -> bool:
     """Whether it still fails with each decimal, and each symbol that one may fix, blurred."""
     exact = Evaluator(point, budget)
-    sides = [transform(side, _with_exact_exponent) for side in (problem.lhs, problem.rhs)]
+    sides = [transform(side, _with_exact_exponent, ["pow"]) for side in (problem.lhs, problem.rhs)]
     loose = {part for part in subterms(*sides) if part.op == "decimal"}
     if any(contains(fact, "decimal") for fact in problem.facts):
         loose |= {x for fact in problem.facts for x in fact.free if x.data.kind == "real"}
@@ -143,6 +141,6 @@ def _fails_beyond_rounding(problem: Problem, point: Point, budget: Budget) -> bo
 
 def _with_exact_exponent(term: Term) -> Term:
     """x**2.0 is a square. Blurred, it would be undefined for a negative x."""
-    if term.op == "pow" and term.args[1].op == "decimal" and term.args[1].data % 1 == 0:
+    if term.args[1].op == "decimal" and term.args[1].data % 1 == 0:
         return call("pow", term.args[0], term.args[1].data)
     return term

@@ -1,7 +1,5 @@
 """Families of vectors, functions of them, laws about all and means over them, in scalars."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 from itertools import product as cartesian
@@ -9,7 +7,7 @@ from itertools import product as cartesian
 from flint import fmpq_poly
 
 from derive.language.abstract import Signature
-from derive.language.binding import fresh, instantiate, subterms
+from derive.language.binding import all_symbols, fresh, instantiate
 from derive.language.degrees import degree
 from derive.language.entrywise import NotConcreteError, Rows, Writer, add, count, divide, multiply
 from derive.language.functions import provided
@@ -45,11 +43,13 @@ class VectorWriter(Writer):
             return self._for_all(term)
         if term.op == "apply" and any(argument.shape for argument in term.args):
             return self._applied(term)
+        if term.op in ("gaussian", "volume"):
+            return self._over_vectors(term)
         return super()._scalar(term)
 
     def _for_all(self, term: Term) -> Term:
         rows, columns = map(count, shape(term.args[1]))
-        taken = frozenset(part for part in subterms(term) if part.op == "symbol")
+        taken = all_symbols(term)
         taken |= {x for matrix in self.matrices.values() for r in matrix for e in r for x in e.free}
         entries: list[Term] = []
         for _ in range(rows * columns):
@@ -72,7 +72,7 @@ class VectorWriter(Writer):
         )
         return Term("apply", entries, signature)
 
-    def over_vectors(self, term: Term) -> Term:
+    def _over_vectors(self, term: Term) -> Term:
         """An expectation under a small multivariate normal, as a sum of scalars."""
         body, z, *law = term.args
         highest = degree(body, z)

@@ -4,14 +4,12 @@ A number is written as a quotient of two sums of monomials, whose factors are cl
 zero if everything above the line cancels. Each step holds wherever the number is defined.
 """
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import reduce
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from flint import fmpq, fmpz
 
@@ -23,9 +21,7 @@ from derive.refuter.differentiation import formula_for, gamma_quotient, needs_ne
 from derive.refuter.flattening import written_out
 from derive.refuter.moments import by_moments
 from derive.refuter.roots import rational
-
-if TYPE_CHECKING:
-    from derive.refuter.evaluator import Evaluator
+from derive.refuter.values import Values
 
 Monomial: TypeAlias = frozenset[tuple[Term, Fraction]]  # factors, with their exponents
 Sum: TypeAlias = dict[Monomial, Fraction]
@@ -36,7 +32,7 @@ _UNIT: Sum = {frozenset(): Fraction(1)}
 _MINUS_ONE = number(-1)  # as a factor with the exponent c, it is exp(iπc)
 
 
-def is_zero(term: Term, value: Evaluator) -> bool:
+def is_zero(term: Term, value: Values) -> bool:
     """Whether it is certainly defined and 0. False says nothing."""
     try:
         found = value(term)
@@ -147,7 +143,7 @@ _MEANINGS: dict[str, Callable[..., Term]] = {
 class _Writer:
     """Writes terms that are defined at the evaluator's point as quotients."""
 
-    def __init__(self, value: Evaluator) -> None:
+    def __init__(self, value: Values) -> None:
         self._value = value
         self._done: dict[Term, Quotient] = {}
 

@@ -17,7 +17,7 @@ import pytest
 import derive as d
 from derive import Derivative, Max, Min, Sum, exp, log, relu, sigmoid, softplus
 from derive import stop_gradient as sg
-from derive.engine.dispatch import decide
+from derive.engine.dispatch import decide_all
 from derive.language.binding import subterms, transform
 from derive.language.claims import Claim
 from derive.prover.hints.samples import Samples
@@ -178,7 +178,7 @@ def test_no_false_claim_is_accepted_and_no_true_one_refuted():
             theorem = search(claim, patience=0.2) if is_false else None
             if theorem is not None and not theorem.conditions:
                 faults.append((number, "the kernel accepts it", claim))
-        result = decide(claim, timeout=2)
+        [result] = decide_all([claim], timeout=2)
         tally["true" if is_true else "false" if is_false else "other", str(result.verdict)] += 1
         if is_false and (is_true or result.verdict == "proved"):
             faults.append((number, "it is false", claim))

@@ -15,7 +15,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from derive import InputError
-from derive.engine.dispatch import decide
+from derive.engine.dispatch import decide_all
 from derive.prover.hints.samples import Samples
 from tests.attack.referee import Unsure, judge, mp, value_of
 from tests.attack.strategies import claims, n, x, y
@@ -45,9 +45,8 @@ def verdict_after_checking(claim, is_true):
         theorem = search(claim, patience=0.3)
         if theorem is not None and not theorem.conditions:
             assert not outcomes["fails"] and not outcomes["undefined"]
-    try:
-        result = decide(claim, timeout=2)
-    except InputError:
+    [result] = decide_all([claim], timeout=2)
+    if isinstance(result, InputError):
         assert outcomes.keys() <= {"excluded", "unsure"}
         return "contradictory"
     if result.verdict in ("proved", "conditional"):
