@@ -8,7 +8,7 @@ import operator
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from typing import Any, TypeAlias
 
 from flint import acb, arb, ctx, fmpq, fmpz
@@ -190,6 +190,11 @@ def _terms_of(greatest: Term, value: Callable[[Term], Any]) -> list[Term]:
     return [instantiate(greatest, number(k)) for k in range(int(first.p), int(last.p) + 1)]
 
 
+@lru_cache(maxsize=1 << 10)
+def _rational(term: Term) -> Number:
+    return fmpq(*term.data.as_integer_ratio())
+
+
 def evaluate_node(term: Term, value: Callable[[Term], Any]) -> Any:
     """The number or truth value of `term`, asking `value` for just the arguments it needs."""
     op, args = term.op, term.args
@@ -197,7 +202,7 @@ def evaluate_node(term: Term, value: Callable[[Term], Any]) -> Any:
         return settle(OPERATIONS[op](*map(value, args)))
     match op:
         case "number" | "decimal":
-            return settle(fmpq(term.data.numerator, term.data.denominator))
+            return settle(_rational(term))
         case "constant":
             return {"pi": arb.pi, "euler_gamma": arb.const_euler}[term.data]()
         case "truth":

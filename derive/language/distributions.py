@@ -54,7 +54,7 @@ class Distribution:
 
 
 def abstract_law(density: Term, values: tuple[Term, ...] | None = None) -> Term:
-    """The `distribution` of an abstract density of symbols, perhaps with values for the later."""
+    """The `distribution` of a density of symbols, with `values` for all but the first."""
     x, *others = density.args
     law = Law(density.data.label, x, tuple(others), density, (-oo, oo), TRUE)
     return Term("distribution", law.parameters if values is None else values, (law, law.name))

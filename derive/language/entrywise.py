@@ -28,16 +28,21 @@ class NotConcreteError(Exception):
     """A size is not a small number, or an operator cannot be written out."""
 
 
+@lru_cache(maxsize=1 << 12)  # fractions are slow, and the same small ones recur
+def _folded(op: str, *numbers: Term) -> Term:
+    return number(_FOLDS[op](x.data for x in numbers))
+
+
 def add(terms: list[Term]) -> Term:
     if all(term.op == "number" for term in terms):
-        return number(sum(term.data for term in terms))
+        return _folded("add", *terms)
     return total([term for term in terms if term is not ZERO])
 
 
 def multiply(terms: list[Term]) -> Term:
     """A factor 0 stays, since the others may be undefined."""
     if all(term.op == "number" for term in terms):
-        return number(math.prod(term.data for term in terms))
+        return _folded("mul", *terms)
     return product([term for term in terms if term is not ONE])
 
 
@@ -87,6 +92,7 @@ def _constant(term: Term) -> Fraction:
     return value
 
 
+@lru_cache(maxsize=64)
 def count(size: Term) -> int:
     value = constant_of(size)
     if value is None or value % 1 or not 1 <= value <= MAX_SIZE:

@@ -220,7 +220,7 @@ _COMPOUND: dict[Any, Callable[[Any, Convert], Term]] = {
     ArrayDerivative: _derivative,
     sympy.Subs: _substitution,
     sympy.Limit: lambda node, convert: calculus.Limit(
-        *map(convert, node.args[:3]), str(node.args[3])
+        convert(node.args[0]), convert(node.args[1]), convert(node.args[2]), str(node.args[3])
     ),
     sympy.Indexed: _indexed,
     sympy.KroneckerDelta: lambda node, convert: calculus.kronecker(*map(convert, node.args[:2])),

@@ -99,7 +99,9 @@ MATRIX_OPERATORS: dict[Any, Callable[..., Term]] = {
     MatrixElement: _element,
 }
 MATRIX_NODES: dict[Any, Callable[[Any, Convert], Term]] = {
-    sympy.MatrixSymbol: lambda node, convert: matrices.matrix(node.name, *map(convert, node.shape)),
+    sympy.MatrixSymbol: lambda node, convert: matrices.matrix(
+        node.name, convert(node.rows), convert(node.cols)
+    ),
     sympy.MatMul: _product,
     sympy.AppliedPredicate: _predicate,
     ElementwiseApplyFunction: _applied,

@@ -17,6 +17,7 @@ from derive.language.terms import Term
 from derive.refuter.differentiation import gamma_quotient
 from derive.refuter.values import Values
 
+_NOT_FINITE = acb(1) / 0  # its radius is infinite too, which is what makes Arb bisect
 _EITHER = "either"  # a condition that is defined, but may be true at some points and not at others
 
 
@@ -161,9 +162,5 @@ class Integrand:
             for place, term, places in self._program:
                 slots[place] = _apply(term, [slots[i] for i in places], holomorphic)
         except Undecided:
-            return _not_finite()
-        return _not_finite() if slots[self._result] is None else slots[self._result]
-
-
-def _not_finite() -> Any:
-    return acb(1) / 0  # its radius is infinite too, which is what makes Arb bisect
+            return _NOT_FINITE
+        return _NOT_FINITE if slots[self._result] is None else slots[self._result]

@@ -36,7 +36,7 @@ SIMPLE = _numbers(
     "0 1 -1 2 1/2 -2 3 -1/2 1/3 1/4 3/4 4 5 -3 3/2 2/3 10 1/10 -10 9/10 6 7 100 1/100"
 )
 _GENERIC = _numbers("3/7 13/5 -5/3 2/11 7/4 -4/9 8/13 17/3 -16/5 1/9 11/12 9/7 3 4 5 -2 7 2")
-_SCALES = [fmpq(10) ** k for k in (2, -2, 4, -4, 9, -9, 30, -30, 300, -300)]
+_SCALES = [s * fmpq(10) ** k for k in (2, -2, 4, -4, 9, -9, 30, -30, 300, -300) for s in (1, -1)]
 _MISSES = 4  # draws in a row that the facts may reject, for each point that is wanted
 _REPAIR_COST = 6  # in draws
 _OFFSETS = (fmpq(1), fmpq(1, 1000), fmpq(1, 10**12))
@@ -57,6 +57,7 @@ class Sampler:
         self._cheap_facts = [
             f for f in problem.facts if f.op != "finite" and not contains(f, *BINDERS)
         ]
+        self._own = {x: [f for f in self._cheap_facts if f.free == {x}] for x in self._unknowns}
         self._pools: dict[tuple[Term, str], list[Number]] = {}
         self._repairs_left = 40
         self._count, self._misses = count, 0
@@ -64,15 +65,16 @@ class Sampler:
     def _value(self, point: Point) -> Evaluator:
         return Evaluator(point, Budget(self._budget.deadline, steps=50))
 
-    def _allowed(self, x: Term, values: Sequence[Number]) -> list[Number]:
-        """The values that the facts about x alone allow."""
-        own, value = [fact for fact in self._cheap_facts if fact.free == {x}], self._value({})
+    def _allowed(self, x: Term, values: list[Number]) -> list[Number]:
+        """Of distinct values, those that the facts about x alone allow."""
         if x.data.kind == "integer":
-            values = [fmpq(n) for v in values for n in (v.floor(), v.ceil())]
+            wholes = dict.fromkeys(int(n) for v in values for n in (v.floor(), v.ceil()))
+            values = list(map(fmpq, wholes))
+        if not (own := self._own[x]):
+            return values
+        value = self._value({})
         with precision(BITS):
-            return [
-                v for v in distinct(values) if not own or all(map(value.bind(x, v).or_none, own))
-            ]
+            return [v for v in values if all(map(value.bind(x, v).or_none, own))]
 
     def _pool(self, x: Term, name: str) -> list[Number]:
         if (x, name) not in self._pools:
@@ -87,11 +89,10 @@ class Sampler:
         if name == "generic":
             return _GENERIC
         if name == "extreme":
-            return [*self._constants, *(sign * scale for scale in _SCALES for sign in (1, -1))]
-        own = [fact for fact in self._cheap_facts if fact.free == {x}]
-        edges = self._roots(switches(*own), x, self._value({}))
+            return distinct([*self._constants, *_SCALES])
+        edges = self._roots(switches(*self._own[x]), x, self._value({}))
         far = [edge * factor for edge in edges for factor in (2, fmpq(1, 2), 1000)]
-        return _around(edges) + far if edges else SIMPLE
+        return distinct(_around(edges) + far) if edges else SIMPLE
 
     @cached_property
     def _constants(self) -> list[Number]:
@@ -226,4 +227,4 @@ def _around(roots: list[Number]) -> list[Number]:
     """The roots, then a point between each two, then points close by on either side."""
     between = [(a + b) / 2 for a, b in pairwise(sorted(roots))]
     near = [root + sign * offset for offset in _OFFSETS for root in roots for sign in (1, -1)]
-    return [*roots, *between, *near]
+    return distinct([*roots, *between, *near])

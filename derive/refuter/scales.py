@@ -34,15 +34,12 @@ class Atom:
     ball: Any
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(frozenset[tuple[tuple[Rank, Atom | None], Exact]]):
     """The positive function exp(Σ multiple · atom · rank), where no atom means 1."""
-
-    parts: frozenset[tuple[tuple[Rank, Atom | None], Exact]] = frozenset()
 
     @staticmethod
     def of(parts: dict[tuple[Rank, Atom | None], Exact]) -> Scale:
-        return Scale(frozenset(item for item in parts.items() if item[1]))
+        return Scale(item for item in parts.items() if item[1])
 
     @staticmethod
     def power(p: Exact, q: Exact = 0) -> Scale:
@@ -50,15 +47,15 @@ class Scale:
         return Scale.of({(POWER, None): p, (LOG_POWER, None): q})
 
     def __mul__(self, other: Scale) -> Scale:
-        if not self.parts or not other.parts:
-            return self if self.parts else other
-        parts = dict(self.parts)
-        for key, multiple in other.parts:
+        if not self or not other:
+            return self or other
+        parts = dict(self)
+        for key, multiple in other:
             parts[key] = parts.get(key, 0) + multiple
         return Scale.of(parts)
 
     def __pow__(self, exponent: Exact) -> Scale:
-        return Scale.of({key: multiple * exponent for key, multiple in self.parts})
+        return Scale.of({key: multiple * exponent for key, multiple in self})
 
     def __truediv__(self, other: Scale) -> Scale:
         return self * other**-1
@@ -67,7 +64,7 @@ class Scale:
     def logarithm(self) -> dict[Rank, Number]:
         """The coefficient of each rank, the fastest first."""
         found: dict[Rank, Number] = {}
-        for (rank, atom), multiple in sorted(self.parts, key=lambda part: part[0][0], reverse=True):
+        for (rank, atom), multiple in sorted(self, key=lambda part: part[0][0], reverse=True):
             found[rank] = found.get(rank, 0) + to_number(multiple) * (atom.ball if atom else 1)
         return found
 
@@ -82,7 +79,7 @@ class Scale:
 
     def as_rank(self) -> Rank | None:
         """(p, q) if it is exactly t^p (log t)^q."""
-        parts = dict(self.parts)
+        parts = dict(self)
         rank = parts.pop((POWER, None), 0), parts.pop((LOG_POWER, None), 0)
         return None if parts else rank
 

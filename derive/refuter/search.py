@@ -185,10 +185,10 @@ class _Search:
         key = (problem, *((point[x].p, point[x].q) for x in problem.unknowns))
         if self.budget.is_spent:
             return Trial(Status.UNDECIDED)
-        if key not in self._seen:
+        if (outcome := self._seen.get(key)) is None:
             outcome = self._seen[key] = self._trial(problem, point)
             self._record(problem, point, outcome)
-        return self._seen[key]
+        return outcome
 
     def _record(self, problem: Problem, point: Point, outcome: Trial) -> None:
         if outcome.status is Status.AGREES:

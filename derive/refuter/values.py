@@ -13,6 +13,7 @@ from derive.language.terms import Term
 from derive.refuter.budget import Budget
 from derive.refuter.germs import Divergent
 
+_COST = Cost.EVALUATION.value  # an enum is slow to look into
 _FOLDS = {"add": operator.add, "mul": operator.mul}
 
 
@@ -64,7 +65,7 @@ class Values:
         if rule := self.rules.get(term.op):
             found = self._known[term] = rule(term, self)
             return found
-        count(Cost.EVALUATION)
+        count(_COST)
         try:
             if combine := _FOLDS.get(term.op):
                 # Most nodes are sums and products. This spares them a call for each argument.
