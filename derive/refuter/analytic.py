@@ -4,23 +4,20 @@ A step gives None unless it is certain that the real formula is defined on the r
 ball and, where Arb asks for it, that the continuation is holomorphic on the whole ball.
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import acb
 
-from derive.evaluation.balls import OPERATIONS, Undecided, Undefined, satisfies
+from derive.evaluation.balls import OPERATIONS, Undecided, satisfies
 from derive.language.functions import gamma
 from derive.language.terms import Term
 from derive.refuter.differentiation import gamma_quotient
+from derive.refuter.values import Values
 
-if TYPE_CHECKING:
-    from derive.refuter.evaluator import Evaluator
-
+_NOT_FINITE = acb(1) / 0  # its radius is infinite too, which is what makes Arb bisect
 _EITHER = "either"  # a condition that is defined, but may be true at some points and not at others
 
 
@@ -134,7 +131,7 @@ def _apply(term: Term, args: list[Any], holomorphic: bool) -> Any:
 class Integrand:
     """A flattened term as the function (z, holomorphic) that `acb.integral` calls."""
 
-    def __init__(self, body: Term, x: Term, value: Evaluator) -> None:
+    def __init__(self, body: Term, x: Term, value: Values) -> None:
         self._x, self._value = x, value
         self._slots: list[Any] = [None]
         self._places = {x: 0}
@@ -144,7 +141,8 @@ class Integrand:
     def _place(self, term: Term) -> int:
         if term not in self._places:
             if self._x not in term.free:
-                self._slots.append(self._constant(term))
+                found = self._value.or_none(term)
+                self._slots.append(found if isinstance(found, bool | None) else acb(found))
             elif term.op in _REWRITES:
                 return self._place(_REWRITES[term.op](term))
             elif term.op in {*_SMOOTH, *_KINKED, "piecewise", "and", "or", "not", "relation"}:
@@ -156,13 +154,6 @@ class Integrand:
             self._places[term] = len(self._slots) - 1
         return self._places[term]
 
-    def _constant(self, term: Term) -> Any:
-        try:
-            found = self._value(term)
-        except (Undefined, Undecided):
-            return None
-        return found if isinstance(found, bool) else acb(found)
-
     def __call__(self, z: Any, holomorphic: bool) -> Any:
         slots = self._slots
         slots[0] = z
@@ -171,9 +162,5 @@ class Integrand:
             for place, term, places in self._program:
                 slots[place] = _apply(term, [slots[i] for i in places], holomorphic)
         except Undecided:
-            return _not_finite()
-        return _not_finite() if slots[self._result] is None else slots[self._result]
-
-
-def _not_finite() -> Any:
-    return acb(1) / 0  # its radius is infinite too, which is what makes Arb bisect
+            return _NOT_FINITE
+        return _NOT_FINITE if slots[self._result] is None else slots[self._result]

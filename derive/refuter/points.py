@@ -1,7 +1,5 @@
 """Where to look. Nothing here is trusted: every point goes to a trial."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -38,7 +36,7 @@ SIMPLE = _numbers(
     "0 1 -1 2 1/2 -2 3 -1/2 1/3 1/4 3/4 4 5 -3 3/2 2/3 10 1/10 -10 9/10 6 7 100 1/100"
 )
 _GENERIC = _numbers("3/7 13/5 -5/3 2/11 7/4 -4/9 8/13 17/3 -16/5 1/9 11/12 9/7 3 4 5 -2 7 2")
-_SCALES = [fmpq(10) ** k for k in (2, -2, 4, -4, 9, -9, 30, -30, 300, -300)]
+_SCALES = [s * fmpq(10) ** k for k in (2, -2, 4, -4, 9, -9, 30, -30, 300, -300) for s in (1, -1)]
 _MISSES = 4  # draws in a row that the facts may reject, for each point that is wanted
 _REPAIR_COST = 6  # in draws
 _OFFSETS = (fmpq(1), fmpq(1, 1000), fmpq(1, 10**12))
@@ -59,6 +57,7 @@ class Sampler:
         self._cheap_facts = [
             f for f in problem.facts if f.op != "finite" and not contains(f, *BINDERS)
         ]
+        self._own = {x: [f for f in self._cheap_facts if f.free == {x}] for x in self._unknowns}
         self._pools: dict[tuple[Term, str], list[Number]] = {}
         self._repairs_left = 40
         self._count, self._misses = count, 0
@@ -66,19 +65,16 @@ class Sampler:
     def _value(self, point: Point) -> Evaluator:
         return Evaluator(point, Budget(self._budget.deadline, steps=50))
 
-    def _holds(self, facts: Sequence[Term], value: Evaluator) -> bool:
-        try:
-            return all(map(value, facts))
-        except (Undefined, Undecided):
-            return False
-
-    def _allowed(self, x: Term, values: Sequence[Number]) -> list[Number]:
-        """The values that the facts about x alone allow."""
-        own, value = [fact for fact in self._cheap_facts if fact.free == {x}], self._value({})
+    def _allowed(self, x: Term, values: list[Number]) -> list[Number]:
+        """Of distinct values, those that the facts about x alone allow."""
         if x.data.kind == "integer":
-            values = [fmpq(n) for v in values for n in (v.floor(), v.ceil())]
+            wholes = dict.fromkeys(int(n) for v in values for n in (v.floor(), v.ceil()))
+            values = list(map(fmpq, wholes))
+        if not (own := self._own[x]):
+            return values
+        value = self._value({})
         with precision(BITS):
-            return [v for v in distinct(values) if not own or self._holds(own, value.bind(x, v))]
+            return [v for v in values if all(map(value.bind(x, v).or_none, own))]
 
     def _pool(self, x: Term, name: str) -> list[Number]:
         if (x, name) not in self._pools:
@@ -93,11 +89,10 @@ class Sampler:
         if name == "generic":
             return _GENERIC
         if name == "extreme":
-            return [*self._constants, *(sign * scale for scale in _SCALES for sign in (1, -1))]
-        own = [fact for fact in self._cheap_facts if fact.free == {x}]
-        edges = self._roots(switches(*own), x, self._value({}))
+            return distinct([*self._constants, *_SCALES])
+        edges = self._roots(switches(*self._own[x]), x, self._value({}))
         far = [edge * factor for edge in edges for factor in (2, fmpq(1, 2), 1000)]
-        return _around(edges) + far if edges else SIMPLE
+        return distinct(_around(edges) + far) if edges else SIMPLE
 
     @cached_property
     def _constants(self) -> list[Number]:
@@ -130,14 +125,14 @@ class Sampler:
         """The point, with unknowns moved one by one until the facts hold."""
         facts, value = self._cheap_facts, self._value(point)
         with precision(BITS):
-            if self._holds(facts, value):
+            if all(map(value.or_none, facts)):
                 return point
             self._repairs_left -= 1
             if self._repairs_left <= 0:
                 return None
             self._misses += _REPAIR_COST
             for count, fact in enumerate(facts, 1):
-                if not self._holds([fact], value):
+                if not value.or_none(fact):
                     if (move := self._move(facts[:count][::-1], value)) is None:
                         return None
                     point = point | move
@@ -152,7 +147,7 @@ class Sampler:
             for v in self._remedies(facts[0], x, value):
                 if self._budget.is_spent:
                     return None
-                if self._holds(facts, value.bind(x, v)):  # what x is not in keeps its value
+                if all(map(value.bind(x, v).or_none, facts)):  # what x is not in keeps its value
                     return {x: v}
         return None
 
@@ -232,4 +227,4 @@ def _around(roots: list[Number]) -> list[Number]:
     """The roots, then a point between each two, then points close by on either side."""
     between = [(a + b) / 2 for a, b in pairwise(sorted(roots))]
     near = [root + sign * offset for offset in _OFFSETS for root in roots for sign in (1, -1)]
-    return [*roots, *between, *near]
+    return distinct([*roots, *between, *near])
