@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from derive.documents.document import Block, Maths, Position, Prose
 from derive.documents.syntax.nodes import Node, Statement
@@ -72,7 +72,7 @@ class Entry:
     continues: Entry | None = None  # if it opens with its sign, the one that it goes on from
     lead_in: str = ""  # all the words since the formula before, with the sentences that have none
 
-    @property
+    @cached_property
     def operands(self) -> tuple[Node, ...]:
         first, *rest = self.statement.operands
         return (self.continues.statement.operands[-1] if self.continues else first, *rest)
@@ -87,7 +87,7 @@ class Entry:
     def section_end(self) -> int:
         return next(part.end for part in reversed(self.parts) if part.kind == "section")
 
-    @property
+    @cached_property
     def signs(self) -> list[str]:
         return [link.sign for link in self.statement.links]
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 
 from derive.errors import InputError
 from derive.language.binding import fresh, substitute, subterms, transform
@@ -15,6 +16,7 @@ Layer = tuple[Term, Term, list[Term]]  # two sides, and what is given
 Factors = frozenset[tuple[Term, int]]  # each with its exponent
 
 
+@lru_cache(maxsize=256)  # each reason not to refute a step asks again
 def uncancelled(lhs: Term, rhs: Term) -> tuple[list[Term], list[Term]]:
     """The factors of the terms that differ. Only these can bear on whether the sides are equal."""
     left, right = _terms(lhs), _terms(rhs)
@@ -85,7 +87,8 @@ def is_multiple(one: tuple[Term, ...], other: tuple[Term, ...]) -> bool:
 
 
 def _in_order(factors: list[tuple[Term, int]]) -> list[Term]:
-    return sorted({factor for factor, _ in factors}, key=repr)
+    distinct = {factor for factor, _ in factors}
+    return sorted(distinct, key=repr) if len(distinct) > 1 else list(distinct)  # repr is slow
 
 
 def _apart(one: Term, other: Term) -> tuple[Term, Term] | None:

@@ -10,7 +10,7 @@ from derive.documents.names.sections import Names
 from derive.documents.outline import Entry
 from derive.documents.prose.hints import Reach
 from derive.documents.syntax.nodes import Node
-from derive.documents.syntax.trees import EQUALITIES, ORDERINGS, all_names, replaced
+from derive.documents.syntax.trees import EQUALITIES, ORDERINGS, all_names
 
 _ZERO = Node("number", "0")
 _MOST_ROWS, _MOST_SEARCHED = 4, 12
@@ -93,7 +93,7 @@ def with_solution_named(saids: Sequence[Said], trees: Sequence[Node]) -> list[Sa
         if new not in theirs and old not in own and _is_marked(new, old)
     }
     return [
-        replace(said, subject=replaced(said.subject, renamed), value=replaced(said.value, renamed))
+        replace(said, subject=said.subject.replaced(renamed), value=said.value.replaced(renamed))
         for said in saids
     ]
 

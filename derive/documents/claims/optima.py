@@ -4,23 +4,18 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from typing import NamedTuple
 
+from derive.documents.names.forms import applied, bracketed, is_alike
 from derive.documents.names.ranks import averaged
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import EMPTY, Node
 from derive.documents.syntax.trees import (
-    EMPTY,
     all_names,
-    arguments_of,
     index_of,
-    is_group,
     is_name,
-    items_of,
     joined,
     made,
     mentions,
     names_in,
     nodes_in,
-    scripts_of,
-    stem,
     subjects_of,
     ungrouped,
     variables_under,
@@ -29,7 +24,6 @@ from derive.documents.syntax.trees import (
 from derive.documents.terms.frames import Frame, taken_at
 
 _DIRECTIONS = {"max": 1, "sup": 1, "argmax": 1, "min": -1, "inf": -1, "argmin": -1}
-_LOG = Node("function", "ln")
 _MOST_OPTIMA, _MOST_SCALES, _MOST_PLACES = 4, 3, 2
 
 
@@ -51,13 +45,9 @@ def _variables(optimum: Node) -> tuple[Node, ...]:
 
 
 def _domain(optimum: Node) -> tuple[Node, ...]:
-    below = scripts_of(optimum.children[0])[1]
+    below = optimum.children[0].below
     parts = [row.children[0] for row in below.children] if below.kind == "table" else [below]
-    return tuple(one for part in parts for one in items_of(part, ",:;") if not subjects_of(one))
-
-
-def _in_brackets(node: Node) -> Node:
-    return made("bracket", "()", node)
+    return tuple(one for part in parts for one in part.items(",:;") if not subjects_of(one))
 
 
 def frames_of(trees: Sequence[Node], sign: str) -> list[Frame]:
@@ -84,10 +74,9 @@ def frames_of(trees: Sequence[Node], sign: str) -> list[Frame]:
 
 def _apart(one: Node, other: Node) -> tuple[Node, Node]:
     """The one pair of parts in which two trees differ."""
-    is_alike = (one.kind, one.text) == (other.kind, other.text) and not is_optimum(one)
-    if is_alike and len(one.children) == len(other.children):
+    if is_alike(one, other) and one.kind in ("sum", "signed", "product", "bracket"):
         pairs = [(a, b) for a, b in zip(one.children, other.children, strict=True) if a != b]
-        if len(pairs) == 1 and one.kind in ("sum", "signed", "product", "bracket"):
+        if len(pairs) == 1:
             return _apart(*pairs[0])
     return one, other
 
@@ -101,32 +90,29 @@ def _same_order(one: Node, other: Node) -> Iterator[Frame]:
     is_turned = one.text != other.text
 
     def frame(left: Node, right: Node, *scale: Node) -> Frame:
-        right = made("signed", "-", _in_brackets(right)) if is_turned else right
+        right = made("signed", "-", bracketed(right)) if is_turned else right
         return Frame((left, right), "=", variables, _domain(one), (), scale, is_up_to_offset=True)
-
-    def logged(body: Node) -> Node:
-        return made("apply", "", _LOG, body)
 
     yield frame(f, g)._replace(is_up_to_offset=False)
     yield frame(f, g)
     is_additive = _is_additive(f), _is_additive(g)
     pairs = [(f, g)]
-    pairs += [(logged(f), g)] * (is_additive[1] > is_additive[0])
-    pairs += [(f, logged(g))] * (is_additive[0] > is_additive[1])
+    pairs += [(applied("ln", f), g)] * (is_additive[1] > is_additive[0])
+    pairs += [(f, applied("ln", g))] * (is_additive[0] > is_additive[1])
     yield from (frame(*pair) for pair in pairs[1:])
     scales = dict.fromkeys(scale for body in (f, g) for scale in _scales(body, variables))
     for scale in islice(scales, _MOST_SCALES):
         for left, right in pairs:
-            yield frame(left, joined([_in_brackets(scale), _in_brackets(right)]), scale)
-            yield frame(joined([_in_brackets(scale), _in_brackets(left)]), right, scale)
+            yield frame(left, joined([bracketed(scale), bracketed(right)]), scale)
+            yield frame(joined([bracketed(scale), bracketed(left)]), right, scale)
     if not any(is_additive):
-        yield frame(logged(f), logged(g))
+        yield frame(applied("ln", f), applied("ln", g))
 
 
 def _is_additive(node: Node) -> int:
     """2 for a logarithm, 1 for a sum or a square, and 0 for what may be a product of densities."""
     if node.kind == "apply":
-        return 2 * (stem(node.children[0]).text in ("log", "ln"))
+        return 2 * (node.children[0].stem.text in ("log", "ln"))
     if node.kind == "sup":
         return int(node.children[1].text == "2")
     is_closed = node.text == "prod" or (node.kind == "call" and not averaged(node))
@@ -146,14 +132,14 @@ def _scales(node: Node, variables: Sequence[Node]) -> Iterator[Node]:
     elif node.kind == "fraction" and is_fixed(node.children[1]):
         yield node.children[1]
     inner = node.children[1:] if node.kind in ("over", "apply") or averaged(node) else ()
-    is_open = node.kind in ("sum", "signed", "product") or is_group(node)
+    is_open = node.kind in ("sum", "signed", "product") or node.is_group
     for child in node.children if is_open else inner:
         yield from () if is_fixed(child) else _scales(child, variables)
 
 
 def _can_be_set(body: Node, name: Node) -> bool:
     """Not if a sum runs over its entries, which would keep their old values."""
-    members = (one for one in all_names(body) if one != name and stem(one) == stem(name))
+    members = (one for one in all_names(body) if one != name and one.stem == name.stem)
     return all(mentions(body, index) for one in members for index in all_names(one)[1:])
 
 
@@ -188,7 +174,7 @@ def _sites(
     if is_optimum(node):
         if not _is_place(node):
             yield _Site(node, sign * _DIRECTIONS[node.text], factors, is_nested)
-    elif node.kind == "sum" or is_group(node) or (node.kind == "signed" and node.text in "+-"):
+    elif node.kind == "sum" or node.is_group or (node.kind == "signed" and node.text in "+-"):
         for child in holders:
             yield from _sites(child, -sign if node.text == "-" else sign, factors, is_nested)
     elif len(holders) == 1 and (
@@ -223,7 +209,7 @@ def _bounded(
         return
     site = (each or some)[0]
     head, body = site.optimum.children
-    variables, script = _variables(site.optimum), scripts_of(head)[1]
+    variables, script = _variables(site.optimum), head.below
     frame = frame._replace(positive=frame.positive + site.factors)
     options: list[tuple[Node, Frame]] = []
     if each:
@@ -237,7 +223,7 @@ def _bounded(
             placed = frame._replace(places=(*frame.places, (variables[0], value)), domain=domain)
             options.append((taken_at(body, variables[0], value), placed))
     for new, further in options:
-        changed = [_put(tree, site.optimum, _in_brackets(new)) for tree in trees]
+        changed = [_put(tree, site.optimum, bracketed(new)) for tree in trees]
         yield from _bounded(changed, sign, further, (*opened, script if each else EMPTY))
 
 
@@ -246,8 +232,8 @@ def _likely_values(body: Node, name: Node, trees: Sequence[Node]) -> list[Node]:
     found = [
         new
         for call, other in product(nodes_in([body], "call"), nodes_in(trees, "call"))
-        if call.children[0] == other.children[0]
-        for old, new in zip(*(arguments_of(c.children[1]) for c in (call, other)), strict=False)
+        if call.head == other.children[0]
+        for old, new in zip(*(c.inside.arguments for c in (call, other)), strict=False)
         if old == name and not mentions(new, name)
     ]
     found += [one for tree in trees for one in names_in(tree) if one not in body.walk()]

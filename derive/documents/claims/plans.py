@@ -16,8 +16,9 @@ from derive.documents.claims.premises import (
 )
 from derive.documents.claims.rewriting import Rule, head_of, occurs, unwrapped
 from derive.documents.claims.steps import Step
+from derive.documents.syntax.nodes import UNIT
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import UNIT, is_name, made, nodes_in
+from derive.documents.syntax.trees import made, nodes_in
 from derive.errors import InputError
 from derive.language.binding import free_symbols, subterms
 from derive.language.matrices import zeros
@@ -100,7 +101,7 @@ def with_all_that_is_given(attempt: Attempt) -> Attempt:
     attempt = replace(_expanded(attempt, _given, is_all=True, may_wipe=True), is_curved=True)
     others = equations_among(attempt.keys, attempt.reading)
     is_solved = any(premise.said.role == "solution" for premise in attempt.premises)
-    is_solved |= any(p.said.role == "claim" and is_name(p.said.subject) for p in attempt.premises)
+    is_solved |= any(p.said.role == "claim" and p.said.subject.is_name for p in attempt.premises)
     vanishing = (p for p in others if is_solved and p.said.role == "solution" and p.rhs is ZERO)
     return _assuming(attempt, [*_given(others), *vanishing])
 
@@ -136,7 +137,7 @@ def _at_an_optimum(attempt: Attempt) -> Iterator[Attempt]:
     for best in calls:
         head, point = best.children
         is_best = spelled(point)[-1] in "*⋆" or context.at("optimal", point, at)
-        if not (is_best and is_name(point)):
+        if not (is_best and point.is_name):
             continue
         for slope in slopes:
             if slope.children == (best, point, UNIT) and (read := reading.beside(slope)):

@@ -9,17 +9,9 @@ from derive.documents.claims.rewriting import head_of, names_in, unwrapped
 from derive.documents.names.context import Said
 from derive.documents.names.sections import Names
 from derive.documents.names.shifts import at_other_steps
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import EMPTY, Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import (
-    EMPTY,
-    all_names,
-    arguments_of,
-    mentions,
-    nodes_in,
-    scripts_of,
-    subjects_of,
-)
+from derive.documents.syntax.trees import all_names, mentions, nodes_in, subjects_of
 from derive.documents.terms.reading import Reading
 from derive.language.terms import Term
 
@@ -115,10 +107,10 @@ def arbitrary_in(said: Said, names: Names) -> list[Node]:
     calls = nodes_in((said.subject, said.value), "call") if named else []
 
     def is_arbitrary(name: Node) -> bool:
-        spaces = [scripts_of(one.value.children[1]) for one in context.at("condition", name, at)]
+        spaces = [one.value.children[1].scripts for one in context.at("condition", name, at)]
         others = (one for one in context.at("equation", name, at) if one.role == "assumption")
         return (
-            any(name in arguments_of(call.children[1]) for call in calls)
+            any(name in call.inside.arguments for call in calls)
             and all(spelled(s) == "ℝ" and a == EMPTY and b.kind != "mark" for s, a, b in spaces)
             and not any(context.at(kind, name, at) for kind in _RESTRICTING)
             and all(hints[one.entry.index].extent == "all" for one in others)

@@ -10,7 +10,7 @@ from derive.documents.names.sections import Names
 from derive.documents.outline import Entry
 from derive.documents.syntax.nodes import Link, Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import all_names, mentions, names_in, stem, weights_of
+from derive.documents.syntax.trees import all_names, mentions, names_in, weights_of
 from derive.documents.terms.reading import Reading
 from derive.documents.terms.scope import symbol_named
 from derive.errors import InputError
@@ -90,14 +90,14 @@ def leeway_marked(links: Sequence[Link], sides: Sequence[Node]) -> str:
     """ "factor" or "offset" if the step surely has one, and "near" or "far" if it may have."""
     if any(link.sign == "propto" for link in links):
         return "factor"
-    is_named = any(stem(name).text in _CONSTANTS for name in all_names(*sides))
+    is_named = any(name.stem.text in _CONSTANTS for name in all_names(*sides))
     if links[0].sign != "=":
         return ""
     if is_named or _ADDITIVE.fullmatch(links[0].over):
         return "offset"
     ends = [side.children[-1].children[0] for side in sides if side.kind == "sum"]
     rest = [t for side in sides for t in (side.children[:-1] if side.kind == "sum" else [side])]
-    free = {stem(end).text for end in ends if end.kind != "sup" and end not in all_names(*rest)}
+    free = {end.stem.text for end in ends if end.kind != "sup" and end not in all_names(*rest)}
     return "near" if free & {"C", "c"} else "far" if "K" in free else ""
 
 
@@ -107,9 +107,9 @@ def variables_of(names: Names, entry: Entry) -> list[tuple[Node, ...]]:
         entry = entry.continues if entry.continues in names.trees and entry.continues else entry
     opener, topics = names.trees[entry][0], names.page.hints[entry.index].topics
     for node in opener.walk():
-        if node.kind == "call" and not is_statistic(node.children[0]):
+        if node.kind == "call" and not is_statistic(node.head):
             found = [tuple(n for item in side for n in names_in(item)) for side in use_of(node)]
-            weights = tuple(weights_of(node.children[0]))
+            weights = tuple(weights_of(node.head))
             is_loss = node is not opener and weights not in found  # as log p_θ(x) is
             found = found[:: -1 if "likelihood" in topics and "posterior" not in topics else 1]
             singles = [(name,) for name in found[0][::-1][:3] if found[0][1:]]

@@ -3,25 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from derive.documents.names.densities import law_script
+from derive.documents.names.forms import mean_under
 from derive.documents.names.ranks import averaged
 from derive.documents.names.sections import Names
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import EMPTY, Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import (
-    EMPTY,
-    all_names,
-    index_of,
-    is_group,
-    made,
-    mentions,
-    replaced,
-    stem,
-    with_children,
-)
+from derive.documents.syntax.trees import all_names, index_of, made, mentions, with_children
 from derive.documents.terms.frames import Frame
 
 UNBIASED = "≈ means that the mean over the draws is an unbiased estimate"
-_MEAN = Node("styled", "mathbb", (Node("letter", "E"),))
 
 
 def estimate_frames(trees: Sequence[Node], names: Names, at: int) -> list[Frame]:
@@ -37,12 +27,11 @@ def estimate_frames(trees: Sequence[Node], names: Names, at: int) -> list[Frame]
                 variable, body = draw.children[0], whole.children[1]
                 laws = (law_script(one) for one in means if mentions(one, variable))
                 law = made("relation", "sim", variable, said.value) if said else next(laws, EMPTY)
-                others = {one for one in names.spoken_of if stem(one).text in ("p", "q", "pi")}
+                others = {one for one in names.spoken_of if one.stem.text in ("p", "q", "pi")}
                 if law == EMPTY or not (said or others <= set(law.walk())):
                     continue  # the words may say that it is drawn from that other law
-                mean = made("call", "", made("sub", "", _MEAN, law), body)
-                mean = replaced(mean, {draw: variable})
-                new = replaced(sampled, {whole: with_children(whole, whole.children[0], mean)})
+                mean = mean_under(law, body).replaced({draw: variable})
+                new = sampled.replaced({whole: with_children(whole, whole.children[0], mean)})
                 source = "" if said else f", if {spelled(draw)} is drawn as {spelled(variable)} is"
                 return [Frame((exact, new), "=", words=UNBIASED + source)]
     return []
@@ -50,15 +39,16 @@ def estimate_frames(trees: Sequence[Node], names: Names, at: int) -> list[Frame]
 
 def _is_alone(draw: Node, whole: Node, side: Node) -> bool:
     """Whether the summand has no other use of the index, and the side none of the family."""
-    others = [*all_names(replaced(side, {whole: EMPTY})), *set(all_names(whole)) - {draw}]
-    rest = replaced(whole.children[1], {draw: EMPTY})
-    return stem(draw) not in map(stem, others) and not mentions(rest, index_of(whole.children[0]))
+    others = [*all_names(side.replaced({whole: EMPTY})), *set(all_names(whole)) - {draw}]
+    rest = whole.children[1].replaced({draw: EMPTY})
+    is_apart = all(one.stem != draw.stem for one in others)
+    return is_apart and not mentions(rest, index_of(whole.children[0]))
 
 
 def _linear_sums(node: Node) -> Iterator[Node]:
     if (node.kind, node.text) == ("over", "sum"):
         yield node
-    elif node.kind in ("sum", "signed", "product") or is_group(node):
+    elif node.kind in ("sum", "signed", "product") or node.is_group:
         for child in node.children:
             yield from _linear_sums(child)
     elif node.kind == "fraction":

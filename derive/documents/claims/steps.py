@@ -19,9 +19,9 @@ from derive.documents.names.sections import Names
 from derive.documents.outline import Entry
 from derive.documents.prose import Hints
 from derive.documents.prose.customs import Mention
-from derive.documents.syntax.nodes import Node, UnreadError
+from derive.documents.syntax.nodes import EMPTY, Node, UnreadError
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import EMPTY, EQUALITIES, all_names, nodes_in
+from derive.documents.syntax.trees import EQUALITIES, all_names, nodes_in
 from derive.documents.terms.frames import Frame, Framing
 from derive.documents.terms.reading import Passage
 from derive.results import Verdict

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from derive.codegen.names import Names, identifier
@@ -11,7 +12,6 @@ from derive.documents.claims.rewriting import matched
 from derive.documents.equations.columns import by_entries
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled, without_slots, written
-from derive.documents.syntax.trees import arguments_of, is_name
 from derive.documents.terms.reading import Reading
 from derive.documents.terms.scope import symbol_named
 from derive.errors import InputError
@@ -57,7 +57,7 @@ def unknown_notation(readings: Sequence[Reading], term: Term) -> list[Node]:
     notation, parts = notation_of(readings), set(subterms(plain(term)))
     opaque = {plain(one) for reading in readings for one in reading.opaque} & parts
     nodes = (node for one, node in notation.items() if one in opaque)
-    return [n for n in nodes if not is_name(n.children[0] if n.kind == "call" else n)]
+    return [n for n in nodes if not n.uncalled.is_name]
 
 
 def _core(term: Term) -> Term:
@@ -100,7 +100,7 @@ class Arguments:
         self._notation = notation_of(readings)
         self._stand_ins: dict[tuple[Term, Term | None], Term] = {}
         self._counts: dict[Term, Term] = {}  # of the samples of each law
-        self._done: dict[tuple[Term, Bound], Term] = {}
+        self._visit = cache(self._changed)
         self.remarks: list[str] = []
         term = self._visit(plain(value), ())
         self._symbols = self._named(term, first)
@@ -133,11 +133,6 @@ class Arguments:
                 with suppress(InputError):
                     instance = _swapped(substitute(fact, places), own)
                     yield ForAll(instance, index) if symbol.data.indices else instance
-
-    def _visit(self, term: Term, bound: Bound) -> Term:
-        if (term, bound) not in self._done:
-            self._done[term, bound] = self._changed(term, bound)
-        return self._done[term, bound]
 
     def _changed(self, term: Term, bound: Bound) -> Term:
         if (symbol := self._stand_in(term, bound)) is not None:
@@ -243,13 +238,13 @@ class Arguments:
             return ["_".join([name, *(_word(place) for place in places if place is not _PLACE)])]
         if node is None or node.kind != "call":
             return [identifier(spelled(node) if node else without_slots(core.data.label.name))]
-        items = core.args[: len(arguments_of(node.children[1]))]
-        words = [_word(item) for item in items] or [identifier(spelled(node.children[1]))]
+        items = core.args[: len(node.inside.arguments)]
+        words = [_word(item) for item in items] or [identifier(spelled(node.inside))]
         return [identifier(_head(node)), *words]
 
 
 def _head(call: Node) -> str:
-    head = call.children[0]
+    head = call.head
     return head.text if head.kind == "word" else spelled(head)
 
 
@@ -266,13 +261,13 @@ def _word(term: Term) -> str:
 
 def _shown(call: Node, value: Term) -> str:
     """As written, but with what a definition's parameters stand for here."""
-    inside = call.children[1]
-    items, text, done = arguments_of(inside), spelled(inside), 0
+    inside = call.inside
+    items, text, done = inside.arguments, spelled(inside), 0
     if value.op != "apply" or len(value.args) < len(items):
         return spelled(call)
     for item, term in zip(items, value.args, strict=False):
         start, own = text.find(spelled(item), done), _text(term) if term.op == "symbol" else ""
-        own = own if own and is_name(item) else spelled(item)
+        own = own if own and item.is_name else spelled(item)
         text, done = text[:start] + own + text[start + len(spelled(item)) :], start + len(own)
     return f"{_head(call)}({text})"
 

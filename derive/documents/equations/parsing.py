@@ -16,9 +16,9 @@ from derive.documents.formats import document_of
 from derive.documents.names.context import Said
 from derive.documents.names.sections import Page
 from derive.documents.outline import Entry, entries_of
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import EMPTY, Node
 from derive.documents.syntax.spelling import spelled, written
-from derive.documents.syntax.trees import EMPTY, all_names, has_style, nodes_in, stem
+from derive.documents.syntax.trees import all_names, nodes_in
 from derive.documents.terms.reading import Passage
 from derive.errors import InputError
 from derive.language.binding import free_symbols, substitute, subterms
@@ -84,7 +84,7 @@ def _read(tex: str, given: Sequence[str]) -> tuple[Term, list[Term]]:
 def _lost(attempt: Attempt, own: Entry) -> Iterator[Said]:
     """What `given` says of the formula's names that no symbol can hold. It must not be lost."""
     trees = [tree for reading in attempt.readings for tree in reading.trees]
-    heads = {stem(call.children[0]) for call in nodes_in(trees, "call")}
+    heads = {call.head.stem for call in nodes_in(trees, "call")}
     used = {said for reading in attempt.readings for said in reading.grounds}
     used |= {premise.said for premise in attempt.premises}
     told = [said for _, said in attempt.reading.view.names.context if said.entry is not own]
@@ -94,28 +94,28 @@ def _lost(attempt: Attempt, own: Entry) -> Iterator[Said]:
     for said in (said for said in told if said.entry not in {one.entry for one in used}):
         if said.kind == "condition":
             place = said.value.children[-1]
-            is_known = place.kind == "bracket" or stem(place).text in _NUMBERS
-            is_known |= has_style(place, "mathbb") and stem(place).text == "S"
+            is_known = place.kind == "bracket" or place.stem.text in _NUMBERS
+            is_known |= place.has_style("mathbb") and place.stem.text == "S"
             is_lost = said.value.text == "in" and not is_known
             is_lost &= bool(letters & _letters(said.value))
         elif said.kind in ("value", "function"):
-            is_lost = stem(said.subject) in letters
+            is_lost = said.subject.stem in letters
         elif said.value != EMPTY:
             is_lost = bool(letters & _letters(said.subject, said.value))
         else:
             spoken_of = letters if said.kind == "qualified" else heads
-            is_lost = said.kind != "described" and stem(said.subject) in spoken_of
+            is_lost = said.kind != "described" and said.subject.stem in spoken_of
         if is_lost:
             yield said
 
 
 def _letters(*trees: Node) -> set[Node]:
-    return set(map(stem, all_names(*trees)))
+    return {one.stem for one in all_names(*trees)}
 
 
 def _is_word(call: Node) -> bool:
     """A letter may name any function, but a word means one in particular."""
-    return stem(call.children[0]).kind != "letter"
+    return call.head.stem.kind != "letter"
 
 
 def _page(tex: str, given: Sequence[str]) -> tuple[Page, Entry]:

@@ -16,12 +16,13 @@ from derive.documents.equations.arguments import Arguments, unknown_notation
 from derive.documents.equations.labels import Row, is_equation, row_of, whole
 from derive.documents.names.choices import Choices
 from derive.documents.names.context import Said
+from derive.documents.names.forms import signs_in
 from derive.documents.names.indices import range_of
 from derive.documents.names.sections import Names, Page
 from derive.documents.outline import Entry, entries_of
 from derive.documents.syntax.nodes import Node, UnreadError
 from derive.documents.syntax.spelling import spelled, without_slots
-from derive.documents.syntax.trees import EQUALITIES, all_names, arguments_of, is_name, is_square
+from derive.documents.syntax.trees import EQUALITIES, all_names
 from derive.documents.terms.reading import Passage
 from derive.errors import InputError
 from derive.language.binding import contains, subterms
@@ -121,9 +122,8 @@ def _equation(names: Names, row: Row) -> Equation:
     signs = [one.signs[link] for one, link in links]
     relation = next((s for s in signs if s not in (*EQUALITIES, "leftarrow")), "=")
     is_call = bool(links) and left.kind == "call"
-    parameters = arguments_of(left.children[1]) if is_call else []
-    parameters = [one.children[0] if is_square(one) else one for one in parameters]
-    first = [identifier(spelled(one)) for one in parameters if is_name(one)]
+    parameters = [one.unsquared for one in left.inside.arguments] if is_call else []
+    first = [identifier(spelled(one)) for one in parameters if one.is_name]
 
     def read(denied: Iterable[str]) -> tuple[Attempt, Arguments, tuple[Term, ...]]:
         nodes = (entry.operands[operand],) * 2
@@ -149,7 +149,7 @@ def _equation(names: Names, row: Row) -> Equation:
     if relation != "=":
         guesses.append(f"it is the right side of a relation `{relation}`, and not of an equality")
     head = left.children[0] if is_call else left
-    wishes = [spelled(head)] * (bool(links) and (is_name(head) or is_square(head)))
+    wishes = [spelled(head)] * (bool(links) and (head.is_name or head.is_square))
     wishes += [re.sub(r"^eqn?[:._-]", "", row.label)]
     roles = (names.page.roles.get((one.index, link)) for one, link in links)
     return Equation(
@@ -166,8 +166,7 @@ def _equation(names: Names, row: Row) -> Equation:
         is_definition=all(role in ("definition", "assumption") for role in roles),
         is_running=any(
             limits[1] in all_names(left)[1:] and left.kind == "sub"
-            for node in names.trees[entry][operand].walk()
-            if node.kind == "over" and (limits := range_of(node.children[0]))
+            for limits in filter(None, map(range_of, signs_in(names.trees[entry][operand])))
         ),
         definitions=tuple(dict.fromkeys(said.words for said in _definitions(attempt))),
     )

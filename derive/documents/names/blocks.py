@@ -7,17 +7,8 @@ from derive.documents.names.choices import Choices
 from derive.documents.names.forms import bracketed, plus
 from derive.documents.names.ranks import SCALAR, Ranks
 from derive.documents.names.sections import Names
-from derive.documents.syntax.nodes import Node
-from derive.documents.syntax.trees import (
-    DOTS,
-    UNIT,
-    factors_of,
-    joined,
-    made,
-    nodes_in,
-    ungrouped,
-    with_children,
-)
+from derive.documents.syntax.nodes import DOTS, UNIT, Node
+from derive.documents.syntax.trees import joined, made, nodes_in, ungrouped, with_children
 
 Grid = list[list[Node]]
 
@@ -76,7 +67,7 @@ def _turned(cell: Node, ranks: Ranks) -> Node:
 def _inner(row: Sequence[Node], between: Sequence[Node], column: Sequence[Node]) -> Node:
     def parts(cell: Node) -> list[Node]:
         cell = bracketed(cell) if cell.kind in ("sum", "signed") else cell
-        return [] if cell == UNIT else factors_of(cell)
+        return [] if cell == UNIT else cell.factors
 
     pairs = zip(row, column, strict=True)
     return plus(*(joined([*parts(a), *between, *parts(b)] or [UNIT]) for a, b in pairs))

@@ -7,20 +7,16 @@ from derive.documents.names.forms import all_replaced, bracketed, over, plus
 from derive.documents.names.instances import at_member
 from derive.documents.names.ranks import COLUMN, ROW, SCALAR
 from derive.documents.names.sections import Names
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import CHAIN, UNIT, Node
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import (
-    CHAIN,
-    UNIT,
     all_names,
-    has_style,
     is_name,
     is_slope_of_name,
     letter,
     made,
     mentions,
     nodes_in,
-    replaced,
 )
 
 _DEEPEST = 6  # definitions between a name and one that it depends on
@@ -104,7 +100,7 @@ def _members(u: Node, v: Node, names: Names, at: int) -> list[Node]:
 
     def may_be(name: Node) -> bool:
         pairs = zip(split(name)[1], split(v)[1], strict=False)
-        is_alike = all(a == b or (is_name(a) and is_name(b)) for a, b in pairs)
+        is_alike = all(a == b or (a.is_name and b.is_name) for a, b in pairs)
         return is_alike and split(name)[0] == split(v)[0]
 
     return list(filter(may_be, all_names(formula or UNIT)))
@@ -121,7 +117,7 @@ def _through(slope: Node, u: Node, names: Names, at: int) -> Node:
         if not is_picked:
             spare = (one for one in map(letter, "kjim") if not mentions(v, one))
             summed.append(next(spare) if mentions(v, index) else index)
-            u = replaced(u, {index: summed[-1]})
+            u = u.replaced({index: summed[-1]})
     links = (made("derivative", slope.text, a, b, UNIT) for a, b in ((output, u), (u, v)))
     term = made("product", CHAIN, *links)
     for index in summed:
@@ -159,7 +155,7 @@ def by_entries(trees: Sequence[Node], names: Names, at: int, choices: Choices) -
             return list(trees)
         (whole, index), key, written = entry.children, survey.key(entry), all_names(body)
         is_entry = ranks.of(whole) == COLUMN or made("transpose", "", whole) in body.walk()
-        is_entry &= ranks.of(entry) == SCALAR or not has_style(entry, "mathbf", "vec")
+        is_entry &= ranks.of(entry) == SCALAR or not entry.has_style("mathbf", "vec")
         if not is_entry or whole not in written or key in map(survey.key, written):
             return list(trees)
         gradient = bracketed(made("derivative", "nabla", body, whole, UNIT))

@@ -4,14 +4,13 @@ from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from derive.documents.outline import Entry
 from derive.documents.prose import Reach
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import EMPTY, Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import EMPTY
 
 Role = Literal["definition", "assumption", "claim", "solution"]
 _LONGEST_MEMORY = 40  # of things said of one kind about one name
@@ -66,20 +65,16 @@ class Context:
     def __init__(self) -> None:
         self._said: dict[tuple[str, Node], list[Said]] = defaultdict(list)
         self.kinds: dict[Node, set[str]] = defaultdict(set)  # of all that is ever said of a name
-        self._known: dict[tuple[str, Node, int], tuple[Said, ...]] = {}
+        self._known = cache(self._in_force)
 
     def add(self, key: Node, said: Said) -> None:
         insort(self._said[said.kind, key], said, key=lambda one: one.reach.since)
         self.kinds[key].add(said.kind)
-        self._known.clear()
+        self._known.cache_clear()
 
     def at(self, kind: str, key: Node, at: int) -> list[Said]:
         """What is in force at an entry, the nearest first. A new meaning drops the old one's."""
-        if kind not in self.kinds.get(key, ()):
-            return []
-        if (found := self._known.get((kind, key, at))) is None:
-            found = self._known[kind, key, at] = tuple(self._in_force(kind, key, at))
-        return list(found)
+        return list(self._known(kind, key, at)) if kind in self.kinds.get(key, ()) else []
 
     def _in_force(self, kind: str, key: Node, at: int) -> list[Said]:
         found = list(self._reaching(kind, key, at))

@@ -1,18 +1,8 @@
 """Simple dots: x_1 + … + x_n is a sum, and x_1 ⋯ x_n a product."""
 
 from derive.documents.names.forms import INFINITY, bracketed, is_alike, minus, number, over, plus
-from derive.documents.syntax.nodes import Node
-from derive.documents.syntax.trees import (
-    DOTS,
-    UNIT,
-    factors_of,
-    joined,
-    letter,
-    made,
-    nodes_in,
-    replaced,
-    with_children,
-)
+from derive.documents.syntax.nodes import DOTS, UNIT, Node
+from derive.documents.syntax.trees import joined, letter, made, nodes_in, with_children
 
 _INDEX = letter("iota")
 
@@ -44,7 +34,7 @@ def without_dots(name: str, parts: list[Node]) -> list[Node]:
         first, last = ends.pop()
         counts = (number(int(first.text[:9]) + n) for n in range(place - start))
         is_whole = start == 0 or _pattern(parts[start - 1], parts[start], set()) is None
-        if is_whole and [replaced(body, {_INDEX: n}) for n in counts] == parts[start:place]:
+        if is_whole and [body.replaced({_INDEX: n}) for n in counts] == parts[start:place]:
             return [*parts[:start], over(name, _INDEX, (first, last), body), *parts[place + 2 :]]
     return parts
 
@@ -59,9 +49,9 @@ def _counting(one: Node, other: Node, steps: list[Node]) -> Node | None:
         one = with_children(other, one, UNIT)
     elif other.kind == "sum" and one == other.children[0] and other.children[1].children:
         one = with_children(other, one, with_children(other.children[1], number(0)))
-    elif other.kind == "product" and len(factors_of(one)) + 1 == len(other.children):
+    elif other.kind == "product" and len(one.factors) + 1 == len(other.children):
         rate, *rest = other.children  # R_1, and then γ R_2
-        one = joined([made("sup", "", rate, number(0)), *factors_of(one)])
+        one = joined([made("sup", "", rate, number(0)), *one.factors])
         other = joined([made("sup", "", rate, UNIT), *rest])
     if not is_alike(one, other):
         return None

@@ -6,16 +6,12 @@ from derive.documents.names.forms import Range, minus, offset_of, plus
 from derive.documents.names.indices import listed_range, range_of
 from derive.documents.outline import Entry
 from derive.documents.prose import Hints
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import EMPTY, UNIT, Node
 from derive.documents.syntax.trees import (
-    EMPTY,
     ORDERINGS,
-    UNIT,
     all_names,
     index_of,
-    is_name,
     is_restricted_set,
-    items_of,
     made,
     mentions,
     nodes_in,
@@ -36,7 +32,7 @@ def _bounds(entry: Entry, names: Iterable[Node]) -> Iterator[Node]:
             yield made("relation", "in", operands[0], made("bracket", "{}", operands[1]))
         elif set(signs) <= _BOUNDING:
             sides = (side.children[0] if side.text == "||" else side for side in operands)
-            if not names.isdisjoint(item for side in sides for item in items_of(side)):
+            if not names.isdisjoint(item for side in sides for item in side.items()):
                 yield made("relation", " ".join(signs), *operands)
 
 
@@ -46,7 +42,7 @@ def domain_of(entry: Entry, parameters: Sequence[Node]) -> list[Node]:
     found = [one for one in bounds if one.text != "in" or is_restricted_set(one.children[1])]
     later = entry.sentence.entries[entry.index - entry.sentence.start + 1 :][:1]
     for space in (one.operands[0] for one in later if not one.signs and len(parameters) == 1):
-        if space.kind == "bracket" and len(items_of(space.children[0])) == 2:  # "on [0, 1]"
+        if space.kind == "bracket" and len(space.children[0].items()) == 2:  # "on [0, 1]"
             found.append(made("relation", "in", parameters[0], space))
     maps = (one for one in entry.sentence.entries[:_LONGEST_SENTENCE] if one.signs == ["to"])
     for space in (one.operands[0] for one in maps if len(parameters) == 1):  # f: [0, 1] → ℝ
@@ -70,11 +66,11 @@ def is_left_out(entry: Entry, hints: Hints, member: Node, trees: Sequence[Node])
                 for first, last in _runs(member.children[0], trees)
             ):
                 return True
-        elif bound.text == "in" and is_name(bound.children[1]):
+        elif bound.text == "in" and bound.children[1].is_name:
             ranges = (range_of(n.children[0]) for n in _sums(member.children[0], trees))
             places = (first for first, last in _runs(member.children[0], trees) if first == last)
             is_beyond = hints.has_rest and any(ranges)
-            is_beyond |= any(is_name(place) and place not in indices for place in places)
+            is_beyond |= any(place.is_name and place not in indices for place in places)
             if not is_restricted_set(bound.children[1]) and is_beyond:
                 return True
     return False
@@ -83,7 +79,7 @@ def is_left_out(entry: Entry, hints: Hints, member: Node, trees: Sequence[Node])
 def _limits(bound: Node) -> Range | None:
     one, other = bound.children[0], bound.children[-1]
     ends = {"<": (EMPTY, minus(other, UNIT)), "<=": (EMPTY, other), ">": (plus(other, UNIT), EMPTY)}
-    if bound.text in ends and is_name(one):
+    if bound.text in ends and one.is_name:
         return ends[bound.text]
     return range_of(made("sub", "", Node("big", "sum"), bound))
 

@@ -3,16 +3,8 @@
 from collections.abc import Iterable
 from operator import is_
 
-from derive.documents.syntax.nodes import Node
-from derive.documents.syntax.trees import (
-    EMPTY,
-    UNIT,
-    made,
-    replaced,
-    stem,
-    ungrouped,
-    with_children,
-)
+from derive.documents.syntax.nodes import EMPTY, UNIT, Node
+from derive.documents.syntax.trees import letter, made, nodes_in, ungrouped, with_children
 
 Range = tuple[Node, Node]
 Values = dict[Node, Node]
@@ -30,6 +22,14 @@ def bracketed(node: Node) -> Node:
 
 def called(head: Node, inside: Node) -> Node:
     return made("call", "", head, inside)
+
+
+def applied(function: str, argument: Node) -> Node:
+    return made("apply", "", Node("function", function), argument)
+
+
+def mean_under(law: Node, body: Node) -> Node:
+    return called(made("sub", "", Node("styled", "mathbb", (letter("E"),)), law), body)
 
 
 def plus(first: Node, *rest: Node) -> Node:
@@ -53,21 +53,27 @@ def rebuilt(node: Node, parts: list[Node]) -> Node:
 
 
 def all_replaced(trees: Iterable[Node], values: Values) -> list[Node]:
-    return [replaced(tree, values) if values else tree for tree in trees]
+    return [tree.replaced(values) if values else tree for tree in trees]
 
 
 def callee(node: Node) -> str:
     """The p of p_θ(x); empty for what is no call."""
-    return stem(node.children[0]).text if node.kind == "call" else ""
+    return node.head.stem.text if node.kind == "call" else ""
+
+
+def signs_in(*trees: Node) -> list[Node]:
+    """Those of their sums, products, limits and optima, each with its scripts."""
+    return [node.children[0] for node in nodes_in(trees, "over")]
+
+
+def place_of(item: Node) -> Node:
+    """Where a density is taken: the 1 of p(y = 1), and the y of p(y)."""
+    return item.children[1] if item.text == "=" else item
 
 
 def is_alike(one: Node, other: Node) -> bool:
     """Whether they differ at most in what their children are."""
     return (one.kind, one.text, len(one.children)) == (other.kind, other.text, len(other.children))
-
-
-def unsigned(term: Node) -> Node:
-    return term.children[0] if term.kind == "signed" else term
 
 
 def offset_of(node: Node) -> tuple[Node, int]:

@@ -1,29 +1,22 @@
 """What a section shows of its names: which are indices, families, integers or variables."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import product
 
 from derive.documents.names.forms import INFINITY, Range, bracketed, minus, offset_of
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import DOTS, EMPTY, SLOT, UNIT, Node
 from derive.documents.syntax.trees import (
-    DOTS,
-    EMPTY,
-    SLOT,
-    UNIT,
     WEIGHTS,
     all_names,
     index_of,
     is_name,
-    is_square,
-    items_of,
     made,
     names_in,
     nodes_in,
     parts_under,
     raised,
-    scripts_of,
-    stem,
     ungrouped,
     with_children,
 )
@@ -37,9 +30,9 @@ _STEPS = ("i", "j", "k", "l", "ell", "m", "n", "s", "t", "u", "tau")
 
 def range_of(operator: Node) -> Range | None:
     """The first and last value under a sum sign, if it gives them."""
-    below, above = parts_under(operator)[0], scripts_of(operator)[2]
+    below, above = parts_under(operator)[0], operator.above
     below = below.children[0].children[0] if below.kind == "table" and below.children else below
-    below = next(iter(items_of(below)), EMPTY)
+    below = next(iter(below.items()), EMPTY)
     match below.text if below.kind == "relation" else "":
         case "=" if above != EMPTY:
             return below.children[1], above
@@ -56,7 +49,7 @@ def range_of(operator: Node) -> Range | None:
 
 def listed_range(node: Node) -> Range | None:
     """The ends of 1, …, n or of 0, 1, …."""
-    items = items_of(node)
+    items = node.items()
     if items[1:2] == [DOTS] and items[-1].text.isdigit() and all_names(items[0]):  # T, …, 1
         return items[-1], items[0]
     if DOTS not in items[1:]:
@@ -69,7 +62,7 @@ def listed_range(node: Node) -> Range | None:
 
 def _parts(script: Node) -> list[Node]:
     script = ungrouped(script)
-    return list(script.children) if script.kind == "product" else items_of(script) or [script]
+    return list(script.children) if script.kind == "product" else script.items() or [script]
 
 
 def _slots(name: Node) -> list[Node]:
@@ -95,7 +88,7 @@ def wholes_of(member: Node) -> list[Node]:
     """The vectors and matrices that x_i or x^(i) may be a part of: x, 𝐱, X and 𝐗."""
     base = member.children[0]
     both = [base] if base.kind == "styled" else [base, made("styled", "mathbf", base)]
-    return list(dict.fromkeys([*both, *map(raised, both), raised(stem(base))]))
+    return list(dict.fromkeys([*both, *map(raised, both), raised(base.stem)]))
 
 
 class Survey:
@@ -106,8 +99,7 @@ class Survey:
         self.varied: set[Node] = set()  # those that something is differentiated by
         self.depends: dict[Node, dict[Node, None]] = defaultdict(dict)  # y on x, from dy/dx
         self.families: dict[Node, list[Node]] = {}  # each with the indices of its first use
-        self._keys: dict[Node, Node] = {}
-        self._splits: dict[Node, tuple[Node, list[Node]]] | None = None  # until all is noted
+        self.split: Callable[[Node], tuple[Node, list[Node]]] = self._split
         nodes = nodes_in(trees)
         for node in nodes:
             self._note_binder(node)
@@ -119,7 +111,7 @@ class Survey:
             is_shifted = any(one.kind == "number" and one.text.isdigit() for one in shift)
             if is_shifted and part.children[0].text in _STEPS:  # the t of x_{t+1}
                 self.indices.add(part.children[0])
-                self._stepped.add(stem(name))
+                self._stepped.add(name.stem)
             elif part.text in ("i", "j"):
                 self.indices.add(part)
         self._note_families(names)
@@ -127,7 +119,7 @@ class Survey:
         used = (index for name in names for index in self.split(name)[1])
         self.indices |= {index for index in used if index.text in _USUAL_INDICES}
         self._note_families(names)
-        self._splits = {}
+        self.split, self.key = cache(self._split), cache(self._key)  # now that all is noted
         # Families with a member such as x_0 or x_{t+1}, which may lie outside their range.
         indexed = [(name, index) for name in names for index in self.split(name)[1]]
         self.shifted = {self.key(name) for name, i in indexed if i.kind == "sum" or i.text == "0"}
@@ -156,29 +148,24 @@ class Survey:
         is_entry = node.kind == "sub" and node.children[0].kind in ("call", "bracket")
         if is_entry and node.children[1].text in _USUAL_INDICES[:3]:  # softmax(z)_k
             self.indices.add(node.children[1])
-        elif node.kind == "over" and is_name(index := index_of(node.children[0])):
+        elif node.kind == "over" and (index := index_of(node.children[0])).is_name:
             self.bound.add(index)
             if node.text in ("sum", "prod"):
                 self.indices.add(index)
                 if limits := range_of(node.children[0]):
                     self.ranges.setdefault(index, limits)
         elif node.kind == "integral":
-            self.bound |= set(names_in(node.children[2])) if is_name(node.children[2]) else set()
+            self.bound |= set(names_in(node.children[2])) if node.children[2].is_name else set()
         elif node.kind == "derivative":
             body, variable, _ = node.children
-            if is_name(variable) or is_square(variable):
+            if variable.is_name or variable.is_square:
                 self.bound |= set(names_in(variable))
                 self.varied |= set(names_in(variable))
-            if (is_name(body) or body.kind == "call") and body != variable and variable != EMPTY:
+            if (body.is_name or body.kind == "call") and body != variable and variable != EMPTY:
                 self.depends[body][variable] = None
 
-    def split(self, name: Node) -> tuple[Node, list[Node]]:
-        """A name without its indices, and those: x_{i+1} is a member of the family x_·."""
-        if self._splits is None:
-            return self._split(name)
-        return self._splits.get(name) or self._splits.setdefault(name, self._split(name))
-
     def _split(self, name: Node) -> tuple[Node, list[Node]]:
+        """A name without its indices, and those: x_{i+1} is a member of the family x_·."""
         parts = _slots(name) if name.children else ()
         if not parts or len(parts) > _MOST_INDICES:
             return name, []
@@ -199,21 +186,21 @@ class Survey:
             return (True,)
         if any(node.kind in ("list", "relation", "mark", "word") for node in part.walk()):
             return (False,)
-        if stem(part).text in WEIGHTS:
+        if part.stem.text in WEIGHTS:
             return (False,)
         if any(node in self.indices for node in part.walk()):
             return (True,)
-        if stem(name).text in ("mu", "sigma") and part in self._bases:  # σ_v, beside v_j
+        if name.stem.text in ("mu", "sigma") and part in self._bases:  # σ_v, beside v_j
             return (False,)
         starts = (first for first, _ in self.ranges.values())
-        is_label = part.text == "0" and part not in starts and stem(name) not in self._stepped
+        is_label = part.text == "0" and part not in starts and name.stem not in self._stepped
         return (False,) if is_label else (True, False)
 
     def is_over_an_index(self, optimum: Node) -> bool:
         """As max_j u_j is, and max_x f(x) is not."""
         index = index_of(optimum.children[0])
         members = (name for name in all_names(optimum.children[1]) if index in self.split(name)[1])
-        is_whole = range_of(optimum.children[0]) or scripts_of(optimum.children[0])[1] == index
+        is_whole = range_of(optimum.children[0]) or optimum.children[0].below == index
         return optimum.text in ("max", "min") and bool(is_whole) and any(members)
 
     def is_from_zero(self, key: Node, place: int = 0) -> bool:
@@ -233,16 +220,14 @@ class Survey:
         """x_i, for the family x_·."""
         return _filled_in(key, iter(self.families.get(key, [])))
 
-    def key(self, name: Node) -> Node:
+    def _key(self, name: Node) -> Node:
         """What x_1 and x_{i+1} share, as do σ and σ²."""
-        if (key := self._keys.get(name)) is None:
-            key = self._keys[name] = self.split(name.children[0] if is_square(name) else name)[0]
-        return key
+        return self.split(name.unsquared)[0]
 
 
 def _summands(node: Node) -> Iterator[Node]:
     node = ungrouped(node)
-    if is_name(node):
+    if node.is_name:
         yield node
     elif node.kind in ("sum", "signed"):
         for child in node.children:

@@ -6,26 +6,22 @@ from itertools import islice, product
 from derive.documents.names.choices import Choices
 from derive.documents.names.context import Said
 from derive.documents.names.densities import use_of
-from derive.documents.names.forms import Values, bracketed, called, is_alike, rebuilt
+from derive.documents.names.forms import (
+    Values,
+    bracketed,
+    called,
+    is_alike,
+    place_of,
+    rebuilt,
+    signs_in,
+)
 from derive.documents.names.laws import law_parts
 from derive.documents.names.randomness import DECLARING, bodies_of
 from derive.documents.names.sections import Names
-from derive.documents.names.shifts import shifted
+from derive.documents.names.shifts import said_at
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import (
-    WEIGHTS,
-    all_names,
-    arguments_of,
-    is_name,
-    is_square,
-    items_of,
-    made,
-    mentions,
-    replaced,
-    stem,
-    variables_under,
-)
+from derive.documents.syntax.trees import WEIGHTS, all_names, made, mentions, variables_under
 
 _NEAREST = 8  # equations for one head
 
@@ -39,7 +35,7 @@ def with_instances(trees: Sequence[Node], names: Names, at: int, choices: Choice
             is_wanted = node not in other.walk() and _explains(node, value, own, other)
             if is_wanted and choices.guess(said.words, said):
                 return value if not guess or choices.guess_meaning(guess) else node
-        if is_name(node) or not node.children:
+        if node.is_name or not node.children:
             return node
         kept, is_averaged = node.kind in ("call", "over"), is_averaged or bool(bodies_of(node))
         parts = [put(child, own, other, is_averaged) for child in node.children[kept:]]
@@ -50,7 +46,7 @@ def with_instances(trees: Sequence[Node], names: Names, at: int, choices: Choice
 
 def _explains(node: Node, value: Node, own: Node, other: Node) -> bool:
     new, ours, theirs = (set(all_names(tree)) for tree in (value, own, other))
-    is_gone = node.kind == "call" and node.children[0] not in theirs
+    is_gone = node.kind == "call" and node.head not in theirs
     return bool(new & theirs - ours) or is_gone
 
 
@@ -62,20 +58,20 @@ def _instances(node: Node, names: Names, at: int) -> Iterator[tuple[Said, Node, 
         if said and is_recurrence and said.role == "assumption" and said.entry.index != at:
             yield from ((said, _grouped(value), "") for value in at_member(said, node, names))
         return
-    head = node.children[0]
+    head = node.head
     if any(said.subject == node for said in names.formulas_for(node, at)):
         return
     is_density = head in names.densities.heads
     for said in names.usable(names.context.at("pattern", head, at)[:_NEAREST]):
         if said.entry.index == at or not names.is_current(said, at):
             continue
-        for subject, value in _at_each_step(said, names):
+        for subject, value in ((one.subject, one.value) for one in _at_each_step(said, names)):
             values: Values = {}
             match = _matches_density if is_density else _matches_call
             if match(subject, node, value, values, names) and _can_put(values, value):
                 changed = {old: new for old, new in values.items() if old != new}
                 is_renamed = not names.survey.indices.issuperset(changed)
-                counts = {len(arguments_of(call.children[1])) for call in (subject, node)}
+                counts = {len(call.inside.arguments) for call in (subject, node)}
                 is_sure = len(counts) == 1 and (said.role == "definition" or not is_renamed)
                 limited = [new for old, new in changed.items() if _is_limited(said, old)]
                 if not all(map(all_names, limited)):  # a number may lie outside the range
@@ -83,37 +79,37 @@ def _instances(node: Node, names: Names, at: int) -> Iterator[tuple[Said, Node, 
                 is_sure &= not (limited and is_renamed)
                 guess = f"{spelled(node)} has the form of {spelled(said.subject)}" * (not is_sure)
                 if is_density or (said.role == "claim" and (is_renamed or head.kind == "sup")):
-                    yield said, _as_value(replaced(value, values), node), guess
+                    yield said, _as_value(value.replaced(values), node), guess
                 break
 
 
 def _is_limited(said: Said, name: Node) -> bool:
     """As by "for x ≥ 0" in the sentence of the equation."""
     others = (one for one in said.entry.sentence.entries if one is not said.entry and one.signs)
-    return any(name in items_of(operand) for one in others for operand in one.operands)
+    return any(name in operand.items() for one in others for operand in one.operands)
 
 
 def at_member(said: Said, member: Node, names: Names) -> Iterator[Node]:
     """The right side of an equation for x_t, as it is for this member of the family."""
-    for subject, value in _at_each_step(said, names):
+    for one in _at_each_step(said, names):
         values: Values = {}
-        if _matches(subject, member, values, names) and _can_put(values, value):
-            yield replaced(value, values)
+        if _matches(one.subject, member, values, names) and _can_put(values, one.value):
+            yield one.value.replaced(values)
             return
 
 
-def _at_each_step(said: Said, names: Names) -> Iterator[tuple[Node, Node]]:
-    yield said.subject, said.value
+def _at_each_step(said: Said, names: Names) -> Iterator[Said]:
+    yield said
     indices = (one for one in all_names(said.subject) if one in names.survey.indices)
     for index, by in product(indices, (1, -1)):
         if mentions(said.value, index):
-            yield shifted(said.subject, index, by), shifted(said.value, index, by)
+            yield said_at(said, index, by)
 
 
 def _matches(pattern: Node, node: Node, values: Values, names: Names) -> bool:
     """An index stands for any other."""
     if pattern in names.survey.indices and pattern.kind == "letter":
-        is_index = is_name(node) or node.kind == "number"
+        is_index = node.is_name or node.kind == "number"
         return is_index and values.setdefault(pattern, node) == node
     pairs = zip(pattern.children, node.children, strict=False)
     return is_alike(pattern, node) and all(_matches(old, new, values, names) for old, new in pairs)
@@ -123,11 +119,11 @@ def _matches_density(pattern: Node, call: Node, value: Node, values: Values, nam
     """p(y | x) stands for p(y_i | x_i), and either may leave out the parameters."""
 
     def is_parameter(item: Node) -> bool:
-        name = item.children[0] if is_square(item) else item
-        is_variable = any(stem(name) == stem(one) for one in names.densities.drawn)
+        name = item.unsquared
+        is_variable = any(name.stem == one.stem for one in names.densities.drawn)
         is_variable |= not DECLARING.isdisjoint(names.context.kinds.get(name, ()))
-        is_free = is_name(name) and not names.survey.split(name)[1] and not is_variable
-        return is_free and (stem(name).text in WEIGHTS or mentions(value, name))
+        is_free = name.is_name and not names.survey.split(name)[1] and not is_variable
+        return is_free and (name.stem.text in WEIGHTS or mentions(value, name))
 
     def matches(old: Node, new: Node) -> bool:
         if old.text == new.text == "=":
@@ -137,7 +133,7 @@ def _matches_density(pattern: Node, call: Node, value: Node, values: Values, nam
         if new.text == "=" and new.children[0] == old:
             is_outside = old in left and not all_names(new.children[1]) and not law_parts(value)
             return not is_outside and values.setdefault(old, new.children[1]) == new.children[1]
-        if is_name(old) and _is_member(new, old):
+        if old.is_name and _is_member(new, old):
             kinds = names.context.kinds.get(names.survey.key(new), set())
             return not (old in left and "value" in kinds) and values.setdefault(old, new) == new
         return _matches(old, new, values, names)
@@ -155,11 +151,11 @@ def _matches_call(pattern: Node, call: Node, value: Node, values: Values, names:
     """L(y, f(x)) stands for L(1, f(x)): a name among the arguments may be any value."""
 
     def matches(old: Node, new: Node) -> bool:
-        is_same_call = old.kind == new.kind == "call" and old.children[0] == new.children[0]
-        is_free = (is_name(old) or is_same_call) and mentions(value, old)
+        is_same_call = old.kind == new.kind == "call" and old.children[0] == new.head
+        is_free = (old.is_name or is_same_call) and mentions(value, old)
         return old == new or (is_free and values.setdefault(old, _grouped(new)) == _grouped(new))
 
-    olds, news = (arguments_of(one.children[1]) for one in (pattern, call))
+    olds, news = (one.inside.arguments for one in (pattern, call))
     return len(olds) == len(news) and all(map(matches, olds, news))
 
 
@@ -170,15 +166,14 @@ def _is_member(node: Node, name: Node) -> bool:
 def _can_put(values: Values, value: Node) -> bool:
     """Not if the formula takes a variable apart, or binds a name that would be put in."""
     changed = {old: new for old, new in values.items() if old != new}
-    signs = (node.children[0] for node in value.walk() if node.kind == "over")
-    bound = {name for sign in signs for name in variables_under(sign)}
+    bound = {name for sign in signs_in(value) for name in variables_under(sign)}
     bound |= {node.children[2] for node in value.walk() if node.kind == "integral"}
     is_split = any(_is_member(node, old) for node in value.walk() for old in changed)
     return not is_split and bound.isdisjoint(all_names(*changed, *changed.values()))
 
 
 def _grouped(node: Node) -> Node:
-    is_tight = is_name(node) or node.kind in ("call", "number", "bracket")
+    is_tight = node.is_name or node.kind in ("call", "number", "bracket")
     return node if is_tight else bracketed(node)
 
 
@@ -187,5 +182,4 @@ def _as_value(value: Node, density: Node) -> Node:
     parts, [point, *others] = law_parts(value), use_of(density)[0]
     if not parts or parts[1] is not None or others:
         return _grouped(value)
-    point = point.children[1] if point.text == "=" else point
-    return called(value.children[0], made("list", ";", point, value.children[1]))
+    return called(value.children[0], made("list", ";", place_of(point), value.children[1]))

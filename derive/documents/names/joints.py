@@ -6,31 +6,22 @@ from typing import NamedTuple
 from derive.documents.names.chain_rule import sources_of
 from derive.documents.names.choices import LAWS, Choices
 from derive.documents.names.densities import call_of, is_regular, law_script, span_of, use_of
-from derive.documents.names.forms import all_replaced, bracketed, called, minus
+from derive.documents.names.forms import all_replaced, bracketed, called, minus, place_of
 from derive.documents.names.indices import listed_range, range_of
 from derive.documents.names.ranks import averaged
 from derive.documents.names.sections import Names
 from derive.documents.names.shifts import is_later
 from derive.documents.prose.hints import topics_of
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import DOTS, EMPTY, UNIT, Node
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import (
-    DOTS,
-    EMPTY,
-    UNIT,
     all_names,
     index_of,
-    is_capital,
-    is_group,
     is_name,
-    items_of,
     joined,
     made,
     mentions,
     nodes_in,
-    replaced,
-    scripts_of,
-    stem,
     ungrouped,
     variables_under,
     with_children,
@@ -49,7 +40,7 @@ class _Sample(NamedTuple):
 
 
 def _letter(name: Node) -> str:
-    return stem(name).text.lower()
+    return name.stem.text.lower()
 
 
 def factorised(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:
@@ -62,7 +53,7 @@ def factorised(trees: Sequence[Node], names: Names, at: int, choices: Choices) -
                 is_given = any(s.subject == joint and s.entry.index != at for s in formulas)
                 if joint not in other.walk() and not is_given:
                     product = _product(joint, sample, names, choices)
-                    done[place] = replaced(done[place], {joint: product} if product else {})
+                    done[place] = done[place].replaced({joint: product} if product else {})
     return done
 
 
@@ -71,12 +62,11 @@ def _sample(node: Node, names: Names) -> _Sample | None:
         return None
     sign, calls = node.children[0], names.densities.calls_in(node.children[1])
     indices = [i for v in variables_under(sign) for i in all_names(v)[1:] or [v]][:1]
-    items = (item for call in calls for side in use_of(call) for item in side)
-    named = (item.children[1] if item.text == "=" else item for item in items)
+    named = (place_of(item) for call in calls for side in use_of(call) for item in side)
     members = {
         _letter(name): name
         for name in named
-        if is_name(name) and indices and names.survey.split(name)[1] == indices
+        if name.is_name and indices and names.survey.split(name)[1] == indices
     }
     return _Sample(sign, calls, members) if members else None
 
@@ -92,17 +82,17 @@ def _parts(items: Sequence[Node], sample: _Sample) -> _Parts | None:
     parts, items = _Parts([], [], []), list(items)
     while items:
         item, ends = items.pop(0), None
-        wholes, (base, _, _) = [item], scripts_of(item)
+        wholes, (base, _, _) = [item], item.scripts
         if items[1:] and DOTS in items[:2] and items[-1] != DOTS:  # x_1, …, x_n
             listed = [item, *items[: items.index(DOTS) + 2]]
             scripts = (one if one == DOTS else _script(one) for one in listed)
             ends = listed_range(made("list", ",", *scripts)) or (DOTS, DOTS)
             items = items[len(listed) - 1 :]
         elif base.text == "{}" and base is not item:  # {x_n, z_n}_{n=1}^N
-            wholes, ends = items_of(base.children[0]), range_of(item)
+            wholes, ends = base.children[0].items(), range_of(item)
         elif item.kind in ("sub", "label") and not (ends := span_of(item)):
             wholes = []
-        found = [sample.members.get(_letter(whole)) for whole in wholes if is_name(whole)]
+        found = [sample.members.get(_letter(whole)) for whole in wholes if whole.is_name]
         if found and None not in found and ends in (None, range_of(sample.sign)):
             parts.members.extend(filter(None, found))
             parts.unsized.extend([item] * (ends is None))
@@ -119,7 +109,7 @@ def _script(member: Node) -> Node:
 
 def _product(joint: Node, sample: _Sample, names: Names, choices: Choices) -> Node | None:
     head, (left, right) = joint.children[0], (_parts(side, sample) for side in use_of(joint))
-    calls = [call for call in sample.calls if call.children[0] == head]
+    calls = [call for call in sample.calls if call.head == head]
     if left is None or right is None or not calls:
         return None
     members, rest, unsized = left
@@ -127,9 +117,9 @@ def _product(joint: Node, sample: _Sample, names: Names, choices: Choices) -> No
     factor = call_of(head, (tuple(members), given)) if members else calls[0]
     if not members:  # p(D | θ), where D holds whatever the step's one density has
         shared = [i for i in use_of(factor)[1] if i not in sample.members.values()]
-        if calls[1:] or len(rest) != 1 or stem(rest[0]).text not in _DATA or shared != right.others:
+        if calls[1:] or len(rest) != 1 or rest[0].stem.text not in _DATA or shared != right.others:
             return None
-        members = [i.children[1] if i.text == "=" else i for i in use_of(factor)[0]]
+        members = list(map(place_of, use_of(factor)[0]))
         rest, unsized = [], rest
     if not all(map(is_name, members)) or (unsized and not _is_whole(sample, unsized, names)):
         return None
@@ -146,7 +136,7 @@ def _product(joint: Node, sample: _Sample, names: Names, choices: Choices) -> No
         )
         if _may_depend(members, names) or not choices.guess_meaning(words):
             return None
-    sign = replaced(sample.sign, {stem(sample.sign): Node("big", "prod")})
+    sign = sample.sign.replaced({sample.sign.stem: Node("big", "prod")})
     prior = [call_of(head, (tuple(rest), tuple(right.others)))] * bool(rest)
     return bracketed(joined([*prior, made("over", "prod", sign, factor)]))
 
@@ -159,11 +149,11 @@ def _is_whole(sample: _Sample, wholes: Sequence[Node], names: Names) -> bool:
     ends = {end for end in ends if end.kind == "letter" and end.text in _COUNTS} - survey.indices
     ends |= {limits[1] for limits in [survey.ranges.get(index_of(sample.sign))] if limits}
     is_single = any(
-        whole.kind == "letter" and not is_capital(whole) and "value" not in kinds
+        whole.kind == "letter" and not whole.is_capital and "value" not in kinds
         for whole in wholes
         if {"described", "let"} & (kinds := names.context.kinds.get(whole, set()))
     )
-    is_full = first == UNIT and (last == EMPTY or (is_name(last) and ends <= {last}))
+    is_full = first == UNIT and (last == EMPTY or (last.is_name and ends <= {last}))
     return is_full and not is_single
 
 
@@ -174,7 +164,7 @@ def _is_chain_rule(call: Node, factor: Node, sign: Node) -> bool:
     is_whole = (range_of(sign) or (UNIT,))[0] == UNIT and set(given) <= set(right)
     if left != own or len(left) != 1 or len(past) != 1 or not is_whole:
         return False
-    is_before = spelled(scripts_of(past[0])[1]).strip() == f"< {spelled(index)}"
+    is_before = spelled(past[0].below).strip() == f"< {spelled(index)}"
     is_before |= span_of(past[0]) == (UNIT, minus(index, UNIT))
     return _letter(past[0]) == _letter(left[0]) and is_before
 
@@ -196,7 +186,7 @@ def with_first_apart(trees: Sequence[Node], names: Names, at: int, choices: Choi
     """Beside p(x_0) and x_{1:T}, the density p(x_{0:T}) is p(x_0, x_{1:T})."""
     calls, values = names.densities.calls_in(*trees), {}
     for call in calls:
-        head, (_, given) = call.children[0], use_of(call)
+        head, (_, given) = call.head, use_of(call)
         for first, rest in names.densities.apart(head, use_of(call)):
             has_marginal = call_of(head, ((first,), given)) in calls
             if has_marginal and choices.prefers(LAWS, "", "", usually=False):
@@ -225,9 +215,9 @@ def _spread(mean: Node, body: Node, names: Names, at: int) -> Node:
 
     def is_drawn(name: Node) -> bool:
         is_before = _script(name).text == "0" and (span_of(path) or [EMPTY])[0] == UNIT
-        return stem(name) == stem(path) and name not in given and not is_before
+        return name.stem == path.stem and name not in given and not is_before
 
-    if body.kind in ("sum", "signed") or is_group(body):
+    if body.kind in ("sum", "signed") or body.is_group:
         return with_children(body, *(_spread(mean, term, names, at) for term in body.children))
     is_sum = (body.kind, body.text) == ("over", "sum")
     if is_sum and not any(map(is_drawn, all_names(body.children[0]))):
@@ -238,40 +228,36 @@ def _spread(mean: Node, body: Node, names: Names, at: int) -> Node:
         hidden += set(all_names(said.value)) - set(all_names(said.subject))
     is_plain = all(n.kind == "sub" and not span_of(n) and mentions(body, n) for n in members)
     is_plain &= all(mentions(body, i) for name in members for i in all_names(name)[1:])
-    is_plain &= all(scripts_of(name)[1].kind != "relation" for name in members)
+    is_plain &= all(name.below.kind != "relation" for name in members)
     if is_plain and members and not any(map(is_drawn, hidden)):
         members = sorted(members, key=lambda one: -sum(is_later(one, m) for m in members))
         marginal = call_of(law.children[0], (tuple(members), given))
-        return called(replaced(mean.children[0], {law: marginal}), body)
-    return called(mean.children[0], body)
+        return called(mean.head.replaced({law: marginal}), body)
+    return called(mean.head, body)
 
 
 def with_all_parameters(
     trees: Sequence[Node], names: Names, at: int, choices: Choices
 ) -> list[Node]:
     """Beside p(x, y; φ, μ), the factor p(y; φ) leaves out only what it does not depend on."""
-    calls = [
-        call
-        for tree in trees
-        for call in names.densities.calls_in(tree)
-        if is_regular(use_of(call))
-    ]
+    written = (call for tree in trees for call in names.densities.calls_in(tree))
+    calls = [call for call in written if is_regular(use_of(call))]
     if not calls[1:] or nodes_in(trees, "derivative"):
         return list(trees)
-    drawn = set(map(stem, names.densities.drawn))
+    drawn = {one.stem for one in names.densities.drawn}
 
     def parameters(call: Node) -> list[Node]:
         items = use_of(call)[1]
-        return [n for n in items if stem(n) not in drawn and not names.survey.is_running(n)]
+        return [n for n in items if n.stem not in drawn and not names.survey.is_running(n)]
 
     def variables(call: Node) -> tuple[Node, object]:
         left, right = use_of(call)
-        return call.children[0], (left, [n for n in right if n not in parameters(call)])
+        return call.head, (left, [n for n in right if n not in parameters(call)])
 
     full = max(calls, key=lambda call: len(parameters(call)))
     values = {}
     for call in calls:
-        head, (left, right), every = call.children[0], use_of(call), parameters(full)
+        head, (left, right), every = call.head, use_of(call), parameters(full)
         lost = [name for name in every if name not in right]
         is_part = head == full.children[0] and set() < set(parameters(call)) < set(every)
         if is_part and sum(variables(other) == variables(call) for other in calls) == 1:

@@ -1,9 +1,10 @@
 """Named laws, as authors spell them."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from derive.documents.syntax.nodes import Node
-from derive.documents.syntax.trees import arguments_of, has_style, is_name, items_of, letter, stem
+from derive.documents.syntax.trees import letter
 from derive.language import families
 from derive.language.distributions import Distribution
 from derive.language.matrices import vector
@@ -37,24 +38,24 @@ _PLAIN: dict[str, Callable[..., Distribution]] = {
 
 def law_parts(node: Node) -> tuple[str, Node | None, list[Node]] | None:
     """Of N(μ, σ²) or N(x; μ, σ²): the family, the point if there is one, and the parameters."""
-    if node.kind != "call" or not is_name(head := node.children[0]):
+    if node.kind != "call" or not (head := node.head).is_name:
         return None
-    family, count = _FAMILIES.get(stem(head).text, ("", 0))
-    arguments = arguments_of(node.children[1])
-    if not family or head.kind in ("accent", "label") or has_style(head, "mathbf", "mathbb"):
+    family, count = _FAMILIES.get(head.stem.text, ("", 0))
+    arguments = node.inside.arguments
+    if not family or head.kind in ("accent", "label") or head.has_style("mathbf", "mathbb"):
         return None
     if head.kind == "sub" and family != "normal":
         return None
-    if len(arguments) == count == len(items_of(node.children[1])):
+    if len(arguments) == count == len(node.inside.items()):
         is_gamma_function = head == letter("Gamma")
         return None if is_gamma_function else (family, None, arguments)
-    if len(arguments) == count + 1 and (node.children[1].text != "," or head.kind != "letter"):
+    if len(arguments) == count + 1 and (node.inside.text != "," or head.kind != "letter"):
         return family, arguments[0], arguments[1:]
     return None
 
 
 def is_statistic(head: Node) -> bool:
-    return stem(head).text in ("E", "Var", "var", "Cov", "cov", "Corr", "KL", "Pr") or any(
+    return head.stem.text in ("E", "Var", "var", "Cov", "cov", "Corr", "KL", "Pr") or any(
         node.text in ("KL", "mathbb") or [n.text for n in node.children] == ["K", "L"]
         for node in head.walk()
     )
@@ -64,7 +65,8 @@ def is_law(node: Node) -> bool:
     return law_parts(node) is not None
 
 
-def law_of(family: str, parameters: list[Term], is_other: bool) -> Distribution:
+@lru_cache(maxsize=256)
+def law_of(family: str, parameters: tuple[Term, ...], is_other: bool) -> Distribution:
     """`is_other` asks for the less usual parameters: a scale, a deviation, a count of failures."""
     x, last = real("x"), parameters[-1]
     if family == "normal" and last.shape:

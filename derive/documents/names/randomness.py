@@ -6,16 +6,8 @@ from derive.documents.names.context import Context
 from derive.documents.names.densities import law_script
 from derive.documents.names.indices import Survey
 from derive.documents.names.ranks import MATRIX, Ranks, averaged
-from derive.documents.syntax.nodes import Node
-from derive.documents.syntax.trees import (
-    EMPTY,
-    arguments_of,
-    has_style,
-    is_capital,
-    items_of,
-    names_in,
-    stem,
-)
+from derive.documents.syntax.nodes import EMPTY, Node
+from derive.documents.syntax.trees import names_in
 
 MOMENTS = {"Var": "Var", "var": "Var", "V": "Var", "Cov": "Cov", "cov": "Cov", "Corr": "Corr"}
 USUALLY_RANDOM = ("x", "y", "z", "epsilon", "varepsilon", "xi")
@@ -29,10 +21,10 @@ def bodies_of(node: Node) -> list[Node]:
     if node.kind != "call":
         return []
     head, inside = node.children
-    name = stem(head).text
+    name = head.stem.text
     is_event = name in ("P", "Pr") and any(part.kind == "relation" for part in inside.walk())
-    if is_event or (name in MOMENTS and (name != "V" or has_style(head, "mathbb"))):
-        return arguments_of(inside.children[0] if inside.text in ("|", ";") else inside)
+    if is_event or (name in MOMENTS and (name != "V" or head.has_style("mathbb"))):
+        return (inside.children[0] if inside.text in ("|", ";") else inside).arguments
     return []
 
 
@@ -62,14 +54,14 @@ def random_names(
     given = (
         n.children[1].children[1] for n in nodes if bodies_of(n) and n.children[-1].text == "|"
     )
-    bodies += [[survey.key(one)] for part in given for one in items_of(part) if is_capital(one)]
-    stems = set(map(stem, declared))
+    bodies += [[survey.key(one)] for part in given for one in part.items() if one.is_capital]
+    stems = {one.stem for one in declared}
     for key in {key for keys in bodies for key in keys} - parameters:
-        is_derived = has_style(key, "hat") or (key.kind != "letter" and stem(key) in stems)
-        is_plain = is_capital(key) and len(stem(key).text) == 1 and ranks.ranks.get(key) != MATRIX
+        is_derived = key.has_style("hat") or (key.kind != "letter" and key.stem in stems)
+        is_plain = key.is_capital and len(key.stem.text) == 1 and ranks.ranks.get(key) != MATRIX
         names |= {key} if is_derived or is_plain else set()
     for keys in sorted(bodies, key=len):
         if names.isdisjoint(keys):
-            usual = [key for key in keys if stem(key).text in USUALLY_RANDOM]
+            usual = [key for key in keys if key.stem.text in USUALLY_RANDOM]
             names.update(usual or set(keys) - parameters)
     return names

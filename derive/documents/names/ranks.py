@@ -4,30 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from derive.documents.names.forms import PRIME, callee, unsigned
+from derive.documents.names.forms import PRIME, callee
 from derive.documents.names.indices import Survey
 from derive.documents.names.laws import is_statistic, law_parts
-from derive.documents.syntax.nodes import Node
-from derive.documents.syntax.trees import (
-    CHAIN,
-    DOTS,
-    EMPTY,
-    arguments_of,
-    factors_of,
-    has_style,
-    index_of,
-    is_capital,
-    is_group,
-    is_name,
-    is_slope_of_name,
-    is_square,
-    letter,
-    nodes_in,
-    scripts_of,
-    stem,
-    ungrouped,
-    unscripted,
-)
+from derive.documents.syntax.nodes import CHAIN, DOTS, EMPTY, Node
+from derive.documents.syntax.trees import index_of, is_slope_of_name, letter, nodes_in, ungrouped
 
 Rank = tuple[bool, bool]  # whether it has many rows, and many columns
 SCALAR, COLUMN, ROW, MATRIX = (False, False), (True, False), (False, True), (True, True)
@@ -54,9 +35,9 @@ def averaged(node: Node) -> Node | None:
 
 def linear_part(node: Node) -> Node | None:
     """The part that has the shape of the whole."""
-    if node.kind == "signed" or (is_group(node) and node.children[0].kind != "list"):
+    if node.kind == "signed" or (node.is_group and node.children[0].kind != "list"):
         return node.children[0]
-    if node.kind == "over" and node.text.startswith("arg") and is_name(index_of(node.children[0])):
+    if node.kind == "over" and node.text.startswith("arg") and index_of(node.children[0]).is_name:
         return index_of(node.children[0])
     if node.kind == "integral" or (node.kind == "over" and node.text in ("sum", "lim")):
         return node.children[1]
@@ -64,15 +45,15 @@ def linear_part(node: Node) -> Node | None:
 
 
 def _word(call: Node) -> str:
-    head = call.children[0] if call.kind == "call" else EMPTY
+    head = call.head if call.kind == "call" else EMPTY
     return re.sub("[^a-z]", "", head.text.lower()) if head.kind == "word" else ""
 
 
 def keeps_shape(node: Node) -> bool:
     """Whether it is a call whose value has the shape of its argument."""
-    head = node.children[0] if node.kind == "call" else EMPTY
-    is_slope = head.children[1:] == (PRIME,) and is_name(node.children[1])
-    is_slope &= stem(head).text in ("sigma", "phi", "varphi", "f", "g", "a")
+    head = node.head if node.kind == "call" else EMPTY
+    is_slope = head.children[1:] == (PRIME,) and node.inside.is_name
+    is_slope &= head.stem.text in ("sigma", "phi", "varphi", "f", "g", "a")
     return _word(node) in _KEEPING_SHAPE or head == letter("sigma") or is_slope
 
 
@@ -81,14 +62,14 @@ def is_stop(node: Node) -> bool:
 
 
 def is_identity(node: Node) -> bool:
-    core, script, _ = scripts_of(node) if node.kind == "sub" else (node, EMPTY, EMPTY)
+    core, script = node.children if node.kind == "sub" else (node, EMPTY)
     is_indicator = script.kind == "relation" or script.text in ("[]", "{}")
-    return not is_indicator and stem(core).text == "I" and core.kind != "accent" and is_name(core)
+    return not is_indicator and core.stem.text == "I" and core.kind != "accent" and core.is_name
 
 
 def is_filled(node: Node) -> bool:
     """1_n, 0_n, or either in bold."""
-    return node.kind in ("sub", "styled") and stem(node).kind == "number"
+    return node.kind in ("sub", "styled") and node.stem.kind == "number"
 
 
 class Ranks:
@@ -106,10 +87,10 @@ class Ranks:
         self.scalars = {survey.key(name) for node in nodes for name in scalars_in(node)}
         self.scalars |= survey.integers
         bodies = (node.children[0] for node in nodes if is_slope_of_name(node))
-        losses = (body for body in bodies if stem(body).text in _LOSSES)
-        self.scalars |= {loss for loss in losses if not has_style(loss, "mathbf")}
+        losses = (body for body in bodies if body.stem.text in _LOSSES)
+        self.scalars |= {loss for loss in losses if not loss.has_style("mathbf")}
         entries = (
-            k for k, indices in survey.families.items() if len(indices) == 2 and is_capital(k)
+            k for k, indices in survey.families.items() if len(indices) == 2 and k.is_capital
         )
         self.scalars |= {k for k in entries if k.kind == "sub" and k.children[0].kind == "letter"}
         for name, words in qualities.items():
@@ -123,8 +104,8 @@ class Ranks:
             self._seed(node)
         arguments = defaultdict(list)  # f(x) and f(x_k) take the same sort
         for head, inside in (node.children for node in nodes if node.kind == "call"):
-            is_defined = Node("call", "1", (head,)) in qualities and stem(head).text in ("h", "phi")
-            if (head.text in ("f", "g", "F", "J", "L") or is_defined) and is_name(inside):
+            is_defined = Node("call", "1", (head,)) in qualities and head.stem.text in ("h", "phi")
+            if (head.text in ("f", "g", "F", "J", "L") or is_defined) and inside.is_name:
                 arguments[head].append(inside)
         self.arguments = list(arguments.values())
         for _ in range(_PASSES if self.has_matrices else 0):
@@ -156,10 +137,10 @@ class Ranks:
         if is_identity(node) and self.has_matrices:
             return MATRIX
         if is_filled(node):
-            return MATRIX if scripts_of(node)[1].kind in ("product", "list") else COLUMN
+            return MATRIX if node.below.kind in ("product", "list") else COLUMN
         if keeps_shape(node):
             return self.of(node.children[1])
-        if is_name(node) or node.kind == "call":
+        if node.is_name or node.kind == "call":
             return self.ranks.get(self.key(node), SCALAR)
         return self._of_compound(node)
 
@@ -206,19 +187,19 @@ class Ranks:
         return (stack[0][0], stack[-1][1]) if stack else SCALAR
 
     def _seed(self, node: Node) -> None:
-        if is_name(node) and has_style(node, "mathbf", "vec") and node.kind != "sub":
+        if node.is_name and node.has_style("mathbf", "vec") and node.kind != "sub":
             self._force(node)
-        elif node.kind == "call" and has_style(node.children[0], "mathbf", "vec"):
-            if not is_statistic(node.children[0]) and stem(node.children[0]).text != "P":
+        elif node.kind == "call" and node.children[0].has_style("mathbf", "vec"):
+            if not is_statistic(node.children[0]) and node.children[0].stem.text != "P":
                 self._force(node)
         elif node.text == "<>" and node.children[0].text == ",":
             for part in node.children[0].children:
                 self._force(part)
-        elif node.kind == "sub" and is_group(node.children[0]):
+        elif node.kind == "sub" and node.children[0].is_group:
             if node.children[1] in self._survey.indices:  # (Ax)_i
                 self._force(node.children[0], COLUMN)
         elif _word(node) in _OF_VECTORS:  # but softmax(z_i) is a loose way to write one share
-            if is_name(name := node.children[1]) and not self._survey.split(name)[1]:
+            if (name := node.children[1]).is_name and not self._survey.split(name)[1]:
                 self._force(name)
         elif node.kind == "transpose":
             self._force(node.children[0], is_certain=True)
@@ -230,14 +211,14 @@ class Ranks:
             self.ranks[node] = MATRIX
         elif node.kind == "binary" and node.text == "otimes":
             self._force(node)
-        elif node.text == "||" and stem(node.children[0]).text in ("Sigma", "Lambda"):
+        elif node.text == "||" and node.children[0].stem.text in ("Sigma", "Lambda"):
             self._force(node.children[0], MATRIX)
         elif callee(node) == "MN":
-            for parameter in arguments_of(node.children[1]):
+            for parameter in node.inside.arguments:
                 self._force(parameter, MATRIX)
         elif (parts := law_parts(node)) and parts[0] == "normal":
-            spread = factors_of(parts[2][1])[-1]
-            if is_identity(spread) or stem(spread).text in ("Sigma", "Lambda"):
+            spread = parts[2][1].factors[-1]
+            if is_identity(spread) or spread.stem.text in ("Sigma", "Lambda"):
                 self._force(spread, MATRIX)
                 self.ranks[letter("I")] = MATRIX
 
@@ -245,12 +226,12 @@ class Ranks:
         if node.kind == "sum" or (node.kind == "binary" and node.text in ("odot", "circ")):
             self._match(node.children)
         elif node.text == "<>":
-            self._match(arguments_of(node.children[0]))
+            self._match(node.children[0].arguments)
         elif node.text == "||" or (node.kind == "sup" and node.children[1].kind == "signed"):
             if self._is_loose_capital(node.children[0]):
                 self._force(node.children[0], MATRIX)
         elif callee(node) in ("Cov", "Var"):
-            if any(self.of(argument) != SCALAR for argument in arguments_of(node.children[1])):
+            if any(self.of(argument) != SCALAR for argument in node.inside.arguments):
                 self.ranks[self.key(node)] = MATRIX
         elif (parts := law_parts(node)) and parts[0] == "normal":
             places = [parts[2][0], *([parts[1]] if parts[1] else [])]
@@ -262,7 +243,7 @@ class Ranks:
     def _is_loose_capital(self, node: Node) -> bool:
         while node.kind in ("sup", "transpose"):
             node = node.children[0]
-        return is_name(node) and is_capital(node) and self.key(node) not in self.scalars
+        return node.is_name and node.is_capital and self.key(node) not in self.scalars
 
     def _spread_in_product(self, factors: Sequence[Node]) -> None:
         capitals = [factor for factor in factors if self._is_loose_capital(factor)]
@@ -279,8 +260,8 @@ class Ranks:
         """Terms of a sum and sides of an equation have one shape."""
         ranks = [rank for rank in map(self.of, parts) if rank != SCALAR]
         for part in parts if ranks else ():
-            name = ungrouped(unsigned(part))
-            is_loose = is_name(name) and self.key(name) not in self._declared
+            name = ungrouped(part.unsigned)
+            is_loose = name.is_name and self.key(name) not in self._declared
             if is_loose and COLUMN in ranks and self.ranks.get(self.key(name)) == MATRIX:
                 self.ranks[self.key(name)] = COLUMN
             self._force(part, min(ranks, key=sum))
@@ -294,15 +275,15 @@ class Ranks:
             return
         elif (part := linear_part(node)) is not None:
             self._force(part, rank, is_certain)
-        elif is_name(node) or node.kind == "call":
-            head = node.children[0] if node.kind == "call" else node
-            key, usual = self.key(node), MATRIX if is_capital(node) else COLUMN
-            is_scalar = key in self.scalars or (stem(head).kind == "word" and head.text.isupper())
+        elif node.is_name or node.kind == "call":
+            head = node.uncalled
+            key, usual = self.key(node), MATRIX if node.is_capital else COLUMN
+            is_scalar = key in self.scalars or (head.stem.kind == "word" and head.text.isupper())
             if (is_certain or not is_scalar) and not law_parts(node):
                 self.ranks.setdefault(key, rank or usual)
         elif node.kind == "derivative":
             is_scalar = node.text == "nabla" or self.key(node.children[0]) in self.scalars
-            is_gradient = is_scalar and is_name(node.children[1])
+            is_gradient = is_scalar and node.children[1].is_name
             self._force(node.children[is_gradient], rank, is_certain)
         elif node.kind == "sup" and rank != COLUMN:
             self._force(node.children[0], rank)
@@ -316,22 +297,22 @@ class Ranks:
 
 def scalars_in(node: Node) -> Iterator[Node]:
     """The names that stand where no matrix can."""
-    is_power = node.kind == "sup" and stem(node).kind != "function"
-    is_log = node.kind == "apply" and unscripted(node.children[0]).text in ("log", "ln")
+    is_power = node.kind == "sup" and node.stem.kind != "function"
+    is_log = node.kind == "apply" and node.children[0].unscripted.text in ("log", "ln")
     is_size = node.kind == "sub" and (is_identity(node) or is_filled(node))
     if node.kind == "fraction" or is_power or is_log or is_size:
         yield from _bare(node.children[1])
     elif node.kind == "root" or (node.kind == "postfix" and node.text == "!"):
         yield from _bare(node.children[0])
     elif node.kind == "relation" and node.text in ("<", ">", "<=", ">="):
-        yield from (side for side in node.children if is_name(side))
-    if is_square(node) and not is_capital(node):
+        yield from (side for side in node.children if side.is_name)
+    if node.is_square and not node.is_capital:
         yield node.children[0]
 
 
 def _bare(node: Node) -> Iterator[Node]:
-    is_algebra = node.kind in ("sum", "signed", "product", "fraction") or is_group(node)
-    if is_name(node) and not has_style(node, "mathbf", "vec"):
+    is_algebra = node.kind in ("sum", "signed", "product", "fraction") or node.is_group
+    if node.is_name and not node.has_style("mathbf", "vec"):
         yield node
     elif is_algebra and not any(part.kind == "transpose" or part == DOTS for part in node.walk()):
         for child in node.children:

@@ -13,31 +13,19 @@ from derive.documents.names.laws import is_law, is_statistic
 from derive.documents.names.ranks import is_identity
 from derive.documents.outline import Entry
 from derive.documents.prose import Hints, Reach
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import DOTS, EMPTY, SLOT, UNIT, Node
 from derive.documents.syntax.trees import (
-    DOTS,
-    EMPTY,
     EQUALITIES,
     ORDERINGS,
-    SLOT,
-    UNIT,
     all_names,
-    arguments_of,
-    factors_of,
-    is_capital,
     is_name,
     is_restricted_set,
-    is_square,
-    items_of,
     letter,
     lowered,
     made,
     mentions,
     names_in,
     nodes_in,
-    replaced,
-    scripts_of,
-    stem,
     subjects_of,
 )
 
@@ -49,8 +37,8 @@ Link = tuple[int, int]  # an entry's index, and the number of one of its signs
 
 def is_range(entry: Entry) -> bool:
     """i = 1, …, n."""
-    is_listed = entry.signs == ["="] and DOTS in items_of(entry.operands[1])
-    return is_listed and is_name(entry.operands[0])
+    is_listed = entry.signs == ["="] and DOTS in entry.operands[1].items()
+    return is_listed and entry.operands[0].is_name
 
 
 def only_declares(entry: Entry, operands: Sequence[Node], hints: Hints) -> bool:
@@ -62,10 +50,10 @@ def only_declares(entry: Entry, operands: Sequence[Node], hints: Hints) -> bool:
         return True
     if not set() < signs <= {*ORDERINGS, *_DECLARING} or entry.continues or "=>" in hints.follows:
         return False
-    items = [item for operand in operands for item in items_of(operand) if item != DOTS]
+    items = [item for operand in operands for item in operand.items() if item != DOTS]
     named = [item for item in items if any(names_in(item)) and item.kind != "styled"]
     is_bound = all(
-        is_name(one) or (is_square(one) and stem(one).text == "sigma") or callee(one) in ("p", "q")
+        one.is_name or (one.is_square and one.stem.text == "sigma") or callee(one) in ("p", "q")
         for one in named
     )
     is_bound |= hints.is_marked and any(map(is_name, named)) and not nodes_in(operands, "call")
@@ -74,40 +62,39 @@ def only_declares(entry: Entry, operands: Sequence[Node], hints: Hints) -> bool:
 
 def function_key(call: Node) -> Node:
     """Densities are told apart by their arguments, and other functions by how many they take."""
-    head, inside = call.children
-    if is_of_path(call) or (callee(call).lower() in ("p", "q", "pr") and arguments_of(inside)[1:]):
+    name, items = call.head.stem.text, call.inside.arguments
+    if is_of_path(call) or (name.lower() in ("p", "q", "pr") and items[1:]):
         return call
-    if any(map(is_capital, arguments_of(inside))) and stem(head).text in ("H", "h", "I", "p", "P"):
+    if name in ("H", "h", "I", "p", "P") and any(item.is_capital for item in items):
         return call  # H(X) says nothing of H(Y)
-    return made("call", str(len(arguments_of(inside))), head)
+    return made("call", str(len(items)), call.head)
 
 
 def is_of_path(call: Node) -> bool:
     """p(x_{1:T}), which a page gives as a product of other densities by the same name."""
-    scripts = (scripts_of(item)[1] for item in arguments_of(call.children[1]))
-    return callee(call) in ("p", "q") and any(s.text == ":" for s in scripts)
+    return callee(call) in ("p", "q") and any(x.below.text == ":" for x in call.inside.arguments)
 
 
 def _is_template(call: Node) -> bool:
     """f(x, y), where f is not an operator such as E, and each argument is a different name."""
-    if call.kind != "call" or not is_name(head := call.children[0]):
+    if call.kind != "call" or not (head := call.head).is_name:
         return False
-    if is_law(call) or is_statistic(head) or stem(head).text in _STANDARD:
+    if is_law(call) or is_statistic(head) or head.stem.text in _STANDARD:
         return False
-    arguments = arguments_of(call.children[1])
-    is_plain = all(is_name(argument) or is_square(argument) for argument in arguments)
-    is_derivative = PRIME in head.walk() and call.children[1].text != "|"
+    arguments = call.inside.arguments
+    is_plain = all(argument.is_name or argument.is_square for argument in arguments)
+    is_derivative = PRIME in head.walk() and call.inside.text != "|"
     return is_plain and not is_derivative and 0 < len(arguments) == len(set(arguments))
 
 
 def _is_inverse(call: Node) -> bool:
-    return call.kind == "call" and call.children[0].children[1:] == (INVERSE,)
+    return call.kind == "call" and call.head.children[1:] == (INVERSE,)
 
 
 def _is_information(call: Node) -> bool:
     """H(X), I(X; Y) and H(p, q) mean something before the page says so."""
-    name, items = callee(call), arguments_of(call.children[1])
-    is_of_laws = all(is_capital(item) or item.text in ("p", "q") for item in items)
+    name, items = callee(call), call.inside.arguments
+    is_of_laws = all(item.is_capital or item.text in ("p", "q") for item in items)
     return is_of_laws and (name in ("H", "h") or (name in ("I", "D") and len(items) > 1))
 
 
@@ -117,7 +104,7 @@ def _is_made_of(value: Node, subject: Node) -> bool:
     while (body.kind, body.text) == ("over", "sum"):
         body = body.children[1]
     is_total = body is not value and body.kind == "sub" and body.children[0] == subject
-    return mentions(replaced(value, {body: EMPTY}) if is_total else value, subject)
+    return mentions(value.replaced({body: EMPTY}) if is_total else value, subject)
 
 
 class Roles:
@@ -166,19 +153,19 @@ class Roles:
 
     def _key(self, node: Node) -> Node | None:
         """Of a name that an equation could define."""
-        if is_name(node) or is_square(node):
+        if node.is_name or node.is_square:
             return self._survey.key(node)
         return function_key(node) if _is_template(node) else None
 
     def _add_gloss(self, entry: Entry, body: Node, label: Node, operands: Sequence[Node]) -> None:
         """What a brace calls a part of a formula. It may be a mere tag, so it is only a guess."""
         is_value = label.kind == "relation" and label.text == "=" and label.children[0] == EMPTY
-        is_named = label.kind in ("transpose", "call") or is_name(label)
+        is_named = label.kind in ("transpose", "call") or label.is_name
         is_named &= any(label in tree.walk() for tree in operands) and label not in body.walk()
         if DOTS in body.walk() or not (is_value or is_named):
             return
         subject, value = (body, label.children[1]) if is_value else (label, body)
-        kind = "value" if is_name(subject) else "equation"
+        kind = "value" if subject.is_name else "equation"
         said = Said(kind, entry, Reach(entry.index, entry.index, entry.index + 1), subject, value)
         self._file(said, all_names(subject)[: 1 if is_named else None])
 
@@ -208,8 +195,8 @@ class Roles:
         for sign, (left, right) in zip(entry.signs, pairwise(operands), strict=True):
             if is_range(entry):
                 sign, right = "in", made("bracket", "{}", right)
-            others = items_of(right) if sign in ORDERINGS else [right]
-            for pair in product(items_of(left), others) if sign not in ("sim", "perp") else ():
+            others = right.items() if sign in ORDERINGS else [right]
+            for pair in product(left.items(), others) if sign not in ("sim", "perp") else ():
                 if DOTS not in pair:
                     self._add_condition(entry, made("relation", sign, *pair), reach)
 
@@ -217,8 +204,8 @@ class Roles:
         one, other = condition.children
         spoken = one if condition.text == "in" else condition
         sides = [one] if condition.text == "in" else [one, other]
-        calls = [side.children[0] for side in sides if side.kind == "call"]
-        is_everywhere = one.kind != "call" or not domain_of(entry, arguments_of(one.children[1]))
+        calls = [side.head for side in sides if side.kind == "call"]
+        is_everywhere = one.kind != "call" or not domain_of(entry, one.inside.arguments)
         if calls and condition.text == ">" and other.text == "0" and is_everywhere:
             self._context.add(calls[0], Said("positive", entry, reach, calls[0]))
         if one.kind == "call" and condition.text == "in" and is_restricted_set(other):
@@ -257,9 +244,7 @@ class Roles:
             else:
                 role = "solution" if hints.is_solved and link == 0 else "claim"
             role = self._settled.setdefault((entry.index, link), role)
-            is_undone = (
-                link == 1 and is_name(operands[0]) and _is_inverse(operands[1])
-            )  # X = g⁻¹(Y)
+            is_undone = link == 1 and operands[0].is_name and _is_inverse(operands[1])  # X = g⁻¹(Y)
             is_bound = sign in ORDERINGS and is_inline
             if role != "claim" or link == 0 or is_bound or (is_undone and is_last):
                 add(ends, role)
@@ -284,7 +269,7 @@ class Roles:
             return True
         if subject.kind == "call" and _is_information(subject):
             return False
-        if is_square(subject) and not hints.is_naming and stem(subject).text not in _SQUARED:
+        if subject.is_square and not hints.is_naming and subject.stem.text not in _SQUARED:
             return False
         base = subject.children[0] if subject.kind == "label" else subject
         meanings = [("function" if subject.kind == "call" else "value", key), ("law", key)]
@@ -311,19 +296,19 @@ class Roles:
     def _is_worked_out(self, subject: Node, value: Node, at: int) -> bool:
         """As x̄ = 2, f*(y) = y² and λ_max(A) = 5 are, once x, f and A are given."""
         head, inside = subject.children if subject.kind == "call" else (subject, EMPTY)
-        sources = [name for name in arguments_of(inside) if is_capital(name)]
+        sources = [name for name in inside.arguments if name.is_capital]
         is_made = head.text == "bar" or head.children[1:] == (Node("mark", "*"),)
-        is_by = head.kind == "sub" and set(factors_of(head.children[1])) <= {*map(letter, "xyzt")}
+        is_by = head.kind == "sub" and set(head.children[1].factors) <= {*map(letter, "xyzt")}
         if is_made or is_by:
             base = head.children[0]
             members = [made("sub", "", base, script) for script in (UNIT, SLOT)]
             sources += [base, *members * is_made]
-        sources = [one for one in sources if one != head and stem(one) not in value.walk()]
+        sources = [one for one in sources if one != head and one.stem not in value.walk()]
         keys = [("value", self._survey.key(one)) for one in sources if not is_by]
         keys += [("function", made("call", count, one)) for one in sources for count in "12"]
         scripts = all_names(head)[1:]
         is_of_sum = head.kind == "sub" and head.children[1].kind == "sum"
-        is_of_sum &= len(scripts) > 1 and all(map(is_capital, scripts))
+        is_of_sum &= len(scripts) > 1 and all(one.is_capital for one in scripts)
         is_of_law = callee(subject) in ("M", "F") and value.kind != "call"
         keys += [("draw", name) for name in scripts if is_of_law]
         return is_of_sum or any(self._context.at(kind, key, at) for kind, key in keys)
@@ -332,10 +317,10 @@ class Roles:
         """Whether a value holds its own subject, if only through definitions."""
         if subject.kind == "call":
             calls = nodes_in([value], "call")
-            is_held = any(call.children[0] == subject.children[0] for call in calls)
+            is_held = any(call.head == subject.head for call in calls)
             inner = (self._context.latest("function", function_key(call), at) for call in calls)
         else:
-            subject = subject.children[0] if is_square(subject) else subject
+            subject = subject.unsquared
             is_held = _is_made_of(value, subject) or self._is_recurrent(value, subject)
             keys = map(self._survey.key, set(names_in(value)))
             inner = (self._context.latest("value", key, at) for key in keys)
@@ -356,7 +341,7 @@ class Roles:
     def _is_update(self, entry: Entry, operands: Sequence[Node], hints: Hints) -> bool:
         """θ := θ − ηg, or the first recurrence for a family."""
         subject, value = operands[:2]
-        if not is_name(subject) or hints.is_solved or hints.is_asserted:
+        if not subject.is_name or hints.is_solved or hints.is_asserted:
             return False
         if mentions(value, subject):
             return entry.signs[0] == ":=" or (entry.signs == ["="] and "update" in hints.topics)
@@ -389,7 +374,7 @@ class Roles:
             return  # an assignment, or an equation to solve
         if key and kind == "value" and is_law(value):
             kind = "law"
-        elif not key or sign in ORDERINGS or is_square(subject) or is_implicit:
+        elif not key or sign in ORDERINGS or subject.is_square or is_implicit:
             named = all_names(subject) or all_names(value)
             keys, kind = list(dict.fromkeys(map(self._survey.key, named))), "equation"
         relation = sign if sign in ORDERINGS else "="
@@ -397,8 +382,8 @@ class Roles:
         for one in keys:
             self._context.add(one, said)
         if subject.kind == "call" and said.relation == "=" and role != "solution":
-            head = subject.children[0]
-            is_open = stem(head).text in ("p", "q", "P") or not (key or hints.is_supposed)
+            head = subject.head
+            is_open = head.stem.text in ("p", "q", "P") or not (key or hints.is_supposed)
             if is_open and head not in all_names(value) and not is_statistic(head):
                 self._context.add(head, replace(said, kind="pattern"))
         if (

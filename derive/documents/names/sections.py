@@ -22,19 +22,12 @@ from derive.documents.outline import Entry
 from derive.documents.prose import Declaration, declarations_of, hints_of
 from derive.documents.prose.customs import Customs
 from derive.documents.prose.hints import topics_of
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import EMPTY, SLOT, UNIT, Node
 from derive.documents.syntax.trees import (
-    EMPTY,
     EQUALITIES,
     ORDERINGS,
-    SLOT,
-    UNIT,
     all_names,
-    factors_of,
-    is_name,
     is_restricted_set,
-    is_square,
-    items_of,
     made,
     mentions,
     names_in,
@@ -104,7 +97,7 @@ class Page:
         is_given = signs[:1] and signs[0] in (*EQUALITIES, "in", "sim") and not entry.continues
         if not is_said and (not is_given or self.hints[entry.index].is_concluded):
             return []
-        head, *rest = factors_of(first)
+        head, *rest = first.factors
         return [head] if len(rest) == 1 and rest[0].kind == "bracket" else subjects_of(first)
 
 
@@ -120,7 +113,7 @@ def _rough(name: Node) -> Node:
     """Without whatever may be an index, as that is settled section by section."""
     if name.kind not in ("sub", "label"):
         return name
-    parts = [part for item in items_of(name.children[1]) for part in factors_of(item)]
+    parts = [part for item in name.children[1].items() for part in item.factors]
     kept = (p if p.kind in ("word", "mark") or len(p.text) > 2 else SLOT for p in parts)
     return with_children(name, _rough(name.children[0]), *kept)
 
@@ -153,7 +146,8 @@ class Names:
         self.densities = Densities(self.nodes, self.context)
         self._sizes = self._stated_sizes()
         chains = [chain for e, trees in self.trees.items() for chain in chains_of(e.signs, trees)]
-        self.shapes = self.solved(chains, None)
+        declared = {key: sizes[0][1] for key, sizes in self._sizes.items()}
+        self.shapes = Shapes(chains, self.survey, declared, self.context.kinds)
         self.integers = self.survey.integers | set(ranges)
         sizes = [size for pair in self.shapes.declared.values() for size in pair]
         if self.shapes.ranks.has_matrices:
@@ -167,8 +161,7 @@ class Names:
         for _, said in self.context:
             is_lasting = said.reach.until > self.own[-1].index + 1 and said.role != "solution"
             if said.entry.section == self.own[0].section and is_lasting and _is_carried(said):
-                subject = said.subject.children[0] if said.subject.kind == "call" else said.subject
-                yield from ((_rough(name), said.entry) for name in names_in(subject))
+                yield from ((_rough(name), said.entry) for name in names_in(said.subject.uncalled))
 
     def structured(self, nodes: Sequence[Node], choices: Choices) -> list[Node]:
         structure, trees = Structure(self.usage.within(nodes), choices), []
@@ -179,11 +172,8 @@ class Names:
                 trees.append(Node("unread", "it is nested too deeply", (), node.start, node.end))
         return trees
 
-    def solved(self, chains: Sequence[Sequence[Node]], at: int | None) -> Shapes:
-        """The shapes that fit the whole section, or else only one step and what it is told."""
-        if at is None:
-            declared = {key: sizes[0][1] for key, sizes in self._sizes.items()}
-            return Shapes(chains, self.survey, declared, self.context.kinds)
+    def solved(self, chains: Sequence[Sequence[Node]], at: int) -> Shapes:
+        """The shapes that fit only one step and what it is told, rather than the whole section."""
         keys = set(map(self.survey.key, all_names(*(tree for chain in chains for tree in chain))))
         declared = {key: self.size_at(key, at) for key in keys if key in self._sizes}
         kinds = {key: self.context.kinds[key] for key in keys if key in self.context.kinds}
@@ -247,10 +237,8 @@ class Names:
 
     def _functions(self) -> Iterator[Node]:
         for entry in self.entries:
-            is_named = not entry.signs and "sigmoid" in self.page.hints[entry.index].topics
-            if (
-                self.page.qualities(entry) & {"function", "density"} and not entry.signs
-            ) or is_named:
+            is_said = self.page.qualities(entry) & {"function", "density"}
+            if not entry.signs and (is_said or "sigmoid" in self.page.hints[entry.index].topics):
                 yield from subjects_of(entry.operands[0])
             if entry.signs == ["to"] and entry.previous and entry.previous.maths is entry.maths:
                 yield entry.previous.operands[0]  # f: A → B
@@ -283,7 +271,7 @@ class Names:
             for name in self._subjects(entry.previous):
                 self.context.add(self.survey.key(name), Said("qualified", entry, hints.reach, name))
         is_set = (
-            entry.signs in (["="], [":="]) and is_name(trees[0]) and mentions(trees[1], trees[0])
+            entry.signs in (["="], [":="]) and trees[0].is_name and mentions(trees[1], trees[0])
         )
         for name in subjects_of(trees[0]) if is_set or entry.signs[:1] == ["leftarrow"] else ():
             said = Said("changed", entry, hints.lasts._replace(since=entry.index), name)
@@ -295,8 +283,8 @@ class Names:
     def _subjects(self, entry: Entry) -> list[Node]:
         trees = self.trees.get(entry) or self.structured(entry.operands, Choices())
         first = next((tree for tree in trees if all_names(tree)), EMPTY)
-        is_called = first.kind == "call" and is_name(first.children[0])
-        return [first.children[0]] if is_called else subjects_of(first)
+        is_called = first.kind == "call" and first.head.is_name
+        return [first.head] if is_called else subjects_of(first)
 
     def _stated_sizes(self) -> dict[Node, list[tuple[int, tuple[Node, Node]]]]:
         """A size from another section gives way where this one uses the name as a number."""
@@ -308,6 +296,6 @@ class Names:
             written = said.value.children[1] if is_member else said.value
             if (is_member or said.kind == "size") and (size := stated_size(written)):
                 is_far = said.entry.section != self.own[0].section and key in scalars
-                if is_name(said.subject) and not is_square(said.subject) and not is_far:
+                if said.subject.is_name and not said.subject.is_square and not is_far:
                     found[key].append((said.reach.since, size))
         return found

@@ -19,24 +19,9 @@ from derive.documents.names.ranks import (
     keeps_shape,
     linear_part,
 )
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import DOTS, EMPTY, UNIT, Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import (
-    DOTS,
-    EMPTY,
-    EQUALITIES,
-    ORDERINGS,
-    UNIT,
-    arguments_of,
-    factors_of,
-    is_name,
-    items_of,
-    names_in,
-    nodes_in,
-    scripts_of,
-    stem,
-    ungrouped,
-)
+from derive.documents.syntax.trees import EQUALITIES, ORDERINGS, names_in, nodes_in, ungrouped
 
 _SQUARE = {"symmetric", "positive_definite", "positive_semidefinite", "invertible", "orthogonal"}
 
@@ -103,7 +88,7 @@ class Shapes:
         own = [Size(one and _count(*one)) for one in ranges]
         rank = self.ranks.of(family)
         own += [self._shapes[family][0]] if rank == COLUMN and family in self._shapes else []
-        own *= 2 if rank == SCALAR and stem(family).text in DIAGONALS and len(own) == 1 else 1
+        own *= 2 if rank == SCALAR and family.stem.text in DIAGONALS and len(own) == 1 else 1
         called = self._shapes.get(Node("call", "", family.children[:1]))  # the r(θ) of r_i(θ)
         if called and len(own) == 1:
             called[0].equate(own[0])
@@ -154,7 +139,7 @@ class Shapes:
     def _shape(self, node: Node) -> Shape | None:
         if is_identity(node) or is_filled(node):
             return self._constant(node)
-        if is_name(node):
+        if node.is_name:
             return self._own(self.ranks.key(node), node)
         if (part := linear_part(node)) is not None:
             if node.kind == "fraction" or node.text.startswith("arg"):
@@ -184,7 +169,7 @@ class Shapes:
                     return (body or variable)[0], variable[0]
                 return body or variable
             case "bracket" if node.text == "<>":
-                self.fit(arguments_of(node.children[0]))
+                self.fit(node.children[0].arguments)
                 return None
             case "apply" | "call":
                 return self._applied(node)
@@ -200,8 +185,8 @@ class Shapes:
         return self._own(node, node)
 
     def _constant(self, node: Node) -> Shape:
-        script = scripts_of(node)[1]
-        sizes = [Size(n) for part in items_of(script) for n in factors_of(part)] or [Size()]
+        script = node.below
+        sizes = [Size(n) for part in script.items() for n in part.factors] or [Size()]
         shape = sizes[0], sizes[-1] if is_identity(node) or sizes[1:] else Size(UNIT)
         return shape if script != EMPTY else self._loose.setdefault(id(node), (node, shape))[1]
 
@@ -215,7 +200,7 @@ class Shapes:
         return (stack[0][0], stack[-1][1]) if stack else None
 
     def _applied(self, node: Node) -> Shape | None:
-        name, inside = stem(node.children[0]).text, node.children[1]
+        name, inside = node.head.stem.text, node.inside
         if name in ("tr", "det", "logdet"):
             self._square(inside)
             return None
@@ -224,7 +209,7 @@ class Shapes:
             if (spread := self._square(parts[2][1])) and mean:
                 spread[0].equate(mean[0])
             return None
-        shapes = [shape for shape in map(self._shape, arguments_of(inside)) if shape]
+        shapes = [shape for shape in map(self._shape, inside.arguments) if shape]
         if shapes and (name in ENTRYWISE or keeps_shape(node)):
             return shapes[0]
         if shapes and name in ("Cov", "Var", "diag"):
@@ -238,14 +223,14 @@ def _is_many(size: Size) -> bool:
 
 
 def _count(first: Node, last: Node) -> Node | None:
-    if first.text == "0" and is_name(last):
+    if first.text == "0" and last.is_name:
         return plus(last, UNIT)
     return last if first == UNIT else None
 
 
 def chains_of(signs: Sequence[str], operands: Sequence[Node]) -> Iterator[Sequence[Node]]:
     """Operands that have one shape."""
-    if signs == ["sim"] and (parts := law_parts(operands[-1])) and is_name(operands[0]):
+    if signs == ["sim"] and (parts := law_parts(operands[-1])) and operands[0].is_name:
         head, inside = operands[-1].children
         yield [Node("call", "", (head, Node("list", ";", (operands[0], inside))))] * (not parts[1])
     elif set(signs) <= {*EQUALITIES, "approx", "propto", "leftarrow"}:
@@ -258,12 +243,12 @@ def chains_of(signs: Sequence[str], operands: Sequence[Node]) -> Iterator[Sequen
 
 def stated_size(node: Node) -> tuple[Node, Node] | None:
     """Of n × p, or of a space such as ℝⁿ."""
-    space, _, power = scripts_of(node)
-    if stem(space).text in ("R", "N", "Z", "C") and power.kind in ("empty", "mark"):
+    space, _, power = node.scripts
+    if space.stem.text in ("R", "N", "Z", "C") and power.kind in ("empty", "mark"):
         return UNIT, UNIT
     node = node if power.kind in ("empty", "mark") else ungrouped(power)
     if node.kind == "product" and node.text == "times" and len(node.children) == 2:
         return ungrouped(node.children[0]), ungrouped(node.children[1])
     if power.kind in ("empty", "mark"):
         return None
-    return node, node if stem(space).text == "S" else UNIT
+    return node, node if space.stem.text == "S" else UNIT

@@ -4,10 +4,10 @@ from dataclasses import replace
 from functools import lru_cache
 
 from derive.documents.names.context import Said
-from derive.documents.names.forms import bracketed, minus, number, offset_of, plus
+from derive.documents.names.forms import bracketed, minus, number, offset_of, plus, signs_in
 from derive.documents.names.sections import Names
 from derive.documents.syntax.nodes import Node
-from derive.documents.syntax.trees import all_names, with_children
+from derive.documents.syntax.trees import all_names, nodes_in, with_children
 
 _STEPS = ("t", "k", "i", "l", "ell")
 
@@ -19,18 +19,17 @@ def at_other_steps(names: Names, node: Node, at: int) -> list[Said]:
         for by in (1, -1) if index in names.survey.indices else ():
             subject = shifted(node, index, -by)
             sayings = (s for s in names.formulas_for(subject, at) if s.subject == subject)
-            found += [_said_at(s, index, by) for s in sayings if _is_free(s, index)]
+            found += [said_at(s, index, by) for s in sayings if _is_free(s, index)]
     return found
 
 
 def _is_free(said: Said, index: Node) -> bool:
-    binders = (node.children[0] for node in said.value.walk() if node.kind == "over")
-    is_bound = any(part.children[:1] == (index,) for sign in binders for part in sign.walk())
+    is_bound = any(part.children[:1] == (index,) for part in nodes_in(signs_in(said.value)))
     return not is_bound and said.role != "solution"
 
 
 @lru_cache(maxsize=256)
-def _said_at(said: Said, index: Node, by: int) -> Said:
+def said_at(said: Said, index: Node, by: int) -> Said:
     subject, value = (shifted(side, index, by) for side in (said.subject, said.value))
     return replace(said, subject=subject, value=value)
 

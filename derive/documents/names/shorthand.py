@@ -14,6 +14,7 @@ from derive.documents.names.forms import (
     bracketed,
     called,
     callee,
+    mean_under,
     number,
     over,
     plus,
@@ -31,19 +32,11 @@ from derive.documents.names.laws import law_parts
 from derive.documents.names.randomness import bodies_of
 from derive.documents.names.sections import Names
 from derive.documents.names.shifts import is_later
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import DOTS, EMPTY, UNIT, Node
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import (
-    DOTS,
-    EMPTY,
-    UNIT,
     all_names,
-    arguments_of,
-    factors_of,
     index_of,
-    is_capital,
-    is_name,
-    items_of,
     joined,
     letter,
     lowered,
@@ -51,15 +44,11 @@ from derive.documents.syntax.trees import (
     mentions,
     names_in,
     nodes_in,
-    replaced,
-    scripts_of,
-    stem,
     ungrouped,
     weights_of,
     with_children,
 )
 
-_MEAN = Node("styled", "mathbb", (letter("E"),))
 _MOST_LAWS = 3
 
 
@@ -78,10 +67,11 @@ def written_out(
 
 def _in_one_font(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:
     """The μ_1 of a row is the 𝛍_1 of the row before, and the T under a sum is its body's 𝐓."""
+    if not (bolds := {node.stem for node in nodes_in(trees, "styled") if node.text == "mathbf"}):
+        return list(trees)
     sides, values = [set(all_names(tree)) for tree in trees], {}
-    bolds = {stem(node) for node in nodes_in(trees) if node.text == "mathbf"}
-    for name in (name for name in all_names(*trees) if stem(name) in bolds):
-        bold = replaced(name, {stem(name): made("styled", "mathbf", stem(name))})
+    for name in (name for name in all_names(*trees) if name.stem in bolds):
+        bold = name.replaced({name.stem: made("styled", "mathbf", name.stem)})
         is_swapped = all((name in side) != (bold in side) for side in sides)
         is_swapped &= not sides[0] >= {name} <= sides[1] and any(name in side for side in sides)
         is_swapped &= any(bold in side for side in sides) and name not in names.survey.indices
@@ -94,9 +84,7 @@ def _in_one_font(trees: Sequence[Node], names: Names, at: int, choices: Choices)
             values[name] = bold
 
     def put(node: Node) -> Node:
-        return (
-            values.get(node, node) if is_name(node) else rebuilt(node, [*map(put, node.children)])
-        )
+        return values.get(node, node) if node.is_name else rebuilt(node, [*map(put, node.children)])
 
     return [put(tree) if values else tree for tree in trees]
 
@@ -123,18 +111,18 @@ def _marginal(factors: list[Node], name: Node) -> Node | None:
 
 def _over_its_condition(mean: Node) -> Node | None:
     """E_Y[E[X | Y]] needs no subscript, as all that it averages is a function of Y."""
-    script, body = law_script(mean), mean.children[1]
+    script, body = law_script(mean), mean.inside
     inner = [n for n in body.walk() if bodies_of(n) and n.children[1].text == "|"]
-    outside = set(filter(is_capital, names_in(replaced(body, dict.fromkeys(inner, EMPTY)))))
-    given = {name for n in inner for name in items_of(n.children[1].children[1])}
-    if not inner or not is_capital(script) or given | outside != {script}:
+    outside = {n for n in names_in(body.replaced(dict.fromkeys(inner, EMPTY))) if n.is_capital}
+    given = {name for n in inner for name in n.children[1].children[1].items()}
+    if not inner or not script.is_capital or given | outside != {script}:
         return None
-    return called(scripts_of(mean.children[0])[0], body)
+    return called(mean.head.scripts[0], body)
 
 
 def _jensen_shannon(call: Node) -> Node | None:
-    name = "".join(part.text for part in call.children[0].walk() if not part.children)
-    sides = arguments_of(call.children[1])
+    name = "".join(part.text for part in call.head.walk() if not part.children)
+    sides = call.inside.arguments
     if name not in ("JS", "JSD", "DJS") or [side.kind for side in sides] != ["call"] * 2:
         return None
     middle = made("fraction", "", plus(*sides), number(2))
@@ -149,7 +137,7 @@ class _Writer:
         self._is_differentiated = bool(nodes_in(trees, "derivative"))
 
     def of(self, node: Node) -> Node:
-        if is_name(node):
+        if node.is_name:
             return node
         if callee(node) == "E":
             node = self._under_densities(node) or self._with_parameters(node) or node
@@ -166,19 +154,19 @@ class _Writer:
 
     def _under_densities(self, mean: Node) -> Node | None:
         """E[R_{t+1} + v(S_{t+1}) | S_t = s], under π(a | s) and p(s′, r | s, a)."""
-        script, inside = law_script(mean), mean.children[1]
+        script, inside = law_script(mean), mean.inside
         body, *rest = inside.children if inside.text == "|" else (inside,)
-        conditions = [item for part in rest for item in items_of(part)]
-        outside = replaced(body, dict.fromkeys(filter(is_information, body.walk()), EMPTY))
-        capitals = [name for name in dict.fromkeys(names_in(outside)) if is_capital(name)]
+        conditions = [item for part in rest for item in part.items()]
+        outside = body.replaced(dict.fromkeys(filter(is_information, body.walk()), EMPTY))
+        capitals = [name for name in dict.fromkeys(names_in(outside)) if name.is_capital]
         if script.kind == "call" and not conditions:  # E_{p(x)}[f(X)]
             own = {n: lowered(n) for n in capitals if lowered(n) in use_of(script)[0]}
             is_clash = any(mentions(body, small) for small in own.values())
-            return None if is_clash or not own else replaced(mean, own)
-        if any(one.text != "=" or not is_name(one.children[0]) for one in conditions):
+            return None if is_clash or not own else mean.replaced(own)
+        if any(one.text != "=" or not one.children[0].is_name for one in conditions):
             return None
         known = {one.children[0]: one.children[1] for one in conditions}
-        is_named = is_name(script) and is_capital(script)  # E_X[f(x)]
+        is_named = script.is_name and script.is_capital  # E_X[f(x)]
         if not (script == EMPTY or is_named or script in self._densities.heads):
             return None
         if is_named and letter("p") in self._densities.heads:
@@ -192,7 +180,7 @@ class _Writer:
         laws = self._laws([name for name in variables if name], values)
         bound = [name for law in laws for name in use_of(law)[0]]
         is_clash = any(mentions(inside, name) for name in bound if not is_named)
-        policies = {law.children[0] for law in laws if stem(law.children[0]).text.lower() != "p"}
+        policies = {law.children[0] for law in laws if law.children[0].stem.text.lower() != "p"}
         meant = {script, *(head for head, _ in self._densities.written(script))}  # π may be π_θ
         is_clash |= not (script == EMPTY or is_named or policies <= meant)
         if not laws or is_clash or (is_named and capitals not in ([], drawn)):
@@ -201,24 +189,24 @@ class _Writer:
         words = f"{', '.join(map(spelled, drawn))} ∼ {' '.join(map(spelled, laws))}"
         if not is_plain and not self._choices.guess_meaning(words):
             return None
-        body = replaced(body, {name: names[name] or name for name in drawn} | known)
+        body = body.replaced({name: names[name] or name for name in drawn} | known)
         for law in laws:
-            body = called(made("sub", "", _MEAN, law), body)
+            body = mean_under(law, body)
         return body
 
     def _over_indices(self, mean: Node) -> Node | None:
         """E_{n ∼ Unif{1, …, N}}[ℓ_n] is the mean of the N terms."""
-        script, body = law_script(mean), mean.children[1]
+        script, body = law_script(mean), mean.inside
         if script.text != "sim" or script.children[1].kind != "call" or body.kind == "list":
             return None
         index, (family, inside) = script.children[0], script.children[1].children
         is_listed = inside.text == "[]" or DOTS in inside.walk()
-        ends = [UNIT, *inside.children] if inside.text == "[]" else items_of(ungrouped(inside))
-        ends = items_of(inside.children[0]) if inside.text == "{}" else ends
+        ends = [UNIT, *inside.children] if inside.text == "[]" else ungrouped(inside).items()
+        ends = inside.children[0].items() if inside.text == "{}" else ends
         first, last = listed_range(made("list", ",", *ends)) or (ends + [EMPTY] * 2)[:2]
         is_index = is_listed or index in self._names.survey.indices
         if (
-            stem(family).text not in ("U", "Unif", "Uniform")
+            family.stem.text not in ("U", "Unif", "Uniform")
             or not is_index
             or last in (EMPTY, DOTS)
         ):
@@ -261,7 +249,7 @@ class _Writer:
         heeded = {name for law in laws for name in use_of(law)[1]}
         if not is_ordered or not heeded >= values.keys():
             return []
-        return [with_children(n, n.children[0], replaced(n.children[1], values)) for n in laws]
+        return [with_children(n, n.children[0], n.children[1].replaced(values)) for n in laws]
 
     def _cancelled(self, call: Node) -> Node | None:
         """F(F⁻¹(y)) is y."""
@@ -269,11 +257,11 @@ class _Writer:
         if inner.children[:1] != (made("sup", "", head, INVERSE),):
             return None
         is_undone = inner.kind == "call" and self._choices.guess(f"{spelled(head)} is invertible")
-        return bracketed(inner.children[1]) if is_undone else None
+        return bracketed(inner.inside) if is_undone else None
 
     def _by_bayes(self, call: Node) -> Node | None:
         """q(x_{t-1} | x_t, x_0), in a step that has q(x_t | x_{t-1}) for q(x_t | x_{t-1}, x_0)."""
-        head, (left, right) = call.children[0], use_of(call)
+        head, (left, right) = call.head, use_of(call)
         if (len(left), len(right)) != (1, 2):
             return None
         for later, origin in (right, right[::-1]):
@@ -289,20 +277,20 @@ class _Writer:
     def _with_parameters(self, mean: Node) -> Node | None:
         """The q(z) under E, in a step that otherwise writes q(z | x) or q(z; λ)."""
         law = law_script(mean)
-        if law not in self._calls or use_of(law)[1] or stem(law.children[0]).text != "q":
+        if law not in self._calls or use_of(law)[1] or law.children[0].stem.text != "q":
             return None
         alike = {c for c in self._calls if c.children[0] == law.children[0]}
         alike = {c for c in alike if use_of(c)[0] == use_of(law)[0]}
-        if len(alike) != 2 or law in mean.children[1].walk():
+        if len(alike) != 2 or law in mean.inside.walk():
             return None
         [full] = alike - {law}
         if not self._choices.guess_meaning(f"{spelled(law)} is short for {spelled(full)}"):
             return None
-        return with_children(mean, replaced(mean.children[0], {law: full}), mean.children[1])
+        return with_children(mean, mean.head.replaced({law: full}), mean.inside)
 
     def _by_cases(self, call: Node) -> Node | None:
         """p(x), in a step that has p(x | y = 0) and p(x | y = 1)."""
-        head, (left, right) = call.children[0], use_of(call)
+        head, (left, right) = call.head, use_of(call)
         cases: dict[Node, dict[Node, Node]] = defaultdict(dict)
         for other in (c for c in self._calls if c.children[0] == head and use_of(c)[0] == left):
             events = [item for item in use_of(other)[1] if item not in right]
@@ -321,7 +309,7 @@ class _Writer:
         key, context = self._names.survey.key(name), self._names.context
         sets = [said.value.children[1] for said in context.at("condition", key, self._at)]
         items = [one.children[0] for one in sets if one.text == "{}"]
-        listed = [set(listed_range(one) or items_of(one)) for one in items]
+        listed = [set(listed_range(one) or one.items()) for one in items]
         laws = [law_parts(said.value) for said in context.at("draw", key, self._at)]
         is_binary = {value.text for value in values} == {"0", "1"}
         is_lawful = all(law is None or (law[0] == "bernoulli" and is_binary) for law in laws)
@@ -331,7 +319,7 @@ class _Writer:
 
     def _by_its_prior(self, call: Node) -> Node | None:
         """p_θ(x, z), on a page whose prior p(z) has no θ."""
-        if not weights_of(head := call.children[0]):
+        if not weights_of(head := call.head):
             return None
         (left, right), plain = use_of(call), head.children[0]
         for x, z in (left, left[::-1]) if len(left) == 2 and not right else ():
@@ -349,16 +337,16 @@ class _Writer:
         index, limits = index_of(sign), range_of(sign)
         items = (i for call in self._calls if call in body.walk() for i in sum(use_of(call), ()))
         events = {item for item in items if item.text == "=" and item.children[1] == index}
-        if len(events) != 1 or not (limits or scripts_of(sign)[1] == index):
+        if len(events) != 1 or not (limits or sign.below == index):
             return None
         [event] = events
-        name, rest = event.children[0], replaced(body, {event: EMPTY})
-        new = replaced(body, {event: name})
-        if not is_name(name) or mentions(new, index) or mentions(rest, name):
+        name, rest = event.children[0], body.replaced({event: EMPTY})
+        new = body.replaced({event: name})
+        if not name.is_name or mentions(new, index) or mentions(rest, name):
             return None
         if limits and not self._takes(name, limits, "…".join(map(spelled, limits))):
             return None
-        parts = [part for part in factors_of(new) if part in self._densities.calls_in(new)]
-        if parts == factors_of(new) and (marginal := _marginal(parts, name)):
+        parts = [part for part in new.factors if part in self._densities.calls_in(new)]
+        if parts == new.factors and (marginal := _marginal(parts, name)):
             return marginal
-        return with_children(whole, made("sub", "", stem(sign), name), new)
+        return with_children(whole, made("sub", "", sign.stem, name), new)

@@ -15,38 +15,25 @@ binary      "odot", ...     left, right
 
 from derive.documents.names.choices import Choices
 from derive.documents.names.differentials import (
+    Run,
     closing_differential,
     derivative_parts,
     is_differential,
     with_whole_integrands,
 )
 from derive.documents.names.dots import sum_without_dots, without_dots
-from derive.documents.names.forms import INVERSE, PRIME, bracketed, called, unsigned
+from derive.documents.names.forms import INVERSE, PRIME, bracketed, called
 from derive.documents.names.usage import Usage
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import CHAIN, EMPTY, SLOT, UNIT, Node
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import (
-    CHAIN,
-    EMPTY,
-    SLOT,
-    UNIT,
     all_names,
-    factors_of,
-    has_style,
-    is_capital,
-    is_group,
-    is_name,
     is_slope_of_name,
-    items_of,
     joined,
     letter,
     lowered,
     made,
     mentions,
-    replaced,
-    scripts_of,
-    stem,
-    unscripted,
     variables_under,
     with_children,
 )
@@ -56,7 +43,6 @@ OPTIMA = ("max", "min", "sup", "inf", "argmax", "argmin", "arg")
 _TRANSPOSES = (Node("word", "T"), Node("mark", "top"), Node("word", "t"), letter("T"))
 _TAGS = ("new", "old", "true", "opt", "prev", "next", "init", "ref", "best", "test", "train", "out")
 _WORD_FUNCTIONS = {"trace": "tr", "Trace": "tr", "logdet": "logdet", "diag": "diag"}
-Run = list[Node]
 
 
 class Structure:
@@ -83,34 +69,34 @@ class Structure:
             return self._sum(with_whole_integrands(with_children(node, *terms)))
         node = with_children(node, *map(self.of, node.children))
         if node.kind == "relation" and node.text == "sim":  # z ~ q(· | x)
-            return replaced(node, {SLOT: node.children[0]})
+            return node.replaced({SLOT: node.children[0]})
         if node.kind == "accent" and node.children[0].kind in ("sub", "sup", "label"):
             base, script = (inner := node.children[0]).children
-            if is_name(base) and (inner.kind != "sup" or node.text != "bar"):
+            if base.is_name and (inner.kind != "sup" or node.text != "bar"):
                 return with_children(inner, self.of(with_children(node, base)), script)
         if node.kind == "sub" and node.children[0].children[1:] == (PRIME,):  # f'_X is f_X'
             inner = self.of(with_children(node, node.children[0].children[0], node.children[1]))
             return made("label", "", inner, PRIME)
         root = node.children[0] if node.kind == "sub" else EMPTY
-        if root.kind == "root" and len(root.children) == 1 and is_name(root.children[0]):
+        if root.kind == "root" and len(root.children) == 1 and root.children[0].is_name:
             return with_children(root, with_children(node, *root.children, node.children[1]))
-        if node.kind == "postfix" and node.text == "'" and is_name(node.children[0]):
+        if node.kind == "postfix" and node.text == "'" and node.children[0].is_name:
             return made("label", "", node.children[0], PRIME)
         return self._raised(*node.children) if node.kind == "sup" else node
 
     def _raised(self, base: Node, script: Node) -> Node:
-        if stem(base).kind in ("big", "function"):
+        if base.stem.kind in ("big", "function"):
             return made("sup", "", base, script)
         if script in _TRANSPOSES and self._is_transposed(base, script):
             return made("transpose", "", base)
         if script.kind == "signed" and script.text == "-" and script.children[0] in _TRANSPOSES[:2]:
             return made("transpose", "", made("sup", "", base, INVERSE))
-        if (word := "".join(one.text for one in factors_of(script))) in _TAGS:
+        if (word := "".join(one.text for one in script.factors)) in _TAGS:
             script = Node("word", word, (), script.start, script.end)
-        first, *rest = factors_of(script)
+        first, *rest = script.factors
         if base in self.usage.layered and self._is_layer(base, script):
             return made("label", "", base, script)
-        if is_name(base) and base != letter("e") and self._is_label(first):
+        if base.is_name and base != letter("e") and self._is_label(first):
             named = made("label", "", base, first)
             if not rest or rest[0] in _TRANSPOSES or rest[0].kind == "number":
                 return self._raised(named, joined(rest)) if rest else named
@@ -121,9 +107,9 @@ class Structure:
             return True
         if base.kind == "number" or base == letter("e"):
             return False
-        if script not in self.usage.values or is_capital(base) or has_style(base, "mathbf"):
+        if script not in self.usage.values or base.is_capital or base.has_style("mathbf"):
             return True
-        is_rate = stem(base).text in ("gamma", "rho", "lambda", "alpha")
+        is_rate = base.stem.text in ("gamma", "rho", "lambda", "alpha")
         return self.choices.prefers("T", "^T transposes", "^T is a power", usually=not is_rate)
 
     def _is_layer(self, base: Node, script: Node) -> bool:
@@ -144,7 +130,7 @@ class Structure:
             return self.choices.prefers(
                 "label", f"{words} a label", f"{words} a power", usually=is_step
             )
-        return is_name(inner) or inner.kind in ("number", "list")
+        return inner.is_name or inner.kind in ("number", "list")
 
     def _sum(self, node: Node) -> Node:
         """A sum sign reaches over later terms that hold its index."""
@@ -192,8 +178,8 @@ class Structure:
     def _adjacent(self, run: Run) -> tuple[Run, Run]:
         """The plain factors that stand side by side at the start."""
         units = []
-        while run and stem(run[0]).kind not in ("operator", "function", "big"):
-            if derivative_parts(run[0]) or stem(run[0]).text in ("E", "Var"):
+        while run and run[0].stem.kind not in ("operator", "function", "big"):
+            if derivative_parts(run[0]) or run[0].stem.text in ("E", "Var"):
                 break
             unit, run = self._unit(run)
             units.append(unit)
@@ -202,42 +188,40 @@ class Structure:
     def _unit(self, run: Run) -> tuple[Node, Run]:
         """The first factor with all that it applies to, and the rest."""
         first, rest = run[0], run[1:]
-        core = unscripted(first)
+        core = first.unscripted
         if parts := derivative_parts(first):
             return self._derivative(*parts, rest)
         if core.kind == "word" and core.text in _WORD_FUNCTIONS and first == core:
             first = core = Node("function", _WORD_FUNCTIONS[core.text], (), core.start, core.end)
-        if first == Node("function", "arg") and rest[1:] and stem(rest[0]).text in ("max", "min"):
-            whole = Node("function", f"arg{stem(rest[0]).text}")
-            return self._unit([replaced(rest[0], {stem(rest[0]): whole}), *rest[1:]])
+        if first == Node("function", "arg") and rest[1:] and rest[0].stem.text in ("max", "min"):
+            whole = Node("function", f"arg{rest[0].stem.text}")
+            return self._unit([rest[0].replaced({rest[0].stem: whole}), *rest[1:]])
         if not rest or rest[0].kind == "operator":
             return self.of(first), rest
-        if first in (letter("Delta"), Node("word", "d")) and is_name(unscripted(rest[0])):
-            core = stem(rest[0])  # the two are one name
+        if first in (letter("Delta"), Node("word", "d")) and rest[0].unscripted.is_name:
+            core = rest[0].stem  # the two are one name
             word = Node("word", spelled(first) + spelled(core), (), first.start, core.end)
-            return self._unit([replaced(rest[0], {core: word}), *rest[1:]])
+            return self._unit([rest[0].replaced({core: word}), *rest[1:]])
         if core.kind == "big":
             return self._big(first, rest)
         if core.kind == "function" and core.text == "Pr":
-            first = replaced(first, {core: Node("word", "Pr", (), core.start, core.end)})
+            first = first.replaced({core: Node("word", "Pr", (), core.start, core.end)})
         elif core.kind == "function":
             return self._function(first, rest)
-        bracket = unscripted(rest[0])
-        is_mean = stem(first).text == "E" and (
-            has_style(first, "mathbb") or stem(first).kind == "word" or _has_law(first)
+        bracket = rest[0].unscripted
+        is_mean = first.stem.text == "E" and (
+            first.has_style("mathbb") or first.stem.kind == "word" or _has_law(first)
         )
-        is_call = is_group(bracket) and (
-            is_mean or self.usage.is_call(first, bracket, self.choices)
-        )
-        if is_call and stem(first).text == "E" and self._is_averaged_whole(rest):
+        is_call = bracket.is_group and (is_mean or self.usage.is_call(first, bracket, self.choices))
+        if is_call and first.stem.text == "E" and self._is_averaged_whole(rest):
             is_mean = True
         elif is_call:
             inside = self.of(bracket.children[0])
-            if stem(first).text in ("p", "P", "Pr", "H"):
+            if first.stem.text in ("p", "P", "Pr", "H"):
                 inside = _without_capitals(inside)
-            if stem(first) in self.usage.joints and _is_named_for(first, inside):
+            if first.stem in self.usage.joints and _is_named_for(first, inside):
                 return self._rescripted(rest[0], _call(letter("p"), inside)), rest[1:]
-            if first.text == "prod" and len(chain := _with_chains(items_of(inside))) == 1:
+            if first.text == "prod" and len(chain := _with_chains(inside.items())) == 1:
                 return chain[0], rest[1:]
             return self._rescripted(rest[0], _call(self.of(first), inside)), rest[1:]
         if is_mean:
@@ -248,9 +232,9 @@ class Structure:
 
     def _is_averaged_whole(self, rest: Run) -> bool:
         """Statisticians write E(X − μ)² and E(X − μ)(Y − ν) for the means of the products."""
-        bracket, script = unscripted(rest[0]), scripts_of(rest[0])[2]
-        following = unscripted(rest[1]) if rest[1:] else EMPTY
-        is_product = is_group(following) and following.text == bracket.text
+        bracket, script = rest[0].unscripted, rest[0].above
+        following = rest[1].unscripted if rest[1:] else EMPTY
+        is_product = following.is_group and following.text == bracket.text
         is_power = script.kind == "number" or (script.kind == "letter" and script.text != "T")
         if bracket.children[0].kind != "sum" or not (is_product or is_power):
             return False
@@ -268,13 +252,13 @@ class Structure:
         return made(scripted.kind, scripted.text, base, *scripts)
 
     def _function(self, head: Node, rest: Run) -> tuple[Node, Run]:
-        name, bracket = stem(head).text, unscripted(rest[0])
-        if name in OPTIMA and (scripts_of(head)[1] != EMPTY or name.startswith("arg")):
+        name, bracket = head.stem.text, rest[0].unscripted
+        if name in OPTIMA and (head.below != EMPTY or name.startswith("arg")):
             return made("over", name, self.of(head), self._product(rest)), []
         is_log = name in ("log", "ln")
         if is_log and self.usage.has_lognormal and rest[1:] and spelled(rest[0]) == "𝓝":
             return self._unit([Node("word", "LogNormal", (), head.start, rest[0].end), *rest[1:]])
-        if is_group(bracket):
+        if bracket.is_group:
             is_inside = is_log and rest[0].kind == "postfix"
             if is_log and rest[0].kind == "sup":
                 is_inside = self.choices.prefers(
@@ -291,7 +275,7 @@ class Structure:
         if is_log and after[1:] and self._takes_next(name, joined([argument, *more]), after[0]):
             last, after = self._unit(after)
             return made("apply", "", self.of(head), joined([argument, *more, last])), after
-        if after[1:] and after[0].text == "/" and stem(after[1]).kind != "function":
+        if after[1:] and after[0].text == "/" and after[1].stem.kind != "function":
             below, after = self._unit(after[1:])
             wide = made("fraction", "", joined([argument, *more]), below)
         else:
@@ -308,8 +292,8 @@ class Structure:
 
     def _takes_next(self, name: str, argument: Node, following: Node) -> bool:
         """log (1/Z) exp(−E) and log (1/k) Σ w are mostly logs of products, unlike log (a/b) Σ w."""
-        is_kernel = stem(following).text in ("exp", "prod")
-        if not is_kernel and stem(following).text not in ("sum", "int"):
+        is_kernel = following.stem.text in ("exp", "prod")
+        if not is_kernel and following.stem.text not in ("sum", "int"):
             return False
         return self.choices.prefers(
             f"kernel {spelled(argument)}",
@@ -319,12 +303,12 @@ class Structure:
         )
 
     def _big(self, head: Node, rest: Run) -> tuple[Node, Run]:
-        name, (_, below, above) = stem(head).text, scripts_of(head)
+        name, (_, below, above) = head.stem.text, head.scripts
         if name in ("nabla", "partial"):
             return self._derivative(name, [], [(below, UNIT if above == EMPTY else above)], rest)
         if name in ("int", "iint", "iiint"):
             return self._integral(head, rest)
-        sign, units = self.of(head), factors_of(self._product(rest))
+        sign, units = self.of(head), self._product(rest).factors
         indices = variables_under(sign)
         holding = (p + 1 for p, unit in enumerate(units) if any(mentions(unit, i) for i in indices))
         end = max(holding, default=1)
@@ -340,11 +324,11 @@ class Structure:
         return made("over", name, sign, joined(units)), []
 
     def _integral(self, head: Node, rest: Run) -> tuple[Node, Run]:
-        if stem(head).text != "int" and head.kind != "big":
+        if head.stem.text != "int" and head.kind != "big":
             return made("over", "iint", self.of(head), self._product(rest)), []
-        if stem(head).text != "int":
+        if head.stem.text != "int":
             single = Node("big", "int", (), head.start, head.end)
-            return self._unit([single] * (len(stem(head).text) - 2) + rest)
+            return self._unit([single] * (len(head.stem.text) - 2) + rest)
         body, variable, rest = closing_differential(rest)
         inner = self._product(body) if body else UNIT
         return made("integral", "", self.of(head), inner, self.of(joined(variable))), rest
@@ -359,9 +343,9 @@ class Structure:
             inner, after = self._unit(rest)
             stops = (p for p, n in enumerate(after) if derivative_parts(n) or is_differential(n))
             end = next(stops, len(after))
-            is_named = inner.kind in ("call", "apply", "transpose") or is_name(inner)
-            is_named &= all(stem(inner) != stem(variable) for variable, _ in variables)
-            is_closed = is_group(rest[0]) or (style == "nabla" and is_named)
+            is_named = inner.kind in ("call", "apply", "transpose") or inner.is_name
+            is_named &= all(inner.stem != variable.stem for variable, _ in variables)
+            is_closed = rest[0].is_group or (style == "nabla" and is_named)
             # To read d/dx u v as u′v would only make a well-known slip true.
             if any(n.kind != "operator" for n in after[:end]) and (
                 not (is_closed or after[0].kind == "operator")
@@ -387,8 +371,8 @@ class Structure:
 
 def _is_named_for(head: Node, inside: Node) -> bool:
     """As f_{X,Y}(x, y) is for its arguments."""
-    capitals = items_of(head.children[1]) if head.kind == "sub" else []
-    return [*map(lowered, capitals)] == items_of(inside) != capitals
+    capitals = head.children[1].items() if head.kind == "sub" else []
+    return [*map(lowered, capitals)] == inside.items() != capitals
 
 
 def _with_chains(factors: Run) -> Run:
@@ -405,16 +389,16 @@ def _with_chains(factors: Run) -> Run:
 
 
 def _has_law(head: Node) -> bool:
-    return any(part.kind in ("relation", "bracket") for part in scripts_of(head)[1].walk())
+    return any(part.kind in ("relation", "bracket") for part in head.below.walk())
 
 
 def _call(head: Node, inside: Node) -> Node:
     """Under E_{X ~ p}, the X of p(X) is the x that p takes elsewhere."""
-    script = scripts_of(head)[1]
-    if (script.kind, script.text) == ("relation", "sim") and is_capital(name := script.children[0]):
-        is_drawn_from = stem(script.children[1]).text in ("p", "q")
+    script = head.below
+    if (script.kind, script.text) == ("relation", "sim") and script.children[0].is_capital:
+        name, is_drawn_from = script.children[0], script.children[1].stem.text in ("p", "q")
         if is_drawn_from and not (mentions(inside, name) and mentions(inside, lowered(name))):
-            head, inside = (replaced(part, {name: lowered(name)}) for part in (head, inside))
+            head, inside = (part.replaced({name: lowered(name)}) for part in (head, inside))
     return called(head, inside)
 
 
@@ -422,13 +406,13 @@ def _with_signed_bodies(terms: tuple[Node, ...]) -> Run:
     """In Σ −x or ∫ −x dx, the sign is the body's own."""
     done: Run = []
     for term in terms:
-        last = unsigned(done[-1]) if done else EMPTY
-        is_open = stem(factors_of(last)[-1]).text in ("sum", "int", "lim", *OPTIMA)
+        last = done[-1].unsigned if done else EMPTY
+        is_open = last.factors[-1].stem.text in ("sum", "int", "lim", *OPTIMA)
         if term.kind != "signed" or not is_open:
             done.append(term)
             continue
         sign = bracketed(with_children(term, UNIT))
-        whole = joined([*factors_of(last), sign, *factors_of(term.children[0])])
+        whole = joined([*last.factors, sign, *term.children[0].factors])
         done[-1] = with_children(done[-1], whole) if done[-1].kind == "signed" else whole
     return done
 
@@ -441,7 +425,7 @@ def _absorbing(term: Node, later: Run) -> Run:
     if term.kind == "derivative":
         body, *rest = _absorbing(term.children[0], later)
         return [with_children(term, body, *term.children[1:]), *rest]
-    if term.kind != "over" or term.text not in ("sum", *OPTIMA) or is_group(term.children[1]):
+    if term.kind != "over" or term.text not in ("sum", *OPTIMA) or term.children[1].is_group:
         return [term, *later]
     body, *later = _absorbing(term.children[1], later)
     indices = variables_under(term.children[0])
@@ -456,5 +440,5 @@ def _without_capitals(node: Node) -> Node:
     """Pr(X = x | Y = y) is Pr(x | y)."""
     if node.kind == "list":
         return with_children(node, *map(_without_capitals, node.children))
-    is_event = node.text == "=" and is_capital(node.children[0])
+    is_event = node.text == "=" and node.children[0].is_capital
     return node.children[1] if is_event and lowered(node.children[0]) == node.children[1] else node

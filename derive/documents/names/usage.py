@@ -6,17 +6,7 @@ from copy import copy
 from derive.documents.names.choices import Choices
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import (
-    arguments_of,
-    factors_of,
-    has_style,
-    is_capital,
-    is_group,
-    is_name,
-    stem,
-    unscripted,
-    weights_of,
-)
+from derive.documents.syntax.trees import weights_of
 
 _FUNCTION_LETTERS = {*"fghFGLJ", "phi", "varphi", "psi", "Phi", "ell", "Gamma", "sigma"}
 _LAYERS = {*"wWabhzUV", "delta"}
@@ -25,27 +15,27 @@ _OPERATOR_LETTERS = {*"EHhDVP"}
 
 
 def _is_head(node: Node) -> bool:
-    return is_name(unscripted(node)) or stem(node) == Node("number", "1") != unscripted(node)
+    return node.unscripted.is_name or node.stem == Node("number", "1") != node.unscripted
 
 
 def _is_plain(argument: Node) -> bool:
     """Nobody brackets this to multiply by it."""
     argument = argument.children[0] if argument.text == "'" else argument
-    is_named = is_name(argument) or (argument.kind == "sup" and is_group(argument.children[1]))
+    is_named = argument.is_name or (argument.kind == "sup" and argument.children[1].is_group)
     return is_named or argument.kind in ("list", "relation")
 
 
 def _is_log_of_law(node: Node) -> bool:
     match node.children:
         case Node("function", "ln" | "log"), head, Node("bracket", "()", (inside,)):
-            return stem(head).text == "N" and len(arguments_of(inside)) == 2
+            return head.stem.text == "N" and len(inside.arguments) == 2
     return False
 
 
 def _is_joint(node: Node) -> bool:
     is_density = node.kind == "sub" and node.children[0].text in ("f", "p")
     script = node.children[1] if is_density else node
-    return is_density and script.text == "," and all(map(is_capital, script.children))
+    return is_density and script.text == "," and all(one.is_capital for one in script.children)
 
 
 def _is_unraised(name: Node, node: Node) -> bool:
@@ -68,7 +58,7 @@ class Usage:
         for operand in operands:
             self.joints |= {node.children[0] for node in operand.walk() if _is_joint(node)}
             self.has_lognormal |= _is_log_of_law(operand)
-            if not is_name(operand):  # alone, a function is as likely to be meant
+            if not operand.is_name:  # alone, a function is as likely to be meant
                 self._look(operand)
 
     def within(self, operands: Sequence[Node]) -> "Usage":
@@ -79,25 +69,25 @@ class Usage:
 
     def hear_of(self, node: Node, is_of_layers: bool) -> None:
         """A name in prose: "the inputs x¹ and x²", or "z² is the output of the second layer"."""
-        if node.kind == "sup" and is_name(node.children[0]) and node.children[1].kind == "number":
+        if node.kind == "sup" and node.children[0].is_name and node.children[1].kind == "number":
             base, script = node.children
-            is_first = script.text == "1" and not is_capital(base) and base.text != "ell"
-            if is_first or (is_of_layers and stem(base).text in _LAYERS):
+            is_first = script.text == "1" and not base.is_capital and base.text != "ell"
+            if is_first or (is_of_layers and base.stem.text in _LAYERS):
                 self.layered.add(base)
 
     def _look(self, node: Node) -> None:
-        if is_name(node):
+        if node.is_name:
             self.values.add(node)
             return
         is_layer = node.kind == "sup" and node.children[1].text in ("1", "l", "ell")
-        if is_layer and stem(node).text in _LAYERS and is_name(node.children[0]):
+        if is_layer and node.stem.text in _LAYERS and node.children[0].is_name:
             self.layered.add(node.children[0])
         is_marked = node.kind == "sub" or (node.kind == "sup" and node.children[1].text == "T")
         children = node.children[:1] if is_marked else node.children
         for child, following in zip(children, [*children[1:], None], strict=False):
-            bracket = unscripted(following) if following and node.kind == "product" else child
-            if not (is_group(bracket) and _is_head(child)):
-                if node.kind != "list" or not is_name(child):
+            bracket = following.unscripted if following and node.kind == "product" else child
+            if not (bracket.is_group and _is_head(child)):
+                if node.kind != "list" or not child.is_name:
                     self._look(child)
             elif _is_plain(bracket.children[0]) and child.kind != "sup":
                 self.called.add(child.children[0] if child.kind == "postfix" else child)
@@ -106,18 +96,18 @@ class Usage:
         """Whether `head` is applied to the bracket that follows it, or multiplies it."""
         if not _is_head(head):
             return False
-        inner, core = bracket.children[0], stem(head)
-        if inner.kind in ("list", "relation") or has_style(head, "mathbb", "mathcal"):
+        inner, core = bracket.children[0], head.stem
+        if inner.kind in ("list", "relation") or head.has_style("mathbb", "mathcal"):
             return True
         if head.kind in ("sup", "postfix"):  # f'(x), f⁻¹(x) and f²(x), but not σ²(a + b)
             base = head.children[0]
             if head.text == "'" and (_is_plain(inner) or inner.kind == "number"):
                 return True
-            tag = "".join(part.text for part in factors_of(head.children[-1]))
+            tag = "".join(part.text for part in head.children[-1].factors)
             is_usual = core.text in ("f", "g", "h", "pi", "p", "q")
             if tag in ("*", "new", "old") and (base in self.called or is_usual):
                 return True
-            if _is_plain(inner) and is_name(head.children[-1]) and head.children[-1].text != "T":
+            if _is_plain(inner) and head.children[-1].is_name and head.children[-1].text != "T":
                 return bracket.text == "()"  # v^π(s)
             is_known = base in self.called or core.text in _FUNCTION_LETTERS or core.kind == "word"
             values = self.near if base in self.called and _is_plain(inner) else self.values

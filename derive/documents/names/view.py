@@ -18,22 +18,15 @@ from derive.documents.names.laws import is_law, is_statistic
 from derive.documents.names.ranks import MATRIX, is_filled, is_identity
 from derive.documents.names.roles import function_key
 from derive.documents.names.sections import Names
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import EMPTY, Node
 from derive.documents.syntax.trees import (
-    EMPTY,
     all_names,
-    arguments_of,
     index_of,
-    is_name,
-    is_square,
-    items_of,
     letter,
     lowered,
     mentions,
     names_in,
     nodes_in,
-    scripts_of,
-    stem,
 )
 
 _MOST_DEFINITIONS = 12
@@ -81,13 +74,13 @@ class View:
         self.varied = {name for slope in slopes for name in names_in(slope)}
         self.moving = self.varied | set(moving)
         for subject, value in chains[:0:-1] * 2 if moving else ():  # what is defined by them
-            if is_name(subject) and any(mentions(value, n) for n in self.moving - self.varied):
+            if subject.is_name and any(mentions(value, n) for n in self.moving - self.varied):
                 self.moving.add(subject)
         self.running = set(
             map(names.survey.key, filter(names.survey.is_running, all_names(*trees)))
         )
         self.calls = [node for node in nodes if self._is_abstract_density(node)]
-        self.arguments = {name for call in self.calls for name in names_in(call.children[1])}
+        self.arguments = {name for call in self.calls for name in names_in(call.inside)}
         valued = {name for tree in self.trees for name in self._valued(tree)}
         # A vector that only ever stands in brackets or under ∇ may as well be a number.
         written = nodes_in(chained, "sub") if slopes else []
@@ -103,16 +96,16 @@ class View:
         self.is_entrywise = any(self.sizes(one) for one in divisors) and not any(
             node.kind in ("transpose", "table")
             or node.text in ("‖‖", "<>")
-            or (is_name(node) and self.shapes.ranks.of(node) == MATRIX)
+            or (node.is_name and self.shapes.ranks.of(node) == MATRIX)
             for node in nodes
         )
         signs = (node.children[0] for node in nodes if (node.kind, node.text) == ("over", "sum"))
-        unbounded = (sign for sign in signs if scripts_of(sign)[2] == EMPTY)
-        self.summed = {name for sign in unbounded for name in items_of(index_of(sign))}
+        unbounded = (sign for sign in signs if sign.above == EMPTY)
+        self.summed = {name for sign in unbounded for name in index_of(sign).items()}
         self._numbers = self.varied | {n for n in valued if not self._is_vague(n)}
         for call in self.calls:
-            use, owner = use_of(call), names.densities.split(call.children[0], use_of(call))[0]
-            spaces = {tuple(map(stem, sum(part, ()))) for part in names.densities.parts[owner]}
+            use, owner = use_of(call), names.densities.split(call.head, use_of(call))[0]
+            spaces = {tuple(n.stem for n in a + b) for a, b in names.densities.parts[owner]}
             is_shared = not names.densities.is_joint(owner) and len(spaces) > 1
             for item, name in zip(use[0] + use[1], sum(variables_of(use), ()), strict=True):
                 if item != name or (is_shared and name not in self.summed):
@@ -136,7 +129,7 @@ class View:
         return own[0].text == "0" if own else self.names.survey.is_from_zero(family, place)
 
     def is_point(self, name: Node) -> bool:
-        if name not in self.names.densities.variables or name in self._numbers or is_square(name):
+        if name not in self.names.densities.variables or name in self._numbers or name.is_square:
             return False
         key = self.names.survey.key(name)
         return self._is_vague(name) or not self.names.context.at("value", key, self.at)
@@ -145,23 +138,23 @@ class View:
         """The variables of a joint density in this step."""
         densities, found = self.names.densities, []
         for call in self.calls:
-            own, use, _ = densities.split(call.children[0], variables_of(use_of(call)))
+            own, use, _ = densities.split(call.head, variables_of(use_of(call)))
             found += [*use[0], *use[1]] if own == owner else []
         for node in filter(is_information, nodes_in(self.trees)):
-            found += map(lowered, arguments_of(node.children[1]))
-        return [name for name in dict.fromkeys(found) if is_name(name) or is_square(name)]
+            found += map(lowered, node.inside.arguments)
+        return [name for name in dict.fromkeys(found) if name.is_name or name.is_square]
 
     def _is_vague(self, name: Node) -> bool:
         """Abstract densities take no vectors, and Σ_x does not say what x ranges over."""
         return name in self.arguments and (name in self.summed or bool(self.sizes(name)))
 
     def _is_abstract_density(self, node: Node) -> bool:
-        if node.kind != "call" or node.children[0] not in self.names.densities.heads:
+        if node.kind != "call" or node.head not in self.names.densities.heads:
             return False
         return not (self._knows_laws and self._is_defined(node))
 
     def _is_defined(self, call: Node) -> bool:
-        context, head = self.names.context, call.children[0]
+        context, head = self.names.context, call.head
         drawn = map(self.names.survey.key, (*use_of(call)[0], *head.children[1:]))
         kinds = [("function", function_key(call)), ("law", head), *(("draw", n) for n in drawn)]
         found = (said for kind, key in kinds for said in context.at(kind, key, self.at))
@@ -172,27 +165,27 @@ class View:
         pending, found = list(trees), dict[Said, list[Node]]()
         for node in (node for tree in pending for node in tree.walk()):
             is_call = node.kind == "call"
-            if (is_call or is_name(node)) and len(found) < _MOST_DEFINITIONS:
+            if (is_call or node.is_name) and len(found) < _MOST_DEFINITIONS:
                 said = next(iter(self.names.formulas_for(node, self.at)), None)
                 is_forgotten = is_call and not self._knows_laws and self._is_abstract_density(node)
                 if said and said not in found and not is_forgotten:
                     found[said] = [said.subject, said.value]
                     pending.append(said.value)
-                elif not said and node.kind == "sub" and is_name(node.children[0]):
+                elif not said and node.kind == "sub" and node.children[0].is_name:
                     pending += wholes_of(node)[1:2]  # the bold 𝐡 of h_k
         return list(found.values())
 
     def _valued(self, node: Node) -> Iterator[Node]:
         """The names that stand for numbers or matrices, unlike the z of p(z) or the θ of ∇_θ."""
-        if is_name(node):
+        if node.is_name:
             yield node
             return
         children = list(node.children)
         if node.kind == "call":
             children = self._valued_arguments(node)
         elif node.kind == "integral":
-            _, below, above = scripts_of(children[0])
-            is_bounded = stem(below).text == "R" or above != EMPTY
+            _, below, above = children[0].scripts
+            is_bounded = below.stem.text == "R" or above != EMPTY
             children = children[1:] if is_bounded else children[1:2]
         elif node.kind == "derivative":
             children = children[:1]
@@ -205,7 +198,7 @@ class View:
             yield from self._valued(child)
 
     def _valued_arguments(self, call: Node) -> list[Node]:
-        head, items = call.children[0], arguments_of(call.children[1])
+        head, items = call.head, call.inside.arguments
         if is_statistic(head) and not is_divergence(call):
             return [*items, law_script(call)]
         is_density = head in self.names.densities.heads and not self._is_abstract_density(call)
@@ -214,8 +207,8 @@ class View:
             self._entered.add(said)
             valued = set(self._valued(said.value))
             self._entered.remove(said)
-            pairs = zip(arguments_of(said.subject.children[1]), items, strict=True)
-            return [i for own, i in pairs if not is_name(i) or not valued.isdisjoint(names_in(own))]
-        if stem(head).text in _STANDARD or head.kind == "word" or is_law(call) or is_density:
+            pairs = zip(said.subject.inside.arguments, items, strict=True)
+            return [i for own, i in pairs if not i.is_name or not valued.isdisjoint(names_in(own))]
+        if head.stem.text in _STANDARD or head.kind == "word" or is_law(call) or is_density:
             return items
-        return [item for item in items if not is_name(item) and item.kind != "binary"]
+        return [item for item in items if not item.is_name and item.kind != "binary"]

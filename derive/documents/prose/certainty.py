@@ -14,7 +14,7 @@ from typing import Literal
 from derive.documents.outline import NEVER, Entry, is_listed
 from derive.documents.prose.sentences import BARE, PREMISE, RELATION, is_understood, may_confine
 from derive.documents.syntax.nodes import Node
-from derive.documents.syntax.trees import EQUALITIES, ORDERINGS, all_names, is_name
+from derive.documents.syntax.trees import EQUALITIES, ORDERINGS, all_names
 from derive.documents.words import find, split
 
 _LONGEST_SENTENCE, _MOST_LATER = 24, 5  # statements
@@ -51,7 +51,7 @@ class Certainty:
     def _own_end(self, entry: Entry, is_case: bool, is_marked: bool) -> int:
         words, subject = _words_round(entry), entry.operands[0]
         is_clear = is_understood(words, is_case, entry.maths.is_display)
-        is_mentioned = is_number(entry) and is_name(subject) and not entry.maths.is_display
+        is_mentioned = is_number(entry) and subject.is_name and not entry.maths.is_display
         is_said = (is_clear or self._introduces(entry, words)) and (is_marked or not is_mentioned)
         # It is no other author's if this one speaks, or if its name says what it is, as θ_MLE does.
         is_own = find(_OWN_VOICE, words) or any(part.kind == "word" for part in subject.walk())
@@ -101,7 +101,7 @@ class Certainty:
         """
         lead, _, rest = words.partition(PREMISE)
         if _is_equation(entry):
-            is_first = is_name(entry.operands[0]) or entry.maths.is_display
+            is_first = entry.operands[0].is_name or entry.maths.is_display
             is_first &= not is_number(entry) and len(set(self._given(entry))) == 1
         else:
             is_first = entry.parts[-1].proof is not None

@@ -6,7 +6,6 @@ from itertools import combinations, product, takewhile
 from typing import NamedTuple
 
 from derive.documents.outline import Entry, Sentence, is_listed
-from derive.documents.syntax.trees import factors_of, stem
 from derive.documents.words import QUALITIES, find, split
 
 _NOUNS = "<number integer matrix vector function random density>"
@@ -98,8 +97,8 @@ def _described(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterato
 
 def _is_own(subject: Entry, phrase: str) -> bool:
     """Whether it is a customary letter that a phrase describes, and not as custom has it."""
-    head, *rest = factors_of(subject.operands[0])
-    custom = _CUSTOMS.get(stem(head).text) if all(one.kind == "bracket" for one in rest) else None
+    head, *rest = subject.operands[0].factors
+    custom = _CUSTOMS.get(head.stem.text) if all(one.kind == "bracket" for one in rest) else None
     if custom is None or find(f"<{custom}>", phrase + re.split(_CLAUSE, subject.after)[0]):
         return False
     return bool(re.search(r"[^\W\d]{2}", "".join(split(_COLOURLESS, phrase))))

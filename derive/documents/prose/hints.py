@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from derive.documents.outline import NEVER, Entry, Sentence, is_listed
 from derive.documents.prose.certainty import Certainty, is_number
-from derive.documents.syntax.trees import DOTS, ORDERINGS, is_name
+from derive.documents.syntax.nodes import DOTS
+from derive.documents.syntax.trees import ORDERINGS
 from derive.documents.words import find, split
 
 _FILLER = r"( ?<every>| that| also| further\w*)?[\s,:：]*$"
@@ -300,7 +301,7 @@ def _follows(entry: Entry, entries: Sequence[Entry], is_solved: bool) -> str:
     if before and before.maths is entry.maths and not is_under and "=>" in before.statement.lead:
         return "" if entry.statement.lead else "likewise"
     if is_solved and not (is_under and before and before.statement.lead):
-        names = (e for e in entry.sentence.entries if not e.signs and is_name(e.operands[0]))
+        names = (e for e in entry.sentence.entries if not e.signs and e.operands[0].is_name)
         if any(find(r"^\s*(equal )?<vanish>", one.after) for one in names):  # "setting λ to zero"
             return ""
         return "stationary" if find("<vanish>", entry.sentence.words) else "solving"

@@ -5,8 +5,7 @@ import unicodedata
 from contextlib import suppress
 from functools import lru_cache
 
-from derive.documents.syntax.nodes import Node
-from derive.documents.syntax.trees import EMPTY, is_group, is_name, stem
+from derive.documents.syntax.nodes import EMPTY, Node
 from derive.language.names import COMMANDS, SUPERSCRIPTS
 from derive.language.terms import Term, Variable
 from derive.language.text import to_text
@@ -27,12 +26,12 @@ def spelled(node: Node) -> str:
         case "styled":
             return "".join(_styled(_FONTS.get(node.text, "BOLD FRAKTUR"), c) for c in parts[0])
         case "accent":
-            is_single = len(stem(node).text) == 1 or stem(node).kind == "letter"
+            is_single = len(node.stem.text) == 1 or node.stem.kind == "letter"
             return (parts[0] if is_single else f"({parts[0]})") + _ACCENTS.get(node.text, "")
         case "sup" if re.fullmatch(r"-?\d+", parts[1]):
             return _tight(node.children[0]) + parts[1].translate(SUPERSCRIPTS)
         case "sub" | "sup" | "label":
-            is_tight = parts[1].isalnum() or len(parts[1]) == 1 or is_group(node.children[1])
+            is_tight = parts[1].isalnum() or len(parts[1]) == 1 or node.children[1].is_group
             script = parts[1] if is_tight else f"{{{parts[1]}}}"
             sign = "_" if node.kind == "sub" else "" if script in "′*" else "^"
             return _tight(node.children[0]) + sign + script
@@ -123,4 +122,4 @@ def without_slots(text: str) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def label_of(node: Node) -> Variable:
-    return Variable(spelled(node), latex=_tex(node) if is_name(node) else None)
+    return Variable(spelled(node), latex=_tex(node) if node.is_name else None)

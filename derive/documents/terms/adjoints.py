@@ -1,9 +1,10 @@
 """The slopes of a loss in the names that lead to it, and how they are pulled back."""
 
 from derive.documents.names.chain_rule import formula_of, outputs_of, sources_of
+from derive.documents.names.forms import bracketed
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import all_names, is_slope_of_name, made, nodes_in, replaced
+from derive.documents.syntax.trees import all_names, is_slope_of_name, nodes_in
 from derive.documents.terms.arithmetic import multiplied
 from derive.documents.terms.scope import HIDDEN, Scope, UnknownError, symbol_named
 from derive.language.binding import fresh, transform
@@ -62,8 +63,7 @@ def _through_others(scope: Scope, u: Node, formula: Node, v: Node) -> Node:
         said = scope.definition(name)
         is_between = key not in kept and key not in sources and scope.survey.key(v) in sources
         if is_between and inner and said and scope.relies_on(said):
-            inner = made("bracket", "()", _through_others(scope, name, inner, v))
-            formula = replaced(formula, {name: inner})
+            formula = formula.replaced({name: bracketed(_through_others(scope, name, inner, v))})
     return formula
 
 

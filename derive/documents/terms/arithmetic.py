@@ -5,28 +5,18 @@ from fractions import Fraction
 from functools import reduce
 from operator import matmul
 
+from derive.documents.names.forms import INVERSE, signs_in
 from derive.documents.names.indices import listed_range
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import DOTS, EMPTY, UNIT, Node
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import (
-    DOTS,
-    EMPTY,
     ORDERINGS,
-    UNIT,
-    factors_of,
-    has_style,
-    is_capital,
-    is_group,
-    is_name,
-    items_of,
     joined,
     letter,
     made,
     names_in,
     nodes_in,
     parts_under,
-    scripts_of,
-    stem,
     ungrouped,
 )
 from derive.documents.terms.scope import Scope, UnknownError
@@ -103,7 +93,7 @@ def read_product(scope: Scope, node: Node) -> Term:
 
 def _may_be_dot_product(scope: Scope, node: Node) -> bool:
     """(x·y) or |x·y|, where words that derive does not know say what x and y are."""
-    keys = [scope.survey.key(factor) for factor in node.children if is_name(factor)]
+    keys = [scope.survey.key(factor) for factor in node.children if factor.is_name]
     if node.text != "cdot" or not len(keys) == len(node.children) == 2:
         return False
     is_alone = any(one.children == (node,) for one in nodes_in(scope.view.trees, "bracket"))
@@ -173,7 +163,7 @@ def read_power(scope: Scope, node: Node) -> Term:
     base, script = node.children
     if script.kind == "mark" or (script.kind == "accent" and script.text in ("underline", "bar")):
         raise UnknownError("the superscript is no exponent")
-    if base.kind == "number" and is_group(script) and not script.children[0].children:
+    if base.kind == "number" and script.is_group and not script.children[0].children:
         raise UnknownError("the superscript may be no exponent")
     is_variable = base in scope.bound or (script.text == "2" and scope.has("value", base))
     if base == letter("e") and base in scope.page.spoken_of:  # the page speaks of it
@@ -182,7 +172,7 @@ def read_power(scope: Scope, node: Node) -> Term:
         return functions.exp(scope.read(script))
     if (entry := _entry_of_inverse(scope, base, script)) is not None:
         return entry
-    norm, kind, _ = scripts_of(base)
+    norm, kind, _ = base.scripts
     if norm.text == "‖‖" and script.text == "2" and kind.text in ("", "2", "F"):
         _require_shape(scope, norm.children[0], inside := scope.read(norm.children[0]))
         return _squared_norm(inside, kind)
@@ -195,11 +185,11 @@ def read_power(scope: Scope, node: Node) -> Term:
 
 def _entry_of_inverse(scope: Scope, base: Node, script: Node) -> Term | None:
     """The Σ⁻¹_ij of a quadratic form."""
-    if base.kind != "sub" or script != made("signed", "-", UNIT) or scope.sizes(base):
+    if base.kind != "sub" or script != INVERSE or scope.sizes(base):
         return None
     (whole, _), places = base.children, scope.survey.split(base)[1]
     ways = (f"{spelled(whole)}⁻¹ with two indices is {w}" for w in ("its entry", "a reciprocal"))
-    if len(places) != 2 or not is_capital(whole):
+    if len(places) != 2 or not whole.is_capital:
         return None
     if not scope.choices.prefers("inverse", *ways, is_fair=False):
         return None
@@ -216,7 +206,7 @@ def _squared_norm(value: Term, kind: Node) -> Term:
 
 def read_bracket(scope: Scope, node: Node, kind: Node = EMPTY) -> Term:
     inner = node.children[0]
-    if node.text == "<>" and len(pair := items_of(inner)) == 2:
+    if node.text == "<>" and len(pair := inner.items()) == 2:
         left, right = map(scope.read, pair)
         if left.shape and right.shape:
             return matrices.trace(left.T @ right)
@@ -230,11 +220,11 @@ def read_bracket(scope: Scope, node: Node, kind: Node = EMPTY) -> Term:
     if inner.kind in ("list", "relation", "empty") or node.text in ("<>", "(]", "[)"):
         raise UnknownError("the bracket holds no single value")
     value = scope.read(inner)
-    if is_group(node):
+    if node.is_group:
         return value
     if node.text in ("⌊⌋", "⌈⌉"):
         return functions.floor(value) if node.text == "⌊⌋" else functions.ceiling(value)
-    if node.text == "||" and has_style(inner, "mathcal") and is_name(inner):
+    if node.text == "||" and inner.has_style("mathcal") and inner.is_name:
         raise UnknownError("it is the size of a set")
     if node.text == "||" and (value.shape is None or ONE not in value.shape):
         return matrices.det(value) if value.shape else abs(value)
@@ -248,7 +238,7 @@ def read_bracket(scope: Scope, node: Node, kind: Node = EMPTY) -> Term:
 
 
 def _is_summed_over(scope: Scope, space: Node) -> bool:
-    ranges = (parts_under(whole.children[0])[0] for whole in nodes_in(scope.view.trees, "over"))
+    ranges = (parts_under(sign)[0] for sign in signs_in(*scope.view.trees))
     return any(one.text == "in" and one.children[1:] == (space,) for one in ranges)
 
 
@@ -267,7 +257,7 @@ def read_table(scope: Scope, node: Node) -> Term:
 
 
 def _case(scope: Scope, row: Node) -> tuple[Term, Term]:
-    cells = [item for cell in row.children for item in items_of(cell)]
+    cells = [item for cell in row.children for item in cell.items()]
     if len(cells) < 2:
         raise UnknownError("a case has no condition")
     return scope.read(cells[0]), all_of(_worded_condition(scope, cell) for cell in cells[1:])
@@ -279,7 +269,7 @@ def _worded_condition(scope: Scope, cell: Node) -> Term:
         return TRUE
     if cell.kind != "relation" or words - {"if", "for", "when"}:
         raise UnknownError("a case has a condition in words")
-    first = joined([part for part in factors_of(cell.children[0]) if stem(part).kind != "word"])
+    first = joined([part for part in cell.children[0].factors if part.stem.kind != "word"])
     return read_condition(scope, Node("relation", cell.text, (first, *cell.children[1:])))
 
 
@@ -305,7 +295,7 @@ def _compared(left: Term, sign: str, right: Term) -> Term:
 
 
 def _membership(scope: Scope, value: Term, space: Node) -> Term:
-    items = items_of(space.children[0])
+    items = space.children[0].items()
     if space.text == "{}" and (space.children[0].kind, space.children[0].text) == ("signed", "pm"):
         size = scope.read(space.children[0].children[0])
         return any_of(relation(value, "=", one) for one in (-size, size))

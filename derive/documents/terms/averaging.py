@@ -5,28 +5,21 @@ from collections.abc import Callable, Collection, Sequence
 from derive.documents.names.choices import LAWS, ReconsiderError
 from derive.documents.names.context import Said
 from derive.documents.names.densities import use_of
+from derive.documents.names.forms import signs_in
 from derive.documents.names.laws import law_parts
 from derive.documents.names.randomness import DECLARING, USUALLY_RANDOM, bodies_of
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import EMPTY, Node
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import (
-    EMPTY,
     all_names,
-    is_capital,
     is_name,
-    is_square,
-    items_of,
     letter,
     lowered,
     made,
     mentions,
     names_in,
-    nodes_in,
     raised,
-    replaced,
-    scripts_of,
     squared,
-    stem,
     variables_under,
 )
 from derive.documents.terms.densities import distribution, laws_of
@@ -61,11 +54,11 @@ class NoLawError(UnknownError):
 def script_items(script: Node) -> list[Node]:
     """Of "z ~ q, x ~ p", of "x, z ~ p" or of "q(z) p(x)"."""
     items, waiting = list[Node](), list[Node]()
-    for item in items_of(script) if script.kind != "product" else script.children:
+    for item in script.items() if script.kind != "product" else script.children:
         if item.kind == "relation" and waiting:
             subjects = made("list", ",", *waiting, item.children[0])
             item, waiting = made("relation", item.text, subjects, item.children[-1]), []
-        (waiting if is_name(item) else items).append(item)
+        (waiting if item.is_name else items).append(item)
     # A law that is conditioned on another's variable is the inner one.
     return sorted(items + waiting, key=lambda item: sum(node.text == "|" for node in item.walk()))
 
@@ -78,9 +71,9 @@ def under(scope: Scope, items: Sequence[Node], body: Node, laws: Laws, build: Bu
     except InputError as error:
         raise NoLawError(str(error)) from None
     values = {name: law.variable for name, law in found.items()}
-    roots = {name.children[0]: sqrt(value) for name, value in values.items() if is_square(name)}
+    roots = {name.children[0]: sqrt(value) for name, value in values.items() if name.is_square}
     for root in roots:
-        is_bare = mentions(replaced(body, {squared(root): EMPTY}), root)
+        is_bare = mentions(body.replaced({squared(root): EMPTY}), root)
         if is_bare and not scope.choices.guess(f"{spelled(root)} ≥ 0"):
             raise UnknownError("only its square has a law")
     held = frozenset(all_names(items[0]))
@@ -100,7 +93,7 @@ def bases_of(scope: Scope, body: Node, seen: frozenset[Node] = frozenset()) -> d
             inner = bases_of(scope, said.value, seen | {key}) if is_derived else {}
         if inner and key not in inner:
             found |= inner
-        elif key in scope.page.random and (name not in scope.bound or is_capital(name)):
+        elif key in scope.page.random and (name not in scope.bound or name.is_capital):
             found[key] = None
     return found
 
@@ -123,7 +116,7 @@ def named_laws(scope: Scope, keys: Collection[Node]) -> dict[Node, Node] | None:
     for key in keys:
         if (said := _own_law(scope, key)) is None or key in scope.survey.families:
             return None
-        laws[said.subject if is_square(said.subject) else key] = said.value
+        laws[said.subject if said.subject.is_square else key] = said.value
     groups = (said for said in _groups(scope, keys) if set(keys) <= set(said.value.children))
     return laws if len(laws) == 1 or (laws and any(map(scope.relies_on, groups))) else None
 
@@ -205,7 +198,7 @@ def _describe(scope: Scope, keys: Collection[Node]) -> None:
 
 def _moments(scope: Scope, key: Node, said: Said | None) -> dict[str, Term]:
     """The mean and the variance, as far as the page's words or the variable's law give them."""
-    if said is None or is_square(said.subject):
+    if said is None or said.subject.is_square:
         stated = {word: scope.said(word, key) for word in ("mean", "variance")}
         return {w: scope.read(s.value) for w, s in stated.items() if s and not bodies_of(s.value)}
     law = distribution(scope, letter("x"), named_law(scope, said.value))
@@ -216,23 +209,23 @@ def _moments(scope: Scope, key: Node, said: Said | None) -> dict[str, Term]:
 
 def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build: Build) -> Term:
     """Still linear. Whatever the subscript or the page may mean to be random is taken to be."""
-    survey, conditions = scope.survey, items_of(given, ",;")
+    survey, conditions = scope.survey, given.items(",;")
     held = [item.children[0] if item.kind == "relation" else item for item in conditions]
     stated = [name for item in script_items(script) for name in _variables_of(scope, item)]
     names = list(dict.fromkeys(names_in(body)))
     usual = [name for name in names if _is_usually_random(scope, name)]
-    stated += [lowered(n) for n in stated if is_capital(n) and mentions(body, lowered(n))]
+    stated += [lowered(n) for n in stated if n.is_capital and mentions(body, lowered(n))]
     keys = set(map(survey.key, stated)) or {*bases_of(scope, body), *map(survey.key, usual)}
     keys = keys or {survey.key(n) for n in names if script != EMPTY and n not in script.walk()}
     keys |= {survey.key(n) for n in names if any(part in stated for part in all_names(n)[1:])}
     # The q under E is the page's q_φ, and the z under it has the law that the page gives it.
-    meant = [head for head in scope.page.densities.uses if stem(head) == script]
+    meant = [head for head in scope.page.densities.uses if head.stem == script]
     spoken = [*all_names(script, given, *meant), *_parameters(scope, [*keys, script])]
     outside = [name for name in dict.fromkeys(spoken) if name not in stated]
     outside = [name for name in outside if scope.may_move(name) or scope.drivers(name)]
     values = [scope.read(item.children[-1]) for item in conditions if item.text == "="]
     values = [value for value in values if not value.shape] + [scope.moving(n) for n in outside]
-    counts = (scripts_of(draws.children[0])[2] for draws in nodes_in([script], "over"))
+    counts = (sign.above for sign in signs_in(script))
     values += [scope.read(count) for count in counts if count != EMPTY]  # k draws have another law
     moved = [sorted(v.free & scope.bound_symbols, key=repr) if v.shape else [v] for v in values]
     values = [value for own in moved for value in own]
@@ -247,7 +240,7 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
     known = {
         item.children[0]: scope.read(item.children[1])
         for item in conditions
-        if item.text == "=" and is_name(item.children[0]) and _is_free_in(body, item.children[0])
+        if item.text == "=" and item.children[0].is_name and _is_free_in(body, item.children[0])
     }
     bound = {name: term for name, term in scope.bound.items() if name not in stated} | known
     average = Average(outcome, tuple(stated), frozenset(keys), fixed)
@@ -257,24 +250,23 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
 
 def _is_usually_random(scope: Scope, name: Node) -> bool:
     said, key = scope.definition(name), scope.survey.key
-    is_usual = stem(name).text.lower() in USUALLY_RANDOM
-    is_usual = is_usual or (is_capital(name) and not scope.sizes(name))
+    is_usual = name.stem.text.lower() in USUALLY_RANDOM
+    is_usual = is_usual or (name.is_capital and not scope.sizes(name))
     is_fixed = name in scope.bound or spelled(name)[-1] in "*⋆" or key(name) in scope.page.integers
     return is_usual and not is_fixed and (not said or key(name) in map(key, all_names(said.value)))
 
 
 def _is_free_in(body: Node, name: Node) -> bool:
     """Not if a sum in it runs over the name's index."""
-    signs = (node.children[0] for node in body.walk() if node.kind == "over")
-    return all(set(all_names(name)).isdisjoint(variables_under(sign)) for sign in signs)
+    return all(set(all_names(name)).isdisjoint(variables_under(sign)) for sign in signs_in(body))
 
 
 def given_others(scope: Scope, given: Node, body: Node, build: Build) -> Term | None:
     """E[X | Y] as a random variable, inside an expectation that makes Y one."""
     is_inside = bool(scope.averages) and scope.averages[-1].variable is OUTCOME
-    known = [scope.read(item) for item in items_of(given) if is_inside and is_name(item)]
+    known = [scope.read(item) for item in given.items() if is_inside and item.is_name]
     is_random = all(one.op == "apply" and one.data.is_random for one in known)
-    if not known or len(known) < len(items_of(given)) or not is_random:
+    if not known or len(known) < len(given.items()) or not is_random:
         return None
     return build([conditioned_on(known)])
 
@@ -289,5 +281,5 @@ def _variables_of(scope: Scope, item: Node) -> list[Node]:
         return [] if is_family else [name for part in use_of(item)[0] for name in names_in(part)]
     if uses := densities.written(item):
         return [name for _, use in uses for name in use[0]]
-    is_law = stem(item).text.lower() in ("p", "q", "pi", "theta", "phi", "varphi", "mu", "b", "d")
+    is_law = item.stem.text.lower() in ("p", "q", "pi", "theta", "phi", "varphi", "mu", "b", "d")
     return [] if is_law else list(names_in(item))

@@ -2,22 +2,11 @@
 
 from functools import reduce
 
+from derive.documents.names.forms import signs_in
 from derive.documents.names.indices import UNSTATED, range_of
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import EMPTY, Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import (
-    EMPTY,
-    all_names,
-    index_of,
-    is_group,
-    is_name,
-    items_of,
-    made,
-    nodes_in,
-    parts_under,
-    scripts_of,
-    stem,
-)
+from derive.documents.syntax.trees import all_names, index_of, is_name, made, parts_under
 from derive.documents.terms.arithmetic import read_condition, read_indicator
 from derive.documents.terms.integrals import support_of
 from derive.documents.terms.scope import Average, Scope, UnknownError, symbol_named
@@ -40,7 +29,7 @@ def is_abstract_series(term: Term) -> bool:
 def read_over(scope: Scope, node: Node) -> Term:
     sign, body = node.children
     if node.text == "lim":
-        return _limit(scope, scripts_of(sign)[1], body)
+        return _limit(scope, sign.below, body)
     if scope.survey.is_over_an_index(node):
         name = index_of(sign)
         lower, upper = map(scope.read, range_of(sign) or _usual_range(scope, name, body))
@@ -49,13 +38,13 @@ def read_over(scope: Scope, node: Node) -> Term:
             return (Max if node.text == "max" else Min)(scope.read(body), (index, lower, upper))
     if node.text not in ("sum", "prod"):
         raise UnknownError(f"derive does not know {node.text}")
-    names = items_of(index_of(sign))
+    names = index_of(sign).items()
     below = parts_under(sign)[0]
-    *others, last = items_of(below) or [EMPTY]
+    *others, last = below.items() or [EMPTY]
     if last.text == "in" and last.children[1].kind != "bracket":  # (x, y) ∈ D, or x_i, y_i ∈ D
         first = last.children[0]
-        members = [*others, *items_of(first.children[0] if is_group(first) else first)]
-        is_tuple = is_group(first) or all(member.kind in ("sub", "label") for member in members)
+        members = [*others, *(first.children[0] if first.is_group else first).items()]
+        is_tuple = first.is_group or all(member.kind in ("sub", "label") for member in members)
         if members[1:] and is_tuple and all(map(is_name, members)):
             return _over_a_set(scope, node, members, last.children[1], len(members))
     if len(names) == 1 and names[0].kind == "product":
@@ -77,7 +66,7 @@ def _repeated(scope: Scope, node: Node, names: list[Node]) -> Term:
     is_member = below.kind == "relation" and below.text == "in"
     if not limits and is_member and below.children[1].text == "{}":
         values = []
-        for item in items_of(below.children[1].children[0]):
+        for item in below.children[1].children[0].items():
             with scope.binding({name: scope.read(item)}):
                 values.append(_restricted(scope, node))
         return total(values) if node.text == "sum" else product(values)
@@ -92,7 +81,7 @@ def _repeated(scope: Scope, node: Node, names: list[Node]) -> Term:
             return build(_restricted(scope, node), (index, *ends))
     if not limits and (is_member or not _is_subscript(made("list", ",", body, sign), name)):
         return _over_a_set(scope, node, names, below.children[1] if is_member else name)
-    above = scripts_of(sign)[2]
+    above = sign.above
     limits = limits or (None if above == EMPTY else (Node("number", "1"), above))
     first, last = map(scope.read, limits or _usual_range(scope, name, body))
     _assume_ordered(scope, first, last)
@@ -109,13 +98,13 @@ def _is_whole(scope: Scope, name: Node, sign: Node) -> bool:
     below = parts_under(sign)[0]
     if limits := range_of(sign):
         ends = "…".join(map(spelled, limits))
-        is_usual = limits == scope.survey.ranges.get(name) and is_name(limits[1])
+        is_usual = limits == scope.survey.ranges.get(name) and limits[1].is_name
         return is_usual and scope.choices.guess(f"{spelled(name)} takes just the values {ends}")
-    spaces = stem(name).text.lower(), "omega"
-    for part in (part for part in items_of(below) if part.kind == "relation"):
-        if part.text != "in" or stem(part.children[1]).text.lower() not in spaces:
+    spaces = name.stem.text.lower(), "omega"
+    for part in (part for part in below.items() if part.kind == "relation"):
+        if part.text != "in" or part.children[1].stem.text.lower() not in spaces:
             return False
-    return scripts_of(sign)[2] == EMPTY and below.kind != "table"
+    return sign.above == EMPTY and below.kind != "table"
 
 
 def _is_subscript(body: Node, name: Node) -> bool:
@@ -126,10 +115,10 @@ def _is_subscript(body: Node, name: Node) -> bool:
 def _usual_range(scope: Scope, name: Node, body: Node) -> tuple[Node, Node]:
     """Its own in the step, that of the families it runs through, or one of unknown length."""
     survey = scope.survey
-    signs = (whole.children[0] for whole in nodes_in(scope.view.trees, "over"))
+    signs = signs_in(*scope.view.trees)
     if limits := next(filter(None, (range_of(s) for s in signs if index_of(s) == name)), None):
         return limits
-    for key, indices in (survey.split(part) for part in body.walk() if is_name(part)):
+    for key, indices in (survey.split(part) for part in body.walk() if part.is_name):
         for index, first in zip(indices, survey.families.get(key, []), strict=False):
             if index == name and first in survey.ranges:
                 return survey.ranges[first]
@@ -140,7 +129,7 @@ def _restricted(scope: Scope, node: Node) -> Term:
     """The body, where a condition such as j ≠ i holds."""
     below, stated = parts_under(node.children[0])
     is_stack = below.kind == "table"
-    parts = [row.children[0] for row in below.children] if is_stack else items_of(below)
+    parts = [row.children[0] for row in below.children] if is_stack else below.items()
     if range_of(node.children[0]):
         parts = parts[1:]
     conditions = [p for p in parts if p.kind == "relation" and p.text not in ("in", "=")]
@@ -195,7 +184,7 @@ def _assume_ordered(scope: Scope, first: Term, last: Term) -> None:
 
 
 def _limit(scope: Scope, below: Node, body: Node) -> Term:
-    if below.kind != "relation" or len(below.children) != 2 or not is_name(below.children[0]):
+    if below.kind != "relation" or len(below.children) != 2 or not below.children[0].is_name:
         raise UnknownError("the limit has no plain variable")
     name, target = below.children
     side = {"downarrow": "+", "uparrow": "-"}.get(below.text, "+-")

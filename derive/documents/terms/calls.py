@@ -10,31 +10,20 @@ from flint import fmpq
 from derive.documents.names.choices import FORMULAS
 from derive.documents.names.context import Said
 from derive.documents.names.extents import domain_of
+from derive.documents.names.forms import INVERSE, PRIME, called
 from derive.documents.names.laws import is_law, law_parts
 from derive.documents.names.ranks import STOPS
 from derive.documents.names.roles import function_key
 from derive.documents.names.shifts import at_other_steps
-from derive.documents.syntax.nodes import Node, UnreadError
+from derive.documents.syntax.nodes import DOTS, EMPTY, SLOT, Node, UnreadError
 from derive.documents.syntax.spelling import label_of, spelled
 from derive.documents.syntax.trees import (
-    DOTS,
-    EMPTY,
-    SLOT,
-    UNIT,
     all_names,
-    arguments_of,
-    has_style,
-    is_capital,
     is_name,
-    is_square,
-    items_of,
     made,
     mentions,
     nodes_in,
-    replaced,
-    scripts_of,
     squared,
-    stem,
     weights_of,
 )
 from derive.documents.terms.arithmetic import read_condition, read_indicator
@@ -49,7 +38,6 @@ from derive.language.symbols import real
 from derive.language.terms import TRUE, Term, Variable, call
 from derive.language.unfold import unfold
 
-_PRIME = Node("mark", "prime")
 _INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "sinh": "asinh", "tanh": "atanh"}
 _ELEMENTARY = [op for op, one in OPERATORS.items() if one.arity == 1 and one.latex[1:].isalpha()]
 STANDARD: dict[str, Callable[..., Term]] = {
@@ -89,12 +77,12 @@ _TOPICS = {"psi": "digamma", "sigma": "sigmoid", "Phi": "normal"}
 
 
 def read_applied(scope: Scope, node: Node) -> Term:
-    function, below, above = scripts_of(node.children[0])
-    name, items = function.text, items_of(node.children[1])
+    function, below, above = node.children[0].scripts
+    name, items = function.text, node.children[1].items()
     if DOTS in items or not items:
         raise UnknownError("its arguments are not all written out")
     arguments = [scope.read(item) for item in items]
-    if above == made("signed", "-", UNIT) and name in _INVERSES:
+    if above == INVERSE and name in _INVERSES:
         return call(_INVERSES[name], *arguments[:1])
     if name in ("max", "min") and len(arguments) > 1:
         value = call(name, *arguments)
@@ -114,18 +102,18 @@ def read_call(scope: Scope, node: Node) -> Term:
     order = 0
     if (parts := law_parts(node)) and parts[1] is None:
         raise UnknownError("it stands for a draw from a law")
-    while head.kind == "label" and head.children[1] == _PRIME:
+    while head.kind == "label" and head.children[1] == PRIME:
         head, order = head.children[0], order + 1
-    if head.kind == "sup" and head.children[1] == made("signed", "-", UNIT) and not order:
-        plain = made("call", "", head.children[0], inside)
+    if head.kind == "sup" and head.children[1] == INVERSE and not order:
+        plain = called(head.children[0], inside)
         if _is_sigmoid(scope, plain):
             return shown_as(node, STANDARD["logit"](scope.read(inside)))
     if head.kind == "sup" and head.children[1].kind == "number":
         function, power = head.children
-        return scope.read(made("call", "", function, inside)) ** scope.read(power)
-    if inside.kind == "relation" and stem(head).text in ("1", "I"):
+        return scope.read(called(function, inside)) ** scope.read(power)
+    if inside.kind == "relation" and head.stem.text in ("1", "I"):
         return read_indicator(scope, inside)
-    items = arguments_of(inside)
+    items = inside.arguments
     if any(item.kind in ("relation", "mark") for item in items) or not items:
         raise UnknownError("its arguments are no values")
     if not order:
@@ -133,9 +121,9 @@ def read_call(scope: Scope, node: Node) -> Term:
     if len(items) > 1:
         raise UnknownError("a prime on a function of several variables")
     point = scope.read(inside)
-    said = definition_of(scope, made("call", "", head, inside))
+    said = definition_of(scope, called(head, inside))
     name = said.subject.children[1] if said else Node("letter", "t")
-    variable = scope.variable(name if is_name(name) else Node("letter", "t"), "real")
+    variable = scope.variable(name if name.is_name else Node("letter", "t"), "real")
     if not point.shape:
         return _slope(scope, value_of(scope, head, inside, variable), variable, point, order)
     if not _is_entrywise(scope, head):
@@ -147,7 +135,7 @@ def read_call(scope: Scope, node: Node) -> Term:
 def _is_entrywise(scope: Scope, head: Node) -> bool:
     """As the φ of δ ⊙ φ′(z) is."""
     products = nodes_in(scope.view.trees, "binary")
-    primed = made("label", "", head, _PRIME)
+    primed = made("label", "", head, PRIME)
     is_meant = any(primed in all_names(product) for product in products)
     is_meant &= not scope.has("topic mixing", head)
     return is_meant and scope.choices.guess(f"{spelled(head)} applies to each entry")
@@ -166,7 +154,7 @@ def _is_sigmoid(scope: Scope, call: Node) -> bool:
         t = real("t")
         forms = unfold(activations.sigmoid(t)), 1 / (functions.exp(-t) + 1)
         return unfold(_defined(scope, said, call, t)) in forms
-    return _standard(scope, call.children[0], 1) is activations.sigmoid
+    return _standard(scope, call.head, 1) is activations.sigmoid
 
 
 def definition_of(scope: Scope, node: Node) -> Said | None:
@@ -174,17 +162,17 @@ def definition_of(scope: Scope, node: Node) -> Said | None:
     densities = scope.page.densities
     found = scope.sayings("function", key) or at_other_steps(scope.page, node, scope.at)
     for said in () if key in scope.expanding else scope.page.usable(found):
-        parameters, items = (arguments_of(call.children[1]) for call in (said.subject, node))
+        parameters, items = (call.inside.arguments for call in (said.subject, node))
         changed = [p for p, item in zip(parameters, items, strict=True) if p != item]
-        if not all(mentions(said.value, p.children[0] if is_square(p) else p) for p in changed):
+        if not all(mentions(said.value, p.unsquared) for p in changed):
             continue
         if any(item.kind == "relation" for item in items) or said.role == "solution":
             continue
-        if changed and stem(head).text.lower() in ("p", "q") and densities.is_joint(head):
+        if changed and head.stem.text.lower() in ("p", "q") and densities.is_joint(head):
             continue
         if (head in densities.heads or is_law(said.value)) and not scope.knows_laws():
             return None
-        is_closed = not scope.varies(replaced(said.value, dict.fromkeys(parameters, EMPTY)))
+        is_closed = not scope.varies(said.value.replaced(dict.fromkeys(parameters, EMPTY)))
         is_formula = is_closed and said.role == "definition" and head not in densities.heads
         if is_formula and not scope.choices.prefers(FORMULAS, "", ""):
             return None
@@ -197,7 +185,7 @@ def _is_in_domain(scope: Scope, said: Said, parameters: list[Node], items: list[
     """ "f(x) = x for x ≥ 0" says nothing of f(−2), and of f(y) only by a guess."""
     places = dict(zip(parameters, items, strict=True))
     for bound in domain_of(said.entry, parameters):
-        here = replaced(bound, places)
+        here = bound.replaced(places)
         if here == bound and not any(name in scope.bound for name in all_names(bound)):
             continue
         if not all_names(here):
@@ -223,7 +211,7 @@ def _is_true(fact: Term) -> bool:
 
 def value_of(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
     """At the arguments as written, or else with `at` for the only one."""
-    node, items = made("call", "", head, inside), arguments_of(inside)
+    node, items = called(head, inside), inside.arguments
     if said := definition_of(scope, node):
         return _defined(scope, said, node, at)
     if function := _standard(scope, head, len(items)):
@@ -231,14 +219,14 @@ def value_of(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
         value = function(*arguments)
         return value if at is not None or value.op in ("gamma", "beta") else shown_as(node, value)
     if at is None and head.kind == "sub" and head.children[1] in scope.survey.indices:
-        whole = made("call", "", head.children[0], inside)  # r_i(θ) is an entry of r(θ)
+        whole = called(head.children[0], inside)  # r_i(θ) is an entry of r(θ)
         if any(whole.children[0] in all_names(t) for t in scope.view.trees) and scope.sizes(whole):
             return scope.read(whole)[scope.read(head.children[1])]
     scope.used[head] = None
-    scripts = [p for p in all_names(head)[1:] if not is_capital(p) or p in scope.bound]
+    scripts = [p for p in all_names(head)[1:] if not p.is_capital or p in scope.bound]
     varying = [p for p in scripts if scope.may_move(p) or p in weights_of(head) or scope.drivers(p)]
     varying += [p for p in scripts if p in scope.survey.indices and p not in varying]
-    slotted = replaced(head, dict.fromkeys(varying, SLOT))
+    slotted = head.replaced(dict.fromkeys(varying, SLOT))
     label = Variable(spelled(slotted)) if varying else label_of(head)
     arguments = list(map(scope.argument, items)) if at is None else [at]
     arguments += map(scope.argument, varying)
@@ -246,11 +234,11 @@ def value_of(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
         others = [*scope.survey.depends.get(node, ())]
         others += [v for s in scope.sayings("depends", head) for v in all_names(s.value)]
         arguments += [scope.argument(name) for name in others if name not in node.walk()]
-    if has_style(head, "hat") or scope.has("random", head):  # an estimator varies with its data
+    if head.has_style("hat") or scope.has("random", head):  # an estimator varies with its data
         arguments += [average.variable for average in scope.averages if average.held is not None]
     if inside.kind == "list" and inside.text == "|":
-        label = Variable(f"{label.name}(·|·)", space=str(len(arguments_of(inside.children[0]))))
-    has_capital = any(is_name(item) and item.text.isupper() for item in items)
+        label = Variable(f"{label.name}(·|·)", space=str(len(inside.children[0].arguments)))
+    has_capital = any(item.is_name and item.text.isupper() for item in items)
     is_free = head.text in ("f", "g", "h") and not has_capital
     is_free &= function_key(node) not in scope.context.kinds or scope.has("general", head)
     if len(arguments) == 1 and scope.sizes(inside) and _is_entrywise(scope, head):
@@ -261,8 +249,8 @@ def value_of(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
     if scope.sizes(node):
         return scope.value_at(node, lambda *places: scope.applied(label, [*arguments, *places]))
     term = scope.applied(label, arguments, is_opaque=not is_free)
-    heads = (call.children[0] for call in nodes_in(scope.view.trees, "call"))
-    if stem(head).text == "sigma" and squared(head) in heads and not scope.has("general", head):
+    heads = (call.head for call in nodes_in(scope.view.trees, "call"))
+    if head.stem.text == "sigma" and squared(head) in heads and not scope.has("general", head):
         positive = always_positive(Term("apply", holes_for(arguments), term.data))
         scope.assume(positive, f"{spelled(head)} is positive")
     return term if len(arguments) == len(items) else shown_as(node, term)
@@ -291,7 +279,7 @@ def _standard(scope: Scope, head: Node, count: int) -> Callable[..., Term] | Non
 
 
 def _defined(scope: Scope, said: Said, node: Node, at: Term | None) -> Term:
-    parameters, items = arguments_of(said.subject.children[1]), arguments_of(node.children[1])
+    parameters, items = said.subject.inside.arguments, node.inside.arguments
     values: dict[Node, Term] = {}
     for parameter, item in zip(parameters, items, strict=True):
         if parameter == item and at is None:
@@ -299,10 +287,10 @@ def _defined(scope: Scope, said: Said, node: Node, at: Term | None) -> Term:
         values[parameter] = value = scope.read(item) if at is None else at
         if at is None and scope.view.is_point(item) and scope.view.is_point(parameter):
             values[parameter] = scope.argument(item)
-        if is_square(parameter):
-            root = functions.sqrt(value) if not is_square(item) else scope.read(item.children[0])
+        if parameter.is_square:
+            root = functions.sqrt(value) if not item.is_square else scope.read(item.children[0])
             values[parameter.children[0]] = root
-        elif any(p.kind in ("sub", "accent") and stem(p) == parameter and p not in parameters
+        elif any(p.kind in ("sub", "accent") and p.stem == parameter and p not in parameters
                  and scope.survey.split(p)[1] for p in said.value.walk()):  # fmt: skip
             raise UnknownError("the definition takes its argument apart")
     meaning = scope.expanded(said, function_key(node), values)
@@ -312,9 +300,9 @@ def _defined(scope: Scope, said: Said, node: Node, at: Term | None) -> Term:
 def read_delta(scope: Scope, node: Node) -> Term | None:
     """Kronecker's δ_ij, unless the page has another meaning for it."""
     key, indices = scope.survey.split(node)
-    script = scripts_of(node)[1]
+    script = node.below
     pair = list(script.children) if script.kind in ("product", "list") else []
-    if stem(node).text != "delta" or node.children[0].kind != "letter" or len(pair) != 2:
+    if node.stem.text != "delta" or node.children[0].kind != "letter" or len(pair) != 2:
         return None
     is_declared = any(scope.has(kind, key) for kind in ("value", "condition", "own"))
     if is_declared or not (indices or all(map(is_name, pair))):

@@ -1,8 +1,8 @@
 """What customary names are guessed to mean where the page does not say: x̄, s_x², σ and Σ."""
 
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import SLOT, Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import SLOT, factors_of, made, nodes_in, scripts_of, stem
+from derive.documents.syntax.trees import made, nodes_in
 from derive.documents.terms.scope import Scope
 from derive.language.calculus import Sum
 from derive.language.logic import Eq
@@ -30,14 +30,14 @@ def add_conventions(scope: Scope, name: Node) -> None:
 
 def assume_covariance(scope: Scope, name: Node, value: Term) -> None:
     """Of Σ and Λ; and of V, P and Ω where the step inverts them."""
-    script, key = scripts_of(name)[1], scope.survey.key(name)
+    script, key = name.below, scope.survey.key(name)
     is_block = len({*(script.children or (script.text if script.text.isdigit() else ""))}) > 1
     if not value.shape or value.shape[0] is not value.shape[1] or is_block:
         return
     holders = (node for node in nodes_in(scope.view.trees) if node.children[:1] == (name,))
     is_inverted = any(node.kind == "sup" or node.text == "||" for node in holders)
     letters = ("Sigma", "Lambda", *("V", "P", "Omega") * is_inverted)
-    if stem(name).text in letters and not any(scope.has(kind, key) for kind in _DESCRIBED.split()):
+    if name.stem.text in letters and not any(scope.has(kind, key) for kind in _DESCRIBED.split()):
         words = f"{spelled(name)} is symmetric with positive eigenvalues"
         scope.assume(has_property(value, "positive_definite"), words)
 
@@ -63,7 +63,7 @@ def _summed(scope: Scope, letters: tuple[Node, ...], is_centred: bool) -> tuple[
 
 
 def _sample_moment(scope: Scope, name: Node) -> None:
-    letters = tuple(factors_of(name.children[1]))
+    letters = tuple(name.children[1].factors)
     if len(letters) < 3 and (found := _summed(scope, (letters * 2)[:2], is_centred=True)):
         ways = [f"{spelled(name)} is a sample moment that divides by {n}" for n in ("n − 1", "n")]
         is_said = scope.has("topic unbiased", name)

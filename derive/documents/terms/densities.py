@@ -6,23 +6,12 @@ from itertools import combinations, compress
 
 from derive.documents.names.choices import JOINTS
 from derive.documents.names.densities import Use, call_of, is_regular, use_of, variables_of
+from derive.documents.names.forms import place_of
 from derive.documents.names.laws import is_law, law_parts
 from derive.documents.names.roles import function_key
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import EMPTY, SLOT, Node
 from derive.documents.syntax.spelling import label_of, spelled
-from derive.documents.syntax.trees import (
-    EMPTY,
-    SLOT,
-    all_names,
-    is_capital,
-    is_name,
-    items_of,
-    mentions,
-    names_in,
-    raised,
-    replaced,
-    stem,
-)
+from derive.documents.syntax.trees import all_names, mentions, names_in, raised
 from derive.documents.terms.calls import always_positive, definition_of
 from derive.documents.terms.facts import drawn, named_law
 from derive.documents.terms.scope import Scope, UnknownError, holes_for, shown_as, symbol_named
@@ -37,7 +26,7 @@ _USUAL_VARIABLES = ("x", "z", "epsilon", "varepsilon", "w")
 
 def read_density(scope: Scope, call: Node) -> Term | None:
     """None if the call is no density, or one that the page gives a formula for."""
-    head, densities = call.children[0], scope.page.densities
+    head, densities = call.head, scope.page.densities
     if parts := law_parts(call):
         if parts[1] is None or not scope.knows_laws():
             return None
@@ -46,18 +35,14 @@ def read_density(scope: Scope, call: Node) -> Term | None:
         return None
     use = use_of(call)
     if len(use[0]) == 1 and (law := _declared_law(scope, head, use)) is not None:
-        return Term("density", (law, scope.read(_place(use[0][0]))))
+        return Term("density", (law, scope.read(place_of(use[0][0]))))
     if any(item.kind in ("relation", "mark") for side in variables_of(use) for item in side):
         return None
-    if stem(head) not in densities.sure:
+    if head.stem not in densities.sure:
         if not scope.choices.guess(words := f"{spelled(head)} is a density"):
             return None
         scope.regularity.add(words)
     return _abstract(scope, head, use)
-
-
-def _place(item: Node) -> Node:
-    return item.children[1] if item.text == "=" else item
 
 
 def _declared_law(scope: Scope, head: Node, use: Use) -> Term | None:
@@ -65,10 +50,10 @@ def _declared_law(scope: Scope, head: Node, use: Use) -> Term | None:
     said, (left, right) = scope.said("law", head), variables_of(use)
     if said is None and head not in scope.page.usage.values:
         said = drawn(scope, head)
-    if said is None and head.kind == "sub" and is_capital(head.children[1]):
+    if said is None and head.kind == "sub" and head.children[1].is_capital:
         said = drawn(scope, head.children[1])
-    elif said is None and stem(head).text in ("p", "P", "Pr") and head.kind != "sub" and left:
-        said = drawn(scope, left[0], raised(left[0])) if is_name(left[0]) else None
+    elif said is None and head.stem.text in ("p", "P", "Pr") and head.kind != "sub" and left:
+        said = drawn(scope, left[0], raised(left[0])) if left[0].is_name else None
         # It is that law only if it is conditioned on just the parameters that are variables too.
         variables = {v for one in scope.page.densities.uses.get(head, ()) for v in one[0] + one[1]}
         if said is None or {v for v in variables if mentions(said.value, v)} != set(use[1]):
@@ -90,7 +75,7 @@ def _abstract(scope: Scope, head: Node, written: Use) -> Term:
     densities = scope.page.densities
     owner, use, weights = densities.split(head, variables_of(written))
     given = zip(written[1], variables_of(written)[1], strict=True)
-    places = [*map(_place, written[0]), *(_place(item) for item, name in given if name in use[1])]
+    places = list(map(place_of, (*written[0], *(item for item, name in given if name in use[1]))))
     values = list(map(scope.argument, places))
     is_joint = densities.is_joint(owner)
     members = _members(scope, owner, use) if is_joint else [*use[0], *use[1]]
@@ -98,9 +83,9 @@ def _abstract(scope: Scope, head: Node, written: Use) -> Term:
     # The law of z_n may differ with n, as may q_n itself.
     indices = (index for member in members for index in scope.survey.split(member)[1])
     running = all_names(*owner.children[1:], *indices)
-    running = [n for n in running if scope.may_move(n) and n not in members and not is_capital(n)]
+    running = [n for n in running if scope.may_move(n) and n not in members and not n.is_capital]
     extra = [*map(scope.moving, weights), *map(scope.argument, running)]
-    free = (place for place in places if is_name(place) and place not in scope.bound)
+    free = (place for place in places if place.is_name and place not in scope.bound)
     is_moved = any(scope.varies(name) and scope.drivers(name) for name in free)
     is_plain = is_moved or any(value.shape for value in (*values, *extra)) or not use[0]
     is_plain |= is_joint and not (is_regular(use) and set(use[0] + use[1]) <= set(members))
@@ -108,7 +93,7 @@ def _abstract(scope: Scope, head: Node, written: Use) -> Term:
     if is_plain or (is_running and not scope.choices.prefers(JOINTS, "", "")):
         call = call_of(head, written)
         return _function(scope, call, owner, use, [*values, *extra[: len(weights)]])
-    label = label_of(replaced(owner, dict.fromkeys(running, SLOT)))
+    label = label_of(owner.replaced(dict.fromkeys(running, SLOT)))
     variables, parameters = holes_for(values), holes_for(extra, max(len(values), MAX_VARIABLES) + 1)
     source: Joint | Density
     if is_joint and len(members) > 1:
@@ -117,7 +102,7 @@ def _abstract(scope: Scope, head: Node, written: Use) -> Term:
         variables = tuple(templates[name] for name in use[0] + use[1])
         signature = source(*variables[: len(use[0])], given=variables[len(use[0]) :]).data
     elif len(use[0]) == 1:
-        name = use[0][0] if is_name(use[0][0]) else EMPTY
+        name = use[0][0] if use[0][0].is_name else EMPTY
         is_point = scope.view.is_point(name) and variables[0].data.kind == "point"
         own, others = _template(scope, name) if is_point else symbol_named("u_1"), variables[1:]
         variables = own, *others
@@ -163,14 +148,14 @@ def _members(scope: Scope, owner: Node, use: Use) -> list[Node]:
 
 def _function(scope: Scope, call: Node, owner: Node, use: Use, values: list[Term]) -> Term:
     """Only a positive function, which is the same for p(x_t | x_{t-1}) and p(x_1 | x_0)."""
-    left, right = (tuple(scope.survey.key(n) if is_name(n) else SLOT for n in side) for side in use)
-    indices = [i for name in use[0] + use[1] if is_name(name) for i in scope.survey.split(name)[1]]
+    left, right = (tuple(scope.survey.key(n) if n.is_name else SLOT for n in side) for side in use)
+    indices = [i for name in use[0] + use[1] if name.is_name for i in scope.survey.split(name)[1]]
     running = [name for name in all_names(*owner.children[1:]) if scope.may_move(name)]
-    pattern = call_of(replaced(owner, dict.fromkeys(running, SLOT)), (left, right))
+    pattern = call_of(owner.replaced(dict.fromkeys(running, SLOT)), (left, right))
     arguments = [*values, *map(scope.argument, (*indices, *running))]
     term = scope.applied(Variable(spelled(pattern)), arguments)
     positive = always_positive(Term("apply", holes_for(term.args), term.data))
-    scope.assume(positive, _positivity(scope, call.children[0]), True)
+    scope.assume(positive, _positivity(scope, call.head), True)
     return shown_as(call, term)
 
 
@@ -218,12 +203,12 @@ def laws_of(scope: Scope, node: Node, body: Node) -> list[tuple[Node, Term]]:
     """The variables that q, q(z | x), z ~ q or N(0, 1) speaks of, each with its law."""
     names: Sequence[Node] = ()
     if node.kind == "relation" and node.text == "sim":
-        names, node = items_of(node.children[0]) or (), node.children[-1]
-        names = items_of(names[0].children[0]) if names and names[0].kind == "bracket" else names
+        names, node = node.children[0].items() or (), node.children[-1]
+        names = names[0].children[0].items() if names and names[0].kind == "bracket" else names
     if parts := law_parts(node):
         name = next(iter(names), parts[1]) or _likely_variable(scope, node, body)
         return [(name, named_law(scope, node))]
-    if is_name(node):
+    if node.is_name:
         node = _with_arguments(scope, node, names, body)
     if node.kind != "call" or node.children[0] not in scope.page.densities.heads:
         raise UnknownError("it is no law")
@@ -238,7 +223,7 @@ def laws_of(scope: Scope, node: Node, body: Node) -> list[tuple[Node, Term]]:
 def _own_law(scope: Scope, call: Node) -> Term | None:
     said = definition_of(scope, call)
     if said is None:
-        return _declared_law(scope, call.children[0], use_of(call))
+        return _declared_law(scope, call.head, use_of(call))
     if not is_law(said.value) or use_of(said.subject)[1] != use_of(call)[1]:
         raise UnknownError("the page gives a formula for the density")
     return named_law(scope, said.value)
@@ -266,7 +251,7 @@ def _with_arguments(scope: Scope, head: Node, names: Sequence[Node], body: Node)
     """q(z | x), for a bare q."""
     uses = scope.page.densities.written(head)
     trees = (body, *scope.view.trees, *scope.page.trees.get(scope.page.page.entries[scope.at], ()))
-    near = [(c.children[0], use_of(c)) for tree in trees for c in tree.walk() if c.kind == "call"]
+    near = [(c.head, use_of(c)) for tree in trees for c in tree.walk() if c.kind == "call"]
     fitting = [one for one in uses if not names or list(one[1][0]) == list(names)]
     if len(fitting) > 1:
         fitting = [one for one in near if one in fitting][:1] or fitting
@@ -286,8 +271,8 @@ def _likely_variable(scope: Scope, law: Node, body: Node) -> Node:
     mean = next(names_in(law), law)
     for likely in (
         [name for name in names if (said := drawn(scope, name)) and said.value == law],
-        [name for name in names if name == stem(mean)],
-        [name for name in names if stem(name).text.lower() in _USUAL_VARIABLES],
+        [name for name in names if name == mean.stem],
+        [name for name in names if name.stem.text.lower() in _USUAL_VARIABLES],
     ):
         if len(likely) == 1:
             scope.choices.note(f"{spelled(likely[0])} is the variable of {spelled(law)}")

@@ -3,21 +3,9 @@
 from collections.abc import Callable
 
 from derive.documents.names.randomness import bodies_of
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import EMPTY, Node
 from derive.documents.syntax.spelling import label_of, spelled
-from derive.documents.syntax.trees import (
-    EMPTY,
-    all_names,
-    is_name,
-    is_square,
-    made,
-    mentions,
-    names_in,
-    nodes_in,
-    replaced,
-    stem,
-    ungrouped,
-)
+from derive.documents.syntax.trees import all_names, made, mentions, names_in, nodes_in, ungrouped
 from derive.documents.terms.calls import value_of
 from derive.documents.terms.scope import HIDDEN, Scope, UnknownError, shown_as, symbol_named
 from derive.language.binding import fresh
@@ -38,7 +26,7 @@ def variable_in(scope: Scope, body: Node, ends: Node) -> Node:
     names = [n for n in names if not scope.survey.is_running(n) and mentions(body, n)]
     for pool in ([name for name in names if name not in ends.walk()], names):
         likely = [name for name in pool if name in scope.survey.bound]
-        likely = likely or [name for name in pool if stem(name).text in _USUAL_VARIABLES]
+        likely = likely or [name for name in pool if name.stem.text in _USUAL_VARIABLES]
         if likely := likely or (pool if len(pool) == 1 else []):
             ways = [f"the variable is {spelled(name)}" for name in likely[:3]]
             way = scope.choices.choose("variable", *ways)
@@ -51,15 +39,15 @@ def read_derivative(scope: Scope, node: Node) -> Term:
     body, name, order = node.children
     if not order.text.isdigit() or not 0 < int(order.text[:3]) <= _HIGHEST_ORDER or body == EMPTY:
         raise UnknownError("the order of the derivative is no small number")
-    if is_name(body) and not scope.definition(body):  # ∇L, after L(w) = …
+    if body.is_name and not scope.definition(body):  # ∇L, after L(w) = …
         keys = (Node("call", str(count), (body,)) for count in (1, 2, 3))
         defined = (scope.context.latest("function", key, scope.at) for key in keys)
         body = next((said.subject for said in defined if said), body)
     if name == EMPTY:
         name = _unwritten_variable(scope, body)
-    is_argument = node.text == "nabla" and body.kind == "call" and body.children[1] == name
-    is_plain = is_name(name) and not scope.survey.split(name)[1] and not scope.sizes(name)
-    if is_argument and not is_plain and body.children[0] not in scope.page.densities.heads:
+    is_argument = node.text == "nabla" and body.kind == "call" and body.inside == name
+    is_plain = name.is_name and not scope.survey.split(name)[1] and not scope.sizes(name)
+    if is_argument and not is_plain and body.head not in scope.page.densities.heads:
         return _gradient(scope, body, int(order.text))
     if name.kind == "call" and _stands_apart(body, name):  # ∂ℓ(f(x))/∂f(x)
         point = scope.read(name)
@@ -68,11 +56,11 @@ def read_derivative(scope: Scope, node: Node) -> Term:
             term = scope.read(body)
         if x in term.free:
             return _derivative(scope, Grad, term, x, point, int(order.text))
-    if not is_name(name) and not is_square(name):
+    if not name.is_name and not name.is_square:
         raise UnknownError("the derivative is not by a plain variable")
-    scope.view.varied.add(name.children[0] if is_square(name) else name)
+    scope.view.varied.add(name.unsquared)
     differentiate = Grad if node.text == "nabla" else Derivative
-    if is_name(name) and name not in scope.bound and scope.survey.split(name)[1]:
+    if name.is_name and name not in scope.bound and scope.survey.split(name)[1]:
         member = scope.read(name)
         with scope.binding({Node("member", "", (name,)): member}):
             term = scope.read(body)
@@ -84,10 +72,10 @@ def read_derivative(scope: Scope, node: Node) -> Term:
     point = point_of(scope, name)
     with scope.binding(values):
         term = scope.read(body)
-    is_akin = any(stem(other) == stem(name) for other in all_names(body) if other.kind == "sub")
-    is_akin &= name.kind != "sub" and not is_square(name)
+    is_akin = any(other.stem == name.stem for other in all_names(body) if other.kind == "sub")
+    is_akin &= name.kind != "sub" and not name.is_square
     is_akin &= node.text == "nabla"
-    if variable not in term.free and (is_akin or is_name(ungrouped(body))):
+    if variable not in term.free and (is_akin or ungrouped(body).is_name):
         raise UnknownError("the page does not say how it depends on the variable")
     return _derivative(scope, differentiate, term, variable, point, int(order.text))
 
@@ -107,7 +95,7 @@ def _unwritten_variable(scope: Scope, body: Node) -> Node:
     """Of ∇ without a subscript: the argument, or the one that the rest of its chain names."""
     chain = scope.page.trees.get(scope.page.page.entries[scope.at], ())
     named = {slope.children[1] for slope in nodes_in(chain, "derivative")}
-    named = {one for one in named if is_name(one) and mentions(body, one)}
+    named = {one for one in named if one.is_name and mentions(body, one)}
     if (inner := ungrouped(body)).kind == "call":
         return inner.children[1]
     if (name := named.pop() if len(named) == 1 else variable_in(scope, body, EMPTY)) == body:
@@ -117,15 +105,15 @@ def _unwritten_variable(scope: Scope, body: Node) -> Node:
 
 def _stands_apart(body: Node, call: Node) -> bool:
     """Not if a sum or an integral runs over its argument, or it is called elsewhere too."""
-    rest = replaced(body, {call: EMPTY})
+    rest = body.replaced({call: EMPTY})
     is_bound = any(node.kind in ("over", "integral") or bodies_of(node) for node in body.walk())
-    return not is_bound and call.children[0] not in all_names(rest)
+    return not is_bound and call.head not in all_names(rest)
 
 
 def _gradient(scope: Scope, call: Node, order: int) -> Term:
     """∇f(u) is the gradient of f itself, whatever u is made of."""
     head, inside = call.children
-    if inside.kind == "list" or not is_name(head):
+    if inside.kind == "list" or not head.is_name:
         raise UnknownError("it does not say which argument the gradient is in")
     point = scope.read(inside)
     variable = symbol_named("ξ", point.shape, space=HIDDEN)
@@ -151,7 +139,7 @@ def _derivative(
 
 
 def _varied(scope: Scope, name: Node) -> tuple[Term, dict[Node, Term]]:
-    if not is_square(name):
+    if not name.is_square:
         variable = scope.variable(name, None if scope.sizes(name) else "real")
         return variable, {name: variable}
     variable = Term("symbol", (), label_of(name))
@@ -161,7 +149,7 @@ def _varied(scope: Scope, name: Node) -> tuple[Term, dict[Node, Term]]:
 
 def point_of(scope: Scope, name: Node) -> Term:
     """Where the derivative is taken: at the variable's own value, whatever defines it."""
-    if name in scope.bound or is_square(name) or scope.varies(name):
+    if name in scope.bound or name.is_square or scope.varies(name):
         return scope.read(name)
     scope.used[name] = None
     return scope.symbol(name)

@@ -7,20 +7,9 @@ from derive.documents.names.context import Said
 from derive.documents.names.indices import UNSTATED, wholes_of
 from derive.documents.names.laws import law_of, law_parts
 from derive.documents.names.roles import function_key
-from derive.documents.syntax.nodes import Node, UnreadError
+from derive.documents.syntax.nodes import DOTS, EMPTY, Node, UnreadError
 from derive.documents.syntax.spelling import label_of, spelled
-from derive.documents.syntax.trees import (
-    DOTS,
-    EMPTY,
-    all_names,
-    is_name,
-    is_square,
-    made,
-    names_in,
-    replaced,
-    scripts_of,
-    stem,
-)
+from derive.documents.syntax.trees import all_names, made, names_in
 from derive.documents.terms.arithmetic import read_condition
 from derive.documents.terms.conventions import add_conventions
 from derive.documents.terms.scope import Scope
@@ -59,13 +48,13 @@ def add_facts(scope: Scope) -> None:
 
 def _deviation(scope: Scope, key: Node) -> None:
     """σ or σ_1 is positive, but not the covariance σ_xy."""
-    script = scripts_of(key)[1]
+    script = key.below
     is_paired = script.kind in ("product", "list") or len(script.text) == 2
     is_said = any(scope.has(kind, key) for kind in ("general", "negative", "positive"))
     bounds = (said.value for said in scope.sayings("condition", key))
     is_said |= any(key in bound.children for bound in bounds)
     is_said |= key in scope.page.usage.called and key not in scope.page.usage.values
-    if stem(key).text == "sigma" and not (is_paired or is_said or scope.sizes(key)):
+    if key.stem.text == "sigma" and not (is_paired or is_said or scope.sizes(key)):
         member = scope.survey.member(key)
         if scope.choices.guess(f"{spelled(member)} > 0"):
             _state(scope, made("relation", ">", member, _ZERO))
@@ -90,13 +79,13 @@ def _state(scope: Scope, condition: Node, said: Said | None = None) -> None:
     survey, values = scope.survey, dict[Node, Term]()
     is_listed = said and DOTS in said.entry.operands[0].walk()
     for side in condition.children[: 1 if condition.text == "in" else 2]:
-        name = side.children[0] if is_square(side) else side
-        key, indices = survey.split(name) if is_name(name) else (name, [])
+        name = side.unsquared
+        key, indices = survey.split(name) if name.is_name else (name, [])
         if indices and is_listed and key in survey.families:
-            condition = replaced(condition, {name: survey.member(key)})
+            condition = condition.replaced({name: survey.member(key)})
             indices = survey.families[key]
         if len(indices) == 1 and indices[0].kind == "sum" and len(all_names(condition)) == 2:
-            condition = replaced(condition, {indices[0]: indices[0].children[0]})
+            condition = condition.replaced({indices[0]: indices[0].children[0]})
         running = {i: integer(spelled(i)) for i in all_names(*indices) if i in survey.indices}
         values = (values or running) if not values or not running or values == running else {}
     with scope.binding(values):
@@ -117,10 +106,10 @@ def condition_of(scope: Scope, condition: Node) -> Term | None:
         return has_property(scope.read(subject), quality)
     if condition.text != "in" or other.kind == "bracket":
         return read_condition(scope, condition)
-    space, below, above = scripts_of(other)
+    space, below, above = other.scripts
     scripts = [one for one in (below, above) if not all_names(one)]  # the + of p + 1 is no sign
     marks = " ".join(part.text for script in scripts for part in script.walk()).split()
-    value, name = scope.read(subject), stem(space).text
+    value, name = scope.read(subject), space.stem.text
     if name == "S" and value.shape:
         kinds = ("symmetric", "positive_semidefinite", "positive_definite")
         return has_property(value, kinds[min(marks.count("+"), 2)])
@@ -172,7 +161,7 @@ def _shares(scope: Scope, key: Node) -> None:
 def curvature_of(scope: Scope, call: Node) -> Iterator[Term]:
     """From "f is convex", "f is μ-strongly convex" and "f is L-smooth"."""
     head, inside = call.children
-    if inside.kind == "list" or not is_name(head) or function_key(call) in scope.context.kinds:
+    if inside.kind == "list" or not head.is_name or function_key(call) in scope.context.kinds:
         return
     label, size = label_of(head), (scope.sizes(inside) or (ONE,))[0]
     function = Function(label.name, label.latex)
@@ -202,7 +191,7 @@ def _laws(scope: Scope, key: Node) -> None:
 
 
 def _in_support(scope: Scope, member: Node, indices: list[Node], law: Term) -> None:
-    if len(indices) == 1 and is_name(indices[0]) and not scope.sizes(member):
+    if len(indices) == 1 and indices[0].is_name and not scope.sizes(member):
         with scope.binding({indices[0]: (k := integer("k"))}):
             value = scope.read(member)
         for part in conjuncts(in_support(value, law)) if value.op == "index" else ():
@@ -239,13 +228,13 @@ def named_law(scope: Scope, node: Node) -> Term:
         ways = [f"a normal law takes its {word}" for word in ("variance", "standard deviation")]
         is_other = scope.choices.choose(family, *ways, is_fair=False) == 1
     values = [scope.read(parameter) for parameter in parameters]
-    if family == "normal" and is_name(spread := parameters[-1]) and not values[-1].shape:
+    if family == "normal" and (spread := parameters[-1]).is_name and not values[-1].shape:
         is_spoken_of = "spread" in topics or scope.has("topic spread", scope.survey.key(spread))
         if is_spoken_of and not scope.has("topic variance", scope.survey.key(spread)):
             label = Variable(f"the variance at {spelled(spread)}")
             values[-1] = abs(scope.applied(label, values[-1:]))
-    law = law_of(family, values, is_other).term
-    if family == "normal" and is_square(parameters[-1]):
+    law = law_of(family, tuple(values), is_other).term
+    if family == "normal" and parameters[-1].is_square:
         deviation = parameters[-1].children[0]
         if not scope.has("condition", scope.survey.key(deviation)):
             scope.assume(scope.read(deviation) > 0, f"{spelled(deviation)} > 0")

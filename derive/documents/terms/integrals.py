@@ -4,17 +4,9 @@ from collections.abc import Container, Sequence
 
 from derive.documents.names.laws import is_law
 from derive.documents.names.randomness import bodies_of
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import EMPTY, Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import (
-    EMPTY,
-    arguments_of,
-    is_name,
-    nodes_in,
-    raised,
-    scripts_of,
-    stem,
-)
+from derive.documents.syntax.trees import nodes_in, raised
 from derive.documents.terms.derivatives import point_of, variable_in
 from derive.documents.terms.facts import drawn, ends_of, named_law
 from derive.documents.terms.scope import Average, Scope, UnknownError, shown_as
@@ -25,10 +17,10 @@ from derive.language.terms import ONE, Term, Variable, infinity_sign, oo
 
 def read_integral(scope: Scope, node: Node) -> Term:
     sign, body, differential = node.children
-    _, below, above = scripts_of(sign)
+    _, below, above = sign.scripts
     if differential == scope.indefinite and sign.kind == "big":
         return _antiderivative(scope, node)
-    name = differential if is_name(differential) else variable_in(scope, differential, sign)
+    name = differential if differential.is_name else variable_in(scope, differential, sign)
     sizes = scope.sizes(name)
     is_abstract = sizes and (sizes[1] is not ONE or _is_argument(body, name))
     is_point = (scope.view.is_point(name) or is_abstract) and above == EMPTY
@@ -40,8 +32,8 @@ def read_integral(scope: Scope, node: Node) -> Term:
     if above != EMPTY:
         lower = below.children[1] if below.kind == "relation" else below
         return Integral(integrand, (variable, _end(scope, lower), _end(scope, above)))
-    is_whole = stem(below).text == "R" and not any(n.text in ("+", ">", ">=") for n in below.walk())
-    is_usual = stem(below).text.lower() in ("", "omega", stem(name).text.lower())  # ∫, ∫_x or ∫_𝒳
+    is_whole = below.stem.text == "R" and not any(n.text in ("+", ">", ">=") for n in below.walk())
+    is_usual = below.stem.text.lower() in ("", "omega", name.stem.text.lower())  # ∫, ∫_x or ∫_𝒳
     is_usual &= below.kind != "product"
     is_real = variable.data.kind == "real"
     if is_usual and is_real and (ends := support_of(scope, name, integrand, variable)):
@@ -49,7 +41,7 @@ def read_integral(scope: Scope, node: Node) -> Term:
     is_dense = not is_real or _has_density(integrand, variable)
     if is_whole or (is_dense and is_usual):
         return Integral(integrand, variable)
-    if stem(below).text == "R" and is_real:
+    if below.stem.text == "R" and is_real:
         return Integral(integrand, (variable, 0, oo))
     return _over_unknown_range(scope, integrand, variable, name, below)
 
@@ -67,7 +59,7 @@ def support_of(scope: Scope, name: Node, body: Term, variable: Term) -> tuple[Te
 
 def _is_argument(body: Node, name: Node) -> bool:
     calls = (node for node in body.walk() if node.kind == "call" and not is_law(node))
-    return any(name in arguments_of(call.children[1]) for call in calls)
+    return any(name in call.inside.arguments for call in calls)
 
 
 def _over_unknown_range(
@@ -134,7 +126,7 @@ def indefinite_variable(trees: Sequence[Node], densities: Container[Node]) -> No
     for node in nodes_in(trees, "integral"):
         sign, body, name = node.children
         calls = (part for part in body.walk() if part.kind == "call")
-        is_weighted = any(is_law(call) or call.children[0] in densities for call in calls)
+        is_weighted = any(is_law(call) or call.head in densities for call in calls)
         if sign.kind == "big" and name.kind == "letter" and not is_weighted:
             values = [tree for tree in trees if not bodies_of(tree) and tree.kind != "call"]
             if any(_stands_free(tree, name) for tree in values):

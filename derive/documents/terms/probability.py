@@ -12,24 +12,12 @@ from derive.documents.names.densities import (
     use_of,
     variables_of,
 )
+from derive.documents.names.forms import applied, called
 from derive.documents.names.laws import law_parts
 from derive.documents.names.randomness import MOMENTS, bodies_of
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import EMPTY, Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import (
-    EMPTY,
-    arguments_of,
-    is_capital,
-    is_name,
-    items_of,
-    letter,
-    lowered,
-    made,
-    mentions,
-    names_in,
-    nodes_in,
-    stem,
-)
+from derive.documents.syntax.trees import letter, lowered, made, mentions, names_in, nodes_in
 from derive.documents.terms.arithmetic import read_condition
 from derive.documents.terms.averaging import (
     Laws,
@@ -67,8 +55,8 @@ def read_statistic(scope: Scope, node: Node) -> Term | None:
     if (spelled_out := _spelled_out(scope, node)) is not None:
         return scope.read(spelled_out)
     if is_divergence(node):
-        return scope.in_page_base(_finite(scope, _divergence(scope, *node.children[1].children)))
-    if node.kind == "call" and stem(node.children[0]).text in ("H", "h", "I"):
+        return scope.in_page_base(_finite(scope, _divergence(scope, *node.inside.children)))
+    if node.kind == "call" and node.head.stem.text in ("H", "h", "I"):
         term = _entropy(scope, node)
         return None if term is None else _finite(scope, term)
     return None
@@ -76,17 +64,16 @@ def read_statistic(scope: Scope, node: Node) -> Term | None:
 
 def _spelled_out(scope: Scope, node: Node) -> Node | None:
     """F_X(x) is Pr(X ≤ x), and M_X(t) is E[exp(tX)]."""
-    if node.kind != "call" or node.children[0].kind != "sub" or node.children[1].kind == "list":
+    if node.kind != "call" or node.head.kind != "sub" or node.inside.kind == "list":
         return None
-    (function, variable), point = node.children[0].children, node.children[1]
+    (function, variable), point = node.head.children, node.inside
     if variable not in scope.page.random or scope.sizes(variable) or definition_of(scope, node):
         return None
     has_law = function.text == "F" and named_laws(scope, {variable: None})
     if has_law and not mentions(point, variable):
-        return made("call", "", Node("word", "Pr"), made("relation", "<=", variable, point))
-    if function.text == "M" and scope.has("topic generating", node.children[0]):
-        power = made("apply", "", Node("function", "exp"), made("product", "", point, variable))
-        return made("call", "", Node("word", "E"), power)
+        return called(Node("word", "Pr"), made("relation", "<=", variable, point))
+    if function.text == "M" and scope.has("topic generating", node.head):
+        return called(Node("word", "E"), applied("exp", made("product", "", point, variable)))
     return None
 
 
@@ -98,7 +85,7 @@ def _finite(scope: Scope, term: Term) -> Term:
 
 
 def _averaged(scope: Scope, node: Node, bodies: list[Node]) -> Term:
-    name = stem(node.children[0]).text if node.kind == "call" else "E"
+    name = node.head.stem.text if node.kind == "call" else "E"
 
     def build(laws: Laws) -> Term:
         if name in ("P", "Pr"):
@@ -115,11 +102,11 @@ def _averaged(scope: Scope, node: Node, bodies: list[Node]) -> Term:
         return Cov(laws, *values) if scale is None else Cov(laws, *values) / scale
 
     script, body = law_script(node), made("list", ",", *bodies)
-    inside = node.children[1] if node.kind == "call" else EMPTY
+    inside = node.inside if node.kind == "call" else EMPTY
     given = inside.children[1] if inside.kind == "list" and inside.text in "|;" else EMPTY
     if name in ("P", "Pr"):
         named = named_laws(scope, bases_of(scope, body))
-        is_density = node.children[0] in scope.page.densities.heads and not named
+        is_density = node.head in scope.page.densities.heads and not named
         is_density &= is_regular(variables_of(use_of(node)))
         if is_density and (density := read_density(scope, node)) is not None:
             return density
@@ -144,14 +131,14 @@ def _averaged(scope: Scope, node: Node, bodies: list[Node]) -> Term:
             return under(scope, script_items(script), body, [], build)
         except NoLawError:
             keys = bases_of(scope, body)
-            if set(items_of(script)) == set(keys) and named_laws(scope, keys):
+            if set(script.items()) == set(keys) and named_laws(scope, keys):
                 return by_chance(scope, body, build)
     return shown_as(node, under_unknown_law(scope, script, given, body, build))
 
 
 def _conditional_density(scope: Scope, given: Node, body: Node) -> Node | None:
     """E[x | y] is under p(x | y), where the section has that."""
-    p, conditions = letter("p"), tuple(items_of(given))
+    p, conditions = letter("p"), tuple(given.items())
     uses = [u for u in scope.page.densities.uses.get(p, ()) if conditions and u[1] == conditions]
     uses = [use for use in uses if all(mentions(body, name) for name in use[0])]
     return call_of(p, uses[0]) if len(uses) == 1 else None
@@ -166,9 +153,9 @@ def _divergence(scope: Scope, first: Node, second: Node) -> Term:
         one, other = (laws_of(scope, side, EMPTY) for side in _paired(scope, first, second))
         if len(one) == len(other) == 1:
             return KL(distribution(scope, *one[0]), distribution(scope, *other[0]))
-    if first.kind != "call" or is_name(second) or (law_parts(second) or (0, 0))[1] is None:
+    if first.kind != "call" or second.is_name or (law_parts(second) or (0, 0))[1] is None:
         raise UnknownError("it does not say which variables the laws are of")
-    ratio = made("apply", "", Node("function", "ln"), made("fraction", "", first, second))
+    ratio = applied("ln", made("fraction", "", first, second))
     return under(scope, [first], ratio, [], lambda laws: E(laws, scope.read(ratio)))
 
 
@@ -176,26 +163,26 @@ def _paired(scope: Scope, first: Node, second: Node) -> list[Node]:
     """Bare names of densities get the variable that they share."""
     written = scope.page.densities.written
     sides = [side for side in (first, second) if not law_parts(side)]
-    lefts = [{use[0] for _, use in written(side)} for side in sides if is_name(side)]
+    lefts = [{use[0] for _, use in written(side)} for side in sides if side.is_name]
     lefts += [{use_of(side)[0]} for side in sides if side.kind == "call"]
     shared = set.intersection(*lefts) if lefts else set()
     if len(shared) != 1:
         return [first, second]
     names = made("list", ",", *shared.pop())
-    return [made("relation", "sim", names, s) if is_name(s) else s for s in (first, second)]
+    return [made("relation", "sim", names, s) if s.is_name else s for s in (first, second)]
 
 
 def _entropy(scope: Scope, node: Node) -> Term | None:
-    head, items = node.children[0], arguments_of(node.children[1])
+    head, items = node.children[0], node.inside.arguments
     if definition_of(scope, node):
         return None
     densities = scope.page.densities.heads
-    heads = (i.children[0] if i.kind == "call" else i for i in items if not law_parts(i))
+    heads = (i.uncalled for i in items if not law_parts(i))
     are_laws = all(head in densities for head in heads)
-    named = named_laws(scope, {items[0]: None}) if len(items) == 1 and is_name(items[0]) else None
-    if named and scope.has("draw", items[0]) and stem(head).text != "I":
+    named = named_laws(scope, {items[0]: None}) if len(items) == 1 and items[0].is_name else None
+    if named and scope.has("draw", items[0]) and head.stem.text != "I":
         items, are_laws = [made("relation", "sim", items[0], named[items[0]])], True
-    if are_laws and 0 < len(items) <= 2 and stem(head).text != "I":
+    if are_laws and 0 < len(items) <= 2 and head.stem.text != "I":
         sides = _paired(scope, *items) if items[1:] else items
         laws = [[distribution(scope, *pair) for pair in laws_of(scope, s, EMPTY)] for s in sides]
         nats = CrossEntropy(laws[0][0], laws[1][0]) if laws[1:] else Entropy(laws[0])
@@ -219,16 +206,16 @@ def _information(scope: Scope, node: Node) -> Term:
     """H(X | Y) or I(X; Y | Z), under the one joint density p."""
     p, inside = letter("p"), node.children[1]
     main, *rest = inside.children if inside.text == "|" else (inside,)
-    given = tuple(lowered(item) for part in rest for item in arguments_of(part))
-    names = tuple(map(lowered, arguments_of(main)))
+    given = tuple(lowered(item) for part in rest for item in part.arguments)
+    names = tuple(map(lowered, main.arguments))
     body = call_of(p, (names, given))
-    if stem(node.children[0]).text == "I":
+    if node.children[0].stem.text == "I":
         if len(main.children) != 2:
             raise UnknownError("mutual information is between two variables")
-        parts = [call_of(p, (tuple(map(lowered, items_of(side))), given)) for side in main.children]
+        parts = [call_of(p, (tuple(map(lowered, side.items())), given)) for side in main.children]
         body = made("fraction", "", made("product", "", *parts), body)
-    held = tuple(item for part in rest for item in arguments_of(part) if not is_capital(item))
+    held = tuple(item for part in rest for item in part.arguments if not item.is_capital)
     whole = call_of(p, ((*(name for name in given if name not in held), *names), held))
-    logged = made("apply", "", Node("function", "ln"), body)
+    logged = applied("ln", body)
     term = -under(scope, [whole], logged, [], lambda laws: E(laws, scope.read(logged)))
     return shown_as(node, term)

@@ -4,19 +4,9 @@ from collections.abc import Callable
 
 from derive.documents.names.choices import SIZES, ReconsiderError
 from derive.documents.names.ranks import is_filled, keeps_shape
-from derive.documents.syntax.nodes import Node, UnreadError
+from derive.documents.syntax.nodes import CHAIN, EMPTY, Node, UnreadError
 from derive.documents.syntax.spelling import label_of
-from derive.documents.syntax.trees import (
-    CHAIN,
-    EMPTY,
-    is_group,
-    is_name,
-    items_of,
-    names_in,
-    scripts_of,
-    stem,
-    ungrouped,
-)
+from derive.documents.syntax.trees import names_in, ungrouped
 from derive.documents.terms import (
     adjoints,
     arithmetic,
@@ -108,7 +98,7 @@ class Reader(Scope):
         return node.kind in ("product", "sum") and is_algebra and bool(names) and is_declared
 
     def _meaning(self, node: Node) -> Term:
-        if is_name(node):
+        if node.is_name:
             delta = calls.read_delta(self, node) if node.kind == "sub" else None
             return symbols.read_name(self, node) if delta is None else delta
         if (term := probability.read_statistic(self, node)) is not None:
@@ -119,21 +109,21 @@ class Reader(Scope):
             return term
         if (node.kind, node.text) == ("product", CHAIN):
             return adjoints.read_chain(self, node)
-        if node.kind == "sub" and stem(node).text == "1":
+        if node.kind == "sub" and node.stem.text == "1":
             event = ungrouped(node.children[1])
             if event.kind == "relation":
                 return arithmetic.read_indicator(self, event)
         if is_filled(node):
             return symbols.read_filled(self, node)
-        base, below, above = scripts_of(node)
+        base, below, above = node.scripts
         has_ends = below != EMPTY and (above != EMPTY or below.kind == "relation")
         if has_ends and (base.kind == "evaluated" or base.text == "[]"):
             return integrals.read_evaluated(self, base.children[0], below, above)
         if node.kind == "sub" and base.text == "‖‖":
             return arithmetic.read_bracket(self, base, below)
-        may_be_entry = node.kind == "sub" and (is_group(base) or keeps_shape(base))
+        may_be_entry = node.kind == "sub" and (base.is_group or keeps_shape(base))
         if may_be_entry and (whole := self.read(base)).shape:
-            places = below.children if below.kind == "product" else items_of(below)
+            places = below.children if below.kind == "product" else below.items()
             return symbols.entry_of(self, whole, EMPTY, list(map(self.read, places)))
         if node.kind not in _RULES:
             raise UnknownError("it has no value that derive knows")

@@ -18,14 +18,7 @@ from derive.documents.names.sections import Names
 from derive.documents.names.shorthand import written_out
 from derive.documents.names.view import View
 from derive.documents.syntax.nodes import Node, UnreadError
-from derive.documents.syntax.trees import (
-    all_names,
-    factors_of,
-    is_name,
-    nodes_in,
-    stem,
-    summands_of,
-)
+from derive.documents.syntax.trees import all_names, nodes_in
 from derive.documents.terms.facts import add_facts, condition_of, curvature_of
 from derive.documents.terms.frames import Frame, Framing
 from derive.documents.terms.integrals import indefinite_variable, read_slope
@@ -178,7 +171,7 @@ class Reading:
     @cached_property
     def sources(self) -> dict[Term, Node]:
         """The names and calls on the page, by the terms that they became."""
-        return {term: node for node, term in self.parts if is_name(node) or node.kind == "call"}
+        return {term: node for node, term in self.parts if node.is_name or node.kind == "call"}
 
     @property
     def parts(self) -> list[tuple[Node, Term]]:
@@ -237,13 +230,13 @@ def _notation(trees: Sequence[Node]) -> set[Node]:
 
 def _is_placeholder(node: Node) -> bool:
     """O(h) or N(0, 1), which stands for another value each time that it is written."""
-    is_order = node.kind == "call" and stem(node.children[0]).text in ("O", "o")
+    is_order = node.kind == "call" and node.head.stem.text in ("O", "o")
     return is_order or (law_parts(node) or (0, 0))[1] is None
 
 
 def _operand(scope: Scope, tree: Node, indefinite: Node | None) -> Term:
-    parts = summands_of(tree) if tree.kind == "sum" else []
-    placeholders = [one for part in parts for one in factors_of(part) if _is_placeholder(one)]
+    parts = [term.unsigned for term in tree.children] if tree.kind == "sum" else []
+    placeholders = [one for part in parts for one in part.factors if _is_placeholder(one)]
     try:
         if len(set(placeholders)) < len(placeholders):
             return scope.arbitrary(tree)

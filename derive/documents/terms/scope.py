@@ -12,18 +12,9 @@ from derive.documents.names.choices import LAWS, Choices
 from derive.documents.names.context import Said
 from derive.documents.names.indices import listed_range, wholes_of
 from derive.documents.names.view import View
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import SLOT, UNIT, Node
 from derive.documents.syntax.spelling import label_of, spelled
-from derive.documents.syntax.trees import (
-    SLOT,
-    UNIT,
-    is_name,
-    items_of,
-    mentions,
-    names_in,
-    replaced,
-    stem,
-)
+from derive.documents.syntax.trees import is_name, mentions, names_in
 from derive.errors import InputError
 from derive.language.abstract import Signature, smooth
 from derive.language.binding import fresh
@@ -179,7 +170,7 @@ class Scope:
         """As an abstract function takes it: a point, where the name has one."""
         if node in self.bound:
             return self.bound[node]
-        is_whole = any(stem(node) == stem(one) and node != one for one in self.view.varied)
+        is_whole = any(node.stem == one.stem and node != one for one in self.view.varied)
         if not self.view.is_point(node) or self.varies(node) or (is_whole and node.kind != "sub"):
             return self.read(node)
         key, indices = self.survey.split(node)
@@ -199,7 +190,7 @@ class Scope:
         if sizes is None or (self.view.is_entrywise and sizes[1] == UNIT):
             return None
         with self.changed(bound={}, averages=[]):
-            terms = [self.symbol(n, "integer") if is_name(n) else self.read(n) for n in sizes]
+            terms = [self.symbol(n, "integer") if n.is_name else self.read(n) for n in sizes]
         self.used |= dict.fromkeys(filter(is_name, sizes))
         return terms[0], terms[1]
 
@@ -231,7 +222,7 @@ class Scope:
         if any(mentions(node, name) for name in self.bound if not self._is_index(name)):
             return True
         for name in dict.fromkeys(names_in(node)):
-            if name in self.bound or any(stem(name) == stem(m) for m in self.varied_members):
+            if name in self.bound or any(name.stem == m.stem for m in self.varied_members):
                 return True
             owner = self.defined_whole(name) or name
             said = None if name in seen or len(seen) > 5 else self.definition(owner)
@@ -259,7 +250,7 @@ class Scope:
 
     def arbitrary(self, node: Node) -> Term:
         """The same unknown for the same notation, and a function of whatever may vary in it."""
-        parts = (part for part in dict.fromkeys(node.walk()) if part in self.bound or is_name(part))
+        parts = (part for part in dict.fromkeys(node.walk()) if part in self.bound or part.is_name)
         variables = [p for p in parts if p != node and self.may_move(p) and mentions(node, p)]
         arguments = list(map(self.argument, variables))
         arguments += [term for name, term in self.bound.items() if name.kind == "member"]
@@ -274,7 +265,7 @@ class Scope:
         if not arguments:
             self.opaque.add(symbol := symbol_named(spelled(node), sizes))
             return symbol
-        label = Variable(spelled(replaced(node, dict.fromkeys(variables, SLOT))))
+        label = Variable(spelled(node.replaced(dict.fromkeys(variables, SLOT))))
         return self.value_at(node, lambda *at: self.applied(label, [*arguments, *at]))
 
     def applied(
@@ -292,7 +283,7 @@ class Scope:
         return term
 
     def is_varied(self, term: Term) -> bool:
-        names = {spelled(stem(name)) for name in self.view.varied}
+        names = {spelled(name.stem) for name in self.view.varied}
         stems = {spelled(name)[:1] for name in self.view.varied} | names
         continuous = (s for s in term.free if s.data.kind in ("real", "matrix"))
         return any(s.data.name[:1] in stems or s.data.space == HIDDEN for s in continuous)
@@ -304,7 +295,7 @@ def _symbol(name: Node, kind: Kind, indices: int) -> Term:
     if indices and name.kind == "sub" and set(name.children[1].children or [SLOT]) == {SLOT}:
         label = label_of(name.children[0])
     if kind == "point":  # it may stand beside the number or the vector of that name
-        label = replace(label, space=spelled(stem(name)), serial=1)
+        label = replace(label, space=spelled(name.stem), serial=1)
     return Term("symbol", (), replace(label, kind=kind, indices=indices))
 
 
@@ -313,10 +304,10 @@ def _is_integer_set(condition: Node) -> bool:
     if condition.text != "in":
         return False
     if space.kind == "bracket" and space.text == "{}":
-        items = items_of(space.children[0])
+        items = space.children[0].items()
         are_digits = items and all(item.text.isdigit() for item in items)
         return bool(are_digits or listed_range(space.children[0]))
-    return stem(space).text in ("N", "Z") and any(n.text == "mathbb" for n in space.walk())
+    return space.stem.text in ("N", "Z") and any(n.text == "mathbb" for n in space.walk())
 
 
 def symbol_named(name: str, shape: Shape | None = None, **label: Any) -> Term:

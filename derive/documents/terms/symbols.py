@@ -7,24 +7,9 @@ from derive.documents.names.forms import Range
 from derive.documents.names.indices import DIAGONALS, UNSTATED, wholes_of
 from derive.documents.names.randomness import DECLARING, USUALLY_RANDOM
 from derive.documents.names.ranks import SCALAR, is_identity
-from derive.documents.syntax.nodes import Node, UnreadError
+from derive.documents.syntax.nodes import UNIT, Node, UnreadError
 from derive.documents.syntax.spelling import label_of, spelled
-from derive.documents.syntax.trees import (
-    UNIT,
-    all_names,
-    has_style,
-    is_capital,
-    is_name,
-    made,
-    mentions,
-    names_in,
-    nodes_in,
-    replaced,
-    scripts_of,
-    stem,
-    unscripted,
-    weights_of,
-)
+from derive.documents.syntax.trees import all_names, made, mentions, names_in, nodes_in, weights_of
 from derive.documents.terms.conventions import assume_covariance
 from derive.documents.terms.scope import Average, Scope, UnknownError, shown_as, tabulated
 from derive.language.abstract import Signature
@@ -45,7 +30,7 @@ def read_name(scope: Scope, name: Node) -> Term:
     spaces = (said.value.children[1] for said in scope.sayings("condition", key))
     values = (said.value for said in scope.sayings("value", key))
     is_imaginary = scope.has("complex", key) or _ROOT_OF_MINUS_ONE in values
-    if is_imaginary or any(spelled(scripts_of(s)[0]) == "ℂ" for s in spaces):
+    if is_imaginary or any(spelled(s.scripts[0]) == "ℂ" for s in spaces):
         cause = f"{spelled(name)} is no real number, and derive knows no others"
         raise UnreadError(cause, name.start)
     if (constant := _constant(scope, name)) is not None:
@@ -81,7 +66,7 @@ def read_name(scope: Scope, name: Node) -> Term:
     scope.used[key] = None
     if indices:
         return _indexed(scope, name, key, indices)
-    if has_style(name, "mathbb") or stem(name).text in ("const", "const."):
+    if name.has_style("mathbb") or name.stem.text in ("const", "const."):
         raise UnknownError("it names no number")
     if (sizes := scope.sizes(name)) and key not in scope.view.shapes.declared:
         sort = "a column vector" if sizes[1] is ONE else "a matrix"
@@ -94,7 +79,7 @@ def _is_moved(scope: Scope, name: Node, indices: list[Node]) -> bool:
     scripts = (p for p in all_names(name)[1:] if p in scope.bound and p not in nodes_in(indices))
     is_moved = any(script in scope.survey.indices or script.text == "t" for script in scripts)
     if members := scope.varied_members:
-        is_moved |= has_style(name, "bar") and stem(name) in map(stem, members)
+        is_moved |= name.has_style("bar") and name.stem in (one.stem for one in members)
         is_moved |= any(_is_akin(scope, name, one) for one in members) and not _entries(scope, name)
         is_moved |= bool(_linked(scope, name, members))
     return is_moved
@@ -102,9 +87,9 @@ def _is_moved(scope: Scope, name: Node, indices: list[Node]) -> bool:
 
 def _mirror(scope: Scope, name: Node) -> Node | None:
     """K_fu for K_uf, and Σ_12 for Σ_21, in a section that has both."""
-    base, script, _ = scripts_of(name)
+    base, script, _ = name.scripts
     is_digits = script.text.isdigit() and len(script.text) == 2
-    if stem(base).text not in _COVARIANCES or not (is_digits or len(script.children) == 2):
+    if base.stem.text not in _COVARIANCES or not (is_digits or len(script.children) == 2):
         return None
     turned = Node(script.kind, script.text[::-1], script.children[::-1])
     other, sizes = made("sub", "", base, turned), scope.sizes(name)
@@ -132,18 +117,18 @@ def _is_part(scope: Scope, name: Node, whole: Node) -> bool:
     """As x_t is of x_{1:T}, s_t of a trajectory τ, and w_t of t."""
     if name == whole or name in scope.bound:
         return False
-    said, script = scope.definition(whole), scripts_of(whole)[1]
-    listed = said.value.walk() if said and unscripted(said.value).kind == "bracket" else ()
-    if any(part == name or (stem(part) == stem(name) and part.kind == "sub") for part in listed):
+    said, script = scope.definition(whole), whole.below
+    listed = said.value.walk() if said and said.value.unscripted.kind == "bracket" else ()
+    if any(part == name or (part.stem == name.stem and part.kind == "sub") for part in listed):
         return True
-    if stem(whole).text == "tau" and name.kind == "sub" and len(stem(name).text) == 1:
+    if whole.stem.text == "tau" and name.kind == "sub" and len(name.stem.text) == 1:
         return not scope.definition(name)
     is_range = any(part.text in (":", "<", "<=", "dots") for part in script.walk())
     is_whole = script.kind == "empty" or is_range
-    if not is_whole or stem(whole).text.lower() != stem(name).text.lower():
+    if not is_whole or whole.stem.text.lower() != name.stem.text.lower():
         return False
     has_index = bool(scope.survey.split(name)[1]) or name.kind in ("sub", "label")
-    if script.kind != "empty" or not scope.sizes(whole) or is_capital(whole) != is_capital(name):
+    if script.kind != "empty" or not scope.sizes(whole) or whole.is_capital != name.is_capital:
         is_number = whole in scope.bound and scope.bound[whole].data.kind != "point"
         return has_index and not is_number and (is_range or scope.survey.is_running(name))
     return has_index and name.children[0] != whole and scope.survey.is_running(name)
@@ -160,8 +145,8 @@ def _may_be_random(scope: Scope, name: Node, average: Average) -> bool:
     is_fixed = any(scope.has(kind, key) for kind in ("constant", "condition", "number"))
     if is_fixed and not kinds & DECLARING:
         return False
-    is_usual = stem(name).text in (*USUALLY_RANDOM, "r", "w")
-    is_usual = is_usual or (is_capital(name) and not scope.sizes(name))
+    is_usual = name.stem.text in (*USUALLY_RANDOM, "r", "w")
+    is_usual = is_usual or (name.is_capital and not scope.sizes(name))
     if average.subjects and (name in scope.view.arguments or not (is_usual or kinds & DECLARING)):
         return False
     return not scope.choices.guess(f"{spelled(name)} is not random")
@@ -171,7 +156,7 @@ def random_member(scope: Scope, name: Node, drivers: list[Term]) -> Term:
     key, indices = scope.survey.split(name)
     label, places = scope.symbol(key, "real", len(indices)).data, tuple(map(scope.read, indices))
     label, kinds = Variable(label.name, latex=label.latex), scope.context.kinds.get(key, set())
-    is_plain = "random" in kinds or (is_capital(key) and key.kind != "accent")
+    is_plain = "random" in kinds or (key.is_capital and key.kind != "accent")
     is_opaque = not is_plain or bool(kinds & {"draw", "value"}) or drivers != [OUTCOME]
     scope.choices.note("" if kinds & DECLARING else f"{spelled(name)} is random")
 
@@ -208,10 +193,10 @@ def _constant(scope: Scope, name: Node) -> Term | None:
 
 
 def read_filled(scope: Scope, node: Node) -> Term:
-    sizes, is_event = scope.sizes(node), scripts_of(node)[1].kind in ("bracket", "relation")
-    if sizes is None or stem(node).text not in ("0", "1") or is_event:
+    sizes, is_event = scope.sizes(node), node.below.kind in ("bracket", "relation")
+    if sizes is None or node.stem.text not in ("0", "1") or is_event:
         raise UnknownError("it is no vector of zeros or of ones")
-    if stem(node).text == "0":
+    if node.stem.text == "0":
         return zeros(*sizes)
     return ones(sizes[0]) if sizes[1] is ONE else ones(sizes[0]) @ ones(sizes[1]).T
 
@@ -267,10 +252,10 @@ def _entries(scope: Scope, name: Node) -> list[Node]:
 
 def _is_akin(scope: Scope, name: Node, variable: Node) -> bool:
     """Whether one may be a part of the other, as w_1 is of 𝐰, of W, or of the w of f(w)."""
-    if stem(name).text.lower() != stem(variable).text.lower() or name in scope.view.varied:
+    if name.stem.text.lower() != variable.stem.text.lower() or name in scope.view.varied:
         return False
     if variable.kind == "sub" and (name.kind in ("letter", "styled") or name.text == "bar"):
-        is_whole = stem(name) == stem(variable) or bool(scope.view.sizes(name))
+        is_whole = name.stem == variable.stem or bool(scope.view.sizes(name))
         return is_whole and _may_vary(scope, name, variable)
     if name.kind != "sub" or variable.kind not in ("letter", "styled") or scope.view.sizes(name):
         return False
@@ -291,11 +276,11 @@ def _linked(scope: Scope, name: Node, variables: Sequence[Node]) -> list[Node]:
         return []
     key = scope.survey.key(name)
     sayings = [s for kind in ("linked", "depends") for s in scope.sayings(kind, key)]
-    others = {stem(other) for said in sayings for other in all_names(said.value)} - {stem(name)}
+    others = {other.stem for said in sayings for other in all_names(said.value)} - {name.stem}
     is_total = scope.has("normaliser", key) or scope.has("varying", key)
-    others |= {stem(v) for v in variables if scope.has("statistic", key) and stem(v).text in "xzha"}
-    hidden = {v for v in variables if v not in scope.view.arguments and stem(v).text != "x"}
-    found = [v for v in variables if stem(v) in others or (is_total and v in hidden)]
+    others |= {v.stem for v in variables if scope.has("statistic", key) and v.stem.text in "xzha"}
+    hidden = {v for v in variables if v not in scope.view.arguments and v.stem.text != "x"}
+    found = [v for v in variables if v.stem in others or (is_total and v in hidden)]
     if not found or scope.has("constant", key) > is_total:
         return []
     return found if _may_vary(scope, name, found[0]) else []
@@ -318,7 +303,7 @@ def _depended_on(scope: Scope, name: Node) -> list[Node]:
     akin = [v for v in varied if key not in scope.expanding and _is_akin(scope, name, v)]
     if scope.definition(name) or key in scope.expanding:
         return akin
-    found = [v for v in depends.get(name, ()) if name not in depends.get(v, ()) and is_name(v)]
+    found = [v for v in depends.get(name, ()) if name not in depends.get(v, ()) and v.is_name]
     found = [v for v in found if not scope.sizes(name) and not scope.sizes(v)]
     found += [v for said in scope.sayings("depends", key) for v in all_names(said.value)]
     found += [*_linked(scope, name, varied), *akin, *_run_over(scope, name)]
@@ -340,9 +325,9 @@ def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
     limits = [scope.view.range_in(key, n) or survey.ranges.get(i) for n, i in enumerate(first_use)]
     for index, place, stated in zip(indices, places, limits, strict=True):
         ends = stated or (UNSTATED if key in survey.unmeasured else None)
-        if ends and is_name(index) and index not in scope.bound and index != ends[1]:
+        if ends and index.is_name and index not in scope.bound and index != ends[1]:
             others = {a: b for a, b in zip(first_use, indices, strict=True) if a != b}
-            lower, upper = (scope.read(replaced(end, others)) for end in ends)
+            lower, upper = (scope.read(end.replaced(others)) for end in ends)
             if place not in lower.free | upper.free:
                 scope.assume(within(place, lower, upper, "<="))
     sizes = scope.sizes(name)
@@ -377,7 +362,7 @@ def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
         if sum(rank) == len(places):
             if is_sure or scope.choices.guess(f"{spelled(name)} is an entry of {spelled(other)}"):
                 return entry_of(scope, scope.read(other), key, places)
-        elif len(places) == 1 and is_capital(other) and stem(name).text in DIAGONALS:
+        elif len(places) == 1 and other.is_capital and name.stem.text in DIAGONALS:
             words = f"{spelled(other)} is diagonal, with the entries {spelled(name)}"
             matrix = scope.read(other)
             is_open = matrix.op == "symbol" and not scope.has("value", other)
@@ -392,7 +377,7 @@ def _row(scope: Scope, name: Node, place: Term) -> Term | None:
     key, written = scope.survey.key(name), all_names(*scope.view.trees)
     if not scope.survey.is_plain(key) or key in scope.survey.shifted or scope.has("value", key):
         return None
-    for whole in (one for one in wholes_of(name) if one in written and is_capital(one)):
+    for whole in (one for one in wholes_of(name) if one in written and one.is_capital):
         sizes, own = scope.sizes(whole), scope.sizes(name)
         if sizes and own and ONE not in sizes and own[0] in sizes:
             is_said = "topic columns" in scope.context.kinds.get(whole, ())

@@ -4,27 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, combinations_with_replacement
 from typing import NamedTuple
 
+from derive.documents.names.forms import INVERSE, applied, bracketed, signs_in
 from derive.documents.names.indices import Survey
 from derive.documents.names.laws import is_law, is_statistic
 from derive.documents.names.shifts import shifted
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import EMPTY, UNIT, Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import (
-    EMPTY,
-    UNIT,
-    all_names,
-    factors_of,
-    is_group,
-    is_name,
-    joined,
-    made,
-    replaced,
-    scripts_of,
-    stem,
-    summands_of,
-    ungrouped,
-    with_children,
-)
+from derive.documents.syntax.trees import all_names, joined, made, ungrouped, with_children
 from derive.documents.terms.calls import STANDARD
 
 _TWO = Node("number", "2")
@@ -72,7 +58,7 @@ class _Place(NamedTuple):
 
 def _is_foreign(call: Node) -> bool:
     """Such as rank or softmax, which may well have one value at two points."""
-    head = stem(call.children[0])
+    head = call.head.stem
     is_known = is_statistic(head) or is_law(call) or head.text.lower() in STANDARD
     return head.kind == "word" and len(head.text) > 2 and not is_known
 
@@ -81,7 +67,7 @@ def _places(place: _Place, shared: set[Node]) -> Iterator[_Place]:
     """In the order written. What the other side has too is not looked into."""
     yield place
     node = place.node
-    if is_name(node) or (node in shared and node.kind not in ("signed", "bracket")):
+    if node.is_name or (node in shared and node.kind not in ("signed", "bracket")):
         return
     if node.kind == "call" and _is_foreign(node):
         return
@@ -89,7 +75,7 @@ def _places(place: _Place, shared: set[Node]) -> Iterator[_Place]:
         point = node.children[1]  # of ∇f(x), which is its variable too
 
         def put_both(new: Node) -> Node:
-            return place.put(replaced(node, {point: new}))
+            return place.put(node.replaced({point: new}))
 
         yield from _places(_Place(point, node.children[0], put_both), shared)
         return
@@ -104,13 +90,13 @@ def _places(place: _Place, shared: set[Node]) -> Iterator[_Place]:
 
 def _grouped(node: Node) -> Node:
     is_loose = node.kind in ("sum", "signed", "product", "fraction", "over")
-    return made("bracket", "()", node) if is_loose else node
+    return bracketed(node) if is_loose else node
 
 
 def _times(factor: Node, node: Node) -> Node:
     if node == UNIT:
         return factor
-    return joined([factor, *(factors_of(node) if node.kind == "product" else [_grouped(node)])])
+    return joined([factor, *(node.factors if node.kind == "product" else [_grouped(node)])])
 
 
 def _plus(node: Node, sign: str, term: Node) -> Node:
@@ -157,32 +143,32 @@ def _powers(place: _Place) -> Iterator[Node]:
         terms = ungrouped(base).children if ungrouped(base).kind == "sum" else ()
         if exponent == _TWO and len(terms) == 2 and terms[1].text == "-":  # (a − b)² for a² − b²
             yield joined([base, _grouped(_plus(terms[0], "+", *terms[1].children))])
-        if is_group(base) and (inner := base.children[0]).kind == "apply":  # (log x)² for log x²
+        if base.is_group and (inner := base.children[0]).kind == "apply":  # (log x)² for log x²
             function, argument = inner.children
             yield with_children(inner, function, with_children(node, argument, exponent))
     elif node.kind == "fraction":
         above, below = node.children
         yield _grouped(below) if above == UNIT else with_children(node, below, above)
-    elif (is_name(node) or is_group(node) or node.kind == "call") and place.parent.kind != "sup":
-        yield from (made("sup", "", node, power) for power in (_TWO, made("signed", "-", UNIT)))
+    elif (node.is_name or node.is_group or node.kind == "call") and place.parent.kind != "sup":
+        yield from (made("sup", "", node, power) for power in (_TWO, INVERSE))
         yield from (made(k, "", node) for k in ("root", "transpose") if k != place.parent.kind)
     if node.kind == "apply":
         yield _grouped(node.children[1])
-        yield with_children(node, stem(node.children[0]), node.children[1])
+        yield with_children(node, node.children[0].stem, node.children[1])
     elif node.kind == "call":
-        yield made("apply", "", Node("function", "log"), node)
+        yield applied("log", node)
 
 
 def _orders(place: _Place, survey: Survey, pieces: Sequence[Node]) -> Iterator[Node]:
     """Another name, a shifted index, exchanged arguments, or two factors in the other order."""
     node, parts = place.node, place.node.children
-    yield from (piece for piece in pieces if is_name(piece) and is_name(node))
-    for index in survey.split(node)[1] if is_name(node) else ():
+    yield from (piece for piece in pieces if piece.is_name and node.is_name)
+    for index in survey.split(node)[1] if node.is_name else ():
         if index.kind == "sum" and index.children[-1].children == (UNIT,):
-            yield replaced(node, {index: index.children[0]})
+            yield node.replaced({index: index.children[0]})
         yield from (shifted(node, one, by) for one in all_names(index)[:1] for by in (1, -1))
         if not all_names(index):
-            yield from (replaced(node, {index: _plus(index, sign, UNIT)}) for sign in "+-")
+            yield from (node.replaced({index: _plus(index, sign, UNIT)}) for sign in "+-")
     for at in range(len(parts) - 1) if node.kind in ("list", "product") else ():
         yield with_children(node, *parts[:at], parts[at + 1], parts[at], *parts[at + 2 :])
 
@@ -199,7 +185,7 @@ def _repeats(place: _Place, counts: Sequence[Node]) -> Iterator[Node]:
 def _losses(place: _Place, pieces: Sequence[Node]) -> Iterator[Node]:
     """One subterm for another from the row above, a stray factor, or a lost one."""
     node = place.node
-    if is_name(node) or node.kind == "call":
+    if node.is_name or node.kind == "call":
         yield from (piece for piece in pieces if "call" in (piece.kind, node.kind))
     for start in range(len(node.children)) if node.kind == "product" else ():
         ends = dict.fromkeys((start + 1, len(node.children)) if start else (1,))
@@ -207,10 +193,10 @@ def _losses(place: _Place, pieces: Sequence[Node]) -> Iterator[Node]:
     if node.kind == "fraction":
         yield _grouped(node.children[0])
     if place.is_term:
-        names = (piece for piece in pieces if is_name(piece) and piece != node)
+        names = (piece for piece in pieces if piece.is_name and piece != node)
         yield from (_times(piece, node) for piece in pieces)
         powers = (piece for piece in pieces if piece.kind == "sup" and node != UNIT)
-        yield from (joined([*factors_of(_grouped(node)), power]) for power in powers)
+        yield from (joined([*_grouped(node).factors, power]) for power in powers)
         yield from (made("fraction", "", node, piece) for piece in names)
 
 
@@ -223,8 +209,8 @@ def _lost_terms(side: Node, other: Node) -> Iterator[Node]:
         slope = with_children(other, body_part, *other.children[1:])
         rest = [*body.children[:at], *body.children[at + 1 :]] * (body.kind == "product")
         yield _plus(side, "+", joined([*rest, slope]))
-    sums = [ungrouped(node) for node in other.walk() if is_group(node)][:3]
-    terms = [term for whole in sums if whole.kind == "sum" for term in summands_of(whole)]
+    sums = [ungrouped(node) for node in other.walk() if node.is_group][:3]
+    terms = [term.unsigned for whole in sums if whole.kind == "sum" for term in whole.children]
     for pair in combinations_with_replacement(list(dict.fromkeys(terms))[:5], 2):
         factors = [_grouped(term) for term in pair if term != UNIT] or [UNIT]
         for term in (joined([_TWO, *factors]), joined(factors)):
@@ -235,10 +221,9 @@ def mends_of(side: Node, other: Node, survey: Survey, above: Sequence[Node] = ()
     """Signs and factors first, as they are the commonest. `above` is what it follows from."""
     places = list(_places(_Place(side), set(other.walk())))
     parts = (p.node for tree in (other, side, *above) for p in _places(_Place(tree), set()))
-    small = (n for n in parts if is_name(n) or n.kind in ("call", "root", "sup"))
-    pieces = [n for n in dict.fromkeys(small) if sum(1 for _ in n.walk()) < 16 and n != other][:12]
-    ends = (scripts_of(node.children[0])[2] for node in other.walk() if node.kind == "over")
-    counts = list(dict.fromkeys(filter(is_name, ends)))
+    small = (n for n in parts if n.is_name or n.kind in ("call", "root", "sup"))
+    pieces = [n for n in dict.fromkeys(small) if len(n.walk()) < 16 and n != other][:12]
+    counts = list(dict.fromkeys(sign.above for sign in signs_in(other) if sign.above.is_name))
     changes: list[Callable[[_Place], Iterator[Node]]] = [
         *(_signs, _factors, _powers),
         lambda place: _orders(place, survey, pieces),

@@ -16,14 +16,7 @@ from derive.documents.names.extents import is_left_out
 from derive.documents.names.roles import Link
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import (
-    all_names,
-    is_name,
-    is_restricted_set,
-    made,
-    mentions,
-    nodes_in,
-)
+from derive.documents.syntax.trees import all_names, is_restricted_set, made, mentions, nodes_in
 from derive.documents.verdicts.guesses import commuting, is_signed
 from derive.documents.verdicts.outcomes import Outcome
 from derive.documents.verdicts.wording import DEFINED, condition_in_words, in_authors_terms
@@ -278,7 +271,7 @@ def _is_over_again(said: Said, step: Step, attempt: Attempt) -> bool:
         return True
     is_equation = said.kind != "draw" and said.relation == "="
     premise = premise_of(said, attempt.reading) if is_equation else None
-    is_value = is_name(said.subject) and not step.is_opening  # to put in a value is a real step
+    is_value = said.subject.is_name and not step.is_opening  # to put in a value is a real step
     if premise is None or is_value:
         return False
     return is_multiple(premise.reading.terms, attempt.reading.terms)

@@ -17,12 +17,8 @@ from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import (
     all_names,
-    arguments_of,
-    is_name,
-    items_of,
     mentions,
     nodes_in,
-    scripts_of,
     subjects_of,
     variables_under,
 )
@@ -75,18 +71,18 @@ def differ_by_a_number(sides: Sequence[Term]) -> bool:
 def _is_only_passed(key: Node, step: Step) -> bool:
     """To functions, as it is or as one of its members, or to densities as their parameter."""
     nodes, survey = nodes_in(step.trees), step.names.survey
-    uses = [node for node in nodes if is_name(node) and survey.key(node) == key]
+    uses = [node for node in nodes if node.is_name and survey.key(node) == key]
     calls = [node.children for node in nodes if node.kind == "call"]
     laws = (head for head, _ in calls if head in step.names.densities.heads)
-    passed = [one for _, inside in calls for one in arguments_of(inside)]
-    passed += [one for head in laws for one in items_of(scripts_of(head)[1])]
+    passed = [one for _, inside in calls for one in inside.arguments]
+    passed += [one for head in laws for one in head.below.items()]
     passed += [one for best in optima_in(*step.trees) for one in variables_under(best.children[0])]
     return 0 < len(uses) == sum(one in uses for one in passed)
 
 
 def _is_only_sloped(head: Node, trees: Sequence[Node]) -> bool:
     """Whether the sides differ only in terms with its gradient, and that at one point."""
-    calls = {call for call in nodes_in(trees, "call") if call.children[0] == head}
+    calls = {call for call in nodes_in(trees, "call") if call.head == head}
     return len(calls) == 1 == len({node for node in nodes_in(trees) if node.text == "nabla"})
 
 
@@ -132,7 +128,7 @@ def never_refuted(step: Step, attempt: Attempt, is_sign: bool = False) -> str:
         family, _, ends = law_parts(said.value) or ("", None, [])
         if family == "uniform" and all(end.text.isdigit() for end in ends) and ends[1].text != "1":
             return f"it fails if {said.words} is continuous, but that law may be discrete"
-    if step.is_opening and is_name(step.trees[0]) and mentions(*step.trees[::-1]):
+    if step.is_opening and step.trees[0].is_name and mentions(*step.trees[::-1]):
         return "it is no identity; it may be an assignment or an equation to solve"
     for mention in step.mentions:
         return f'it fails as usually read, but the page says "{mention.words}"'
@@ -166,7 +162,7 @@ def _quantified(step: Step) -> set[Node]:
     found, is_open = set(), False
     for entry in step.entry.sentence.entries[:_MOST_QUANTIFIED]:
         is_open = step.names.page.hints[entry.index].is_general or (is_open and is_listed(entry))
-        if is_open and entry.signs == ["in"] and spelled(scripts_of(entry.operands[1])[0]) == "ℝ":
+        if is_open and entry.signs == ["in"] and spelled(entry.operands[1].scripts[0]) == "ℝ":
             found |= set(subjects_of(entry.operands[0]))
     return found
 

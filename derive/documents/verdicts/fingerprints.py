@@ -4,6 +4,7 @@ Whatever the later passes read of an `Entry` or of the `Page` must be described 
 """
 
 from collections.abc import Hashable, Iterable, Iterator
+from functools import cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ class _Described(NamedTuple):
 class Fingerprints:
     def __init__(self, page: Page) -> None:
         self._page = page
-        self._known: dict[Entry, _Described] = {}
+        self._described = cache(self._describe)
         self._openings: dict[int, int] = {}  # the first entry of each formula, by its identity
         for entry in page.entries:
             self._openings.setdefault(id(entry.maths), entry.index)
@@ -48,11 +49,6 @@ class Fingerprints:
             tuple(map(renumbered.__getitem__, indices)),
             _pattern(entry.section for entry in listed),
         )
-
-    def _described(self, entry: Entry) -> _Described:
-        if entry not in self._known:
-            self._known[entry] = self._describe(entry)
-        return self._known[entry]
 
     def _describe(self, entry: Entry) -> _Described:
         page, maths, sentence = self._page, entry.maths, entry.sentence

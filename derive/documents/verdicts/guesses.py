@@ -9,7 +9,6 @@ from derive.documents.findings import ACCEPTED, Question
 from derive.documents.prose.hints import UNREAD
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled, written
-from derive.documents.syntax.trees import is_capital, stem
 from derive.documents.terms.facts import ends_of, in_support
 from derive.documents.verdicts.estimates import estimate
 from derive.documents.verdicts.outcomes import Inquiry
@@ -210,10 +209,10 @@ def commuting(attempt: Attempt, among: Container[Node] | None = None) -> list[st
     is_exchange = all(s.op == "mul" and {a.op for a in s.args} == {"symbol"} for s in attempt.sides)
     for symbol in free_symbols(*attempt.sides):
         key = None if symbol.shape else key_of(attempt, symbol)
-        if not key or (among is not None and key not in among) or stem(key).text == "I":
+        if not key or (among is not None and key not in among) or key.stem.text == "I":
             continue
         is_number = key in view.shapes.ranks.scalars or _NUMBERS & kinds.get(key, set())
-        if not is_number and (is_capital(key) or (is_exchange and key in view.names.spoken_of)):
+        if not is_number and (key.is_capital or (is_exchange and key in view.names.spoken_of)):
             capitals.add(symbol)
     left, right = (set(_orders(side, capitals, False)) for side in attempt.sides)
     pairs = {tuple(sorted(map(str, pair))) for pair in left ^ right if pair[::-1] in left | right}

@@ -63,8 +63,7 @@ def inquire(step: Step, may_refute: bool = True) -> Inquiry[Outcome]:
         count += 1
         may_guess = bool(attempt.followed) or not step.is_consequence
         guessed, result = yield from decided(attempt, may_guess=may_guess)
-        if result.verdict in (Verdict.TESTED, Verdict.UNKNOWN):
-            guessed, result = (yield from by_its_core(guessed)) or (guessed, result)
+        guessed, result = yield from by_its_core(guessed, result)
         if result.verdict in ACCEPTED:
             return (yield from _accepted(step, guessed, result))
         if result.verdict is Verdict.REFUTED:

@@ -7,7 +7,6 @@ from derive.documents.claims.attempts import Attempt
 from derive.documents.findings import ACCEPTED, Question
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled, written
-from derive.documents.syntax.trees import replaced
 from derive.documents.terms.frames import Frame
 from derive.documents.verdicts.estimates import estimate
 from derive.documents.verdicts.explanations import opaque_in
@@ -43,7 +42,7 @@ def with_obligations(attempt: Attempt) -> Inquiry[Attempt | Unmet]:
             variable, place = _value(attempt, name), _value(attempt, value)
             needs += _domain_at(attempt, name, variable, place)
             for unread in reading.unread_domain():
-                attempt = attempt.guessing(TRUE, spelled(replaced(unread, {name: value})))
+                attempt = attempt.guessing(TRUE, spelled(unread.replaced({name: value})))
             if frame.is_unique:
                 verdict = yield from _is_strict(attempt, variable, place)
                 if verdict is Verdict.REFUTED:

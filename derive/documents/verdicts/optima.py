@@ -12,7 +12,7 @@ from derive.documents.claims.steps import Step
 from derive.documents.findings import ACCEPTED, Change, Question
 from derive.documents.syntax.nodes import Node, UnreadError
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import all_names, replaced, stem, ungrouped, variables_under
+from derive.documents.syntax.trees import all_names, ungrouped, variables_under
 from derive.documents.verdicts.corrections import Mend, mends_of
 from derive.documents.verdicts.estimates import estimate
 from derive.documents.verdicts.explanations import never_refuted
@@ -58,7 +58,7 @@ def slip_in_optimum(
 def _mends(step: Step) -> Iterator[tuple[Mend, str]]:
     lhs, rhs = step.trees
     if is_optimum(rhs) and (other := _OPPOSITES.get(rhs.text)):
-        sign = replaced(rhs.children[0], {stem(rhs.children[0]): Node("function", other)})
+        sign = rhs.children[0].replaced({rhs.children[0].stem: Node("function", other)})
         turned = Node("over", other, (sign, rhs.children[1]), rhs.start, rhs.end)
         yield Mend(turned, rhs, turned, 0), f"write {other} for {rhs.text}"
     signs = takewhile(lambda mend: mend.rank == 0, mends_of(rhs, lhs, step.names.survey))

@@ -47,14 +47,16 @@ def refuted(attempt: Attempt, result: Result) -> Outcome:
     return Outcome(Verdict.REFUTED, attempt, result, "false-step")
 
 
-def by_its_core(attempt: Attempt) -> Inquiry[tuple[Attempt, Result] | None]:
-    """Accepted once the sums, expectations and functions that its sides share are taken off."""
+def by_its_core(attempt: Attempt, result: Result) -> Inquiry[tuple[Attempt, Result]]:
+    """If undecided, it is tried without the sums, means and functions that its sides share."""
+    if result.verdict not in (Verdict.TESTED, Verdict.UNKNOWN):
+        return attempt, result
     claim = attempt.claim
     count = sum(1 for _ in layers(claim.lhs, claim.relation, claim.rhs, [*claim.given]))
-    for depth in range(count, 0, -1) if not attempt.depth else ():
+    for depth in range(count, 0, -1):
         with suppress(InputError):
             guide = estimate((core := replace(attempt, depth=depth)).claim)
             if guide.holds is not False:
-                result = yield Question(core.claim, bool(guide.holds) and claim.relation == "=")
-                return (core, result) if result.verdict in ACCEPTED else None
-    return None
+                second = yield Question(core.claim, bool(guide.holds) and claim.relation == "=")
+                return (core, second) if second.verdict in ACCEPTED else (attempt, result)
+    return attempt, result

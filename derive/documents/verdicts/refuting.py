@@ -21,7 +21,7 @@ from derive.documents.names.densities import is_divergence
 from derive.documents.names.ranks import averaged
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import all_names, factors_of, is_name, is_square, nodes_in
+from derive.documents.syntax.trees import all_names, nodes_in
 from derive.documents.verdicts.corrections import Mend, mends_of
 from derive.documents.verdicts.estimates import Estimate, Estimator, Point, estimate
 from derive.documents.verdicts.explanations import (
@@ -75,7 +75,7 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
     is_false = not likeliest.loose and not opaque_in(likeliest)
     if is_rounded(step, likeliest):
         return unknown("approximation", _ROUNDED, likeliest)
-    is_solved_for = is_name(step.trees[0]) and bool(likeliest.premises)
+    is_solved_for = step.trees[0].is_name and bool(likeliest.premises)
     is_open = step.is_consequence and not is_solved_for and not likeliest.followed
     if is_open or (step.has_optimum and not likeliest.reading.frame):
         return unknown(*undecided_role(step), likeliest)
@@ -85,7 +85,7 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
     hints = step.hints
     is_aside = hints.is_aside or (hints.is_naming and not step.entry.maths.is_display)
     is_aside |= bool(hints.doubt and not step.is_consequence)
-    is_setting = hints.is_aside and all(is_name(t) or t.kind == "number" for t in step.trees)
+    is_setting = hints.is_aside and all(t.is_name or t.kind == "number" for t in step.trees)
     is_lone = step.is_lone and not likeliest.followed
     if is_setting or (is_lone and (is_aside or _may_be_to_solve(step, likeliest))):
         return unknown("equation", SOLVING, likeliest, is_false and not is_aside)
@@ -126,7 +126,7 @@ def undecided_role(step: Step) -> tuple[Code, str]:
 def _may_be_to_solve(step: Step, attempt: Attempt) -> bool:
     """Where both sides are multiplied out, as in 2x + 3 = x + 3, nothing is being derived."""
     is_worked = nodes_in(step.trees, *_WORK)
-    is_solved_for = is_name(step.trees[0]) and bool(attempt.premises)
+    is_solved_for = step.trees[0].is_name and bool(attempt.premises)
     is_linear = not any(contains(side, "pow", "index") for side in attempt.sides)
     is_solved_for |= bool(attempt.premises) and not is_linear
     lhs, rhs = attempt.sides
@@ -156,7 +156,7 @@ def _repair(step: Step, failed: Sequence[Attempt]) -> Inquiry[Repair | None]:
 def _is_far_fetched(step: Step, premise: Premise) -> bool:
     """A probability or a mean that some other case gave shows no step to be wrong."""
     said = premise.said
-    is_case = said.role == "claim" and said.subject.kind != "sup" and not is_name(said.subject)
+    is_case = said.role == "claim" and said.subject.kind != "sup" and not said.subject.is_name
     is_apart = said.entry.index > step.at or said.subject in step.trees
     return is_case and is_apart and not all_names(said.value)
 
@@ -165,8 +165,7 @@ def _mend(step: Step, attempt: Attempt, is_likeliest: bool) -> Inquiry[Repair | 
     undecided = 0
     for mend, is_left, mended in _promising(step, attempt, is_likeliest):
         result = yield Question(mended.claim)
-        if result.verdict in (Verdict.TESTED, Verdict.UNKNOWN):
-            result = ((yield from by_its_core(mended)) or (mended, result))[1]
+        _, result = yield from by_its_core(mended, result)
         if result.verdict in ACCEPTED and isinstance((yield from with_obligations(mended)), Unmet):
             continue
         # Whatever derive takes for a constant has slope 0, so 0 = 0 shows nothing.
@@ -220,7 +219,7 @@ def _mended(step: Step, attempt: Attempt, is_thorough: bool) -> Iterator[Candida
     budget = _MOST_READING // (1 + 2 * bool(strays) + 3 * (not is_thorough))
     for mend, is_left in _options(step, attempt):
         trees = (mend.whole, rhs) if is_left else (lhs, mend.whole)
-        is_renaming = mend.rank == 3 and is_name(mend.old)
+        is_renaming = mend.rank == 3 and mend.old.is_name
         if single and not (is_renaming and str(single[0])[0] == spelled(mend.old)[0]):
             continue
         if mend.is_bold and not (is_thorough and _is_fair(step, mend, trees)):
@@ -241,7 +240,7 @@ def _options(step: Step, attempt: Attempt) -> Iterator[tuple[Mend, bool]]:
     # To make `… = 0` an identity by a change on its left shows nothing: it may be set to 0.
     is_open = bool(all_names(rhs) or not all_names(lhs) or attempt.followed) and not is_optimum(lhs)
     left: Iterator[Mend] = islice(mends_of(lhs, rhs, survey), _MOST_MENDS * is_open)
-    if step.is_opening and is_name(lhs):  # it may be a new name for the right side
+    if step.is_opening and lhs.is_name:  # it may be a new name for the right side
         left = (mend for mend in left if lhs in mend.whole.walk())
     return heapq.merge(
         zip(right, repeat(False)),
@@ -264,7 +263,7 @@ def _is_empty(step: Step, attempt: Attempt, mended: Attempt, is_bold: bool) -> b
     is_repeated = len(set(mended.reading.trees)) == 1  # nobody writes one row twice
     if is_repeated and (is_bold or opaque_in(attempt)):
         return True
-    is_named = is_name(step.trees[0]) or is_square(step.trees[0]) or written[0].op == "named"
+    is_named = step.trees[0].is_name or step.trees[0].is_square or written[0].op == "named"
     if step.is_opening and is_named:
         meanings = (side.args[0] if side.op == "named" else side for side in mended.sides)
         return uncancelled(*meanings) == ([], [])  # the name may have been given a new meaning
@@ -286,20 +285,20 @@ def _is_fair(step: Step, mend: Mend, trees: tuple[Node, Node]) -> bool:
         return True
     if mend.old.kind == "product" == mend.new.kind and {*mend.old.children} == {*mend.new.children}:
         return True
-    lost = set(factors_of(mend.old)) ^ set(factors_of(mend.new))
+    lost = set(mend.old.factors) ^ set(mend.new.factors)
     may_be_one = any(node.kind in _OPERATORS or averaged(node) for node in nodes_in(lost))
-    is_density = any(call.children[0] in heads for call in nodes_in(step.trees, "call"))
+    is_density = any(call.head in heads for call in nodes_in(step.trees, "call"))
     is_swap = mend.old.kind in ("call", "list") and mend.new.kind == mend.old.kind and is_density
     if may_be_one or (is_swap and (mend.old.kind == "list" or mend.old.children[0] in heads)):
         return False
-    is_renamed = is_name(mend.old) and is_name(mend.new) and key(mend.old) != key(mend.new)
+    is_renamed = mend.old.is_name and mend.new.is_name and key(mend.old) != key(mend.new)
     if is_renamed and is_density and step.is_lone:  # it may be a change of variable
         return False
-    is_member = is_name(mend.old) and step.names.survey.is_running(mend.old)
-    if is_member and is_name(mend.new) and not is_renamed and not all_names(mend.new)[1:]:
+    is_member = mend.old.is_name and step.names.survey.is_running(mend.old)
+    if is_member and mend.new.is_name and not is_renamed and not all_names(mend.new)[1:]:
         return False  # all members of the family may be equal
     gone = set(all_names(step.trees[0])) - set(all_names(step.trees[1]))
     if any(name.kind == "sub" and name.children[1].text == "0" for name in gone):
         return False  # x_0 may be 1, or π_0 may be π_1, by some words of the page
     own = step.trees[trees[0] == step.trees[0]]
-    return before == after or (is_name(mend.old) and mend.new in own.walk())
+    return before == after or (mend.old.is_name and mend.new in own.walk())

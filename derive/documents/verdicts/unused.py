@@ -7,18 +7,8 @@ from derive.documents.claims.attempts import Attempt
 from derive.documents.names.indices import listed_range, wholes_of
 from derive.documents.names.sections import Names
 from derive.documents.outline import Entry
-from derive.documents.syntax.nodes import Node
-from derive.documents.syntax.trees import (
-    EMPTY,
-    ORDERINGS,
-    all_names,
-    has_style,
-    is_group,
-    is_name,
-    is_restricted_set,
-    scripts_of,
-    stem,
-)
+from derive.documents.syntax.nodes import EMPTY, Node
+from derive.documents.syntax.trees import ORDERINGS, all_names, is_restricted_set
 from derive.language.matrices import PROPERTIES
 
 _NOT_OF_FUNCTIONS = ("even", "odd", "integer", "one_hot", "shares", "orthogonal", *PROPERTIES)
@@ -37,10 +27,10 @@ def unused_about(attempt: Attempt, key: Node, is_function: bool = False) -> Iter
     stated -= set(attempt.reading.unstated)
     for said in (said for owner in owners for said in names.context.at("condition", owner, at)):
         if said.value.text == "in" and not _is_open(space := said.value.children[1], names, at):
-            modulus = scripts_of(space)[1]
-            has_modulus = is_name(modulus) or (modulus.kind == "number" and modulus.text != "0")
-            is_finite_field = stem(space).text in ("Z", "F") and has_modulus
-            if said not in stated or is_finite_field or is_group(said.subject):
+            modulus = space.below
+            has_modulus = modulus.is_name or (modulus.kind == "number" and modulus.text != "0")
+            is_finite_field = space.stem.text in ("Z", "F") and has_modulus
+            if said not in stated or is_finite_field or said.subject.is_group:
                 yield said.words
     place = _place(names, at)
     for entry in names.own[max(place - _BEFORE, 0) : place + _AFTER]:
@@ -56,15 +46,15 @@ def _place(names: Names, at: int) -> int:
 
 def _is_open(space: Node, names: Names, at: int) -> bool:
     """Whether it says no more than a sort and a size, as ℝⁿ and an undefined 𝒳 do."""
-    core = stem(space)
+    core = space.stem
     if space.text == "{}" and listed_range(space.children[0]):  # the range of an index
         return True
-    if core.kind == "product" or (is_group(core) and core.children[0].kind == "product"):
+    if core.kind == "product" or (core.is_group and core.children[0].kind == "product"):
         return all(_is_open(part, names, at) for part in core.children)
-    if core.kind == "letter" and has_style(space, "mathbb") and core.text != "S":
+    if core.kind == "letter" and space.has_style("mathbb") and core.text != "S":
         return space.text == "mathbb" or not is_restricted_set(space)
-    has_dimension = scripts_of(space)[2] != EMPTY
-    is_sphere = core.text == "S" and has_dimension and not has_style(space, "mathcal")
+    has_dimension = space.above != EMPTY
+    is_sphere = core.text == "S" and has_dimension and not space.has_style("mathcal")
     is_defined = bool(names.context.at("value", names.survey.key(space), at))
     return core.kind == "letter" and core.text != "Delta" and not (is_sphere or is_defined)
 
@@ -79,8 +69,8 @@ def _restricts(entry: Entry, names: Names, at: int) -> bool:
     if hints.is_aside and hints.reach.since < entry.index:  # it is about another formula
         return hints.reach.since <= at < entry.index
     if not signs:
-        return is_name(trees[0]) and (hints.is_bounded or _leads_to_a_set(entry, names, at))
-    is_chance = any(n.kind == "call" and n.children[1].kind == "relation" for n in trees[0].walk())
+        return trees[0].is_name and (hints.is_bounded or _leads_to_a_set(entry, names, at))
+    is_chance = any(n.kind == "call" and n.inside.kind == "relation" for n in trees[0].walk())
     is_stacked = "in" in signs and any(node.kind == "table" for node in trees[0].walk())
     is_certain = is_chance and hints.is_supposed and trees[-1].text in ("0", "1")
     return bool(signs & (_INCLUDING | _MONOTONE)) or is_certain or is_stacked or entry.index > at

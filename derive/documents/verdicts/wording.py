@@ -6,7 +6,6 @@ from dataclasses import replace
 from derive.documents.claims.attempts import Attempt
 from derive.documents.claims.rewriting import unwrapped
 from derive.documents.syntax.spelling import spelled, written
-from derive.documents.syntax.trees import is_name
 from derive.documents.terms.averaging import DRAW
 from derive.documents.terms.scope import HIDDEN, symbol_named
 from derive.errors import InputError
@@ -34,7 +33,7 @@ def condition_in_words(attempt: Attempt, condition: Term) -> str:
     names: dict[Term, Term] = {}
     for term, node in (pair for reading in attempt.readings for pair in reading.sources.items()):
         with suppress(InputError):
-            if term.op != "symbol" and (is_name(node) or unwrapped(term).op == "apply"):
+            if term.op != "symbol" and (node.is_name or unwrapped(term).op == "apply"):
                 meaning, label = unfold(term), symbol_named(spelled(node), term.shape)
                 # The value of the point x prints as that point, which an integral may bind.
                 points = (x for x in meaning.free if x.data.kind == "point" and not term.shape)
