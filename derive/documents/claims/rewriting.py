@@ -94,16 +94,22 @@ class Rule(NamedTuple):
     is_definition: bool  # so it holds wherever the name stands, whatever is bound there
 
 
+def _lacks(term: Term, old: Term) -> bool:
+    return old.op not in term.ops or (old.op == "symbol" and old not in term.free)
+
+
 def rewrite(term: Term, rule: Rule) -> Term:
     """As the author would: `new` may mention variables that are bound where `old` stands."""
     old, new = rule.old, rule.new
+    if _lacks(term, old):
+        return term
     done: dict[tuple[Term, frozenset[Term]], Term] = {}
     # x_n = 1 speaks of the last member alone.
     places = [place for place in old.args[1:] if old.op == "index" and place.op == "symbol"]
     is_single = any(place.data.name in _LAST and place not in new.free for place in places)
 
     def visit(part: Term, bound: frozenset[Term]) -> Term:
-        if old.op not in part.ops or (old.op == "symbol" and old not in part.free):
+        if _lacks(part, old):
             return part
         if (part, bound) not in done:
             done[part, bound] = change(part, bound)

@@ -127,9 +127,10 @@ class Shapes:
         return next(iter(shapes), None)
 
     def _own(self, key: Node, node: Node) -> Shape | None:
-        rank = self.ranks.of(node)
+        if (rank := self.ranks.of(node)) == SCALAR:
+            return None
         fresh = (Size(None if rank[0] else UNIT), Size(None if rank[1] else UNIT))
-        return None if rank == SCALAR else self._shapes.setdefault(key, fresh)
+        return self._shapes.setdefault(key, fresh)
 
     def _square(self, node: Node) -> Shape | None:
         if shape := self._shape(node):

@@ -31,6 +31,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 
 CHAIN = "chain"  # the text of a product such as ∂L/∂u ∂u/∂v
 _SCRIPTED = ("sub", "sup", "label", "postfix")
@@ -52,7 +53,6 @@ class Node:
         "is_name",
         "kind",
         "start",
-        "stem",
         "text",
     )
     __match_args__ = ("kind", "text", "children")
@@ -68,13 +68,12 @@ class Node:
     ) -> None:
         self.kind, self.text, self.children = kind, text, children
         self.start, self.end = start, end  # offsets into the formula's text
-        # What its accents and scripts stand on.
-        self.stem: Node = children[0].stem if kind in _DRESSED else self
         # A letter or a word, with whatever accents and labels.
         self.is_name: bool = children[0].is_name if kind in _NAMING else kind in ("letter", "word")
         self._form = (kind, text, children)
         self._hash = hash(self._form)
         self.__hash__ = self._hash.__index__
+        # These leave out the node itself: only the slow collector frees a cycle.
         self._parts: tuple[Node, ...] = ()
         self._names: tuple[Node, ...] | None = None
 
@@ -90,16 +89,16 @@ class Node:
 
     def walk(self) -> tuple[Node, ...]:
         """Itself and all below it, as they are written."""
-        if not self._parts:
-            self._parts = (self, *(part for child in self.children for part in child.walk()))
-        return self._parts
+        if self.children and not self._parts:
+            self._parts = tuple(chain.from_iterable([child.walk() for child in self.children]))
+        return (self, *self._parts)
 
     def names(self) -> tuple[Node, ...]:
         """Each once: also those that are called, or stand in scripts."""
         if self._names is None:
             found = [name for child in self.children for name in child.names()]
-            self._names = tuple(dict.fromkeys([self, *found[1:]] if self.is_name else found))
-        return self._names
+            self._names = tuple(dict.fromkeys(found[1:] if self.is_name else found))
+        return (self, *self._names) if self.is_name else self._names
 
     def replaced(self, values: dict[Node, Node]) -> Node:
         if self in values or not self.children:
@@ -172,6 +171,11 @@ class Node:
         return self.children[1]
 
     # Without what is round it, if anything is
+
+    @property
+    def stem(self) -> Node:
+        """What its accents and scripts stand on."""
+        return self.children[0].stem if self.kind in _DRESSED else self
 
     @property
     def unscripted(self) -> Node:

@@ -1,17 +1,20 @@
 """Questions about trees, and small changes to them."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
+from operator import attrgetter
 
 from derive.documents.syntax.nodes import DOTS, EMPTY, UNIT, Node
 
 WEIGHTS = ("theta", "vartheta", "phi", "varphi")  # by custom, those of a model
 ORDERINGS = ("<", "<=", ">", ">=", "!=")
 EQUALITIES = ("=", ":=", "=:", "equiv")
+_START, _END = attrgetter("start"), attrgetter("end")
 
 
 def made(kind: str, text: str, *children: Node) -> Node:
     placed = [child for child in children if child.end] or [EMPTY]
-    return Node(kind, text, children, min(c.start for c in placed), max(c.end for c in placed))
+    return Node(kind, text, children, min(map(_START, placed)), max(map(_END, placed)))
 
 
 def with_children(node: Node, *children: Node) -> Node:
@@ -64,7 +67,8 @@ def weights_of(name: Node) -> list[Node]:
 
 def nodes_in(trees: Iterable[Node], *kinds: str) -> list[Node]:
     """All their parts as they are written, or those of these kinds."""
-    return [node for tree in trees for node in tree.walk() if not kinds or node.kind in kinds]
+    nodes = chain.from_iterable(map(Node.walk, trees))
+    return [node for node in nodes if node.kind in kinds] if kinds else list(nodes)
 
 
 def names_in(node: Node) -> Iterator[Node]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import matmul
 
 from derive.documents.names.forms import INVERSE, signs_in
@@ -35,8 +35,13 @@ _OF_NUMBERS = ("number", "integer", "positive", "negative", "nonnegative", "cond
 def read_number(scope: Scope, node: Node) -> Term:
     if len(node.text) > _LONGEST_NUMBER:
         raise UnknownError("the number is too long")
-    is_decimal = len(node.text.partition(".")[2]) > 1  # and so it prints as it was written
-    return Term("decimal" if is_decimal else "number", (), Fraction(node.text))
+    return _number(node.text)
+
+
+@lru_cache(maxsize=256)
+def _number(text: str) -> Term:
+    is_decimal = len(text.partition(".")[2]) > 1  # and so it prints as it was written
+    return Term("decimal" if is_decimal else "number", (), Fraction(text))
 
 
 def read_mark(scope: Scope, node: Node) -> Term:

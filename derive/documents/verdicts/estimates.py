@@ -130,6 +130,11 @@ def _random(*seed: object) -> float:
     return 0.55 + 0.4 * (crc32(repr(seed).encode()) * 0.6180339887 % 1)
 
 
+@lru_cache(maxsize=1024)
+def _slopes(trial: int, name: str, count: int) -> list[float]:
+    return [9 * _random(trial, name, place) for place in range(count)]
+
+
 def _difference(lhs: Term, rhs: Term) -> Term:
     """A page may set a matrix equal to 0, which cannot be subtracted from it."""
     return lhs if rhs is ZERO else rhs if lhs is ZERO else lhs - rhs
@@ -305,8 +310,7 @@ class Point:
             return (above - below) / 2 / _STEP
 
         def wave(xs: Any) -> float:
-            name = signature.label.name
-            slant = sum(9 * _random(self._trial, name, place) * x for place, x in enumerate(xs))
+            slant = sum(map(operator.mul, _slopes(self._trial, signature.label.name, len(xs)), xs))
             return 1.3 + math.sin(slant / (1 + max(1, len(xs) - 2)) + math.prod(map(math.tanh, xs)))
 
         if not signature.density_on and not signature.margin:
