@@ -67,7 +67,7 @@ class View:
         chained = [tree for chain in chains for tree in chain]
         sizes = [size for pair in self.shapes.declared.values() for size in pair]
         traced = (n.children[1] for n in nodes_in(trees, "apply") if n.children[0].text == "tr")
-        sizes += [scripts_of(one)[1] for one in traced if is_identity(one)]  # the n of tr I_n
+        sizes += [one.below for one in traced if is_identity(one)]  # the n of tr I_n
         self.integers = _integers(*chained) | {name for size in sizes for name in names_in(size)}
         factors = (pair for n in nodes if n.kind == "product" for pair in pairwise(n.children))
         doubled = sum((a.text, b.text) == ("2", "pi") for a, b in factors)
