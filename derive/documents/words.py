@@ -51,6 +51,7 @@ _ENGLISH = {
     "|will|shall|can|must|where|here|that|which|it|they|both|also|again|then|now|further(more)?"
     "|moreover|finally|hence|thus|therefore|so|consequently|similarly|likewise|equivalently"
     "|respectively|formally|specifically|with support (on|in)|namely|simply|throughout|always"
+    "|(all )?(gradients|vectors) are columns?( vectors)?"
     r"|everywhere|(at|for|in) (every|each|any) [a-z]+(?=\s*(,|$))",
     "verb_or_noun": "set|means|first|next|following|given(?! (by|as|their))|use|note|assumption"
     "|definition",
