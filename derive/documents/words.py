@@ -93,6 +93,11 @@ _ENGLISH = {
     r"|relax\w*|(same|also) holds?|holds? (also|even)|even (if|for|when)|generali[sz]\w+",
     # But one with these speaks of the calculation, and moves no bound.
     "working": r"(differentiat|integrat|simplif|cancel|vanish|denot)\w*",
+    # To do one of these with a defined name leaves its definition alone.
+    "inspecting": r"((min|max|opt)imi[sz]|differentiat|integrat|expand|simplif|evaluat|comput|bound"
+    r"|calculat|rewrit|express|solv|estimat|approximat|substitut|plug|insert|plot|stud|seek|look"
+    r"|want|need|wish|would|like|aim|try|refer|interpret|think|view|prove|deriv|determin|learn|us)"
+    r"\w*|to|have|are|say|set|note",
     "version": "formula|version|definition|variant|draft|attempt|convention",
     # The role of a statement
     "let": "let|fix|take|consider|pick|choose",
@@ -247,6 +252,7 @@ _ENGLISH = {
     "binary": r"(zero|0|pass|true|yes)\W+or\W+(one|1|fail|false|no)"
     r"|binary (\w+s|mask|label|reward)",
     "alike": r"equal(ly)?(?! to)|the same|identical(?!ly)|tied|shared?|balanced|fair|symmetr\w+",
+    "tied": "tied|tying",
     "generic": "from line to line|(generic|universal|absolute) constants?",
     "centred": r"cent(re|er)(e?d|ing)?(?= the| our| each| data)|cent(re|er)(e?d|ing)(?=[,.])"
     r"|standardi[sz]\w+|whiten\w+",

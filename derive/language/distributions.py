@@ -132,9 +132,13 @@ class Density(Distribution):
         others = tuple(map(as_symbol, [*given, *parameters]))
         if len({bound, *others}) <= len(others):
             raise InputError(f"the density {name} names one of its arguments twice")
-        label, space = Variable(name, latex=latex), bound.data.sort
+        label, space = Variable(name, latex=latex, space=self._of(bound, *others)), bound.data.sort
         signature = Signature(label, (0,) * (1 + len(others)), len(parameters), len(given), space)
         super().__init__(bound, abstract_law(Term("apply", (bound, *others), signature)))
+
+    def _of(self, *variables: Term) -> str:
+        """What tells p(x) from p(z), which authors write for two densities."""
+        return " ".join(x.data.name for x in variables)
 
     def __call__(self, x: Operand, given: Sequence[Operand] | None = None) -> Term:
         """The density at `x`. `given` has other values for the variables after the bar."""
@@ -152,6 +156,13 @@ class Density(Distribution):
     def is_smooth_in(self, *variables: Operand, order: int = 1) -> Term:
         """The assumption that it is `order` times continuously differentiable in `variables`."""
         return smooth(self(self.variable), list(variables), order)
+
+
+class NamedDensity(Density):
+    """One that its name and the sorts of its arguments identify, whatever those are called."""
+
+    def _of(self, *variables: Term) -> str:
+        return ""
 
 
 def variable_for(distribution: Term, taken: frozenset[Term]) -> Term:

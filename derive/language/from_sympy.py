@@ -192,8 +192,16 @@ def _derivative(node: Any, convert: Convert) -> Term:
 
 
 def _substitution(node: Any, convert: Convert) -> Term:
+    if any(value.has(*node.variables[place + 1 :]) for place, value in enumerate(node.point[:-1])):
+        raise InputError(f"{node} may substitute at once or in turn; nest one Subs in another")
     pairs = zip(map(convert, node.variables), map(convert, node.point), strict=True)
     return substitute(convert(node.expr), dict(pairs))
+
+
+def _delta(node: Any, convert: Convert) -> Term:
+    if node.args[2:]:
+        raise InputError("derive does not know a KroneckerDelta with a range; leave the range out")
+    return calculus.kronecker(*map(convert, node.args))
 
 
 def _indexed(node: Any, convert: Convert) -> Term:
@@ -223,6 +231,6 @@ _COMPOUND: dict[Any, Callable[[Any, Convert], Term]] = {
         convert(node.args[0]), convert(node.args[1]), convert(node.args[2]), str(node.args[3])
     ),
     sympy.Indexed: _indexed,
-    sympy.KroneckerDelta: lambda node, convert: calculus.kronecker(*map(convert, node.args[:2])),
+    sympy.KroneckerDelta: _delta,
     sympy.Idx: _index,
 }

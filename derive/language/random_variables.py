@@ -7,12 +7,12 @@ from itertools import islice
 from derive.errors import InputError
 from derive.language.abstract import Signature
 from derive.language.binding import free_symbols, subterms
-from derive.language.distributions import Density, Distribution, abstract_law
+from derive.language.distributions import Distribution, NamedDensity, abstract_law
 from derive.language.symbols import real
 from derive.language.terms import Operand, Term, Variable, as_term
 
 OUTCOME = Term("symbol", (), Variable("omega", "point", space="outcomes of chance"))
-CHANCE = Density("P", OUTCOME)
+CHANCE = NamedDensity("P", OUTCOME)
 
 
 def random_variable(name: str, latex: str | None = None) -> Term:

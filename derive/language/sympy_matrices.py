@@ -47,14 +47,26 @@ def _product(node: Any, convert: Convert) -> Term:
     return product([*scalars, whole])
 
 
-def _index(index: Term) -> Term:
-    return number(index.data + 1) if index.op == "number" else index + 1
+def _index(index: Any, size: Any, convert: Convert) -> Term:
+    """A negative one counts from the end."""
+    term = convert(index + size if index.is_negative else index)
+    return number(term.data + 1) if term.op == "number" else term + 1
 
 
-def _element(parent: Term, i: Term, j: Term) -> Term:
-    if parent.shape is None:
+def _element(node: Any, convert: Convert) -> Term:
+    if (parent := convert(node.parent)).shape is None:
         parent = Term("explicit", (parent,), 1)
-    return entry(parent, _index(i), _index(j))
+    i, j = (_index(*pair, convert) for pair in zip(node.indices, node.parent.shape, strict=True))
+    return entry(parent, i, j)
+
+
+def _diagonal(node: Any, convert: Convert) -> Term:
+    """`diag` goes by the shape, and SymPy by the class."""
+    rows, columns = node.args[0].shape
+    if not (rows == columns if isinstance(node, DiagonalOf) else 1 in (rows, columns)):
+        raise InputError("derive takes DiagonalOf a square matrix, and DiagMatrix of a vector")
+    inner = convert(node.args[0])
+    return matrices.diag(inner.T if rows == 1 else inner)
 
 
 def _each(term: Term, body: Term, x: Term) -> Term:
@@ -91,18 +103,17 @@ MATRIX_OPERATORS: dict[Any, Callable[..., Term]] = {
     sympy.Determinant: matrices.det,
     sympy.Identity: matrices.identity,
     sympy.ZeroMatrix: matrices.zeros,
-    DiagMatrix: matrices.diag,
-    DiagonalOf: matrices.diag,
     OneMatrix: lambda rows, columns: matrices.ones(rows) @ matrices.ones(columns).T,
     HadamardProduct: lambda *factors: reduce(matrices.hadamard, factors),
     HadamardPower: _entry_power,
-    MatrixElement: _element,
 }
 MATRIX_NODES: dict[Any, Callable[[Any, Convert], Term]] = {
     sympy.MatrixSymbol: lambda node, convert: matrices.matrix(
         node.name, convert(node.rows), convert(node.cols)
     ),
     sympy.MatMul: _product,
+    MatrixElement: _element,
+    **dict.fromkeys([DiagMatrix, DiagonalOf], _diagonal),
     sympy.AppliedPredicate: _predicate,
     ElementwiseApplyFunction: _applied,
     **dict.fromkeys([sympy.Matrix, sympy.ImmutableMatrix], _explicit),

@@ -49,7 +49,12 @@ def to_sympy(term: Term, symbols: dict[Term, Any] | None = None) -> Any:
             part = Term(part.op, (instantiate(part, plain), plain, *part.args[2:]), part.data)
         return _compound(part, [convert(arg) for arg in part.args])
 
-    return convert(unfold(term))
+    try:
+        return convert(unfold(term))
+    except InputError:
+        raise
+    except ValueError as error:  # as for a condition that holds a Piecewise with no last case
+        raise InputError(f"SymPy has no counterpart of `{term}`") from error
 
 
 def _terms_of(greatest: Term, convert: Any) -> list[Term]:

@@ -58,7 +58,7 @@ def density(kind: str, arguments: Sequence[Term], rank: int, variant: int, point
     if kind == "point":
 
         def weight(z: Term) -> Term:
-            return 1 + (z + 1) * (shift + (n + 1) * z - rank) ** 2
+            return 1 + (z * z + 1) * (shift + (n + 1) * z - rank) ** 2
 
         return weight(x) / total([weight(number(z)) for z in range(points)])
     if kind == "integer":

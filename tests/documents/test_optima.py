@@ -90,9 +90,10 @@ def test_one_optimum_of_equal_bodies_is_equal():
 
 def test_a_wrong_sign_deep_in_an_objective_is_refuted():
     page = (
-        r"Here $\theta$ is learnable. $$\arg\max_{\theta,\phi} \mathbb E_{q_\phi(z|x)}"
+        r"$$\arg\max_{\theta,\phi} \mathbb E_{q_\phi(z|x)}"
         r"\left[\log \frac{p_\theta(x|z) p(z)}{q_\phi(z|x)}\right] = \arg\max_{\theta,\phi}"
         r" \mathbb E_{q_\phi(z|x)}[\log p_\theta(x|z)] %s \mathrm{KL}(q_\phi(z|x) \| p(z))$$"
     )
     assert last(page % "-") in ACCEPTED
     assert last(page % "+") == "refuted"
+    assert last(r"We freeze $\phi$ at its best value. " + page % "+") == "unknown"

@@ -14,6 +14,7 @@ from derive import (
     point,
     real,
 )
+from derive.language.binding import substitute
 from tests.claims import assert_not_accepted, assert_proved
 
 a, c, t, u, y = map(real, "actuy")
@@ -45,9 +46,10 @@ def test_a_fact_about_every_expectation_holds_of_one():
 
 
 def test_a_density_is_positive_only_where_that_is_assumed():
-    q, other = Density("q", y, parameters=[t]), Density("q", y, parameters=[c])
-    assert_proved(other(a), ">", 0, [q.is_positive()])
-    assert_not_accepted(other(a), ">", 0, [ForAll(q(y) > 0, y)])
+    q = Density("q", y, parameters=[t])
+    elsewhere = substitute(q(a), {t: c})
+    assert_proved(elsewhere, ">", 0, [q.is_positive()])
+    assert_not_accepted(elsewhere, ">", 0, [ForAll(q(y) > 0, y)])
     assert_not_accepted(q(a), ">", 0, [ForAll(q(i) > 0, i)])
     assert_not_accepted(q(a), ">", 0, [ForAll(q(t) > 0, t)])
     assert_not_accepted(q(a), ">", 0, [ForAll(q(y) >= 0, y)])

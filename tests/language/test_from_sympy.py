@@ -48,3 +48,25 @@ def test_an_undefined_function_can_be_a_whole_side():
 def test_what_cannot_be_carried_over_is_named(lhs, rhs, complaint):
     with pytest.raises(InputError, match=complaint):
         Claim.of(lhs, "=", rhs)
+
+
+def test_a_negative_index_counts_from_the_end():
+    a = sympy.MatrixSymbol("A", 3, 3)
+    assert_proved(a[-1, 0], "=", a[2, 0])
+    assert_not_accepted(a[-1, 0], "=", a[1, 0])
+
+
+def test_a_diagonal_goes_by_its_class():
+    v, row, a = (sympy.MatrixSymbol(*one) for one in (("v", 2, 1), ("w", 1, 2), ("A", 2, 2)))
+    assert_proved(sympy.Trace(sympy.DiagMatrix(v)), "=", v[0, 0] + v[1, 0])
+    assert_proved(sympy.Trace(sympy.DiagMatrix(row)), "=", row[0, 0] + row[0, 1])
+    assert_proved(sympy.DiagonalOf(a).T * v, "=", a[0, 0] * v[0, 0] + a[1, 1] * v[1, 0])
+    with pytest.raises(InputError, match="DiagonalOf a square"):
+        Claim.of(sympy.Trace(sympy.DiagonalOf(v)), "=", 0, [])
+
+
+def test_what_would_change_its_meaning_on_the_way_is_refused():
+    y, k = sympy.Symbol("y", real=True), sympy.Symbol("k", integer=True)
+    for node in (sympy.KroneckerDelta(n, k, (0, 2)), sympy.Subs(x - y, (x, y), (y, x))):
+        with pytest.raises(InputError):
+            Claim.of(node, "=", 0, [])

@@ -3,10 +3,12 @@ import sympy
 
 from derive import (
     KL,
+    Categorical,
     Chain,
     Density,
     Derivative,
     E,
+    Entropy,
     Family,
     InputError,
     Integral,
@@ -19,6 +21,7 @@ from derive import (
     exp,
     hadamard,
     identity,
+    integer,
     inverse,
     log,
     matrix,
@@ -100,3 +103,9 @@ def test_such_a_function_is_found_inside_a_law_and_converts_back():
     law = Family("K", x, [], sympy.besselk(0, X), support=(0, oo))
     assert "besselk" in prove(E(law(x), 1), "=", 1).reason
     assert to_sympy(x + sympy.lowergamma(S, X)) == X + sympy.lowergamma(S, X)
+
+
+def test_what_sympy_refuses_to_build_is_an_input_error():
+    masses = [sympy.Rational(1, 2), 0, sympy.Rational(1, 2)]
+    with pytest.raises(InputError, match="no counterpart"):
+        to_sympy(Entropy(Categorical(integer("k"), masses)))

@@ -37,6 +37,7 @@ from derive.documents.syntax.trees import (
 )
 
 _MOST_CARRIED, _MOST_PER_NAME = 40, 4
+_LOCAL = ("label", "new", "let", "general", "linked", "qualified", "remarked")  # to their section
 _EVERYWHERE = ("finite", "densities", "bits", "nats")  # topics that are filed under no name
 
 
@@ -104,9 +105,7 @@ class Page:
 def _is_carried(said: Said) -> bool:
     if said.kind == "pattern":
         return said.role != "claim" or is_law(said.value)
-    return said.kind not in ("label", "new", "let", "general", "linked", "qualified") and (
-        said.kind != "equation" or said.role == "assumption"
-    )
+    return said.kind not in _LOCAL and (said.kind != "equation" or said.role == "assumption")
 
 
 def _rough(name: Node) -> Node:

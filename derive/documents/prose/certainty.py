@@ -24,8 +24,12 @@ _WORKING = r"^(?!.*(tive|sign)\b)[\s\S]*<working>"  # and not of a sign
 _TURN = r"<contrast>|\bnow,? (we )?(?!<we is harmless algebra reason>)"
 # A short phrase with no verb, such as "At test time,".
 _SCENE = r"^\s*(?!by |from |in <manner>|\w+ing |[^,]*(<then we>|\b(is|are)\b))(\S+ ){1,5}\S+,\s*$"
-# What words may change: a kind of premise, a name's meaning, or how one name rests on another.
-Changed = Literal["settings", "qualities", "formulas", "definitions"] | Node | tuple[Node, Node]
+_ACTION = r"\bwe (<harmless inspecting> )*+(?!<harmless inspecting verb article>)\w+[^,;:]*$"
+_PASSIVE = r"^\s*is (then|now|next) (?!<harmless inspecting verb>)\w+ed\b"
+# What words may change: a kind of premise, for all names or for one; a name's meaning; or how one
+# name rests on another.
+Kind = Literal["settings", "qualities", "formulas", "definitions"]
+Changed = Kind | Node | tuple[Kind | Node, Node]
 
 
 class Certainty:
@@ -79,6 +83,8 @@ class Certainty:
         is_opening = entry.index and self._entries[entry.index - 1].section != entry.section
         if is_opening and (is_turned or any(find("<alter>", words) for words in sentences)):
             yield "definitions"  # "A ResNet adds the input"
+        if _is_acted_on(entry):
+            yield "formulas", entry.operands[0].factors[0]
         if _is_renamed(entry):
             yield entry.operands[0]
         for other in self._entries[entry.index + 1 : entry.index + 2]:
@@ -160,6 +166,7 @@ def _open_to_change(entry: Entry) -> Iterator[tuple[Changed, range]]:
     if _is_equation(entry):
         subject, later_sections = entry.operands[0], range(entry.section_end, NEVER)
         yield from (("definitions", later_sections), (subject, later_sections))
+        yield ("formulas", subject.factors[0]), rest_of_section
         for name in all_names(*entry.operands[1:]):
             yield (subject, name), range(entry.sentence.end, NEVER)
 
@@ -172,6 +179,13 @@ def _is_turn(words: str, entry: Entry) -> bool:
 
 def _is_equation(entry: Entry) -> bool:
     return bool(entry.signs) and set(entry.signs) <= {*EQUALITIES}
+
+
+def _is_acted_on(entry: Entry) -> bool:
+    """As a name is in "we divide S by n" and in "S is then halved", but not in "we minimise S"."""
+    if entry.signs or entry.maths.is_display:
+        return False
+    return bool(find(_ACTION, entry.before) or find(_PASSIVE, entry.after))
 
 
 def _is_renamed(entry: Entry) -> bool:

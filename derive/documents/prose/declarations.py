@@ -11,6 +11,12 @@ from derive.documents.words import QUALITIES, find, split
 _NOUNS = "<number integer matrix vector function random density>"
 _KNOWN = f"<{QUALITIES} plain every independent>"
 _COLOURLESS = "<article matrix function harmless verb>|usual|standard|same|activation"
+# Words that describe a standard function and leave it as it is.
+_STANDARD = (
+    r"<is of normal density>|(element|entry|point)-?wise|applied|Euler['’]s|nonlinearity|error"
+    "|rectified linear( unit)?"
+)
+_REMARK = r"^\s*\((?!the )([^()]*)\)|^[^.,;(]*\b(?:that|which|with|whose)\b([^.;]*)"
 _EACH = r"^\W*(<for>|at|in) <every>( \w+){0,2}\s*$"
 _HEDGES = r"(skew|anti|almost|only|\w+(?<!strict)ly|block|partly|near|pseudo|quasi)[- ]+"
 _PLURAL = re.compile(r"\w+(?<![su])s\s*$")  # as in "be fixed residuals", which names a role
@@ -27,7 +33,8 @@ class Declaration(NamedTuple):
     Beside the qualities above there are "new" (introduced again), "general" (any of its sort),
     "independent" (the subjects, mutually), "described" (in any words), "optimal", "qualified" (in
     words that derive does not know, which may restrict it), "denied" (it lacks some quality), "own"
-    (a customary letter with another meaning), and with a `value`: "size", "values", "mean",
+    (a customary letter with another meaning), "variant" (perhaps one of a standard function),
+    "remarked" (unknown words follow its size), and with a `value`: "size", "values", "mean",
     "variance", "depends" and "linked" (in any words).
     """
 
@@ -56,15 +63,17 @@ def _described(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterato
     if find(r"(<not>|whether) <suppose>( that)?\s*$", first.before):
         yield Declaration(subjects, "denied")
         return
-    is_let = bool(find(r"<let>\s*$", first.before))
+    is_let, end = bool(find(r"<let>\s*$", first.before)), last
     attribute, predicate = _attribute(first), _predicate(subjects, is_let)
     if later and _is_size(size := later[0][0]):
         if predicate and not re.search(_CLAUSE, last.after):  # "is an n × n matrix"
             predicate += _phrase(size.after)
-            yield Declaration(subjects, "size", size)
+            yield Declaration(subjects, "size", end := size)
         elif re.fullmatch(r"\s*(is |be |are )?(an?|the)?\s*", last.after):
             predicate = _phrase(size.after)
-            yield Declaration(subjects, "size", size)
+            yield Declaration(subjects, "size", end := size)
+    if (end is not last or last.signs == ["in"]) and _has_remark(end):
+        yield Declaration(subjects, "remarked")
     if first.previous and _is_size(first.previous) and find(r"<matrix vector>\s*$", first.before):
         yield Declaration(subjects[:1], "size", first.previous)
     is_general = any(find(f"<every>.*({_NOUNS}|real )", one) for one in (attribute, predicate))
@@ -88,6 +97,8 @@ def _described(subjects: tuple[Entry, ...], later: list[list[Entry]]) -> Iterato
     yield from _unread(own, attribute, predicate)
     named = attribute * bool(re.match(r"\s*(the|our)\b", attribute, re.IGNORECASE))
     yield from (Declaration((one,), "own") for one in own if _is_own(one, f"{named} {predicate}"))
+    if predicate.strip() or is_let or named:
+        yield from (Declaration((one,), "variant") for one in own if _is_variant(one, named))
     opening = first.sentence.entries[0]
     if is_let and opening is not first and find(_EACH, opening.before) and not opening.signs:
         yield Declaration(subjects, "linked", opening)  # "At each step t, let ρ be"
@@ -101,7 +112,29 @@ def _is_own(subject: Entry, phrase: str) -> bool:
     custom = _CUSTOMS.get(head.stem.text) if all(one.kind == "bracket" for one in rest) else None
     if custom is None or find(f"<{custom}>", phrase + re.split(_CLAUSE, subject.after)[0]):
         return False
-    return bool(re.search(r"[^\W\d]{2}", "".join(split(_COLOURLESS, phrase))))
+    return _has_words_beside(_COLOURLESS, phrase)
+
+
+def _is_variant(subject: Entry, attribute: str) -> bool:
+    """Whether words that derive does not know describe a standard function: "the hard sigmoid"."""
+    head = subject.operands[0].factors[0].stem
+    if subject.signs or not (head.kind == "word" or head.text in _CUSTOMS):
+        return False
+    words = f"{attribute} {re.split(r'[.;:]|,? and ', subject.after)[0]}"
+    usual = f"<{_CUSTOMS[head.text]}>" if head.text in _CUSTOMS else re.escape(head.text)
+    return _has_words_beside(f"{usual}|{_COLOURLESS}|{_STANDARD}", words)
+
+
+def _has_remark(size: Entry) -> bool:
+    """As in "A ∈ ℝⁿˣⁿ (idempotent)" and "n × n matrices that commute". "(the input)" is none."""
+    found = find(_REMARK, size.after)
+    if found is None or (found[2] and size is not size.sentence.entries[-1]):
+        return False  # "with entries a_ij" only names something
+    return _has_words_beside(f"{_KNOWN}|<article is>", found[1] or found[2] or "")
+
+
+def _has_words_beside(known: str, phrase: str) -> bool:
+    return bool(re.search(r"[^\W\d]{2}", "".join(split(known, phrase))))
 
 
 def _qualities(subjects: tuple[Entry, ...], phrase: str) -> Iterator[Declaration]:
@@ -135,7 +168,7 @@ def _unread(subjects: tuple[Entry, ...], attribute: str, predicate: str) -> Iter
         )
         for phrase in (_PLURAL.sub("", one) for one in phrases):
             is_role = re.match(r"\s*(the|its|their|our)\b", phrase) or not phrase.isascii()
-            if not is_role and re.search(r"[^\W\d]{2}", "".join(split(_KNOWN, phrase))):
+            if not is_role and _has_words_beside(_KNOWN, phrase):
                 yield Declaration(subjects, "qualified")
 
 

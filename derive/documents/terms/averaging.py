@@ -27,7 +27,7 @@ from derive.documents.terms.facts import drawn, named_law
 from derive.documents.terms.scope import Average, Scope, UnknownError, holes_for
 from derive.errors import InputError
 from derive.language.binding import fresh
-from derive.language.distributions import Density, Distribution
+from derive.language.distributions import Distribution, NamedDensity
 from derive.language.functions import sqrt
 from derive.language.logic import Eq, ForAll, finite
 from derive.language.probability import E, Var
@@ -233,7 +233,7 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
         raise UnknownError("the law depends on a matrix that varies")
     outcome = fresh(DRAW, scope.bound_symbols)
     name = spelled(made("list", "|", *filter(all_names, (script, made("list", ",", *held))))) or "P"
-    template = Density(f"law({name})", DRAW, given=holes_for(values))
+    template = NamedDensity(f"law({name})", DRAW, given=holes_for(values))
     law = Distribution(outcome, Term("distribution", tuple(values), template.term.data))
     scope.opaque.add(template(DRAW))
     fixed = frozenset([*held, *all_names(script)]) - set(stated)

@@ -262,6 +262,13 @@ def always_positive(application: Term) -> Term:
 
 
 def _standard(scope: Scope, head: Node, count: int) -> Callable[..., Term] | None:
+    function = _by_custom(scope, head, count)
+    is_doubtful = function is not None and scope.has("variant", head)
+    words = f"{spelled(head)} has its usual meaning"
+    return None if is_doubtful and not scope.choices.guess_meaning(words) else function
+
+
+def _by_custom(scope: Scope, head: Node, count: int) -> Callable[..., Term] | None:
     if head.kind == "word" and head.text != "B":
         name = re.sub("[^a-z]", "", head.text.lower())
         if (name, count) == ("clip", 3):

@@ -16,7 +16,7 @@ from derive.documents.terms.calls import always_positive, definition_of
 from derive.documents.terms.facts import drawn, named_law
 from derive.documents.terms.scope import Scope, UnknownError, holes_for, shown_as, symbol_named
 from derive.language.abstract import smooth
-from derive.language.distributions import Density, Distribution
+from derive.language.distributions import Distribution, NamedDensity
 from derive.language.joint import MAX_VARIABLES, Joint
 from derive.language.terms import Term, Variable
 
@@ -95,7 +95,7 @@ def _abstract(scope: Scope, head: Node, written: Use) -> Term:
         return _function(scope, call, owner, use, [*values, *extra[: len(weights)]])
     label = label_of(owner.replaced(dict.fromkeys(running, SLOT)))
     variables, parameters = holes_for(values), holes_for(extra, max(len(values), MAX_VARIABLES) + 1)
-    source: Joint | Density
+    source: Joint | NamedDensity
     if is_joint and len(members) > 1:
         templates = {name: _template(scope, name) for name in members}
         source = Joint(label.name, *templates.values(), parameters=parameters, latex=label.latex)
@@ -106,7 +106,9 @@ def _abstract(scope: Scope, head: Node, written: Use) -> Term:
         is_point = scope.view.is_point(name) and variables[0].data.kind == "point"
         own, others = _template(scope, name) if is_point else symbol_named("u_1"), variables[1:]
         variables = own, *others
-        source = Density(label.name, own, given=others, parameters=parameters, latex=label.latex)
+        source = NamedDensity(
+            label.name, own, given=others, parameters=parameters, latex=label.latex
+        )
         signature = source(variables[0]).data
     else:
         raise UnknownError("the density has too many variables")
@@ -167,7 +169,7 @@ def _positivity(scope: Scope, head: Node) -> str:
 
 def _assume_regular(
     scope: Scope,
-    source: Joint | Density,
+    source: Joint | NamedDensity,
     head: Node,
     wanted: list[tuple[Term, ...]],
     varied: list[Term],
@@ -242,7 +244,7 @@ def _conditional(
         for value, hole in zip(density.args, holes_for(density.args), strict=True)
     ]
     label = density.data.label
-    template = Density(label.name, holes[0], given=holes[1:]).term.data[0]
+    template = NamedDensity(label.name, holes[0], given=holes[1:]).term.data[0]
     law = replace(template, name=label, density=Term("apply", tuple(holes), density.data))
     return Term("distribution", density.args[1:], (law, label))
 

@@ -98,7 +98,8 @@ def _unread_about_names(step: Step, attempt: Attempt, is_sign: bool) -> Iterator
         is_bearing = not (is_sign and is_inert) and not _is_only_passed(key, step)
         if is_bearing and context.has_dropped(key, at):
             yield f"it may rest on what was said of {spelled(key)} before it was introduced again"
-        if is_bearing and (said := context.latest("qualified", key, at)):
+        said = context.latest("qualified", key, at) or context.latest("remarked", key, at)
+        if is_bearing and said:
             yield f"it may rest on what line {said.line} says of {spelled(key)}; give a formula"
         if is_bearing and (words := next(unused_about(attempt, key, use.op == "apply"), "")):
             yield f"it may rest on {words}, which derive could not use"

@@ -102,6 +102,10 @@ def _domain_at(attempt: Attempt, name: Node, variable: Term, place: Term) -> lis
     """All that was assumed of the variable, said of the place."""
     reading, own = attempt.reading, attempt.reading.beside(name, name)
     stated = [reading.condition(one) for one in reading.frame.domain] if reading.frame else []
+    # A constraint that is only a guess helps no proof, but the place must meet it all the same.
+    names, at = reading.view.names, reading.view.at
+    bounds = names.context.at("condition", names.survey.key(name), at)
+    stated += [reading.condition(said.value) for said in bounds]
     facts = [*attempt.claim.given, *(own.facts if own else ())]
     facts += [fact for fact in stated if fact is not None]
     facts += [is_integer(variable)] * (variable.op == "symbol" and variable.data.kind == "integer")

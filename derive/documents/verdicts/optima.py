@@ -46,6 +46,8 @@ def slip_in_optimum(
         attempt = outcome.attempt
         if attempt is None or never_refuted(step, attempt, is_sign=True):
             return None
+        if _may_be_constant(step, mend):
+            return None
         for claim in _consequences(replace(step, changed=(mend.whole, rhs)), mend):
             if (result := (yield Question(claim, is_close=True))).witness is not None:
                 reason = _REVERSED * (claim.relation != "=")
@@ -53,6 +55,15 @@ def slip_in_optimum(
                 return replace(outcome, change=Change(mend.old, mend.new, (lhs, rhs)))
         return None
     return None
+
+
+def _may_be_constant(step: Step, mend: Mend) -> bool:
+    """Whether its section speaks of what the changed term varies by, as in "the prior is flat"."""
+    variables = set(variables_under(ungrouped(step.trees[0]).children[0]))
+    moving = (step.names.densities.heads | variables).intersection(all_names(mend.old))
+    spoken = (step.names.trees[one] for one in step.names.own if not one.signs)
+    is_term = mend.old.kind != "over" and ungrouped(step.trees[0]).text in _OPPOSITES
+    return is_term and any(not moving.isdisjoint(all_names(*trees)) for trees in spoken)
 
 
 def _mends(step: Step) -> Iterator[tuple[Mend, str]]:

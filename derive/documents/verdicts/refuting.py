@@ -14,7 +14,7 @@ from derive.documents.claims.cancellation import uncancelled
 from derive.documents.claims.optima import is_optimum
 from derive.documents.claims.plans import with_all_that_is_given
 from derive.documents.claims.premises import Premise
-from derive.documents.claims.rewriting import count_of, head_of, names_in, parts_with
+from derive.documents.claims.rewriting import Rule, count_of, head_of, names_in, parts_with
 from derive.documents.claims.steps import Step
 from derive.documents.findings import ACCEPTED, Change, Code, Question
 from derive.documents.names.densities import is_divergence
@@ -216,11 +216,16 @@ def _mended(step: Step, attempt: Attempt, is_thorough: bool) -> Iterator[Candida
     single = [u for u in single if not (reading.frame or (u.op == "apply" and u.data.margin))]
     if single[1:] or (single and (single[0].op == "apply" or not is_thorough)):
         return
+    # If it only guesses that d is a size, the true one may be 2d or d + 1, but never −d.
+    rules = (guess for guess, _ in attempt.extras if isinstance(guess, Rule))
+    is_sized = any(rule.old.op == "symbol" for rule in rules)
     budget = _MOST_READING // (1 + 2 * bool(strays) + 3 * (not is_thorough))
     for mend, is_left in _options(step, attempt):
         trees = (mend.whole, rhs) if is_left else (lhs, mend.whole)
         is_renaming = mend.rank == 3 and mend.old.is_name
         if single and not (is_renaming and str(single[0])[0] == spelled(mend.old)[0]):
+            continue
+        if is_sized and not mend.old.kind == mend.new.kind == "signed":
             continue
         if mend.is_bold and not (is_thorough and _is_fair(step, mend, trees)):
             continue
