@@ -168,6 +168,7 @@ def test_python_runs_and_prints_what_is_shown(blocks):
             names.pop(name)()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("block", each("console"))
 def test_commands_print_what_is_shown(block):
     prepare(block)

@@ -42,6 +42,7 @@ def test_the_seed_decides_the_bytes(first_run, tmp_path):
     assert pipeline.run([OWN], seed=4).report.checks != first_run[0].report.checks
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "stage", ["report.folder.compile_pdf", "crosscheck.rederive", "crosscheck.cross_check"]
 )

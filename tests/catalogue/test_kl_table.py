@@ -60,6 +60,7 @@ def test_kl_against_scipy(name):
     assert getattr(formulas, f"kl_{name}")(*first, *second) == pytest.approx(expected, rel=1e-7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FAMILIES)
 def test_against_torch(name):
     torch = pytest.importorskip("torch")

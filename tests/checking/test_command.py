@@ -148,6 +148,7 @@ def test_a_bare_chain_is_emitted_and_cross_checked_where_its_assumptions_hold(wr
     assert "note: note_6 is emitted, but not cross-checked" in result.stderr
 
 
+@pytest.mark.slow
 def test_a_declared_formula_that_fails_its_cross_check_exits_1(write, check):
     text = (
         "chain = Chain(y + 0).eq(y)\n"

@@ -17,6 +17,7 @@ def test_a_chain_of_bounds_is_refused():
         emit(Chain(x).le(x + 1))
 
 
+@pytest.mark.slow
 def test_jax_does_not_round_a_lone_argument_first():
     jax = pytest.importorskip("jax")
     function = emit(x - 2**24, target="jax")

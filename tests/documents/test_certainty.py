@@ -112,3 +112,8 @@ def test_a_property_beside_a_size_is_unsure_after_unknown_words():
 def test_a_doubtful_meaning_excuses_only_a_slip_that_involves_it(doubt, apart, involved):
     assert last(f"{doubt} $$g = {apart}$$") == "refuted"
     assert last(f"{doubt} $$g = {involved}$$") == "unknown"
+
+
+@pytest.mark.parametrize("words", ["We want to infer", "We will refer to such", "We need to run"])
+def test_a_verb_after_harmless_words_does_not_stop_the_check(words):
+    assert last(f"{words} $z$.\n\n$$y = (a + 1)^2 = a^2 + 2a + 1$$") == "proved"

@@ -186,6 +186,7 @@ def test_a_change_of_presentation_makes_no_verdict_wrong(change, twins):
     assert_sound(judged(right), judged(wrong), twins.line + added_above)
 
 
+@pytest.mark.slow
 @every_pair
 @pytest.mark.parametrize("change", [with_a_section_after, with_layout])
 def test_layout_and_what_comes_later_change_no_verdict(change, twins):

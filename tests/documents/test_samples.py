@@ -15,6 +15,7 @@ def findings_in(path):
     return judged(path.read_text("utf-8"), path.name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("slip", SLIPS, ids=lambda slip: slip["name"])
 def test_a_slip_is_blamed_on_its_row_and_the_right_note_passes(slip):
     right = findings_in(SAMPLES / "slips" / f"{slip['name']}.right.md")

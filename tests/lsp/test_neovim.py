@@ -53,6 +53,7 @@ vim.cmd("qall!")
 """
 
 
+@pytest.mark.slow
 def test_neovim_shows_a_slip_and_applies_the_fixes(tmp_path):
     note, script, seen = (tmp_path / name for name in ("note.md", "script.lua", "seen.json"))
     note.write_text(NOTE, encoding="utf-8")

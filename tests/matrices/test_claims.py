@@ -46,6 +46,7 @@ def test_true_claims_are_proved(name):
     assert_proved(case.lhs, case.relation, case.rhs, case.given)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_spoiled_claims_are_not_proved(name):
     depth = int(name.startswith("signs"))

@@ -50,6 +50,7 @@ def test_processes_change_no_bit():
         assert bits(executor=processes) == bits()
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_changes_no_bit_and_passes_an_exception_on():
     distributed = pytest.importorskip("distributed")
     with (

@@ -193,6 +193,7 @@ def test_finite_means_absolute_convergence(series):
 SMOOTH = "exp log sin cos tan asin acos atan sinh cosh tanh asinh atanh erf erfc gamma loggamma"
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
 @given(st.sampled_from([*SMOOTH.split(), "factorial"]), st.integers(2, 6))
 def test_calculus_agrees_with_mpmath(op, eighths):

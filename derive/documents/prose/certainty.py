@@ -24,7 +24,7 @@ _WORKING = r"^(?!.*(tive|sign)\b)[\s\S]*<working>"  # and not of a sign
 _TURN = r"<contrast>|\bnow,? (we )?(?!<we is harmless algebra reason>)"
 # A short phrase with no verb, such as "At test time,".
 _SCENE = r"^\s*(?!by |from |in <manner>|\w+ing |[^,]*(<then we>|\b(is|are)\b))(\S+ ){1,5}\S+,\s*$"
-_ACTION = r"\bwe (<harmless inspecting> )*+(?!<harmless inspecting verb article>)\w+[^,;:]*$"
+_ACTION = r"\bwe (<harmless inspecting> )*(?!<harmless inspecting verb article>)\w+[^,;:]*$"
 _PASSIVE = r"^\s*is (then|now|next) (?!<harmless inspecting verb>)\w+ed\b"
 # What words may change: a kind of premise, for all names or for one; a name's meaning; or how one
 # name rests on another.
