@@ -97,3 +97,9 @@ def test_a_wrong_sign_deep_in_an_objective_is_refuted():
     assert last(page % "-") in ACCEPTED
     assert last(page % "+") == "refuted"
     assert last(r"We freeze $\phi$ at its best value. " + page % "+") == "unknown"
+
+
+def test_words_about_the_variable_excuse_no_factor_outside_the_optimum():
+    page = r"We fit $\theta$. $$\arg\min_\theta -f(\theta) = %s \arg\max_\theta f(\theta)$$"
+    assert last(page % "") in ACCEPTED
+    assert last(page % r"2 \cdot") == "refuted"
