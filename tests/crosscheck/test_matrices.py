@@ -57,7 +57,7 @@ CASES = {
     "a divergence": (KL(q, prior), "(np.trace(S) + m @ m - 3 - np.log(np.linalg.det(S))) / 2"),
     "an entropy": (
         Entropy(q),
-        "1.5 * np.log(2 * np.pi * np.e) + np.sum(np.log(np.diag(np.linalg.cholesky(S))))",
+        "1.5 * np.log(2 * np.pi * np.e) + np.linalg.slogdet(S)[1] / 2",
     ),
     "a marginal": (log(E(prior, likelihood)), EVIDENCE),
     "an integral over vectors": (log(Integral(prior(z) * likelihood, z)), EVIDENCE),

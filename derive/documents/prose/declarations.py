@@ -130,7 +130,8 @@ def _has_remark(size: Entry) -> bool:
     found = find(_REMARK, size.after)
     if found is None or (found[2] and size is not size.sentence.entries[-1]):
         return False  # "with entries a_ij" only names something
-    return _has_words_beside(f"{_KNOWN}|<article is>", found[1] or found[2] or "")
+    remark = found[1] or found[2] or ""
+    return _has_words_beside(f"{_KNOWN}|<article is unrestricted>|which", remark)
 
 
 def _has_words_beside(known: str, phrase: str) -> bool:
