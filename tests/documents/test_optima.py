@@ -103,3 +103,13 @@ def test_words_about_the_variable_excuse_no_factor_outside_the_optimum():
     page = r"We fit $\theta$. $$\arg\min_\theta -f(\theta) = %s \arg\max_\theta f(\theta)$$"
     assert last(page % "") in ACCEPTED
     assert last(page % r"2 \cdot") == "refuted"
+
+
+@pytest.mark.parametrize(
+    "term", [r"H(q_\phi)", r"H(q_\phi(z))", r"\mathbb E_{q_\phi(z)}[\log q_\phi(z)]"]
+)
+def test_words_about_a_family_excuse_the_sign_of_a_term_in_its_members(term):
+    side = r"\arg\max_\phi \mathbb E_{q_\phi(z)}[\log p(z)]"
+    step = f"$${side} + {term} = {side} - {term}$$"
+    assert last(step) == "refuted"
+    assert last(f"The variance of $q$ is fixed. {step}") == "unknown"

@@ -12,7 +12,7 @@ from derive.documents.claims.steps import Step
 from derive.documents.findings import ACCEPTED, Change, Question
 from derive.documents.syntax.nodes import Node, UnreadError
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import all_names, nodes_in, ungrouped, variables_under
+from derive.documents.syntax.trees import all_names, ungrouped, variables_under
 from derive.documents.verdicts.corrections import Mend, mends_of
 from derive.documents.verdicts.estimates import estimate
 from derive.documents.verdicts.explanations import never_refuted
@@ -60,11 +60,11 @@ def slip_in_optimum(
 def _may_be_constant(step: Step, mend: Mend) -> bool:
     """Whether its section speaks of what the changed term varies by, as in "the prior is flat"."""
     variables = set(variables_under(ungrouped(step.trees[0]).children[0]))
-    laws = (c.head for c in nodes_in([mend.old], "call") if c.head in step.names.densities.heads)
-    moving = variables.intersection(all_names(mend.old)).union(laws)
+    varying = variables | {head.stem for head in step.names.densities.heads}
+    moving = {name.stem for name in all_names(mend.old) if not varying.isdisjoint(name.walk())}
     spoken = (step.names.trees[one] for one in step.names.own if not one.signs)
     is_term = mend.old.kind != "over" and ungrouped(step.trees[1]).text in _OPPOSITES
-    return is_term and any(not moving.isdisjoint(all_names(*trees)) for trees in spoken)
+    return is_term and any(name.stem in moving for trees in spoken for name in all_names(*trees))
 
 
 def _mends(step: Step) -> Iterator[tuple[Mend, str]]:
