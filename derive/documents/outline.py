@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import takewhile
 
 from derive.documents.document import Block, Maths, Position, Prose
 from derive.documents.syntax.nodes import Node, Statement
@@ -24,6 +25,7 @@ _END_OF_PROOF = re.compile(r"(∎|□|■|◻|\\(black)?square|\\Box|\bQ\.?E\.?D
 _KINDS = ("theorem", "proof", "definition", "remark", "assumption", "example", "branch")
 _LONGEST_WORDS = 400  # characters beside a formula that may speak of it
 _LONGEST_LEAD_IN = 4000
+_MOST_ASIDES = 2  # sentences on each side
 _MOST_KEPT = 1 << 13
 
 
@@ -43,9 +45,23 @@ class Part:
 @dataclass(eq=False)
 class Sentence:
     paragraph: Part
+    section: list[Sentence]  # all that are not empty, with the title first
+    place: int  # among those
     lead_up: str = ""  # the words of the sentence before it in its paragraph
     words: str = ""
     entries: list[Entry] = field(default_factory=list)
+
+    @cached_property
+    def has_display(self) -> bool:
+        return any(entry.maths.is_display for entry in self.entries)
+
+    @cached_property
+    def asides(self) -> str:
+        """The sentences just before and after it that show no formula, and may speak of its own."""
+        before = self.section[max(self.place - _MOST_ASIDES, 0) : self.place][::-1]
+        after = self.section[self.place + 1 : self.place + 1 + _MOST_ASIDES]
+        runs = (takewhile(lambda one: not one.has_display, run) for run in (before, after))
+        return ". ".join(one.words for run in runs for one in run)
 
     @property
     def start(self) -> int:
@@ -81,7 +97,7 @@ class Entry:
     def text(self) -> str:
         """The running text round it, with its own source if it stands in the line."""
         own = "" if self.maths.is_display else self.maths.text[:60]
-        return f"{self.lead_in}${own}${self.after}"
+        return f"{self.lead_in}${own}${self.after}. {self.sentence.asides * (not self.previous)}"
 
     @property
     def section_end(self) -> int:
@@ -151,7 +167,7 @@ class _Outline:
     def __init__(self) -> None:
         self.entries: list[Entry] = []
         self._open = [Part("section", 0, NEVER)]
-        self._sentence = Sentence(Part("paragraph", 0))
+        self._sentence = Sentence(Part("paragraph", 0), [], 0)
         self._gap = self._title = self._words = self._lead_in = ""
         self._section = 0
         self._boxes: dict[int, Part] = {}
@@ -175,6 +191,8 @@ class _Outline:
             self._close(min([*ended, *deeper, len(self._open)]))
             self._open.append(Part("section", len(self.entries), level))
             self._section, self._title = self._section + 1, title
+            self._sentence = Sentence(self._sentence.paragraph, [], 0, words=title)
+            self._new_sentence(is_new_paragraph=True)
         if kind:
             self._start(kind, is_run_in=kind == "theorem")
 
@@ -247,10 +265,14 @@ class _Outline:
 
     def _new_sentence(self, is_new_paragraph: bool) -> None:
         old, self._words = self._sentence, ""
-        self._sentence = Sentence(old.paragraph, old.words if old.words.strip() else old.lead_up)
+        if old.entries or old.words.strip():
+            old.section.append(old)
+        place = old.section, len(old.section)
+        lead_up = old.words if old.words.strip() else old.lead_up
+        self._sentence = Sentence(old.paragraph, *place, lead_up)
         if is_new_paragraph:
             old.paragraph.end = len(self.entries)
-            self._sentence = Sentence(Part("paragraph", len(self.entries)))
+            self._sentence = Sentence(Part("paragraph", len(self.entries)), *place)
             for part in self._open:
                 if part.is_run_in and part.start < len(self.entries):
                     part.sure_end = min(part.sure_end, len(self.entries))

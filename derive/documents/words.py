@@ -39,6 +39,8 @@ _ENGLISH = {
     "bounded": r"between|exceed\w*|at (least|most)|(less|more|greater|larger|smaller) than"
     r"|bounded (above|below|by)|(lies?|ranges?|stays?) (in|from|within)",
     "throughout": "only|always|throughout|everywhere|(here|above) and below",
+    "standing": r"throughout|in what follows|in the (following|sequel|rest)|from (here|now) on"
+    r"|henceforth|hereafter|in (this|these) (section|chapter|notes?|paper)|always",
     "now": "now|instead|next|this time",
     # The frames in which a premise is sure; see prose/certainty.py
     "harmless": r"(for|in) (simplicity|(\w+ )?convenience|brevity|clarity|short|general|particular)"
@@ -91,6 +93,9 @@ _ENGLISH = {
     # Or widen what a name may be.
     "lift": r"(for|to|with) (an? )?(general|arbitrary)|(either|any) sign|without(?! loss)|allow\w*"
     r"|relax\w*|(same|also) holds?|holds? (also|even)|even (if|for|when)|generali[sz]\w+",
+    # Or give a name another law.
+    "evidence": r"^\s*(after|given|under|once|having)|observ(ing|e(?! that))|truncated|tilted"
+    r"|condition(al|ed|ing) on|of the (positive|negative|accepted|remaining|surviving|selected)",
     # But one with these speaks of the calculation, and moves no bound.
     "working": r"(differentiat|integrat|simplif|cancel|vanish|denot)\w*",
     # To do one of these with a defined name leaves its definition alone.
@@ -136,7 +141,7 @@ _ENGLISH = {
     "liberty": r"(is|are) (an? )?(binary|boolean|indicators?|one-hot)|takes? the values|modulo"
     r"|in (distribution|law)|absorb\w*|up to (normali[sz]ation|a (\w+ )?factor)|tempt(ed|ing)"
     r"|is it true|is (false|wrong)|mistake\w*|incorrect\w*|contradict\w+|absurd"
-    r"|detach\w*|stop-gradient|straight-through|gradient reversal"
+    r"|detach\w*|stop-gradient|straight-through|gradient reversal|only through"
     r"|at (the|an?) (optimum|maximum|minimum)(?=,)"
     r"|(each|every) occurrence|semiring|wraps? (a)?round|overflows?|u?int\d+",
     # "In float32," or "(in %)" sets rules of its own, and these do not.
@@ -164,7 +169,7 @@ _ENGLISH = {
     "complex": "complex|imaginary|quaternions?|operators?",
     "foreign": r"(imaginary|complex) (part|number|coefficient)|elements? of a (group|ring)"
     "|permutations?(?! matri)|transpositions?",
-    "function": "functions?|maps?|networks?",
+    "function": "functions?|map(ping)?s?|networks?|schedules?",
     "random": "random|noisy|noise|drawn|sampled|correlated",
     "constant": "constants?|fixed|deterministic|non-?random",
     "density": r"densit(y|ies)|pdf|pmf|mass functions?|distributions?(?! function)|polic(y|ies)",
@@ -174,6 +179,10 @@ _ENGLISH = {
     r"|,? condition)|i\.?i\.?d|ind\.",
     "varying": r"(not|never) (a )?(constant|fixed)|time-(varying|dependent)|non-?constant"
     r"|(chang|evolv|vari|var|decay|grow|drift)(es|s|y|e)? (over|in) time|trajectory",
+    # A name that these describe may differ between the terms of a sum, or along an integral.
+    "changing": r"[\w-]+-(dependent|varying|specific|wise)|per[- ]\w+|own|instantaneous|over time"
+    r"|(decay|increas|decreas|chang|grow|shrink|anneal|halv|adapt|accelerat|heteros[ck]edast)\w*"
+    r"|schedul\w+|(at|after|in) (each|every) \w+|estimat(e|or)|cent(re|er|roid)",
     "unnormalised": "un-?normali[sz]ed",
     "normaliser": r"normali[sz](ing|ation) (constant|factor|term)|normali[sz]er|partition function",
     "statistic": r"(batch|sample|empirical|layer|running) (mean|average|variance|statistics?)",
@@ -196,10 +205,14 @@ _ENGLISH = {
     "mean": "mean|expect(ed|ations?|ancy)( value)?",
     "variance": "(?<!inverse )variance",
     # What a customary letter is called when it has its customary meaning
+    "bars": "(absolute|modul|magnitude|determinant|cardinal|size|length|norm|volume|measure)\\w*"
+    "|value|Euclidean|number of (?!non|zero)\\w+",
+    "product": r"(dot|inner|scalar|matrix|ordinary) (product|multiplication)|product",
     "identity": "identity|unit(?= matri)|indicator",
     "kronecker": "Kronecker|delta|indicator",
     "gamma": "gamma",
     "beta": r"beta|normali[sz]\w+",
+    "entropy": r"(cross-?)?entrop(y|ies)|uncertainty|information",
     "cumulative": r"c\.?d\.?f|cumulative|distribution function|probit",
     # These speak of whatever their sentence names
     "computed": "predict(ion|s|ed)s?|outputs?|residuals?|activations?|logits?",
@@ -222,8 +235,10 @@ _ENGLISH = {
     "update": r"updat\w+|assign\w*|overwrit\w+",
     "otherwise": "otherwise",
     "euler": "Euler|base|exponential",
+    "spectral": "eigenvalues?|Fourier|poles?",
     "unbiased": "unbiased|corrected",
     "average": "mean|average",
+    "by_mean": r"(with|has|of)( an?)? (mean|average)|(is|be) (the|its) (mean|average)(?! of)",
     # And these, of all that follows in their section
     "finite": r"(expectations|moments|integrals) (are |to be |being )?finite|finite moments",
     "densities": "densities are (strictly )?positive|(all|both) [^.]*positive densities",
@@ -231,15 +246,18 @@ _ENGLISH = {
     "nats": "in nats",
     # Notation that a page may use in a way of its own
     "base": r"log\w*[^.]{0,50}\bbase[-\s$]+(2|two|10|ten)|base[-\s$]+(2|two|10|ten)[\s$]+log\w*"
-    r"|(binary|decimal|common) logarithms?",
+    r"|(binary|decimal|common) logarithms?|log\w* (is|are) (binary|decimal)",
     "parameters": r"(second (argument|parameter)|parametri[sz]ed)[^.$]{0,40}"
     r"(precision|standard dev)\w*",
     "summation": r"Einstein|repeated ind\w+|summation convention",
     "arithmetic": r"(arithmetic|(all|every) (operation|addition|multiplication)s?) (\w+ )?(is|are) "
     r"(?!(\w+ ){0,2}(element|entry|component|point)-?wise|exact)\w+( \w+)?"
-    r"|(taken|done|computed|work(ing)?) mod(ulo)?|(in|over) (the|a) (finite field|semiring)",
+    r"|XOR|(taken|done|computed|work(ing)?) mod(ulo)?|(in|over) (the|a) (finite field|semiring)",
     "degrees": "degrees(?! of)",
     "rows": "(are|as|use|using) row vectors|row[- ]vector convention",
+    "iterate": r"compos(e|ed|ing|itions?)|iterates?(?= of)|(?<=-)fold|\\circ|appl\w+ (\w+ )?twice",
+    "entrywise": r"(powers?|squares?)( \w+){0,5} (element|entry|component|point)-?wise"
+    r"|(element|entry|component|point)-?wise (powers?|squares?)",
     "convolution": r"convol\w+|cross-correlation",
     "inner_product": r"(weighted|Hilbert|RKHS|Fisher|Riemannian|kernel)[^.]{0,30}inner product"
     r"|inner product[^.]{0,30}(induced|weighted|Hilbert)",
@@ -331,6 +349,7 @@ _OTHERS = {
     "kronecker": r"Кронекера|克罗内克|クロネッカー",
     "gamma": r"Gamma\w+|гамма|伽马|ガンマ",
     "beta": r"Beta\w+|b[êé]ta|бета|贝塔|ベータ",
+    "entropy": r"\w*entropie|entropía|энтропи\w+|熵|エントロピー",
     "cumulative": r"Verteilungsfunktion|répartition|функция распределения|分布函数|分布関数",
     "computed": r"Ausgabe|Vorhersage|sortie|prédiction|выход\w*|предсказани\w+|输出|预测|出力",
     "sigmoid": "сигмоид\\w*|シグモイド",
@@ -363,6 +382,10 @@ def find(template: str, text: str) -> re.Match[str] | None:
 
 def split(template: str, text: str) -> list[str]:
     return _compiled(template).sub("\0", text).split("\0")
+
+
+def has_words_beside(known: str, text: str) -> bool:
+    return bool(re.search(r"[^\W\d]{2}", "".join(split(known, text))))
 
 
 def scan(classes: tuple[tuple[str, str], ...], text: str) -> str:

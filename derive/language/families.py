@@ -16,6 +16,7 @@ from derive.language.functions import (
     factorial,
     gamma,
     log,
+    provided,
     sqrt,
 )
 from derive.language.logic import Eq, ForAll, between, is_integer
@@ -53,7 +54,18 @@ def _family(*requires: Term, **options: Any) -> Callable[[Callable[..., Term]], 
 def _variance_of(family: str, sd: Operand, variance: Operand) -> Operand:
     if (sd is None) == (variance is None):
         raise InputError(f"{family} takes exactly one of sd= and variance=")
-    return as_term(sd) ** 2 if variance is None else variance
+    if sd is None:
+        return variance
+    spread = as_term(sd)
+    return spread**2 if _is_positive(spread) else provided(spread**2, spread > 0)
+
+
+def _is_positive(term: Term) -> bool:
+    """By its form alone."""
+    symbol = term.args[0] if term.op == "index" else term
+    if symbol.op == "symbol":
+        return "positive" in symbol.data.declared
+    return term.op == "exp" or (term.op in ("number", "decimal") and term.data > 0)
 
 
 @_family(_variance > 0, latex=r"\mathcal{N}")

@@ -113,3 +113,12 @@ def test_words_about_a_family_excuse_the_sign_of_a_term_in_its_members(term):
     step = f"$${side} + {term} = {side} - {term}$$"
     assert last(step) == "refuted"
     assert last(f"The variance of $q$ is fixed. {step}") == "unknown"
+
+
+@pytest.mark.parametrize("page", ["The policy has constant entropy. %s", "%s\n\nAll are as noisy."])
+def test_any_words_may_make_a_term_of_an_objective_constant(page):
+    step = r"$$\arg\max_t J(t) + H(\pi_t) = \arg\max_t J(t) - H(\pi_t)$$"
+    assert last(f"Expanding, {step}") == "refuted"
+    [finding] = judged(page % step)
+    assert finding.verdict == "unknown"
+    assert "write + for - before H" in finding.reason

@@ -14,7 +14,7 @@ from derive.documents.syntax.trees import all_names, mentions, names_in, weights
 from derive.documents.terms.reading import Reading
 from derive.documents.terms.scope import symbol_named
 from derive.errors import InputError
-from derive.language.binding import substitute, transform
+from derive.language.binding import substitute, subterms, transform
 from derive.language.terms import Term
 
 _CONSTANTS = ("const", "const.", "constant", "constants", "cst", "Const", "konst", "常数")
@@ -42,6 +42,9 @@ class Leeway:
         """Cross-multiplied at two points, or each side as its change between them."""
         names, members = self._varying(readings)
         free = frozenset().union(*(term.free for term in (*sides, *given)))
+        points = readings[0].view.names.densities.variables  # the first p of p(p | y) is another
+        if functions := _functions_in(sides) & {spelled(v) for v in {*self.variables} - {*points}}:
+            raise InputError(f"what varies is the function {min(functions)}, and not a number")
         primed = {
             symbol: Term("symbol", symbol.args, replace(symbol.data, name=f"{symbol}″", latex=None))
             for symbol in free
@@ -84,6 +87,12 @@ class Leeway:
         whole = (n for n in found if not (members and n in self.variables and survey.split(n)[1]))
         bases = (name.children[0] if survey.split(name)[1] else name for name in whole)
         return {spelled(name) for name in (*found, *bases)}, members
+
+
+def _functions_in(sides: Sequence[Term]) -> set[str]:
+    parts = list(subterms(*sides))
+    laws = {part.data[0].name.name for part in parts if part.op == "distribution"}
+    return laws | {part.data.label.name for part in parts if part.op == "apply"}
 
 
 def leeway_marked(links: Sequence[Link], sides: Sequence[Node]) -> str:

@@ -25,7 +25,7 @@ UNSTATED = UNIT, Node("size", "last")  # the range of a sum that gives none
 DIAGONALS = ("w", "d", "lambda", "s")  # by custom, the entries of a diagonal matrix
 _MOST_INDICES = 4
 _USUAL_INDICES = ("i", "j", "k", "t")
-_STEPS = ("i", "j", "k", "l", "ell", "m", "n", "s", "t", "u", "tau")
+STEPS = ("i", "j", "k", "l", "ell", "m", "n", "s", "t", "u", "tau")
 
 
 def range_of(operator: Node) -> Range | None:
@@ -109,7 +109,7 @@ class Survey:
         for name, part in [(one, slot) for one in names for slot in _slots(one)]:
             shift = part.children[-1].children[:1] if part.kind == "sum" else ()
             is_shifted = any(one.kind == "number" and one.text.isdigit() for one in shift)
-            if is_shifted and part.children[0].text in _STEPS:  # the t of x_{t+1}
+            if is_shifted and part.children[0].text in STEPS:  # the t of x_{t+1}
                 self.indices.add(part.children[0])
                 self._stepped.add(name.stem)
             elif part.text in ("i", "j"):

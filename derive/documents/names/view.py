@@ -83,7 +83,7 @@ class View:
         )
         self.calls = [node for node in nodes if self._is_abstract_density(node)]
         self.arguments = {name for call in self.calls for name in names_in(call.inside)}
-        valued = {name for tree in self.trees for name in self._valued(tree)}
+        valued = self.valued = {name for tree in self.trees for name in self._valued(tree)}
         # A vector that only ever stands in brackets or under ∇ may as well be a number.
         written = nodes_in(chained, "sub") if slopes else []
         wholes = {whole for node in written for whole in wholes_of(node)[:2]}

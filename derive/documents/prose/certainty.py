@@ -24,11 +24,13 @@ _WORKING = r"^(?!.*(tive|sign)\b)[\s\S]*<working>"  # and not of a sign
 _TURN = r"<contrast>|\bnow,? (we )?(?!<we is harmless algebra reason>)"
 # A short phrase with no verb, such as "At test time,".
 _SCENE = r"^\s*(?!by |from |in <manner>|\w+ing |[^,]*(<then we>|\b(is|are)\b))(\S+ ){1,5}\S+,\s*$"
+# "After three heads," or "Under the tilted measure,", but not "After simplifying,".
+_EVIDENCE = r"posterior|<evidence>(?! (\w+ )?<algebra reason>)"
 _ACTION = r"\bwe (<harmless inspecting> )*(?!<harmless inspecting verb article>)\w+[^,;:]*$"
 _PASSIVE = r"^\s*is (then|now|next) (?!<harmless inspecting verb>)\w+ed\b"
 # What words may change: a kind of premise, for all names or for one; a name's meaning; or how one
 # name rests on another.
-Kind = Literal["settings", "qualities", "formulas", "definitions"]
+Kind = Literal["settings", "qualities", "laws", "formulas", "definitions"]
 Changed = Kind | Node | tuple[Kind | Node, Node]
 
 
@@ -78,6 +80,8 @@ class Certainty:
             yield "settings"
         if any(find("<lift>", words) for words in (*sentences, entry.before)):  # "Without symmetry"
             yield "qualities"
+        if _is_moment(entry) and any(find(_EVIDENCE, words) for words in sentences):
+            yield "laws"
         if any(find("<rescale>", words) for words in sentences):  # "We halve the loss"
             yield "formulas"
         is_opening = entry.index and self._entries[entry.index - 1].section != entry.section
@@ -161,6 +165,8 @@ def _open_to_change(entry: Entry) -> Iterator[tuple[Changed, range]]:
         yield "settings", rest_of_section
     if _is_property(entry) or not set(entry.signs).isdisjoint(ORDERINGS):
         yield "qualities", rest_of_section
+    if entry.signs == ["sim"]:
+        yield "laws", rest_of_section
     if _is_equation(entry) or entry.signs == ["sim"]:
         yield "formulas", rest_of_section
     if _is_equation(entry):
@@ -179,6 +185,13 @@ def _is_turn(words: str, entry: Entry) -> bool:
 
 def _is_equation(entry: Entry) -> bool:
     return bool(entry.signs) and set(entry.signs) <= {*EQUALITIES}
+
+
+def _is_moment(entry: Entry) -> bool:
+    """Or a probability, which does not say under which law it is taken."""
+    head, *rest = entry.operands[0].factors
+    is_open = head.kind != "sub" and all(part.text != "|" for one in rest for part in one.walk())
+    return is_open and head.stem.text in ("E", "V", "Var", "Cov", "P", "Pr")
 
 
 def _is_acted_on(entry: Entry) -> bool:

@@ -1,11 +1,11 @@
 """Notation to which a page may give a meaning of its own. A mention of the matter is enough."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from derive.documents.outline import NEVER, Entry
-from derive.documents.words import find
+from derive.documents.words import find, has_words_beside
 
 
 class Custom(NamedTuple):
@@ -24,6 +24,8 @@ _CUSTOMS = (
     Custom("tied", r"[∂∇]|\\frac\s*\{\s*d", is_local=True),
     Custom("rows", "ᵀ"),
     Custom("convolution", r"[\w)]\s*(\*|\\ast\b)"),
+    Custom("iterate", r"[A-Za-z]\^\{?[2-9nkt]\}?\s*(\\left)?\(", is_local=True),
+    Custom("entrywise", r"[A-Z]\}?\^\{?[2-9]", is_local=True),
     Custom("inner_product", r"\\langle"),
     Custom("norm", r"\n[^‖]*(‖[^‖]*‖_[^‖]*)*‖[^‖]*‖(?!_)"),
     Custom("vector", r"\\[dt]?binom", is_local=True, is_lenient=True),
@@ -33,6 +35,19 @@ _CUSTOMS = (
     Custom("centred", "\u0304|[Σ𝔼E]", is_local=True, is_lenient=True),
     ALIKE,
 )
+
+# Notation that a sentence may define, as "let [x] be the integer part" does. Each has a pattern for
+# the formula in that sentence, and one for the words that give it its usual meaning.
+_SLOT = r"\s*(\\?[A-Za-z]+|\\\w+\{\w\})\s*"
+_DEFINABLE = {
+    Custom("[ ]", r"\n.*(?<![E𝔼])\[[^,]*\]"): (rf"\[{_SLOT}\]", r".*\b(sets?|indices)\b.*"),
+    Custom("{ }", r"\\\{[^,]*\\\}"): (rf"\\\{{{_SLOT}\\\}}", r".*\b(set|sequence|singleton).*"),
+    Custom("| |", r"\n.*\|.*\|"): (rf"\|{_SLOT}\|", "<bars>"),
+    Custom("*", r"[\w)}]\s*(\*|\\ast\b)"): (rf"({_SLOT})?(\*|\\ast)({_SLOT})?", "<product>"),
+    Custom("·", r"\\cdot\b"): (rf"({_SLOT})?\\cdot\b({_SLOT})?", "<product>"),
+    Custom("+", r"\+"): (r"\+", "sum|addition"),
+}
+_DEFINING = r"^\s*(be|denotes?|means?|stands? for|for|is) ([^.,;]*)"
 
 
 class Mention(NamedTuple):
@@ -50,15 +65,16 @@ class Customs:
             text, since = entry.text, entry.sentence.start
             if find("<base>", text):
                 self.other_base = min(self.other_base, since)
-            for custom in _CUSTOMS:
-                if found := find(f"<{custom.meaning}>", text):
+            spoken = ((one, find(f"<{one.meaning}>", text)) for one in _CUSTOMS)
+            for custom, found in (*spoken, *_defined_at(entry)):
+                if found:
                     until = entry.section_end if custom.is_local else NEVER
                     mention = Mention(custom, " ".join(found[0].split()), since, until)
                     self._mentions.setdefault((custom, entry.section * custom.is_local), mention)
 
     def reaching(self, entry: Entry) -> tuple[Mention, ...]:
         """All that may bear on an entry, whatever its notation."""
-        keys = ((custom, entry.section * custom.is_local) for custom in _CUSTOMS)
+        keys = ((custom, entry.section * custom.is_local) for custom in (*_CUSTOMS, *_DEFINABLE))
         found = filter(None, map(self._mentions.get, keys))
         return tuple(one for one in found if one.since <= entry.index < one.until)
 
@@ -66,3 +82,10 @@ class Customs:
         """Those that bear on a formula, given both as written and as printed."""
         found = (one for one in self.reaching(entry) if one.custom.notation)
         return [one for one in found if re.search(one.custom.notation, formula)]
+
+
+def _defined_at(entry: Entry) -> Iterator[tuple[Custom, re.Match[str] | None]]:
+    for custom, (formula, usual) in () if entry.signs else _DEFINABLE.items():
+        found = find(_DEFINING, entry.after) if re.fullmatch(formula, entry.maths.text) else None
+        if found and has_words_beside(f"{usual}|<article of place>|usual|standard", found[2]):
+            yield custom, find(r".+", found[2])

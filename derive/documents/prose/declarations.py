@@ -6,7 +6,7 @@ from itertools import combinations, product, takewhile
 from typing import NamedTuple
 
 from derive.documents.outline import Entry, Sentence, is_listed
-from derive.documents.words import QUALITIES, find, split
+from derive.documents.words import QUALITIES, find, has_words_beside, split
 
 _NOUNS = "<number integer matrix vector function random density>"
 _KNOWN = f"<{QUALITIES} plain every independent>"
@@ -24,7 +24,7 @@ _CLAUSE = r"[.,;:。，；：(（]"
 _LONGEST_LIST = 12
 # The letters that have a customary meaning, each with the words for it.
 _CUSTOMS = {"I": "identity", "delta": "kronecker", "Gamma": "gamma", "B": "beta"}
-_CUSTOMS |= {"Phi": "cumulative", "psi": "digamma", "sigma": "sigmoid"}
+_CUSTOMS |= {"Phi": "cumulative", "psi": "digamma", "sigma": "sigmoid", "H": "entropy"}
 
 
 class Declaration(NamedTuple):
@@ -34,8 +34,8 @@ class Declaration(NamedTuple):
     "independent" (the subjects, mutually), "described" (in any words), "optimal", "qualified" (in
     words that derive does not know, which may restrict it), "denied" (it lacks some quality), "own"
     (a customary letter with another meaning), "variant" (perhaps one of a standard function),
-    "remarked" (unknown words follow its size), and with a `value`: "size", "values", "mean",
-    "variance", "depends" and "linked" (in any words).
+    "remarked" (unknown words follow its size), "changing" (with something unnamed), and with a
+    `value`: "size", "values", "mean", "variance", "depends" and "linked" (in any words).
     """
 
     subjects: tuple[Entry, ...]
@@ -112,7 +112,7 @@ def _is_own(subject: Entry, phrase: str) -> bool:
     custom = _CUSTOMS.get(head.stem.text) if all(one.kind == "bracket" for one in rest) else None
     if custom is None or find(f"<{custom}>", phrase + re.split(_CLAUSE, subject.after)[0]):
         return False
-    return _has_words_beside(_COLOURLESS, phrase)
+    return has_words_beside(_COLOURLESS, phrase)
 
 
 def _is_variant(subject: Entry, attribute: str) -> bool:
@@ -122,7 +122,7 @@ def _is_variant(subject: Entry, attribute: str) -> bool:
         return False
     words = f"{attribute} {re.split(r'[.;:]|,? and ', subject.after)[0]}"
     usual = f"<{_CUSTOMS[head.text]}>" if head.text in _CUSTOMS else re.escape(head.text)
-    return _has_words_beside(f"{usual}|{_COLOURLESS}|{_STANDARD}", words)
+    return has_words_beside(f"{usual}|{_COLOURLESS}|{_STANDARD}", words)
 
 
 def _has_remark(size: Entry) -> bool:
@@ -131,11 +131,7 @@ def _has_remark(size: Entry) -> bool:
     if found is None or (found[2] and size is not size.sentence.entries[-1]):
         return False  # "with entries a_ij" only names something
     remark = found[1] or found[2] or ""
-    return _has_words_beside(f"{_KNOWN}|<article is unrestricted>|which", remark)
-
-
-def _has_words_beside(known: str, phrase: str) -> bool:
-    return bool(re.search(r"[^\W\d]{2}", "".join(split(known, phrase))))
+    return has_words_beside(f"{_KNOWN}|<article is unrestricted>|which", remark)
 
 
 def _qualities(subjects: tuple[Entry, ...], phrase: str) -> Iterator[Declaration]:
@@ -154,6 +150,8 @@ def _unread(subjects: tuple[Entry, ...], attribute: str, predicate: str) -> Iter
         yield Declaration(subjects, "complex")
     if find("<varying>", clause) or find(r"<varying>( \w+){0,2}\s*$", first.before):
         yield Declaration(subjects, "varying")
+    if not last.maths.is_display and find("<changing>", f"{attribute} {last.after}"):
+        yield Declaration(subjects, "changing")
     if predicate.strip():
         yield Declaration(subjects, "described")
     if find("<optimal>", f"{attribute} {predicate}"):
@@ -169,7 +167,7 @@ def _unread(subjects: tuple[Entry, ...], attribute: str, predicate: str) -> Iter
         )
         for phrase in (_PLURAL.sub("", one) for one in phrases):
             is_role = re.match(r"\s*(the|its|their|our)\b", phrase) or not phrase.isascii()
-            if not is_role and _has_words_beside(_KNOWN, phrase):
+            if not is_role and has_words_beside(_KNOWN, phrase):
                 yield Declaration(subjects, "qualified")
 
 

@@ -7,26 +7,23 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.documents.outline import NEVER, Entry, Sentence, is_listed
+from derive.documents.prose.caveats import caveats_of, is_plain
 from derive.documents.prose.certainty import Certainty, is_number
 from derive.documents.syntax.nodes import DOTS
 from derive.documents.syntax.trees import ORDERINGS
-from derive.documents.words import find, split
+from derive.documents.words import find
 
 _FILLER = r"( ?<every>| that| also| further\w*)?[\s,:：]*$"
 _WHERE = r"^\W*<where>"
-_GRAMMAR = "<and is let where if for since then define>"
-_PLAIN = "<linking then solve algebra>"
 _MOST_RETRACTED = 40  # statements before "we now drop this assumption"
-UNREAD = "derive does not understand the words round it"
 _LONGEST_LEGEND = 9  # statements after a "where"
 _LONGEST_SENTENCE = 12  # statements
 _ARROWS = re.compile(r"<?=>")
 _FIGURES = re.compile(r"\s*-?[\d.]+\s+-?\d")  # as in the next cells of a table
-_REMARK = re.compile(r"\\text\{([^}]*)")
 _TOPICS = "sigmoid digamma normal generating scale rate failures trials spread likelihood posterior"
 _TOPICS += (
     " variance update euler otherwise unbiased average independent finite densities bits nats"
-    " dependent directly mixing columns large first_order second_order computed"
+    " dependent directly mixing columns large first_order second_order computed spectral by_mean"
 )
 
 
@@ -66,10 +63,12 @@ class Hints:
     is_plain: bool = False  # its sentence speaks of nothing but working it out
     is_derived: bool = False  # it is a result, though its left side may be a new name
     is_asserted: bool = False  # by a theorem, whose proof may not use it
-    doubt: str = ""  # why it may be no identity, if it stands alone
-    omission: str = ""  # why a term may be missing from it
-    liberty: str = ""  # why it may differ from an identity just as a slip does
     topics: frozenset[str] = frozenset()  # of its sentence
+    # Its `Caveats`
+    doubt: str = ""
+    omission: str = ""
+    liberty: str = ""
+    is_explained: bool = False
 
     @property
     def is_marked(self) -> bool:
@@ -94,7 +93,7 @@ def topics_of(words: str) -> frozenset[str]:
 def hints_of(entries: Sequence[Entry]) -> list[Hints]:
     found: list[Hints] = []
     theorems: dict[int, bool] = {}  # whether each has come to its "then"
-    foreign, explained, left = None, 0, 0
+    explained, left = 0, 0
     certainty = Certainty(entries)
     for entry in entries:
         if entry.previous is None:
@@ -103,10 +102,6 @@ def hints_of(entries: Sequence[Entry]) -> list[Hints]:
             for place in range(max(entry.index - _MOST_RETRACTED, 0), entry.index):
                 reach = found[place].reach.ending(entry.index, entry.index)
                 found[place] = replace(found[place], reach=reach)
-        if len(entry.lead_in.split()) > 5 and _caveats(entry.lead_in[-400:])[2] == UNREAD:
-            foreign = entry.section
-        if entry.section == foreign:  # any of its sentences may bear on any step
-            found[entry.index] = replace(found[entry.index], omission=UNREAD)
         before = entries[max(entry.index - 1, 0)]
         if entry.index and before.maths.is_display and find(_WHERE, entry.lead_in):
             explained, left = _first_of(before, entries), _LONGEST_LEGEND
@@ -125,7 +120,8 @@ def hints_of(entries: Sequence[Entry]) -> list[Hints]:
                     since = part.proof.end if part.proof else entry.index
                     reach, lasts = (one._replace(since=since) for one in (hints.reach, hints.lasts))
                     found[entry.index] = replace(hints, reach=reach, lasts=lasts, is_asserted=True)
-    return found
+    pairs = zip(found, caveats_of(entries), strict=True)
+    return [replace(hints, **caveats._asdict()) for hints, caveats in pairs]
 
 
 def _first_of(entry: Entry, entries: Sequence[Entry]) -> int:
@@ -213,13 +209,13 @@ def _in_sentence(sentence: Sentence, entries: Sequence[Entry], certainty: Certai
             is_naming=mood in ("where", "define") or is_on_row or (is_let and mood != "then"),
             is_aside=mood in ("for", "since") or (is_on_row and since < entry.index),
             is_general=bool(find(r"<every>( \w+){0,2}\s*$", before)),
-            is_plain=not re.search(r"[^\W\d]{2}", "".join(split(_PLAIN, before))),
+            is_plain=is_plain(before),
             is_concluded=mood == "then",
             is_derived=mood in ("", "then") and _is_derived(entry),
             is_solved=(is_solved and mood != "where") or _has_arrow(entry, entries),
             follows=_follows(entry, entries, is_solved and mood != "where"),
         )
-        found.append(_with_caveats(entry, entries, hints))
+        found.append(_with_topics(entry, hints))
     return found
 
 
@@ -238,17 +234,6 @@ def _is_in_a_case(entry: Entry, has_case: bool) -> bool:
         return False
     is_followed = entry is not entry.sentence.entries[-1] and find(r"^[\s,]*<if>\s*$", entry.after)
     return bool(is_followed or (has_case and find("<otherwise>", entry.sentence.words)))
-
-
-def _supposed_in_words(entry: Entry, entries: Sequence[Entry]) -> str:
-    """After "Let the tangent at x pass through 0. Then", an equation may only restate that."""
-    words = entry.lead_in[-300:]
-    for earlier in entries[max(entry.index - 4, 0) : entry.index][::-1]:
-        if earlier.signs:
-            break
-        words = f"{earlier.lead_in[-300:]} {words}"
-    found = find(r"(<situation>)[^.]*[.,]\s*<then>\W*$", words)
-    return f'the page says "{found[1]}"' if found else ""
 
 
 def _is_derived(entry: Entry) -> bool:
@@ -313,33 +298,18 @@ def _has_arrow(entry: Entry, entries: Sequence[Entry]) -> bool:
     return any(_ARROWS.search(one.statement.lead) for one in nearby if one.maths is entry.maths)
 
 
-def _with_caveats(entry: Entry, entries: Sequence[Entry], hints: Hints) -> Hints:
+def _with_topics(entry: Entry, hints: Hints) -> Hints:
     sentence = entry.sentence
-    own = f"{sentence.words} {' '.join(_REMARK.findall(entry.maths.text[:4000]))}"
-    is_led = len(sentence.words.split()) < 4
-    words = f"{sentence.lead_up} {own}" if is_led else own
-    doubt, omission, liberty = _caveats(words)
-    if is_led and find("<algebra>", own):  # "Expanding," opens a calculation of its own
-        doubt = _caveats(own)[0]
-    if setting := find(r"(^\W*|[,(] ?)(in (?!<manner>)[\w%-]+( [\w-]+)?)(?=[,:)]| the )", own):
-        liberty = liberty or f'the page says "{setting[2]}"'
-    if re.search(r"[?？]\W*$", entry.lead_in) or re.match(r"\s*[?？]", entry.after):
-        liberty = liberty or "the page asks whether it holds"
     mates = sentence.entries[:_LONGEST_SENTENCE]
     has_range = any("in" in one.signs or DOTS in one.operands[-1].walk() for one in mates)
     is_general = has_range or find("<every>", sentence.words) or entry.maths.is_declaration
     extent = "supposed" if find("<suppose if>", sentence.words) else ""
     extent = "all" if is_general else "one" if find("<some>", sentence.words) else extent
-    if any(re.search(r"[<>]|\\(le|ge|in)q?\b", label) for label in entry.statement.labels):
-        liberty = liberty or "its tag holds a condition"
     after = entry.after[:80]
     return replace(
         hints,
         extent=extent,
         topics=topics_of(sentence.words),
-        doubt=doubt or _supposed_in_words(entry, entries),
-        omission=omission,
-        liberty=liberty,
         is_partial=bool(find(r"^[\s,]*<partial>", after) or find("<exists>", sentence.words)),
         has_rest=bool(find(r"<otherwise>|elsewhere", sentence.words)),
         is_bounded=bool(find(r"^\W*(\w+ ){0,2}<bounded>", after)),
@@ -347,21 +317,3 @@ def _with_caveats(entry: Entry, entries: Sequence[Entry], hints: Hints) -> Hints
         is_of_layers=bool(find("<layer>", sentence.words)),
         is_throughout=bool(find("<throughout>", sentence.words)),
     )
-
-
-@lru_cache(maxsize=64)
-def _caveats(words: str) -> tuple[str, str, str]:
-    # "Not necessarily symmetric" casts no doubt on a formula.
-    stated = " ".join(split("<unrestricted> <symmetric positive invertible convex>", words))
-
-    def quoted(meanings: str) -> str:
-        found = find(f"<{meanings}>", stated)
-        return f'the page says "{found[0]}"' if found else ""
-
-    # A short word of English may be one of another language too.
-    count, common = len(re.findall(r"[^\W\d]{2,}", words)), len(split("<common>", words)) - 1
-    is_foreign = count > 5 * common or len(re.findall(r"[À-ɏḀ-ỿ]", words)) > 2 + common
-    unread = UNREAD if is_foreign else ""
-    is_strange = is_foreign and not words.isascii() and not find(_GRAMMAR, words)
-    doubt = quoted("solve doubt") or ("" if find("<then>", words) else unread)
-    return doubt, quoted("omit") or unread, quoted("liberty") or unread * is_strange

@@ -7,6 +7,7 @@ from derive.documents.syntax.nodes import EMPTY, Node
 from derive.documents.syntax.spelling import label_of, spelled
 from derive.documents.syntax.trees import all_names, made, mentions, names_in, nodes_in, ungrouped
 from derive.documents.terms.calls import value_of
+from derive.documents.terms.dependence import is_held, may_be_computed
 from derive.documents.terms.scope import HIDDEN, Scope, UnknownError, shown_as, symbol_named
 from derive.language.binding import fresh
 from derive.language.calculus import Derivative, Grad
@@ -85,9 +86,8 @@ def _require_constants(scope: Scope, body: Node, variable: Node) -> None:
     inner = ungrouped(body)
     terms = inner.children if inner.kind == "sum" else (inner,)
     for name in names_in(made("list", ",", *(t for t in terms if not mentions(t, variable)))):
-        is_open = scope.has("topic computed", scope.survey.key(name)) and not scope.definition(name)
-        words = f"{spelled(name)} does not vary with {spelled(variable)}"
-        if is_open and name not in scope.survey.depends and not scope.choices.guess(words):
+        is_open = may_be_computed(scope, name) and name not in scope.survey.depends
+        if is_open and not is_held(scope, name, variable):
             raise UnknownError("the page does not say how it depends on the variable")
 
 

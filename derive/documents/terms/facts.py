@@ -12,7 +12,7 @@ from derive.documents.syntax.spelling import label_of, spelled
 from derive.documents.syntax.trees import all_names, made, names_in
 from derive.documents.terms.arithmetic import read_condition
 from derive.documents.terms.conventions import add_conventions
-from derive.documents.terms.scope import Scope
+from derive.documents.terms.scope import Scope, UnknownError
 from derive.errors import InputError
 from derive.language.abstract import Function
 from derive.language.binding import subterms
@@ -221,12 +221,14 @@ def named_law(scope: Scope, node: Node) -> Term:
         *ways, usual, other = _PARAMETERS[family]
         if (usual in topics) == (other in topics):
             ways = [f"the {family} law takes {way}" for way in ways]
-            is_other = scope.choices.choose(family, *ways, is_fair=False) == 1
+            is_other = _by_convention(scope, family, ways, bool(topics & {"by_mean", "spread"}))
         else:
             is_other = other in topics
     elif family == "normal" and "spread" in topics and parameters[-1].kind == "number":
         ways = [f"a normal law takes its {word}" for word in ("variance", "standard deviation")]
-        is_other = scope.choices.choose(family, *ways, is_fair=False) == 1
+        is_other = _by_convention(scope, family, ways, is_doubtful=True)
+    elif family == "laplace" and "spread" in topics:
+        _by_convention(scope, family, ["the Laplace law takes a scale"], is_doubtful=True)
     values = [scope.read(parameter) for parameter in parameters]
     if family == "normal" and (spread := parameters[-1]).is_name and not values[-1].shape:
         is_spoken_of = "spread" in topics or scope.has("topic spread", scope.survey.key(spread))
@@ -242,6 +244,14 @@ def named_law(scope: Scope, node: Node) -> Term:
         if fact.free and all(part.op in _PLAIN for part in subterms(fact)):
             scope.assume(fact)
     return law
+
+
+def _by_convention(scope: Scope, family: str, ways: list[str], is_doubtful: bool) -> bool:
+    """Whether to take the second way. The first is a guess if words may speak of the parameter."""
+    is_other = scope.choices.choose(family, *ways, is_fair=False) == 1
+    if is_doubtful and not is_other and not scope.choices.guess(ways[0]):
+        raise UnknownError("the page may mean another parameter")
+    return is_other
 
 
 def drawn(scope: Scope, *names: Node) -> Said | None:

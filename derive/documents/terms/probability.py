@@ -176,6 +176,8 @@ def _entropy(scope: Scope, node: Node) -> Term | None:
     head, items = node.children[0], node.inside.arguments
     if definition_of(scope, node):
         return None
+    if scope.has("own", head) and not scope.choices.guess_meaning("H is an entropy"):
+        return None
     densities = scope.page.densities.heads
     heads = (i.uncalled for i in items if not law_parts(i))
     are_laws = all(head in densities for head in heads)

@@ -29,6 +29,7 @@ from derive.language.terms import TRUE, ZERO, Term
 
 MOST_READINGS = 5
 _MOST_TRIES = 8
+_PLACEHOLDERS = ("o", "dropout", "rand", "randn", "sample")
 
 
 @dataclass(frozen=True, eq=False)
@@ -230,8 +231,8 @@ def _notation(trees: Sequence[Node]) -> set[Node]:
 
 def _is_placeholder(node: Node) -> bool:
     """O(h) or N(0, 1), which stands for another value each time that it is written."""
-    is_order = node.kind == "call" and node.head.stem.text in ("O", "o")
-    return is_order or (law_parts(node) or (0, 0))[1] is None
+    is_fresh = node.kind == "call" and node.head.stem.text.lower() in _PLACEHOLDERS
+    return is_fresh or (law_parts(node) or (0, 0))[1] is None
 
 
 def _operand(scope: Scope, tree: Node, indefinite: Node | None) -> Term:

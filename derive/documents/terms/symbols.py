@@ -1,6 +1,5 @@
 """What a name stands for."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.documents.names.forms import Range
@@ -9,8 +8,9 @@ from derive.documents.names.randomness import DECLARING, USUALLY_RANDOM
 from derive.documents.names.ranks import SCALAR, is_identity
 from derive.documents.syntax.nodes import UNIT, Node, UnreadError
 from derive.documents.syntax.spelling import label_of, spelled
-from derive.documents.syntax.trees import all_names, made, mentions, names_in, nodes_in, weights_of
+from derive.documents.syntax.trees import all_names, made, mentions, names_in, weights_of
 from derive.documents.terms.conventions import assume_covariance
+from derive.documents.terms.dependence import depended_on, is_moved, varied_entries
 from derive.documents.terms.scope import Average, Scope, UnknownError, shown_as, tabulated
 from derive.language.abstract import Signature
 from derive.language.functions import exp
@@ -42,15 +42,13 @@ def read_name(scope: Scope, name: Node) -> Term:
         return expansion
     if drivers := scope.drivers(name):
         return random_member(scope, name, drivers)
-    if variables := _depended_on(scope, name):
+    if variables := depended_on(scope, name):
         with scope.changed(expanding=[*scope.expanding, key]):
             arguments = [*map(scope.argument, variables), *map(scope.read, indices)]
         return scope.value_at(name, lambda *at: scope.applied(label_of(key), [*arguments, *at]))
-    if (scope.bound and _is_moved(scope, name, indices)) or any(
-        map(scope.may_move, weights_of(name))
-    ):
+    if is_moved(scope, name, indices) or any(map(scope.may_move, weights_of(name))):
         return scope.arbitrary(name)
-    if (entries := _entries(scope, name)) and (sizes := scope.sizes(name)):
+    if (entries := varied_entries(scope, name)) and (sizes := scope.sizes(name)):
         family, places = scope.survey.split(entries[0])
         if len(places) != 1 + (sizes[1] is not ONE):
             return scope.arbitrary(name)
@@ -72,17 +70,6 @@ def read_name(scope: Scope, name: Node) -> Term:
         sort = "a column vector" if sizes[1] is ONE else "a matrix"
         scope.choices.note(f"{spelled(name)} is {sort}")
     return scope.symbol(name)
-
-
-def _is_moved(scope: Scope, name: Node, indices: list[Node]) -> bool:
-    """The x of μ_x only says whose mean it is, but W_t varies with t, and x̄ with x_k."""
-    scripts = (p for p in all_names(name)[1:] if p in scope.bound and p not in nodes_in(indices))
-    is_moved = any(script in scope.survey.indices or script.text == "t" for script in scripts)
-    if members := scope.varied_members:
-        is_moved |= name.has_style("bar") and name.stem in (one.stem for one in members)
-        is_moved |= any(_is_akin(scope, name, one) for one in members) and not _entries(scope, name)
-        is_moved |= bool(_linked(scope, name, members))
-    return is_moved
 
 
 def _mirror(scope: Scope, name: Node) -> Node | None:
@@ -243,82 +230,6 @@ def _hides(scope: Scope, name: Node, index: Node) -> bool:
     return False
 
 
-def _entries(scope: Scope, name: Node) -> list[Node]:
-    """The w_j of w, in a step that differentiates by it."""
-    varied = (one for one in scope.view.varied if scope.survey.split(one)[1] and one.kind == "sub")
-    own = (one for one in varied if name in wholes_of(one)[:2] and scope.sizes(name))
-    return [one for one in own if name == one.children[0] or not scope.sizes(one)]
-
-
-def _is_akin(scope: Scope, name: Node, variable: Node) -> bool:
-    """Whether one may be a part of the other, as w_1 is of 𝐰, of W, or of the w of f(w)."""
-    if name.stem.text.lower() != variable.stem.text.lower() or name in scope.view.varied:
-        return False
-    if variable.kind == "sub" and (name.kind in ("letter", "styled") or name.text == "bar"):
-        is_whole = name.stem == variable.stem or bool(scope.view.sizes(name))
-        return is_whole and _may_vary(scope, name, variable)
-    if name.kind != "sub" or variable.kind not in ("letter", "styled") or scope.view.sizes(name):
-        return False
-    is_indexed = bool(scope.survey.split(name)[1]) and name.children[0] == variable
-    is_whole = bool(scope.view.sizes(variable)) and (not is_indexed or variable in scope.view.flat)
-    return is_whole and name.children[1].text != "0" and _may_vary(scope, name, variable)
-
-
-def _may_vary(scope: Scope, name: Node, variable: Node) -> bool:
-    """A step that holds only if it does not is neither accepted nor refuted."""
-    ways = (f"{spelled(name)} {w} with {spelled(variable)}" for w in ("may vary", "does not vary"))
-    return scope.choices.prefers(f"link {spelled(scope.survey.key(name))}", *ways, is_fair=False)
-
-
-def _linked(scope: Scope, name: Node, variables: Sequence[Node]) -> list[Node]:
-    """Those that the page names in one breath with it, in whatever words."""
-    if not variables or name in scope.view.varied or scope.definition(name):
-        return []
-    key = scope.survey.key(name)
-    sayings = [s for kind in ("linked", "depends") for s in scope.sayings(kind, key)]
-    others = {other.stem for said in sayings for other in all_names(said.value)} - {name.stem}
-    is_total = scope.has("normaliser", key) or scope.has("varying", key)
-    others |= {v.stem for v in variables if scope.has("statistic", key) and v.stem.text in "xzha"}
-    hidden = {v for v in variables if v not in scope.view.arguments and v.stem.text != "x"}
-    found = [v for v in variables if v.stem in others or (is_total and v in hidden)]
-    if not found or scope.has("constant", key) > is_total:
-        return []
-    return found if _may_vary(scope, name, found[0]) else []
-
-
-def _run_over(scope: Scope, name: Node) -> list[Node]:
-    """The i of a sum, for "the weight w of example i"; the t of an integral, if it is "varying"."""
-    key, variables = scope.survey.key(name), [v for v in scope.bound if v not in scope.view.varied]
-    if not variables or key in scope.page.integers or name != key or scope.has("constant", key):
-        return []
-    linked = {said.value for said in scope.sayings("linked", key)} & scope.survey.indices
-    found = [v for v in variables if v in linked or (v.text == "t" and scope.has("varying", key))]
-    return found if found and _may_vary(scope, name, found[0]) else []
-
-
-def _depended_on(scope: Scope, name: Node) -> list[Node]:
-    """From dy/dx, "y depends on x" or an equation that ties them, for a y with no definition."""
-    key, depends = scope.survey.key(name), scope.survey.depends
-    varied = [variable for variable in scope.bound if variable in scope.view.varied]
-    akin = [v for v in varied if key not in scope.expanding and _is_akin(scope, name, v)]
-    if scope.definition(name) or key in scope.expanding:
-        return akin
-    found = [v for v in depends.get(name, ()) if name not in depends.get(v, ()) and v.is_name]
-    found = [v for v in found if not scope.sizes(name) and not scope.sizes(v)]
-    found += [v for said in scope.sayings("depends", key) for v in all_names(said.value)]
-    found += [*_linked(scope, name, varied), *akin, *_run_over(scope, name)]
-    for variable, said in zip(varied, map(scope.definition, varied), strict=True):
-        is_source = said and set(names_in(said.value)) == {name}  # Σ, after Λ = Σ⁻¹
-        found += [variable] if is_source and _may_vary(scope, name, variable) else []
-    for said in scope.sayings("equation", key) if scope.view.varied else ():
-        tied = [v for v in all_names(said.subject) if v in scope.view.varied and v in scope.bound]
-        is_implicit = said.role != "claim" or not all_names(said.value)
-        if is_implicit and tied and name not in scope.view.varied and said.entry.index != scope.at:
-            is_held = scope.choices.guess(f"{spelled(name)} does not vary with {spelled(tied[0])}")
-            found += [] if is_held else tied
-    return [variable for variable in dict.fromkeys(found) if variable != name]
-
-
 def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
     survey, places = scope.survey, [scope.read(index) for index in indices]
     first_use = survey.families.get(key, indices)
@@ -351,7 +262,7 @@ def _indexed(scope: Scope, name: Node, key: Node, indices: list[Node]) -> Term:
     is_entry = key not in survey.shifted and name not in scope.view.flat
     is_entry &= survey.is_plain(key) and key not in map(survey.key, scope.view.varied)
     for other in wholes_of(name)[:2] if not scope.view.is_from_zero(key) else ():
-        if other in written and name in _entries(scope, other):
+        if other in written and name in varied_entries(scope, other):
             for place, size in zip(places, scope.sizes(other) or (), strict=False):
                 scope.assume(within(place, ONE, size, "<=") if place.op == "symbol" else TRUE)
     for other in wholes_of(name) if is_entry else ():

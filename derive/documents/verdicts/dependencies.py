@@ -17,7 +17,7 @@ from derive.documents.names.roles import Link
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import all_names, is_restricted_set, made, mentions, nodes_in
-from derive.documents.verdicts.guesses import commuting, is_signed
+from derive.documents.verdicts.guesses import commuting, is_signed, taken_as_real
 from derive.documents.verdicts.outcomes import Outcome
 from derive.documents.verdicts.wording import DEFINED, condition_in_words, in_authors_terms
 from derive.language.binding import contains
@@ -104,7 +104,7 @@ class Dependencies:
         own = [words for words, source in attempt.guesses.items() if source is None]
         guesses = [words for reading in attempt.readings for words in reading.choices.departures]
         guesses += [words for words in own if words not in mild] + commuting(attempt)
-        guesses += [words for _, words in attempt.extras if words]
+        guesses += [words for _, words in attempt.extras if words] + taken_as_real(attempt)
         guesses += [attempt.leeway.words] if attempt.leeway and attempt.leeway.is_unusual else []
         conditions = [words for words in own if words in mild]
         unworded = (one for one, words in attempt.extras if isinstance(one, Term) and not words)

@@ -6,7 +6,7 @@ from itertools import combinations, permutations
 from derive.documents.claims.attempts import Attempt
 from derive.documents.claims.rewriting import head_of, parts_with
 from derive.documents.findings import ACCEPTED, Question
-from derive.documents.prose.hints import UNREAD
+from derive.documents.prose.caveats import UNREAD
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled, written
 from derive.documents.terms.facts import ends_of, in_support
@@ -23,6 +23,8 @@ from derive.results import Result
 
 _COUNTS, _SHARES = frozenset("nNkKmMdDT"), frozenset("pqαβγδεϵηρπ")
 _SIGNED = {"condition", "positive", "nonnegative"}
+_REAL_SPECTRA = {"symmetric", "positive_definite", "positive_semidefinite"}
+_SORTED = {"condition", "number", "positive", "nonnegative", "matrix", "vector", "value"}
 _NUMBERS = {*_SIGNED, "number", "integer", "random", "draw", "constant"}
 _MOST_RETRIES = 4
 
@@ -200,6 +202,15 @@ def without_needless(attempt: Attempt, result: Result) -> Inquiry[tuple[Attempt,
             if second.verdict in ACCEPTED and is_no_worse:
                 attempt, result = weaker, second
     return attempt, result
+
+
+def taken_as_real(attempt: Attempt) -> list[str]:
+    """An eigenvalue may be complex, which matters where signs do."""
+    kinds = attempt.reading.view.names.context.kinds
+    is_safe = any(not _REAL_SPECTRA.isdisjoint(own) for own in kinds.values())
+    keys = attempt.keys if is_signed(attempt.claim) and not is_safe else []
+    spectral = (key for key in keys if "topic spectral" in kinds.get(key, ()))
+    return [f"{spelled(key)} is real" for key in spectral if not kinds[key] & _SORTED]
 
 
 def commuting(attempt: Attempt, among: Container[Node] | None = None) -> list[str]:

@@ -11,7 +11,7 @@ from derive.documents.claims.plans import attempts_at, with_definitions
 from derive.documents.claims.steps import Step
 from derive.documents.findings import ACCEPTED, Question
 from derive.documents.names.choices import WEAKENINGS
-from derive.documents.prose.hints import UNREAD
+from derive.documents.prose.caveats import UNREAD
 from derive.documents.syntax.spelling import written
 from derive.documents.verdicts.approximations import approximation
 from derive.documents.verdicts.estimates import estimate

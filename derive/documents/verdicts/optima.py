@@ -16,7 +16,7 @@ from derive.documents.syntax.trees import all_names, ungrouped, variables_under
 from derive.documents.verdicts.corrections import Mend, mends_of
 from derive.documents.verdicts.estimates import estimate
 from derive.documents.verdicts.explanations import never_refuted
-from derive.documents.verdicts.outcomes import Inquiry, Outcome, refuted
+from derive.documents.verdicts.outcomes import Inquiry, Outcome, refuted, unknown
 from derive.errors import InputError
 from derive.language.binding import subterms
 from derive.language.claims import Claim
@@ -27,6 +27,7 @@ _REVERSED = (
     "The two sides rank these two points in opposite order: "
     "the product of their changes, which is the left value shown, is negative"
 )
+_IF_CONSTANT = "it fails for arbitrary functions; unless the changed term is constant, "
 _MOST_MENDS, _MOST_FRAMES = 12, 4
 
 
@@ -46,10 +47,10 @@ def slip_in_optimum(
         attempt = outcome.attempt
         if attempt is None or never_refuted(step, attempt, is_sign=True):
             return None
-        if _may_be_constant(step, mend):
-            return None
         for claim in _consequences(replace(step, changed=(mend.whole, rhs)), mend):
             if (result := (yield Question(claim, is_close=True))).witness is not None:
+                if _may_be_constant(step, mend):
+                    return unknown("restriction", _IF_CONSTANT + words, attempt)
                 reason = _REVERSED * (claim.relation != "=")
                 outcome = replace(refuted(attempt, result), reason=reason, suggestion=words)
                 return replace(outcome, change=Change(mend.old, mend.new, (lhs, rhs)))
@@ -58,13 +59,9 @@ def slip_in_optimum(
 
 
 def _may_be_constant(step: Step, mend: Mend) -> bool:
-    """Whether its section speaks of what the changed term varies by, as in "the prior is flat"."""
-    variables = set(variables_under(ungrouped(step.trees[0]).children[0]))
-    varying = variables | {head.stem for head in step.names.densities.heads}
-    moving = {name.stem for name in all_names(mend.old) if not varying.isdisjoint(name.walk())}
-    spoken = (step.names.trees[one] for one in step.names.own if not one.signs)
+    """Any words may say that a term is flat, as "the policy has constant entropy" does."""
     is_term = mend.old.kind != "over" and ungrouped(step.trees[1]).text in _OPPOSITES
-    return is_term and any(name.stem in moving for trees in spoken for name in all_names(*trees))
+    return is_term and step.hints.is_explained
 
 
 def _mends(step: Step) -> Iterator[tuple[Mend, str]]:

@@ -16,7 +16,7 @@ from derive.documents.claims.steps import Step
 from derive.documents.findings import ACCEPTED, Question
 from derive.documents.prose.customs import ALIKE
 from derive.documents.syntax.spelling import written
-from derive.documents.syntax.trees import nodes_in
+from derive.documents.syntax.trees import all_names, nodes_in
 from derive.documents.verdicts.estimates import Point, estimate
 from derive.documents.verdicts.guesses import is_general, is_rooted, key_of
 from derive.documents.verdicts.outcomes import Inquiry
@@ -30,10 +30,13 @@ from derive.language.terms import ONE, ZERO, Term, half
 from derive.results import Verdict
 
 _WEIGHTS = ("p", "q", "w", "π", "θ", "ϕ", "φ", "γ", "α", "r", "y", "λ")
+_UNITS = (100, 60, 3600, 86400, *(base**n for base in (1000, 1024) for n in range(1, 7)))
 
 
 def restriction(step: Step, attempt: Attempt) -> Inquiry[str]:
     """The one under which it holds, if any."""
+    if step.hints.is_explained and _is_in_other_units(step, attempt):
+        return "its sides are in different units"
     parts = differing(*attempt.sides)
     symbols = [s for s in free_symbols(*parts) if not is_general(attempt, s)]
     symbols = [s for s in symbols if not (s.shape and s.data.indices) and key_of(attempt, s)]
@@ -56,6 +59,16 @@ def restriction(step: Step, attempt: Attempt) -> Inquiry[str]:
                 if result.verdict in (*ACCEPTED, Verdict.TESTED):
                     return words
     return ""
+
+
+def _is_in_other_units(step: Step, attempt: Attempt) -> bool:
+    """As in "1024 × 2048 = 2 million", up to the last digit shown."""
+    if all_names(*step.trees) or step.trees[1].kind != "number":
+        return False
+    lhs, rhs = _sides(attempt, {})
+    digit = 0.1 ** len(step.trees[1].text.partition(".")[2])
+    values = (value for unit in _UNITS for value in (lhs / unit, lhs * unit) if value >= digit)
+    return any(-digit / 2 <= value - rhs < digit for value in values)  # rounded, or cut off
 
 
 def _restricted(
