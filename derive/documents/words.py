@@ -183,6 +183,8 @@ _ENGLISH = {
     "changing": r"[\w-]+-(dependent|varying|specific|wise)|per[- ]\w+|own|instantaneous|over time"
     r"|(decay|increas|decreas|chang|grow|shrink|anneal|halv|adapt|accelerat|heteros[ck]edast)\w*"
     r"|schedul\w+|(at|after|in) (each|every) \w+|estimat(e|or)|cent(re|er|roid)",
+    "steady": r"use|small|large|overall|global|common|shared|same|total|true|precision|bias|slope"
+    r"|intercept|offset|factor|scale|discount|regulari\w+|hyperparameters?",
     "unnormalised": "un-?normali[sz]ed",
     "normaliser": r"normali[sz](ing|ation) (constant|factor|term)|normali[sz]er|partition function",
     "statistic": r"(batch|sample|empirical|layer|running) (mean|average|variance|statistics?)",

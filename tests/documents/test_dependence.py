@@ -56,7 +56,8 @@ def test_a_normaliser_varies_with_what_is_fitted():
     assert last(page % "partition function") == "unknown"
 
 
-def test_a_description_may_make_a_name_vary():
+@pytest.mark.parametrize("word", ["decaying", "cyclical"])
+def test_a_description_may_make_a_name_vary(word):
     page = r"We use a %s learning rate $\eta$. $$\sum_{t=1}^T \eta g_t = \eta \sum_{t=1}^T g_t$$"
     assert last(page % "small") == "proved"
-    assert judged(page % "decaying")[-1].conditions == ("η does not vary with t",)
+    assert judged(page % word)[-1].conditions == ("η does not vary with t",)

@@ -14,7 +14,8 @@ from derive.documents.syntax.spelling import spelled
 
 Role = Literal["definition", "assumption", "claim", "solution"]
 _LONGEST_MEMORY = 40  # of things said of one kind about one name
-_VAGUE = {"pattern", "let", "new", "described", "linked", "denied", "variant", "changing"}
+_VAGUE = {"pattern", "let", "new", "described", "linked", "denied", "variant"}
+_VAGUE |= {"changing", "unfamiliar"}
 
 
 @dataclass(frozen=True, eq=False)

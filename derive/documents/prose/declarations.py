@@ -34,8 +34,9 @@ class Declaration(NamedTuple):
     "independent" (the subjects, mutually), "described" (in any words), "optimal", "qualified" (in
     words that derive does not know, which may restrict it), "denied" (it lacks some quality), "own"
     (a customary letter with another meaning), "variant" (perhaps one of a standard function),
-    "remarked" (unknown words follow its size), "changing" (with something unnamed), and with a
-    `value`: "size", "values", "mean", "variance", "depends" and "linked" (in any words).
+    "remarked" (unknown words follow its size), "changing" (with something unnamed), "unfamiliar"
+    (unknown words may say so), and with a `value`: "size", "values", "mean", "variance", "depends"
+    and "linked" (in any words).
     """
 
     subjects: tuple[Entry, ...]
@@ -150,8 +151,11 @@ def _unread(subjects: tuple[Entry, ...], attribute: str, predicate: str) -> Iter
         yield Declaration(subjects, "complex")
     if find("<varying>", clause) or find(r"<varying>( \w+){0,2}\s*$", first.before):
         yield Declaration(subjects, "varying")
-    if not last.maths.is_display and find("<changing>", f"{attribute} {last.after}"):
+    told = f"{attribute} {last.after}" * (not last.maths.is_display)
+    if find("<changing>", told):
         yield Declaration(subjects, "changing")
+    elif has_words_beside(f"{_KNOWN}|<steady common harmless verb article mean variance>", told):
+        yield Declaration(subjects, "unfamiliar")
     if predicate.strip():
         yield Declaration(subjects, "described")
     if find("<optimal>", f"{attribute} {predicate}"):

@@ -105,9 +105,8 @@ def depended_on(scope: Scope, name: Node) -> list[Node]:
     found += [v for said in scope.sayings("depends", key) for v in all_names(said.value)]
     found += [*_linked(scope, name, varied), *akin, *_run_over(scope, name)]
     found += [v for v in fitted if may_be_computed(scope, name) and not is_held(scope, name, v)]
-    if name == key and name not in scope.view.moving and scope.has("changing", key):
-        is_open = key not in scope.page.integers and not scope.has("constant", key)
-        found += [v for v in scope.bound if is_open and v.is_name and not is_held(scope, name, v)]
+    if scope.bound and name == key and _may_change(scope, name):
+        found += [v for v in scope.bound if v.is_name and not is_held(scope, name, v)]
     for variable, said in zip(varied, map(scope.definition, varied), strict=True):
         is_source = said and set(names_in(said.value)) == {name}  # Σ, after Λ = Σ⁻¹
         found += [variable] if is_source and _may_vary(scope, name, variable) else []
@@ -117,6 +116,22 @@ def depended_on(scope: Scope, name: Node) -> list[Node]:
         if is_implicit and tied and name not in scope.view.varied and said.entry.index != scope.at:
             found += [] if is_held(scope, name, tied[0]) else tied
     return [variable for variable in dict.fromkeys(found) if variable != name]
+
+
+def _may_change(scope: Scope, name: Node) -> bool:
+    """Unknown words count where the step takes it out of a sum or an integral."""
+    if name in scope.view.moving or name in scope.page.integers or scope.has("constant", name):
+        return False
+    is_parameter = name in scope.page.laws_about or name in scope.survey.varied
+    is_whole = any(family.children[:1] == (name,) for family in scope.survey.families)
+    is_open = scope.has("unfamiliar", name) and not (is_parameter or is_whole)
+    is_taken_out = is_open and any(_is_outside(tree, name) for tree in scope.view.trees[:2])
+    return scope.has("changing", name) or (is_taken_out and not scope.view.varied)
+
+
+def _is_outside(tree: Node, name: Node) -> bool:
+    inner = () if tree.kind in ("over", "integral") or tree.is_name else tree.children
+    return tree == name or any(_is_outside(child, name) for child in inner)
 
 
 def _fitted(scope: Scope) -> list[Node]:

@@ -14,7 +14,8 @@ from derive.errors import InputError, InternalError, explain
 _RECURSION_LIMIT = 5000  # the kernel takes several frames for each level of a term
 _SPARE_SECONDS = 5
 # At Python's own thresholds, a worker with full caches spends a sixth of its time going over them.
-_COLLECTIONS = (5000, 20, 50)
+# Most garbage dies with its request, so it is collected once, between requests.
+_COLLECTIONS = (100_000, 200, 5)
 
 
 def serve(lifeline: int) -> None:
@@ -29,6 +30,7 @@ def serve(lifeline: int) -> None:
     while True:
         replies.write(reply)
         replies.flush()
+        gc.collect(0)
         try:
             seconds, request = pickle.load(sys.stdin.buffer)
         except EOFError:
