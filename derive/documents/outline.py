@@ -97,7 +97,7 @@ class Entry:
     def text(self) -> str:
         """The running text round it, with its own source if it stands in the line."""
         own = "" if self.maths.is_display else self.maths.text[:60]
-        return f"{self.lead_in}${own}${self.after}. {self.sentence.asides * (not self.previous)}"
+        return f"{self.lead_in}${own}${self.after}"
 
     @property
     def section_end(self) -> int:

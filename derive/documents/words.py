@@ -133,7 +133,7 @@ _ENGLISH = {
     "doubt": r"want|need|wrong\w*|false|not|mistake\w*|until|tempt(ed|ing)|is it true|condition\w*"
     r"|hypothes[ei]s|naive\w*|incorrect\w*|updates?|\w+n[’']t|commute|equations?(?! *[(\d\\])",
     "omit": r"drop(ping|ped)?|ignor\w+|neglect\w*|omit\w*|discard\w*|treating|stop-gradient"
-    r"|(?<!add )(?<!adds )(?<!sum )(?<!sums )up to"
+    r"|(?<!add )(?<!adds )(?<!sum )(?<!sums )up to(?! and)"
     r"|straight-through|(first|second|leading).order|(for|is) (\w+ )?(small|large)|Stirling"
     r"|Taylor|lineari[sz]\w+|approximat\w+|asymptotically|constant terms?|sums? to (zero|one)"
     r"|(are|is|been) (centred|centered|standardi[sz]ed)|normali[sz]ed|only (if|when|for)",

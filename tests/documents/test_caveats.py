@@ -54,8 +54,8 @@ def test_a_base_that_is_given_afterwards_stops_a_proof():
 
 def test_an_entropy_is_not_read_into_another_h():
     page = r"Let $H(p,q)$ be the %s. $$H(p,q) = -\sum_x p(x) \log q(x)$$"
-    assert "H is an entropy" not in judged(page % "cross-entropy")[-1].conditions
-    assert "H is an entropy" in judged(page % "Hellinger distance")[-1].conditions
+    assert "H is Shannon's entropy" not in judged(page % "cross-entropy")[-1].conditions
+    assert "H is Shannon's entropy" in judged(page % "Hellinger distance")[-1].conditions
 
 
 def test_a_schedule_is_no_factor():

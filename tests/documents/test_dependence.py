@@ -61,3 +61,9 @@ def test_a_description_may_make_a_name_vary(word):
     page = r"We use a %s learning rate $\eta$. $$\sum_{t=1}^T \eta g_t = \eta \sum_{t=1}^T g_t$$"
     assert last(page % "small") == "proved"
     assert judged(page % word)[-1].conditions == ("η does not vary with t",)
+
+
+def test_a_value_function_varies_with_the_weights_of_its_policy():
+    step = r"$$\nabla_\theta (\pi_\theta(a) @(a)) = @(a) \nabla_\theta \pi_\theta(a)$$"
+    assert last(step.replace("@", "Q")) in ACCEPTED
+    assert last(step.replace("@", r"Q^\pi")) not in ACCEPTED

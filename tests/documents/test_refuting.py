@@ -97,7 +97,11 @@ IN_MU = r"$$p(x | \mu) = e^{-(x - \mu)^2/2} \propto e^{-\mu^2/2 %s x \mu}$$"
     ("text", "right", "wrong"),
     [
         ("%s $$(y - p)^2 = y - 2yp + p^2$$", "As $y$ is binary,", "For every real $y$,"),
-        ("$$(y - p)^2 = y^2 + 2yp + p^2$$ %s", "as $y$ is binary.", "Later, $y$ is binary."),
+        (
+            "$$(y - p)^2 = y^2 + 2yp + p^2$$ %s",
+            "as $y$ is binary.",
+            "\n\n# Next\n$y$ is binary.",
+        ),
         (
             "%s $$(s + t)(s + t) = (s + t)^2 = 2 + 2st$$",
             r"Spins take the values $\pm 1$. Then",

@@ -77,7 +77,7 @@ def test_the_law_of_a_path_moves_with_its_parameters():
 
 def test_a_step_must_be_a_law():
     chain = Process("q", [], [Normal(u, x[t - 1], sd=w)(x[t])], (t, 1, T))
-    assert list(map(str, assert_conditional(E(chain, 1), "=", 1, [T >= 1]))) == ["w² > 0"]
+    assert list(map(str, assert_conditional(E(chain, 1), "=", 1, [T >= 1]))) == ["w > 0"]
 
 
 def test_a_sum_does_not_capture_the_length_of_a_path():

@@ -41,7 +41,7 @@ def range_of(operator: Node) -> Range | None:
         case "<= <":
             return below.children[0], minus(below.children[2], UNIT)
         case ">=":
-            return below.children[1], INFINITY
+            return below.children[1], INFINITY if above == EMPTY else above
         case "in" if below.children[1].text == "{}":
             return listed_range(below.children[1].children[0])
     return None
@@ -200,7 +200,8 @@ class Survey:
         """As max_j u_j is, and max_x f(x) is not."""
         index = index_of(optimum.children[0])
         members = (name for name in all_names(optimum.children[1]) if index in self.split(name)[1])
-        is_whole = range_of(optimum.children[0]) or optimum.children[0].below == index
+        below = optimum.children[0].below
+        is_whole = below == index or (below.kind == "relation" and range_of(optimum.children[0]))
         return optimum.text in ("max", "min") and bool(is_whole) and any(members)
 
     def is_from_zero(self, key: Node, place: int = 0) -> bool:

@@ -127,6 +127,8 @@ class Names:
         self.usage.described = {e.operands[0] for e in described if not e.signs}
         for entry in (one for one in self.entries if not one.signs):
             self.usage.hear_of(entry.operands[0], page.hints[entry.index].is_of_layers)
+        for entry in (one for one in self.entries if set(one.signs[:1]) & set(EQUALITIES)):
+            self.usage.hear_equation(*entry.operands[:2])
         self.trees = {e: self.structured(e.operands, Choices()) for e in self.entries}
         ranges = {
             trees[0]: limits

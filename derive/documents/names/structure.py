@@ -23,6 +23,7 @@ from derive.documents.names.differentials import (
 )
 from derive.documents.names.dots import sum_without_dots, without_dots
 from derive.documents.names.forms import INVERSE, PRIME, bracketed, called
+from derive.documents.names.statistics import ENERGY, call_to
 from derive.documents.names.usage import Usage
 from derive.documents.syntax.nodes import CHAIN, EMPTY, SLOT, UNIT, Node
 from derive.documents.syntax.spelling import spelled
@@ -72,7 +73,8 @@ class Structure:
             return node.replaced({SLOT: node.children[0]})
         if node.kind == "accent" and node.children[0].kind in ("sub", "sup", "label"):
             base, script = (inner := node.children[0]).children
-            if base.is_name and (inner.kind != "sup" or node.text != "bar"):
+            is_variance = base.stem.text in ("sigma", "s", "tau") and node.text != "bar"
+            if base.is_name and (inner.kind != "sup" or is_variance):
                 return with_children(inner, self.of(with_children(node, base)), script)
         if node.kind == "sub" and node.children[0].children[1:] == (PRIME,):  # f'_X is f_X'
             inner = self.of(with_children(node, node.children[0].children[0], node.children[1]))
@@ -94,7 +96,8 @@ class Structure:
         if (word := "".join(one.text for one in script.factors)) in _TAGS:
             script = Node("word", word, (), script.start, script.end)
         first, *rest = script.factors
-        if base in self.usage.layered and self._is_layer(base, script):
+        is_first = script.text == "0" and base in self.usage.starred
+        if is_first or (base in self.usage.layered and self._is_layer(base, script)):
             return made("label", "", base, script)
         if base.is_name and base != letter("e") and self._is_label(first):
             named = made("label", "", base, first)
@@ -220,14 +223,16 @@ class Structure:
             if first.stem.text in ("p", "P", "Pr", "H"):
                 inside = _without_capitals(inside)
             if first.stem in self.usage.joints and _is_named_for(first, inside):
-                return self._rescripted(rest[0], _call(letter("p"), inside)), rest[1:]
+                return self._rescripted(rest[0], called(letter("p"), inside)), rest[1:]
             if first.text == "prod" and len(chain := _with_chains(inside.items())) == 1:
                 return chain[0], rest[1:]
-            return self._rescripted(rest[0], _call(self.of(first), inside)), rest[1:]
+            if self.usage.has_energy and core == letter("E") and bracket.text == "()":
+                first = first.replaced({core: ENERGY})
+            return self._rescripted(rest[0], call_to(self.of(first), inside)), rest[1:]
         if is_mean:
             body, rest = self._unit(rest)
             more, rest = self._adjacent(rest)
-            return _call(self.of(first), joined([body, *more])), rest
+            return call_to(self.of(first), joined([body, *more])), rest
         return self.of(first), rest
 
     def _is_averaged_whole(self, rest: Run) -> bool:
@@ -308,6 +313,9 @@ class Structure:
             return self._derivative(name, [], [(below, UNIT if above == EMPTY else above)], rest)
         if name in ("int", "iint", "iiint"):
             return self._integral(head, rest)
+        if name in ("sum", "prod") and _binds_each(items := below.items()):  # Σ_{i=1, j=1}
+            signs = [head.replaced({below: item}) for item in items]
+            return self._big(signs[0], [*signs[1:], *rest])
         sign, units = self.of(head), self._product(rest).factors
         indices = variables_under(sign)
         holding = (p + 1 for p, unit in enumerate(units) if any(mentions(unit, i) for i in indices))
@@ -369,6 +377,12 @@ class Structure:
         return inner, rest
 
 
+def _binds_each(items: Run) -> bool:
+    names = [item.children[0] for item in items if item.text in ("=", "in")]
+    is_plain = all(name.is_name and name.kind != "sub" for name in names)
+    return is_plain and 1 < len(items) == len(set(names))
+
+
 def _is_named_for(head: Node, inside: Node) -> bool:
     """As f_{X,Y}(x, y) is for its arguments."""
     capitals = head.children[1].items() if head.kind == "sub" else []
@@ -390,16 +404,6 @@ def _with_chains(factors: Run) -> Run:
 
 def _has_law(head: Node) -> bool:
     return any(part.kind in ("relation", "bracket") for part in head.below.walk())
-
-
-def _call(head: Node, inside: Node) -> Node:
-    """Under E_{X ~ p}, the X of p(X) is the x that p takes elsewhere."""
-    script = head.below
-    if (script.kind, script.text) == ("relation", "sim") and script.children[0].is_capital:
-        name, is_drawn_from = script.children[0], script.children[1].stem.text in ("p", "q")
-        if is_drawn_from and not (mentions(inside, name) and mentions(inside, lowered(name))):
-            head, inside = (part.replaced({name: lowered(name)}) for part in (head, inside))
-    return called(head, inside)
 
 
 def _with_signed_bodies(terms: tuple[Node, ...]) -> Run:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 
 from derive.documents.names.choices import Choices
-from derive.documents.syntax.nodes import Node
+from derive.documents.syntax.nodes import EMPTY, Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import weights_of
+from derive.documents.syntax.trees import letter, names_in, weights_of
 
 _FUNCTION_LETTERS = {*"fghFGLJ", "phi", "varphi", "psi", "Phi", "ell", "Gamma", "sigma"}
 _LAYERS = {*"wWabhzUV", "delta"}
@@ -38,6 +38,21 @@ def _is_joint(node: Node) -> bool:
     return is_density and script.text == "," and all(one.is_capital for one in script.children)
 
 
+def _is_energy_call(node: Node) -> bool:
+    """A plain E, with round brackets about small letters."""
+    head, bracket, *_ = *node.factors, EMPTY
+    names = bracket.children[0].arguments if bracket.text == "()" else []
+    is_plain = bool(names) and all(one.is_name and not one.is_capital for one in names)
+    return is_plain and head.unscripted == letter("E")
+
+
+def _has_energy(node: Node) -> bool:
+    """As exp(−E(x)) has."""
+    is_exponential = node.children[:1] in ((letter("e"),), (Node("function", "exp"),))
+    negated = (part.children[0] for part in node.walk() if part.kind == "signed")
+    return is_exponential and any(map(_is_energy_call, negated))
+
+
 def _is_unraised(name: Node, node: Node) -> bool:
     """Whether the name stands there with no superscript, so that it can have powers."""
     is_raised = node.kind == "sup" and node.children[0] == name
@@ -54,10 +69,14 @@ class Usage:
         self.layered: set[Node] = set()  # nobody writes w¹ or w^l for a power
         self.unraised: set[Node] = set()  # those of them that the statement in hand has alone too
         self.has_lognormal = False  # written ln N(μ, σ²)
+        self.has_energy = False  # E(x) is a function's value
+        self.starred: set[Node] = set()  # beside x*, x⁰ is the first iterate
         self.joints: set[Node] = set()  # the f of f_{X,Y}, of which f_X is a marginal
         for operand in operands:
             self.joints |= {node.children[0] for node in operand.walk() if _is_joint(node)}
             self.has_lognormal |= _is_log_of_law(operand)
+            self.has_energy |= any(map(_has_energy, operand.walk()))
+            self.starred |= {n.children[0] for n in operand.walk() if n.above.text == "*"}
             if not operand.is_name:  # alone, a function is as likely to be meant
                 self._look(operand)
 
@@ -74,6 +93,12 @@ class Usage:
             is_first = script.text == "1" and not base.is_capital and base.text != "ell"
             if is_first or (is_of_layers and base.stem.text in _LAYERS):
                 self.layered.add(base)
+
+    def hear_equation(self, subject: Node, value: Node) -> None:
+        """No mean of x is a formula in x itself."""
+        is_formula = all(part.kind != "big" and part.text != "E" for part in value.walk())
+        if is_formula and _is_energy_call(subject) and len(subject.factors) == 2:
+            self.has_energy |= not set(names_in(subject.factors[1])).isdisjoint(names_in(value))
 
     def _look(self, node: Node) -> None:
         if node.is_name:
@@ -125,6 +150,8 @@ class Usage:
         elif bracket.text != "()":
             return not is_value and core.text in _FUNCTION_LETTERS and is_called
         if _is_plain(inner) and (not is_value or (is_called and core.text not in _COUNTS)):
+            return True
+        if is_value and head.is_capital and inner.text in ("0", "1"):  # Y(1), an outcome
             return True
         if is_value and (not is_called or core.text in _COUNTS or head in inner.walk()):
             return False

@@ -47,7 +47,7 @@ _DEFINABLE = {
     Custom("·", r"\\cdot\b"): (rf"({_SLOT})?\\cdot\b({_SLOT})?", "<product>"),
     Custom("+", r"\+"): (r"\+", "sum|addition"),
 }
-_DEFINING = r"^\s*(be|denotes?|means?|stands? for|for|is) ([^.,;]*)"
+_DEFINING = r"^\s*(be|denotes?|means?|stands? for|for|is) (((?! and )[^.,;])*)"
 
 
 class Mention(NamedTuple):
@@ -62,10 +62,12 @@ class Customs:
         self._mentions: dict[tuple[Custom, int], Mention] = {}
         self.other_base = NEVER  # from this entry on, log may not be the natural logarithm
         for entry in entries:
-            text, since = entry.text, entry.sentence.start
+            since = entry.sentence.start
+            text = f"{entry.text}. {entry.sentence.asides * (not entry.previous)}"
             if find("<base>", text):
                 self.other_base = min(self.other_base, since)
-            spoken = ((one, find(f"<{one.meaning}>", text)) for one in _CUSTOMS)
+            texts = {False: text, True: entry.text}  # the words of a lenient one are common
+            spoken = ((one, find(f"<{one.meaning}>", texts[one.is_lenient])) for one in _CUSTOMS)
             for custom, found in (*spoken, *_defined_at(entry)):
                 if found:
                     until = entry.section_end if custom.is_local else NEVER
@@ -85,7 +87,10 @@ class Customs:
 
 
 def _defined_at(entry: Entry) -> Iterator[tuple[Custom, re.Match[str] | None]]:
+    place = entry.index - entry.sentence.start
+    later = entry.sentence.entries[place : place + 2]
     for custom, (formula, usual) in () if entry.signs else _DEFINABLE.items():
-        found = find(_DEFINING, entry.after) if re.fullmatch(formula, entry.maths.text) else None
+        is_named = re.fullmatch(formula, entry.maths.text)
+        found = find(_DEFINING, "".join(one.after for one in later)) if is_named else None
         if found and has_words_beside(f"{usual}|<article of place>|usual|standard", found[2]):
             yield custom, find(r".+", found[2])

@@ -8,7 +8,7 @@ from derive.documents.syntax.nodes import EMPTY, Node
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import all_names, index_of, is_name, made, parts_under
 from derive.documents.terms.arithmetic import read_condition, read_indicator
-from derive.documents.terms.integrals import support_of
+from derive.documents.terms.integrals import is_space_of, support_of
 from derive.documents.terms.scope import Average, Scope, UnknownError, symbol_named
 from derive.language.binding import fresh, subterms
 from derive.language.calculus import Integral, Limit, Product, Sum
@@ -100,9 +100,8 @@ def _is_whole(scope: Scope, name: Node, sign: Node) -> bool:
         ends = "…".join(map(spelled, limits))
         is_usual = limits == scope.survey.ranges.get(name) and limits[1].is_name
         return is_usual and scope.choices.guess(f"{spelled(name)} takes just the values {ends}")
-    spaces = name.stem.text.lower(), "omega"
     for part in (part for part in below.items() if part.kind == "relation"):
-        if part.text != "in" or part.children[1].stem.text.lower() not in spaces:
+        if part.text != "in" or not is_space_of(name, part.children[1]):
             return False
     return sign.above == EMPTY and below.kind != "table"
 
@@ -130,11 +129,10 @@ def _restricted(scope: Scope, node: Node) -> Term:
     below, stated = parts_under(node.children[0])
     is_stack = below.kind == "table"
     parts = [row.children[0] for row in below.children] if is_stack else below.items()
-    if range_of(node.children[0]):
-        parts = parts[1:]
-    conditions = [p for p in parts if p.kind == "relation" and p.text not in ("in", "=")]
-    further = parts[not range_of(node.children[0]) :] if is_stack else []
-    conditions += [part for part in further if part not in conditions]  # none may be lost
+    first = next((n for n, part in enumerate(parts) if part.kind == "relation"), len(parts))
+    conditions = parts[min(first, 1) if is_stack else first :]
+    if conditions and (range_of(node.children[0]) or conditions[0].text in ("in", "=")):
+        conditions = conditions[1:]  # it gives the range, and none of the others may be lost
     body = scope.read(node.children[1])
     if stated and node.text == "sum":
         body = product([*(read_indicator(scope, one) for one in stated), body])

@@ -27,6 +27,7 @@ from derive.documents.syntax.trees import (
     weights_of,
 )
 from derive.documents.terms.arithmetic import read_condition, read_indicator
+from derive.documents.terms.dependence import implied_weights
 from derive.documents.terms.scope import Scope, UnknownError, holes_for, shown_as, tabulated
 from derive.errors import InputError
 from derive.evaluation.balls import satisfies, sign_of
@@ -38,7 +39,6 @@ from derive.language.symbols import real
 from derive.language.terms import TRUE, Term, Variable, call
 from derive.language.unfold import unfold
 
-_INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "sinh": "asinh", "tanh": "atanh"}
 _ELEMENTARY = [op for op, one in OPERATORS.items() if one.arity == 1 and one.latex[1:].isalpha()]
 STANDARD: dict[str, Callable[..., Term]] = {
     **{OPERATORS[op].latex[1:]: partial(call, op) for op in _ELEMENTARY if op != "gamma"},
@@ -82,8 +82,10 @@ def read_applied(scope: Scope, node: Node) -> Term:
     if DOTS in items or not items:
         raise UnknownError("its arguments are not all written out")
     arguments = [scope.read(item) for item in items]
-    if above == INVERSE and name in _INVERSES:
-        return call(_INVERSES[name], *arguments[:1])
+    if above == INVERSE and name not in ("det", "tr"):
+        if f"a{name}" not in OPERATORS:
+            raise UnknownError(f"derive does not know the inverse of {name}")
+        return call(f"a{name}", *arguments[:1])
     if name in ("max", "min") and len(arguments) > 1:
         value = call(name, *arguments)
     elif name in STANDARD and len(arguments) == 1 and (below == EMPTY or name == "log"):
@@ -233,6 +235,7 @@ def value_of(scope: Scope, head: Node, inside: Node, at: Term | None) -> Term:
     if at is None:  # L(x) under ∂/∂θ depends on θ, if the page ever differentiates it so
         others = [*scope.survey.depends.get(node, ())]
         others += [v for s in scope.sayings("depends", head) for v in all_names(s.value)]
+        others += dict.fromkeys(implied_weights(scope, head))
         arguments += [scope.argument(name) for name in others if name not in node.walk()]
     if head.has_style("hat") or scope.has("random", head):  # an estimator varies with its data
         arguments += [average.variable for average in scope.averages if average.held is not None]
@@ -300,8 +303,17 @@ def _defined(scope: Scope, said: Said, node: Node, at: Term | None) -> Term:
         elif any(p.kind in ("sub", "accent") and p.stem == parameter and p not in parameters
                  and scope.survey.split(p)[1] for p in said.value.walk()):  # fmt: skip
             raise UnknownError("the definition takes its argument apart")
+    words = f"{said.words} at every argument"
+    if values and all(map(_is_one_point, parameters)) and not scope.choices.guess(words):
+        raise UnknownError("the page gives its value at one point only")
     meaning = scope.expanded(said, function_key(node), values)
     return shown_as(node, meaning)
+
+
+def _is_one_point(name: Node) -> bool:
+    """As x*, x₀, θ̂ and s_T are."""
+    marks = (script.text for script in name.children[1:])
+    return name.has_style("hat", "bar") or any(mark in ("*", "0", "T") for mark in marks)
 
 
 def read_delta(scope: Scope, node: Node) -> Term | None:

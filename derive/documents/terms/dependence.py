@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 
+from derive.documents.names.forms import PRIME
 from derive.documents.names.indices import STEPS, wholes_of
+from derive.documents.names.randomness import USUALLY_RANDOM
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import all_names, names_in, nodes_in
+from derive.documents.syntax.trees import all_names, made, names_in, nodes_in, weights_of
 from derive.documents.terms.scope import Scope
 
 _MOMENTS = ("mu", "m", "sigma", "s", "tau", "rho", "r", "K", "Sigma", "Lambda")
+_DATA = (*USUALLY_RANDOM, "u", "v", "w")
+_CURVES = ("y", "u", "f", "g", "h")
 _OBJECTIVES = ("L", "J", "ell")
 
 
@@ -30,10 +34,13 @@ def is_moved(scope: Scope, name: Node, indices: list[Node]) -> bool:
 
 def _only_labels(scope: Scope, name: Node, script: Node) -> bool:
     """In x − μ_x, the script only says whose mean it is."""
-    if script.is_capital and script not in scope.view.moving:  # a random variable
+    means = (one.subjects for one in scope.averages if one.held is not None)
+    if script.is_capital and any(script in subjects for subjects in means):  # a random variable
         return True
-    is_datum = script in scope.view.valued and script.text not in STEPS
-    is_moment = is_datum and name.stem.text in _MOMENTS
+    sums = ({term.unsigned for term in one.children} for one in nodes_in(scope.view.trees, "sum"))
+    is_centred = any(script in one and script in {term.below for term in one} for one in sums)
+    is_datum = script in scope.view.valued and (script.stem.text.lower() in _DATA or is_centred)
+    is_moment = is_datum and name.stem.text in _MOMENTS and script.text not in STEPS
     return bool(is_moment or scope.definition(name) or scope.said("constant", name))
 
 
@@ -107,6 +114,8 @@ def depended_on(scope: Scope, name: Node) -> list[Node]:
     found += [v for v in fitted if may_be_computed(scope, name) and not is_held(scope, name, v)]
     if scope.bound and name == key and _may_change(scope, name):
         found += [v for v in scope.bound if v.is_name and not is_held(scope, name, v)]
+    found += [v for v in scope.bound if _is_along(scope, name, v) and _may_vary(scope, name, v)]
+    found += implied_weights(scope, name)
     for variable, said in zip(varied, map(scope.definition, varied), strict=True):
         is_source = said and set(names_in(said.value)) == {name}  # Σ, after Λ = Σ⁻¹
         found += [variable] if is_source and _may_vary(scope, name, variable) else []
@@ -116,6 +125,20 @@ def depended_on(scope: Scope, name: Node) -> list[Node]:
         if is_implicit and tied and name not in scope.view.varied and said.entry.index != scope.at:
             found += [] if is_held(scope, name, tied[0]) else tied
     return [variable for variable in dict.fromkeys(found) if variable != name]
+
+
+def _is_along(scope: Scope, name: Node, variable: Node) -> bool:
+    """ẋ, and so x, vary with t. So does y′ with x or t, if it is a slope."""
+    is_dotted = name.has_style("dot", "ddot") or made("accent", "dot", name) in scope.page.nodes
+    is_primed = name.children[1:] == (PRIME,) and name.stem.text in _CURVES
+    return variable.text in ("t", "x")[: 2 if is_primed else is_dotted] and name != variable
+
+
+def implied_weights(scope: Scope, name: Node) -> list[Node]:
+    """The θ of Q^π or d_π, where the step moves the weights of π_θ."""
+    scripts = all_names(name)[1:] if scope.view.moving else []
+    owners = (one for one in all_names(*scope.view.trees) if scripts and one.stem in scripts)
+    return [weight for one in owners for weight in weights_of(one) if weight in scope.view.moving]
 
 
 def _may_change(scope: Scope, name: Node) -> bool:

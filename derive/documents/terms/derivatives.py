@@ -57,6 +57,8 @@ def read_derivative(scope: Scope, node: Node) -> Term:
             term = scope.read(body)
         if x in term.free:
             return _derivative(scope, Grad, term, x, point, int(order.text))
+    if name.text in ("i", "j", "k") and name not in names_in(body) and nodes_in([body], "sub"):
+        raise UnknownError("∂_j is by an entry, and does not say of what")
     if not name.is_name and not name.is_square:
         raise UnknownError("the derivative is not by a plain variable")
     scope.view.varied.add(name.unsquared)

@@ -258,6 +258,16 @@ def drawn(scope: Scope, *names: Node) -> Said | None:
     """The named law that the page gives the first of these that has one."""
     for name in names:
         said = scope.context.latest("draw", scope.survey.key(name), scope.at)
-        if said and law_parts(said.value) and scope.relies_on(said):
+        if said and law_parts(said.value) and _covers(scope, said) and scope.relies_on(said):
             return said
     return None
+
+
+def _covers(scope: Scope, draw: Said) -> bool:
+    """The law of x_0 or x_T is not that of the step's other members."""
+    survey, listed = scope.survey, draw.entry.operands[0]
+    key, indices = survey.split(draw.subject)
+    if not indices or DOTS in listed.walk() or not survey.indices.isdisjoint(all_names(*indices)):
+        return True
+    members = (name for name in all_names(*scope.view.trees) if survey.key(name) == key)
+    return all(name in listed.walk() for name in members)

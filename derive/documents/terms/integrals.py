@@ -12,7 +12,7 @@ from derive.documents.terms.facts import drawn, ends_of, named_law
 from derive.documents.terms.scope import Average, Scope, UnknownError, shown_as
 from derive.language.binding import fresh, subterms
 from derive.language.calculus import Derivative, Integral, Limit
-from derive.language.terms import ONE, Term, Variable, infinity_sign, oo
+from derive.language.terms import ONE, ZERO, Term, Variable, infinity_sign, oo
 
 
 def read_integral(scope: Scope, node: Node) -> Term:
@@ -20,6 +20,9 @@ def read_integral(scope: Scope, node: Node) -> Term:
     _, below, above = sign.scripts
     if differential == scope.indefinite and sign.kind == "big":
         return _antiderivative(scope, node)
+    is_process = differential.is_capital or above.text in ("t", "T")
+    if is_process and differential.below.text in ("s", "t", "u", "tau") and above != EMPTY:
+        raise UnknownError("its limits are those of the time in a process")
     name = differential if differential.is_name else variable_in(scope, differential, sign)
     sizes = scope.sizes(name)
     is_abstract = sizes and (sizes[1] is not ONE or _is_argument(body, name))
@@ -32,18 +35,38 @@ def read_integral(scope: Scope, node: Node) -> Term:
     if above != EMPTY:
         lower = below.children[1] if below.kind == "relation" else below
         return Integral(integrand, (variable, _end(scope, lower), _end(scope, above)))
-    is_whole = below.stem.text == "R" and not any(n.text in ("+", ">", ">=") for n in below.walk())
-    is_usual = below.stem.text.lower() in ("", "omega", name.stem.text.lower())  # ∫, ∫_x or ∫_𝒳
-    is_usual &= below.kind != "product"
+    is_usual = below == EMPTY or is_space_of(name, below)  # ∫, ∫_x or ∫_𝒳
     is_real = variable.data.kind == "real"
     if is_usual and is_real and (ends := support_of(scope, name, integrand, variable)):
         return Integral(integrand, (variable, *ends))
     is_dense = not is_real or _has_density(integrand, variable)
-    if is_whole or (is_dense and is_usual):
+    half = _half_line(below)
+    if (is_dense and is_usual) or (below.stem.text == "R" and _is_unmarked(below)):
         return Integral(integrand, variable)
-    if below.stem.text == "R" and is_real:
-        return Integral(integrand, (variable, 0, oo))
+    if half and is_real:
+        return Integral(integrand, (variable, *half))
     return _over_unknown_range(scope, integrand, variable, name, below)
+
+
+def is_space_of(name: Node, space: Node) -> bool:
+    """As 𝒳 and Ω hold every x. With a script, such as that of 𝒳₀ or 𝒳*, it is only a region."""
+    is_named = space.stem.text.lower() in ("omega", name.stem.text.lower())
+    return space == name or (is_named and _is_unmarked(space))
+
+
+def _is_unmarked(space: Node) -> bool:
+    """But for a dimension."""
+    core, below, above = space.scripts
+    return below == EMPTY and core.kind in ("letter", "styled", "word") and above.kind != "mark"
+
+
+def _half_line(space: Node) -> tuple[Term, Term] | None:
+    marks = {part.text for script in space.children[1:] for part in script.walk()} - {"", "0"}
+    if space.stem.text != "R" or space.children[:1] != (space.unscripted,) or not marks:
+        return None
+    if marks <= {"+", ">", ">="}:
+        return ZERO, oo
+    return (-oo, ZERO) if marks <= {"-", "<", "<="} else None
 
 
 def support_of(scope: Scope, name: Node, body: Term, variable: Term) -> tuple[Term, Term] | None:

@@ -15,6 +15,7 @@ from derive.documents.names.densities import (
 from derive.documents.names.forms import applied, called
 from derive.documents.names.laws import law_parts
 from derive.documents.names.randomness import MOMENTS, bodies_of
+from derive.documents.names.statistics import is_marked
 from derive.documents.syntax.nodes import EMPTY, Node
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import letter, lowered, made, mentions, names_in, nodes_in
@@ -46,6 +47,8 @@ from derive.language.terms import ONE, Term
 def read_statistic(scope: Scope, node: Node) -> Term | None:
     """None if it is no expectation, nor anything built from one."""
     is_inner = bodies_of(node) or is_divergence(node) or is_information(node)
+    if is_inner and node.kind == "call" and is_marked(node.head):
+        raise UnknownError("it may be an estimate, or be taken under another law")
     if is_inner and (known := scope.conditioned):  # it averages over all values of X once more
         bound = {name: value for name, value in scope.bound.items() if name not in known}
         with scope.changed(bound=bound, conditioned=frozenset()):
@@ -176,7 +179,8 @@ def _entropy(scope: Scope, node: Node) -> Term | None:
     head, items = node.children[0], node.inside.arguments
     if definition_of(scope, node):
         return None
-    if scope.has("own", head) and not scope.choices.guess_meaning("H is an entropy"):
+    is_doubtful = scope.has("own", head) or head.below.text == "alpha" or is_marked(head)
+    if is_doubtful and not scope.choices.guess_meaning(f"{spelled(head)} is Shannon's entropy"):
         return None
     densities = scope.page.densities.heads
     heads = (i.uncalled for i in items if not law_parts(i))

@@ -245,8 +245,11 @@ def _at_other_members(said: Said, step: Step, attempt: Attempt) -> Needs:
     if not is_exempt and is_left_out(said.entry, hints, members[0], step.trees):
         return Needs(flaw=f"{where} is said of only some of the members that it has")
     is_one_sided = not all(mentions(side, index) for side in sides for index in free[members[0]])
-    is_doubtful = hints.extent == "one" or (is_one_sided and (hints.extent or said.kind == "value"))
-    is_guess = bool(is_doubtful) and hints.extent != "all"
+    is_doubtful = is_one_sided and bool(hints.extent or said.kind == "value")
+    is_doubtful |= hints.extent == "one"
+    ends = {last for _, last in survey.ranges.values()} - survey.indices
+    is_doubtful |= set(free[members[0]]) <= ends and not nodes_in(sides, "over")  # as G_T = r_T
+    is_guess = is_doubtful and hints.extent != "all"
     return Needs(guesses=(f"{where} holds at every index",) * is_guess)
 
 

@@ -1,0 +1,26 @@
+"""No script, accent or condition is dropped. Each step is right, and wrong with its other part."""
+
+import pytest
+
+from tests.documents.pages import ACCEPTED, last
+
+STEPS = [
+    (r"$$\mathbb E[X^2] - @[X] = \mathrm{Var}(X)$$", r"\mathbb E^2", r"\mathbb E"),
+    (r"$$\hat{\mathbb E}[X + Y] = \hat{\mathbb E}[X] + @[Y]$$", r"\hat{\mathbb E}", r"\mathbb E"),
+    (r"$$\mathbb E^\pi[2 R] = 2\, \mathbb E^@[R]$$", r"\pi", "b"),
+    (r"$$\int_{@} e^{-x^2} dx = \sqrt\pi / 2$$", r"\mathbb R_{<0}", r"\mathbb R"),
+    (r"$$\int_{@} p(\theta|x) d\theta = 1$$", r"\Theta", r"\Theta_0"),
+    (r"$$\sum_{a \in @} \pi(a|s) = 1$$", r"\mathcal A", r"\mathcal A^*"),
+    (r"$$\sum_{i=1, j=1}^n 1 = @$$", "n^2", "n"),
+    (r"$$\sum_{i \ge 1}^{@} 2^{-i} = 1$$", r"\infty", "n"),
+    (r"Let $E(w) = \frac12 w^2$. $$E(2w) = @ E(w)$$", "4", "2"),
+    (r"Let $x_@ \sim \mathcal N(0,1)$. $$\sum_{t=1}^T \mathbb E[x_t^2] = T$$", "t", "T"),
+    (r"$$\cosh^{-1}(\cosh(2)) = @$$", "2", r"1 / \cosh(\cosh(2))"),
+    (r"$$\widehat{@^2} - \hat@^2 = 0$$", r"\sigma", r"\mu"),
+]
+
+
+@pytest.mark.parametrize(("page", "right", "wrong"), STEPS)
+def test_a_mark_changes_the_meaning(page, right, wrong):
+    assert last(page.replace("@", right)) in ACCEPTED
+    assert last(page.replace("@", wrong)) not in ACCEPTED
