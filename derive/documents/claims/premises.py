@@ -11,7 +11,7 @@ from derive.documents.names.sections import Names
 from derive.documents.names.shifts import at_other_steps
 from derive.documents.syntax.nodes import EMPTY, Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import all_names, mentions, nodes_in, subjects_of
+from derive.documents.syntax.trees import all_names, nodes_in, subjects_of
 from derive.documents.terms.reading import Reading
 from derive.language.terms import Term
 
@@ -33,9 +33,7 @@ class Premise(NamedTuple):
     @property
     def hides_an_index(self) -> bool:
         """In unknown notation such as ‖x‖_k, which would stay the same at another k."""
-        reading, indices = self.reading, self.reading.view.names.survey.indices
-        unknown = (n for n, term in reading.parts if term.op == "symbol" and term in reading.opaque)
-        return any(mentions(node, index) for node in unknown for index in indices)
+        return not self.reading.labelled.isdisjoint(self.reading.view.names.survey.indices)
 
 
 def premise_of(said: Said, reading: Reading) -> Premise | None:

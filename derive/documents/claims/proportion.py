@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from derive.documents.names.context import sources_of
 from derive.documents.names.densities import use_of
 from derive.documents.names.laws import is_statistic
 from derive.documents.names.sections import Names
@@ -76,8 +77,7 @@ class Leeway:
             if member and member.terms[0].op == "index" and not survey.is_running(name):
                 members[member.terms[0]] = symbol_named(f"{spelled(name)}″", member.terms[0].shape)
             for said in context.at("value", survey.key(name), view.at):
-                is_pair = len(set(names_in(said.value))) == 1 and said.role != "solution"
-                found |= set(names_in(said.value)) if is_pair else set()
+                found |= sources_of(said, view.trees) if said.role != "solution" else set()
         written = dict.fromkeys(name for one in readings for name in all_names(*one.trees))
         for name in [*written] * 3:
             values = [said.value for said in context.at("value", survey.key(name), view.at)]

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right, insort
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Literal
@@ -11,6 +11,7 @@ from derive.documents.outline import Entry
 from derive.documents.prose import Reach
 from derive.documents.syntax.nodes import EMPTY, Node
 from derive.documents.syntax.spelling import spelled
+from derive.documents.syntax.trees import names_in, nodes_in
 
 Role = Literal["definition", "assumption", "claim", "solution"]
 _LONGEST_MEMORY = 40  # of things said of one kind about one name
@@ -60,6 +61,13 @@ class Said:
 
     def is_sure(self, at: int) -> bool:
         return at < self.reach.sure and self.role in ("definition", "assumption")
+
+
+def sources_of(said: Said, trees: Sequence[Node]) -> set[Node]:
+    """The names that move with the one it defines: Σ after Λ = Σ⁻¹, and w after θ = (w, b)."""
+    names, value = set(names_in(said.value)), said.value.unscripted
+    is_tuple = value.kind == "bracket" and bool(value.children[0].items()[1:])
+    return names if len(names) == 1 or is_tuple or said.value in nodes_in(trees) else set()
 
 
 class Context:

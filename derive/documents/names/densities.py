@@ -19,6 +19,7 @@ from derive.documents.syntax.trees import (
     with_children,
 )
 
+_DIVERGENCES = ("KL", "DKL", "KLD", "KLDIV")  # and not "symKL" or KL_α
 Use = tuple[tuple[Node, ...], tuple[Node, ...]]  # the arguments before a bar, and after it
 
 
@@ -74,7 +75,7 @@ def is_divergence(node: Node) -> bool:
         return False
     spelling = "".join(part.text for part in node.head.walk() if not part.children)
     is_plain = spelling == "D" and node.inside.text == "‖"
-    return node.inside.kind == "list" and ("KL" in spelling.upper() or is_plain)
+    return node.inside.kind == "list" and (spelling.upper() in _DIVERGENCES or is_plain)
 
 
 def is_information(node: Node) -> bool:

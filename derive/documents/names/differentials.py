@@ -5,6 +5,7 @@ from derive.documents.syntax.nodes import EMPTY, UNIT, Node
 from derive.documents.syntax.trees import joined, made, with_children
 
 Run = list[Node]
+_MEASURES = (*"FGPQpqW", "mu", "nu", "pi", "rho", "lambda", "gamma", "Phi", "Pi")
 
 
 def is_differential(node: Node) -> bool:
@@ -68,7 +69,7 @@ def closing_differential(run: Run) -> tuple[Run, Run, Run]:
         level += _opens(node) - _closes(run, place)
         if level < 0:
             is_call = place + 2 < len(run) and run[place + 2].is_group and place > 0
-            end = place + 2 + (is_call and run[place + 1].stem.text in ("F", "P", "Q", "mu"))
+            end = place + 2 + (is_call and run[place + 1].stem.text in _MEASURES)
             variable, rest = run[place + 1 : end], run[end:]
             return (rest, variable, []) if place == 0 else (run[:place], variable, rest)
         if node.kind == "fraction" and not level and not derivative_parts(node):

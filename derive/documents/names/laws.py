@@ -44,8 +44,8 @@ def law_parts(node: Node) -> tuple[str, Node | None, list[Node]] | None:
     arguments = node.inside.arguments
     if not family or head.kind in ("accent", "label") or head.has_style("mathbf", "mathbb"):
         return None
-    if head.kind == "sub" and family != "normal":
-        return None
+    if head.kind == "sub" and (family != "normal" or head.below.kind in ("mark", "bracket")):
+        return None  # but for the size of a normal law, a script changes it
     if len(arguments) == count == len(node.inside.items()):
         is_gamma_function = head == letter("Gamma")
         return None if is_gamma_function else (family, None, arguments)

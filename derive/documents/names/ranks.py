@@ -26,7 +26,7 @@ def averaged(node: Node) -> Node | None:
     """The body of an expectation."""
     if callee(node) == "E":
         inside = node.children[1]
-        return inside.children[0] if inside.kind == "list" else inside
+        return inside.children[0] if inside.kind == "list" and inside.text != "," else inside
     core = node.children[0] if node.kind == "sub" else node
     if core.kind == "bracket" and core.text == "<>" and core.children[0].kind != "list":
         return core.children[0]

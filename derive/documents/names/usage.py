@@ -75,7 +75,8 @@ class Usage:
         for operand in operands:
             self.joints |= {node.children[0] for node in operand.walk() if _is_joint(node)}
             self.has_lognormal |= _is_log_of_law(operand)
-            self.has_energy |= any(map(_has_energy, operand.walk()))
+            if letter("E") in operand.names():
+                self.has_energy |= any(map(_has_energy, operand.walk()))
             self.starred |= {n.children[0] for n in operand.walk() if n.above.text == "*"}
             if not operand.is_name:  # alone, a function is as likely to be meant
                 self._look(operand)

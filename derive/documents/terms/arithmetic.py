@@ -26,9 +26,10 @@ from derive.language.binding import contains
 from derive.language.calculus import Sum
 from derive.language.logic import all_of, any_of, relation
 from derive.language.symbols import integer
-from derive.language.terms import ONE, TRUE, ZERO, Term, Variable, oo, product, total
+from derive.language.terms import FALSE, ONE, TRUE, ZERO, Term, Variable, oo, product, total
 
 _LONGEST_NUMBER = 4000
+_EUCLIDEAN = ("", "2", "F", "ℓ_2", "Fro")  # under a norm
 _OF_NUMBERS = ("number", "integer", "positive", "negative", "nonnegative", "condition")
 
 
@@ -178,7 +179,7 @@ def read_power(scope: Scope, node: Node) -> Term:
     if (entry := _entry_of_inverse(scope, base, script)) is not None:
         return entry
     norm, kind, _ = base.scripts
-    if norm.text == "‖‖" and script.text == "2" and kind.text in ("", "2", "F"):
+    if norm.text == "‖‖" and script.text == "2" and spelled(kind) in _EUCLIDEAN:
         _require_shape(scope, norm.children[0], inside := scope.read(norm.children[0]))
         return _squared_norm(inside, kind)
     value, exponent = scope.read(base), scope.read(script)
@@ -204,7 +205,7 @@ def _entry_of_inverse(scope: Scope, base: Node, script: Node) -> Term | None:
 
 
 def _squared_norm(value: Term, kind: Node) -> Term:
-    if value.shape and ONE not in value.shape and kind.text != "F":
+    if value.shape and ONE not in value.shape and not kind.text.startswith("F"):
         raise UnknownError("derive knows only the Frobenius norm of a matrix")
     return matrices.squared_norm(value)
 
@@ -237,7 +238,7 @@ def read_bracket(scope: Scope, node: Node, kind: Node = EMPTY) -> Term:
     if kind.text == "1" and value.shape and value.shape[1] is ONE:
         i = integer("ι")
         return Sum(abs(value[i]), (i, 1, value.shape[0]))
-    if kind.text not in ("", "2", "F"):
+    if spelled(kind) not in _EUCLIDEAN:
         raise UnknownError("derive does not know this norm")
     return functions.sqrt(_squared_norm(value, kind))
 
@@ -248,7 +249,12 @@ def _is_summed_over(scope: Scope, space: Node) -> bool:
 
 
 def read_indicator(scope: Scope, event: Node) -> Term:
-    return functions.Piecewise((ONE, read_condition(scope, event)), (0, True))
+    """Of an event that derive cannot state, it knows only that this is 0 or 1."""
+    try:
+        holds = read_condition(scope, event)
+    except UnknownError:
+        holds = scope.arbitrary(event) > 0
+    return functions.Piecewise((ONE, holds), (0, True))
 
 
 def read_table(scope: Scope, node: Node) -> Term:
@@ -296,7 +302,10 @@ def read_condition(scope: Scope, node: Node) -> Term:
 
 def _compared(left: Term, sign: str, right: Term) -> Term:
     is_infinite = {left, right} & {oo, -oo}
-    return TRUE if is_infinite and sign != "=" else relation(left, sign, right)
+    is_inside = (left is -oo or right is oo) == ("<" in sign) or sign == "!="
+    if is_infinite and sign != "=":
+        return TRUE if is_inside else FALSE
+    return relation(left, sign, right)
 
 
 def _membership(scope: Scope, value: Term, space: Node) -> Term:

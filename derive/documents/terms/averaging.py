@@ -8,7 +8,7 @@ from derive.documents.names.densities import use_of
 from derive.documents.names.forms import signs_in
 from derive.documents.names.laws import law_parts
 from derive.documents.names.randomness import DECLARING, USUALLY_RANDOM, bodies_of
-from derive.documents.syntax.nodes import EMPTY, Node
+from derive.documents.syntax.nodes import DOTS, EMPTY, Node
 from derive.documents.syntax.spelling import spelled
 from derive.documents.syntax.trees import (
     all_names,
@@ -18,6 +18,7 @@ from derive.documents.syntax.trees import (
     made,
     mentions,
     names_in,
+    nodes_in,
     raised,
     squared,
     variables_under,
@@ -101,7 +102,11 @@ def bases_of(scope: Scope, body: Node, seen: frozenset[Node] = frozenset()) -> d
 def _own_law(scope: Scope, key: Node) -> Said | None:
     """Unless its parameters are random too."""
     said = drawn(scope, key, raised(key))
-    keys = map(scope.survey.key, names_in(said.value if said else EMPTY))
+    names = list(names_in(said.value if said else EMPTY))
+    for name in names:  # it grows, by their definitions
+        if (meaning := scope.definition(name)) and not bodies_of(meaning.value):
+            names += [one for one in dict.fromkeys(names_in(meaning.value)) if one not in names]
+    keys = map(scope.survey.key, names)
     return said if all(DECLARING.isdisjoint(scope.context.kinds.get(k, ())) for k in keys) else None
 
 
@@ -180,7 +185,8 @@ def _describe(scope: Scope, keys: Collection[Node]) -> None:
 
     for said in _groups(scope, [key for key in keys if is_plain(key)]):
         members = list(filter(is_plain, said.value.children))
-        if (members[1:] or members[0] in scope.survey.families) and scope.relies_on(said):
+        is_group = members[1:] or members[0] in scope.survey.families
+        if is_group and _is_of_all(scope, said) and scope.relies_on(said):
             scope.facts[independent(*(_source(scope, key) for key in members))] = None
     for key in filter(is_plain, keys):
         law, indices = _own_law(scope, key), scope.survey.families.get(key, [])
@@ -194,6 +200,16 @@ def _describe(scope: Scope, keys: Collection[Node]) -> None:
             fact = Eq(E(value) if word == "mean" else Var(value), moment)
             for part in (finite(fact.args[0]), fact):
                 scope.facts[ForAll(part, integer("i")) if indices else part] = None
+
+
+def _is_of_all(scope: Scope, said: Said) -> bool:
+    """ "X_t and ε_t are independent" may say nothing of X_{t+1}."""
+    keys, written = said.value.children, (one.operands[0] for one in said.entry.sentence.entries)
+    families = [key for key in keys if key in scope.survey.families]
+    if not keys[1:] or not families or DOTS in nodes_in(written):
+        return True
+    members = " and ".join(spelled(scope.survey.member(key)) for key in keys)
+    return scope.choices.guess(f"all the {members} are independent of one another")
 
 
 def _moments(scope: Scope, key: Node, said: Said | None) -> dict[str, Term]:
@@ -210,7 +226,8 @@ def _moments(scope: Scope, key: Node, said: Said | None) -> dict[str, Term]:
 def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build: Build) -> Term:
     """Still linear. Whatever the subscript or the page may mean to be random is taken to be."""
     survey, conditions = scope.survey, given.items(",;")
-    held = [item.children[0] if item.kind == "relation" else item for item in conditions]
+    exact = (item for item in conditions if item.kind != "relation" or item.text == "=")
+    held = [item.children[0] if item.kind == "relation" else item for item in exact]
     stated = [name for item in script_items(script) for name in _variables_of(scope, item)]
     names = list(dict.fromkeys(names_in(body)))
     usual = [name for name in names if _is_usually_random(scope, name)]
@@ -227,12 +244,15 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
     values = [value for value in values if not value.shape] + [scope.moving(n) for n in outside]
     counts = (sign.above for sign in signs_in(script))
     values += [scope.read(count) for count in counts if count != EMPTY]  # k draws have another law
-    moved = [sorted(v.free & scope.bound_symbols, key=repr) if v.shape else [v] for v in values]
-    values = [value for own in moved for value in own]
+    moved = (sorted(v.free & scope.bound_symbols, key=repr) if v.shape else [] for v in values)
+    values = [one for own, value in zip(moved, values, strict=True) for one in own or [value]]
     if any(value.shape for value in values):
         raise UnknownError("the law depends on a matrix that varies")
     outcome = fresh(DRAW, scope.bound_symbols)
-    name = spelled(made("list", "|", *filter(all_names, (script, made("list", ",", *held))))) or "P"
+    told = [one.children[0] if _is_a_value(scope, one) else one for one in conditions]
+    parts = [script] * (script != EMPTY) + [made("list", ",", *told)] * bool(told)
+    scope.note_label(whole := made("list", "|", *parts))
+    name = spelled(whole) or "P"
     template = NamedDensity(f"law({name})", DRAW, given=holes_for(values))
     law = Distribution(outcome, Term("distribution", tuple(values), template.term.data))
     scope.opaque.add(template(DRAW))
@@ -246,6 +266,11 @@ def under_unknown_law(scope: Scope, script: Node, given: Node, body: Node, build
     average = Average(outcome, tuple(stated), frozenset(keys), fixed)
     with scope.changed(bound=bound, conditioned=frozenset(known)), scope.binding({}, average):
         return build([law])
+
+
+def _is_a_value(scope: Scope, condition: Node) -> bool:
+    """As Y = y is, for a number y. Any other condition is part of its law's name."""
+    return condition.text == "=" and not scope.read(condition.children[-1]).shape
 
 
 def _is_usually_random(scope: Scope, name: Node) -> bool:
@@ -282,4 +307,5 @@ def _variables_of(scope: Scope, item: Node) -> list[Node]:
     if uses := densities.written(item):
         return [name for _, use in uses for name in use[0]]
     is_law = item.stem.text.lower() in ("p", "q", "pi", "theta", "phi", "varphi", "mu", "b", "d")
-    return [] if is_law else list(names_in(item))
+    is_time = item in scope.bound and item in scope.survey.indices  # Σ_t E_t[X]
+    return [] if is_law or is_time else list(names_in(item))

@@ -61,7 +61,8 @@ def _repeated(scope: Scope, node: Node, names: list[Node]) -> Term:
     sign, body = node.children
     if not names:
         return _restricted(scope, node)
-    name, below = names[0], parts_under(sign)[0]
+    name, parts = names[0], _parts(sign)
+    below = next((part for part in parts if part.kind == "relation"), parts_under(sign)[0])
     limits, build = range_of(sign), Sum if node.text == "sum" else Product
     is_member = below.kind == "relation" and below.text == "in"
     if not limits and is_member and below.children[1].text == "{}":
@@ -124,11 +125,15 @@ def _usual_range(scope: Scope, name: Node, body: Node) -> tuple[Node, Node]:
     return survey.ranges.get(name, UNSTATED)
 
 
+def _parts(sign: Node) -> list[Node]:
+    below = parts_under(sign)[0]
+    return [row.children[0] for row in below.children] if below.kind == "table" else below.items()
+
+
 def _restricted(scope: Scope, node: Node) -> Term:
     """The body, where a condition such as j ≠ i holds."""
     below, stated = parts_under(node.children[0])
-    is_stack = below.kind == "table"
-    parts = [row.children[0] for row in below.children] if is_stack else below.items()
+    parts, is_stack = _parts(node.children[0]), below.kind == "table"
     first = next((n for n, part in enumerate(parts) if part.kind == "relation"), len(parts))
     conditions = parts[min(first, 1) if is_stack else first :]
     if conditions and (range_of(node.children[0]) or conditions[0].text in ("in", "=")):
@@ -147,8 +152,10 @@ def _restricted(scope: Scope, node: Node) -> Term:
 def _over_a_set(scope: Scope, node: Node, names: list[Node], space: Node, width: int = 1) -> Term:
     """Over the members of an unknown finite set, which are tuples of the first `width` names."""
     label = spelled(space) if space != names[0] else f"{spelled(space)} values"
-    if scope.varied_members or any(p in scope.bound for p in space.walk() if p != names[0]):
-        raise UnknownError("the set depends on a bound variable")
+    moving = {*scope.bound, *scope.view.moving} - {names[0]}
+    if scope.varied_members or not moving.isdisjoint(space.walk()):
+        raise UnknownError("the set depends on a variable")
+    scope.labelled |= set(all_names(space)) - {names[0]}
     size, index = integer(f"|{label}|"), fresh(integer("ι′"), scope.bound_symbols)
     scope.opaque.add(size)
     scope.assume(size >= 1, f"{spelled(space)} has finitely many values", True)

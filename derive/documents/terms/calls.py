@@ -79,13 +79,15 @@ _TOPICS = {"psi": "digamma", "sigma": "sigmoid", "Phi": "normal"}
 def read_applied(scope: Scope, node: Node) -> Term:
     function, below, above = node.children[0].scripts
     name, items = function.text, node.children[1].items()
-    if DOTS in items or not items:
-        raise UnknownError("its arguments are not all written out")
+    if DOTS in items or not items or above.is_group:
+        raise UnknownError("its arguments are not all written out, or it is iterated")
     arguments = [scope.read(item) for item in items]
     if above == INVERSE and name not in ("det", "tr"):
         if f"a{name}" not in OPERATORS:
             raise UnknownError(f"derive does not know the inverse of {name}")
         return call(f"a{name}", *arguments[:1])
+    if name == "diag" and not arguments[0].shape and arguments[0].free:
+        raise UnknownError("the shape of what it takes is not known")
     if name in ("max", "min") and len(arguments) > 1:
         value = call(name, *arguments)
     elif name in STANDARD and len(arguments) == 1 and (below == EMPTY or name == "log"):
@@ -113,8 +115,11 @@ def read_call(scope: Scope, node: Node) -> Term:
     if head.kind == "sup" and head.children[1].kind == "number":
         function, power = head.children
         return scope.read(called(function, inside)) ** scope.read(power)
+    is_indicator = head.stem.text == "1" or (head.stem.text == "I" and head.has_style("mathbb"))
     if inside.kind == "relation" and head.stem.text in ("1", "I"):
         return read_indicator(scope, inside)
+    if head.kind == "sub" and (is_indicator or (head.stem.text == "I" and head.below.is_capital)):
+        return read_indicator(scope, made("relation", "in", inside, head.below))
     items = inside.arguments
     if any(item.kind in ("relation", "mark") for item in items) or not items:
         raise UnknownError("its arguments are no values")

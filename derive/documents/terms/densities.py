@@ -94,6 +94,7 @@ def _abstract(scope: Scope, head: Node, written: Use) -> Term:
         call = call_of(head, written)
         return _function(scope, call, owner, use, [*values, *extra[: len(weights)]])
     label = label_of(owner.replaced(dict.fromkeys(running, SLOT)))
+    scope.note_label(owner)
     variables, parameters = holes_for(values), holes_for(extra, max(len(values), MAX_VARIABLES) + 1)
     source: Joint | NamedDensity
     if is_joint and len(members) > 1:
@@ -154,6 +155,7 @@ def _function(scope: Scope, call: Node, owner: Node, use: Use, values: list[Term
     indices = [i for name in use[0] + use[1] if name.is_name for i in scope.survey.split(name)[1]]
     running = [name for name in all_names(*owner.children[1:]) if scope.may_move(name)]
     pattern = call_of(owner.replaced(dict.fromkeys(running, SLOT)), (left, right))
+    scope.note_label(owner)
     arguments = [*values, *map(scope.argument, (*indices, *running))]
     term = scope.applied(Variable(spelled(pattern)), arguments)
     positive = always_positive(Term("apply", holes_for(term.args), term.data))

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from derive.documents.names.context import sources_of
 from derive.documents.names.forms import PRIME
 from derive.documents.names.indices import STEPS, wholes_of
 from derive.documents.names.randomness import USUALLY_RANDOM
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import all_names, made, names_in, nodes_in, weights_of
+from derive.documents.syntax.trees import all_names, nodes_in, weights_of
 from derive.documents.terms.scope import Scope
 
 _MOMENTS = ("mu", "m", "sigma", "s", "tau", "rho", "r", "K", "Sigma", "Lambda")
@@ -117,7 +118,7 @@ def depended_on(scope: Scope, name: Node) -> list[Node]:
     found += [v for v in scope.bound if _is_along(scope, name, v) and _may_vary(scope, name, v)]
     found += implied_weights(scope, name)
     for variable, said in zip(varied, map(scope.definition, varied), strict=True):
-        is_source = said and set(names_in(said.value)) == {name}  # Σ, after Λ = Σ⁻¹
+        is_source = said and name in sources_of(said, scope.view.trees)
         found += [variable] if is_source and _may_vary(scope, name, variable) else []
     for said in scope.sayings("equation", key) if scope.view.varied else ():
         tied = [v for v in all_names(said.subject) if v in scope.view.varied and v in scope.bound]
@@ -129,9 +130,12 @@ def depended_on(scope: Scope, name: Node) -> list[Node]:
 
 def _is_along(scope: Scope, name: Node, variable: Node) -> bool:
     """ẋ, and so x, vary with t. So does y′ with x or t, if it is a slope."""
-    is_dotted = name.has_style("dot", "ddot") or made("accent", "dot", name) in scope.page.nodes
-    is_primed = name.children[1:] == (PRIME,) and name.stem.text in _CURVES
-    return variable.text in ("t", "x")[: 2 if is_primed else is_dotted] and name != variable
+    if variable.text not in ("t", "x") or name == variable:
+        return False
+    if name.children[1:] == (PRIME,):
+        return name.stem.text in _CURVES
+    dotted = (one for one in all_names(*scope.view.trees) if one.text in ("dot", "ddot"))
+    return variable.text == "t" and any(name in one.walk() for one in dotted)
 
 
 def implied_weights(scope: Scope, name: Node) -> list[Node]:

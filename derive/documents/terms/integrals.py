@@ -14,6 +14,8 @@ from derive.language.binding import fresh, subterms
 from derive.language.calculus import Derivative, Integral, Limit
 from derive.language.terms import ONE, ZERO, Term, Variable, infinity_sign, oo
 
+_SCALING = ("neg", "div", "named", "sum", "integral")  # zero where their first argument is
+
 
 def read_integral(scope: Scope, node: Node) -> Term:
     sign, body, differential = node.children
@@ -41,7 +43,7 @@ def read_integral(scope: Scope, node: Node) -> Term:
         return Integral(integrand, (variable, *ends))
     is_dense = not is_real or _has_density(integrand, variable)
     half = _half_line(below)
-    if (is_dense and is_usual) or (below.stem.text == "R" and _is_unmarked(below)):
+    if (is_dense and is_usual) or (_is_real_space(below) and _is_unmarked(below)):
         return Integral(integrand, variable)
     if half and is_real:
         return Integral(integrand, (variable, *half))
@@ -57,7 +59,14 @@ def is_space_of(name: Node, space: Node) -> bool:
 def _is_unmarked(space: Node) -> bool:
     """But for a dimension."""
     core, below, above = space.scripts
-    return below == EMPTY and core.kind in ("letter", "styled", "word") and above.kind != "mark"
+    is_sized = above.kind != "mark" and above.stem.text not in ("c", "C", "complement")
+    return below == EMPTY and core.kind in ("letter", "styled", "word") and is_sized
+
+
+def _is_real_space(space: Node) -> bool:
+    """A plain R or 𝓡 is a region, unless it has a dimension."""
+    is_styled = space.has_style("mathbb", "mathbf") or space.stem.kind == "word"
+    return space.stem.text == "R" and (is_styled or space.above != EMPTY)
 
 
 def _half_line(space: Node) -> tuple[Term, Term] | None:
@@ -77,7 +86,18 @@ def support_of(scope: Scope, name: Node, body: Term, variable: Term) -> tuple[Te
         laws = [named_law(scope, said.value)]
     if not laws or laws[0].data[0].variable.data.kind != variable.data.kind:
         return None
-    return ends_of(laws[0])
+    supports = list(dict.fromkeys(map(ends_of, laws)))
+    covering = (ends for ends in supports if _is_confined(body, variable, ends))
+    return next(covering, None) if supports[1:] else supports[0]
+
+
+def _is_confined(term: Term, variable: Term, ends: tuple[Term, Term]) -> bool:
+    """To this support, as a product is by one factor, but a mixture only by all its parts."""
+    if term.op == "density":
+        return term.args[1] is variable and ends_of(term.args[0]) == ends
+    parts = term.args if term.op in ("add", "mul") else term.args[: term.op in _SCALING]
+    found = (_is_confined(part, variable, ends) for part in parts)
+    return all(found) if term.op == "add" else any(found)
 
 
 def _is_argument(body: Node, name: Node) -> bool:
@@ -100,7 +120,9 @@ def _over_unknown_range(
         if scope.choices.guess(ways[way != is_logged]):
             return Integral(integrand, (variable, 0 if way != is_logged else -oo, oo))
     label = Variable(f"𝟙[{spelled(below) or f'the range of {text}'}]")
-    others = [scope.bound[part] for part in dict.fromkeys(below.walk()) if part in scope.bound]
+    moving = {*scope.bound, *scope.view.moving} - {name}
+    others = [scope.argument(part) for part in dict.fromkeys(below.walk()) if part in moving]
+    scope.labelled |= set(below.names()) - moving - {name}
     return Integral(integrand * scope.applied(label, [variable, *others]), variable)
 
 

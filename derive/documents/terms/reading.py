@@ -116,7 +116,7 @@ class Reading:
         self.terms = tuple(_operand(scope, tree, variable) for tree in trees)
         # What stands for notation whose meaning is more than derive knows. A proof that treats it
         # as arbitrary holds; a counterexample may not.
-        self.opaque = scope.opaque
+        self.opaque, self.labelled = scope.opaque, scope.labelled
 
     @cached_property
     def facts(self) -> tuple[Term, ...]:

@@ -53,6 +53,7 @@ class Scope:
         self.regularity: set[str] = set()  # the guesses that authors make without a word
         self.unstated: list[Said] = []  # conditions on its names that it could not read
         self.opaque: set[Term] = set()
+        self.labelled: set[Node] = set()  # names that became mere text in some term's label
         self.used: dict[Node, None] = {}  # the free names, without their indices
         self.expanding: list[Node] = []  # the names whose definitions are being read
         self.known: dict[tuple[Any, ...], Term] = {}  # what it has read, and under which bindings
@@ -248,6 +249,10 @@ class Scope:
         is_matrix = name not in self.bound and self.sizes(name)
         return self.symbol(name, "point") if is_matrix else self.argument(name)
 
+    def note_label(self, node: Node) -> None:
+        """It is spelled out in a label, which would stay the same at another index."""
+        self.labelled |= {n for n in node.names() if not self.may_move(n) and mentions(node, n)}
+
     def arbitrary(self, node: Node) -> Term:
         """The same unknown for the same notation, and a function of whatever may vary in it."""
         parts = (part for part in dict.fromkeys(node.walk()) if part in self.bound or part.is_name)
@@ -261,6 +266,7 @@ class Scope:
                 arguments += [average.variable for average in self.averages]
             elif name not in self.bound:
                 arguments += self.drivers(name)
+        self.note_label(node)
         arguments, sizes = list(dict.fromkeys(arguments)), self.sizes(node)
         if not arguments:
             self.opaque.add(symbol := symbol_named(spelled(node), sizes))

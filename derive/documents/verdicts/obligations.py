@@ -71,6 +71,10 @@ def with_obligations(attempt: Attempt) -> Inquiry[Attempt | Unmet]:
 def with_converse(attempt: Attempt) -> Inquiry[Attempt | Unmet]:
     """⟺ also says that the row before follows from this one."""
     claim, rows = attempt.claim, [attempt.rewritten(fact) for fact in attempt.followed]
+    before = attempt.reading.view.at - 1  # a bare inequality there is a guess, and not followed
+    bounds = (one.value for one in attempt.guesses.values() if one and one.entry.index == before)
+    stated = map(attempt.reading.condition, bounds)
+    rows += [row for row in stated if row is not None and row.op == "relation"]
     given = [*(fact for fact in claim.given if fact not in rows), claim.formula]
     for row in rows:
         converse = Claim.of(row.args[0], row.data, row.args[1], given)
