@@ -16,6 +16,14 @@ STEPS = [
     (r"Let $E(w) = \frac12 w^2$. $$E(2w) = @ E(w)$$", "4", "2"),
     (r"Let $x_@ \sim \mathcal N(0,1)$. $$\sum_{t=1}^T \mathbb E[x_t^2] = T$$", "t", "T"),
     (r"$$\cosh^{-1}(\cosh(2)) = @$$", "2", r"1 / \cosh(\cosh(2))"),
+    (r"Let $f(x) = e^x$. $$\frac{df}{dx}(0) = @$$", "1", "0"),
+    (r"Let $f(x) = x^2$ and $g(x) = x + 1$. $$(f \circ g)(0) = @$$", "1", "0"),
+    (r"Let $x \in \mathbb R^n$. $$\|x\|_{@}^2 = x^\top x$$", r"\ell_2", r"\Sigma^{-1}"),
+    (r"$$\mathbb E[2X | Y > 0] = 2 \mathbb E[X | Y @ 0]$$", ">", "<"),
+    (r"$$\sum_{i=1}^n w_i x_@ = \sum_{j=1}^n w_j x_j$$", "i", "{(i)}"),
+    (r"$$\operatorname{log2}(8) = @$$", "3", r"\ln 8"),
+    (r"$$\int (\mathrm{Exp}(x;1) + \mathcal N(x;0,1)) dx = @$$", "2", "3/2"),
+    (r"$$x > 2 \iff @$$", "2x > 4", "x > 1"),
     (r"$$\widehat{@^2} - \hat@^2 = 0$$", r"\sigma", r"\mu"),
 ]
 

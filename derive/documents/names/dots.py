@@ -2,7 +2,7 @@
 
 from derive.documents.names.forms import INFINITY, bracketed, is_alike, minus, number, over, plus
 from derive.documents.syntax.nodes import DOTS, UNIT, Node
-from derive.documents.syntax.trees import joined, letter, made, nodes_in, with_children
+from derive.documents.syntax.trees import joined, letter, made, nodes_in, ungrouped, with_children
 
 _INDEX = letter("iota")
 
@@ -34,6 +34,7 @@ def without_dots(name: str, parts: list[Node]) -> list[Node]:
         first, last = ends.pop()
         counts = (number(int(first.text[:9]) + n) for n in range(place - start))
         is_whole = start == 0 or _pattern(parts[start - 1], parts[start], set()) is None
+        is_whole &= start < place - 1 or first.text in "01" or not nodes_in([last], "product")
         if is_whole and [body.replaced({_INDEX: n}) for n in counts] == parts[start:place]:
             return [*parts[:start], over(name, _INDEX, (first, last), body), *parts[place + 2 :]]
     return parts
@@ -57,7 +58,11 @@ def _counting(one: Node, other: Node, steps: list[Node]) -> Node | None:
         return None
     steps += [other] * (other.kind == "sub")
     parts = [_counting(a, b, steps) for a, b in zip(one.children, other.children, strict=True)]
-    return with_children(other, *filter(None, parts)) if None not in parts else None
+    if None in parts:
+        return None
+    *first, last = filter(None, parts)
+    is_index = other.kind == "sub" and not other.below.is_group  # x_(i) would be another family
+    return with_children(other, *first, ungrouped(last) if is_index else last)
 
 
 def _without_tail(terms: list[Node]) -> list[Node]:

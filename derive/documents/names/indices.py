@@ -80,7 +80,8 @@ def _filled(name: Node, parts: list[Node]) -> Node:
     own, script = parts[-count:], name.children[1]
     if SLOT in own:
         script = made("list", ",", *own) if count > 1 else own[0]
-        script = bracketed(script) if name.kind == "label" else script
+        is_bracketed = name.kind == "label" or name.children[1].text == "()"  # x_(i) is not x_i
+        script = bracketed(script) if is_bracketed else script
     return with_children(name, _filled(name.children[0], parts[:-count]), script)
 
 
@@ -211,7 +212,8 @@ class Survey:
 
     def is_plain(self, key: Node) -> bool:
         """Whether a family has one script, and nothing in it but indices."""
-        return key.kind in ("sub", "label") and set(_parts(key.children[1])) == {SLOT}
+        is_scripted = key.kind == "label" or (key.kind == "sub" and not key.below.is_group)
+        return is_scripted and set(_parts(key.children[1])) == {SLOT}
 
     def is_running(self, name: Node) -> bool:
         """Whether some sum runs over one of its indices."""

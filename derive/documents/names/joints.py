@@ -40,7 +40,9 @@ class _Sample(NamedTuple):
 
 
 def _letter(name: Node) -> str:
-    return name.stem.text.lower()
+    """With its accents, as ŷ is not y."""
+    accents = (part.text for part in name.unscripted.walk() if part.kind == "accent")
+    return " ".join([name.stem.text.lower(), *(one for one in accents if one != "vec")])
 
 
 def factorised(trees: Sequence[Node], names: Names, at: int, choices: Choices) -> list[Node]:

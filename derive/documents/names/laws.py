@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from derive.documents.syntax.nodes import Node
-from derive.documents.syntax.trees import letter
+from derive.documents.syntax.trees import all_names, letter
 from derive.language import families
 from derive.language.distributions import Distribution
 from derive.language.matrices import vector
@@ -12,13 +12,14 @@ from derive.language.multinormal import MultivariateNormal
 from derive.language.symbols import real
 from derive.language.terms import Term
 
+UNIFORM = ("U", "Unif", "Uniform")
 _SPELLINGS = {
     ("normal", 2): "N Normal Norm Gaussian",
     ("lognormal", 2): "LogNormal Lognormal LogN LN",
     ("gamma", 2): "Gam Gamma Ga",
     ("exponential", 1): "Exp Exponential Expo",
     ("beta", 2): "Bet Beta",
-    ("uniform", 2): "U Unif Uniform",
+    ("uniform", 2): " ".join(UNIFORM),
     ("laplace", 2): "Laplace Lap",
     ("bernoulli", 1): "Bern Bernoulli Ber",
     ("binomial", 2): "Bin Binomial Binom",
@@ -49,7 +50,8 @@ def law_parts(node: Node) -> tuple[str, Node | None, list[Node]] | None:
     if len(arguments) == count == len(node.inside.items()):
         is_gamma_function = head == letter("Gamma")
         return None if is_gamma_function else (family, None, arguments)
-    if len(arguments) == count + 1 and (node.inside.text != "," or head.kind != "letter"):
+    is_listed = head.kind != "letter" and bool(all_names(*arguments[:1]))  # N(x, μ, σ²)
+    if len(arguments) == count + 1 and (node.inside.text != "," or is_listed):
         return family, arguments[0], arguments[1:]
     return None
 

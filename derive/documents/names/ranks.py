@@ -64,7 +64,8 @@ def is_stop(node: Node) -> bool:
 def is_identity(node: Node) -> bool:
     core, script = node.children if node.kind == "sub" else (node, EMPTY)
     is_indicator = script.kind == "relation" or script.text in ("[]", "{}")
-    return not is_indicator and core.stem.text == "I" and core.kind != "accent" and core.is_name
+    core = core.children[0] if core.text in ("mathbf", "mathbb") else core
+    return not is_indicator and core.text == "I" and core.is_name
 
 
 def is_filled(node: Node) -> bool:

@@ -28,7 +28,7 @@ from derive.documents.names.joints import (
     with_all_parameters,
     with_first_apart,
 )
-from derive.documents.names.laws import law_parts
+from derive.documents.names.laws import UNIFORM, law_parts
 from derive.documents.names.randomness import bodies_of
 from derive.documents.names.sections import Names
 from derive.documents.names.shifts import is_later
@@ -205,11 +205,8 @@ class _Writer:
         ends = inside.children[0].items() if inside.text == "{}" else ends
         first, last = listed_range(made("list", ",", *ends)) or (ends + [EMPTY] * 2)[:2]
         is_index = is_listed or index in self._names.survey.indices
-        if (
-            family.stem.text not in ("U", "Unif", "Uniform")
-            or not is_index
-            or last in (EMPTY, DOTS)
-        ):
+        is_range = last not in (EMPTY, DOTS) and (is_listed or len(ends) == 2)
+        if family.stem.text not in UNIFORM or not is_index or not is_range:
             return None
         words = f"{spelled(index)} takes the whole values {spelled(first)}…{spelled(last)}"
         if not is_listed and not self._choices.guess_meaning(words):

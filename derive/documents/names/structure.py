@@ -23,6 +23,7 @@ from derive.documents.names.differentials import (
 )
 from derive.documents.names.dots import sum_without_dots, without_dots
 from derive.documents.names.forms import INVERSE, PRIME, bracketed, called
+from derive.documents.names.laws import UNIFORM
 from derive.documents.names.statistics import ENERGY, call_to
 from derive.documents.names.usage import Usage
 from derive.documents.syntax.nodes import CHAIN, EMPTY, SLOT, UNIT, Node
@@ -89,6 +90,9 @@ class Structure:
     def _raised(self, base: Node, script: Node) -> Node:
         if base.stem.kind in ("big", "function"):
             return made("sup", "", base, script)
+        is_entry = base.kind == "sub" and base.children[0].is_group and base.below.children[1:]
+        if is_entry and (script == INVERSE or script in _TRANSPOSES):  # (XᵀX)⁻¹_jj
+            return made("sub", "", bracketed(self._raised(base.children[0], script)), base.below)
         if script in _TRANSPOSES and self._is_transposed(base, script):
             return made("transpose", "", base)
         if script.kind == "signed" and script.text == "-" and script.children[0] in _TRANSPOSES[:2]:
@@ -192,6 +196,8 @@ class Structure:
         """The first factor with all that it applies to, and the rest."""
         first, rest = run[0], run[1:]
         core = first.unscripted
+        if rest and rest[0].unscripted.text == "()" and (at := self._at_point(first, rest[0])):
+            return self._rescripted(rest[0], at), rest[1:]
         if parts := derivative_parts(first):
             return self._derivative(*parts, rest)
         if core.kind == "word" and core.text in _WORD_FUNCTIONS and first == core:
@@ -219,7 +225,8 @@ class Structure:
         if is_call and first.stem.text == "E" and self._is_averaged_whole(rest):
             is_mean = True
         elif is_call:
-            inside = self.of(bracket.children[0])
+            is_set = bracket.text == "{}" and first.stem.text in UNIFORM
+            inside = self.of(bracket if is_set else bracket.children[0])
             if first.stem.text in ("p", "P", "Pr", "H"):
                 inside = _without_capitals(inside)
             if first.stem in self.usage.joints and _is_named_for(first, inside):
@@ -234,6 +241,25 @@ class Structure:
             more, rest = self._adjacent(rest)
             return call_to(self.of(first), joined([body, *more])), rest
         return self.of(first), rest
+
+    def _at_point(self, function: Node, bracket: Node) -> Node | None:
+        """df/dx, (∇f) or (f ∘ g)′ at what the bracket holds, if that is no factor."""
+        inner, parts = bracket.unscripted.children[0], derivative_parts(function)
+        if parts and self.usage.is_point_of(name := joined(parts[1]), inner, self.choices):
+            style, _, variables = parts
+            if all(variable in inner.items() for variable, _ in variables):
+                call = called(self.of(name), self.of(inner))
+                return self._derivative(style, [call], variables, [])[0]
+            is_slope = not inner.items()[1:] and [order for _, order in variables] == [UNIT]
+            return called(made("label", "", name, PRIME) if is_slope else function, self.of(inner))
+        if function.unscripted.text != "()" or not self.usage.is_compound_function(function, inner):
+            return None
+        match function.children[0].factors:
+            case [outer, Node("operator", "circ"), first] if function.is_group:
+                return called(self.of(outer), called(self.of(first), self.of(inner)))
+            case [Node("big", "nabla"), _] as run if function.is_group:
+                return self._product([*run, bracketed(inner)])
+        return called(function, self.of(inner))
 
     def _is_averaged_whole(self, rest: Run) -> bool:
         """Statisticians write E(X − μ)² and E(X − μ)(Y − ν) for the means of the products."""
@@ -367,14 +393,22 @@ class Structure:
             ):
                 inner, after = self._product(rest[: len(rest) - len(after) + end]), after[end:]
             rest = after
-        if style == "nabla" and inner.kind == "transpose" and inner.children[0].kind == "call":
+        is_of_call = inner.kind in ("transpose", "sup") and inner.children[0].kind == "call"
+        if style == "nabla" and is_of_call and self._is_outside(inner, variables[0]):  # ∇f(x)ᵀ
             whole = self._derivative(style, [inner.children[0]], variables, [])[0]
-            return made("transpose", "", whole), rest  # ∇f(x)ᵀ
+            return made(inner.kind, "", whole, *inner.children[1:]), rest
         for variable, order in reversed(variables):
             if variable == EMPTY and inner.kind == "call" and inner.children[1].kind != "list":
                 variable = inner.children[1]
             inner = made("derivative", style, inner, self.of(variable), self.of(order))
         return inner, rest
+
+    def _is_outside(self, power: Node, by: tuple[Node, Node]) -> bool:
+        """Whether the script of ∇f(x)ᵀ, ∇²f(x)⁻¹ or ∇f(x)² is on the gradient."""
+        if power.kind == "transpose" or (power.above == INVERSE and by[1] != UNIT):
+            return True
+        ways = "the power is of the gradient", "the gradient is of the power"
+        return by[0] == EMPTY and self.choices.prefers("gradient", *ways)
 
 
 def _binds_each(items: Run) -> bool:

@@ -118,6 +118,22 @@ class Usage:
             elif _is_plain(bracket.children[0]) and child.kind != "sup":
                 self.called.add(child.children[0] if child.kind == "postfix" else child)
 
+    def is_point_of(self, name: Node, inner: Node, choices: Choices) -> bool:
+        """Whether the bracket after a derivative of this name says where it is taken."""
+        if not name.is_name or _is_plain(inner) or inner.kind == "number":
+            return name.is_name
+        ways = "the bracket after a derivative is its point", "it is a factor"
+        return name in self.called and choices.prefers("point", *ways, usually=False)
+
+    def is_compound_function(self, head: Node, inner: Node) -> bool:
+        """As (f ∘ g), (f + g) and (∇f) are."""
+        parts, names = head.unscripted.children[0].walk(), set(head.unscripted.names())
+        is_bare = all(part.kind != "bracket" for part in parts) and names.isdisjoint(inner.names())
+        known = self.called | self.functions | {*map(letter, "fgh")}
+        is_made = any(part.text in ("circ", "nabla", "'") for part in head.walk())
+        is_point = is_made or _is_plain(inner) or inner.kind == "number"
+        return is_bare and is_point and bool(names) and names <= known
+
     def is_call(self, head: Node, bracket: Node, choices: Choices) -> bool:
         """Whether `head` is applied to the bracket that follows it, or multiplies it."""
         if not _is_head(head):

@@ -24,7 +24,7 @@ from derive.errors import ShapeError
 from derive.language import functions, matrices
 from derive.language.binding import contains
 from derive.language.calculus import Sum
-from derive.language.logic import all_of, any_of, relation
+from derive.language.logic import all_of, any_of, is_integer, relation
 from derive.language.symbols import integer
 from derive.language.terms import FALSE, ONE, TRUE, ZERO, Term, Variable, oo, product, total
 
@@ -169,7 +169,7 @@ def read_power(scope: Scope, node: Node) -> Term:
     base, script = node.children
     if script.kind == "mark" or (script.kind == "accent" and script.text in ("underline", "bar")):
         raise UnknownError("the superscript is no exponent")
-    if base.kind == "number" and script.is_group and not script.children[0].children:
+    if script.text == "()" and not script.children[0].children and base.stem != letter("e"):
         raise UnknownError("the superscript may be no exponent")
     is_variable = base in scope.bound or (script.text == "2" and scope.has("value", base))
     if base == letter("e") and base in scope.page.spoken_of:  # the page speaks of it
@@ -261,7 +261,8 @@ def read_table(scope: Scope, node: Node) -> Term:
     if DOTS in node.walk() or node.text == "stack" or not node.children:
         raise UnknownError("the table has dots")
     if node.text == "cases":
-        return functions.Piecewise(*(_case(scope, row) for row in node.children))
+        cases = (_case(scope, row) for row in node.children)
+        return functions.Piecewise(*sorted(cases, key=lambda case: case[1] is TRUE))
     rows = [[scope.read(cell) for cell in row.children] for row in node.children]
     whole = matrices.Matrix(rows)
     return matrices.det(whole) if node.text == "vmatrix" else whole
@@ -276,7 +277,7 @@ def _case(scope: Scope, row: Node) -> tuple[Term, Term]:
 
 def _worded_condition(scope: Scope, cell: Node) -> Term:
     words = {node.text.strip(" ,.") for node in cell.walk() if node.kind == "word"}
-    if words & {"otherwise", "else", "elsewhere"}:
+    if words & {"otherwise", "else", "elsewhere"} and cell.kind != "relation":
         return TRUE
     if cell.kind != "relation" or words - {"if", "for", "when"}:
         raise UnknownError("a case has a condition in words")
@@ -319,7 +320,8 @@ def _membership(scope: Scope, value: Term, space: Node) -> Term:
         if (ends := listed_range(space.children[0])) is None:
             raise UnknownError("derive does not know this set")
         first, last = map(scope.read, ends)
-        return all_of([_compared(first, "<=", value), _compared(value, "<=", last)])
+        is_whole = is_integer(value) if value.op == "symbol" and value.data.kind == "real" else TRUE
+        return all_of([_compared(first, "<=", value), _compared(value, "<=", last), is_whole])
     if len(items) != 2 or space.text not in ("()", "[]", "(]", "[)"):
         raise UnknownError("derive does not know this set")
     below, above = ("<" if end in "()" else "<=" for end in space.text)

@@ -49,6 +49,8 @@ STANDARD: dict[str, Callable[..., Term]] = {
     "logsoftmax": activations.log_softmax,
     "lse": activations.logsumexp,
     "ln": functions.log,
+    "log2": lambda x: functions.log(x) / functions.log(2),
+    "log10": lambda x: functions.log(x) / functions.log(10),
     "cot": lambda x: functions.cos(x) / functions.sin(x),
     "sec": lambda x: 1 / functions.cos(x),
     "csc": lambda x: 1 / functions.sin(x),
@@ -106,6 +108,8 @@ def read_call(scope: Scope, node: Node) -> Term:
     order = 0
     if (parts := law_parts(node)) and parts[1] is None:
         raise UnknownError("it stands for a draw from a law")
+    if head.stem.kind in ("bracket", "fraction"):
+        raise UnknownError("derive does not know the function that this makes")
     while head.kind == "label" and head.children[1] == PRIME:
         head, order = head.children[0], order + 1
     if head.kind == "sup" and head.children[1] == INVERSE and not order:
@@ -278,7 +282,7 @@ def _standard(scope: Scope, head: Node, count: int) -> Callable[..., Term] | Non
 
 def _by_custom(scope: Scope, head: Node, count: int) -> Callable[..., Term] | None:
     if head.kind == "word" and head.text != "B":
-        name = re.sub("[^a-z]", "", head.text.lower())
+        name = re.sub("[^a-z0-9]", "", head.text.lower())
         if (name, count) == ("clip", 3):
             return activations.clip
         return STANDARD.get(name) if count == 1 else None

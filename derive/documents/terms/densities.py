@@ -9,6 +9,7 @@ from derive.documents.names.densities import Use, call_of, is_regular, use_of, v
 from derive.documents.names.forms import place_of
 from derive.documents.names.laws import is_law, law_parts
 from derive.documents.names.roles import function_key
+from derive.documents.names.statistics import is_marked
 from derive.documents.syntax.nodes import EMPTY, SLOT, Node
 from derive.documents.syntax.spelling import label_of, spelled
 from derive.documents.syntax.trees import all_names, mentions, names_in, raised
@@ -50,8 +51,10 @@ def _declared_law(scope: Scope, head: Node, use: Use) -> Term | None:
     said, (left, right) = scope.said("law", head), variables_of(use)
     if said is None and head not in scope.page.usage.values:
         said = drawn(scope, head)
+    if said is None and (is_marked(head) or any(item.kind == "relation" for item in right)):
+        return None  # an estimate of it, or its law given an event
     if said is None and head.kind == "sub" and head.children[1].is_capital:
-        said = drawn(scope, head.children[1])
+        said = drawn(scope, head.children[1]) if head.children[1].is_name else None
     elif said is None and head.stem.text in ("p", "P", "Pr") and head.kind != "sub" and left:
         said = drawn(scope, left[0], raised(left[0])) if left[0].is_name else None
         # It is that law only if it is conditioned on just the parameters that are variables too.

@@ -110,13 +110,14 @@ def condition_of(scope: Scope, condition: Node) -> Term | None:
     scripts = [one for one in (below, above) if not all_names(one)]  # the + of p + 1 is no sign
     marks = " ".join(part.text for script in scripts for part in script.walk()).split()
     value, name = scope.read(subject), space.stem.text
-    if name == "S" and value.shape:
+    if name == "S" and value.shape and (space.text == "mathbb" or above != EMPTY):
         kinds = ("symmetric", "positive_semidefinite", "positive_definite")
         return has_property(value, kinds[min(marks.count("+"), 2)])
     if name == "N" and space.text == "mathbb":
         scope.choices.note("" if "0" in marks else "ℕ starts at 1")
         return value >= (0 if "0" in marks and ">" not in marks else 1)
-    if name in ("R", "Z") and {">", ">=", "+"} & set(marks):
+    is_from_zero = below.kind != "relation" or below.children[-1].text == "0"
+    if name in ("R", "Z") and {">", ">=", "+"} & set(marks) and is_from_zero:
         return relation(value, ">=" if ">=" in marks or ("0" in marks and "+" in marks) else ">", 0)
     is_whole = space.text == "mathbb" and below == EMPTY and above.kind != "mark"
     return TRUE if is_whole and name == "R" else None

@@ -298,7 +298,7 @@ class Scope:
 @lru_cache(maxsize=1 << 12)
 def _symbol(name: Node, kind: Kind, indices: int) -> Term:
     label = label_of(name)
-    if indices and name.kind == "sub" and set(name.children[1].children or [SLOT]) == {SLOT}:
+    if indices and name.kind == "sub" and set(name.below.items()) == {SLOT}:
         label = label_of(name.children[0])
     if kind == "point":  # it may stand beside the number or the vector of that name
         label = replace(label, space=spelled(name.stem), serial=1)
