@@ -95,7 +95,8 @@ _ENGLISH = {
     r"|relax\w*|(same|also) holds?|holds? (also|even)|even (if|for|when)|generali[sz]\w+",
     # Or give a name another law.
     "evidence": r"^\s*(after|given|under|once|having)|observ(ing|e(?! that))|truncated|tilted"
-    r"|condition(al|ed|ing) on|of the (positive|negative|accepted|remaining|surviving|selected)",
+    r"|condition(al|ed|ing) on|of the (positive|negative|accepted|remaining|surviving|selected)"
+    "|updated",
     # But one with these speaks of the calculation, and moves no bound.
     "working": r"(differentiat|integrat|simplif|cancel|vanish|denot)\w*",
     # To do one of these with a defined name leaves its definition alone.
@@ -214,7 +215,8 @@ _ENGLISH = {
     "kronecker": "Kronecker|delta|indicator",
     "gamma": "gamma",
     "beta": r"beta|normali[sz]\w+",
-    "entropy": r"(cross-?)?entrop(y|ies)|uncertainty|information",
+    "entropy": r"(?<!nyi )(?<!collision )(?<!tsallis )(cross-?)?entrop(y|ies)"
+    "|uncertainty|information",
     "cumulative": r"c\.?d\.?f|cumulative|distribution function|probit",
     # These speak of whatever their sentence names
     "computed": "predict(ion|s|ed)s?|outputs?|residuals?|activations?|logits?",
@@ -237,10 +239,12 @@ _ENGLISH = {
     "update": r"updat\w+|assign\w*|overwrit\w+",
     "otherwise": "otherwise",
     "euler": "Euler|base|exponential",
-    "spectral": "eigenvalues?|Fourier|poles?",
+    "energy": "energy|error function",
+    "spectral": "eigen(value|vector|pair)s?|Fourier|poles?",
     "unbiased": "unbiased|corrected",
     "average": "mean|average",
-    "by_mean": r"(with|has|of)( an?)? (mean|average)|(is|be) (the|its) (mean|average)(?! of)",
+    "by_mean": r"((with|has|of)( an?)?|(is|be) (the|its)) (mean|average|expect\w+)(?!( value)? of)"
+    "|(with|has) an? (mean|average)",
     # And these, of all that follows in their section
     "finite": r"(expectations|moments|integrals) (are |to be |being )?finite|finite moments",
     "densities": "densities are (strictly )?positive|(all|both) [^.]*positive densities",
@@ -258,7 +262,7 @@ _ENGLISH = {
     "degrees": "degrees(?! of)",
     "rows": "(are|as|use|using) row vectors|row[- ]vector convention",
     "iterate": r"compos(e|ed|ing|itions?)|iterates?(?= of)|(?<=-)fold|\\circ|appl\w+ (\w+ )?twice",
-    "entrywise": r"(powers?|squares?)( \w+){0,5} (element|entry|component|point)-?wise"
+    "entrywise": r"(powers?|squares?)( \w+){0,5} ((element|entry|component)-?wise|each entry)"
     r"|(element|entry|component|point)-?wise (powers?|squares?)",
     "convolution": r"convol\w+|cross-correlation",
     "inner_product": r"(weighted|Hilbert|RKHS|Fisher|Riemannian|kernel)[^.]{0,30}inner product"

@@ -32,3 +32,13 @@ STEPS = [
 def test_a_mark_changes_the_meaning(page, right, wrong):
     assert last(page.replace("@", right)) in ACCEPTED
     assert last(page.replace("@", wrong)) not in ACCEPTED
+
+
+def test_the_slope_of_an_unknown_function_is_not_refuted():
+    assert last("$$f'(2) = 3$$") == "unknown"
+    assert last("Let $f(x) = x^2$. $$f'(2) = 3$$") == "refuted"
+
+
+@pytest.mark.parametrize("call", ["f()", "E[]", r"\hat E[]", r"\mathbb 1_A()"])
+def test_empty_brackets_are_unknown(call):
+    assert last(f"$${call} = x$$") == "unknown"

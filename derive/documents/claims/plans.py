@@ -136,7 +136,7 @@ def _at_an_optimum(attempt: Attempt) -> Iterator[Attempt]:
     calls, slopes = (dict.fromkeys(nodes_in(reading.trees, k)) for k in ("call", "derivative"))
     for best in calls:
         head, point = best.children
-        is_best = spelled(point)[-1] in "*⋆" or context.at("optimal", point, at)
+        is_best = spelled(point).endswith(("*", "⋆")) or context.at("optimal", point, at)
         if not (is_best and point.is_name):
             continue
         for slope in slopes:

@@ -1,6 +1,7 @@
 """Putting what a name stands for in its place."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -37,6 +38,8 @@ def names_in(*terms: Term) -> dict[object, Term]:
 def _uses(term: Term) -> dict[object, Term]:
     """The first of each name, bound or free."""
     found = {} if (head := head_of(term)) is None else {head: term}
+    if term.op == "apply" and not found:  # f′ is a use of f
+        found[replace(term.data, orders=(0,) * len(term.data.orders))] = term
     for part in () if term.op in ("symbol", "identity", "zeros", "ones") else term.args:
         found |= {name: use for name, use in _uses(part).items() if name not in found}
     return found

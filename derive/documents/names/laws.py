@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from derive.documents.names.forms import callee
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.trees import all_names, letter
 from derive.language import families
@@ -13,6 +14,7 @@ from derive.language.symbols import real
 from derive.language.terms import Term
 
 UNIFORM = ("U", "Unif", "Uniform")
+_PLACEHOLDERS = ("O", "o", "Theta", "Omega", "Dropout", "dropout", "rand", "randn", "sample")
 _SPELLINGS = {
     ("normal", 2): "N Normal Norm Gaussian",
     ("lognormal", 2): "LogNormal Lognormal LogN LN",
@@ -61,6 +63,11 @@ def is_statistic(head: Node) -> bool:
         node.text in ("KL", "mathbb") or [n.text for n in node.children] == ["K", "L"]
         for node in head.walk()
     )
+
+
+def is_placeholder(node: Node) -> bool:
+    """O(h) or N(0, 1), which stands for another value each time that it is written."""
+    return callee(node) in _PLACEHOLDERS or (law_parts(node) or (0, 0))[1] is None
 
 
 def is_law(node: Node) -> bool:

@@ -9,7 +9,7 @@ from derive.documents.names.context import Context, Role, Said
 from derive.documents.names.extents import domain_of
 from derive.documents.names.forms import INVERSE, PRIME, called, callee
 from derive.documents.names.indices import Survey
-from derive.documents.names.laws import is_law, is_statistic
+from derive.documents.names.laws import is_law, is_placeholder, is_statistic
 from derive.documents.names.ranks import is_identity
 from derive.documents.outline import Entry
 from derive.documents.prose import Hints, Reach
@@ -114,6 +114,7 @@ class Roles:
         self._context, self._survey, self._settled = context, survey, settled
         self._used: set[Node] = set()  # in an equation, so no longer new
         self._mentioned: set[Node] = set()
+        self._placeholders: dict[Node, Node] = {}  # each with the first name for it
 
     def add(
         self,
@@ -361,6 +362,9 @@ class Roles:
         sign, key = max(signs, key=lambda one: (one in "<>", one in ORDERINGS)), self._key(subject)
         if any(part.kind in ("unread", "empty") for part in (subject, value)):
             return
+        is_fresh = is_placeholder(value) and not is_law(value)
+        if is_fresh and self._placeholders.setdefault(value, subject) != subject:
+            return  # f = O(n) and g = O(n) may differ
         is_number = not all_names(value)
         reach = hints.reach if role == "assumption" or is_number else hints.lasts
         if is_number and key and not hints.is_supposed:  # a worked example soon moves on

@@ -28,6 +28,7 @@ from derive.documents.syntax.trees import (
     ORDERINGS,
     all_names,
     is_restricted_set,
+    letter,
     made,
     mentions,
     names_in,
@@ -37,7 +38,8 @@ from derive.documents.syntax.trees import (
 )
 
 _MOST_CARRIED, _MOST_PER_NAME = 40, 4
-_LOCAL = ("label", "new", "let", "general", "linked", "qualified", "remarked")  # to their section
+_LOCAL = {"label", "new", "let", "general", "linked", "qualified", "remarked"}  # to their section
+_LOCAL |= {"unfamiliar", "topic by_mean"}
 _EVERYWHERE = ("finite", "densities", "bits", "nats")  # topics that are filed under no name
 
 
@@ -127,6 +129,8 @@ class Names:
         self.usage.described = {e.operands[0] for e in described if not e.signs}
         for entry in (one for one in self.entries if not one.signs):
             self.usage.hear_of(entry.operands[0], page.hints[entry.index].is_of_layers)
+            is_named = "energy" in page.hints[entry.index].topics
+            self.usage.has_energy |= is_named and entry.operands[0].factors[0] == letter("E")
         for entry in (one for one in self.entries if set(one.signs[:1]) & set(EQUALITIES)):
             self.usage.hear_equation(*entry.operands[:2])
         self.trees = {e: self.structured(e.operands, Choices()) for e in self.entries}

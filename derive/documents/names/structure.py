@@ -13,6 +13,7 @@ transpose                   the matrix
 binary      "odot", ...     left, right
 """
 
+from derive.documents.names.applying import at_point
 from derive.documents.names.choices import Choices
 from derive.documents.names.differentials import (
     Run,
@@ -196,8 +197,8 @@ class Structure:
         """The first factor with all that it applies to, and the rest."""
         first, rest = run[0], run[1:]
         core = first.unscripted
-        if rest and rest[0].unscripted.text == "()" and (at := self._at_point(first, rest[0])):
-            return self._rescripted(rest[0], at), rest[1:]
+        if rest and (applied := at_point(first, rest[0].unscripted, self.usage, self.choices)):
+            return self._rescripted(rest[0], self._inside_calls(applied)), rest[1:]
         if parts := derivative_parts(first):
             return self._derivative(*parts, rest)
         if core.kind == "word" and core.text in _WORD_FUNCTIONS and first == core:
@@ -242,24 +243,10 @@ class Structure:
             return call_to(self.of(first), joined([body, *more])), rest
         return self.of(first), rest
 
-    def _at_point(self, function: Node, bracket: Node) -> Node | None:
-        """df/dx, (∇f) or (f ∘ g)′ at what the bracket holds, if that is no factor."""
-        inner, parts = bracket.unscripted.children[0], derivative_parts(function)
-        if parts and self.usage.is_point_of(name := joined(parts[1]), inner, self.choices):
-            style, _, variables = parts
-            if all(variable in inner.items() for variable, _ in variables):
-                call = called(self.of(name), self.of(inner))
-                return self._derivative(style, [call], variables, [])[0]
-            is_slope = not inner.items()[1:] and [order for _, order in variables] == [UNIT]
-            return called(made("label", "", name, PRIME) if is_slope else function, self.of(inner))
-        if function.unscripted.text != "()" or not self.usage.is_compound_function(function, inner):
-            return None
-        match function.children[0].factors:
-            case [outer, Node("operator", "circ"), first] if function.is_group:
-                return called(self.of(outer), called(self.of(first), self.of(inner)))
-            case [Node("big", "nabla"), _] as run if function.is_group:
-                return self._product([*run, bracketed(inner)])
-        return called(function, self.of(inner))
+    def _inside_calls(self, node: Node) -> Node:
+        if node.kind != "call":
+            return self.of(node)
+        return called(node.head, self._inside_calls(node.inside))
 
     def _is_averaged_whole(self, rest: Run) -> bool:
         """Statisticians write E(X − μ)² and E(X − μ)(Y − ν) for the means of the products."""

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from copy import copy
+from itertools import pairwise
 
 from derive.documents.names.choices import Choices
-from derive.documents.syntax.nodes import EMPTY, Node
+from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled
-from derive.documents.syntax.trees import letter, names_in, weights_of
+from derive.documents.syntax.trees import all_names, is_name, letter, names_in, nodes_in, weights_of
 
 _FUNCTION_LETTERS = {*"fghFGLJ", "phi", "varphi", "psi", "Phi", "ell", "Gamma", "sigma"}
 _LAYERS = {*"wWabhzUV", "delta"}
 _COUNTS = {"n", "N"}
+_OF_MEANS = ("E", "int", "p", "P", "Pr", "f")
 _OPERATOR_LETTERS = {*"EHhDVP"}
 
 
@@ -18,7 +20,7 @@ def _is_head(node: Node) -> bool:
     return node.unscripted.is_name or node.stem == Node("number", "1") != node.unscripted
 
 
-def _is_plain(argument: Node) -> bool:
+def is_plain(argument: Node) -> bool:
     """Nobody brackets this to multiply by it."""
     argument = argument.children[0] if argument.text == "'" else argument
     is_named = argument.is_name or (argument.kind == "sup" and argument.children[1].is_group)
@@ -38,19 +40,19 @@ def _is_joint(node: Node) -> bool:
     return is_density and script.text == "," and all(one.is_capital for one in script.children)
 
 
-def _is_energy_call(node: Node) -> bool:
-    """A plain E, with round brackets about small letters."""
-    head, bracket, *_ = *node.factors, EMPTY
-    names = bracket.children[0].arguments if bracket.text == "()" else []
-    is_plain = bool(names) and all(one.is_name and not one.is_capital for one in names)
-    return is_plain and head.unscripted == letter("E")
+def _arguments_of_energy(factors: Sequence[Node]) -> set[Node]:
+    """The names in round brackets after a plain E."""
+    calls = (b for e, b in pairwise(factors) if e.unscripted == letter("E") and b.text == "()")
+    listed = (bracket.children[0].arguments for bracket in calls)
+    return next((set(names) for names in listed if all(map(is_name, names))), set())
 
 
 def _has_energy(node: Node) -> bool:
-    """As exp(−E(x)) has."""
+    """As exp(−βE(x)) has."""
     is_exponential = node.children[:1] in ((letter("e"),), (Node("function", "exp"),))
-    negated = (part.children[0] for part in node.walk() if part.kind == "signed")
-    return is_exponential and any(map(_is_energy_call, negated))
+    negated = (one.children[0] for one in nodes_in([node] * is_exponential, "signed"))
+    names = (name for one in negated for name in _arguments_of_energy(one.factors))
+    return any(not name.is_capital for name in names)
 
 
 def _is_unraised(name: Node, node: Node) -> bool:
@@ -64,6 +66,7 @@ class Usage:
         self.functions = set(functions)  # said to be so
         self.described: set[Node] = set()  # in any words, which may mean a function
         self.called: set[Node] = set()
+        self.calls: set[tuple[Node, Node]] = set()  # each head with a plain argument
         self.near: set[Node] = set()  # the values of the statement in hand
         self.values: set[Node] = set()
         self.layered: set[Node] = set()  # nobody writes w¹ or w^l for a power
@@ -96,10 +99,12 @@ class Usage:
                 self.layered.add(base)
 
     def hear_equation(self, subject: Node, value: Node) -> None:
-        """No mean of x is a formula in x itself."""
-        is_formula = all(part.kind != "big" and part.text != "E" for part in value.walk())
-        if is_formula and _is_energy_call(subject) and len(subject.factors) == 2:
-            self.has_energy |= not set(names_in(subject.factors[1])).isdisjoint(names_in(value))
+        """No mean of x is a formula in x itself, but for that of a constant."""
+        names = _arguments_of_energy(subject.factors) if len(subject.factors) == 2 else set()
+        signs = (part for part in nodes_in([value], "sub") if part.stem.kind == "big")
+        is_mean = any(part.text in _OF_MEANS for part in value.walk()) or value in names
+        if not is_mean and names.isdisjoint(all_names(*signs)):
+            self.has_energy |= not names.isdisjoint(names_in(value))
 
     def _look(self, node: Node) -> None:
         if node.is_name:
@@ -115,24 +120,9 @@ class Usage:
             if not (bracket.is_group and _is_head(child)):
                 if node.kind != "list" or not child.is_name:
                     self._look(child)
-            elif _is_plain(bracket.children[0]) and child.kind != "sup":
+            elif is_plain(bracket.children[0]) and child.kind != "sup":
                 self.called.add(child.children[0] if child.kind == "postfix" else child)
-
-    def is_point_of(self, name: Node, inner: Node, choices: Choices) -> bool:
-        """Whether the bracket after a derivative of this name says where it is taken."""
-        if not name.is_name or _is_plain(inner) or inner.kind == "number":
-            return name.is_name
-        ways = "the bracket after a derivative is its point", "it is a factor"
-        return name in self.called and choices.prefers("point", *ways, usually=False)
-
-    def is_compound_function(self, head: Node, inner: Node) -> bool:
-        """As (f ∘ g), (f + g) and (∇f) are."""
-        parts, names = head.unscripted.children[0].walk(), set(head.unscripted.names())
-        is_bare = all(part.kind != "bracket" for part in parts) and names.isdisjoint(inner.names())
-        known = self.called | self.functions | {*map(letter, "fgh")}
-        is_made = any(part.text in ("circ", "nabla", "'") for part in head.walk())
-        is_point = is_made or _is_plain(inner) or inner.kind == "number"
-        return is_bare and is_point and bool(names) and names <= known
+                self.calls.add((child, bracket.children[0]))
 
     def is_call(self, head: Node, bracket: Node, choices: Choices) -> bool:
         """Whether `head` is applied to the bracket that follows it, or multiplies it."""
@@ -143,16 +133,16 @@ class Usage:
             return True
         if head.kind in ("sup", "postfix"):  # f'(x), f⁻¹(x) and f²(x), but not σ²(a + b)
             base = head.children[0]
-            if head.text == "'" and (_is_plain(inner) or inner.kind == "number"):
+            if head.text == "'" and (is_plain(inner) or inner.kind == "number"):
                 return True
             tag = "".join(part.text for part in head.children[-1].factors)
             is_usual = core.text in ("f", "g", "h", "pi", "p", "q")
             if tag in ("*", "new", "old") and (base in self.called or is_usual):
                 return True
-            if _is_plain(inner) and head.children[-1].is_name and head.children[-1].text != "T":
+            if is_plain(inner) and head.children[-1].is_name and head.children[-1].text != "T":
                 return bracket.text == "()"  # v^π(s)
             is_known = base in self.called or core.text in _FUNCTION_LETTERS or core.kind == "word"
-            values = self.near if base in self.called and _is_plain(inner) else self.values
+            values = self.near if base in self.called and is_plain(inner) else self.values
             return is_known and base not in values and self.is_call(base, bracket, choices)
         if any(part.kind == "postfix" for part in head.walk()):
             return True
@@ -166,7 +156,7 @@ class Usage:
                 return True
         elif bracket.text != "()":
             return not is_value and core.text in _FUNCTION_LETTERS and is_called
-        if _is_plain(inner) and (not is_value or (is_called and core.text not in _COUNTS)):
+        if is_plain(inner) and (not is_value or (is_called and core.text not in _COUNTS)):
             return True
         if is_value and head.is_capital and inner.text in ("0", "1"):  # Y(1), an outcome
             return True

@@ -14,7 +14,7 @@ from typing import Literal
 from derive.documents.outline import NEVER, Entry, is_listed
 from derive.documents.prose.sentences import BARE, PREMISE, RELATION, is_understood, may_confine
 from derive.documents.syntax.nodes import Node
-from derive.documents.syntax.trees import EQUALITIES, ORDERINGS, all_names
+from derive.documents.syntax.trees import EQUALITIES, ORDERINGS, all_names, nodes_in
 from derive.documents.words import find, split
 
 _LONGEST_SENTENCE, _MOST_LATER = 24, 5  # statements
@@ -80,7 +80,7 @@ class Certainty:
             yield "settings"
         if any(find("<lift>", words) for words in (*sentences, entry.before)):  # "Without symmetry"
             yield "qualities"
-        if _is_moment(entry) and any(find(_EVIDENCE, words) for words in sentences):
+        if _is_moment(entry) and any(find(_EVIDENCE, one) for one in (*sentences, entry.after)):
             yield "laws"
         if any(find("<rescale>", words) for words in sentences):  # "We halve the loss"
             yield "formulas"
@@ -189,9 +189,8 @@ def _is_equation(entry: Entry) -> bool:
 
 def _is_moment(entry: Entry) -> bool:
     """Or a probability, which does not say under which law it is taken."""
-    head, *rest = entry.operands[0].factors
-    is_open = head.kind != "sub" and all(part.text != "|" for one in rest for part in one.walk())
-    return is_open and head.stem.text in ("E", "V", "Var", "Cov", "P", "Pr")
+    texts = {part.text for part in nodes_in(entry.operands)}
+    return "|" not in texts and not texts.isdisjoint(("E", "Var", "Cov", "P", "Pr", "<>"))
 
 
 def _is_acted_on(entry: Entry) -> bool:

@@ -47,7 +47,9 @@ _DEFINABLE = {
     Custom("·", r"\\cdot\b"): (rf"({_SLOT})?\\cdot\b({_SLOT})?", "<product>"),
     Custom("+", r"\+"): (r"\+", "sum|addition"),
 }
-_DEFINING = r"^\s*(be|denotes?|means?|stands? for|for|is) (((?! and )[^.,;])*)"
+_DEFINING = r"^\s*((?:be|denotes?|means?|stands? for|for|is|represents?) |(?=the ))"
+_DEFINING += r"(((?! and )[^.,;])*)"
+_DEFINED = r"()([^.,;]*) (is|are) (written|denoted)( as| by)?\s*$"
 
 
 class Mention(NamedTuple):
@@ -88,9 +90,12 @@ class Customs:
 
 def _defined_at(entry: Entry) -> Iterator[tuple[Custom, re.Match[str] | None]]:
     place = entry.index - entry.sentence.start
+    earlier = entry.sentence.entries[max(place - 1, 0) : place + 1]
     later = entry.sentence.entries[place : place + 2]
     for custom, (formula, usual) in () if entry.signs else _DEFINABLE.items():
-        is_named = re.fullmatch(formula, entry.maths.text)
-        found = find(_DEFINING, "".join(one.after for one in later)) if is_named else None
+        if not re.fullmatch(formula, entry.maths.text):
+            continue
+        found = find(_DEFINED, "".join(one.before for one in earlier))
+        found = found or find(_DEFINING, "".join(one.after for one in later))
         if found and has_words_beside(f"{usual}|<article of place>|usual|standard", found[2]):
             yield custom, find(r".+", found[2])

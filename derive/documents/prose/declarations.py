@@ -152,7 +152,7 @@ def _unread(subjects: tuple[Entry, ...], attribute: str, predicate: str) -> Iter
     if find("<varying>", clause) or find(r"<varying>( \w+){0,2}\s*$", first.before):
         yield Declaration(subjects, "varying")
     told = f"{attribute} {last.after}" * (not last.maths.is_display)
-    if find("<changing>", told):
+    if find("<changing>", told) or find(r"\bit (is )?<changing>", last.sentence.asides):
         yield Declaration(subjects, "changing")
     elif has_words_beside(f"{_KNOWN}|<steady common harmless verb article mean variance>", told):
         yield Declaration(subjects, "unfamiliar")

@@ -23,7 +23,8 @@ _FIGURES = re.compile(r"\s*-?[\d.]+\s+-?\d")  # as in the next cells of a table
 _TOPICS = "sigmoid digamma normal generating scale rate failures trials spread likelihood posterior"
 _TOPICS += (
     " variance update euler otherwise unbiased average independent finite densities bits nats"
-    " dependent directly mixing columns large first_order second_order computed spectral by_mean"
+    " dependent directly mixing columns large first_order second_order computed spectral"
+    " by_mean energy"
 )
 
 

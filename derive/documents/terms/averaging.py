@@ -277,7 +277,8 @@ def _is_usually_random(scope: Scope, name: Node) -> bool:
     said, key = scope.definition(name), scope.survey.key
     is_usual = name.stem.text.lower() in USUALLY_RANDOM
     is_usual = is_usual or (name.is_capital and not scope.sizes(name))
-    is_fixed = name in scope.bound or spelled(name)[-1] in "*⋆" or key(name) in scope.page.integers
+    is_starred = spelled(name).endswith(("*", "⋆"))
+    is_fixed = name in scope.bound or is_starred or key(name) in scope.page.integers
     return is_usual and not is_fixed and (not said or key(name) in map(key, all_names(said.value)))
 
 

@@ -24,6 +24,7 @@ from derive.documents.syntax.trees import (
     mentions,
     nodes_in,
     squared,
+    ungrouped,
     weights_of,
 )
 from derive.documents.terms.arithmetic import read_condition, read_indicator
@@ -119,10 +120,11 @@ def read_call(scope: Scope, node: Node) -> Term:
     if head.kind == "sup" and head.children[1].kind == "number":
         function, power = head.children
         return scope.read(called(function, inside)) ** scope.read(power)
-    is_indicator = head.stem.text == "1" or (head.stem.text == "I" and head.has_style("mathbb"))
     if inside.kind == "relation" and head.stem.text in ("1", "I"):
         return read_indicator(scope, inside)
-    if head.kind == "sub" and (is_indicator or (head.stem.text == "I" and head.below.is_capital)):
+    if head.stem.text == "1" and ungrouped(head.below).kind == "relation":
+        return scope.read(head) * scope.read(inside)
+    if _is_of_a_set(head) and not definition_of(scope, node):
         return read_indicator(scope, made("relation", "in", inside, head.below))
     items = inside.arguments
     if any(item.kind in ("relation", "mark") for item in items) or not items:
@@ -141,6 +143,13 @@ def read_call(scope: Scope, node: Node) -> Term:
         raise UnknownError("a prime on a function of a vector")
     term = value_of(scope, head, inside, variable)
     return tabulated(node, point.shape, lambda *at: _slope(scope, term, variable, point[at], order))
+
+
+def _is_of_a_set(head: Node) -> bool:
+    """As 𝟙_A and I_[0, 1] are, but not the Fisher information I_N."""
+    is_set = head.below.kind == "bracket" or head.below.stem.text in ("A", "B", "C", "S")
+    is_plain = head.stem.text == "1" and head.below.is_capital and not head.has_style("mathbf")
+    return head.kind == "sub" and (is_plain or (is_set and head.stem.text in ("1", "I")))
 
 
 def _is_entrywise(scope: Scope, head: Node) -> bool:
@@ -313,7 +322,9 @@ def _defined(scope: Scope, said: Said, node: Node, at: Term | None) -> Term:
                  and scope.survey.split(p)[1] for p in said.value.walk()):  # fmt: skip
             raise UnknownError("the definition takes its argument apart")
     words = f"{said.words} at every argument"
-    if values and all(map(_is_one_point, parameters)) and not scope.choices.guess(words):
+    is_fixed_point = [said.value] == parameters and said.value in scope.page.spoken_of
+    is_one = is_fixed_point or all(map(_is_one_point, parameters))
+    if values and is_one and not scope.choices.guess(words):
         raise UnknownError("the page gives its value at one point only")
     meaning = scope.expanded(said, function_key(node), values)
     return shown_as(node, meaning)
@@ -322,7 +333,7 @@ def _defined(scope: Scope, said: Said, node: Node, at: Term | None) -> Term:
 def _is_one_point(name: Node) -> bool:
     """As x*, x₀, θ̂ and s_T are."""
     marks = (script.text for script in name.children[1:])
-    return name.has_style("hat", "bar") or any(mark in ("*", "0", "T") for mark in marks)
+    return name.kind == "accent" or any(mark in ("*", "0", "T", "infty", "pi") for mark in marks)
 
 
 def read_delta(scope: Scope, node: Node) -> Term | None:

@@ -228,7 +228,7 @@ def named_law(scope: Scope, node: Node) -> Term:
     elif family == "normal" and "spread" in topics and parameters[-1].kind == "number":
         ways = [f"a normal law takes its {word}" for word in ("variance", "standard deviation")]
         is_other = _by_convention(scope, family, ways, is_doubtful=True)
-    elif family == "laplace" and "spread" in topics:
+    elif family == "laplace" and topics & {"spread", "rate"}:
         _by_convention(scope, family, ["the Laplace law takes a scale"], is_doubtful=True)
     values = [scope.read(parameter) for parameter in parameters]
     if family == "normal" and (spread := parameters[-1]).is_name and not values[-1].shape:

@@ -12,7 +12,7 @@ from typing import Any
 
 from derive.documents.names.choices import LAWS, SIZES, WEAKENINGS, Choices, ReconsiderError
 from derive.documents.names.context import Said
-from derive.documents.names.laws import law_parts
+from derive.documents.names.laws import is_placeholder
 from derive.documents.names.roles import function_key
 from derive.documents.names.sections import Names
 from derive.documents.names.shorthand import written_out
@@ -29,7 +29,6 @@ from derive.language.terms import TRUE, ZERO, Term
 
 MOST_READINGS = 5
 _MOST_TRIES = 8
-_PLACEHOLDERS = ("o", "dropout", "rand", "randn", "sample")
 
 
 @dataclass(frozen=True, eq=False)
@@ -229,15 +228,9 @@ def _notation(trees: Sequence[Node]) -> set[Node]:
     return {*all_names(*trees), *nodes_in(trees, "call", "derivative")}
 
 
-def _is_placeholder(node: Node) -> bool:
-    """O(h) or N(0, 1), which stands for another value each time that it is written."""
-    is_fresh = node.kind == "call" and node.head.stem.text.lower() in _PLACEHOLDERS
-    return is_fresh or (law_parts(node) or (0, 0))[1] is None
-
-
 def _operand(scope: Scope, tree: Node, indefinite: Node | None) -> Term:
     parts = [term.unsigned for term in tree.children] if tree.kind == "sum" else []
-    placeholders = [one for part in parts for one in part.factors if _is_placeholder(one)]
+    placeholders = [one for part in parts for one in part.factors if is_placeholder(one)]
     try:
         if len(set(placeholders)) < len(placeholders):
             return scope.arbitrary(tree)

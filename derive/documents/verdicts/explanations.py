@@ -99,10 +99,13 @@ def _unread_about_names(step: Step, attempt: Attempt, is_sign: bool) -> Iterator
         if is_bearing and context.has_dropped(key, at):
             yield f"it may rest on what was said of {spelled(key)} before it was introduced again"
         said = context.latest("qualified", key, at) or context.latest("remarked", key, at)
+        said = said or (None if attempt.premises else context.latest("topic spectral", key, at))
         if is_bearing and said:
             yield f"it may rest on what line {said.line} says of {spelled(key)}; give a formula"
         if is_bearing and (words := next(unused_about(attempt, key, use.op == "apply"), "")):
             yield f"it may rest on {words}, which derive could not use"
+        if use.op == "apply" and (said := context.latest("value", key, at)):
+            yield f"it may rest on {said.words}, but calls {spelled(key)} as a function"
         if use.op != "apply" and name in attempt.lopsided and context.at("draw", key, at):
             yield f"{shown(attempt, use)} is on one side only; they may be equal in law alone"
 

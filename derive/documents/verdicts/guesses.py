@@ -9,6 +9,7 @@ from derive.documents.findings import ACCEPTED, Question
 from derive.documents.prose.caveats import UNREAD
 from derive.documents.syntax.nodes import Node
 from derive.documents.syntax.spelling import spelled, written
+from derive.documents.syntax.trees import all_names
 from derive.documents.terms.facts import ends_of, in_support
 from derive.documents.verdicts.estimates import estimate
 from derive.documents.verdicts.outcomes import Inquiry
@@ -206,11 +207,15 @@ def without_needless(attempt: Attempt, result: Result) -> Inquiry[tuple[Attempt,
 
 def taken_as_real(attempt: Attempt) -> list[str]:
     """An eigenvalue may be complex, which matters where signs do."""
-    kinds = attempt.reading.view.names.context.kinds
-    is_safe = any(not _REAL_SPECTRA.isdisjoint(own) for own in kinds.values())
-    keys = attempt.keys if is_signed(attempt.claim) and not is_safe else []
-    spectral = (key for key in keys if "topic spectral" in kinds.get(key, ()))
-    return [f"{spelled(key)} is real" for key in spectral if not kinds[key] & _SORTED]
+    names, found = attempt.reading.view.names, []
+    kinds = names.context.kinds
+    for key in attempt.keys if is_signed(attempt.claim) else ():
+        told = (said.entry.sentence for said in names.context.every("topic spectral", key))
+        spoken = all_names(*(one.operands[0] for sentence in told for one in sentence.entries))
+        is_real = any(_REAL_SPECTRA & kinds.get(name, set()) for name in spoken)
+        if spoken and not is_real and not kinds[key] & _SORTED:
+            found.append(f"{spelled(key)} is real")
+    return found
 
 
 def commuting(attempt: Attempt, among: Container[Node] | None = None) -> list[str]:
