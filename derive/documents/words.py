@@ -89,7 +89,8 @@ _ENGLISH = {
     r"(es|s|ed|e|y|ies|ied)?(?= (the|an?|it|this|its|our|each|every) )|in place of|negated",
     "rescale": r"(doubl|halv|negat|averag|rescal|scal|multipl|divid)(es|ed?|y|ies|ied)"
     r"(?= (the|our|its) (?!(\w+ )?(equation|side|term|numerator|denominator|expression|inequal)))"
-    r"|(doubl|halv|negat)e[sd]?(?= it\b)",
+    r"|(doubl|halv|negat)e[sd]?(?= it\b)"
+    r"|(add|includ)\w*( \w+){0,2} (decay|regulari\w+|penalty|noise|momentum)",
     # Or widen what a name may be.
     "lift": r"(for|to|with) (an? )?(general|arbitrary)|(either|any) sign|without(?! loss)|allow\w*"
     r"|relax\w*|(same|also) holds?|holds? (also|even)|even (if|for|when)|generali[sz]\w+",
@@ -124,6 +125,7 @@ _ENGLISH = {
     r"|(maxim|minim|optim)\w+ (is |are )?(at|attained|when)|stationary|(?<!square )roots?"
     r"|intersects?|cross(es)?(?= (at|where|when))|steady state|equilibrium|balance|fixed point"
     r"|break-even"
+    r"|equali[sz]\w+|equidistant|decision boundar\w+|at (both|the threshold|th[eo]se points)"
     r"|indifferen\w+|at the (optimum|maximum|minimum)|look for|solutions|iff",
     "vanish": r"to (zero|0)|stationary|first-order condition|vanish\w*|at the (opt|max|min)imum",
     "retract": r"(drop|relax|remov|lift|abandon|without)\w* (th[ei]se?|the|that|our) (\w+ )?"
@@ -144,6 +146,8 @@ _ENGLISH = {
     r"|is it true|is (false|wrong)|mistake\w*|incorrect\w*|contradict\w+|absurd"
     r"|detach\w*|stop-gradient|straight-through|gradient reversal|only through"
     r"|at (the|an?) (optimum|maximum|minimum)(?=,)"
+    r"|((drop|omit|ignor|neglect|discard)\w*|(leav\w+|left) out)( \w+){0,3} factors?|folded into"
+    r"|factor( \w+){0,4} (dropped|omitted|ignored|left out|(goes|moves) into)"
     r"|(each|every) occurrence|semiring|wraps? (a)?round|overflows?|u?int\d+",
     # "In float32," or "(in %)" sets rules of its own, and these do not.
     "manner": r"general|particular|fact|summary|short|total|turn|addition|full|detail|practice"
@@ -258,6 +262,7 @@ _ENGLISH = {
     "summation": r"Einstein|repeated ind\w+|summation convention",
     "arithmetic": r"(arithmetic|(all|every) (operation|addition|multiplication)s?) (\w+ )?(is|are) "
     r"(?!(\w+ ){0,2}(element|entry|component|point)-?wise|exact)\w+( \w+)?"
+    r"|(float\w*|fp\d+|floating-point) arithmetic"
     r"|XOR|(taken|done|computed|work(ing)?) mod(ulo)?|(in|over) (the|a) (finite field|semiring)",
     "degrees": "degrees(?! of)",
     "rows": "(are|as|use|using) row vectors|row[- ]vector convention",

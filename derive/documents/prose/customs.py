@@ -20,7 +20,7 @@ _CUSTOMS = (
     Custom("summation", "_"),
     Custom("parameters", r"\b(Var|Cov|E|N|KL)\b|[𝔼𝕍𝓝]"),
     Custom("arithmetic", ".", is_local=True),
-    Custom("degrees", r"\\(sin|cos|tan)", is_local=True),
+    Custom("degrees", r"\\(arc)?(sin|cos|tan)", is_local=True),
     Custom("tied", r"[∂∇]|\\frac\s*\{\s*d", is_local=True),
     Custom("rows", "ᵀ"),
     Custom("convolution", r"[\w)]\s*(\*|\\ast\b)"),

@@ -28,7 +28,7 @@ from derive.documents.verdicts.unused import unused_about
 from derive.documents.verdicts.wording import shown
 from derive.documents.words import find
 from derive.errors import InputError
-from derive.language.binding import free_symbols, subterms
+from derive.language.binding import contains, free_symbols, subterms
 from derive.language.random_variables import OUTCOME
 from derive.language.terms import Term
 from derive.language.unfold import unfold
@@ -132,7 +132,9 @@ def never_refuted(step: Step, attempt: Attempt, is_sign: bool = False) -> str:
         family, _, ends = law_parts(said.value) or ("", None, [])
         if family == "uniform" and all(end.text.isdigit() for end in ends) and ends[1].text != "1":
             return f"it fails if {said.words} is continuous, but that law may be discrete"
-    if step.is_opening and step.trees[0].is_name and mentions(*step.trees[::-1]):
+    head, *rest = step.entry.operands[0].factors
+    is_cell = step.is_lone and head.is_name and [one.kind for one in rest] == ["bracket"]  # N(s, a)
+    if step.is_opening and (step.trees[0].is_name or is_cell) and mentions(*step.trees[::-1]):
         return "it is no identity; it may be an assignment or an equation to solve"
     for mention in step.mentions:
         return f'it fails as usually read, but the page says "{mention.words}"'
@@ -261,6 +263,10 @@ def _roundings(left: str, right: str, sides: tuple[Term, Term]) -> Iterator[floa
 def is_rounded(step: Step, attempt: Attempt) -> bool:
     """Whether the sides differ by no more than rounding the step's numbers explains."""
     left, right = step.entry.source(step.link), step.entry.source(step.link + 1)
+    is_flat = contains(attempt.sides[0], "exp", "tanh") and not attempt.sides[0].free
+    if is_flat and right in ("0", "1"):  # as e^{−100} is 0
+        value = Point(0).of(attempt.sides[0])
+        return isinstance(value, float) and abs(value - int(right)) < 1e-6
     slack = sum(_roundings(left, right, attempt.sides))
     lhs, rhs = map(Point(0, attempt.claim.given).of, attempt.sides) if slack else (None, None)
     if not isinstance(lhs, int | float) or not isinstance(rhs, int | float):

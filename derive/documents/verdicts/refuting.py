@@ -86,6 +86,9 @@ def refutation(step: Step, failed: Sequence[Attempt], is_complete: bool) -> Inqu
     is_aside = hints.is_aside or (hints.is_naming and not step.entry.maths.is_display)
     is_aside |= bool(hints.doubt and not step.is_consequence)
     is_setting = hints.is_aside and all(t.is_name or t.kind == "number" for t in step.trees)
+    # "The lines cross at y = 2x + 1 = 1 − 2x" only gives a lone equation a name.
+    opener = step.names.trees[step.entry][0].uncalled
+    is_setting |= hints.is_solved and step.link == 1 == len(step.entry.signs) - 1 and opener.is_name
     is_lone = step.is_lone and not likeliest.followed
     if is_setting or (is_lone and (is_aside or _may_be_to_solve(step, likeliest))):
         return unknown("equation", SOLVING, likeliest, is_false and not is_aside)

@@ -30,7 +30,8 @@ from derive.language.terms import ONE, ZERO, Term, half
 from derive.results import Verdict
 
 _WEIGHTS = ("p", "q", "w", "π", "θ", "ϕ", "φ", "γ", "α", "r", "y", "λ")
-_UNITS = (100, 60, 3600, 86400, *(base**n for base in (1000, 1024) for n in range(1, 7)))
+_UNITS = [8, 24, 60, 100, 3600, 10_000, 86400]
+_UNITS += [base**n for base in (1000, 1024) for n in range(1, 7)]
 
 
 def restriction(step: Step, attempt: Attempt) -> Inquiry[str]:
@@ -63,10 +64,12 @@ def restriction(step: Step, attempt: Attempt) -> Inquiry[str]:
 
 def _is_in_other_units(step: Step, attempt: Attempt) -> bool:
     """As in "1024 × 2048 = 2 million", up to the last digit shown."""
-    if all_names(*step.trees) or step.trees[1].kind != "number":
+    is_share = step.trees[1].text == "%"
+    number = step.trees[1].children[0] if is_share else step.trees[1]
+    if all_names(*step.trees) or number.kind != "number":
         return False
     lhs, rhs = _sides(attempt, {})
-    digit = 0.1 ** len(step.trees[1].text.partition(".")[2])
+    digit = 0.1 ** (len(number.text.partition(".")[2]) + 2 * is_share)
     values = (value for unit in _UNITS for value in (lhs / unit, lhs * unit) if value >= digit)
     return any(-digit / 2 <= value - rhs < digit for value in values)  # rounded, or cut off
 
