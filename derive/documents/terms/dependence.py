@@ -171,6 +171,7 @@ def may_be_computed(scope: Scope, name: Node) -> bool:
     """Whether words or custom make it a model's output or its loss, and no formula says how."""
     key = scope.survey.key(name)
     is_usual = name.stem.text in _OBJECTIVES or (name.stem.text == "y" and name.has_style("hat"))
+    is_usual &= key not in scope.page.integers
     is_usual &= not any(scope.has(kind, key) for kind in ("constant", "condition"))
     return (is_usual or scope.has("topic computed", key)) and not scope.definition(name)
 
