@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.documents.pages import ACCEPTED, last
+from tests.documents.pages import ACCEPTED, judged, last
 
 STEPS = [
     (r"$$\mathbb E[X^2] - @[X] = \mathrm{Var}(X)$$", r"\mathbb E^2", r"\mathbb E"),
@@ -42,3 +42,22 @@ def test_the_slope_of_an_unknown_function_is_not_refuted():
 @pytest.mark.parametrize("call", ["f()", "E[]", r"\hat E[]", r"\mathbb 1_A()"])
 def test_empty_brackets_are_unknown(call):
     assert last(f"$${call} = x$$") == "unknown"
+
+
+def test_that_a_plain_i_is_an_indicator_is_a_guess():
+    assert last(r"Then $$\mathbb 1_S(t) \le 1$$") == "proved"
+    assert judged(r"Then $$I_S(t) \le 1$$")[-1].conditions == ("I_S is an indicator",)
+
+
+def test_an_arrow_marks_a_vector_and_no_single_point():
+    page = r"Let $f(@ x) = 3 @ x$. $$f(2 @ x) = 2 f(@ x)$$"
+    assert last(page.replace("@", r"\vec")) == "proved"
+    assert last(page.replace("@", r"\hat")) == "conditional"
+
+
+@pytest.mark.parametrize(
+    ("step", "verdict"),
+    [("e^{-100} = 0", "unknown"), ("e^{0.0012} = 1", "unknown"), ("e^{-1} = 0", "refuted")],
+)
+def test_a_value_may_be_rounded_to_zero_or_one(step, verdict):
+    assert last(f"$${step}$$") == verdict

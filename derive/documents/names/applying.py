@@ -3,7 +3,7 @@
 from derive.documents.names.choices import Choices
 from derive.documents.names.differentials import derivative_parts
 from derive.documents.names.forms import called
-from derive.documents.names.usage import Usage, is_plain
+from derive.documents.names.usage import Usage, is_point
 from derive.documents.syntax.nodes import UNIT, Node
 from derive.documents.syntax.trees import joined, letter, made, with_children
 
@@ -25,16 +25,12 @@ def at_point(function: Node, bracket: Node, usage: Usage, choices: Choices) -> N
     return called(function, inner)
 
 
-def _is_point(inner: Node) -> bool:
-    return is_plain(inner) or inner.kind == "number"
-
-
 def _slope_at(slope: Node, bracket: Node, usage: Usage, choices: Choices) -> Node | None:
     _, above, variables = derivative_parts(slope) or ("", [], [])
     name, inner = joined(above), bracket.children[0]
     ways = "the bracket after a derivative is its point", "it is a factor"
-    is_open = name in usage.called and not _is_point(inner)
-    is_taken = choices.prefers("point", *ways, usually=False) if is_open else _is_point(inner)
+    is_open = name in usage.called and not is_point(inner)
+    is_taken = choices.prefers("point", *ways, usually=False) if is_open else is_point(inner)
     if not name.is_name or not is_taken:
         return None
     if all(variable in inner.items() for variable, _ in variables):
@@ -56,4 +52,4 @@ def _is_of_functions(head: Node, inner: Node, usage: Usage) -> bool:
     is_bare = all(part.kind != "bracket" for part in parts) and names.isdisjoint(inner.names())
     is_made = any(part.text in ("circ", "nabla", "'") for part in head.walk())
     known = usage.called | usage.functions | {*map(letter, "fgh")}
-    return is_bare and (is_made or _is_point(inner)) and bool(names) and names <= known
+    return is_bare and (is_made or is_point(inner)) and bool(names) and names <= known

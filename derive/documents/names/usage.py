@@ -20,11 +20,16 @@ def _is_head(node: Node) -> bool:
     return node.unscripted.is_name or node.stem == Node("number", "1") != node.unscripted
 
 
-def is_plain(argument: Node) -> bool:
+def _is_plain(argument: Node) -> bool:
     """Nobody brackets this to multiply by it."""
     argument = argument.children[0] if argument.text == "'" else argument
     is_named = argument.is_name or (argument.kind == "sup" and argument.children[1].is_group)
     return is_named or argument.kind in ("list", "relation")
+
+
+def is_point(argument: Node) -> bool:
+    """After a prime or a derivative, a number in brackets is no factor either."""
+    return _is_plain(argument) or argument.kind == "number"
 
 
 def _is_log_of_law(node: Node) -> bool:
@@ -120,7 +125,7 @@ class Usage:
             if not (bracket.is_group and _is_head(child)):
                 if node.kind != "list" or not child.is_name:
                     self._look(child)
-            elif is_plain(bracket.children[0]) and child.kind != "sup":
+            elif _is_plain(bracket.children[0]) and child.kind != "sup":
                 self.called.add(child.children[0] if child.kind == "postfix" else child)
                 self.calls.add((child, bracket.children[0]))
 
@@ -133,16 +138,16 @@ class Usage:
             return True
         if head.kind in ("sup", "postfix"):  # f'(x), f⁻¹(x) and f²(x), but not σ²(a + b)
             base = head.children[0]
-            if head.text == "'" and (is_plain(inner) or inner.kind == "number"):
+            if head.text == "'" and is_point(inner):
                 return True
             tag = "".join(part.text for part in head.children[-1].factors)
             is_usual = core.text in ("f", "g", "h", "pi", "p", "q")
             if tag in ("*", "new", "old") and (base in self.called or is_usual):
                 return True
-            if is_plain(inner) and head.children[-1].is_name and head.children[-1].text != "T":
+            if _is_plain(inner) and head.children[-1].is_name and head.children[-1].text != "T":
                 return bracket.text == "()"  # v^π(s)
             is_known = base in self.called or core.text in _FUNCTION_LETTERS or core.kind == "word"
-            values = self.near if base in self.called and is_plain(inner) else self.values
+            values = self.near if base in self.called and _is_plain(inner) else self.values
             return is_known and base not in values and self.is_call(base, bracket, choices)
         if any(part.kind == "postfix" for part in head.walk()):
             return True
@@ -156,7 +161,7 @@ class Usage:
                 return True
         elif bracket.text != "()":
             return not is_value and core.text in _FUNCTION_LETTERS and is_called
-        if is_plain(inner) and (not is_value or (is_called and core.text not in _COUNTS)):
+        if _is_plain(inner) and (not is_value or (is_called and core.text not in _COUNTS)):
             return True
         if is_value and head.is_capital and inner.text in ("0", "1"):  # Y(1), an outcome
             return True

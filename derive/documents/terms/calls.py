@@ -125,7 +125,9 @@ def read_call(scope: Scope, node: Node) -> Term:
     if head.stem.text == "1" and ungrouped(head.below).kind == "relation":
         return scope.read(head) * scope.read(inside)
     if _is_of_a_set(head) and not definition_of(scope, node):
-        return read_indicator(scope, made("relation", "in", inside, head.below))
+        is_sure = head.stem.text == "1" or head.has_style("mathbb")
+        if is_sure or scope.choices.guess_meaning(f"{spelled(head)} is an indicator"):
+            return read_indicator(scope, made("relation", "in", inside, head.below))
     items = inside.arguments
     if any(item.kind in ("relation", "mark") for item in items) or not items:
         raise UnknownError("its arguments are no values")
@@ -333,7 +335,8 @@ def _defined(scope: Scope, said: Said, node: Node, at: Term | None) -> Term:
 def _is_one_point(name: Node) -> bool:
     """As x*, x₀, θ̂ and s_T are."""
     marks = (script.text for script in name.children[1:])
-    return name.kind == "accent" or any(mark in ("*", "0", "T", "infty", "pi") for mark in marks)
+    is_accented = name.kind == "accent" and name.text != "vec"
+    return is_accented or any(mark in ("*", "0", "T", "infty", "pi") for mark in marks)
 
 
 def read_delta(scope: Scope, node: Node) -> Term | None:

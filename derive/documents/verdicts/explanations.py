@@ -264,9 +264,9 @@ def is_rounded(step: Step, attempt: Attempt) -> bool:
     """Whether the sides differ by no more than rounding the step's numbers explains."""
     left, right = step.entry.source(step.link), step.entry.source(step.link + 1)
     is_flat = contains(attempt.sides[0], "exp", "tanh") and not attempt.sides[0].free
-    if is_flat and right in ("0", "1"):  # as e^{−100} is 0
-        value = Point(0).of(attempt.sides[0])
-        return isinstance(value, float) and abs(value - int(right)) < 1e-6
+    value = Point(0).of(attempt.sides[0]) if is_flat and right in ("0", "1") else None
+    if isinstance(value, float) and abs(value - int(right)) < 1e-6:  # as e^{−100} is 0
+        return True
     slack = sum(_roundings(left, right, attempt.sides))
     lhs, rhs = map(Point(0, attempt.claim.given).of, attempt.sides) if slack else (None, None)
     if not isinstance(lhs, int | float) or not isinstance(rhs, int | float):
